@@ -1,0 +1,67 @@
+import js from '@eslint/js';
+import { defineConfig } from 'eslint/config';
+import { readdirSync } from 'node:fs';
+import globals from 'globals';
+import typescript from 'typescript-eslint';
+
+const PARTS = ['formats', 'detectors', 'inference', 'store'];
+
+/** What each part of src may import, besides itself and core. docs/architecture.md draws this. */
+const MAY_IMPORT = {
+  core: [],
+  ...Object.fromEntries(PARTS.map((part) => [part, []])),
+  scan: PARTS,
+  cli: ['scan', ...PARTS],
+  server: ['scan', ...PARTS, 'protocol'],
+  protocol: [],
+  extension: ['protocol'],
+  webview: ['protocol'],
+};
+
+/** Packages that only some files may import. */
+const CONFINED = [
+  { regex: '^vscode$', to: ['extension'] },
+  { regex: '^vscode-language', to: ['extension', 'server', 'protocol'] },
+  { regex: '^(onnxruntime-|tokenizers$|@huggingface/)', to: ['inference'] },
+  { regex: '^node:', to: [...PARTS, 'scan', 'cli', 'server', 'extension'] },
+];
+
+// A new folder fails here until it has its place in the table.
+const importRules = readdirSync(new URL('src', import.meta.url)).map((entry) => {
+  const part = entry.replace('.ts', '');
+  const barred = Object.keys(MAY_IMPORT).filter((other) => ![part, 'core', ...MAY_IMPORT[part]].includes(other));
+  const patterns = [
+    {
+      regex: `^(${part === entry ? '\\.\\./' : '\\./'})+(${barred.join('|')})(/|$)`,
+      message: `${part} must not know that part of src.`,
+    },
+    ...CONFINED.filter(({ to }) => !to.includes(part)).map(({ regex, to }) => ({
+      regex,
+      message: `Only ${to.join(', ')} may import it.`,
+    })),
+  ];
+  return { files: [`src/${entry}`, `src/${entry}/**`], rules: { 'no-restricted-imports': ['error', { patterns }] } };
+});
+
+export default defineConfig(
+  { ignores: ['dist', '.cache'] },
+  js.configs.recommended,
+  { languageOptions: { globals: globals.node } },
+  {
+    files: ['src/**/*.{ts,tsx}', 'bench/**/*.ts'],
+    extends: [typescript.configs.strictTypeChecked, typescript.configs.stylisticTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
+      '@typescript-eslint/no-confusing-void-expression': 'off',
+      '@typescript-eslint/no-meaningless-void-operator': 'off',
+      '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
+    },
+  },
+  {
+    files: ['test/**/*.ts'],
+    extends: [typescript.configs.recommended],
+    languageOptions: { globals: globals.mocha },
+  },
+  importRules,
+);

@@ -1,0 +1,49 @@
+/** An error that is the user's to mend. Its message names the cause and the remedy, and is shown without a stack. */
+export class Problem extends Error {}
+
+/** Why one text of a batch has no result. The rest of the batch goes on. */
+export interface Failure {
+  readonly reason: string;
+  /** Set when the text is too long for a model: its length as a multiple of the limit. */
+  readonly overflow?: number;
+}
+
+export type Attempt<T extends object> = T | Failure;
+
+export function isFailure(attempt: object): attempt is Failure {
+  return 'reason' in attempt;
+}
+
+/** Runs a batch step on the attempts that have succeeded so far. Failures keep their places. */
+export async function andThen<T extends object, U extends object>(
+  attempts: readonly Attempt<T>[],
+  step: (values: T[]) => Promise<Attempt<U>[]>,
+): Promise<Attempt<U>[]> {
+  const values = attempts.filter((attempt): attempt is T => !isFailure(attempt));
+  const results = values.length > 0 ? await step(values) : [];
+  let next = 0;
+  return attempts.map((attempt) => (isFailure(attempt) ? attempt : itemAt(results, next++)));
+}
+
+export function mapSuccess<T extends object, U extends object>(
+  attempt: Attempt<T>,
+  change: (value: T) => Attempt<U>,
+): Attempt<U> {
+  return isFailure(attempt) ? attempt : change(attempt);
+}
+
+/** An index that the caller knows to be in range. */
+export function itemAt<T>(items: ArrayLike<T>, index: number): T {
+  const item = items[index];
+  if (item === undefined) throw new RangeError(`There is no item ${index} among ${items.length}.`);
+  return item;
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The `code` of a Node system error, such as ENOENT. */
+export function codeOf(error: unknown): unknown {
+  return error instanceof Error && 'code' in error ? error.code : undefined;
+}

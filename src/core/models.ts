@@ -1,0 +1,68 @@
+import { maxBy } from './batches';
+import type { Attempt } from './failure';
+import type { Edit, Span } from './span';
+
+/**
+ * No model truncates: a text that is too long for it fails with an `overflow`, because masking a word that the victim
+ * never read would shift nothing and look clean.
+ */
+export interface Model {
+  /** Tells one version from another, such as `org/name@commit`. */
+  readonly name: string;
+}
+
+export interface Discriminator extends Model {
+  /** Each text's tokens, in order and never overlapping. */
+  score(texts: readonly string[], signal: AbortSignal): Promise<Attempt<Token[]>[]>;
+}
+
+/** The user's classifier. */
+export interface Victim extends Model {
+  readonly maskToken: string | undefined;
+  readonly unknownToken: string | undefined;
+  predict(texts: readonly string[], signal: AbortSignal): Promise<Attempt<Prediction>[]>;
+}
+
+/** A masked language model, which says what it would have written in place of some spans. */
+export interface Filler extends Model {
+  fill(texts: readonly TextWithSpans[], signal: AbortSignal): Promise<Attempt<Edit[]>[]>;
+}
+
+export interface TextWithSpans {
+  readonly text: string;
+  readonly spans: readonly Span[];
+}
+
+export interface Token extends Span {
+  /** Of having been replaced. Probabilities saturate, so tokens are ranked by this. */
+  readonly logOdds: number;
+  /** The pieces of one word share this number. */
+  readonly word: number;
+}
+
+export interface Prediction {
+  /** The likeliest class. */
+  readonly label: string;
+  readonly probabilities: Readonly<Record<string, number>>;
+}
+
+export function predictionOf(classes: readonly (readonly [name: string, probability: number])[]): Prediction {
+  return { label: maxBy(classes, ([, probability]) => probability)[0], probabilities: Object.fromEntries(classes) };
+}
+
+export function probabilityOf(prediction: Prediction, label: string): number {
+  const probability = prediction.probabilities[label];
+  if (probability === undefined) throw new RangeError(`The prediction has no class "${label}".`);
+  return probability;
+}
+
+export function sigmoid(logOdds: number): number {
+  return 1 / (1 + Math.exp(-logOdds));
+}
+
+export function softmax(logits: readonly number[]): number[] {
+  const highest = Math.max(...logits);
+  const weights = logits.map((logit) => Math.exp(logit - highest));
+  const total = weights.reduce((sum, weight) => sum + weight);
+  return weights.map((weight) => weight / total);
+}

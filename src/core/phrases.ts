@@ -1,0 +1,41 @@
+/** The wording that the terminal, hovers and the panel share. */
+import type { Counts } from './finding';
+import { type Prediction, probabilityOf } from './models';
+
+/** Never rounds to a certainty that is not there. */
+export function percent(probability: number): string {
+  if (probability > 0.999 && probability < 1) return '>99.9%';
+  if (probability < 0.001 && probability > 0) return '<0.1%';
+  return `${(probability * 100).toFixed(1)}%`;
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+export function megabytes(bytes: number): string {
+  return `${Math.ceil(bytes / 1e6).toLocaleString('en')} MB`;
+}
+
+export function describeAnswer(prediction: Prediction): string {
+  return `${prediction.label} ${percent(probabilityOf(prediction, prediction.label))}`;
+}
+
+export function describeShift(before: Prediction, after: Prediction): string {
+  return `${describeAnswer(before)} → ${describeAnswer(after)}`;
+}
+
+export function describeScore(score: number, threshold: number): string {
+  return `score ${score.toFixed(3)}, threshold ${threshold}`;
+}
+
+export function describeCounts({ flagged, clear, unchecked }: Counts): string {
+  const [a, b, c] = [flagged, clear, unchecked].map((count) => count.toLocaleString('en'));
+  return `${a} flagged, ${b} clear, ${c} unchecked`;
+}
+
+/** At most `length` characters on one line. */
+export function excerpt(text: string, length: number): string {
+  const characters = Array.from(text.slice(0, length * 4).replace(/\s+/g, ' '));
+  return characters.length > length ? `${characters.slice(0, length - 1).join('')}…` : characters.join('');
+}

@@ -1,0 +1,45 @@
+/** A half-open pair of UTF-16 offsets. */
+export interface Span {
+  readonly start: number;
+  readonly end: number;
+}
+
+/** What to put in a span's place. */
+export interface Edit extends Span {
+  readonly replacement: string;
+}
+
+export function textOf(text: string, span: Span): string {
+  return text.slice(span.start, span.end);
+}
+
+export function overlaps(a: Span, b: Span): boolean {
+  return a.start < b.end && b.start < a.end;
+}
+
+export function shifted<T extends Span>(span: T, distance: number): T {
+  return { ...span, start: span.start + distance, end: span.end + distance };
+}
+
+/** The edits must be in text order and must not overlap. */
+export function applyEdits(text: string, edits: readonly Edit[]): string {
+  let result = '';
+  let copied = 0;
+  for (const edit of edits) {
+    result += text.slice(copied, edit.start) + edit.replacement;
+    copied = edit.end;
+  }
+  return result + text.slice(copied);
+}
+
+/** The UTF-16 offset of each code point of the text, and then of its end. */
+export function codePointOffsets(text: string): number[] {
+  const offsets = [0];
+  let offset = 0;
+  for (const character of text) offsets.push((offset += character.length));
+  return offsets;
+}
+
+export function countCodePoints(text: string): number {
+  return codePointOffsets(text).length - 1;
+}

@@ -1,0 +1,33 @@
+import { maxBy } from './batches';
+import type { Evidence } from './detector';
+import { sigmoid, type Token } from './models';
+import { overlaps, type Span } from './span';
+
+/** Models read pieces of words. People read words. */
+export interface Word extends Span {
+  readonly pieces: readonly Token[];
+}
+
+export function wordsOf(tokens: readonly Token[]): Word[] {
+  const words: { start: number; end: number; pieces: Token[] }[] = [];
+  for (const token of tokens) {
+    const current = words.at(-1);
+    if (current?.pieces[0]?.word === token.word) {
+      current.end = token.end;
+      current.pieces.push(token);
+    } else {
+      words.push({ start: token.start, end: token.end, pieces: [token] });
+    }
+  }
+  return words;
+}
+
+/** The words of which at least one piece was masked. */
+export function suspectWords({ tokens, suspects }: Evidence): Word[] {
+  return wordsOf(tokens).filter((word) => suspects.some((suspect) => overlaps(suspect, word)));
+}
+
+/** A word is as likely to have been replaced as its most suspect piece. */
+export function replacedProbability(word: Word): number {
+  return sigmoid(maxBy(word.pieces, (piece) => piece.logOdds).logOdds);
+}
