@@ -1,0 +1,64 @@
+import { statSync } from 'node:fs';
+import { basename } from 'node:path';
+import { messageOf, Problem } from '../../core/failure';
+import { indexSafetensors } from './safetensors';
+import { readBytes, readFloats, type StoredTensor, type TensorIndex } from './tensor';
+import { indexTorchLegacy } from './torch-legacy';
+import { indexTorchZip } from './torch-zip';
+
+/** A model's tensors by name, whichever format and however many files they were published in. */
+export class Checkpoint {
+  private constructor(private readonly tensors: TensorIndex) {}
+
+  static async open(files: readonly string[]): Promise<Checkpoint> {
+    const tensors: TensorIndex = new Map();
+    for (const file of files) {
+      try {
+        for (const [name, tensor] of await indexFile(file)) tensors.set(modernName(name), tensor);
+      } catch (error) {
+        const cause = error instanceof Problem ? error.message : `it is damaged (${messageOf(error)})`;
+        throw new Problem(`${basename(file)} cannot be read: ${cause}`);
+      }
+    }
+    return new Checkpoint(tensors);
+  }
+
+  has(name: string): boolean {
+    return this.tensors.has(name);
+  }
+
+  shapeOf(name: string): readonly number[] {
+    return this.find(name).shape;
+  }
+
+  read(name: string, shape: readonly number[]): Float32Array {
+    const tensor = this.find(name);
+    if (tensor.shape.join() !== shape.join()) {
+      throw new Problem(
+        `the tensor ${name} has the shape [${tensor.shape.join(', ')}], but config.json calls for [${shape.join(', ')}]`,
+      );
+    }
+    return readFloats(name, tensor);
+  }
+
+  private find(name: string): StoredTensor {
+    const tensor = this.tensors.get(name);
+    if (!tensor) throw new Problem(`the checkpoint lacks the tensor ${name}`);
+    return tensor;
+  }
+}
+
+async function indexFile(file: string): Promise<TensorIndex> {
+  const { size } = statSync(file);
+  const start = readBytes(file, 0, Math.min(size, 32)).toString('latin1');
+  if (start.startsWith('version https://git-lfs'))
+    throw new Problem('it is a Git LFS pointer. Run "git lfs pull" in its folder');
+  if (file.endsWith('.safetensors')) return indexSafetensors(file, size);
+  if (start.startsWith('PK\x03\x04')) return indexTorchZip(file);
+  if (start.startsWith('\x80')) return indexTorchLegacy(file, size);
+  throw new Problem('it is damaged, or not a PyTorch checkpoint');
+}
+
+function modernName(name: string): string {
+  return name.replace(/\.gamma$/, '.weight').replace(/\.beta$/, '.bias');
+}

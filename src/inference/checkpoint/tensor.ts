@@ -1,0 +1,90 @@
+import { closeSync, openSync, readSync } from 'node:fs';
+import { itemAt, Problem } from '../../core/failure';
+
+/** Where a tensor lies in a checkpoint file. Nothing is read until the graph needs it. */
+export interface StoredTensor {
+  readonly file: string;
+  /** A safetensors name, such as F32. */
+  readonly dtype: string;
+  readonly shape: readonly number[];
+  /** In elements. Weights that were converted from TensorFlow are often stored transposed. */
+  readonly strides: readonly number[];
+  readonly byteOffset: number;
+  /** How many bytes from there on the tensor may use. */
+  readonly byteLimit: number;
+}
+
+export type TensorIndex = Map<string, StoredTensor>;
+
+const FLOAT_TYPES: Readonly<Record<string, { size: number; decode: (bytes: ArrayBuffer) => Float32Array }>> = {
+  F32: { size: 4, decode: (bytes) => new Float32Array(bytes) },
+  F64: { size: 8, decode: (bytes) => new Float32Array(new Float64Array(bytes)) },
+  F16: { size: 2, decode: (bytes) => new Float32Array(new Uint16Array(bytes)).map(fromHalf) },
+  BF16: {
+    size: 2,
+    decode: (bytes) => new Float32Array(new Uint32Array(new Uint16Array(bytes)).map((bits) => bits << 16).buffer),
+  },
+};
+
+/** The tensor's values, row-major. */
+export function readFloats(
+  name: string,
+  { file, dtype, shape, strides, byteOffset, byteLimit }: StoredTensor,
+): Float32Array {
+  const type = FLOAT_TYPES[dtype];
+  if (!type) throw new Problem(`the tensor ${name} is of type ${dtype}. Quantised checkpoints are not supported`);
+  const reach = shape.reduce((last, length, axis) => last + (length - 1) * itemAt(strides, axis), 1);
+  if (Math.max(reach, elementCount(shape)) * type.size > byteLimit) {
+    throw new Problem(`the checkpoint is damaged: the tensor ${name} reaches past its data`);
+  }
+  const stored = type.decode(readBytes(file, byteOffset, reach * type.size).buffer);
+  const isRowMajor = rowMajorStrides(shape).every((stride, axis) => stride === strides[axis]);
+  return isRowMajor ? stored : gather(stored, shape, strides);
+}
+
+export function rowMajorStrides(shape: readonly number[]): number[] {
+  return shape.map((_, axis) => elementCount(shape.slice(axis + 1)));
+}
+
+export function elementCount(shape: readonly number[]): number {
+  return shape.reduce((count, length) => count * length, 1);
+}
+
+/** The result starts its own ArrayBuffer, so it is aligned wherever the bytes lay in the file. */
+export function readBytes(file: string, position: number, length: number): Buffer<ArrayBuffer> {
+  const bytes = Buffer.from(new ArrayBuffer(length));
+  const descriptor = openSync(file, 'r');
+  try {
+    for (let done = 0; done < length;) {
+      const count = readSync(descriptor, bytes, done, Math.min(length - done, 2 ** 30), position + done);
+      if (count === 0) throw new Problem('the file is cut short');
+      done += count;
+    }
+  } finally {
+    closeSync(descriptor);
+  }
+  return bytes;
+}
+
+function gather(stored: Float32Array, shape: readonly number[], strides: readonly number[]): Float32Array {
+  const values = new Float32Array(elementCount(shape));
+  let next = 0;
+  const copy = (axis: number, start: number): void => {
+    const [length, stride] = [itemAt(shape, axis), itemAt(strides, axis)];
+    for (let index = 0; index < length; index++) {
+      if (axis < shape.length - 1) copy(axis + 1, start + index * stride);
+      else values[next++] = stored[start + index * stride] ?? NaN;
+    }
+  };
+  copy(0, 0);
+  return values;
+}
+
+/** The weight of a mantissa's last bit, for each exponent of a half-precision number. */
+const HALF_STEPS = Array.from({ length: 31 }, (_, exponent) => 2 ** (Math.max(exponent, 1) - 25));
+
+function fromHalf(bits: number): number {
+  const [exponent, fraction] = [(bits >> 10) & 0x1f, bits & 0x3ff];
+  const step = HALF_STEPS[exponent] ?? (fraction === 0 ? Infinity : NaN);
+  return (bits & 0x8000 ? -step : step) * (exponent === 0 ? fraction : fraction + 0x400);
+}

@@ -1,0 +1,37 @@
+import { andThen, type Attempt, mapSuccess } from '../../core/failure';
+import type { Prediction } from '../../core/models';
+import type { ModelConfig } from '../model-config';
+import type { ModelFiles } from '../model-files';
+import type { ModelSpec, VictimFacts } from '../operations';
+import { checkClassifiesTexts, type Classifier, predictionFrom } from './classifier';
+import { Transformer } from './transformer';
+
+/** A classifier of one of the families whose graph we build. */
+export class CheckpointClassifier implements Classifier {
+  readonly facts: VictimFacts;
+
+  private constructor(
+    private readonly transformer: Transformer,
+    private readonly config: ModelConfig,
+  ) {
+    const { tokenizer } = transformer;
+    this.facts = { maskToken: tokenizer.special('mask')?.text, unknownToken: tokenizer.special('unk')?.text };
+  }
+
+  static async load(model: ModelSpec, files: ModelFiles): Promise<Classifier> {
+    checkClassifiesTexts(files.config);
+    return new CheckpointClassifier(await Transformer.load(model, files, ['classification']), files.config);
+  }
+
+  async predict(texts: readonly string[]): Promise<Attempt<Prediction>[]> {
+    const tokenized = await this.transformer.tokenizer.tokenize(texts);
+    const outputs = await andThen(tokenized, (batch) =>
+      this.transformer.run(batch.map(({ ids }) => ({ ids, asked: [0] }))),
+    );
+    return outputs.map((output) => mapSuccess(output, ({ scores }) => predictionFrom(scores, this.config)));
+  }
+
+  release(): Promise<void> {
+    return this.transformer.release();
+  }
+}

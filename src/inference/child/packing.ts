@@ -1,0 +1,63 @@
+import { itemAt } from '../../core/failure';
+import type { EncoderInput } from '../graph/encoder';
+
+/** One text's part in a run of the graph. */
+export interface Sequence {
+  readonly ids: readonly number[];
+  /** Which of the ids to give results for. */
+  readonly asked: readonly number[];
+}
+
+export type PackedInputs = Record<EncoderInput, { data: Int32Array; dims: number[] }>;
+
+/** Attention runs on a padded grid, so texts of like length go together. */
+const MOST_CELLS = 2048;
+
+/** Groups sequences into runs, as lists of their indices. No run asks for more than `mostAsked`, unless one text does. */
+export function planRuns(sequences: readonly Sequence[], mostAsked: number): number[][] {
+  const shortestFirst = [...sequences.entries()].sort(([, a], [, b]) => a.ids.length - b.ids.length);
+  const runs: number[][] = [];
+  let asked = 0;
+  for (const [index, sequence] of shortestFirst) {
+    if (sequence.asked.length === 0) continue;
+    const run = runs.at(-1);
+    asked += sequence.asked.length;
+    if (run && (run.length + 1) * sequence.ids.length <= MOST_CELLS && asked <= mostAsked) {
+      run.push(index);
+    } else {
+      runs.push([index]);
+      asked = sequence.asked.length;
+    }
+  }
+  return runs;
+}
+
+/** @param firstPosition above 0 for RoBERTa, where a padding token in the text takes the position before it, and no turn. */
+export function pack(sequences: readonly Sequence[], firstPosition: number): PackedInputs {
+  const width = Math.max(...sequences.map(({ ids }) => ids.length));
+  const padding = firstPosition - 1;
+  const [grid, mask] = [new Int32Array(sequences.length * width), new Int32Array(sequences.length * width)];
+  const [ids, positions, cells, asked]: [number[], number[], number[], number[]] = [[], [], [], []];
+  for (const [row, sequence] of sequences.entries()) {
+    for (const index of sequence.asked) asked.push(ids.length + index);
+    let position = firstPosition;
+    for (let column = 0; column < sequence.ids.length; column++) {
+      const [id, cell] = [itemAt(sequence.ids, column), row * width + column];
+      grid[cell] = ids.length;
+      mask[cell] = 1;
+      ids.push(id);
+      positions.push(id === padding ? padding : position++);
+      cells.push(cell);
+    }
+  }
+  const list = (values: number[]): PackedInputs['ids'] => ({ data: Int32Array.from(values), dims: [values.length] });
+  const dims = [sequences.length, width];
+  return {
+    ids: list(ids),
+    positions: list(positions),
+    cells: list(cells),
+    asked: list(asked),
+    grid: { data: grid, dims },
+    mask: { data: mask, dims },
+  };
+}

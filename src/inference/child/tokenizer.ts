@@ -1,0 +1,78 @@
+import type { Encoding, Tokenizer as NativeTokenizer } from 'tokenizers';
+import { type Attempt, type Failure, itemAt, messageOf, Problem } from '../../core/failure';
+import { codePointOffsets, type Span } from '../../core/span';
+import { loadNative } from './runtime';
+import type { TokenizerDefinition } from './tokenizer-definition';
+
+export interface Tokenized {
+  readonly ids: readonly number[];
+  /** The tokens that stand for some of the text, which leaves out those that frame it. */
+  readonly pieces: readonly Piece[];
+}
+
+export interface Piece extends Span {
+  /** Among the ids. */
+  readonly index: number;
+  readonly word: number;
+}
+
+export class Tokenizer {
+  private constructor(
+    private readonly native: NativeTokenizer,
+    private readonly definition: TokenizerDefinition,
+    private readonly limit: number,
+  ) {}
+
+  static async create(definition: TokenizerDefinition, positions: number): Promise<Tokenizer> {
+    const binding = await loadNative('The tokenizer library', () => import('tokenizers'));
+    try {
+      return new Tokenizer(
+        binding.Tokenizer.fromString(definition.json),
+        definition,
+        Math.min(positions, definition.maxLength ?? Infinity),
+      );
+    } catch (error) {
+      throw new Problem(`its tokenizer is damaged (${messageOf(error)})`);
+    }
+  }
+
+  /** Undefined if the vocabulary has no such token. */
+  special(role: 'mask' | 'unk'): { text: string; id: number } | undefined {
+    const text = this.definition.special[role];
+    const id = this.native.tokenToId(text);
+    return id === null ? undefined : { text, id };
+  }
+
+  async tokenize(texts: readonly string[]): Promise<Attempt<Tokenized>[]> {
+    const encodings = await this.native.encodeBatch([...texts]);
+    return encodings.map(
+      (encoding, index) =>
+        overflowOf(encoding.getLength(), this.limit) ?? {
+          ids: encoding.getIds(),
+          pieces: piecesOf(encoding, itemAt(texts, index)),
+        },
+    );
+  }
+
+  /** A token as it would stand in a text, without the marks that say how it joins its neighbour. */
+  async spell(id: number): Promise<string> {
+    return (await this.native.decode([id], false)).trim().replace(/^##(?=.)/, '');
+  }
+}
+
+export function overflowOf(tokens: number, limit: number): Failure | undefined {
+  return tokens > limit
+    ? { reason: `the text is longer than the model's ${limit} tokens`, overflow: tokens / limit }
+    : undefined;
+}
+
+function piecesOf(encoding: Encoding, text: string): Piece[] {
+  const offsets = codePointOffsets(text); // The binding counts code points.
+  const words = encoding.getWordIds();
+  return encoding.getOffsets().flatMap(([from = 0, to = 0], index) => {
+    const [start, end] = [itemAt(offsets, from), itemAt(offsets, to)];
+    // Some SentencePiece tokenizers count the space before a word as part of it.
+    const indent = Math.max(0, text.slice(start, end).search(/\S/));
+    return end > start ? [{ index, start: start + indent, end, word: words[index] ?? -1 }] : [];
+  });
+}

@@ -1,0 +1,104 @@
+import { onnx } from 'onnx-proto';
+
+/** The name of a tensor in the graph. */
+export type Value = string;
+
+/** An optional input that is left out. */
+export const ABSENT: Value = '';
+
+export interface OnnxGraph {
+  readonly model: Uint8Array;
+  /** The weights travel beside the model, because a protobuf holds 2 GB at most and would be one more copy. */
+  readonly externalData: { path: string; data: Uint8Array }[];
+}
+
+type Attributes = Readonly<Record<string, number | { float: number }>>;
+type ElementType = 'FLOAT' | 'INT32' | 'INT64';
+
+const { DataType, DataLocation } = onnx.TensorProto;
+const { AttributeType } = onnx.AttributeProto;
+const FUSED_DOMAIN = 'com.microsoft';
+
+/** Writes an ONNX graph, one node at a time. It knows nothing of transformers. */
+export class GraphBuilder {
+  private readonly nodes: onnx.INodeProto[] = [];
+  private readonly inputs: onnx.IValueInfoProto[] = [];
+  private readonly outputs: onnx.IValueInfoProto[] = [];
+  private readonly initializers = new Map<Value, onnx.ITensorProto>();
+  private readonly externalData: OnnxGraph['externalData'] = [];
+
+  input(name: string, type: ElementType, axes: readonly string[]): Value {
+    const shape = { dim: axes.map((dimParam) => ({ dimParam })) };
+    this.inputs.push({ name, type: { tensorType: { elemType: DataType[type], shape } } });
+    return name;
+  }
+
+  output(name: string, type: ElementType, value: Value): void {
+    this.nodes.push({ opType: 'Identity', input: [value], output: [name] });
+    this.outputs.push({ name, type: { tensorType: { elemType: DataType[type] } } });
+  }
+
+  /** `read` is called only the first time that a name is asked for. */
+  weight(name: string, dims: readonly number[], read: () => Float32Array): Value {
+    if (this.initializers.has(name)) return name;
+    const data = read();
+    this.externalData.push({ path: name, data: new Uint8Array(data.buffer, data.byteOffset, data.byteLength) });
+    this.initializers.set(name, {
+      name,
+      dims: [...dims],
+      dataType: DataType.FLOAT,
+      dataLocation: DataLocation.EXTERNAL,
+      externalData: [
+        { key: 'location', value: name },
+        { key: 'length', value: String(data.byteLength) },
+      ],
+    });
+    return name;
+  }
+
+  integers(...values: number[]): Value {
+    const name = `[${values.join()}]`;
+    this.initializers.set(name, { name, dims: [values.length], dataType: DataType.INT64, int64Data: values });
+    return name;
+  }
+
+  scalar(value: number): Value {
+    const name = `(${value})`;
+    this.initializers.set(name, { name, dims: [], dataType: DataType.FLOAT, floatData: [value] });
+    return name;
+  }
+
+  node(opType: string, inputs: readonly Value[], attributes: Attributes = {}, domain = ''): Value {
+    const name = `${opType}_${this.nodes.length}`;
+    const attribute = Object.entries(attributes).map(([key, value]) =>
+      typeof value === 'number'
+        ? { name: key, type: AttributeType.INT, i: value }
+        : { name: key, type: AttributeType.FLOAT, f: value.float },
+    );
+    this.nodes.push({ name, opType, domain, input: [...inputs], output: [name], attribute });
+    return name;
+  }
+
+  /** One of ONNX Runtime's own operators, each of which does the work of several standard ones. */
+  fused(opType: string, inputs: readonly Value[], attributes: Attributes = {}): Value {
+    return this.node(opType, inputs, attributes, FUSED_DOMAIN);
+  }
+
+  finish(): OnnxGraph {
+    const model = onnx.ModelProto.encode({
+      irVersion: 8,
+      opsetImport: [
+        { domain: '', version: 18 },
+        { domain: FUSED_DOMAIN, version: 1 },
+      ],
+      graph: {
+        name: 'model',
+        node: this.nodes,
+        input: this.inputs,
+        output: this.outputs,
+        initializer: [...this.initializers.values()],
+      },
+    }).finish();
+    return { model, externalData: this.externalData };
+  }
+}

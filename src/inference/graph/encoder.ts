@@ -1,0 +1,84 @@
+/**
+ * BERT's encoder, without padding. The tokens of a batch lie end to end as the rows of one matrix, so no matrix product
+ * is spent on padding. Only attention sees them as a grid of texts by positions.
+ */
+import { ABSENT, type Value } from './builder';
+import type { Layers } from './layers';
+
+/** The graph's inputs, all int32, with their axes. */
+export const ENCODER_INPUTS = {
+  ids: ['tokens'],
+  positions: ['tokens'],
+  /** For each cell of the grid, the token that stands there. A cell of padding may name any token. */
+  grid: ['texts', 'width'],
+  /** 1 for a cell with a token of its own, 0 for padding. */
+  mask: ['texts', 'width'],
+  /** For each token, its cell of the flattened grid. */
+  cells: ['tokens'],
+  /** The tokens whose results are wanted. The last layer is finished for these alone. */
+  asked: ['asked'],
+} as const;
+
+export type EncoderInput = keyof typeof ENCODER_INPUTS;
+type Inputs = Readonly<Record<EncoderInput, Value>>;
+
+export interface Encoded {
+  /** [asked, hidden] */
+  readonly states: Value;
+  readonly inputs: Inputs;
+}
+
+export function encode(layers: Layers): Encoded {
+  const { graph, architecture } = layers;
+  const inputs = Object.fromEntries(
+    Object.entries(ENCODER_INPUTS).map(([name, axes]) => [name, graph.input(name, 'INT32', axes)]),
+  ) as Inputs;
+  let states = embed(layers, inputs);
+  for (let index = 0; index < architecture.layers; index++) states = transform(layers, inputs, states, index);
+  return { states, inputs };
+}
+
+export function wordEmbeddings(layers: Layers): Value {
+  const { family, vocabulary, embedding } = layers.architecture;
+  return layers.weight(`${family.prefix}.embeddings.word_embeddings.weight`, vocabulary, embedding);
+}
+
+function embed(layers: Layers, inputs: Inputs): Value {
+  const { graph } = layers;
+  const { family, embedding, hidden, positions, tokenTypes } = layers.architecture;
+  const name = `${family.prefix}.embeddings`;
+  const table = (kind: string, rows: number): Value =>
+    layers.weight(`${name}.${kind}_embeddings.weight`, rows, embedding);
+
+  let sum = layers.rows(wordEmbeddings(layers), inputs.ids);
+  if (family.hasTokenTypes)
+    sum = graph.node('Add', [sum, layers.rows(table('token_type', tokenTypes), graph.integers(0))]);
+  sum = graph.node('Add', [sum, layers.rows(table('position', positions), inputs.positions)]);
+  const embedded = layers.normalized(sum, `${name}.LayerNorm`, embedding);
+  // The config decides: ELECTRA base and large ship a projection that must not be used.
+  return embedding === hidden ? embedded : layers.linear(embedded, [`${name}_project`, hidden, embedding]);
+}
+
+function transform(layers: Layers, inputs: Inputs, states: Value, index: number): Value {
+  const { graph } = layers;
+  const { family, hidden, inner, heads, activation } = layers.architecture;
+  const named = (part: keyof typeof family.layer): string =>
+    `${family.prefix}.${family.layer.stack}.${index}.${family.layer[part]}`;
+  const isLast = index === layers.architecture.layers - 1;
+  const kept = (rows: Value): Value => (isLast ? layers.rows(rows, inputs.asked) : rows);
+
+  const grids = (['query', 'key', 'value'] as const).map((part) =>
+    layers.rows(layers.linear(states, [named(part), hidden, hidden]), inputs.grid),
+  );
+  const attention = graph.fused('MultiHeadAttention', [...grids, ABSENT, inputs.mask], { num_heads: heads });
+  const context = layers.rows(graph.node('Reshape', [attention, graph.integers(-1, hidden)]), kept(inputs.cells));
+
+  const attended = layers.addedAndNormalized(
+    context,
+    [named('attentionOutput'), hidden, hidden],
+    kept(states),
+    named('attentionNorm'),
+  );
+  const widened = layers.activated(attended, [named('inner'), inner, hidden], activation);
+  return layers.addedAndNormalized(widened, [named('output'), hidden, inner], attended, named('outputNorm'));
+}

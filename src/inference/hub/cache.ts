@@ -1,0 +1,65 @@
+import { existsSync } from 'node:fs';
+import { copyFile, mkdir, readdir, readFile, rename, symlink, writeFile } from 'node:fs/promises';
+import { dirname, join, relative } from 'node:path';
+import { isCommit, type Repository } from './repository';
+
+/** One model's folder in the Hugging Face cache, laid out as Python's client lays it out, so that the two share it. */
+export class CachedRepository {
+  private readonly root: string;
+
+  constructor(
+    cache: string,
+    private readonly repository: Repository,
+  ) {
+    this.root = join(cache, ['models', ...repository.id.split('/')].join('--'));
+  }
+
+  /** The commit that the revision meant when it was last fetched. */
+  async commit(): Promise<string | undefined> {
+    if (isCommit(this.repository.revision)) return this.repository.revision;
+    const commit = await readFile(this.refPath(), 'utf8').catch(() => '');
+    return isCommit(commit.trim()) ? commit.trim() : undefined;
+  }
+
+  async setCommit(commit: string): Promise<void> {
+    // No newline, since Python does not trim it.
+    if (!isCommit(this.repository.revision)) await replace(this.refPath(), (draft) => writeFile(draft, commit));
+  }
+
+  snapshot(commit: string): string {
+    return join(this.root, 'snapshots', commit);
+  }
+
+  blob(etag: string): string {
+    return join(this.root, 'blobs', etag);
+  }
+
+  /** Gives a blob its name in a snapshot. Where links are not allowed, as on most Windows machines, it is copied. */
+  async link(commit: string, name: string, etag: string): Promise<string> {
+    const [path, blob] = [join(this.snapshot(commit), name), this.blob(etag)];
+    await replace(path, (draft) => symlink(relative(dirname(path), blob), draft).catch(() => copyFile(blob, draft)));
+    return path;
+  }
+
+  /** Lets Python's client know, offline, that a file is absent and not merely missing from the cache. */
+  async markAbsent(commit: string, name: string): Promise<void> {
+    await replace(join(this.root, '.no_exist', commit, name), (draft) => writeFile(draft, ''));
+  }
+
+  private refPath(): string {
+    return join(this.root, 'refs', this.repository.revision);
+  }
+}
+
+export async function cachedIds(cache: string): Promise<string[]> {
+  const folders = existsSync(cache) ? await readdir(cache) : [];
+  return folders.filter((name) => name.startsWith('models--')).map((name) => name.split('--').slice(1).join('/'));
+}
+
+/** Another process sees the old file or the new one, and never half of one. */
+async function replace(path: string, write: (draft: string) => Promise<void>): Promise<void> {
+  const draft = `${path}.${crypto.randomUUID()}.tmp`;
+  await mkdir(dirname(path), { recursive: true });
+  await write(draft);
+  await rename(draft, path);
+}
