@@ -1,0 +1,89 @@
+// Builds dist/. With --all-platforms it also takes the native code of platforms other than this one.
+const { cpSync, mkdirSync, readdirSync, writeFileSync } = require('node:fs');
+const { join } = require('node:path');
+const { build } = require('esbuild');
+
+/**
+ * These load native code or WebAssembly from their own folders, so they are copied and not bundled. Shipping them in
+ * dist/ also leaves the package without dependencies, and so without onnxruntime-node's install script, which fails an
+ * install wherever it cannot download CUDA.
+ */
+const COPIED = ['onnxruntime-node', 'onnxruntime-common', 'tokenizers', 'node-sqlite3-wasm'];
+
+/** transformers.js imports an image library, which classifying text never calls. */
+const withoutSharp = {
+  name: 'without-sharp',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^sharp$/ }, () => ({ path: 'sharp', namespace: 'absent' }));
+    bundler.onLoad({ filter: /./, namespace: 'absent' }, () => ({
+      contents: 'module.exports = () => { throw new Error("RTD-Guard does not read images."); };',
+    }));
+  },
+};
+
+const shared = { absWorkingDir: __dirname, bundle: true, outdir: 'dist', logLevel: 'warning' };
+const forNode = {
+  ...shared,
+  platform: 'node',
+  target: 'node20',
+  // The CommonJS build of jsonc-parser hides its imports from bundlers.
+  mainFields: ['module', 'main'],
+  supported: { 'dynamic-import': false },
+  external: ['vscode', ...COPIED],
+};
+
+function copyPackages(isForAllPlatforms) {
+  const { platform, arch } = process;
+  const natives = (keep) => (isForAllPlatforms ? () => true : keep);
+  const isTokenizerWanted = natives((name) => name.startsWith(`tokenizers.${platform}-${arch}`));
+  const parts = {
+    'onnxruntime-node': ['dist', isForAllPlatforms ? 'bin' : `bin/napi-v6/${platform}/${arch}`],
+    'onnxruntime-common': ['dist/cjs'],
+    tokenizers: [
+      'LICENSE',
+      'index.js',
+      ...readdirSync(join(__dirname, 'node_modules/tokenizers')).filter(
+        (name) => name.endsWith('.node') && isTokenizerWanted(name),
+      ),
+    ],
+    'node-sqlite3-wasm': ['LICENSE', 'dist'],
+  };
+  for (const name of COPIED) {
+    for (const part of ['package.json', ...parts[name]]) {
+      const [from, to] = ['node_modules', 'dist/node_modules'].map((root) => join(__dirname, root, name, part));
+      cpSync(from, to, { recursive: true, filter: (path) => !/\.(map|ts)$|providers_(cuda|tensorrt)/.test(path) });
+    }
+  }
+}
+
+/** Editors complete and check rtd-guard.json by this, and it comes from the schema that the product enforces. */
+async function writeConfigurationSchema() {
+  const contents = `import { z } from 'zod'; import { configurationSchema } from './src/store/configuration';
+    export const schema = z.toJSONSchema(configurationSchema, { io: 'input', target: 'draft-7' });`;
+  const { outputFiles } = await build({ ...forNode, stdin: { contents, resolveDir: __dirname }, write: false });
+  const module = { exports: {} };
+  new Function('module', 'require', outputFiles[0].text)(module, require);
+  writeFileSync(join(__dirname, 'dist/rtd-guard.schema.json'), JSON.stringify(module.exports.schema, null, 2));
+}
+
+async function main() {
+  mkdirSync(join(__dirname, 'dist'), { recursive: true });
+  await Promise.all([
+    build({ ...forNode, entryPoints: { cli: 'src/cli/main.ts' }, banner: { js: '#!/usr/bin/env node' } }),
+    build({ ...forNode, entryPoints: { extension: 'src/extension/main.ts', server: 'src/server/main.ts' } }),
+    build({
+      ...forNode,
+      entryPoints: { inference: 'src/inference/child/main.ts' },
+      plugins: [withoutSharp],
+      define: { 'import.meta.url': 'undefined' },
+    }),
+    build({ ...shared, entryPoints: { webview: 'src/webview/main.tsx' }, target: 'es2022' }),
+    writeConfigurationSchema(),
+  ]);
+  copyPackages(process.argv.includes('--all-platforms'));
+}
+
+main().catch((error) => {
+  console.error(error.message);
+  process.exitCode = 1;
+});

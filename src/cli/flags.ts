@@ -1,0 +1,29 @@
+import { type Command, Option } from 'commander';
+import { z } from 'zod';
+import { DEFAULTS, type OptionLayer, optionsSchema, parseOptions } from '../core/options';
+
+/** Adds a flag for each option, so that a new option needs no line here. */
+export function addSharedFlags(command: Command): Command {
+  const defaults: Readonly<Record<string, string | number>> = DEFAULTS;
+  for (const [key, optional] of Object.entries(optionsSchema.shape)) {
+    const schema = optional.unwrap();
+    const help = `${schema.description ?? ''}${key in defaults ? ` The default is ${String(defaults[key])}.` : ''}`;
+    const option = new Option(`${flagOf(key)} <value>`, help);
+    if (schema instanceof z.ZodEnum) option.choices(schema.options);
+    if (schema instanceof z.ZodNumber)
+      option.argParser((text) => (text.trim() === '' || Number.isNaN(Number(text)) ? text : Number(text)));
+    if (schema instanceof z.ZodUnion) option.argParser((text, earlier: string[] = []) => [...earlier, text]);
+    command.addOption(option);
+  }
+  return command
+    .option('--cache-dir <folder>', 'Where results are cached. Models are in the Hugging Face cache.')
+    .option('--no-cache', 'Neither read nor write cached results.');
+}
+
+export function optionsInFlags(flags: object): OptionLayer {
+  return parseOptions(z.object(optionsSchema.shape), flags, flagOf);
+}
+
+function flagOf(key: string): string {
+  return `--${key.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;
+}

@@ -1,0 +1,68 @@
+import { join } from 'node:path';
+import { Command, CommanderError, Option } from 'commander';
+import { version } from '../../package.json';
+import { codeOf, messageOf, Problem } from '../core/failure';
+import { FORMATS } from '../formats/index';
+import { check } from './check';
+import { type Context, EXIT } from './context';
+import { addSharedFlags } from './flags';
+import { listModels, pullModels } from './models';
+import { REPORTS } from './reports/index';
+import { scan, type ScanFlags } from './scan';
+import { Terminal } from './terminal';
+
+const terminal = new Terminal(process.stderr);
+const context: Context = { terminal, inferenceScript: join(__dirname, 'inference.js') };
+
+const program = new Command('rtd-guard')
+  .description('Finds text that was reworded to fool a classifier.')
+  .version(version)
+  .exitOverride();
+
+addSharedFlags(program.command('scan'))
+  .description('Check files and folders. Exits 1 if anything is flagged, else 3 if anything is unchecked.')
+  .argument('<paths...>', 'files or folders, or - for standard input')
+  .addOption(
+    new Option('--format <format>', 'The format of the report. The default is text.').choices(Object.keys(REPORTS)),
+  )
+  .addOption(
+    new Option('--input-format <format>', 'The format of standard input and of the files named.').choices(
+      FORMATS.map(({ name }) => name),
+    ),
+  )
+  .option('--output <file>', 'Write the report to a file.')
+  .option('--all', 'List clear passages too.')
+  .action(async (paths: string[], flags: ScanFlags) => {
+    process.exitCode = await scan(paths, flags, context);
+  });
+
+addSharedFlags(program.command('check'))
+  .description('Load the models, try them, and say what works and how fast.')
+  .action((flags: object) => check(flags, context));
+
+const models = program.command('models').description('Manage the models on disk.');
+models
+  .command('list')
+  .description('Show which models are on disk.')
+  .action(() => listModels(context));
+addSharedFlags(models.command('pull'))
+  .description('Download, verify and update a model, or all that a scan needs.')
+  .argument('[id]', 'a hub id')
+  .action((id: string | undefined, flags: object) => pullModels(id, flags, context));
+
+// The reader has gone, as "head" does, so the rest of the report cannot be delivered.
+process.stdout.on('error', (error) => {
+  if (codeOf(error) !== 'EPIPE') terminal.error(messageOf(error));
+  process.exit(EXIT.failed);
+});
+
+program.parseAsync().catch((error: unknown) => {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? EXIT.clear : EXIT.failed;
+    return;
+  }
+  const isExpected = error instanceof Problem || codeOf(error) !== undefined;
+  terminal.error(messageOf(error));
+  if (!isExpected) console.error(error);
+  process.exitCode = EXIT.failed;
+});

@@ -1,0 +1,35 @@
+import { resolveOptions } from '../core/options';
+import { megabytes } from '../core/phrases';
+import { type InventoryItem, takeInventory } from '../inference/inventory';
+import { Configurations } from '../store/configuration';
+import { NO_CACHE } from '../store/result-cache';
+import { type Context, NEVER, withEngine } from './context';
+import { optionsInFlags } from './flags';
+import { printTable } from './table';
+
+export async function listModels(context: Context): Promise<void> {
+  await withEngine(context, NO_CACHE, async ({ library }) => {
+    const items = await takeInventory(library);
+    printTable([['MODEL', 'ROLE', 'STATE'], ...items.map((item) => [item.id, item.role ?? '', stateOf(item)])]);
+    context.terminal.notice({ kind: 'info', message: `Models are kept in ${library.hub.settings.cache}.` });
+  });
+}
+
+/** Without an id, this pulls whatever a scan with the same options would need. */
+export async function pullModels(id: string | undefined, flags: object, context: Context): Promise<void> {
+  const options = resolveOptions(new Configurations(context.terminal).above('.').options, optionsInFlags(flags));
+  await withEngine(context, NO_CACHE, async (engine) => {
+    for (const reference of id === undefined ? [options.victim, options.discriminator] : [id]) {
+      const { name } = await engine.library.pull(reference, NEVER);
+      context.terminal.clear();
+      printTable([[name]]);
+    }
+    // Which filler is needed shows only once the discriminator is loaded.
+    if (id === undefined && options.intervention === 'fill') await engine.checkerFor(options, NEVER);
+  });
+}
+
+function stateOf({ onDisk, refusal }: InventoryItem): string {
+  if (refusal !== undefined) return `refused (${refusal})`;
+  return onDisk ? `on disk, ${megabytes(onDisk.bytes)}, commit ${onDisk.name.slice(-40, -33)}` : 'not downloaded';
+}

@@ -1,0 +1,48 @@
+import type { Counts, Finding } from '../../core/finding';
+import type { Checker } from '../../scan/checker';
+import type { Scan } from '../../scan/scan';
+
+/** A report is written as the scan runs: each finding in turn, and then the summary. */
+export interface Report {
+  readonly finding: (finding: Finding) => string;
+  readonly summary: (summary: Summary) => string;
+}
+
+export interface Summary extends Counts, RunFacts {
+  readonly passages: number;
+  readonly cached: number;
+  /** Null if no text reached a model. Files under different configurations can add more names, after commas. */
+  readonly victim: string | null;
+  readonly discriminator: string | null;
+  readonly device: string;
+  readonly precision: string;
+  /** Why the scan stopped early, if it did. */
+  readonly stopped: string | undefined;
+}
+
+interface RunFacts {
+  readonly victimQueries: number;
+  readonly skipped: number;
+  readonly seconds: number;
+}
+
+export function summaryOf(
+  { counts, cached, checkers, failure }: Scan,
+  { victimQueries, skipped, seconds }: RunFacts,
+): Summary {
+  const names = (nameOf: (checker: Checker) => string): string | null =>
+    [...new Set([...checkers].map(nameOf))].join(', ') || null;
+  return {
+    passages: counts.flagged + counts.clear + counts.unchecked,
+    ...counts,
+    cached,
+    victimQueries,
+    skipped,
+    victim: names(({ victim }) => victim.name),
+    discriminator: names(({ discriminator }) => discriminator.name),
+    device: 'cpu',
+    precision: 'float32',
+    seconds: Number(seconds.toFixed(2)),
+    stopped: failure,
+  };
+}

@@ -1,0 +1,121 @@
+import { dirname } from 'node:path';
+import { Problem } from '../core/failure';
+import type { Finding } from '../core/finding';
+import { resolveOptions } from '../core/options';
+import { describeCounts, plural } from '../core/phrases';
+import { formatNamed } from '../formats/index';
+import { jsonl } from '../formats/jsonl';
+import { discover, type Discovery, type Skipped } from '../scan/discovery';
+import { Scan } from '../scan/scan';
+import { Configurations } from '../store/configuration';
+import { defaultCacheFolder, DiskCache, NO_CACHE } from '../store/result-cache';
+import { type Context, EXIT, withEngine } from './context';
+import { optionsInFlags } from './flags';
+import { fileOutput, standardOutput } from './output';
+import { REPORTS } from './reports/index';
+import { summaryOf } from './reports/report';
+
+export interface ScanFlags {
+  readonly format?: keyof typeof REPORTS;
+  readonly inputFormat?: string;
+  readonly output?: string;
+  readonly all?: boolean;
+  readonly cache: boolean;
+  readonly cacheDir?: string;
+}
+
+const STANDARD_INPUT = '-';
+
+export async function scan(paths: readonly string[], flags: ScanFlags, context: Context): Promise<number> {
+  const { terminal } = context;
+  const began = performance.now();
+  const fromFlags = optionsInFlags(flags);
+  const discovery = await discoverInputs(paths, flags);
+  const [first] = discovery.inputs;
+  if (!first)
+    throw noText(
+      paths,
+      discovery.unreadable.map(({ origin, reason }) => `${origin.file}: ${reason}`),
+    );
+  if (discovery.skipped.length > 0) terminal.notice({ kind: 'info', message: describeSkipped(discovery.skipped) });
+
+  const configurations = new Configurations(terminal);
+  const { run } = configurations.above(dirname(first.file));
+  const report = REPORTS[flags.format ?? run.format ?? 'text'];
+  const isListed = (finding: Finding): boolean => finding.status !== 'clear' || (flags.all ?? run.all ?? false);
+  const files = [...discovery.inputs, ...discovery.unreadable.map(({ origin }) => origin)]
+    .map(({ file }) => file)
+    .filter((file) => file !== STANDARD_INPUT);
+  const output = flags.output === undefined ? standardOutput : await fileOutput(flags.output, files);
+  const cache =
+    flags.cache && !run.noCache ? new DiskCache(flags.cacheDir ?? defaultCacheFolder(), terminal) : NO_CACHE;
+
+  return withEngine(context, cache, async (engine) => {
+    const optionsFor = (file: string) => resolveOptions(configurations.above(dirname(file)).options, fromFlags);
+    const pass = new Scan(discovery, { engine, optionsFor, observer: terminal });
+    const interruption = interruptionByUser();
+    const fileFaults: string[] = [];
+    for await (const findings of pass.run(interruption)) {
+      for (const finding of findings) {
+        if (finding.status === 'unchecked' && finding.origin.row === undefined)
+          fileFaults.push(`${finding.origin.file}: ${finding.reason}`);
+      }
+      const listed = findings.filter(isListed);
+      if (listed.length > 0) terminal.clear();
+      await output.write(listed.map(report.finding).join(''));
+      terminal.progress(
+        `${pass.progress === undefined ? '' : `${Math.floor(100 * pass.progress)}%: `}${describeCounts(pass.counts)}`,
+      );
+    }
+    terminal.clear();
+    if (interruption.aborted)
+      throw new Problem('The scan was interrupted. Run it again to resume from the cached results.');
+    if (pass.checkers.size === 0 && (fileFaults.length > 0 || pass.counts.unchecked === 0))
+      throw noText(paths, fileFaults);
+
+    const seconds = (performance.now() - began) / 1000;
+    await output.write(
+      report.summary(
+        summaryOf(pass, { victimQueries: engine.victimQueries, skipped: discovery.skipped.length, seconds }),
+      ),
+    );
+    await output.finish();
+    if (pass.failure !== undefined)
+      terminal.error(`The scan stopped early, and the rest is unchecked. ${pass.failure}`);
+    if (pass.counts.flagged > 0) return EXIT.flagged;
+    return pass.counts.unchecked > 0 ? EXIT.unchecked : EXIT.clear;
+  });
+}
+
+async function discoverInputs(paths: readonly string[], { inputFormat }: ScanFlags): Promise<Discovery> {
+  const format = inputFormat === undefined ? undefined : formatNamed(inputFormat);
+  const files = paths.filter((path) => path !== STANDARD_INPUT);
+  const discovery = await discover(files, new AbortController().signal, format);
+  if (files.length < paths.length)
+    discovery.inputs.push({ file: STANDARD_INPUT, format: format ?? jsonl, lineCount: 0, open: () => process.stdin });
+  return discovery;
+}
+
+/** The first Ctrl+C lets the scan end in order. The next one, or a scan that waits for its input, ends it at once. */
+function interruptionByUser(): AbortSignal {
+  const controller = new AbortController();
+  process.once('SIGINT', () => {
+    controller.abort();
+    setTimeout(() => process.exit(EXIT.failed), 3000).unref();
+  });
+  return controller.signal;
+}
+
+function noText(paths: readonly string[], faults: readonly string[]): Problem {
+  return new Problem(
+    `Found no text to check in ${paths.join(', ')}. ${faults.slice(0, 5).join('. ') || 'RTD-Guard reads JSONL, Markdown and plain text'}.`,
+  );
+}
+
+function describeSkipped(skipped: readonly Skipped[]): string {
+  const reasons = [...new Set(skipped.map(({ reason }) => reason))].map((reason) => {
+    const files = skipped.filter((item) => item.reason === reason).map(({ file }) => file);
+    return `${reason} (${files.slice(0, 3).join(', ')}${files.length > 3 ? ` and ${files.length - 3} more` : ''})`;
+  });
+  return `Skipped ${plural(skipped.length, 'path')}: ${reasons.join('; ')}.`;
+}

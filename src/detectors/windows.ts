@@ -1,0 +1,83 @@
+import { BATCH_CHARACTERS, batchesOf } from '../core/batches';
+import { type Attempt, isFailure, itemAt } from '../core/failure';
+import { shifted, type Span, textOf } from '../core/span';
+
+export interface Windowed<T> {
+  readonly window: Span;
+  readonly result: T;
+}
+
+/** Windows aim below the limit, since tokens are not spread evenly and a mask can lengthen a text. */
+const FULLNESS = 0.8;
+
+/**
+ * Tries each text whole, and cuts it into windows for as long as a model finds it too long. The windows of a text
+ * cover all of it. If one of them fails, so does the text.
+ */
+export async function inWindows<T extends object>(
+  texts: readonly string[],
+  attempt: (windows: string[]) => Promise<Attempt<T>[]>,
+): Promise<Attempt<Windowed<T>[]>[]> {
+  const outcomes: Attempt<Windowed<T>[]>[] = texts.map(() => []);
+  let pending = texts.map((text, index) => ({ index, text, window: { start: 0, end: text.length } }));
+  while (pending.length > 0) {
+    const batches = [...batchesOf(pending, ({ text }) => text.length, 2 * BATCH_CHARACTERS)];
+    pending = [];
+    for (const batch of batches) {
+      const results = await attempt(batch.map(({ text }) => text));
+      for (const [position, { index, text, window }] of batch.entries()) {
+        const [result, outcome] = [itemAt(results, position), itemAt(outcomes, index)];
+        if (isFailure(outcome)) continue;
+        if (!isFailure(result)) {
+          outcome.push({ window, result });
+          continue;
+        }
+        const parts = result.overflow === undefined ? [] : cutInto(text, Math.ceil(result.overflow / FULLNESS));
+        if (parts.length === 0) outcomes[index] = { reason: result.reason };
+        for (const part of parts)
+          pending.push({ index, text: textOf(text, part), window: shifted(part, window.start) });
+      }
+    }
+  }
+  return outcomes;
+}
+
+/**
+ * Parts of about equal length, because five masks would erase a short remainder. None is blank, and there are none if
+ * the text cannot be cut.
+ */
+export function cutInto(text: string, count: number): Span[] {
+  const length = text.length / count;
+  const ideals = Array.from({ length: count - 1 }, (_, index) => Math.round((index + 1) * length));
+  const cuts = [...new Set([0, ...ideals.map((ideal) => bestCut(text, ideal, length)), text.length])].sort(
+    (a, b) => a - b,
+  );
+  if (cuts.length < 3) return [];
+  const parts = cuts.slice(1).map((end, index) => ({ start: itemAt(cuts, index), end }));
+  return parts.filter((part) => textOf(text, part).trim() !== '');
+}
+
+const segmentsBy = (granularity: 'word' | 'grapheme') => {
+  const segmenter = new Intl.Segmenter('en', { granularity });
+  return (text: string): Iterable<{ index: number }> => segmenter.segment(text);
+};
+
+/** Where to cut, best first, and how far from the ideal place to look, as a share of a window. */
+const BOUNDARIES: readonly { reach: number; find: (text: string) => Iterable<{ index: number }> }[] = [
+  { reach: 0.1, find: (text) => text.matchAll(/(?<=[.!?]\s|[。！？\n])\S/g) },
+  { reach: 0.45, find: (text) => text.matchAll(/(?<=\s)\S/g) },
+  { reach: 0.45, find: segmentsBy('word') },
+  { reach: 0.45, find: segmentsBy('grapheme') },
+];
+
+function bestCut(text: string, ideal: number, windowLength: number): number {
+  for (const { reach, find } of BOUNDARIES) {
+    const distance = Math.ceil(reach * windowLength);
+    const start = Math.max(0, ideal - distance);
+    const [nearest] = Array.from(find(text.slice(start, ideal + distance)), ({ index }) => start + index)
+      .filter((cut) => cut > start + 1 && cut < ideal + distance - 1) // The slice's own edges may halve a character.
+      .sort((a, b) => Math.abs(a - ideal) - Math.abs(b - ideal));
+    if (nearest !== undefined) return nearest;
+  }
+  return 0;
+}

@@ -1,0 +1,96 @@
+import { type Memento, type TextDocument, type Uri, window, workspace } from 'vscode';
+import { toServer } from '../protocol';
+import { tell } from './notices';
+import type { Server } from './server';
+import { includedGlobs, isSupported, settings, updateSetting } from './settings';
+
+const GIVEN = 'consent.given';
+const OFFERED = 'consent.offered';
+const ALL_DATASETS = '**/*.{jsonl,ndjson}';
+
+/** Nothing is downloaded or underlined until the user has said yes. A workspace's settings cannot say it for them. */
+export class Consent {
+  constructor(
+    private readonly memory: Memento,
+    private readonly server: Server,
+  ) {}
+
+  get isGiven(): boolean {
+    return this.memory.get(GIVEN, false) || (settings().inspect<string[]>('include')?.globalValue?.length ?? 0) > 0;
+  }
+
+  /** Asks unprompted only once, the first time that a document we could check is looked at. */
+  async offerOnce(document: TextDocument | undefined): Promise<void> {
+    if (!document || !isSupported(document) || this.isGiven || this.memory.get(OFFERED, false)) return;
+    await this.memory.update(OFFERED, true);
+    const choices = choicesFor(document);
+    const question = `RTD-Guard can check your text for rewording that fools a classifier. ${await this.describeCost(document.uri)}`;
+    const answer = await tell('info', question, ...choices.map(({ label }) => label), 'Not Now');
+    await this.accept(choices.find(({ label }) => label === answer));
+  }
+
+  async turnOn(document: TextDocument | undefined): Promise<void> {
+    const placeHolder = this.isGiven
+      ? 'What should be checked as it is edited?'
+      : await this.describeCost(document?.uri);
+    await this.accept(await window.showQuickPick(choicesFor(document), { title: 'Turn On RTD-Guard', placeHolder }));
+  }
+
+  /** A command may go ahead if the user has consented, does so now, or has the models already. */
+  async allowsCommand(resource: Uri | undefined): Promise<boolean> {
+    const download = this.isGiven ? null : await this.pendingDownload(resource);
+    if (download === null) return true;
+    if (
+      (await tell(
+        'info',
+        `RTD-Guard first has to download ${download}. They run on this machine.`,
+        'Download',
+        'Not Now',
+      )) !== 'Download'
+    )
+      return false;
+    await this.accept({ globs: [] });
+    return true;
+  }
+
+  private async accept(choice: Pick<Choice, 'globs'> | undefined): Promise<void> {
+    if (!choice) return;
+    await this.memory.update(GIVEN, true);
+    if (choice.globs.length > 0) await updateSetting('include', [...new Set([...includedGlobs(), ...choice.globs])]);
+    await this.server.configure();
+  }
+
+  private async describeCost(resource: Uri | undefined): Promise<string> {
+    const download = await this.pendingDownload(resource);
+    return download === null
+      ? 'Its models are already on this machine (0 MB to download).'
+      : `It downloads ${download}, to run on this machine.`;
+  }
+
+  private async pendingDownload(resource: Uri | undefined): Promise<string | null> {
+    return (await this.server.started()).sendRequest(toServer.pendingDownload, { uri: resource?.toString() });
+  }
+}
+
+interface Choice {
+  readonly label: string;
+  readonly description: string;
+  readonly globs: readonly string[];
+}
+
+function choicesFor(document: TextDocument | undefined): Choice[] {
+  const choices: Choice[] = [];
+  if (!settings().inspect<string[]>('include')?.globalValue?.length && includedGlobs().length > 0) {
+    choices.push({ label: 'Check This Workspace', description: includedGlobs().join(', '), globs: [] });
+  }
+  choices.push({ label: 'Check Datasets', description: ALL_DATASETS, globs: [ALL_DATASETS] });
+  if (document && isSupported(document)) {
+    const path = process.platform === 'win32' ? document.uri.fsPath.replaceAll('\\', '/') : document.uri.fsPath;
+    choices.push({
+      label: 'Check This File',
+      description: workspace.asRelativePath(document.uri),
+      globs: [path.replace(/[*?[\]{}()!+@|\\]/g, '\\$&')],
+    });
+  }
+  return choices;
+}

@@ -1,0 +1,46 @@
+import { ConfigurationTarget, languages, type TextDocument, workspace, type WorkspaceConfiguration } from 'vscode';
+import { optionsSchema } from '../core/options';
+import type { EditorSettings } from '../protocol';
+
+/** The documents that the server can read. */
+export const SUPPORTED_DOCUMENTS = [
+  { scheme: 'file', language: 'jsonl' },
+  { scheme: 'file', language: 'markdown' },
+  { scheme: 'file', pattern: '**/*.{jsonl,ndjson,md,markdown,txt,text}' },
+];
+
+export function isSupported(document: TextDocument): boolean {
+  return languages.match(SUPPORTED_DOCUMENTS, document) > 0;
+}
+
+export function settings(): WorkspaceConfiguration {
+  return workspace.getConfiguration('rtdGuard');
+}
+
+export function readSettings(hasConsent: boolean): EditorSettings {
+  const section = settings();
+  const isSet = ([, value]: readonly [string, unknown]): boolean =>
+    value !== null && value !== undefined && value !== '';
+  return {
+    options: Object.fromEntries(
+      Object.keys(optionsSchema.shape)
+        .map((key) => [key, section.get(key)] as const)
+        .filter(isSet),
+    ),
+    include: hasConsent ? includedGlobs() : [],
+    folders: workspace.workspaceFolders?.map((folder) => folder.uri.fsPath) ?? [],
+    isTrusted: workspace.isTrusted,
+    noCache: section.get('noCache', false),
+    cacheDir: section.get<string>('cacheDir', '') || undefined,
+  };
+}
+
+export function includedGlobs(): string[] {
+  return [settings().get<unknown>('include')].flat().filter((glob) => typeof glob === 'string');
+}
+
+/** Writes where the change takes effect: in the workspace if that has the setting, and otherwise in the user's own. */
+export async function updateSetting(key: string, value: unknown): Promise<void> {
+  const isInWorkspace = workspace.isTrusted && settings().inspect(key)?.workspaceValue !== undefined;
+  await settings().update(key, value, isInWorkspace ? ConfigurationTarget.Workspace : ConfigurationTarget.Global);
+}

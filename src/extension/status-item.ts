@@ -1,0 +1,58 @@
+import { Disposable, StatusBarAlignment, ThemeColor, window } from 'vscode';
+import { describeCounts, plural } from '../core/phrases';
+import type { DocumentState } from '../protocol';
+import type { DocumentStates } from './document-states';
+import { isSupported } from './settings';
+
+/** Says how far the active document has been checked, so that a lack of squiggles is never mistaken for a clean text. */
+export class StatusItem implements Disposable {
+  private readonly item = window.createStatusBarItem('rtdGuard.status', StatusBarAlignment.Right, 200);
+  private readonly listeners: Disposable;
+
+  constructor(private readonly states: DocumentStates) {
+    this.item.name = 'RTD-Guard';
+    this.listeners = Disposable.from(
+      this.item,
+      states.onDidChange(() => this.update()),
+      window.onDidChangeActiveTextEditor(() => this.update()),
+    );
+    this.update();
+  }
+
+  dispose(): void {
+    this.listeners.dispose();
+  }
+
+  private update(): void {
+    const document = window.activeTextEditor?.document;
+    if (!document || !isSupported(document)) return this.item.hide();
+    const state = this.states.of(document);
+    Object.assign(this.item, appearanceOf(state));
+    this.item.backgroundColor =
+      state?.failure === undefined ? undefined : new ThemeColor('statusBarItem.errorBackground');
+    this.item.show();
+  }
+}
+
+function appearanceOf(state: DocumentState | undefined): { text: string; tooltip: string; command: string } {
+  if (!state)
+    return {
+      text: '$(shield) RTD-Guard: off',
+      tooltip: 'This file is not checked. Click to turn checking on.',
+      command: 'rtdGuard.turnOn',
+    };
+  const { counts, pending, failure } = state;
+  if (failure !== undefined)
+    return { text: '$(error) RTD-Guard: not checked', tooltip: failure, command: 'rtdGuard.restart' };
+
+  const done = counts.flagged + counts.clear + counts.unchecked;
+  const details = {
+    tooltip: `${plural(done + pending, 'passage')}: ${describeCounts(counts)}`,
+    command: 'workbench.actions.view.problems',
+  };
+  if (pending > 0) return { ...details, text: `$(sync~spin) RTD-Guard: ${done} of ${done + pending}` };
+  const parts = (['flagged', 'unchecked'] as const)
+    .filter((status) => counts[status] > 0)
+    .map((status) => `${counts[status]} ${status}`);
+  return { ...details, text: `$(shield) RTD-Guard: ${parts.join(', ') || (done > 0 ? 'clear' : 'no text')}` };
+}

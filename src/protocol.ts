@@ -1,0 +1,119 @@
+/** Every message between the extension and the language server, and between the extension and its webview. */
+import { NotificationType, type Range, RequestType } from 'vscode-languageserver-protocol';
+import type { Evidence, Probe } from './core/detector';
+import type { Attempt } from './core/failure';
+import type { Counts } from './core/finding';
+import type { DownloadProgress, Notice } from './core/observer';
+import type { Span } from './core/span';
+
+/** What the server needs to know of the editor. It also travels as the initialization options. */
+export interface EditorSettings {
+  /** The options that the user has set, not yet validated. */
+  readonly options: Readonly<Record<string, unknown>>;
+  /** Empty until the user has consented. */
+  readonly include: readonly string[];
+  /** The paths of the workspace's folders. */
+  readonly folders: readonly string[];
+  readonly isTrusted: boolean;
+  /** These two are read once, when the server starts. */
+  readonly noCache: boolean;
+  readonly cacheDir: string | undefined;
+}
+
+export interface DocumentState {
+  readonly uri: string;
+  readonly version: number;
+  readonly counts: Counts;
+  /** Passages that are still waiting for the models. */
+  readonly pending: number;
+  readonly suspects: readonly { readonly range: Range; readonly probability: number }[];
+  /** Why the document cannot be checked at all. */
+  readonly failure: string | undefined;
+}
+
+/** A text for the panel. */
+export interface Subject {
+  /** Decides which configuration applies. */
+  readonly uri: string;
+  readonly title: string;
+  readonly text: string;
+}
+
+export interface Explanation {
+  readonly evidence: Evidence;
+  readonly threshold: number;
+  readonly victim: string;
+  readonly discriminator: string;
+  readonly isDemonstration: boolean;
+}
+
+export type ScanItem = FlaggedItem | UncheckedItem;
+
+export interface FlaggedItem {
+  readonly status: 'flagged';
+  readonly subject: Subject;
+  readonly range: Range;
+  readonly score: number;
+}
+
+export interface UncheckedItem {
+  readonly status: 'unchecked';
+  readonly uri: string;
+  /** Counts from 1. Absent when the reason concerns the file. */
+  readonly line: number | undefined;
+  readonly reason: string;
+}
+
+export interface ScanProgress {
+  /** Those found since the last report. */
+  readonly items: readonly ScanItem[];
+  readonly counts: Counts;
+  readonly fraction: number;
+}
+
+export interface ScanResult {
+  readonly counts: Counts;
+  readonly skipped: readonly { readonly uri: string; readonly reason: string }[];
+  readonly models: readonly string[];
+  readonly isCancelled: boolean;
+  readonly failure: string | undefined;
+}
+
+export const toServer = {
+  configure: new NotificationType<EditorSettings>('rtdGuard/configure'),
+  /** Checks a document for the rest of the session, although `include` does not name it. */
+  watch: new NotificationType<{ uri: string }>('rtdGuard/watch'),
+  /** What is on screen, by document. */
+  visibleRanges: new NotificationType<Record<string, Range[]>>('rtdGuard/visibleRanges'),
+  /** What would have to be downloaded to check the resource, in words. */
+  pendingDownload: new RequestType<{ uri: string | undefined }, string | null, void>('rtdGuard/pendingDownload'),
+  /** The decoded text in a range, or the passage at an empty one. */
+  subjectAt: new RequestType<{ uri: string; range: Range }, Subject | null, void>('rtdGuard/subjectAt'),
+  explain: new RequestType<Subject, Attempt<Explanation>, void>('rtdGuard/explain'),
+  probe: new RequestType<{ subject: Subject; evidence: Evidence; spans: readonly Span[] }, Attempt<Probe>, void>(
+    'rtdGuard/probe',
+  ),
+  scan: new RequestType<{ paths: readonly string[] }, Attempt<ScanResult>, void>('rtdGuard/scan'),
+};
+
+export const toExtension = {
+  documentState: new NotificationType<DocumentState>('rtdGuard/documentState'),
+  /** The document was closed, or is no longer checked. */
+  documentReleased: new NotificationType<{ uri: string }>('rtdGuard/documentReleased'),
+  scanProgress: new NotificationType<ScanProgress>('rtdGuard/scanProgress'),
+  notice: new NotificationType<Notice>('rtdGuard/notice'),
+  download: new NotificationType<DownloadProgress>('rtdGuard/download'),
+};
+
+/** The one command that a hover may link to. It takes a document's URI and a position. */
+export const OPEN_PANEL_COMMAND = 'rtdGuard.openPanel';
+
+export type ToWebview =
+  /** Without an explanation while that is being worked out. */
+  | { readonly type: 'show'; readonly subject: Subject; readonly explanation?: Attempt<Explanation> }
+  | { readonly type: 'probed'; readonly id: number; readonly probe: Attempt<Probe> };
+
+export type FromWebview =
+  | { readonly type: 'ready' }
+  | { readonly type: 'probe'; readonly id: number; readonly spans: readonly Span[] }
+  | { readonly type: 'chooseVictim' };

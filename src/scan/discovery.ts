@@ -1,0 +1,134 @@
+import { createReadStream, existsSync } from 'node:fs';
+import { open, readdir, realpath, stat } from 'node:fs/promises';
+import { join, sep } from 'node:path';
+import { codeOf, messageOf, Problem } from '../core/failure';
+import type { Unreadable } from '../core/passage';
+import type { Format } from '../formats/format';
+import { formatOfFile, FORMATS } from '../formats/index';
+import { LINE_FEED } from '../formats/lines';
+
+export interface Input {
+  /** The path as it was given. */
+  readonly file: string;
+  readonly format: Format;
+  /** For progress. It is 0 for a stream, which cannot be read twice. */
+  readonly lineCount: number;
+  open(): AsyncIterable<Buffer>;
+}
+
+export interface Discovery {
+  readonly inputs: Input[];
+  /** Files that hold, or may hold, text that cannot be read. They count as unchecked. */
+  readonly unreadable: Unreadable[];
+  /** What is not the user's text: code, images, tools' folders and our own reports. */
+  readonly skipped: Skipped[];
+}
+
+export interface Skipped {
+  readonly file: string;
+  readonly reason: string;
+}
+
+const TOOL_FOLDERS = new Set(['.git', '.hg', '.svn', 'node_modules', '__pycache__']);
+const OTHER_DATASETS = /\.(csv|tsv|parquet|arrow|xlsx?|(jsonl?|ndjson|csv|tsv|txt)\.(gz|zst|bz2|xz))$/i;
+const OWN_REPORT = /^\{"type":"(passage","file|summary","version)":/;
+const READABLE = FORMATS.flatMap((format) => format.extensions).join(', ');
+
+/**
+ * The files under some paths. Git's ignore rules are not followed, because datasets usually sit in an ignored folder.
+ * @param format for the paths that name a file, whatever their extensions.
+ */
+export async function discover(paths: readonly string[], signal: AbortSignal, format?: Format): Promise<Discovery> {
+  const walk = new Walk(signal);
+  for (const path of paths) {
+    const facts = await stat(path).catch((error: unknown) => {
+      throw new Problem(`Cannot read ${path}: ${describeFileError(error)}.`);
+    });
+    if (facts.isDirectory()) {
+      await walk.folder(path);
+      continue;
+    }
+    const chosen = format ?? formatOfFile(path);
+    if (!chosen)
+      throw new Problem(`Cannot read ${path}: its format is not supported. The supported ones are ${READABLE}.`);
+    await walk.guarded(path, () => walk.add(path, chosen, facts.isFile()));
+  }
+  return walk.found;
+}
+
+class Walk {
+  readonly found: Discovery = { inputs: [], unreadable: [], skipped: [] };
+  private readonly seen = new Set<string>();
+
+  constructor(private readonly signal: AbortSignal) {}
+
+  async folder(path: string): Promise<void> {
+    await this.guarded(path, async () => {
+      if (!(await this.isNew(path))) return;
+      const prefix = path.endsWith(sep) || path.endsWith('/') ? path : path + sep;
+      for (const name of (await readdir(path)).sort())
+        await this.guarded(prefix + name, () => this.visit(prefix + name, name));
+    });
+  }
+
+  async add(file: string, format: Format, isRegular: boolean): Promise<void> {
+    if (isRegular && !(await this.isNew(file))) return;
+    const lineCount = isRegular ? await countLines(file, this.signal) : 0;
+    this.found.inputs.push({ file, format, lineCount, open: () => createReadStream(file) });
+  }
+
+  /** A path that cannot be read is listed, and the walk goes on. */
+  async guarded(file: string, step: () => Promise<void>): Promise<void> {
+    try {
+      await step();
+    } catch (error) {
+      this.signal.throwIfAborted();
+      this.found.unreadable.push({ origin: { file }, reason: describeFileError(error) });
+    }
+  }
+
+  private async visit(file: string, name: string): Promise<void> {
+    this.signal.throwIfAborted();
+    const facts = await stat(file);
+    const format = formatOfFile(name);
+    const skip = (reason: string): void => void this.found.skipped.push({ file, reason });
+    if (facts.isDirectory()) {
+      if (TOOL_FOLDERS.has(name) || existsSync(join(file, 'pyvenv.cfg'))) skip("a tool's folder");
+      else await this.folder(file);
+    } else if (OTHER_DATASETS.test(name)) {
+      this.found.unreadable.push({ origin: { file }, reason: 'this format is not supported: convert it to JSONL' });
+    } else if (!format || !facts.isFile()) skip('not JSONL, Markdown or plain text');
+    else if (facts.size === 0) skip('empty');
+    else if (OWN_REPORT.test(await startOf(file))) skip('a report by RTD-Guard');
+    else await this.add(file, format, true);
+  }
+
+  /** Links can lead to one place twice, or in a circle. */
+  private async isNew(path: string): Promise<boolean> {
+    const real = await realpath(path);
+    if (this.seen.has(real)) this.found.skipped.push({ file: path, reason: 'already reached by another path' });
+    return this.seen.size < this.seen.add(real).size;
+  }
+}
+
+export function describeFileError(error: unknown): string {
+  if (codeOf(error) === 'ENOENT') return 'there is no such file or folder';
+  return codeOf(error) === 'EACCES' ? 'permission denied' : messageOf(error);
+}
+
+async function countLines(file: string, signal: AbortSignal): Promise<number> {
+  let count = 1;
+  for await (const chunk of createReadStream(file, { signal, highWaterMark: 2 ** 20 }) as AsyncIterable<Buffer>) {
+    for (let at = -1; (at = chunk.indexOf(LINE_FEED, at + 1)) >= 0;) count++;
+  }
+  return count;
+}
+
+async function startOf(file: string): Promise<string> {
+  const handle = await open(file);
+  try {
+    return (await handle.read(Buffer.alloc(32), 0, 32)).buffer.toString();
+  } finally {
+    await handle.close();
+  }
+}

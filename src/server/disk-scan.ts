@@ -1,0 +1,55 @@
+import { URI } from 'vscode-uri';
+import type { Finding } from '../core/finding';
+import type { ScanItem, ScanProgress, ScanResult } from '../protocol';
+import { discover } from '../scan/discovery';
+import { Scan } from '../scan/scan';
+import { rangeOf } from './ranges';
+import type { Services } from './services';
+import { subjectOf } from './subject';
+
+/** Reads from disk and not from the editor, which hides files above 50 MB from extensions. */
+export async function scanFromDisk(
+  paths: readonly string[],
+  { engine, workspace, turns, observer }: Services,
+  signal: AbortSignal,
+  report: (progress: ScanProgress) => Promise<void>,
+): Promise<ScanResult> {
+  engine.refresh();
+  const discovery = await discover(paths, signal);
+  const scan = new Scan(discovery, {
+    engine,
+    observer,
+    optionsFor: (file) => workspace.optionsFor(uriOf(file)),
+    inTurn: (work) => turns.take('workspace', signal, work),
+  });
+  for await (const findings of scan.run(signal)) {
+    await report({ items: findings.flatMap(itemsOf), counts: scan.counts, fraction: scan.progress ?? 0 });
+  }
+  return {
+    counts: scan.counts,
+    skipped: discovery.skipped.map(({ file, reason }) => ({ uri: uriOf(file), reason })),
+    models: [
+      ...new Set(
+        [...scan.checkers].flatMap(({ victim, discriminator }) => [
+          `Victim: ${victim.name}`,
+          `Discriminator: ${discriminator.name}`,
+        ]),
+      ),
+    ],
+    isCancelled: signal.aborted,
+    failure: scan.failure,
+  };
+}
+
+function itemsOf(finding: Finding): ScanItem[] {
+  const uri = uriOf(finding.origin.file);
+  if (finding.status === 'unchecked')
+    return [{ status: 'unchecked', uri, line: finding.origin.line, reason: finding.reason }];
+  if (finding.status === 'clear') return [];
+  const { window, score } = finding.evidence;
+  return [{ status: 'flagged', subject: subjectOf(uri, finding), range: rangeOf(finding, window), score }];
+}
+
+function uriOf(file: string): string {
+  return URI.file(file).toString();
+}

@@ -1,0 +1,117 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Diagnostic, Range } from 'vscode-languageserver';
+import type { TextDocument } from 'vscode-languageserver-textdocument';
+import type { Evidence } from '../core/detector';
+import { type Attempt, isFailure, itemAt, messageOf } from '../core/failure';
+import { type Checked, type Finding, judge, type Rule, unchecked } from '../core/finding';
+import type { Entry, Passage } from '../core/passage';
+import type { DocumentState } from '../protocol';
+import type { Checker } from '../scan/checker';
+import { present } from './diagnostics';
+import { readDocument } from './read-document';
+import type { Services } from './services';
+import { nameOf } from './subject';
+import { Worklist } from './worklist';
+
+export type Publish = (state: DocumentState, diagnostics: Diagnostic[]) => void;
+
+const PUBLISH_INTERVAL_MS = 250;
+
+/** Keeps one open document checked. Evidence is kept by text, so an edit costs only the passages that it changed. */
+export class DocumentSession {
+  private evidence = new Map<string, Attempt<Evidence>>();
+  /** Of the detector that the evidence came from. */
+  private identity: string | undefined;
+  private published: { version: number; flagged: Checked[]; at: number } | undefined;
+  private worklist = new Worklist([]);
+  private visible: readonly Range[] = [];
+  private run = new AbortController();
+
+  constructor(
+    private readonly document: TextDocument,
+    private readonly services: Services,
+    private readonly send: Publish,
+  ) {}
+
+  /** Empty from an edit until the document has been read again, since the positions may have moved. */
+  get flagged(): readonly Checked[] {
+    return this.published?.version === this.document.version ? this.published.flagged : [];
+  }
+
+  /** Abandons any check that is under way. */
+  check(delayMs: number): void {
+    this.stop();
+    const { signal } = (this.run = new AbortController());
+    void this.checkAfter(delayMs, signal);
+  }
+
+  stop(): void {
+    this.run.abort();
+  }
+
+  setVisible(ranges: readonly Range[]): void {
+    this.visible = ranges;
+    this.worklist.setVisible(ranges);
+  }
+
+  private async checkAfter(delayMs: number, signal: AbortSignal): Promise<void> {
+    const { engine, workspace, observer } = this.services;
+    const { uri } = this.document;
+    let entries: Entry[] = [];
+    let rule: Rule | undefined;
+    try {
+      await sleep(delayMs, undefined, { signal });
+      const options = workspace.optionsFor(uri);
+      const onGuess = (message: string): void =>
+        observer.notice({ kind: 'info', message: `${nameOf(uri)}: ${message}.` });
+      entries = await readDocument(this.document, { options, onGuess }, signal);
+      signal.throwIfAborted();
+      if (this.identity === undefined) this.publish(entries, undefined); // Opening the models can take minutes.
+      const checker = await engine.checkerFor(options, signal);
+      rule = checker.ruleFor(options);
+      await this.examine(entries, checker, rule, signal);
+    } catch (error) {
+      if (!signal.aborted) this.publish(entries, rule, messageOf(error));
+    }
+  }
+
+  private async examine(entries: readonly Entry[], checker: Checker, rule: Rule, signal: AbortSignal): Promise<void> {
+    const passages = entries.filter((entry): entry is Passage => !isFailure(entry));
+    this.keepEvidenceOf(passages, checker.detector.identity);
+    const worklist = (this.worklist = new Worklist(passages.filter(({ text }) => !this.evidence.has(text))));
+    worklist.setVisible(this.visible);
+    this.publish(entries, rule);
+
+    while (!worklist.isEmpty) {
+      const { priority } = worklist;
+      await this.services.turns.take(priority, signal, async () => {
+        const texts = worklist.takeBatch().map(({ text }) => text);
+        const results = await checker.examine(texts, signal);
+        signal.throwIfAborted();
+        for (const [index, { evidence }] of results.entries()) this.evidence.set(itemAt(texts, index), evidence);
+      });
+      signal.throwIfAborted();
+      const isDue = performance.now() - (this.published?.at ?? 0) > PUBLISH_INTERVAL_MS;
+      if (priority === 'visible' || isDue) this.publish(entries, rule);
+    }
+    this.publish(entries, rule);
+  }
+
+  /** Drops the evidence of texts that are gone or came from another detector, and gives failures another try. */
+  private keepEvidenceOf(passages: readonly Passage[], identity: string): void {
+    const texts = new Set(identity === this.identity ? passages.map(({ text }) => text) : []);
+    this.evidence = new Map([...this.evidence].filter(([text, evidence]) => texts.has(text) && !isFailure(evidence)));
+    this.identity = identity;
+  }
+
+  private publish(entries: readonly Entry[], rule: Rule | undefined, failure?: string): void {
+    const findings = entries.flatMap((entry): Finding[] => {
+      if (isFailure(entry)) return [unchecked(entry)];
+      const evidence = this.evidence.get(entry.text);
+      return evidence && rule ? [judge(entry, evidence, rule)] : [];
+    });
+    const { state, diagnostics, flagged } = present(this.document, findings, entries.length - findings.length, failure);
+    this.published = { version: state.version, flagged, at: performance.now() };
+    this.send(state, diagnostics);
+  }
+}

@@ -1,0 +1,33 @@
+/** What the panel asks for. A person is waiting, so these go ahead of all other work. */
+import type { Evidence, Probe } from '../core/detector';
+import { type Attempt, itemAt, mapSuccess } from '../core/failure';
+import { DEFAULT_VICTIM } from '../core/options';
+import type { Span } from '../core/span';
+import type { Explanation, Subject } from '../protocol';
+import type { Services } from './services';
+
+export async function explain(
+  { uri, text }: Subject,
+  { engine, workspace, turns }: Services,
+  signal: AbortSignal,
+): Promise<Attempt<Explanation>> {
+  const options = workspace.optionsFor(uri);
+  const checker = await engine.checkerFor(options, signal);
+  const results = await turns.take('command', signal, () => checker.examine([text], signal));
+  return mapSuccess(itemAt(results, 0).evidence, (evidence) => ({
+    evidence,
+    threshold: checker.ruleFor(options).threshold,
+    victim: checker.victim.name,
+    discriminator: checker.discriminator.name,
+    isDemonstration: options.victim === DEFAULT_VICTIM,
+  }));
+}
+
+export async function probe(
+  { subject, evidence, spans }: { subject: Subject; evidence: Evidence; spans: readonly Span[] },
+  { engine, workspace, turns }: Services,
+  signal: AbortSignal,
+): Promise<Attempt<Probe>> {
+  const { detector } = await engine.checkerFor(workspace.optionsFor(subject.uri), signal);
+  return turns.take('command', signal, () => detector.probe(subject.text, evidence, spans, signal));
+}

@@ -1,0 +1,108 @@
+import { join } from 'node:path';
+import { TextDocument } from 'vscode-languageserver-textdocument';
+import {
+  type CancellationToken,
+  createConnection,
+  TextDocuments,
+  TextDocumentSyncKind,
+} from 'vscode-languageserver/node';
+import { type Attempt, messageOf } from '../core/failure';
+import type { Observer } from '../core/observer';
+import { describeDownload } from '../inference/inventory';
+import { type EditorSettings, toExtension, toServer } from '../protocol';
+import { Engine } from '../scan/engine';
+import { Turns } from '../scan/turns';
+import { defaultCacheFolder, DiskCache, NO_CACHE } from '../store/result-cache';
+import { scanFromDisk } from './disk-scan';
+import { explain, probe } from './explanations';
+import { hoverAt } from './hover';
+import { OpenDocuments } from './open-documents';
+import type { Services } from './services';
+import { subjectAt } from './subject';
+import { Workspace } from './workspace';
+
+const connection = createConnection();
+const documents = new TextDocuments(TextDocument);
+
+connection.onInitialize(({ initializationOptions }) => {
+  serve(initializationOptions as EditorSettings);
+  return { capabilities: { textDocumentSync: TextDocumentSyncKind.Incremental, hoverProvider: true } };
+});
+documents.listen(connection);
+connection.listen();
+
+function serve(settings: EditorSettings): void {
+  const observer = observerOverConnection();
+  const cache = settings.noCache ? NO_CACHE : new DiskCache(settings.cacheDir ?? defaultCacheFolder(), observer);
+  const engine = new Engine({ inferenceScript: join(__dirname, 'inference.js'), cache, observer, env: process.env });
+  const workspace = new Workspace(settings, observer);
+  const services: Services = { engine, workspace, observer, turns: new Turns() };
+  const open = new OpenDocuments(documents, services, {
+    publish(state, diagnostics) {
+      void connection.sendDiagnostics({ uri: state.uri, version: state.version, diagnostics });
+      void connection.sendNotification(toExtension.documentState, state);
+    },
+    release(uri) {
+      void connection.sendDiagnostics({ uri, diagnostics: [] });
+      void connection.sendNotification(toExtension.documentReleased, { uri });
+    },
+  });
+
+  connection.onNotification(toServer.configure, (changed) => {
+    workspace.configure(changed);
+    engine.refresh();
+    open.recheckAll();
+  });
+  connection.onNotification(toServer.watch, ({ uri }) => open.watch(uri));
+  connection.onNotification(toServer.visibleRanges, (ranges) => open.setVisible(ranges));
+  connection.onHover(({ textDocument, position }) =>
+    hoverAt(textDocument.uri, open.flaggedIn(textDocument.uri), position),
+  );
+  connection.onRequest(
+    toServer.pendingDownload,
+    async ({ uri }) => (await describeDownload(engine.library, workspace.optionsFor(uri))) ?? null,
+  );
+  connection.onRequest(toServer.subjectAt, ({ uri, range }) => subjectAt(documents.get(uri), range, workspace));
+  connection.onRequest(toServer.explain, (subject, token) =>
+    attempt(token, (signal) => explain(subject, services, signal)),
+  );
+  connection.onRequest(toServer.probe, (request, token) =>
+    attempt(token, (signal) => probe(request, services, signal)),
+  );
+  connection.onRequest(toServer.scan, ({ paths }, token) =>
+    attempt(token, (signal) =>
+      scanFromDisk(paths, services, signal, (progress) =>
+        connection.sendNotification(toExtension.scanProgress, progress),
+      ),
+    ),
+  );
+  process.on('exit', () => engine.close());
+}
+
+/** Where the protocol's way to cancel and to fail meets ours. */
+async function attempt<T extends object>(
+  token: CancellationToken,
+  work: (signal: AbortSignal) => Promise<Attempt<T>>,
+): Promise<Attempt<T>> {
+  const controller = new AbortController();
+  const listener = token.onCancellationRequested(() => controller.abort());
+  try {
+    return await work(controller.signal);
+  } catch (error) {
+    return { reason: controller.signal.aborted ? 'It was cancelled.' : messageOf(error) };
+  } finally {
+    listener.dispose();
+  }
+}
+
+function observerOverConnection(): Observer {
+  let reportedAt = 0;
+  return {
+    notice: (notice) => void connection.sendNotification(toExtension.notice, notice),
+    download(progress) {
+      if (!progress.ended && performance.now() - reportedAt < 200) return;
+      reportedAt = performance.now();
+      void connection.sendNotification(toExtension.download, progress);
+    },
+  };
+}

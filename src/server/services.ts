@@ -1,0 +1,12 @@
+import type { Observer } from '../core/observer';
+import type { Engine } from '../scan/engine';
+import type { Turns } from '../scan/turns';
+import type { Workspace } from './workspace';
+
+/** What the server's features share. */
+export interface Services {
+  readonly engine: Pick<Engine, 'checkerFor' | 'refresh'>;
+  readonly workspace: Workspace;
+  readonly turns: Turns;
+  readonly observer: Observer;
+}

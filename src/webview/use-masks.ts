@@ -1,0 +1,56 @@
+import { useEffect, useRef, useState } from 'preact/hooks';
+import type { Evidence, Probe } from '../core/detector';
+import type { Attempt } from '../core/failure';
+import type { Token } from '../core/models';
+import type { Word } from '../core/words';
+import { listen, send } from './host';
+
+export interface Masks {
+  readonly isMasked: (token: Token) => boolean;
+  /** Whether the masks are the reader's own and no longer the detector's. */
+  readonly isChanged: boolean;
+  /** The victim's latest answer, which lags behind the masks while `isAsking`. */
+  readonly probe: Attempt<Probe>;
+  readonly isAsking: boolean;
+  readonly toggle: (word: Word) => void;
+  readonly reset: () => void;
+}
+
+let questions = 0;
+
+/** Which tokens are masked, and what the victim says to that. */
+export function useMasks(evidence: Evidence): Masks {
+  const original = { masked: evidence.suspects, probe: evidence, isAsking: false };
+  const [state, setState] = useState<{ masked: readonly Token[]; probe: Attempt<Probe>; isAsking: boolean }>(original);
+  const awaited = useRef<number | undefined>(undefined);
+
+  useEffect(
+    () =>
+      listen((message) => {
+        if (message.type === 'probed' && message.id === awaited.current)
+          setState((last) => ({ ...last, probe: message.probe, isAsking: false }));
+      }),
+    [],
+  );
+
+  const isMasked = (token: Token): boolean => state.masked.some(({ start }) => start === token.start);
+  return {
+    ...state,
+    isMasked,
+    isChanged: state.masked.length !== evidence.suspects.length || !evidence.suspects.every(isMasked),
+    toggle(word) {
+      const shouldMask = !word.pieces.some(isMasked);
+      const masked = evidence.tokens.filter((token) => (word.pieces.includes(token) ? shouldMask : isMasked(token)));
+      setState({ ...state, masked, isAsking: true });
+      send({
+        type: 'probe',
+        id: (awaited.current = questions++),
+        spans: masked.map(({ start, end }) => ({ start, end })),
+      });
+    },
+    reset() {
+      awaited.current = undefined;
+      setState(original);
+    },
+  };
+}
