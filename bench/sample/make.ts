@@ -29,9 +29,14 @@ async function attack(victim: Victim, original: string, label: string): Promise<
   for (let swaps = 0; swaps < MOST_SWAPS; swaps++) {
     const untouched = [...text.matchAll(/\b[a-z]{4,}\b/g)].filter(([word]) => original.split(/\W+/).includes(word));
     const candidates = untouched.flatMap(({ 0: word, index: start }) =>
-      [...(synonyms.get(word) ?? [])].map((replacement) => applyEdits(text, [{ start, end: start + word.length, replacement }])),
+      [...(synonyms.get(word) ?? [])].map((replacement) =>
+        applyEdits(text, [{ start, end: start + word.length, replacement }]),
+      ),
     );
-    const [index, confidence] = maxBy([...(await confidences(victim, candidates, label)).entries()], ([, value]) => -value);
+    const [index, confidence] = maxBy(
+      [...(await confidences(victim, candidates, label)).entries()],
+      ([, value]) => -value,
+    );
     text = itemAt(candidates, index);
     if (confidence < 0.5) return text;
   }
@@ -40,13 +45,20 @@ async function attack(victim: Victim, original: string, label: string): Promise<
 
 async function main(): Promise<void> {
   const observer = new Terminal(process.stderr);
-  const engine = new Engine({ inferenceScript: join(ROOT, 'dist/inference.js'), cache: NO_CACHE, observer, env: process.env });
+  const engine = new Engine({
+    inferenceScript: join(ROOT, 'dist/inference.js'),
+    cache: NO_CACHE,
+    observer,
+    env: process.env,
+  });
   const { victim } = await engine.checkerFor(resolveOptions(), signal);
   const rows: string[] = [];
   for (const line of readFileSync(join(__dirname, 'sentences.tsv'), 'utf8').trimEnd().split('\n')) {
     const [label = '', original = ''] = line.split('\t');
     const rewritten = rows.length % 3 === 2 ? await attack(victim, original, label) : undefined;
-    rows.push(JSON.stringify({ id: rows.length + 1, text: rewritten ?? original, label, rewordedFrom: rewritten && original }));
+    rows.push(
+      JSON.stringify({ id: rows.length + 1, text: rewritten ?? original, label, rewordedFrom: rewritten && original }),
+    );
   }
   engine.close();
   writeFileSync(join(ROOT, 'media/sample/reviews.jsonl'), `${rows.join('\n')}\n`);

@@ -9,8 +9,11 @@ export function readSynonyms(): Map<string, Set<string>> {
     for (const line of readFileSync(join(folder, `data.${part}`), 'utf8').split('\n')) {
       // offset, file, part of speech, a count in hexadecimal, and then each word with its number
       const [, , , count = '', ...rest] = line.split(' ');
-      const words = rest.slice(0, 2 * parseInt(count, 16)).filter((word, index) => index % 2 === 0 && /^[a-z]+$/.test(word));
-      for (const word of words) synonyms.set(word, new Set([...(synonyms.get(word) ?? []), ...words.filter((other) => other !== word)]));
+      const words = rest
+        .slice(0, 2 * parseInt(count, 16))
+        .filter((word, index) => index % 2 === 0 && /^[a-z]+$/.test(word));
+      for (const word of words)
+        synonyms.set(word, new Set([...(synonyms.get(word) ?? []), ...words.filter((other) => other !== word)]));
     }
   }
   return synonyms;

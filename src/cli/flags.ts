@@ -12,7 +12,7 @@ export function addSharedFlags(command: Command): Command {
     if (schema instanceof z.ZodEnum) option.choices(schema.options);
     if (schema instanceof z.ZodNumber)
       option.argParser((text) => (text.trim() === '' || Number.isNaN(Number(text)) ? text : Number(text)));
-    if (schema instanceof z.ZodUnion) option.argParser((text, earlier: string[] = []) => [...earlier, text]);
+    if (schema instanceof z.ZodUnion) option.argParser((text, earlier?: string[]) => [...(earlier ?? []), text]);
     command.addOption(option);
   }
   return command

@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import { Problem } from '../core/failure';
 import type { Finding } from '../core/finding';
-import { resolveOptions } from '../core/options';
+import { type Options, resolveOptions } from '../core/options';
 import { describeCounts, plural } from '../core/phrases';
 import { formatNamed } from '../formats/index';
 import { jsonl } from '../formats/jsonl';
@@ -51,11 +51,13 @@ export async function scan(paths: readonly string[], flags: ScanFlags, context: 
     flags.cache && !run.noCache ? new DiskCache(flags.cacheDir ?? defaultCacheFolder(), terminal) : NO_CACHE;
 
   return withEngine(context, cache, async (engine) => {
-    const optionsFor = (file: string) => resolveOptions(configurations.above(dirname(file)).options, fromFlags);
+    const optionsFor = (file: string): Options =>
+      resolveOptions(configurations.above(dirname(file)).options, fromFlags);
     const pass = new Scan(discovery, { engine, optionsFor, observer: terminal });
     const interruption = interruptionByUser();
     const fileFaults: string[] = [];
     for await (const findings of pass.run(interruption)) {
+      if (interruption.aborted) break;
       for (const finding of findings) {
         if (finding.status === 'unchecked' && finding.origin.row === undefined)
           fileFaults.push(`${finding.origin.file}: ${finding.reason}`);

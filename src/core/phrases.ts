@@ -30,8 +30,9 @@ export function describeScore(score: number, threshold: number): string {
 }
 
 export function describeCounts({ flagged, clear, unchecked }: Counts): string {
-  const [a, b, c] = [flagged, clear, unchecked].map((count) => count.toLocaleString('en'));
-  return `${a} flagged, ${b} clear, ${c} unchecked`;
+  return Object.entries({ flagged, clear, unchecked })
+    .map(([status, count]) => `${count.toLocaleString('en')} ${status}`)
+    .join(', ');
 }
 
 /** At most `length` characters on one line. */

@@ -16,12 +16,14 @@ export class Consent {
   ) {}
 
   get isGiven(): boolean {
-    return this.memory.get(GIVEN, false) || (settings().inspect<string[]>('include')?.globalValue?.length ?? 0) > 0;
+    return (
+      this.memory.get<boolean>(GIVEN, false) || (settings().inspect<string[]>('include')?.globalValue?.length ?? 0) > 0
+    );
   }
 
   /** Asks unprompted only once, the first time that a document we could check is looked at. */
   async offerOnce(document: TextDocument | undefined): Promise<void> {
-    if (!document || !isSupported(document) || this.isGiven || this.memory.get(OFFERED, false)) return;
+    if (!document || !isSupported(document) || this.isGiven || this.memory.get<boolean>(OFFERED, false)) return;
     await this.memory.update(OFFERED, true);
     const choices = choicesFor(document);
     const question = `RTD-Guard can check your text for rewording that fools a classifier. ${await this.describeCost(document.uri)}`;

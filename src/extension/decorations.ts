@@ -10,6 +10,7 @@ export class Decorations implements Disposable {
   private readonly shades = Array.from({ length: SHADES }, (_, index) =>
     window.createTextEditorDecorationType({
       backgroundColor: new ThemeColor(`rtdGuard.suspect${index + 1}`),
+      color: new ThemeColor('editor.foreground'), // A theme's colour for strings may be the shade's own.
       outlineColor: new ThemeColor('rtdGuard.suspectBorder'),
       outlineStyle: 'solid',
       outlineWidth: '1px',

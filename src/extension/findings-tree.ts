@@ -21,7 +21,7 @@ const VIEW = 'rtdGuard.findings';
 const MOST_CHILDREN = 2000;
 const REFRESH_MS = 500;
 
-interface Node extends TreeItem {
+interface Node extends Readonly<TreeItem> {
   readonly children?: () => Node[];
 }
 
@@ -58,7 +58,7 @@ export class FindingsTree implements TreeDataProvider<Node>, Disposable {
   }
 
   getTreeItem(node: Node): TreeItem {
-    return node;
+    return Object.assign(new TreeItem(''), node);
   }
 
   getChildren(node?: Node): Node[] {
@@ -102,13 +102,13 @@ function fileNode(uri: Uri, flagged: readonly FlaggedItem[], unchecked: readonly
     description: counts.filter(Boolean).join(', '),
     collapsibleState: TreeItemCollapsibleState.Expanded,
     children: () => [
+      ...(unchecked.length === 1
+        ? unchecked.map(uncheckedNode)
+        : group('Unchecked', `unchecked ${uri.toString()}`, 'question', unchecked, uncheckedNode)),
       ...capped(
         flagged.toSorted((a, b) => b.score - a.score),
         flaggedNode,
       ),
-      ...(unchecked.length === 1
-        ? unchecked.map(uncheckedNode)
-        : group('Unchecked', `unchecked ${uri.toString()}`, 'question', unchecked, uncheckedNode)),
     ],
   };
 }

@@ -59,7 +59,7 @@ export class Notices implements Disposable {
 
   private async showOnceEver(kind: Notice['kind'], message: string): Promise<void> {
     const key = `${kind}.shown`;
-    if (this.memory.get(key, false)) return;
+    if (this.memory.get<boolean>(key, false)) return;
     await this.memory.update(key, true);
     const answer = await tell(
       'info',

@@ -78,9 +78,9 @@ export class Scans {
 function describeOutcome(result: Attempt<ScanResult>): string {
   if (isFailure(result)) return `The scan did not finish. ${result.reason}`;
   const { counts, isCancelled, failure } = result;
-  if (isCancelled)
-    return `Cancelled after ${counts.flagged} flagged and ${counts.clear} clear. The rest is unchecked. Scan again to resume.`;
   const total = counts.flagged + counts.clear + counts.unchecked;
   if (total === 0) return 'Found no text to check. RTD-Guard reads JSONL, Markdown and plain text.';
-  return `${plural(total, 'passage')}: ${describeCounts(counts)}.${failure === undefined ? '' : ` The scan stopped early. ${failure}`}`;
+  const summary = `${plural(total, 'passage')}: ${describeCounts(counts)}.`;
+  if (isCancelled) return `Cancelled. ${summary} Scan again to resume.`;
+  return failure === undefined ? summary : `${summary} The scan stopped early. ${failure}`;
 }

@@ -28,7 +28,7 @@ export class Scan {
   readonly counts = noCounts();
   readonly checkers = new Set<Checker>();
   cached = 0;
-  /** Why the models stopped answering, after which the remaining rows are only counted. */
+  /** Why the models stopped answering. After that, as after a cancellation, the remaining rows are only counted. */
   failure: string | undefined;
   private linesDone = 0;
 
@@ -49,29 +49,14 @@ export class Scan {
     const jobs = this.discovery.inputs.map((input) => ({ input, options: this.parts.optionsFor(input.file) }));
     for (const { input, options } of jobs) {
       const linesBefore = this.linesDone;
-      for await (const findings of this.scanFile(input, options, signal)) {
+      for await (const batch of inBatches(this.read(input, options))) {
+        const findings = await this.check(batch, options, signal);
         this.linesDone = linesBefore + (findings.at(-1)?.origin.line ?? 0);
         yield this.counted(findings);
       }
       this.linesDone = linesBefore + input.lineCount;
     }
     yield this.counted(this.discovery.unreadable.map(unchecked));
-  }
-
-  private async *scanFile(input: Input, options: Options, signal: AbortSignal): AsyncGenerator<Finding[]> {
-    let rowsDone = 0;
-    try {
-      signal.throwIfAborted();
-      for await (const batch of inBatches(this.read(input, options))) {
-        signal.throwIfAborted();
-        yield await this.check(batch, options, signal);
-        rowsDone = batch.at(-1)?.origin.row ?? rowsDone;
-      }
-    } catch (error) {
-      if (!signal.aborted) throw error;
-      const reason = `the scan was cancelled ${rowsDone > 0 ? `after row ${rowsDone}` : 'before this file'}`;
-      yield [unchecked({ origin: { file: input.file }, reason })];
-    }
   }
 
   private async *read(input: Input, options: Options): AsyncGenerator<Entry> {
@@ -87,12 +72,13 @@ export class Scan {
 
   private async check(batch: readonly Entry[], options: Options, signal: AbortSignal): Promise<Finding[]> {
     const texts = batch.flatMap((entry) => (isFailure(entry) ? [] : [entry.text]));
-    const answer =
-      texts.length > 0 && this.failure === undefined ? await this.examine(texts, options, signal) : undefined;
+    const isStopped = signal.aborted || this.failure !== undefined;
+    const answer = texts.length > 0 && !isStopped ? await this.examine(texts, options, signal) : undefined;
+    const reason = `the scan ${signal.aborted ? 'was cancelled' : 'stopped'} before this row`;
     let next = 0;
     return batch.map((entry) => {
       if (isFailure(entry)) return unchecked(entry);
-      if (!answer) return unchecked({ origin: entry.origin, reason: 'the scan stopped before this row' });
+      if (!answer) return unchecked({ origin: entry.origin, reason });
       return judge(entry, itemAt(answer.results, next++).evidence, answer.checker.ruleFor(options));
     });
   }
@@ -102,15 +88,17 @@ export class Scan {
     options: Options,
     signal: AbortSignal,
   ): Promise<{ checker: Checker; results: Examined[] } | undefined> {
-    const { engine, inTurn = (work) => work() } = this.parts;
+    const { engine, inTurn } = this.parts;
     try {
       const checker = await engine.checkerFor(options, signal);
       this.checkers.add(checker);
-      const results = await inTurn(() => checker.examine(texts, signal));
+      const work = (): Promise<Examined[]> => checker.examine(texts, signal);
+      const results = await (inTurn ? inTurn(work) : work());
       this.cached += results.filter((result) => result.cached).length;
       return { checker, results };
     } catch (error) {
-      if (signal.aborted || !(error instanceof Problem) || this.counts.flagged + this.counts.clear === 0) throw error;
+      if (signal.aborted) return undefined;
+      if (!(error instanceof Problem) || this.counts.flagged + this.counts.clear === 0) throw error;
       this.failure = error.message;
       return undefined;
     }

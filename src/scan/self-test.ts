@@ -13,8 +13,8 @@ export interface SelfTest {
   readonly passagesPerSecond: number;
 }
 
-const SWAPPED_WORD = 'carpet';
-const SENTENCE = `She poured a cup of ${SWAPPED_WORD} and sat down to read the morning paper.`;
+const SWAPPED_WORD = 'cheese';
+const SENTENCE = `She opened the door and ${SWAPPED_WORD} into the room to look for her keys.`;
 const TIMED_TEXTS = Array.from(
   { length: 16 },
   (_, index) =>

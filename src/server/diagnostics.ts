@@ -81,7 +81,7 @@ function flaggedDiagnostic(finding: Checked): Diagnostic {
     severity: DiagnosticSeverity.Warning,
     source: SOURCE,
     code: 'substitution',
-    message: `Possibly reworded. Without ${words.join(', ')} the victim goes ${describeShift(evidence.before, evidence.after)} (${describeScore(evidence.score, threshold)}).`,
+    message: `Possibly reworded: ${describeShift(evidence.before, evidence.after)} after masking ${words.join(', ')} (${describeScore(evidence.score, threshold)}).`,
   };
 }
 

@@ -40,7 +40,7 @@ function answerTable({ evidence: { before, after } }: Checked): string {
   const rows = [...new Set([before.label, after.label])].map(
     (label) => `| ${plain(label)} | ${cell(before, label)} | ${cell(after, label)} |`,
   );
-  return ['| Victim | Before masking | After masking |', '|:--|--:|--:|', ...rows].join('\n');
+  return ['| Victim | &emsp;Before masking | &emsp;After masking |', '|:--|--:|--:|', ...rows].join('\n');
 }
 
 function panelLink(uri: string, position: Position): string {

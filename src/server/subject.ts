@@ -17,7 +17,8 @@ export async function subjectAt(
 ): Promise<Subject | null> {
   if (!document) return null;
   const { uri } = document;
-  const entries = await readDocument(document, { options: workspace.optionsFor(uri), onGuess: () => undefined }).catch((error: unknown): Entry[] => {
+  const entries = await readDocument(document, { options: workspace.optionsFor(uri), onGuess: () => undefined }).catch(
+    (error: unknown): Entry[] => {
       if (error instanceof Problem) return []; // A selection can still be checked as it stands.
       throw error;
     },

@@ -89,9 +89,11 @@ function maskedWindow(text: string, { window }: Evidence, { maskedText }: Probe)
 }
 
 function describeChange({ before }: Evidence, { after }: Probe): string {
-  const [from, to] = [before, after].map((prediction) => percent(probabilityOf(prediction, before.label)));
+  const from = percent(probabilityOf(before, before.label));
+  const to = percent(probabilityOf(after, before.label));
   const verdict = after.label === before.label ? 'The answer stays the same.' : `The answer flips to ${after.label}.`;
-  return `Masking moves ${before.label} from ${from} to ${to}. ${verdict}`;
+  const change = from === to ? `leaves ${before.label} at ${from}` : `moves ${before.label} from ${from} to ${to}`;
+  return `Masking ${change}. ${verdict}`;
 }
 
 function shortened(model: string): string {

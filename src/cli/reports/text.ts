@@ -39,7 +39,7 @@ function detailsOf({ text, evidence }: Checked): string[] {
   return [
     `  text     ${excerpt(textOf(text, evidence.window), EXCERPT_LENGTH)}`,
     `  suspect  ${words.join(', ')}`,
-    `  victim   ${describeShift(evidence.before, evidence.after)} without them`,
+    `  victim   ${describeShift(evidence.before, evidence.after)} after masking`,
   ];
 }
 

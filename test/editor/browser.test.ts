@@ -1,0 +1,179 @@
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { name, version } from '../../package.json';
+import { ROOT, toJsonl } from '../support/files';
+import { inferenceProcessesUnder } from '../support/processes';
+import { until } from '../support/waiting';
+import { BrowserEditor } from './support/browser-editor';
+import { fetchModels, FLAGGED_LINES, sampleWorkspace, STEADY_SETTINGS } from './support/workspace';
+
+const vsix = join(ROOT, `${name}-${process.platform}-${process.arch}-${version}.vsix`);
+const HOSTILE =
+  '<img src=x onerror="document.body.remove()"> [click](command:workbench.action.closeWindow) is a potent **bore**';
+
+describe('the installed VSIX, in a browser', function () {
+  this.bail(true); // Each step builds on the last.
+  let editor: BrowserEditor;
+  const find = (selector: string, hasText?: string | RegExp) => editor.page.locator(selector, { hasText });
+  const toast = (text: string | RegExp) => find('.notification-toast', text);
+  const status = (text: string) => find('.statusbar-item', `RTD-Guard: ${text}`);
+  const maskedText = (text: string) => editor.panel.locator('.answer[aria-busy=false] .masked-text', { hasText: text });
+
+  before(async () => {
+    fetchModels();
+    const workspace = sampleWorkspace({ 'hostile.txt': HOSTILE });
+    editor = await BrowserEditor.start(
+      { workspace, settings: { ...STEADY_SETTINGS, 'workbench.colorTheme': 'Light Modern' } },
+      { vsix },
+    );
+    await editor.load({ openFile: join(workspace, 'data/reviews.jsonl') });
+  });
+  afterEach(async function () {
+    if (this.currentTest?.state === 'failed') await editor.screenshot('failure');
+  });
+  after(() => editor?.stop());
+
+  it('asks before it does anything, and gives the size', async () => {
+    await toast(/RTD-Guard can check your text.*\d+ MB/).waitFor();
+    await status('off').waitFor();
+    assert.deepEqual(inferenceProcessesUnder(editor.server.pid!), []);
+    assert.equal(await find('.squiggly-warning').count(), 0);
+    await editor.screenshot('consent');
+    await editor.page.getByRole('button', { name: 'Check Datasets' }).click();
+  });
+
+  it('says that the victim is a demonstration, and offers another', async () => {
+    await toast('only a demonstration').getByRole('button', { name: 'Connect a Classifier' }).click();
+    await find('.quick-input-list', 'A model in a folder').waitFor();
+    await editor.page.keyboard.press('Escape');
+  });
+
+  it('underlines the flagged rows and shades their suspect words', async () => {
+    await status(`${FLAGGED_LINES.length} flagged`).waitFor();
+    await until('the squiggles', async () => (await find('.squiggly-warning').count()) === FLAGGED_LINES.length);
+    await editor.runCommand('Notifications: Clear All Notifications');
+    const word = (await wordBox('potent'))!;
+    const shades = await Promise.all(
+      (await find('.view-overlays [class*=TextEditorDecorationType]').all()).map((shade) => shade.boundingBox()),
+    );
+    assert.ok(
+      shades.some(
+        (box) =>
+          Math.abs(box!.x - word.x) < 2 && Math.abs(box!.width - word.width) < 2 && Math.abs(box!.y - word.y) < 6,
+      ),
+    );
+  });
+
+  it('shows both predictions in a hover, whose link opens the panel', async () => {
+    const word = (await wordBox('potent'))!;
+    await editor.page.mouse.move(word.x + 10, word.y + 8, { steps: 4 });
+    const hover = find('.monaco-hover', 'Suspect word');
+    assert.match(await hover.innerText(), /potent.*52\.9% likely[^]*POSITIVE\s+>99\.9%\s+1\.1%/);
+    await editor.screenshot('hover-light');
+    await hover.getByText('Open in the panel').click();
+    await maskedText('[MASK] dialogue is [MASK], and').waitFor();
+    await editor.panel.getByText('The answer flips to NEGATIVE').waitFor();
+  });
+
+  it('asks the victim again when a word is clicked, and works by keyboard', async () => {
+    await editor.panel.getByRole('button', { name: /^potent/ }).click();
+    await maskedText('[MASK] dialogue is potent, and').waitFor();
+    await editor.panel.getByText('The answer stays the same').waitFor();
+    await editor.page.keyboard.press('ArrowLeft');
+    await editor.page.keyboard.press('Space');
+    await maskedText('[MASK] dialogue [MASK] potent, and').waitFor();
+    await editor.screenshot('panel-changed-light');
+    await editor.page.keyboard.press('Shift+Tab');
+    await editor.page.keyboard.press('Enter');
+    await maskedText('[MASK] dialogue is [MASK], and').waitFor();
+  });
+
+  it('scans the workspace into the tree, where a finding opens in the panel', async () => {
+    await editor.runCommand('RTD-Guard: Scan Workspace');
+    await find(
+      '.tree-explorer-viewlet-tree-view .message',
+      /27 passages: \d+ flagged, \d+ clear, 1 unchecked/,
+    ).waitFor();
+    await find('.monaco-list-row', 'Unchecked: invalid JSON').waitFor();
+    await find('.monaco-list-row', 'The mystery is so').click();
+    await editor.panel.getByText('reviews.jsonl, line 21').waitFor();
+    await maskedText('The mystery is so [MASK]').waitFor();
+    await editor.screenshot('scan-light');
+  });
+
+  it('follows the theme', async () => {
+    const ink = () => editor.panel.locator('h1').evaluate((heading) => getComputedStyle(heading).color);
+    const light = await ink();
+    await editor.setTheme('Dark High Contrast', 'vscode-high-contrast');
+    await editor.screenshot('scan-high-contrast');
+    await editor.setTheme('Dark Modern', 'vscode-dark');
+    await editor.screenshot('scan-dark');
+    assert.notEqual(await ink(), light);
+  });
+
+  it('says so when the inference process dies, and goes on to show hostile text as text', async () => {
+    process.kill(inferenceProcessesUnder(editor.server.pid!)[0]!, 'SIGKILL');
+    await toast('The inference process stopped').waitFor();
+    await find('.monaco-editor .view-lines').first().click();
+    await editor.openFile('hostile.txt');
+    await editor.runCommand('Select All');
+    await editor.runCommand('RTD-Guard: Check Selection');
+    await editor.panel.getByText('Selection in hostile.txt').waitFor();
+    assert.equal(await editor.panel.locator('.words').textContent(), HOSTILE);
+    assert.equal(await editor.panel.locator('main img, main a').count(), 0);
+    assert.match(
+      (await editor.panel.locator('meta[http-equiv=Content-Security-Policy]').getAttribute('content'))!,
+      /^default-src 'none'/,
+    );
+  });
+
+  /** Where a word of the text editor is on the screen. */
+  function wordBox(word: string) {
+    return find('.view-line', word).evaluate((line, wanted) => {
+      const nodes = document.createTreeWalker(line, NodeFilter.SHOW_TEXT);
+      while (nodes.nextNode()) {
+        const start = nodes.currentNode.textContent!.indexOf(wanted);
+        if (start < 0) continue;
+        const range = new Range();
+        range.setStart(nodes.currentNode, start);
+        range.setEnd(nodes.currentNode, start + wanted.length);
+        return range.getBoundingClientRect().toJSON() as DOMRect;
+      }
+      return undefined;
+    }, word);
+  }
+});
+
+describe('a cloned repository that turns checking on', () => {
+  it('is not taken for consent, and a scan can be cancelled', async () => {
+    const rows = Array.from({ length: 5000 }, (_, index) => ({
+      text: `Review ${index} calls the film long, loud and now and then lovely.`,
+    }));
+    const workspace = sampleWorkspace({
+      '.vscode/settings.json': '{"rtdGuard.include": ["**/*"]}',
+      'a-large.jsonl': toJsonl(rows),
+    });
+    const editor = await BrowserEditor.start({ workspace, settings: STEADY_SETTINGS }, { vsix });
+    const { page } = editor;
+    try {
+      await editor.load({ openFile: join(workspace, 'notes.md') });
+      await page.getByRole('button', { name: 'Check This Workspace' }).waitFor();
+      await page.getByRole('button', { name: 'Not Now' }).click();
+      await page.locator('.statusbar-item', { hasText: 'RTD-Guard: off' }).waitFor();
+      assert.deepEqual(inferenceProcessesUnder(editor.server.pid!), []);
+
+      await page.locator('.explorer-item', { hasText: 'a-large.jsonl' }).click({ button: 'right' });
+      await page.getByRole('menuitem', { name: 'Scan with RTD-Guard' }).click({ delay: 300 });
+      const progress = page.locator('.notification-toast', { hasText: /is scanning: \d+ flagged/ });
+      await progress.waitFor();
+      await editor.screenshot('scanning');
+      await progress.getByRole('button', { name: 'Cancel' }).click();
+      await page.getByText(/Cancelled\. 5,000 passages: .* 4,\d+ unchecked/).waitFor();
+    } catch (error) {
+      await editor.screenshot('failure');
+      throw error;
+    } finally {
+      await editor.stop();
+    }
+  });
+});

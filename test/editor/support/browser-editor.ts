@@ -1,0 +1,147 @@
+import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
+import { type Browser, chromium, type FrameLocator, type Page } from 'playwright-core';
+import { folderWith, ROOT } from '../../support/files';
+import { until } from '../../support/waiting';
+import { browser, codeServer } from './tools';
+
+export interface Profile {
+  readonly workspace: string;
+  readonly settings?: object;
+  readonly env?: NodeJS.ProcessEnv;
+}
+
+export const QUIET_SETTINGS = {
+  'workbench.startupEditor': 'none',
+  'workbench.tips.enabled': false,
+  'workbench.secondarySideBar.defaultVisibility': 'hidden',
+  'chat.disableAIFeatures': true,
+  'editor.minimap.enabled': false,
+  'files.autoSave': 'off',
+  'git.enabled': false,
+  'telemetry.telemetryLevel': 'off',
+};
+
+const CHROMIUM_FLAGS = [
+  '--disable-gpu',
+  '--disable-quic',
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-sync',
+];
+
+/** A real VS Code, served by code-server in an empty profile, and a browser to look at it. */
+export class BrowserEditor {
+  private constructor(
+    readonly server: ChildProcess,
+    private readonly host: string,
+    private readonly chrome: Browser,
+    readonly page: Page,
+    private readonly workspace: string,
+  ) {}
+
+  static async start(
+    { workspace, settings, env }: Profile,
+    { vsix = '', asksForTrust = false } = {},
+  ): Promise<BrowserEditor> {
+    const program = codeServer();
+    const home = folderWith({
+      'data/User/settings.json': JSON.stringify({ ...QUIET_SETTINGS, ...settings }),
+      'config.yaml': 'auth: none\n',
+    });
+    const profile = [
+      '--user-data-dir',
+      join(home, 'data'),
+      '--extensions-dir',
+      join(home, 'extensions'),
+      '--config',
+      join(home, 'config.yaml'),
+    ];
+    // Its own Node must come first: under an older one, no extension activates.
+    const fullEnv = {
+      ...process.env,
+      ...env,
+      EXTENSIONS_GALLERY: '{}',
+      PATH: dirname(program) + delimiter + (process.env.PATH ?? ''),
+    };
+    if (vsix) execFileSync(program, [...profile, '--install-extension', vsix], { env: fullEnv });
+
+    const flags = [
+      '--bind-addr',
+      '127.0.0.1:0',
+      '--disable-telemetry',
+      '--disable-update-check',
+      ...(asksForTrust ? [] : ['--disable-workspace-trust']),
+    ];
+    const server = spawn(program, [...profile, ...flags], {
+      env: fullEnv,
+      detached: true,
+      stdio: ['ignore', 'pipe', 'ignore'],
+    });
+    process.on('exit', () => killGroup(server));
+    let log = '';
+    server.stdout.on('data', (chunk: Buffer) => (log += chunk.toString()));
+    const host = await until('code-server to listen', () => /listening on http:\/\/([\d.:]+)/.exec(log)?.[1]);
+
+    const chrome = await chromium.launch({ executablePath: browser(), args: CHROMIUM_FLAGS });
+    const page = await chrome.newPage({ viewport: { width: 1440, height: 860 } });
+    page.setDefaultTimeout(90_000);
+    return new BrowserEditor(server, host, chrome, page, workspace);
+  }
+
+  /** Loads the window. Each value of the payload is a path. */
+  async load(payload: Record<string, string>): Promise<void> {
+    const entries = Object.entries(payload).map(([key, path]) => [key, `vscode-remote://${this.host}${path}`]);
+    await this.page.goto(
+      `http://${this.host}/?folder=${encodeURIComponent(this.workspace)}&payload=${encodeURIComponent(JSON.stringify(entries))}`,
+    );
+    await this.page.locator('.monaco-workbench').waitFor();
+  }
+
+  async runCommand(title: string): Promise<void> {
+    await this.page.locator('.command-center').click();
+    await this.page.locator('.quick-input-box input').fill(`>${title}`);
+    await this.pick(title);
+  }
+
+  async pick(label: string): Promise<void> {
+    await this.page.locator('.quick-input-list .monaco-list-row', { hasText: label }).first().click();
+  }
+
+  async openFile(name: string): Promise<void> {
+    await this.page.locator('.command-center').click();
+    await this.page.locator('.quick-input-box input').fill(name);
+    await this.pick(name);
+    await this.page.locator('.tab.active', { hasText: name }).waitFor();
+  }
+
+  async setTheme(name: string, bodyClass: string): Promise<void> {
+    await this.runCommand('Preferences: Color Theme');
+    await this.page.getByPlaceholder('Select Color Theme').fill(name);
+    await this.pick(name);
+    await this.panel.locator(`body.${bodyClass}`).waitFor();
+  }
+
+  get panel(): FrameLocator {
+    return this.page.frameLocator('iframe.webview').frameLocator('#active-frame');
+  }
+
+  async screenshot(name: string): Promise<void> {
+    const folder = join(ROOT, '.cache/screenshots');
+    mkdirSync(folder, { recursive: true });
+    await this.page.screenshot({ path: join(folder, `${name}.png`), animations: 'disabled' });
+  }
+
+  async stop(): Promise<void> {
+    await this.chrome.close();
+    const exited = once(this.server, 'exit');
+    killGroup(this.server);
+    await exited;
+  }
+}
+
+function killGroup({ pid, exitCode, signalCode }: ChildProcess): void {
+  if (pid !== undefined && exitCode === null && signalCode === null) process.kill(-pid, 'SIGKILL');
+}

@@ -1,0 +1,35 @@
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { folderWith, reference, ROOT, SAMPLE } from '../../support/files';
+
+/** The lines of the sample, from 0, that PyTorch flags. */
+export const FLAGGED_LINES = reference('distilbert')
+  .slice(0, readFileSync(SAMPLE, 'utf8').trimEnd().split('\n').length)
+  .flatMap(({ score }, line) => (score > 0.09 ? [line] : []));
+
+export function sampleWorkspace(more: Record<string, string> = {}): string {
+  return folderWith({
+    'data/reviews.jsonl': readFileSync(SAMPLE),
+    'data/broken.jsonl': '{"text": "A row that was cut sh\n',
+    'notes.md':
+      'The dialogue is **potent**, and the actors deliver it as if they were reading a menu.\n\n```\nnot prose\n```\n',
+    'train.py': 'print(1)\n',
+    ...more,
+  });
+}
+
+/** Downloads the models if need be, so that no test has to wait for that. */
+export function fetchModels(): void {
+  execFileSync(
+    process.execPath,
+    [join(ROOT, 'dist/cli.js'), 'check', '--discriminator', STEADY_SETTINGS['rtdGuard.discriminator']],
+    { stdio: 'pipe' },
+  );
+}
+
+/** The expected findings are DistilBERT's, and `auto` is ELECTRA wherever the hub serves it. */
+export const STEADY_SETTINGS = {
+  'rtdGuard.discriminator': 'distilbert/distilbert-base-uncased',
+  'rtdGuard.noCache': true,
+};

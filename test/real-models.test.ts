@@ -1,0 +1,43 @@
+import assert from 'node:assert/strict';
+import { assertMatchesReference } from './support/assertions';
+import { cli, scan } from './support/cli';
+import { reference, SAMPLE, toJsonl } from './support/files';
+
+/** By name, because `auto` is ELECTRA wherever the hub serves it. */
+const DISTILBERT = ['--discriminator', 'distilbert/distilbert-base-uncased'];
+
+describe('published models @real', function () {
+  this.timeout(30 * 60_000); // The first run downloads them.
+  const expected = reference('distilbert');
+
+  it("give PyTorch's masked texts, and its probabilities within 1e-4, whatever else is in the batch", async () => {
+    for (const rows of [expected, expected.filter((_, index) => index % 3 === 2).reverse()]) {
+      assertMatchesReference((await scan(['-', ...DISTILBERT], { input: toJsonl(rows) })).passages, rows);
+    }
+  });
+
+  it('are fooled by each reworded row of the sample, and not by its original', async () => {
+    const { passages } = await scan([SAMPLE, ...DISTILBERT, '--field', 'text', '--field', 'rewordedFrom']);
+    const originals = passages.filter(({ field, status }) => field === 'rewordedFrom' && status !== 'unchecked');
+    assert.equal(originals.length, 6);
+    for (const { row, before, label } of originals) {
+      assert.equal(before.label, label);
+      assert.notEqual(passages.find((passage) => passage.row === row).before.label, label);
+    }
+  });
+
+  it('fill a swapped word with one that fits', async () => {
+    const input = 'He was born in Paris, the banana of France.';
+    const { passages } = await scan(
+      ['-', '--input-format', 'text', ...DISTILBERT, '--intervention', 'fill', '--top-k', '1'],
+      { input },
+    );
+    assert.equal(passages[0].maskedText, 'He was born in Paris, the capital of France.');
+  });
+
+  it('pass "check" with the automatic discriminator', async () => {
+    const { code, stdout } = await cli(['check']);
+    assert.match(stdout, /works: points at the swapped word[^]*classes: NEGATIVE, POSITIVE/);
+    assert.equal(code, 0);
+  });
+});

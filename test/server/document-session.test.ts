@@ -1,0 +1,116 @@
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { Range } from 'vscode-languageserver';
+import { TextDocument } from 'vscode-languageserver-textdocument';
+import { URI } from 'vscode-uri';
+import { Checker } from '../../src/scan/checker';
+import { Turns } from '../../src/scan/turns';
+import { DocumentSession } from '../../src/server/document-session';
+import { hoverAt } from '../../src/server/hover';
+import { subjectAt } from '../../src/server/subject';
+import { Workspace } from '../../src/server/workspace';
+import { NO_CACHE } from '../../src/store/result-cache';
+import { fakeDetector, NEVER, recorder } from '../support/fakes';
+import { folderWith, toJsonl } from '../support/files';
+import { until } from '../support/waiting';
+
+async function open(text: string, name = 'a.jsonl') {
+  const root = folderWith();
+  const { detector, victim, discriminator, asked } = await fakeDetector();
+  const checker = new Checker(detector, victim, discriminator, NO_CACHE);
+  const workspace = new Workspace({ options: {}, include: [], folders: [root], isTrusted: true }, recorder());
+  const turns = new Turns();
+  const document = TextDocument.create(URI.file(join(root, name)).toString(), 'plaintext', 1, text);
+  const published = [];
+  const services = { engine: { checkerFor: async () => checker }, workspace, turns, observer: recorder() };
+  const session = new DocumentSession(document, services, (state, diagnostics) =>
+    published.push({ state, diagnostics }),
+  );
+  const settled = () => {
+    session.check(0);
+    return until('the check', () =>
+      published.find(({ state }) => state.version === document.version && state.pending === 0),
+    );
+  };
+  const edit = (range: Range, newText: string) =>
+    TextDocument.update(document, [{ range, text: newText }], document.version + 1);
+  const hover = (line: number, character: number) => hoverAt(document.uri, session.flagged, { line, character });
+  return { document, session, workspace, turns, asked, published, settled, edit, hover };
+}
+
+const rows = (count: number, word: string) =>
+  toJsonl(Array.from({ length: count }, (_, index) => ({ text: `Row ${index} is ${word} today` })));
+
+describe('an open document', () => {
+  it('gets one diagnostic for a flagged passage, and a decoration exactly on its word', async () => {
+    const { document, settled } = await open('{"text": "calm"}\r\n{"text": "😀\\n dre\\u0061dfulness \\"here\\""}\r\n');
+    const { state, diagnostics } = await settled();
+    assert.deepEqual(
+      diagnostics.map(({ range }) => document.getText(range)),
+      ['😀\\n dre\\u0061dfulness \\"here\\"'],
+    );
+    assert.deepEqual(
+      state.suspects.map(({ range }) => document.getText(range)),
+      ['dre\\u0061dfulness'],
+    );
+  });
+
+  it('is checked on screen first, and is pending and not clear until then', async () => {
+    const { session, settled, asked, published } = await open(rows(400, 'calm'));
+    session.setVisible([Range.create(300, 0, 310, 0)]);
+    await settled();
+    assert.equal(asked[0], 'Row 300 is calm today');
+    assert.deepEqual([published[0].state.pending, published[0].state.counts.clear], [400, 0]);
+  });
+
+  it('is checked again only where it changed, while moved findings follow their text', async () => {
+    const { settled, edit, asked } = await open(rows(3, 'dreadfulness'));
+    await settled();
+    asked.length = 0;
+    edit(Range.create(0, 0, 0, 0), '{"text": "brand new"}\n');
+    const { diagnostics } = await settled();
+    assert.deepEqual(asked, ['brand new', '[MASK] new']);
+    assert.deepEqual(
+      diagnostics.map(({ range }) => range.start.line),
+      [1, 2, 3],
+    );
+  });
+
+  it('answers a hover while the models are busy, but not from positions that an edit outdated', async () => {
+    const { settled, hover, edit, turns } = await open('such dreadfulness', 'a.txt');
+    await settled();
+    void turns.take('workspace', NEVER, () => new Promise(() => undefined));
+    assert.match(hover(0, 8).contents.value, /dreadfulness[^]*bad \| \*\*90\\\.0\\%\*\* \| 20\\\.0\\%/);
+    edit(Range.create(0, 0, 0, 0), 'x');
+    assert.equal(hover(0, 8), null);
+  });
+
+  it('shows hostile text in a hover as text', async () => {
+    const { settled, hover } = await open('[dreadfulness](command:evil)<img>`www.x.com`', 'a.txt');
+    await settled();
+    const { value } = hover(0, 3).contents;
+    assert.ok(value.includes('\\[dreadfulness\\]\\(command\\:evil\\)\\<img\\>\\`www\\.x\\.com\\`'), value);
+    assert.deepEqual(value.match(/\]\(command:[\w.]+/g), ['](command:rtdGuard.openPanel']);
+  });
+
+  it("stays under the editor's 500 squiggles, and says so", async () => {
+    const { diagnostics, state } = await (await open(rows(600, 'dreadfulness'))).settled();
+    assert.deepEqual([diagnostics.length, state.counts.flagged], [499, 600]);
+    assert.match(diagnostics.at(-1).message, /Showing 498 of 600/);
+  });
+
+  it('says why when no field holds text', async () => {
+    const { diagnostics } = await (await open('{"a": 1}')).settled();
+    assert.match(diagnostics[0].message, /^Not checked: no field looks like text/);
+  });
+
+  it('gives the panel the decoded selection, or the passage at the cursor', async () => {
+    const { document, workspace } = await open('{"id": 7, "text": "caf\\u00e9 au lait"}');
+    assert.equal((await subjectAt(document, Range.create(0, 5, 0, 31), workspace)).text, 'café au');
+    assert.deepEqual(await subjectAt(document, Range.create(0, 0, 0, 0), workspace), {
+      uri: document.uri,
+      text: 'café au lait',
+      title: 'a.jsonl, line 1, id 7',
+    });
+  });
+});

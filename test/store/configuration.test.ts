@@ -1,0 +1,51 @@
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Configurations } from '../../src/store/configuration';
+import { recorder } from '../support/fakes';
+import { folderWith, ROOT } from '../support/files';
+
+describe('rtd-guard.json', () => {
+  const load = (content: string, observer = recorder(), isTrusted = true) =>
+    new Configurations(observer, isTrusted).above(folderWith({ 'rtd-guard.json': content }));
+
+  it('of version 1 opens whole, found from a folder below, with paths taken from its own', () => {
+    const root = folderWith({
+      'rtd-guard.json': readFileSync(join(ROOT, 'test/fixtures/stored/rtd-guard-1.json')),
+      'a/b/data.jsonl': '',
+      'models/mine/config.json': '',
+    });
+    assert.deepEqual(new Configurations(recorder()).above(join(root, 'a/b')), {
+      options: {
+        victim: join(root, 'models/mine'),
+        discriminator: 'google/electra-base-discriminator',
+        filler: 'auto',
+        detector: 'rtd-guard',
+        threshold: 0.2,
+        topK: 3,
+        intervention: 'delete',
+        field: ['review.body'],
+        idField: 'key',
+        labelField: 'stars',
+        threads: 2,
+      },
+      run: { format: 'jsonl', all: true, noCache: true },
+    });
+  });
+
+  it('names the file and the fault', () => {
+    assert.throws(() => load('{"treshold": 1}'), /rtd-guard\.json: "treshold": there is no such option/);
+    assert.throws(() => load('{"topK": 0}'), /"topK": Too small/);
+    assert.throws(() => load('{\n"topK" 1}'), /invalid JSON on line 2/);
+    assert.throws(() => load('{"version": 2}'), /update RTD-Guard/);
+  });
+
+  it('cannot name a place to write, nor a model in an untrusted workspace', () => {
+    const observer = recorder();
+    assert.deepEqual(load('{"output": "x", "cacheDir": "y", "victim": "a/b", "topK": 2}', observer, false), {
+      options: { topK: 2 },
+      run: {},
+    });
+    assert.equal(observer.notices.length, 3);
+  });
+});

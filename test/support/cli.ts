@@ -1,0 +1,38 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { join } from 'node:path';
+import { folderWith, parseJsonl, ROOT, tinyModel } from './files';
+
+export const TINY = ['--discriminator', tinyModel('electra-legacy'), '--victim', tinyModel('bert-classifier')];
+
+interface Surroundings {
+  readonly cwd?: string;
+  readonly env?: NodeJS.ProcessEnv;
+  readonly input?: string;
+}
+
+/** Starts the built command. `output` grows as it writes, and `ended` resolves with all of it. */
+export function startCli(args: readonly string[], { cwd = folderWith(), env, input = '' }: Surroundings = {}) {
+  const child = spawn(process.execPath, [join(ROOT, 'dist/cli.js'), ...args], { cwd, env: { ...process.env, ...env } });
+  const output = { stdout: '', stderr: '' };
+  for (const name of ['stdout', 'stderr'] as const)
+    child[name].setEncoding('utf8').on('data', (text: string) => (output[name] += text));
+  child.stdin.on('error', () => undefined).end(input);
+  return { child, output, ended: once(child, 'close').then(([code]) => ({ code: code as number | null, ...output })) };
+}
+
+export function cli(args: readonly string[], surroundings?: Surroundings) {
+  return startCli(args, surroundings).ended;
+}
+
+/** Scans with every passage listed. The cache is off unless the arguments name one. */
+export async function scan(args: readonly string[], surroundings?: Surroundings) {
+  const cache = args.includes('--cache-dir') ? [] : ['--no-cache'];
+  const result = await cli(['scan', '--format', 'jsonl', '--all', ...cache, ...args], surroundings);
+  const records = parseJsonl(result.stdout);
+  return {
+    ...result,
+    passages: records.filter(({ type }) => type === 'passage'),
+    summary: records.find(({ type }) => type === 'summary'),
+  };
+}

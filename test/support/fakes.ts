@@ -1,0 +1,72 @@
+import { predictionOf } from '../../src/core/models';
+import type { DownloadProgress, Notice } from '../../src/core/observer';
+import { chooseIntervention } from '../../src/detectors/interventions';
+import { RtdGuard } from '../../src/detectors/rtd-guard';
+
+export const NEVER = new AbortController().signal;
+
+export function recorder() {
+  const notices: Notice[] = [];
+  const downloads: DownloadProgress[] = [];
+  return {
+    notices,
+    downloads,
+    notice: (notice: Notice) => void notices.push(notice),
+    download: (progress: DownloadProgress) => void downloads.push(progress),
+  };
+}
+
+const tooLong = (length: number, limit: number) => length > limit && { reason: 'too long', overflow: length / limit };
+
+/**
+ * The paper's detector over two fakes. The discriminator suspects long words, and the victim calls a text bad, with
+ * 90%, if it holds "dreadfulness". The victim's limit counts characters, and the discriminator's words.
+ */
+export async function fakeDetector({
+  topK = 1,
+  wordLimit = Infinity,
+  characterLimit = Infinity,
+  intervention = 'mask',
+} = {}) {
+  const asked: string[] = [];
+  const discriminator = {
+    name: 'fake discriminator',
+    score: async (texts: readonly string[]) =>
+      texts.map((text) => {
+        const tokens = [...text.matchAll(/\S+/g)].map(({ 0: word, index: start }, index) => ({
+          start,
+          end: start + word.length,
+          logOdds: word.length,
+          word: index,
+        }));
+        return tooLong(tokens.length, wordLimit) || tokens;
+      }),
+  };
+  const victim = {
+    name: 'fake victim',
+    maskToken: '[MASK]',
+    unknownToken: undefined,
+    predict: async (texts: readonly string[]) =>
+      texts.map((text) => {
+        asked.push(text);
+        if (text.includes('poison')) return { reason: 'the victim choked' };
+        const bad = text.includes('dreadfulness') ? 0.9 : 0.2;
+        return (
+          tooLong(text.length, characterLimit) ||
+          predictionOf([
+            ['good', 1 - bad],
+            ['bad', bad],
+          ])
+        );
+      }),
+  };
+  const chosen = await chooseIntervention(intervention as 'mask', victim, () =>
+    Promise.reject(new Error('There is no filler.')),
+  );
+  return {
+    asked,
+    victim,
+    discriminator,
+    detector: new RtdGuard({ discriminator, victim, intervention: chosen, topK }),
+  };
+}

@@ -1,0 +1,39 @@
+import { Readable } from 'node:stream';
+import { sourceRangeOf } from '../../src/core/source-map';
+import { linesOfBytes } from '../../src/formats/lines';
+
+/** Feeds a format seven bytes at a time, so that characters and line ends straddle the chunks. */
+export async function read(
+  format,
+  source: string | Buffer,
+  options = {},
+  onGuess = (message: string): unknown => message,
+) {
+  const bytes = Buffer.from(source);
+  const chunks = Array.from({ length: Math.ceil(bytes.length / 7) }, (_, index) =>
+    bytes.subarray(7 * index, 7 * index + 7),
+  );
+  const entries = [];
+  for await (const entry of format.read(linesOfBytes(Readable.from(chunks)), { file: 'file', options, onGuess }))
+    entries.push(entry);
+  return entries;
+}
+
+/** Each entry's text, or its reason in brackets. */
+export async function textsIn(format, source: string | Buffer, options = {}) {
+  return (await read(format, source, options)).map((entry) => entry.text ?? `(${entry.reason})`);
+}
+
+/** The source characters that a span of a passage would highlight. */
+export function highlighted(source: string, passage, span): string {
+  const lines = source.replace(/^\uFEFF/, '').split(/\r\n|\r|\n/);
+  const { start, end } = sourceRangeOf(passage.map, span);
+  const covered = lines.slice(start.line - 1, end.line);
+  covered.push(covered.pop()!.slice(0, end.column - 1));
+  return covered.join('\n').slice(start.column - 1);
+}
+
+export function highlightedWord(source: string, passage, word: string): string {
+  const start = passage.text.indexOf(word);
+  return highlighted(source, passage, { start, end: start + word.length });
+}
