@@ -1,13 +1,15 @@
 // Installs the dependencies unless they are already those of the lock file, so that a fresh clone needs only Node.
 const { execSync } = require('node:child_process');
-const { createHash } = require('node:crypto');
-const { existsSync, readFileSync, writeFileSync } = require('node:fs');
+const { existsSync, readFileSync } = require('node:fs');
 
-const STAMP = 'node_modules/.installed-from';
-const wanted = createHash('sha256').update(readFileSync('package-lock.json')).digest('hex');
+const packagesIn = (file) => (existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')).packages : {});
+const installed = packagesIn('node_modules/.package-lock.json');
+const isMissing = ([path, { version, optional }]) => path !== '' && !optional && installed[path]?.version !== version;
 
-if (!existsSync(STAMP) || readFileSync(STAMP, 'utf8') !== wanted) {
-  // No dependency needs its install script, and onnxruntime-node's would download CUDA.
-  execSync('npm ci --include=dev --ignore-scripts', { stdio: 'inherit' });
-  writeFileSync(STAMP, wanted);
+if (Object.entries(packagesIn('package-lock.json')).some(isMissing)) {
+  // No dependency needs its install script, and onnxruntime-node's would download CUDA. The other flags undo those of an
+  // npm that is running this script, and its log stays off standard output, where "npm pack" prints a file name.
+  execSync('npm ci --ignore-scripts --include=dev --global=false --location=project --dry-run=false', {
+    stdio: ['ignore', 2, 2],
+  });
 }

@@ -28,13 +28,19 @@ export function parseRow(line: Line): Attempt<JsonRow> {
     );
     const errors: ParseError[] = [];
     const root = parseTree(json, errors, { disallowComments: true });
-    if (errors.length > 0) return { reason: `invalid JSON at column ${itemAt(errors, 0).offset + 1}` };
+    if (errors.length > 0)
+      return { reason: `invalid JSON at column ${itemAt(errors, 0).offset + 1}${hintFor(line.text)}` };
     if (root?.type !== 'object') return { reason: 'the row is not a JSON object' };
     return { line, values: valuesUnder(root, '', '') };
   } catch (error) {
     if (error instanceof RangeError) return { reason: 'the row is too large or nested too deeply' };
     throw error;
   }
+}
+
+function hintFor(text: string): string {
+  if (text.includes('\r')) return ': rows must end with LF or CRLF, and not with CR alone';
+  return /^\s*\[\s*(\{|$)/.test(text) ? ': this looks like a JSON array, but JSONL has one object on each line' : '';
 }
 
 function valuesUnder(node: Node, path: string, field: string): JsonValue[] {

@@ -93,6 +93,11 @@ describe('JSONL', () => {
     ]);
   });
 
+  it('says what is wrong with a file that only looks like JSONL', async () => {
+    assert.match((await textsIn(jsonl, '{"text": "a"}\r{"text": "b"}'))[0], /not with CR alone/);
+    assert.match((await textsIn(jsonl, '[\n{"text": "a"}\n]'))[0], /looks like a JSON array/);
+  });
+
   it('reads UTF-16 of either byte order', async () => {
     const bytes = Buffer.from('\uFEFF{"text": "café 😀"}\r\n', 'utf16le');
     assert.deepEqual(await textsIn(jsonl, bytes), ['café 😀']);
