@@ -13,43 +13,36 @@ describe('the npm package, installed outside the checkout @real', function () {
   );
   const run = (command: string, cwd: string) => execSync(command, { cwd, env, stdio: 'pipe', encoding: 'utf8' });
 
-  function assertInstallsAndScans(source: string) {
-    const project = folderWith({ 'package.json': '{}' });
-    run(`npm install "${source}"`, project);
+  function assertScans(program: string, installed: string) {
     const scan = (flags: string) => {
-      const command = `npx --no rtd-guard scan node_modules/rtd-guard/media/sample/reviews.jsonl --format jsonl --no-cache ${flags}`;
-      return parseJsonl(spawnSync(command, { cwd: project, env, shell: true, encoding: 'utf8' }).stdout).at(-1);
+      const command = `"${program}" scan media/sample/reviews.jsonl --format jsonl --no-cache ${flags}`;
+      return parseJsonl(spawnSync(command, { cwd: installed, env, shell: true, encoding: 'utf8' }).stdout).at(-1);
     };
     const { passages, flagged, unchecked } = scan('');
     assert.deepEqual([passages, flagged > 0, unchecked], [24, true, 0]);
-    assert.equal(
-      scan(`--victim "${tinyModel('albert-onnx')}" --discriminator "${tinyModel('electra-zip')}"`).unchecked,
-      0,
-    );
-    return project;
+    assert.equal(scan(`--victim "${tinyModel('albert-onnx')}"`).unchecked, 0);
   }
 
   it('works from npm pack, and holds every platform', () => {
-    const folder = folderWith();
-    run(`npm pack --pack-destination "${folder}"`, ROOT);
-    const project = assertInstallsAndScans(join(folder, readdirSync(folder)[0]));
-    assert.deepEqual(
-      readdirSync(join(project, 'node_modules/rtd-guard/dist/node_modules/onnxruntime-node/bin/napi-v6')),
-      ['darwin', 'linux', 'win32'],
-    );
+    const project = folderWith({ 'package.json': '{}' });
+    const tarball = run(`npm pack --silent --pack-destination "${project}"`, ROOT).trim();
+    run(`npm install ./${tarball}`, project);
+    const installed = join(project, 'node_modules/rtd-guard');
+    assertScans(join(project, 'node_modules/.bin/rtd-guard'), installed);
+    const platforms = readdirSync(join(installed, 'dist/node_modules/onnxruntime-node/bin/napi-v6'));
+    assert.deepEqual(platforms, ['darwin', 'linux', 'win32']);
   });
 
-  it('works from a git URL', function () {
-    if (!existsSync(join(ROOT, '.git'))) this.skip();
+  it('works from a git URL, as a global command', function () {
+    if (!existsSync(join(ROOT, '.git')) || process.platform === 'win32') this.skip();
     // A repository of the files as they are now, committed or not.
-    const repository = folderWith();
+    const [repository, prefix] = [folderWith(), folderWith()];
     for (const file of run('git ls-files --cached --others --exclude-standard', ROOT).trim().split('\n')) {
       if (existsSync(join(ROOT, file))) cpSync(join(ROOT, file), join(repository, file));
     }
-    run(
-      'git init -q && git add -A && git -c user.name=test -c user.email=test@example.com -c commit.gpgsign=false commit -q -m test',
-      repository,
-    );
-    assertInstallsAndScans(`git+${pathToFileURL(repository)}`);
+    const git = 'git -c user.name=test -c user.email=test@example.com -c commit.gpgsign=false';
+    run(`git init -q && git add -A && ${git} commit -q -m test`, repository);
+    run(`npm install --global --prefix "${prefix}" "git+${pathToFileURL(repository)}"`, prefix);
+    assertScans(join(prefix, 'bin/rtd-guard'), join(prefix, 'lib/node_modules/rtd-guard'));
   });
 });

@@ -19,7 +19,6 @@ export const OPEN_FINDING_COMMAND = 'rtdGuard.openFinding';
 const VIEW = 'rtdGuard.findings';
 /** The tree grows slow beyond this many children of one node. */
 const MOST_CHILDREN = 2000;
-const REFRESH_MS = 500;
 
 interface Node extends Readonly<TreeItem> {
   readonly children?: () => Node[];
@@ -32,7 +31,6 @@ export class FindingsTree implements TreeDataProvider<Node>, Disposable {
   private readonly view = window.createTreeView(VIEW, { treeDataProvider: this, showCollapseAll: true });
   private readonly files = new Map<string, { flagged: FlaggedItem[]; unchecked: UncheckedItem[] }>();
   private result: ScanResult | undefined;
-  private refreshTimer: NodeJS.Timeout | undefined;
 
   begin(): void {
     this.files.clear();
@@ -49,7 +47,7 @@ export class FindingsTree implements TreeDataProvider<Node>, Disposable {
       if (item.status === 'flagged') file.flagged.push(item);
       else file.unchecked.push(item);
     }
-    this.refreshTimer ??= setTimeout(() => this.refresh(message), REFRESH_MS);
+    this.refresh(message);
   }
 
   end(message: string, result: ScanResult | undefined): void {
@@ -76,14 +74,11 @@ export class FindingsTree implements TreeDataProvider<Node>, Disposable {
   }
 
   dispose(): void {
-    clearTimeout(this.refreshTimer);
     this.view.dispose();
     this.changed.dispose();
   }
 
   private refresh(message: string): void {
-    clearTimeout(this.refreshTimer);
-    this.refreshTimer = undefined;
     this.view.message = message;
     this.changed.fire(undefined);
   }

@@ -57,11 +57,13 @@ export class Scans {
     return window.withProgress(
       { location: ProgressLocation.Notification, title: 'RTD-Guard is scanning', cancellable: true },
       async (bar, token) => {
-        let shown = 0;
+        // Until it has a value, the bar is an endless animation.
+        let shown = 0.01;
+        bar.report({ message: 'opening the models', increment: 100 * shown });
         const listener = this.server.on(toExtension.scanProgress, ({ items, counts, fraction }) => {
           this.tree.add(items, `Scanning: ${describeCounts(counts)} so far.`);
-          bar.report({ message: describeCounts(counts), increment: 100 * (fraction - shown) });
-          shown = fraction;
+          bar.report({ message: describeCounts(counts), increment: 100 * Math.max(0, fraction - shown) });
+          shown = Math.max(shown, fraction);
         });
         try {
           return await (await this.server.started()).sendRequest(toServer.scan, { paths }, token);

@@ -1,8 +1,9 @@
 import { Problem } from '../core/failure';
 import type { Discriminator, Filler, Victim } from '../core/models';
 import type { Options } from '../core/options';
-import type { LocatedModel } from './hub/hub';
+
 import type { InferenceProcess } from './inference-process';
+import type { LocatedModel } from './model-files';
 import type { ModelLibrary } from './model-library';
 import type { ModelSpec } from './operations';
 
@@ -47,6 +48,6 @@ export class LocalModels {
   }
 }
 
-function specOf({ name, folder }: LocatedModel, { threads }: Options): ModelSpec {
-  return { name, folder, threads };
+function specOf(model: LocatedModel, { threads }: Options): ModelSpec {
+  return { ...model, threads };
 }

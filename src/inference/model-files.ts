@@ -6,6 +6,15 @@ import { designOf } from './graph/architecture';
 import { readJsonFile } from './json-file';
 import { type ModelConfig, modelConfigSchema } from './model-config';
 
+/** A model on disk. */
+export interface LocatedModel {
+  /** `org/name@commit`, or a folder with a fingerprint of its files. */
+  readonly name: string;
+  readonly folder: string;
+  /** A commit's files never change, whereas a user's folder may be overwritten by the next training run. */
+  readonly isImmutable: boolean;
+}
+
 /** A model's files, in a folder or on a hub. */
 export interface FileSource {
   has(name: string): Promise<boolean>;

@@ -5,10 +5,10 @@ import known from '../../models/known.json';
 import { Problem } from '../core/failure';
 import type { Observer } from '../core/observer';
 import { Outage, Refusal } from './hub/client';
-import type { Hub, LocatedModel } from './hub/hub';
+import type { Hub } from './hub/hub';
 import { Refusals } from './hub/refusals';
 import { parseRepository, type Repository } from './hub/repository';
-import { folderSource, selectFiles } from './model-files';
+import { folderSource, type LocatedModel, selectFiles } from './model-files';
 
 /** Turns what the user wrote (a folder, a hub id or `auto`) into a model on disk. */
 export class ModelLibrary {
@@ -103,7 +103,7 @@ async function locateFolder(folder: string): Promise<LocatedModel> {
     const { size, mtimeMs, ctimeMs } = statSync(join(folder, name));
     fingerprint.update(`${name} ${size} ${mtimeMs} ${ctimeMs}\n`);
   }
-  return { name: `${folder}@${fingerprint.digest('hex').slice(0, 12)}`, folder };
+  return { name: `${folder}@${fingerprint.digest('hex').slice(0, 12)}`, folder, isImmutable: false };
 }
 
 async function explained(reference: string, find: () => Promise<LocatedModel>): Promise<LocatedModel> {

@@ -2,11 +2,10 @@
 import type { Attempt } from '../core/failure';
 import type { Prediction, TextWithSpans, Token } from '../core/models';
 import type { Edit } from '../core/span';
+import type { LocatedModel } from './model-files';
 
 /** Every request names its model in full, so a restarted process has nothing to be told first. */
-export interface ModelSpec {
-  readonly name: string;
-  readonly folder: string;
+export interface ModelSpec extends LocatedModel {
   readonly threads: number | undefined;
 }
 

@@ -7,6 +7,9 @@ import { rangeOf } from './ranges';
 import type { Services } from './services';
 import { subjectOf } from './subject';
 
+/** Each report redraws the tree and the progress bar, on the same cores that run the models. */
+const REPORT_INTERVAL_MS = 3000;
+
 /** Reads from disk and not from the editor, which hides files above 50 MB from extensions. */
 export async function scanFromDisk(
   paths: readonly string[],
@@ -22,9 +25,17 @@ export async function scanFromDisk(
     optionsFor: (file) => workspace.optionsFor(uriOf(file)),
     inTurn: (work) => turns.take('workspace', signal, work),
   });
+  const items: ScanItem[] = [];
+  const flush = (): Promise<void> =>
+    report({ items: items.splice(0), counts: scan.counts, fraction: scan.progress ?? 0 });
+  let flushedAt = -Infinity;
   for await (const findings of scan.run(signal)) {
-    await report({ items: findings.flatMap(itemsOf), counts: scan.counts, fraction: scan.progress ?? 0 });
+    items.push(...findings.flatMap(itemsOf));
+    if (performance.now() - flushedAt < REPORT_INTERVAL_MS) continue;
+    flushedAt = performance.now();
+    await flush();
   }
+  await flush();
   return {
     counts: scan.counts,
     skipped: discovery.skipped.map(({ file, reason }) => ({ uri: uriOf(file), reason })),

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { Problem } from '../../src/core/failure';
 import { Checkpoint } from '../../src/inference/checkpoint/checkpoint';
+import { readFloats } from '../../src/inference/checkpoint/tensor';
 import { folderWith, tinyModel } from '../support/files';
 
 const FILES = [
@@ -16,7 +17,7 @@ const QUERY = 'electra.encoder.layer.0.attention.self.query.weight';
 describe('a checkpoint', () => {
   it('gives the same square matrix from row-major and from transposed storage', async () => {
     const [plain, ...transposed] = await Promise.all(
-      FILES.map(async (file) => (await Checkpoint.open([file])).read(QUERY, [16, 16])),
+      FILES.map(async (file) => readFloats((await Checkpoint.open([file])).tensor(QUERY, [16, 16]))),
     );
     for (const matrix of transposed) assert.deepEqual(matrix, plain);
     assert.notEqual(plain[1], plain[16]);
@@ -37,7 +38,7 @@ describe('a checkpoint', () => {
     const header = Buffer.from(JSON.stringify({ w: { dtype: 'F32', shape: [4], data_offsets: [0, 8] } }));
     const bytes = Buffer.concat([Buffer.from([header.length, 0, 0, 0, 0, 0, 0, 0]), header, Buffer.alloc(16)]);
     const checkpoint = await Checkpoint.open([join(folderWith({ 'model.safetensors': bytes }), 'model.safetensors')]);
-    assert.throws(() => checkpoint.read('w', [4]), /reaches past its data/);
+    assert.throws(() => checkpoint.tensor('w', [4]), /reaches past its data/);
   });
 
   for (const original of FILES) {
@@ -47,7 +48,7 @@ describe('a checkpoint', () => {
       const file = join(folderWith(), name[1]);
       const load = async (content: Buffer) => {
         writeFileSync(file, content);
-        (await Checkpoint.open([file])).read(QUERY, [16, 16]);
+        readFloats((await Checkpoint.open([file])).tensor(QUERY, [16, 16]));
       };
       const property = fc.asyncProperty(
         fc.nat(bytes.length - 1),

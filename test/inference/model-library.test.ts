@@ -39,7 +39,11 @@ describe('the model library', () => {
   it('downloads into the standard cache layout, with progress', async () => {
     const model = await locate();
     const root = join(hub.cache, 'models--org--model');
-    assert.deepEqual(model, { name: `org/model@${COMMIT}`, folder: join(root, 'snapshots', COMMIT) });
+    assert.deepEqual(model, {
+      name: `org/model@${COMMIT}`,
+      folder: join(root, 'snapshots', COMMIT),
+      isImmutable: true,
+    });
     assert.equal(readFileSync(join(root, 'refs/main'), 'utf8'), COMMIT);
     assert.deepEqual(weightsOf(model), WEIGHTS);
     assert.equal(readdirSync(join(root, 'blobs')).length, 4);

@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { messageOf, Problem } from '../../core/failure';
 import { indexSafetensors } from './safetensors';
-import { readBytes, readFloats, type StoredTensor, type TensorIndex } from './tensor';
+import { checkReadable, readBytes, type StoredTensor, type TensorIndex } from './tensor';
 import { indexTorchLegacy } from './torch-legacy';
 import { indexTorchZip } from './torch-zip';
 
@@ -23,6 +23,10 @@ export class Checkpoint {
     return new Checkpoint(tensors);
   }
 
+  all(): StoredTensor[] {
+    return [...this.tensors.values()];
+  }
+
   has(name: string): boolean {
     return this.tensors.has(name);
   }
@@ -31,14 +35,15 @@ export class Checkpoint {
     return this.find(name).shape;
   }
 
-  read(name: string, shape: readonly number[]): Float32Array {
+  tensor(name: string, shape: readonly number[]): StoredTensor {
     const tensor = this.find(name);
     if (tensor.shape.join() !== shape.join()) {
       throw new Problem(
         `the tensor ${name} has the shape [${tensor.shape.join(', ')}], but config.json calls for [${shape.join(', ')}]`,
       );
     }
-    return readFloats(name, tensor);
+    checkReadable(name, tensor);
+    return tensor;
   }
 
   private find(name: string): StoredTensor {

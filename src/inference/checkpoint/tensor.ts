@@ -16,30 +16,55 @@ export interface StoredTensor {
 
 export type TensorIndex = Map<string, StoredTensor>;
 
-const FLOAT_TYPES: Readonly<Record<string, { size: number; decode: (bytes: ArrayBuffer) => Float32Array }>> = {
-  F32: { size: 4, decode: (bytes) => new Float32Array(bytes) },
-  F64: { size: 8, decode: (bytes) => new Float32Array(new Float64Array(bytes)) },
-  F16: { size: 2, decode: (bytes) => new Float32Array(new Uint16Array(bytes)).map(fromHalf) },
-  BF16: {
-    size: 2,
-    decode: (bytes) => new Float32Array(new Uint32Array(new Uint16Array(bytes)).map((bits) => bits << 16).buffer),
-  },
-};
+interface FloatType {
+  readonly size: number;
+  readonly decode: (bytes: ArrayBuffer) => Float32Array;
+}
 
-/** The tensor's values, row-major. */
-export function readFloats(
-  name: string,
-  { file, dtype, shape, strides, byteOffset, byteLimit }: StoredTensor,
-): Float32Array {
-  const type = FLOAT_TYPES[dtype];
-  if (!type) throw new Problem(`the tensor ${name} is of type ${dtype}. Quantised checkpoints are not supported`);
-  const reach = shape.reduce((last, length, axis) => last + (length - 1) * itemAt(strides, axis), 1);
-  if (Math.max(reach, elementCount(shape)) * type.size > byteLimit) {
+const FLOAT_TYPES = new Map<string, FloatType>([
+  ['F32', { size: 4, decode: (bytes) => new Float32Array(bytes) }],
+  ['F64', { size: 8, decode: (bytes) => new Float32Array(new Float64Array(bytes)) }],
+  ['F16', { size: 2, decode: (bytes) => new Float32Array(new Uint16Array(bytes)).map(fromHalf) }],
+  [
+    'BF16',
+    {
+      size: 2,
+      decode: (bytes) => new Float32Array(new Uint32Array(new Uint16Array(bytes)).map((bits) => bits << 16).buffer),
+    },
+  ],
+]);
+
+/** The tensor's values, row-major. It must have passed `checkReadable`. */
+export function readFloats(tensor: StoredTensor): Float32Array {
+  const { size, decode } = floatTypeOf(tensor);
+  const stored = decode(readBytes(tensor.file, tensor.byteOffset, reachOf(tensor) * size).buffer);
+  return isRowMajor(tensor) ? stored : gather(stored, tensor.shape, tensor.strides);
+}
+
+export function checkReadable(name: string, tensor: StoredTensor): void {
+  if (Math.max(reachOf(tensor), elementCount(tensor.shape)) * floatTypeOf(tensor).size > tensor.byteLimit) {
     throw new Problem(`the checkpoint is damaged: the tensor ${name} reaches past its data`);
   }
-  const stored = type.decode(readBytes(file, byteOffset, reach * type.size).buffer);
-  const isRowMajor = rowMajorStrides(shape).every((stride, axis) => stride === strides[axis]);
-  return isRowMajor ? stored : gather(stored, shape, strides);
+}
+
+/** Whether the bytes in the file are already what `readFloats` would give. */
+export function isUsableInPlace(tensor: StoredTensor): boolean {
+  return tensor.dtype === 'F32' && isRowMajor(tensor);
+}
+
+function floatTypeOf({ dtype }: StoredTensor): FloatType {
+  const type = FLOAT_TYPES.get(dtype);
+  if (!type) throw new Problem(`it has weights of type ${dtype}. Quantised checkpoints are not supported`);
+  return type;
+}
+
+/** How many elements lie from the tensor's first to its last. */
+function reachOf({ shape, strides }: StoredTensor): number {
+  return shape.reduce((last, length, axis) => last + (length - 1) * itemAt(strides, axis), 1);
+}
+
+function isRowMajor({ shape, strides }: StoredTensor): boolean {
+  return rowMajorStrides(shape).every((stride, axis) => stride === strides[axis]);
 }
 
 export function rowMajorStrides(shape: readonly number[]): number[] {

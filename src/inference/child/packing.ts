@@ -11,7 +11,7 @@ export interface Sequence {
 export type PackedInputs = Record<EncoderInput, { data: Int32Array; dims: number[] }>;
 
 /** Attention runs on a padded grid, so texts of like length go together. */
-const MOST_CELLS = 2048;
+const MOST_CELLS = 1024;
 
 /** Groups sequences into runs, as lists of their indices. No run asks for more than `mostAsked`, unless one text does. */
 export function planRuns(sequences: readonly Sequence[], mostAsked: number): number[][] {

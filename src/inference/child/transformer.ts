@@ -4,6 +4,7 @@ import { type Attempt, itemAt, Problem } from '../../core/failure';
 import { Checkpoint } from '../checkpoint/checkpoint';
 import { type Architecture, architectureOf } from '../graph/architecture';
 import { buildGraph, type Head, headsIn } from '../graph/heads';
+import { CopiedWeights, MappedWeights } from '../graph/weight-supply';
 import type { ModelFiles } from '../model-files';
 import type { ModelSpec } from '../operations';
 import { pack, planRuns, type Sequence } from './packing';
@@ -52,13 +53,14 @@ export class Transformer {
       architecture.family.positionsFollowPadding,
     );
     const tokenizer = await Tokenizer.create(definition, architecture.positions - architecture.firstPosition);
-    const { model: graph, externalData } = buildGraph(checkpoint, architecture, head);
+    const supply = (model.isImmutable ? MappedWeights.of(checkpoint) : undefined) ?? new CopiedWeights();
+    const graph = buildGraph(checkpoint, architecture, head, supply);
     const runtime = await loadNative('ONNX Runtime', () => import('onnxruntime-node'));
     return new Transformer(
       head,
       tokenizer,
       architecture,
-      await runtime.InferenceSession.create(graph, { ...sessionOptions(model), externalData }),
+      await runtime.InferenceSession.create(graph, supply.addTo(sessionOptions(model))),
     );
   }
 

@@ -6,10 +6,11 @@ export type Value = string;
 /** An optional input that is left out. */
 export const ABSENT: Value = '';
 
-export interface OnnxGraph {
-  readonly model: Uint8Array;
-  /** The weights travel beside the model, because a protobuf holds 2 GB at most and would be one more copy. */
-  readonly externalData: { path: string; data: Uint8Array }[];
+/** Where a weight's bytes are: a file, or a buffer that is handed to the runtime under that name. */
+export interface WeightLocation {
+  readonly location: string;
+  readonly offset: number;
+  readonly length: number;
 }
 
 type Attributes = Readonly<Record<string, number | { float: number }>>;
@@ -25,7 +26,6 @@ export class GraphBuilder {
   private readonly inputs: onnx.IValueInfoProto[] = [];
   private readonly outputs: onnx.IValueInfoProto[] = [];
   private readonly initializers = new Map<Value, onnx.ITensorProto>();
-  private readonly externalData: OnnxGraph['externalData'] = [];
 
   input(name: string, type: ElementType, axes: readonly string[]): Value {
     const shape = { dim: axes.map((dimParam) => ({ dimParam })) };
@@ -38,21 +38,21 @@ export class GraphBuilder {
     this.outputs.push({ name, type: { tensorType: { elemType: DataType[type] } } });
   }
 
-  /** `read` is called only the first time that a name is asked for. */
-  weight(name: string, dims: readonly number[], read: () => Float32Array): Value {
-    if (this.initializers.has(name)) return name;
-    const data = read();
-    this.externalData.push({ path: name, data: new Uint8Array(data.buffer, data.byteOffset, data.byteLength) });
+  /** Matrices stay outside the model, because a protobuf holds 2 GB at most and would be one more copy. */
+  weight(name: string, dims: readonly number[], where: WeightLocation): Value {
     this.initializers.set(name, {
       name,
       dims: [...dims],
       dataType: DataType.FLOAT,
       dataLocation: DataLocation.EXTERNAL,
-      externalData: [
-        { key: 'location', value: name },
-        { key: 'length', value: String(data.byteLength) },
-      ],
+      externalData: Object.entries(where).map(([key, value]) => ({ key, value: String(value) })),
     });
+    return name;
+  }
+
+  inlineWeight(name: string, values: Float32Array): Value {
+    const rawData = new Uint8Array(values.buffer);
+    this.initializers.set(name, { name, dims: [values.length], dataType: DataType.FLOAT, rawData });
     return name;
   }
 
@@ -84,8 +84,8 @@ export class GraphBuilder {
     return this.node(opType, inputs, attributes, FUSED_DOMAIN);
   }
 
-  finish(): OnnxGraph {
-    const model = onnx.ModelProto.encode({
+  finish(): Uint8Array {
+    return onnx.ModelProto.encode({
       irVersion: 8,
       opsetImport: [
         { domain: '', version: 18 },
@@ -99,6 +99,5 @@ export class GraphBuilder {
         initializer: [...this.initializers.values()],
       },
     }).finish();
-    return { model, externalData: this.externalData };
   }
 }

@@ -1,9 +1,10 @@
 import { itemAt } from '../../core/failure';
 import type { Checkpoint } from '../checkpoint/checkpoint';
 import type { Architecture } from './architecture';
-import type { OnnxGraph } from './builder';
+import type { Value } from './builder';
 import { encode, type Encoded, wordEmbeddings } from './encoder';
 import { Layers } from './layers';
+import type { WeightSupply } from './weight-supply';
 
 /**
  * What a graph gives for each asked token:
@@ -28,8 +29,13 @@ export function classCount(checkpoint: Checkpoint, { family }: Architecture): nu
   return itemAt(checkpoint.shapeOf(`${family.classifier.output}.weight`), 0);
 }
 
-export function buildGraph(checkpoint: Checkpoint, architecture: Architecture, head: Head): OnnxGraph {
-  const layers = new Layers(checkpoint, architecture);
+export function buildGraph(
+  checkpoint: Checkpoint,
+  architecture: Architecture,
+  head: Head,
+  supply: WeightSupply,
+): Uint8Array {
+  const layers = new Layers(checkpoint, architecture, supply);
   BUILDERS[head](layers, encode(layers));
   return layers.graph.finish();
 }
@@ -71,7 +77,7 @@ function maskedLmHead(layers: Layers, { states, inputs }: Encoded): void {
     layers.weight(names.biases.findLast((name) => checkpoint.has(name)) ?? names.biases[0], vocabulary),
   );
 
-  const pick = (rows: string, columns: string): string => graph.node('GatherElements', [rows, columns], { axis: 1 });
+  const pick = (rows: Value, columns: Value): Value => graph.node('GatherElements', [rows, columns], { axis: 1 });
   const ownIds = graph.node('Unsqueeze', [layers.rows(inputs.ids, inputs.asked), graph.integers(1)]);
   const own = pick(logits, ownIds);
   const others = graph.node('ScatterElements', [logits, ownIds, graph.node('Min', [own, graph.scalar(EXCLUDED)])], {

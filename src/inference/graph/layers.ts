@@ -1,7 +1,9 @@
 import type { Checkpoint } from '../checkpoint/checkpoint';
+import { readFloats } from '../checkpoint/tensor';
 import type { Architecture } from './architecture';
 import { GraphBuilder, type Value } from './builder';
 import type { Activation } from './families';
+import type { WeightSupply } from './weight-supply';
 
 /** A linear layer of the checkpoint: its name, and the shape of its weight as PyTorch stores it. */
 export type Linear = readonly [name: string, outputs: number, inputs: number];
@@ -13,10 +15,14 @@ export class Layers {
   constructor(
     readonly checkpoint: Checkpoint,
     readonly architecture: Architecture,
+    private readonly supply: WeightSupply,
   ) {}
 
   weight(name: string, ...shape: number[]): Value {
-    return this.graph.weight(name, shape, () => this.checkpoint.read(name, shape));
+    const tensor = this.checkpoint.tensor(name, shape);
+    // Older files do not align their data. A matrix is only ever copied from, but a vector is computed with where it lies.
+    if (shape.length === 1) return this.graph.inlineWeight(name, readFloats(tensor));
+    return this.graph.weight(name, shape, this.supply.locate(name, tensor));
   }
 
   /** Rows of `x` times the transpose of `weight`, plus a bias if there is one. */
@@ -36,14 +42,13 @@ export class Layers {
   }
 
   normalized(x: Value, norm: string, size: number): Value {
-    return this.graph.node('LayerNormalization', [x, ...this.normParameters(norm, size)], this.epsilon());
+    const inputs = [x, this.weight(`${norm}.weight`, size), this.weight(`${norm}.bias`, size)];
+    return this.graph.node('LayerNormalization', inputs, { epsilon: { float: this.architecture.epsilon } });
   }
 
-  /** norm(linear(x) + residual) */
+  /** norm(linear(x) + residual). The fused SkipLayerNormalization takes twice as long on a CPU. */
   addedAndNormalized(x: Value, layer: Linear, residual: Value, norm: string): Value {
-    const [weight, bias] = this.parameters(layer);
-    const inputs = [this.product(x, weight), residual, ...this.normParameters(norm, layer[1]), bias];
-    return this.graph.fused('SkipLayerNormalization', inputs, this.epsilon());
+    return this.normalized(this.graph.node('Add', [this.linear(x, layer), residual]), norm, layer[1]);
   }
 
   rows(table: Value, indices: Value): Value {
@@ -52,13 +57,5 @@ export class Layers {
 
   private parameters([name, outputs, inputs]: Linear): [weight: Value, bias: Value] {
     return [this.weight(`${name}.weight`, outputs, inputs), this.weight(`${name}.bias`, outputs)];
-  }
-
-  private normParameters(name: string, size: number): [gain: Value, bias: Value] {
-    return [this.weight(`${name}.weight`, size), this.weight(`${name}.bias`, size)];
-  }
-
-  private epsilon(): { epsilon: { float: number } } {
-    return { epsilon: { float: this.architecture.epsilon } };
   }
 }

@@ -1,18 +1,11 @@
 import { Problem } from '../../core/failure';
 import type { Observer } from '../../core/observer';
-import { type FileSource, folderSource, MissingFile, selectFiles } from '../model-files';
+import { type FileSource, folderSource, type LocatedModel, MissingFile, selectFiles } from '../model-files';
 import { cachedIds, CachedRepository } from './cache';
 import { HubClient, Outage, Refusal, type RemoteFile } from './client';
 import { download, hasHash } from './download';
 import type { Repository } from './repository';
 import type { HubSettings } from './settings';
-
-/** A model on disk. */
-export interface LocatedModel {
-  /** `org/name@commit`, or a folder with a fingerprint of its files. */
-  readonly name: string;
-  readonly folder: string;
-}
 
 export class Hub {
   private readonly client: HubClient;
@@ -39,7 +32,7 @@ export class Hub {
       if (error instanceof Problem) return undefined;
       throw error;
     }
-    return { name: `${repository.id}@${commit}`, folder: cache.snapshot(commit) };
+    return { name: `${repository.id}@${commit}`, folder: cache.snapshot(commit), isImmutable: true };
   }
 
   /** Fetches the revision's newest commit. Files that are already in the cache are verified, and kept if intact. */
@@ -56,7 +49,7 @@ export class Hub {
     // The weights come last, so a snapshot that has them is complete.
     for (const name of [...files.tokenizer, ...files.weights]) await source.fetch(name);
     await cache.setCommit(commit);
-    return { name: `${repository.id}@${commit}`, folder: cache.snapshot(commit) };
+    return { name: `${repository.id}@${commit}`, folder: cache.snapshot(commit), isImmutable: true };
   }
 
   private sourceOf(pinned: Repository, cache: CachedRepository, signal: AbortSignal): FileSource {
