@@ -4,7 +4,7 @@ import { readdirSync } from 'node:fs';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
 
-const PARTS = ['formats', 'detectors', 'inference', 'store'];
+const PARTS = ['formats', 'detectors', 'inference', 'victims', 'store'];
 
 /** What each part of src may import, besides itself and core. docs/architecture.md draws this. */
 const MAY_IMPORT = {

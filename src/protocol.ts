@@ -15,6 +15,8 @@ export interface EditorSettings {
   /** The paths of the workspace's folders. */
   readonly folders: readonly string[];
   readonly isTrusted: boolean;
+  /** The hosts that may be sent a document as it is edited. Commands ask through `openGate`. */
+  readonly typingHosts: readonly string[];
   /** These two are read once, when the server starts. */
   readonly noCache: boolean;
   readonly cacheDir: string | undefined;
@@ -26,6 +28,8 @@ export interface DocumentState {
   readonly counts: Counts;
   /** Passages that are still waiting for the models. */
   readonly pending: number;
+  /** Passages that wait for a scan, because the victim is a server. They count as unchecked. */
+  readonly unsent: number;
   readonly suspects: readonly { readonly range: Range; readonly probability: number }[];
   /** Why the document cannot be checked at all. */
   readonly failure: string | undefined;
@@ -79,6 +83,18 @@ export interface ScanResult {
   readonly failure: string | undefined;
 }
 
+export interface ConnectionTest {
+  /** The victim and what describes its server, not yet validated. */
+  readonly choice: object;
+  readonly dataset: string | undefined;
+}
+
+export interface ConnectionReport {
+  readonly lines: readonly (readonly [topic: string, outcome: string])[];
+  /** Whether a configuration file would beat the choice. */
+  readonly isOverridden: boolean;
+}
+
 export const toServer = {
   configure: new NotificationType<EditorSettings>('rtdGuard/configure'),
   /** Checks a document for the rest of the session, although `include` does not name it. */
@@ -86,7 +102,10 @@ export const toServer = {
   /** What is on screen, by document. */
   visibleRanges: new NotificationType<Record<string, Range[]>>('rtdGuard/visibleRanges'),
   /** What would have to be downloaded to check the resource, in words. */
-  pendingDownload: new RequestType<{ uri: string | undefined }, string | null, void>('rtdGuard/pendingDownload'),
+  pendingDownload: new RequestType<{ uri: string | undefined; choice?: object }, string | null, void>(
+    'rtdGuard/pendingDownload',
+  ),
+  testConnection: new RequestType<ConnectionTest, Attempt<ConnectionReport>, void>('rtdGuard/testConnection'),
   /** The decoded text in a range, or the passage at an empty one. */
   subjectAt: new RequestType<{ uri: string; range: Range }, Subject | null, void>('rtdGuard/subjectAt'),
   explain: new RequestType<Subject, Attempt<Explanation>, void>('rtdGuard/explain'),
@@ -97,6 +116,10 @@ export const toServer = {
 };
 
 export const toExtension = {
+  /** Asks for the user's consent to a host, and for its key. */
+  openGate: new RequestType<{ origin: string }, { key: string | undefined } | { refusal: string }, void>(
+    'rtdGuard/openGate',
+  ),
   documentState: new NotificationType<DocumentState>('rtdGuard/documentState'),
   /** The document was closed, or is no longer checked. */
   documentReleased: new NotificationType<{ uri: string }>('rtdGuard/documentReleased'),

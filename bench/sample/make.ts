@@ -50,6 +50,7 @@ async function main(): Promise<void> {
     cache: NO_CACHE,
     observer,
     env: process.env,
+    gate: () => Promise.resolve({ refusal: 'The sample is made locally.' }),
   });
   const { victim } = await engine.checkerFor(resolveOptions(), signal);
   const rows: string[] = [];

@@ -1,33 +1,20 @@
+import { dirname } from 'node:path';
 import { resolveOptions } from '../core/options';
-import { describeAnswer } from '../core/phrases';
-import { type SelfTest, selfTest } from '../scan/self-test';
+import { discover } from '../scan/discovery';
+import { selfTest } from '../scan/self-test';
 import { Configurations } from '../store/configuration';
 import { NO_CACHE } from '../store/result-cache';
 import { type Context, NEVER, withEngine } from './context';
-import { optionsInFlags } from './flags';
+import { optionsInFlags, type SharedFlags } from './flags';
 import { printTable } from './table';
 
-export async function check(flags: object, context: Context): Promise<void> {
-  const options = resolveOptions(new Configurations(context.terminal).above('.').options, optionsInFlags(flags));
-  await withEngine(context, NO_CACHE, async (engine) => {
-    const checker = await engine.checkerFor(options, NEVER);
-    const test = await selfTest(checker, NEVER);
+export async function check(file: string | undefined, flags: SharedFlags, context: Context): Promise<void> {
+  const [dataset] = (await discover(file === undefined ? [] : [file], NEVER)).inputs;
+  const configuration = new Configurations(context.terminal).above(dirname(dataset?.file ?? '.'));
+  const options = resolveOptions(configuration.options, optionsInFlags(flags));
+  await withEngine(context, flags, NO_CACHE, async (engine) => {
+    const lines = await selfTest(await engine.checkerFor(options, NEVER), options, dataset, NEVER);
     context.terminal.clear();
-    printTable([
-      ['sentence', test.sentence],
-      ['discriminator', checker.discriminator.name],
-      ['', verdictOn(test)],
-      ['victim', checker.victim.name],
-      ['', `works: answers ${describeAnswer(test.prediction)}`],
-      ['', `classes: ${Object.keys(test.prediction.probabilities).join(', ')}`],
-      ['device', 'cpu, float32'],
-      ['speed', `${test.passagesPerSecond.toFixed(1)} short passages a second`],
-    ]);
+    printTable(lines);
   });
-}
-
-function verdictOn({ ranking, swappedWord }: SelfTest): string {
-  const rank = ranking.indexOf(swappedWord) + 1;
-  if (rank === 1) return `works: points at the swapped word, "${swappedWord}"`;
-  return `doubtful: points at "${ranking[0] ?? ''}", and ranks the swapped word, "${swappedWord}", ${rank} of ${ranking.length}`;
 }

@@ -2,20 +2,31 @@ import { type Command, Option } from 'commander';
 import { z } from 'zod';
 import { DEFAULTS, type OptionLayer, optionsSchema, parseOptions } from '../core/options';
 
+/** The flags that are not options of a configuration file, and the one option that bears on consent. */
+export interface SharedFlags {
+  readonly victim?: string;
+  readonly allowHost?: readonly string[];
+  readonly cache?: boolean;
+  readonly cacheDir?: string;
+}
+
+const collect = (text: string, earlier?: string[]): string[] => [...(earlier ?? []), text];
+
 /** Adds a flag for each option, so that a new option needs no line here. */
 export function addSharedFlags(command: Command): Command {
   const defaults: Readonly<Record<string, string | number>> = DEFAULTS;
   for (const [key, optional] of Object.entries(optionsSchema.shape)) {
     const schema = optional.unwrap();
     const help = `${schema.description ?? ''}${key in defaults ? ` The default is ${String(defaults[key])}.` : ''}`;
-    const option = new Option(`${flagOf(key)} <value>`, help);
+    const option = new Option(schema instanceof z.ZodBoolean ? flagOf(key) : `${flagOf(key)} <value>`, help);
     if (schema instanceof z.ZodEnum) option.choices(schema.options);
     if (schema instanceof z.ZodNumber)
       option.argParser((text) => (text.trim() === '' || Number.isNaN(Number(text)) ? text : Number(text)));
-    if (schema instanceof z.ZodUnion) option.argParser((text, earlier?: string[]) => [...(earlier ?? []), text]);
+    if (key === 'field') option.argParser(collect);
     command.addOption(option);
   }
   return command
+    .option('--allow-host <host>', 'Consent to send text to a host that a configuration file names.', collect)
     .option('--cache-dir <folder>', 'Where results are cached. Models are in the Hugging Face cache.')
     .option('--no-cache', 'Neither read nor write cached results.');
 }

@@ -3,9 +3,11 @@ import { Command, CommanderError, Option } from 'commander';
 import { version } from '../../package.json';
 import { codeOf, messageOf, Problem } from '../core/failure';
 import { FORMATS } from '../formats/index';
+import { NUGET_FEED } from '../inference/cuda-libraries';
 import { check } from './check';
 import { type Context, EXIT } from './context';
-import { addSharedFlags } from './flags';
+import { fetchCuda } from './fetch-cuda';
+import { addSharedFlags, type SharedFlags } from './flags';
 import { listModels, pullModels } from './models';
 import { REPORTS } from './reports/index';
 import { scan, type ScanFlags } from './scan';
@@ -38,7 +40,14 @@ addSharedFlags(program.command('scan'))
 
 addSharedFlags(program.command('check'))
   .description('Load the models, try them, and say what works and how fast.')
-  .action((flags: object) => check(flags, context));
+  .argument('[file]', 'a dataset, whose labels the victim is compared with')
+  .action((file: string | undefined, flags: SharedFlags) => check(file, flags, context));
+
+program
+  .command('fetch-cuda')
+  .description('Download the libraries that --device cuda needs.')
+  .option('--feed <url>', 'The NuGet feed to take them from.', NUGET_FEED)
+  .action(({ feed }: { feed: string }) => fetchCuda(feed, context));
 
 const models = program.command('models').description('Manage the models on disk.');
 models
@@ -48,7 +57,7 @@ models
 addSharedFlags(models.command('pull'))
   .description('Download, verify and update a model, or all that a scan needs.')
   .argument('[id]', 'a hub id')
-  .action((id: string | undefined, flags: object) => pullModels(id, flags, context));
+  .action((id: string | undefined, flags: SharedFlags) => pullModels(id, flags, context));
 
 // The reader has gone, as "head" does, so the rest of the report cannot be delivered.
 process.stdout.on('error', (error) => {

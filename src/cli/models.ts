@@ -1,14 +1,15 @@
+import { isRemote } from '../core/hosts';
 import { resolveOptions } from '../core/options';
 import { megabytes } from '../core/phrases';
 import { type InventoryItem, takeInventory } from '../inference/inventory';
 import { Configurations } from '../store/configuration';
 import { NO_CACHE } from '../store/result-cache';
 import { type Context, NEVER, withEngine } from './context';
-import { optionsInFlags } from './flags';
+import { optionsInFlags, type SharedFlags } from './flags';
 import { printTable } from './table';
 
 export async function listModels(context: Context): Promise<void> {
-  await withEngine(context, NO_CACHE, async ({ library }) => {
+  await withEngine(context, {}, NO_CACHE, async ({ library }) => {
     const items = await takeInventory(library);
     printTable([['MODEL', 'ROLE', 'STATE'], ...items.map((item) => [item.id, item.role ?? '', stateOf(item)])]);
     context.terminal.notice({ kind: 'info', message: `Models are kept in ${library.hub.settings.cache}.` });
@@ -16,10 +17,11 @@ export async function listModels(context: Context): Promise<void> {
 }
 
 /** Without an id, this pulls whatever a scan with the same options would need. */
-export async function pullModels(id: string | undefined, flags: object, context: Context): Promise<void> {
+export async function pullModels(id: string | undefined, flags: SharedFlags, context: Context): Promise<void> {
   const options = resolveOptions(new Configurations(context.terminal).above('.').options, optionsInFlags(flags));
-  await withEngine(context, NO_CACHE, async (engine) => {
-    for (const reference of id === undefined ? [options.victim, options.discriminator] : [id]) {
+  await withEngine(context, flags, NO_CACHE, async (engine) => {
+    const needed = [options.victim, options.discriminator].filter((reference) => !isRemote(reference));
+    for (const reference of id === undefined ? needed : [id]) {
       const { name } = await engine.library.pull(reference, NEVER);
       context.terminal.clear();
       printTable([[name]]);

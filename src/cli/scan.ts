@@ -9,19 +9,17 @@ import { discover, type Discovery, type Skipped } from '../scan/discovery';
 import { Scan } from '../scan/scan';
 import { Configurations } from '../store/configuration';
 import { defaultCacheFolder, DiskCache, NO_CACHE } from '../store/result-cache';
-import { type Context, EXIT, withEngine } from './context';
-import { optionsInFlags } from './flags';
+import { type Context, EXIT, NEVER, withEngine } from './context';
+import { optionsInFlags, type SharedFlags } from './flags';
 import { fileOutput, standardOutput } from './output';
 import { REPORTS } from './reports/index';
 import { summaryOf } from './reports/report';
 
-export interface ScanFlags {
+export interface ScanFlags extends SharedFlags {
   readonly format?: keyof typeof REPORTS;
   readonly inputFormat?: string;
   readonly output?: string;
   readonly all?: boolean;
-  readonly cache: boolean;
-  readonly cacheDir?: string;
 }
 
 const STANDARD_INPUT = '-';
@@ -50,7 +48,7 @@ export async function scan(paths: readonly string[], flags: ScanFlags, context: 
   const cache =
     flags.cache && !run.noCache ? new DiskCache(flags.cacheDir ?? defaultCacheFolder(), terminal) : NO_CACHE;
 
-  return withEngine(context, cache, async (engine) => {
+  return withEngine(context, flags, cache, async (engine) => {
     const optionsFor = (file: string): Options =>
       resolveOptions(configurations.above(dirname(file)).options, fromFlags);
     const pass = new Scan(discovery, { engine, optionsFor, observer: terminal });
@@ -92,7 +90,7 @@ export async function scan(paths: readonly string[], flags: ScanFlags, context: 
 async function discoverInputs(paths: readonly string[], { inputFormat }: ScanFlags): Promise<Discovery> {
   const format = inputFormat === undefined ? undefined : formatNamed(inputFormat);
   const files = paths.filter((path) => path !== STANDARD_INPUT);
-  const discovery = await discover(files, new AbortController().signal, format);
+  const discovery = await discover(files, NEVER, format);
   if (files.length < paths.length)
     discovery.inputs.push({ file: STANDARD_INPUT, format: format ?? jsonl, lineCount: 0, open: () => process.stdin });
   return discovery;

@@ -21,6 +21,8 @@ export interface Victim extends Model {
   readonly maskToken: string | undefined;
   readonly unknownToken: string | undefined;
   predict(texts: readonly string[], signal: AbortSignal): Promise<Attempt<Prediction>[]>;
+  /** Throws if work must not go on, or its cached answers be served: it is down, out of budget or has been replaced. */
+  ensureAvailable(signal: AbortSignal): Promise<void>;
 }
 
 /** A masked language model, which says what it would have written in place of some spans. */
@@ -66,3 +68,21 @@ export function softmax(logits: readonly number[]): number[] {
   const total = weights.reduce((sum, weight) => sum + weight);
   return weights.map((weight) => weight / total);
 }
+
+/** Whether two answers agree to within a share of each probability. Near 0 and 1, a plain difference would hide much. */
+export function answerAlike(a: Prediction, b: Prediction, share: number): boolean {
+  const classes = Object.entries(a.probabilities);
+  const logOf = (probability: number): number => Math.log(probability + 1e-6);
+  return (
+    classes.length === Object.keys(b.probabilities).length &&
+    classes.every(([name, probability]) => Math.abs(logOf(probability) - logOf(b.probabilities[name] ?? NaN)) <= share)
+  );
+}
+
+/** Our own text, for trying a model: praise, abuse, news and a sales pitch, so that most classifiers tell them apart. */
+export const PLAIN_SENTENCES: readonly string[] = [
+  'What a wonderful, moving story. I loved every minute.',
+  'You are a stupid liar, and this is awful rubbish.',
+  'Shares fell on Monday after the team lost the final.',
+  'Click here now to win a free phone!',
+];

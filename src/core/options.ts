@@ -4,12 +4,52 @@ import { Problem } from './failure';
 const name = z.string().min(1);
 const count = z.int().min(1);
 
+export const PROTOCOL_NAMES = ['tei', 'huggingface', 'open-inference', 'vllm', 'mlflow', 'chat', 'json'] as const;
+
+/** The options that choose a model. Their values may be paths. */
+const modelOptions = {
+  victim: name.describe('The classifier to audit against: a hub id, a folder or a URL.'),
+  discriminator: name.describe('The model that points at replaced words: a hub id, a folder or "auto".'),
+  filler: name.describe('The masked language model of the "fill" intervention: a hub id, a folder or "auto".'),
+};
+
+/** The options that say what is sent to a victim behind a URL, and what its answers mean. */
+const endpointOptions = {
+  protocol: z.enum(PROTOCOL_NAMES).describe("What the victim's server speaks."),
+  servedModel: name.describe('The name of the model, on a server that has several.'),
+  scores: z
+    .enum(['probabilities', 'logits'])
+    .describe("What the server's numbers are, where the protocol does not say."),
+  labels: z
+    .union([name.transform((list) => list.split(',')), z.array(name)])
+    .describe("The server's classes, in its own order. The chat protocol needs them."),
+  multiLabel: z.boolean().describe("The server's classes are independent, so its logits go through a sigmoid."),
+  maskToken: name.describe("The mask token of the server's model. The default is [MASK], or <mask> for a RoBERTa."),
+  maxLength: z
+    .int()
+    .min(16)
+    .describe("How many tokens the server's model reads. The default is what it declares, or 512."),
+  prompt: name.describe('For the chat protocol: what the model is to decide.'),
+  requestTemplate: z.unknown().describe('For the json protocol: the request, with "{{texts}}" or "{{text}}" in it.'),
+  scoresPath: name.describe('For the json protocol: where the reply has its scores, such as "results[].scores".'),
+  labelsPath: name.describe('For the json protocol: where the reply names the classes of those scores.'),
+  apiKeyHeader: name.describe('The header that carries the key. The default is Authorization, with "Bearer".'),
+};
+
+/** The options that say how hard a server is pressed. They never change an answer. */
+const trafficOptions = {
+  batchSize: count.describe('The most texts in one request to a server.'),
+  concurrency: count.describe('The most requests to a server at one time.'),
+  rateLimit: z.number().positive().describe('The most requests to a server in one second.'),
+  queryBudget: count.describe('The most texts sent to a server in one scan.'),
+  timeout: z.number().positive().max(3600).describe('How many seconds a server may take to answer.'),
+  retries: z.int().min(0).describe('How many times a request to a server that is busy or down is repeated.'),
+};
+
 /** Each is a flag, a key of rtd-guard.json and an editor setting. The descriptions serve all three. */
 export const optionsSchema = z
   .strictObject({
-    victim: name.describe('The classifier to audit against: a hub id or a folder.'),
-    discriminator: name.describe('The model that points at replaced words: a hub id, a folder or "auto".'),
-    filler: name.describe('The masked language model of the "fill" intervention: a hub id, a folder or "auto".'),
+    ...modelOptions,
     detector: z.enum(['rtd-guard']).describe('The detection method.'),
     threshold: z.number().describe('A passage that scores above this is flagged. The default is 0.09.'),
     topK: count.describe('How many word pieces are masked.'),
@@ -19,7 +59,11 @@ export const optionsSchema = z
       .describe('The fields that hold text, such as "review.body" or "messages[].content". Guessed when absent.'),
     idField: name.describe("The field that holds a row's id. Guessed when absent."),
     labelField: name.describe("The field that holds a row's label. Guessed when absent."),
+    device: z.enum(['auto', 'cpu', 'cuda', 'webgpu', 'dml', 'coreml']).describe('Where local models run.'),
+    precision: z.enum(['float32', 'float16']).describe('The numbers that local models compute with.'),
     threads: count.describe('How many threads run the models. The default is one for each physical core.'),
+    ...endpointOptions,
+    ...trafficOptions,
   })
   .partial();
 
@@ -35,12 +79,21 @@ export const DEFAULTS = {
   detector: 'rtd-guard',
   topK: 5,
   intervention: 'mask',
+  device: 'auto',
+  precision: 'float32',
+  batchSize: 16,
+  concurrency: 4,
+  timeout: 60,
+  retries: 4,
 } as const satisfies OptionLayer;
 
 export type Options = OptionLayer & Required<Pick<OptionLayer, keyof typeof DEFAULTS>>;
 
-/** The options that choose a model. Their values may be paths, and an untrusted workspace cannot set them. */
-export const MODEL_OPTIONS = ['victim', 'discriminator', 'filler'] as const;
+export const MODEL_OPTIONS = z.object(modelOptions).keyof().options;
+export const ENDPOINT_OPTIONS = z.object(endpointOptions).keyof().options;
+
+/** What an untrusted workspace cannot set. */
+export const TRUSTED_OPTIONS = [...MODEL_OPTIONS, ...ENDPOINT_OPTIONS, ...z.object(trafficOptions).keyof().options];
 
 /** A later layer beats an earlier one. */
 export function resolveOptions(...layers: OptionLayer[]): Options {

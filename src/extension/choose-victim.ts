@@ -1,40 +1,137 @@
+/** The questions of "Connect a Classifier". Each answers undefined if the user backs out. */
 import { window } from 'vscode';
-import { DEFAULT_VICTIM } from '../core/options';
-import { updateSetting } from './settings';
+import { messageOf } from '../core/failure';
+import { isRemote, urlOf } from '../core/hosts';
+import { DEFAULT_VICTIM, type OptionLayer } from '../core/options';
 
-const TITLE = 'Connect a Classifier';
+export type Choice = OptionLayer & { victim: string };
+
+export const TITLE = 'Connect a Classifier';
 
 const SOURCES = [
   {
     label: '$(cloud-download) A model on the Hugging Face hub',
     detail: 'It is downloaded once, and runs on this machine.',
-    ask: () =>
-      window.showInputBox({
-        title: TITLE,
-        prompt: 'The id of a text classifier',
-        placeHolder: 'org/name',
-        validateInput: (id) =>
-          /^[\w.-]+(\/[\w.-]+)?(@\S+)?$/.test(id.trim()) ? undefined : 'An id looks like org/name.',
-      }),
+    ask: askForHubModel,
   },
   {
     label: '$(folder) A model in a folder',
     detail: 'What save_pretrained wrote: config.json, the weights and the tokenizer.',
-    ask: async () =>
-      (await window.showOpenDialog({ title: TITLE, canSelectFolders: true, canSelectFiles: false }))?.[0]?.fsPath,
+    ask: askForFolder,
   },
+  { label: '$(server) A model server', detail: 'Your text is sent to it, with your consent.', ask: askForServer },
   {
     label: '$(beaker) The demonstration',
     detail: 'It judges the sentiment of film reviews.',
-    ask: () => Promise.resolve(DEFAULT_VICTIM),
+    ask: () => Promise.resolve({ victim: DEFAULT_VICTIM }),
   },
 ];
 
-export async function chooseVictim(): Promise<void> {
-  const source = await window.showQuickPick(SOURCES, {
+interface Question {
+  readonly key: 'labels' | 'servedModel' | 'requestTemplate' | 'scoresPath' | 'scores';
+  readonly prompt: string;
+}
+
+const LABELS: Question = { key: 'labels', prompt: 'The classes, in order and parted by commas' };
+const LABELS_IF_UNNAMED: Question = {
+  key: 'labels',
+  prompt: `${LABELS.prompt}. Leave it empty if the server names them`,
+};
+const MODEL: Question = { key: 'servedModel', prompt: "The model's name. Leave it empty if the server has only one" };
+const SCORES: Question = {
+  key: 'scores',
+  prompt: 'Type "logits" if it returns those. Leave it empty for probabilities',
+};
+const TEMPLATE: Question = {
+  key: 'requestTemplate',
+  prompt: 'The request as JSON, such as {"inputs": "{{texts}}"} or {"input": "{{text}}"}',
+};
+const PATH: Question = {
+  key: 'scoresPath',
+  prompt: 'Where the reply has its scores, such as results[].scores. Leave it empty for all of it',
+};
+
+const SERVERS: Readonly<
+  Record<NonNullable<OptionLayer['protocol']>, { label: string; example: string; questions: Question[] }>
+> = {
+  tei: { label: 'Text Embeddings Inference', example: 'http://localhost:8080', questions: [] },
+  huggingface: {
+    label: 'Hugging Face endpoint',
+    example: 'https://router.huggingface.co/hf-inference/models/org/name',
+    questions: [],
+  },
+  'open-inference': {
+    label: 'Triton, KServe or MLServer',
+    example: 'http://localhost:8000/v2/models/name',
+    questions: [LABELS_IF_UNNAMED, SCORES],
+  },
+  vllm: { label: 'vLLM', example: 'http://localhost:8000', questions: [MODEL, LABELS_IF_UNNAMED] },
+  mlflow: { label: 'MLflow', example: 'http://localhost:5000', questions: [LABELS_IF_UNNAMED] },
+  chat: {
+    label: 'Chat completions, with log-probabilities',
+    example: 'http://localhost:11434/v1',
+    questions: [MODEL, LABELS],
+  },
+  json: {
+    label: 'Any other JSON service',
+    example: 'https://example.com/classify',
+    questions: [TEMPLATE, PATH, LABELS_IF_UNNAMED, SCORES],
+  },
+};
+
+export async function chooseVictim(): Promise<Choice | undefined> {
+  return (
+    await window.showQuickPick(SOURCES, { title: TITLE, placeHolder: 'Which classifier might someone want to fool?' })
+  )?.ask();
+}
+
+async function askForHubModel(): Promise<Choice | undefined> {
+  const victim = await askFor('The id of a text classifier', 'org/name', (id) =>
+    /^[\w.-]+(\/[\w.-]+)?(@\S+)?$/.test(id) ? undefined : 'An id looks like org/name.',
+  );
+  return victim === undefined ? undefined : { victim };
+}
+
+async function askForFolder(): Promise<Choice | undefined> {
+  const [folder] = (await window.showOpenDialog({ title: TITLE, canSelectFolders: true, canSelectFiles: false })) ?? [];
+  return folder && { victim: folder.fsPath };
+}
+
+async function askForServer(): Promise<Choice | undefined> {
+  const items = Object.entries(SERVERS).map(([description, server]) => ({ ...server, description }));
+  const server = await window.showQuickPick(items, {
     title: TITLE,
-    placeHolder: 'Which classifier might someone want to fool?',
+    placeHolder: 'What kind of server is it?',
+    matchOnDescription: true,
   });
-  const victim = await source?.ask();
-  if (victim !== undefined) await updateSetting('victim', victim.trim());
+  const victim = server && (await askFor("The server's URL", server.example, faultInUrl));
+  if (!server || victim === undefined) return undefined;
+  const answers: Record<string, unknown> = { protocol: server.description };
+  for (const { key, prompt } of server.questions) {
+    const answer = await askFor(prompt);
+    if (answer === undefined) return undefined;
+    if (answer !== '') answers[key] = key === 'labels' ? answer.split(/\s*,\s*/) : answer;
+  }
+  return { ...answers, victim };
+}
+
+async function askFor(
+  prompt: string,
+  placeHolder?: string,
+  faultIn?: (answer: string) => string | undefined,
+): Promise<string | undefined> {
+  const validateInput = (answer: string): string | undefined => faultIn?.(answer.trim());
+  return (
+    await window.showInputBox({ title: TITLE, prompt, placeHolder, validateInput, ignoreFocusOut: true })
+  )?.trim();
+}
+
+function faultInUrl(text: string): string | undefined {
+  if (!isRemote(text)) return 'It starts with http:// or https://.';
+  try {
+    urlOf(text);
+    return undefined;
+  } catch (error) {
+    return messageOf(error);
+  }
 }

@@ -39,8 +39,8 @@ export class Consent {
   }
 
   /** A command may go ahead if the user has consented, does so now, or has the models already. */
-  async allowsCommand(resource: Uri | undefined): Promise<boolean> {
-    const download = this.isGiven ? null : await this.pendingDownload(resource);
+  async allowsCommand(resource: Uri | undefined, choice?: object): Promise<boolean> {
+    const download = this.isGiven ? null : await this.pendingDownload(resource, choice);
     if (download === null) return true;
     if (
       (await tell(
@@ -69,8 +69,8 @@ export class Consent {
       : `It downloads ${download}, to run on this machine.`;
   }
 
-  private async pendingDownload(resource: Uri | undefined): Promise<string | null> {
-    return (await this.server.started()).sendRequest(toServer.pendingDownload, { uri: resource?.toString() });
+  private async pendingDownload(resource: Uri | undefined, choice?: object): Promise<string | null> {
+    return (await this.server.started()).sendRequest(toServer.pendingDownload, { uri: resource?.toString(), choice });
   }
 }
 

@@ -1,11 +1,12 @@
 import { commands, type ExtensionContext, type Uri, window, workspace } from 'vscode';
 import { messageOf } from '../core/failure';
 import { OPEN_PANEL_COMMAND } from '../protocol';
-import { chooseVictim } from './choose-victim';
+import { Connector } from './connector';
 import { Consent } from './consent';
 import { Decorations } from './decorations';
 import { DocumentStates } from './document-states';
 import { FindingsTree, OPEN_FINDING_COMMAND } from './findings-tree';
+import { Hosts } from './hosts';
 import { Notices, tell } from './notices';
 import { Panel } from './panel';
 import { Scans } from './scans';
@@ -28,6 +29,8 @@ export function activate(context: ExtensionContext): void {
   const tree = new FindingsTree();
   const scans = new Scans(connection, consent, tree, log);
   const subjects = new Subjects(connection, consent, panel);
+  const hosts = new Hosts(context.secrets, connection);
+  const connector = new Connector(connection, consent, hosts, log);
   const configurationFiles = workspace.createFileSystemWatcher('**/rtd-guard.json');
   const reconfigure = guarded(() => connection.configure());
 
@@ -36,7 +39,7 @@ export function activate(context: ExtensionContext): void {
     'rtdGuard.scanResource': (clicked?: Uri, selected?: Uri[]) => scans.scanResources(clicked, selected),
     'rtdGuard.checkSelection': () => subjects.showSelection(),
     'rtdGuard.turnOn': () => consent.turnOn(window.activeTextEditor?.document),
-    'rtdGuard.connectClassifier': chooseVictim,
+    'rtdGuard.connectClassifier': () => connector.connect(),
     'rtdGuard.showOutput': () => log.show(),
     'rtdGuard.restart': () => connection.restart(),
     [OPEN_PANEL_COMMAND]: subjects.showPassageAt.bind(subjects),
@@ -44,6 +47,7 @@ export function activate(context: ExtensionContext): void {
   };
   context.subscriptions.push(
     log,
+    hosts,
     states,
     panel,
     tree,

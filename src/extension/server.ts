@@ -1,7 +1,13 @@
-import { type Disposable, EventEmitter, type LogOutputChannel, workspace } from 'vscode';
-import { LanguageClient, type NotificationType, State, TransportKind } from 'vscode-languageclient/node';
+import { type Disposable, EventEmitter, LogLevel, type LogOutputChannel, workspace } from 'vscode';
+import {
+  LanguageClient,
+  type NotificationType,
+  type RequestType,
+  State,
+  TransportKind,
+} from 'vscode-languageclient/node';
 import { type EditorSettings, OPEN_PANEL_COMMAND, toServer } from '../protocol';
-import { SUPPORTED_DOCUMENTS } from './settings';
+import { settings, SUPPORTED_DOCUMENTS } from './settings';
 
 /** The language server. It is not started until there is something for it to do. */
 export class Server {
@@ -18,11 +24,13 @@ export class Server {
     this.client = new LanguageClient(
       'rtdGuard',
       'RTD-Guard',
-      { module, transport: TransportKind.ipc, options: { env: proxyVariables() } },
+      { module, transport: TransportKind.ipc, options: { env: networkVariables() } },
       {
         documentSelector: SUPPORTED_DOCUMENTS,
         initializationOptions: currentSettings,
         outputChannel: log,
+        // A trace of the protocol would write keys and the user's text to the log.
+        traceOutputChannel: { ...log, logLevel: LogLevel.Off, onDidChangeLogLevel: new EventEmitter<LogLevel>().event },
         markdown: { isTrusted: { enabledCommands: [OPEN_PANEL_COMMAND] }, supportHtml: false },
       },
     );
@@ -40,9 +48,9 @@ export class Server {
 
   /** Passes the settings on, and starts the server if they turn checking on for anything. */
   async configure(): Promise<void> {
-    const settings = this.currentSettings();
-    if (this.client.state !== State.Stopped) await this.notify(toServer.configure, settings);
-    else if (settings.include.length > 0) await this.started();
+    const current = this.currentSettings();
+    if (this.client.state !== State.Stopped) await this.notify(toServer.configure, current);
+    else if (current.include.length > 0) await this.started();
   }
 
   async notify<P extends object>(type: NotificationType<P>, params: P): Promise<void> {
@@ -51,6 +59,10 @@ export class Server {
 
   on<P>(type: NotificationType<P>, handler: (params: P) => void): Disposable {
     return this.client.onNotification(type, handler);
+  }
+
+  answer<P, R>(type: RequestType<P, R, void>, handler: (params: P) => Promise<R>): Disposable {
+    return this.client.onRequest(type.method, handler);
   }
 
   async restart(): Promise<void> {
@@ -63,12 +75,16 @@ export class Server {
   }
 }
 
-/** A language server does not inherit the editor's proxy. */
-function proxyVariables(): Record<string, string> {
+/** A language server inherits neither the editor's proxy nor its certificates. */
+function networkVariables(): Record<string, string> {
   const http = workspace.getConfiguration('http');
-  const [proxy, exceptions] = [http.get<string>('proxy', ''), http.get<string[]>('noProxy', [])];
-  return {
-    ...(proxy !== '' && { http_proxy: proxy, https_proxy: proxy }),
-    ...(exceptions.length > 0 && { no_proxy: exceptions.join() }),
+  const proxy = http.get<string>('proxy');
+  const variables = {
+    http_proxy: proxy,
+    https_proxy: proxy,
+    no_proxy: http.get<string[]>('noProxy')?.join(),
+    NODE_USE_SYSTEM_CA: http.get<boolean>('systemCertificates') ? '1' : '',
+    NODE_EXTRA_CA_CERTS: settings().get<string>('caFile'),
   };
+  return Object.fromEntries(Object.entries(variables).filter((entry): entry is [string, string] => Boolean(entry[1])));
 }

@@ -30,17 +30,29 @@ export function readSettings(hasConsent: boolean): EditorSettings {
     include: hasConsent ? includedGlobs() : [],
     folders: workspace.workspaceFolders?.map((folder) => folder.uri.fsPath) ?? [],
     isTrusted: workspace.isTrusted,
+    typingHosts: section.get<boolean>('sendWhileTyping', false) ? allowedHosts() : [],
     noCache: section.get('noCache', false),
     cacheDir: section.get<string>('cacheDir', '') || undefined,
   };
 }
 
 export function includedGlobs(): string[] {
-  return [settings().get<unknown>('include')].flat().filter((glob) => typeof glob === 'string');
+  return strings('include');
+}
+
+/** Its scope is the machine, so a workspace cannot set it. */
+export function allowedHosts(): string[] {
+  return strings('allowHost');
+}
+
+function strings(key: string): string[] {
+  return [settings().get<unknown>(key)].flat().filter((value) => typeof value === 'string');
 }
 
 /** Writes where the change takes effect: in the workspace if that has the setting, and otherwise in the user's own. */
 export async function updateSetting(key: string, value: unknown): Promise<void> {
-  const isInWorkspace = workspace.isTrusted && settings().inspect(key)?.workspaceValue !== undefined;
+  const { workspaceValue, globalValue } = settings().inspect(key) ?? {};
+  const isInWorkspace = workspace.isTrusted && workspaceValue !== undefined;
+  if (!isInWorkspace && value === globalValue) return;
   await settings().update(key, value, isInWorkspace ? ConfigurationTarget.Workspace : ConfigurationTarget.Global);
 }

@@ -41,14 +41,14 @@ function appearanceOf(state: DocumentState | undefined): { text: string; tooltip
       tooltip: 'This file is not checked. Click to turn checking on.',
       command: 'rtdGuard.turnOn',
     };
-  const { counts, pending, failure } = state;
+  const { counts, pending, unsent, failure } = state;
   if (failure !== undefined)
     return { text: '$(error) RTD-Guard: not checked', tooltip: failure, command: 'rtdGuard.restart' };
 
   const done = counts.flagged + counts.clear + counts.unchecked;
   const details = {
-    tooltip: `${plural(done + pending, 'passage')}: ${describeCounts(counts)}`,
-    command: 'workbench.actions.view.problems',
+    tooltip: `${plural(done + pending, 'passage')}: ${describeCounts(counts)}${unsent > 0 ? '. Click to send the file to the server.' : ''}`,
+    command: unsent > 0 ? 'rtdGuard.scanResource' : 'workbench.actions.view.problems',
   };
   if (pending > 0) return { ...details, text: `$(sync~spin) RTD-Guard: ${done} of ${done + pending}` };
   const parts = (['flagged', 'unchecked'] as const)

@@ -34,7 +34,8 @@ export async function describeDownload(
   const automatic =
     (await library.refusals.recall(known.discriminator)) === undefined ? known.discriminator : known.maskedLm;
   const missing: string[] = [];
-  for (const id of [victim, isAuto ? automatic : discriminator]) if (!(await library.isOnDisk(id))) missing.push(id);
+  for (const id of [victim, isAuto ? automatic : discriminator])
+    if (!(await library.needsNoDownload(id))) missing.push(id);
   if (missing.length === 0) return undefined;
 
   const sizeOf = (ids: readonly string[]): number => ids.reduce((sum, id) => sum + (knownModel(id)?.megabytes ?? 0), 0);

@@ -3,6 +3,7 @@ import { existsSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import known from '../../models/known.json';
 import { Problem } from '../core/failure';
+import { isRemote } from '../core/hosts';
 import type { Observer } from '../core/observer';
 import { Outage, Refusal } from './hub/client';
 import type { Hub } from './hub/hub';
@@ -46,9 +47,13 @@ export class ModelLibrary {
       : this.locate(known.maskedLm, signal);
   }
 
-  async isOnDisk(reference: string): Promise<boolean> {
+  async needsNoDownload(reference: string): Promise<boolean> {
     const repository = parseRepository(reference);
-    return isFolder(reference) || (repository !== undefined && (await this.hub.cached(repository)) !== undefined);
+    return (
+      isRemote(reference) ||
+      isFolder(reference) ||
+      (repository !== undefined && (await this.hub.cached(repository)) !== undefined)
+    );
   }
 
   /** Only a refusal leads to the stand-in. An outage must not change which model judges the user's text. */
@@ -84,7 +89,7 @@ export class ModelLibrary {
   }
 }
 
-export function isFolder(path: string): boolean {
+function isFolder(path: string): boolean {
   return existsSync(path) && statSync(path).isDirectory();
 }
 

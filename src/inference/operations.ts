@@ -1,13 +1,21 @@
 /** What the inference process does for its parent. */
 import type { Attempt } from '../core/failure';
 import type { Prediction, TextWithSpans, Token } from '../core/models';
+import type { Options } from '../core/options';
 import type { Edit } from '../core/span';
 import type { LocatedModel } from './model-files';
 
 /** Every request names its model in full, so a restarted process has nothing to be told first. */
-export interface ModelSpec extends LocatedModel {
+export interface ModelSpec extends LocatedModel, Runtime {}
+
+export interface Runtime {
+  readonly device: Device;
+  readonly precision: Options['precision'];
   readonly threads: number | undefined;
 }
+
+export type Device = Exclude<Options['device'], 'auto'>;
+export type Role = 'victim' | 'discriminator';
 
 export interface Operations {
   loadDiscriminator(model: ModelSpec): Promise<DiscriminatorFacts>;
@@ -15,6 +23,10 @@ export interface Operations {
   fill(model: ModelSpec, texts: readonly TextWithSpans[]): Promise<Attempt<Edit[]>[]>;
   loadVictim(model: ModelSpec): Promise<VictimFacts>;
   predict(model: ModelSpec, texts: readonly string[]): Promise<Attempt<Prediction>[]>;
+  /** How many times faster than the CPU the device is. */
+  raceDevice(runtime: Runtime): Promise<number>;
+  /** The largest difference between a probability on the model's device and on the CPU in float32. */
+  compareWithCpu(role: Role, model: ModelSpec): Promise<number>;
 }
 
 export interface DiscriminatorFacts {

@@ -13,7 +13,7 @@ export interface Input {
   readonly format: Format;
   /** For progress. It is 0 for a stream, which cannot be read twice. */
   readonly lineCount: number;
-  open(): AsyncIterable<Buffer>;
+  readonly open: () => AsyncIterable<Buffer>;
 }
 
 export interface Discovery {

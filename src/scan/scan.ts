@@ -43,7 +43,7 @@ export class Scan {
     return total > 0 ? Math.min(1, this.linesDone / total) : undefined;
   }
 
-  /** Throws if the models cannot be opened before anything has been checked. */
+  /** Throws if the first file's models cannot be opened. */
   async *run(signal: AbortSignal): AsyncGenerator<Finding[]> {
     // A mistake in any configuration should show now, and not hours from now.
     const jobs = this.discovery.inputs.map((input) => ({ input, options: this.parts.optionsFor(input.file) }));
@@ -89,19 +89,20 @@ export class Scan {
     signal: AbortSignal,
   ): Promise<{ checker: Checker; results: Examined[] } | undefined> {
     const { engine, inTurn } = this.parts;
+    let answer;
     try {
       const checker = await engine.checkerFor(options, signal);
       this.checkers.add(checker);
       const work = (): Promise<Examined[]> => checker.examine(texts, signal);
-      const results = await (inTurn ? inTurn(work) : work());
-      this.cached += results.filter((result) => result.cached).length;
-      return { checker, results };
+      answer = { checker, results: await (inTurn ? inTurn(work) : work()) };
+      this.cached += answer.results.filter((result) => result.cached).length;
+      await checker.victim.ensureAvailable(signal); // It may have given up on part of this batch.
     } catch (error) {
-      if (signal.aborted) return undefined;
-      if (!(error instanceof Problem) || this.counts.flagged + this.counts.clear === 0) throw error;
+      if (signal.aborted) return answer;
+      if (!(error instanceof Problem) || this.checkers.size === 0) throw error;
       this.failure = error.message;
-      return undefined;
     }
+    return answer;
   }
 
   private counted(findings: Finding[]): Finding[] {

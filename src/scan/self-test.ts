@@ -1,17 +1,17 @@
+import { hostname } from 'node:os';
 import { type Attempt, isFailure, itemAt, Problem } from '../core/failure';
-import type { Prediction } from '../core/models';
+import { isLoopback, isRemote, urlOf } from '../core/hosts';
+import { type Discriminator, PLAIN_SENTENCES, probabilityOf, type Victim } from '../core/models';
+import type { Options } from '../core/options';
+import { describeAnswer } from '../core/phrases';
 import { textOf } from '../core/span';
 import { wordsOf } from '../core/words';
+import { describeAgreement } from './agreement';
 import type { Checker } from './checker';
+import type { Input } from './discovery';
 
-export interface SelfTest {
-  readonly sentence: string;
-  readonly swappedWord: string;
-  /** The sentence's words, the most suspect first. */
-  readonly ranking: readonly string[];
-  readonly prediction: Prediction;
-  readonly passagesPerSecond: number;
-}
+/** What was tried, and how it went. The command line and the editor show the same lines. */
+export type SelfTest = (readonly [topic: string, outcome: string])[];
 
 const SWAPPED_WORD = 'cheese';
 const SENTENCE = `She opened the door and ${SWAPPED_WORD} into the room to look for her keys.`;
@@ -21,23 +21,69 @@ const TIMED_TEXTS = Array.from(
     `Chapter ${index + 1} is slow to begin, but the last pages are worth the wait and the price of the book.`,
 );
 
-/** Tries each model on a sentence of our own, and times the detector without the cache. */
-export async function selfTest({ discriminator, victim, detector }: Checker, signal: AbortSignal): Promise<SelfTest> {
-  const tokens = only(await discriminator.score([SENTENCE], signal), 'discriminator');
-  const prediction = only(await victim.predict([SENTENCE], signal), 'victim');
-  const ranking = wordsOf(tokens)
+/** Tries the models on sentences of our own, without the cache, and on a sample of a dataset if one is given. */
+export async function selfTest(
+  checker: Checker,
+  options: Options,
+  dataset: Input | undefined,
+  signal: AbortSignal,
+): Promise<SelfTest> {
+  const { discriminator, victim, placement } = checker;
+  const prediction = itemAt(all(await victim.predict([SENTENCE], signal), 'victim'), 0);
+  return [
+    ['sentence', SENTENCE],
+    ['discriminator', discriminator.name],
+    ['', await describePointing(discriminator, signal)],
+    ['victim', victim.name],
+    ['', `works: answers ${describeAnswer(prediction)}`],
+    ['classes', Object.keys(prediction.probabilities).join(', ')],
+    ['repeatability', await describeRepeatability(victim, signal)],
+    ...(isRemote(options.victim) ? [['called from', describeCaller(urlOf(options.victim))] as const] : []),
+    ['device', `${placement.device}, ${placement.precision}: ${placement.reason}`],
+    ['speed', await describeSpeed(checker, signal)],
+    [
+      'labels',
+      dataset ? await describeAgreement(dataset, options, victim, signal) : 'not compared: no dataset was given',
+    ],
+  ];
+}
+
+async function describePointing(discriminator: Discriminator, signal: AbortSignal): Promise<string> {
+  const ranking = wordsOf(itemAt(all(await discriminator.score([SENTENCE], signal), 'discriminator'), 0))
     .map((word) => ({ text: textOf(SENTENCE, word), logOdds: Math.max(...word.pieces.map((piece) => piece.logOdds)) }))
     .sort((a, b) => b.logOdds - a.logOdds)
     .map((word) => word.text);
-
-  const began = performance.now();
-  only(await detector.examine(TIMED_TEXTS, signal), 'detector');
-  const passagesPerSecond = (1000 * TIMED_TEXTS.length) / (performance.now() - began);
-  return { sentence: SENTENCE, swappedWord: SWAPPED_WORD, ranking, prediction, passagesPerSecond };
+  const rank = ranking.indexOf(SWAPPED_WORD) + 1;
+  if (rank === 1) return `works: points at the swapped word, "${SWAPPED_WORD}"`;
+  return `doubtful: points at "${ranking[0] ?? ''}", and ranks the swapped word, "${SWAPPED_WORD}", ${rank} of ${ranking.length}`;
 }
 
-function only<T extends object>(attempts: readonly Attempt<T>[], who: string): T {
-  const attempt = itemAt(attempts, 0);
-  if (isFailure(attempt)) throw new Problem(`The ${who} fails on a plain sentence: ${attempt.reason}.`);
-  return attempt;
+/** The second time in another order, since a batch can sway an answer. */
+async function describeRepeatability(victim: Victim, signal: AbortSignal): Promise<string> {
+  const first = all(await victim.predict(PLAIN_SENTENCES, signal), 'victim');
+  const second = all(await victim.predict(PLAIN_SENTENCES.toReversed(), signal), 'victim').reverse();
+  const gap = Math.max(
+    ...first.map((answer, index) =>
+      Math.abs(probabilityOf(answer, answer.label) - probabilityOf(itemAt(second, index), answer.label)),
+    ),
+  );
+  if (gap === 0) return 'the same text gets the same answer';
+  return `the same text gets answers up to ${gap.toPrecision(2)} apart${gap > 0.01 ? ', which is noise enough to pass for a shift' : ''}`;
+}
+
+function describeCaller(url: URL): string {
+  return isLoopback(url) ? `${hostname()}, so ${url.hostname} means that machine` : hostname();
+}
+
+async function describeSpeed({ detector }: Checker, signal: AbortSignal): Promise<string> {
+  const began = performance.now();
+  all(await detector.examine(TIMED_TEXTS, signal), 'detector');
+  return `${((1000 * TIMED_TEXTS.length) / (performance.now() - began)).toFixed(1)} short passages a second`;
+}
+
+function all<T extends object>(attempts: readonly Attempt<T>[], who: string): T[] {
+  return attempts.map((attempt) => {
+    if (isFailure(attempt)) throw new Problem(`The ${who} fails on a plain sentence: ${attempt.reason}.`);
+    return attempt;
+  });
 }

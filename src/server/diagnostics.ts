@@ -19,12 +19,19 @@ export interface Presentation {
   readonly flagged: Checked[];
 }
 
-/** @param waiting how many passages have no finding yet. After a failure they never will, and count as unchecked. */
+/** Why the passages without a finding will not get one. With neither, they will. */
+export interface Halt {
+  readonly failure?: string;
+  /** The host of a victim that is asked only by a command. */
+  readonly unsentTo?: string;
+}
+
+/** @param waiting how many passages have no finding. After a halt they count as unchecked. */
 export function present(
   document: TextDocument,
   findings: readonly Finding[],
   waiting: number,
-  failure: string | undefined,
+  { failure, unsentTo }: Halt,
 ): Presentation {
   const counts = noCounts();
   for (const { status } of findings) counts[status]++;
@@ -57,8 +64,14 @@ export function present(
     diagnostics.push(
       note(`Not checked${waiting > 0 ? ` (${plural(waiting, 'passage')})` : ''}: ${failure}`, DiagnosticSeverity.Error),
     );
-    counts.unchecked += waiting;
   }
+  const unsent = unsentTo === undefined ? 0 : waiting;
+  if (unsent > 0) {
+    const message = `Not checked (${plural(unsent, 'passage')}): text goes to ${String(unsentTo)} only when you scan the saved file.`;
+    diagnostics.push(note(message, DiagnosticSeverity.Information));
+  }
+  const pending = failure === undefined ? waiting - unsent : 0;
+  counts.unchecked += waiting - pending;
   const suspects = flagged.flatMap((finding) =>
     suspectWords(finding.evidence).map((word) => ({
       range: rangeOf(finding, word),
@@ -67,7 +80,7 @@ export function present(
   );
   const { uri, version } = document;
   return {
-    state: { uri, version, counts, pending: failure === undefined ? waiting : 0, suspects, failure },
+    state: { uri, version, counts, pending, unsent, suspects, failure },
     diagnostics,
     flagged,
   };

@@ -1,13 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Diagnostic, Range } from 'vscode-languageserver';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
+import { batchesOf } from '../core/batches';
 import type { Evidence } from '../core/detector';
 import { type Attempt, isFailure, itemAt, messageOf } from '../core/failure';
 import { type Checked, type Finding, judge, type Rule, unchecked } from '../core/finding';
+import { urlOf } from '../core/hosts';
+import type { Options } from '../core/options';
 import type { Entry, Passage } from '../core/passage';
 import type { DocumentState } from '../protocol';
 import type { Checker } from '../scan/checker';
-import { present } from './diagnostics';
+import { type Halt, present } from './diagnostics';
 import { readDocument } from './read-document';
 import type { Services } from './services';
 import { nameOf } from './subject';
@@ -16,6 +19,7 @@ import { Worklist } from './worklist';
 export type Publish = (state: DocumentState, diagnostics: Diagnostic[]) => void;
 
 const PUBLISH_INTERVAL_MS = 250;
+const RECALLS_AT_A_STRETCH = 200;
 
 /** Keeps one open document checked. Evidence is kept by text, so an edit costs only the passages that it changed. */
 export class DocumentSession {
@@ -66,18 +70,32 @@ export class DocumentSession {
         observer.notice({ kind: 'info', message: `${nameOf(uri)}: ${message}.` });
       entries = await readDocument(this.document, { options, onGuess }, signal);
       signal.throwIfAborted();
+      if (!workspace.checksUnprompted(options)) return await this.showCached(entries, options, signal);
       if (this.identity === undefined) this.publish(entries, undefined); // Opening the models can take minutes.
       const checker = await engine.checkerFor(options, signal);
       rule = checker.ruleFor(options);
       await this.examine(entries, checker, rule, signal);
     } catch (error) {
-      if (!signal.aborted) this.publish(entries, rule, messageOf(error));
+      if (!signal.aborted) this.publish(entries, rule, { failure: messageOf(error) });
     }
   }
 
+  /** Shows what scans have found, and sends nothing. */
+  private async showCached(entries: readonly Entry[], options: Options, signal: AbortSignal): Promise<void> {
+    const checker = this.services.engine.lastCheckerFor(options);
+    const passages = passagesIn(entries);
+    this.keepEvidenceOf(passages, checker?.identity);
+    const unknown = passages.map(({ text }) => text).filter((text) => !this.evidence.has(text));
+    for (const texts of checker ? batchesOf(unknown, () => 1, RECALLS_AT_A_STRETCH) : []) {
+      for (const [text, evidence] of checker?.recall(texts) ?? []) this.evidence.set(text, evidence);
+      await sleep(0, undefined, { signal });
+    }
+    this.publish(entries, checker?.ruleFor(options), { unsentTo: urlOf(options.victim).host });
+  }
+
   private async examine(entries: readonly Entry[], checker: Checker, rule: Rule, signal: AbortSignal): Promise<void> {
-    const passages = entries.filter((entry): entry is Passage => !isFailure(entry));
-    this.keepEvidenceOf(passages, checker.detector.identity);
+    const passages = passagesIn(entries);
+    this.keepEvidenceOf(passages, checker.identity);
     const worklist = (this.worklist = new Worklist(passages.filter(({ text }) => !this.evidence.has(text))));
     worklist.setVisible(this.visible);
     this.publish(entries, rule);
@@ -98,20 +116,24 @@ export class DocumentSession {
   }
 
   /** Drops the evidence of texts that are gone or came from another detector, and gives failures another try. */
-  private keepEvidenceOf(passages: readonly Passage[], identity: string): void {
+  private keepEvidenceOf(passages: readonly Passage[], identity: string | undefined): void {
     const texts = new Set(identity === this.identity ? passages.map(({ text }) => text) : []);
     this.evidence = new Map([...this.evidence].filter(([text, evidence]) => texts.has(text) && !isFailure(evidence)));
     this.identity = identity;
   }
 
-  private publish(entries: readonly Entry[], rule: Rule | undefined, failure?: string): void {
+  private publish(entries: readonly Entry[], rule: Rule | undefined, halt: Halt = {}): void {
     const findings = entries.flatMap((entry): Finding[] => {
       if (isFailure(entry)) return [unchecked(entry)];
       const evidence = this.evidence.get(entry.text);
       return evidence && rule ? [judge(entry, evidence, rule)] : [];
     });
-    const { state, diagnostics, flagged } = present(this.document, findings, entries.length - findings.length, failure);
+    const { state, diagnostics, flagged } = present(this.document, findings, entries.length - findings.length, halt);
     this.published = { version: state.version, flagged, at: performance.now() };
     this.send(state, diagnostics);
   }
+}
+
+function passagesIn(entries: readonly Entry[]): Passage[] {
+  return entries.filter((entry): entry is Passage => !isFailure(entry));
 }

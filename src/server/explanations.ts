@@ -1,9 +1,10 @@
 /** What the panel asks for. A person is waiting, so these go ahead of all other work. */
 import type { Evidence, Probe } from '../core/detector';
 import { type Attempt, itemAt, mapSuccess } from '../core/failure';
-import { DEFAULT_VICTIM } from '../core/options';
+import { DEFAULT_VICTIM, type Options } from '../core/options';
 import type { Span } from '../core/span';
 import type { Explanation, Subject } from '../protocol';
+import type { Checker } from '../scan/checker';
 import type { Services } from './services';
 
 export async function explain(
@@ -12,7 +13,7 @@ export async function explain(
   signal: AbortSignal,
 ): Promise<Attempt<Explanation>> {
   const options = workspace.optionsFor(uri);
-  const checker = await engine.checkerFor(options, signal);
+  const checker = await availableChecker(engine, options, signal);
   const results = await turns.take('command', signal, () => checker.examine([text], signal));
   return mapSuccess(itemAt(results, 0).evidence, (evidence) => ({
     evidence,
@@ -28,6 +29,13 @@ export async function probe(
   { engine, workspace, turns }: Services,
   signal: AbortSignal,
 ): Promise<Attempt<Probe>> {
-  const { detector } = await engine.checkerFor(workspace.optionsFor(subject.uri), signal);
+  const { detector } = await availableChecker(engine, workspace.optionsFor(subject.uri), signal);
   return turns.take('command', signal, () => detector.probe(subject.text, evidence, spans, signal));
+}
+
+/** A victim that has given up stays so for the scan that was using it. A person's click is worth a new connection. */
+async function availableChecker(engine: Services['engine'], options: Options, signal: AbortSignal): Promise<Checker> {
+  const checker = await engine.checkerFor(options, signal);
+  await checker.victim.ensureAvailable(signal).catch(() => engine.refresh());
+  return engine.checkerFor(options, signal);
 }

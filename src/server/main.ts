@@ -10,9 +10,10 @@ import { type Attempt, messageOf } from '../core/failure';
 import type { Observer } from '../core/observer';
 import { describeDownload } from '../inference/inventory';
 import { type EditorSettings, toExtension, toServer } from '../protocol';
-import { Engine } from '../scan/engine';
+import { Engine, type Gate } from '../scan/engine';
 import { Turns } from '../scan/turns';
 import { defaultCacheFolder, DiskCache, NO_CACHE } from '../store/result-cache';
+import { testConnection } from './connection-test';
 import { scanFromDisk } from './disk-scan';
 import { explain, probe } from './explanations';
 import { hoverAt } from './hover';
@@ -34,7 +35,14 @@ connection.listen();
 function serve(settings: EditorSettings): void {
   const observer = observerOverConnection();
   const cache = settings.noCache ? NO_CACHE : new DiskCache(settings.cacheDir ?? defaultCacheFolder(), observer);
-  const engine = new Engine({ inferenceScript: join(__dirname, 'inference.js'), cache, observer, env: process.env });
+  const gate: Gate = ({ origin }) => connection.sendRequest(toExtension.openGate, { origin });
+  const engine = new Engine({
+    inferenceScript: join(__dirname, 'inference.js'),
+    cache,
+    observer,
+    env: process.env,
+    gate,
+  });
   const workspace = new Workspace(settings, observer);
   const services: Services = { engine, workspace, observer, turns: new Turns() };
   const open = new OpenDocuments(documents, services, {
@@ -60,7 +68,10 @@ function serve(settings: EditorSettings): void {
   );
   connection.onRequest(
     toServer.pendingDownload,
-    async ({ uri }) => (await describeDownload(engine.library, workspace.optionsFor(uri))) ?? null,
+    async ({ uri, choice }) => (await describeDownload(engine.library, workspace.optionsFor(uri, choice))) ?? null,
+  );
+  connection.onRequest(toServer.testConnection, (test, token) =>
+    attempt(token, (signal) => testConnection(test, services, signal)),
   );
   connection.onRequest(toServer.subjectAt, ({ uri, range }) => subjectAt(documents.get(uri), range, workspace));
   connection.onRequest(toServer.explain, (subject, token) =>
@@ -74,7 +85,7 @@ function serve(settings: EditorSettings): void {
       scanFromDisk(paths, services, signal, (progress) =>
         connection.sendNotification(toExtension.scanProgress, progress),
       ),
-    ),
+    ).finally(() => open.recheckAll()),
   );
   process.on('exit', () => engine.close());
 }

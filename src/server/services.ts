@@ -5,7 +5,7 @@ import type { Workspace } from './workspace';
 
 /** What the server's features share. */
 export interface Services {
-  readonly engine: Pick<Engine, 'checkerFor' | 'refresh'>;
+  readonly engine: Pick<Engine, 'checkerFor' | 'lastCheckerFor' | 'refresh'>;
   readonly workspace: Workspace;
   readonly turns: Turns;
   readonly observer: Observer;

@@ -1,8 +1,16 @@
 import { dirname, isAbsolute, relative, sep } from 'node:path';
 import picomatch from 'picomatch';
 import { URI } from 'vscode-uri';
+import { isRemote, namesHost, urlOf } from '../core/hosts';
 import type { Observer } from '../core/observer';
-import { type Options, optionsSchema, parseOptions, resolveOptions } from '../core/options';
+import {
+  ENDPOINT_OPTIONS,
+  type OptionLayer,
+  type Options,
+  optionsSchema,
+  parseOptions,
+  resolveOptions,
+} from '../core/options';
 import type { EditorSettings } from '../protocol';
 import { Configurations, withFoldersFrom } from '../store/configuration';
 
@@ -40,16 +48,29 @@ export class Workspace {
     return include.some((glob) => !glob.startsWith('!') && matchedBy(glob)) && !excluded.some(matchedBy);
   }
 
-  /** A resource that is not a file gets the options of the workspace's first folder. */
-  optionsFor(uri: string | undefined): Options {
-    const path = uri === undefined ? undefined : pathOf(uri);
+  /** @param choice a victim that is being tried out, which replaces the one in force and all that describes it. */
+  optionsFor(uri: string | undefined, choice?: object): Options {
     const [root] = this.settings.folders;
-    const folder = path === undefined ? root : dirname(path);
     const fromSettings = parseOptions(optionsSchema, this.settings.options, (key) => `The setting rtdGuard.${key}`);
-    return resolveOptions(
+    const options = resolveOptions(
       root === undefined ? fromSettings : withFoldersFrom(root, fromSettings),
-      folder === undefined ? {} : this.configurations.above(folder).options,
+      this.fileOptionsFor(uri),
     );
+    if (!choice) return options;
+    const cleared = Object.fromEntries(ENDPOINT_OPTIONS.map((key) => [key, undefined]));
+    return { ...options, ...cleared, ...parseOptions(optionsSchema, choice, (key) => `"${key}"`) };
+  }
+
+  /** A resource that is not a file gets the configuration of the workspace's first folder. */
+  fileOptionsFor(uri: string | undefined): OptionLayer {
+    const path = uri === undefined ? undefined : pathOf(uri);
+    const folder = path === undefined ? this.settings.folders[0] : dirname(path);
+    return folder === undefined ? {} : this.configurations.above(folder).options;
+  }
+
+  /** Whether opening or editing a document may set its models to work. A server is otherwise asked only by a command. */
+  checksUnprompted({ victim }: Options): boolean {
+    return !isRemote(victim) || this.settings.typingHosts.some((name) => namesHost(name, urlOf(victim)));
   }
 }
 

@@ -4,7 +4,7 @@ import { parse, type ParseError, printParseErrorCode } from 'jsonc-parser';
 import { z } from 'zod';
 import { messageOf, Problem } from '../core/failure';
 import type { Observer } from '../core/observer';
-import { MODEL_OPTIONS, type OptionLayer, optionsSchema, parseOptions } from '../core/options';
+import { MODEL_OPTIONS, type OptionLayer, optionsSchema, parseOptions, TRUSTED_OPTIONS } from '../core/options';
 
 export const CONFIGURATION_FILE = 'rtd-guard.json';
 const VERSION = 1;
@@ -59,7 +59,7 @@ export class Configurations {
 
   private read(file: string): Configuration {
     try {
-      const barred: readonly string[] = this.isTrusted ? NOT_FROM_A_FILE : [...NOT_FROM_A_FILE, ...MODEL_OPTIONS];
+      const barred: readonly string[] = this.isTrusted ? NOT_FROM_A_FILE : [...NOT_FROM_A_FILE, ...TRUSTED_OPTIONS];
       const entries = Object.entries(parseObject(readFileSync(file, 'utf8')));
       for (const [key] of entries.filter(([name]) => barred.includes(name))) {
         const why = NOT_FROM_A_FILE.includes(key)

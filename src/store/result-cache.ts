@@ -7,10 +7,10 @@ import type { Evidence } from '../core/detector';
 import { messageOf } from '../core/failure';
 import type { Observer } from '../core/observer';
 
-/** Evidence by detector and text. It is disposable: whatever goes wrong with it costs only time. */
+/** Evidence by detector and text, and servers' fingerprints. It is disposable: whatever goes wrong with it costs only time. */
 export interface ResultCache {
-  recall(identity: string, texts: readonly string[]): Map<string, Evidence>;
-  store(identity: string, results: ReadonlyMap<string, Evidence>): void;
+  recall<T = Evidence>(identity: string, texts: readonly string[]): Map<string, T>;
+  store(identity: string, results: ReadonlyMap<string, object>): void;
   close(): void;
 }
 
@@ -39,19 +39,19 @@ export class DiskCache implements ResultCache {
     this.file = join(folder, `evidence-${VERSION}.sqlite`);
   }
 
-  recall(identity: string, texts: readonly string[]): Map<string, Evidence> {
-    const found = new Map<string, Evidence>();
+  recall<T = Evidence>(identity: string, texts: readonly string[]): Map<string, T> {
+    const found = new Map<string, T>();
     this.transact((database) => {
       for (const text of texts) {
         const key = keyOf(identity, text);
         const { json, checksum } = database.get('SELECT json, checksum FROM evidence WHERE key = ?', key) ?? {};
-        if (typeof json === 'string' && checksum === digest(key + json)) found.set(text, JSON.parse(json) as Evidence);
+        if (typeof json === 'string' && checksum === digest(key + json)) found.set(text, JSON.parse(json) as T);
       }
     });
     return found;
   }
 
-  store(identity: string, results: ReadonlyMap<string, Evidence>): void {
+  store(identity: string, results: ReadonlyMap<string, object>): void {
     if (results.size === 0) return;
     this.transact((database) => {
       for (const [text, evidence] of results) {

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import manifest from '../../package.json';
-import { DEFAULTS, MODEL_OPTIONS, optionsSchema } from '../../src/core/options';
+import { DEFAULTS, TRUSTED_OPTIONS, optionsSchema } from '../../src/core/options';
 
 describe('the options', () => {
   it('are all editor settings, with the same defaults and descriptions', () => {
@@ -11,8 +11,8 @@ describe('the options', () => {
     }
   });
 
-  it('that choose a model are closed to an untrusted workspace', () => {
+  it('that choose a model or an endpoint are closed to an untrusted workspace', () => {
     const { restrictedConfigurations } = manifest.capabilities.untrustedWorkspaces;
-    for (const key of MODEL_OPTIONS) assert.ok(restrictedConfigurations.includes(`rtdGuard.${key}`), key);
+    for (const key of TRUSTED_OPTIONS) assert.ok(restrictedConfigurations.includes(`rtdGuard.${key}`), key);
   });
 });

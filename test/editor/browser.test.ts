@@ -1,13 +1,12 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
-import { name, version } from '../../package.json';
-import { ROOT, toJsonl } from '../support/files';
+import { toJsonl } from '../support/files';
+import { mockServer, teiRoutes } from '../support/mock-victim';
 import { inferenceProcessesUnder } from '../support/processes';
 import { until } from '../support/waiting';
 import { BrowserEditor } from './support/browser-editor';
-import { fetchModels, FLAGGED_LINES, sampleWorkspace, STEADY_SETTINGS } from './support/workspace';
+import { fetchModels, FLAGGED_LINES, sampleWorkspace, STEADY_SETTINGS, VSIX } from './support/workspace';
 
-const vsix = join(ROOT, `${name}-${process.platform}-${process.arch}-${version}.vsix`);
 const HOSTILE =
   '<img src=x onerror="document.body.remove()"> [click](command:workbench.action.closeWindow) is a potent **bore**';
 
@@ -24,7 +23,7 @@ describe('the installed VSIX, in a browser', function () {
     const workspace = sampleWorkspace({ 'hostile.txt': HOSTILE });
     editor = await BrowserEditor.start(
       { workspace, settings: { ...STEADY_SETTINGS, 'workbench.colorTheme': 'Light Modern' } },
-      { vsix },
+      { vsix: VSIX },
     );
     await editor.load({ openFile: join(workspace, 'data/reviews.jsonl') });
   });
@@ -153,7 +152,7 @@ describe('a cloned repository that turns checking on', () => {
       '.vscode/settings.json': '{"rtdGuard.include": ["**/*"]}',
       'a-large.jsonl': toJsonl(rows),
     });
-    const editor = await BrowserEditor.start({ workspace, settings: STEADY_SETTINGS }, { vsix });
+    const editor = await BrowserEditor.start({ workspace, settings: STEADY_SETTINGS }, { vsix: VSIX });
     const { page } = editor;
     try {
       await editor.load({ openFile: join(workspace, 'notes.md') });
@@ -172,6 +171,30 @@ describe('a cloned repository that turns checking on', () => {
     } catch (error) {
       await editor.screenshot('failure');
       throw error;
+    } finally {
+      await editor.stop();
+    }
+  });
+});
+
+describe('an untrusted workspace', () => {
+  it('cannot choose the victim, in its settings or in rtd-guard.json', async () => {
+    const server = await mockServer(teiRoutes());
+    const workspace = sampleWorkspace({
+      '.vscode/settings.json': JSON.stringify({ 'rtdGuard.victim': server.url, 'rtdGuard.protocol': 'tei' }),
+      'data/rtd-guard.json': JSON.stringify({ victim: server.url, protocol: 'tei' }),
+    });
+    const trusting = {
+      'rtdGuard.allowHost': ['127.0.0.1'],
+      'rtdGuard.sendWhileTyping': true,
+      'rtdGuard.include': ['**/*.jsonl'],
+    };
+    const settings = { ...STEADY_SETTINGS, ...trusting, 'security.workspace.trust.startupPrompt': 'never' };
+    const editor = await BrowserEditor.start({ workspace, settings }, { vsix: VSIX, asksForTrust: true });
+    try {
+      await editor.load({ openFile: join(workspace, 'data/reviews.jsonl') });
+      await editor.page.locator('.statusbar-item', { hasText: `RTD-Guard: ${FLAGGED_LINES.length} flagged` }).waitFor();
+      assert.deepEqual(server.requests, []);
     } finally {
       await editor.stop();
     }

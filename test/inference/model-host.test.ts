@@ -9,7 +9,12 @@ import { alteredModel, ROOT, tinyModel, withKeys } from '../support/files';
 describe('the inference process', () => {
   const inference = new InferenceProcess(join(ROOT, 'dist/inference.js'), recorder());
   const call = (operation, folder: string, ...args) =>
-    inference.call(NEVER, operation, { name: 'tiny', folder, isImmutable: folder.startsWith(ROOT) }, ...args);
+    inference.call(
+      NEVER,
+      operation,
+      { name: 'tiny', device: 'cpu', precision: 'float32', folder, isImmutable: folder.startsWith(ROOT) },
+      ...args,
+    );
   after(() => inference.stop());
 
   describe('agrees with PyTorch, in a batch and alone, on', () => {

@@ -98,7 +98,7 @@ describe('the model library', () => {
     hub.intercept = (request, response, bytes) => response.end(bytes.fill(1, 9000, 9001));
     await assert.rejects(locate(), /model\.safetensors arrived damaged/);
     assert.equal(readdirSync(join(hub.cache, 'models--org--model/blobs')).length, 3);
-    assert.equal(await library().isOnDisk('org/model'), false);
+    assert.equal(await library().needsNoDownload('org/model'), false);
   });
 
   it('downloads a file once when two ask at the same time', async () => {

@@ -17,7 +17,7 @@ describe('a scan', () => {
   /** Calls `before` ahead of each batch, with its number. */
   async function run(files, before = (batch: number): unknown => batch, signal = NEVER) {
     const { detector, victim, discriminator, asked } = await fakeDetector();
-    const checker = new Checker(detector, victim, discriminator, NO_CACHE);
+    const checker = new Checker(detector, victim, discriminator, { device: 'cpu', precision: 'float32' }, NO_CACHE);
     let batches = 0;
     const scan = new Scan(await discover([folderWith(files)], NEVER), {
       engine: { checkerFor: async () => checker },

@@ -14,15 +14,23 @@ import { fakeDetector, NEVER, recorder } from '../support/fakes';
 import { folderWith, toJsonl } from '../support/files';
 import { until } from '../support/waiting';
 
-async function open(text: string, name = 'a.jsonl') {
+async function open(text: string, name = 'a.jsonl', settings = {}) {
   const root = folderWith();
   const { detector, victim, discriminator, asked } = await fakeDetector();
-  const checker = new Checker(detector, victim, discriminator, NO_CACHE);
-  const workspace = new Workspace({ options: {}, include: [], folders: [root], isTrusted: true }, recorder());
+  const checker = new Checker(detector, victim, discriminator, { device: 'cpu', precision: 'float32' }, NO_CACHE);
+  const workspace = new Workspace(
+    { options: {}, include: [], folders: [root], isTrusted: true, typingHosts: [], ...settings },
+    recorder(),
+  );
   const turns = new Turns();
   const document = TextDocument.create(URI.file(join(root, name)).toString(), 'plaintext', 1, text);
   const published = [];
-  const services = { engine: { checkerFor: async () => checker }, workspace, turns, observer: recorder() };
+  const services = {
+    engine: { checkerFor: async () => checker, lastCheckerFor: () => checker },
+    workspace,
+    turns,
+    observer: recorder(),
+  };
   const session = new DocumentSession(document, services, (state, diagnostics) =>
     published.push({ state, diagnostics }),
   );
@@ -97,6 +105,16 @@ describe('an open document', () => {
     const { diagnostics, state } = await (await open(rows(600, 'dreadfulness'))).settled();
     assert.deepEqual([diagnostics.length, state.counts.flagged], [499, 600]);
     assert.match(diagnostics.at(-1).message, /Showing 498 of 600/);
+  });
+
+  it("goes to a victim's server unprompted only if the user has asked for that, for that host", async () => {
+    const options = { victim: 'https://victim.example/predict' };
+    const quiet = await open(rows(3, 'calm'), 'a.jsonl', { options, typingHosts: ['other.example'] });
+    const { state, diagnostics } = await quiet.settled();
+    assert.deepEqual([quiet.asked, state.counts], [[], { flagged: 0, clear: 0, unchecked: 3 }]);
+    assert.match(diagnostics[0].message, /Not checked \(3 passages\): text goes to victim\.example only when/);
+    const eager = await open(rows(3, 'calm'), 'a.jsonl', { options, typingHosts: ['victim.example'] });
+    assert.equal((await eager.settled()).state.counts.clear, 3);
   });
 
   it('says why when no field holds text', async () => {

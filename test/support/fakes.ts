@@ -46,6 +46,7 @@ export async function fakeDetector({
     name: 'fake victim',
     maskToken: '[MASK]',
     unknownToken: undefined,
+    ensureAvailable: async () => undefined,
     predict: async (texts: readonly string[]) =>
       texts.map((text) => {
         asked.push(text);

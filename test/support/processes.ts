@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { type ChildProcess, execFileSync } from 'node:child_process';
 
 /** The inference processes that descend from a process of ours. It needs `ps`, so not on Windows. */
 export function inferenceProcessesUnder(ancestor: number): number[] {
@@ -10,4 +10,9 @@ export function inferenceProcessesUnder(ancestor: number): number[] {
   return under(ancestor)
     .filter(({ row }) => row.includes('inference.js'))
     .flatMap(({ ids }) => ids.slice(0, 1));
+}
+
+/** Ends a detached child of ours, with all that it started. */
+export function killGroup({ pid, exitCode, signalCode }: ChildProcess): void {
+  if (pid !== undefined && exitCode === null && signalCode === null) process.kill(-pid, 'SIGKILL');
 }

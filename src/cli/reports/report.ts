@@ -14,8 +14,8 @@ export interface Summary extends Counts, RunFacts {
   /** Null if no text reached a model. Files under different configurations can add more names, after commas. */
   readonly victim: string | null;
   readonly discriminator: string | null;
-  readonly device: string;
-  readonly precision: string;
+  readonly device: string | null;
+  readonly precision: string | null;
   /** Why the scan stopped early, if it did. */
   readonly stopped: string | undefined;
 }
@@ -40,8 +40,8 @@ export function summaryOf(
     skipped,
     victim: names(({ victim }) => victim.name),
     discriminator: names(({ discriminator }) => discriminator.name),
-    device: 'cpu',
-    precision: 'float32',
+    device: names(({ placement }) => placement.device),
+    precision: names(({ placement }) => placement.precision),
     seconds: Number(seconds.toFixed(2)),
     stopped: failure,
   };

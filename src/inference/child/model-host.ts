@@ -1,18 +1,19 @@
 import { LRUCache } from 'lru-cache';
-import { type Attempt, messageOf, Problem } from '../../core/failure';
-import type { Prediction, TextWithSpans, Token } from '../../core/models';
+import { type Attempt, isFailure, itemAt, messageOf, Problem } from '../../core/failure';
+import { PLAIN_SENTENCES, type Prediction, sigmoid, type TextWithSpans, type Token } from '../../core/models';
 import type { Edit } from '../../core/span';
 import { folderSource, type ModelFiles, selectFiles } from '../model-files';
-import type { DiscriminatorFacts, ModelSpec, Operations, VictimFacts } from '../operations';
+import type { DiscriminatorFacts, ModelSpec, Operations, Role, Runtime, VictimFacts } from '../operations';
 import { CheckpointClassifier } from './checkpoint-classifier';
 import type { Classifier } from './classifier';
+import { raceDevice } from './device-race';
 import { ExportedClassifier } from './exported-classifier';
 import { TokenScorer } from './token-scorer';
 
 /** Loads models as requests name them, and keeps the most recent. */
 export class ModelHost implements Operations {
-  private readonly scorers = new Shelf(2, (model, files) => TokenScorer.load(model, files));
-  private readonly classifiers = new Shelf<Classifier>(2, (model, files) =>
+  private readonly scorers = new Shelf((model, files) => TokenScorer.load(model, files));
+  private readonly classifiers = new Shelf<Classifier>((model, files) =>
     files.kind === 'checkpoint' ? CheckpointClassifier.load(model, files) : ExportedClassifier.load(model, files),
   );
 
@@ -35,17 +36,37 @@ export class ModelHost implements Operations {
   async predict(model: ModelSpec, texts: readonly string[]): Promise<Attempt<Prediction>[]> {
     return (await this.classifiers.get(model)).predict(texts);
   }
+
+  raceDevice(runtime: Runtime): Promise<number> {
+    return raceDevice(runtime);
+  }
+
+  async compareWithCpu(role: Role, model: ModelSpec): Promise<number> {
+    const onCpu: ModelSpec = { ...model, device: 'cpu', precision: 'float32' };
+    const expected = await this.probabilities(role, onCpu);
+    (role === 'victim' ? this.classifiers : this.scorers).unload(onCpu);
+    const actual = await this.probabilities(role, model);
+    return Math.max(...expected.map((probability, index) => Math.abs(probability - itemAt(actual, index))));
+  }
+
+  private async probabilities(role: Role, model: ModelSpec): Promise<number[]> {
+    const answers = await (role === 'victim'
+      ? this.predict(model, PLAIN_SENTENCES)
+      : this.score(model, PLAIN_SENTENCES));
+    return answers.flatMap((answer) => {
+      if (isFailure(answer)) throw new Problem(answer.reason);
+      return Array.isArray(answer)
+        ? answer.map(({ logOdds }) => sigmoid(logOdds))
+        : Object.values(answer.probabilities);
+    });
+  }
 }
 
 class Shelf<T extends { release(): Promise<unknown> }> {
-  private readonly loaded: LRUCache<string, T>;
+  /** Two, since a filler may work beside the discriminator. */
+  private readonly loaded = new LRUCache<string, T>({ max: 2, dispose: (model) => void model.release() });
 
-  constructor(
-    size: number,
-    private readonly load: (model: ModelSpec, files: ModelFiles) => Promise<T>,
-  ) {
-    this.loaded = new LRUCache({ max: size, dispose: (model) => void model.release() });
-  }
+  constructor(private readonly load: (model: ModelSpec, files: ModelFiles) => Promise<T>) {}
 
   async get(spec: ModelSpec): Promise<T> {
     const key = JSON.stringify(spec);
@@ -56,5 +77,9 @@ class Shelf<T extends { release(): Promise<unknown> }> {
     } catch (error) {
       throw new Problem(`Cannot load the model ${spec.name}: ${messageOf(error).replace(/\.$/, '')}.`);
     }
+  }
+
+  unload(spec: ModelSpec): void {
+    this.loaded.delete(JSON.stringify(spec));
   }
 }

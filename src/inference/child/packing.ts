@@ -10,28 +10,6 @@ export interface Sequence {
 
 export type PackedInputs = Record<EncoderInput, { data: Int32Array; dims: number[] }>;
 
-/** Attention runs on a padded grid, so texts of like length go together. */
-const MOST_CELLS = 1024;
-
-/** Groups sequences into runs, as lists of their indices. No run asks for more than `mostAsked`, unless one text does. */
-export function planRuns(sequences: readonly Sequence[], mostAsked: number): number[][] {
-  const shortestFirst = [...sequences.entries()].sort(([, a], [, b]) => a.ids.length - b.ids.length);
-  const runs: number[][] = [];
-  let asked = 0;
-  for (const [index, sequence] of shortestFirst) {
-    if (sequence.asked.length === 0) continue;
-    const run = runs.at(-1);
-    asked += sequence.asked.length;
-    if (run && (run.length + 1) * sequence.ids.length <= MOST_CELLS && asked <= mostAsked) {
-      run.push(index);
-    } else {
-      runs.push([index]);
-      asked = sequence.asked.length;
-    }
-  }
-  return runs;
-}
-
 /** @param firstPosition above 0 for RoBERTa, where a padding token in the text takes the position before it, and no turn. */
 export function pack(sequences: readonly Sequence[], firstPosition: number): PackedInputs {
   const width = Math.max(...sequences.map(({ ids }) => ids.length));

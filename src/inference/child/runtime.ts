@@ -1,6 +1,6 @@
 import type { InferenceSession } from 'onnxruntime-node';
 import { messageOf, Problem } from '../../core/failure';
-import type { ModelSpec } from '../operations';
+import type { Runtime } from '../operations';
 
 /** Native code is loaded late, so that a failure to load it reaches the user as a message. */
 export async function loadNative<T>(name: string, load: () => Promise<T>): Promise<T> {
@@ -17,8 +17,9 @@ export async function loadNative<T>(name: string, load: () => Promise<T>): Promi
   }
 }
 
-export function sessionOptions({ threads }: ModelSpec): InferenceSession.SessionOptions {
+export function sessionOptions({ device, threads }: Runtime): InferenceSession.SessionOptions {
   return {
+    executionProviders: [device],
     intraOpNumThreads: threads ?? 0,
     logSeverityLevel: 3,
     // No two batches have one shape, so there is no pattern to learn.

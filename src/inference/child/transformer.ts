@@ -4,10 +4,12 @@ import { type Attempt, itemAt, Problem } from '../../core/failure';
 import { Checkpoint } from '../checkpoint/checkpoint';
 import { type Architecture, architectureOf } from '../graph/architecture';
 import { buildGraph, type Head, headsIn } from '../graph/heads';
+import { Layers } from '../graph/layers';
 import { CopiedWeights, MappedWeights } from '../graph/weight-supply';
 import type { ModelFiles } from '../model-files';
 import type { ModelSpec } from '../operations';
-import { pack, planRuns, type Sequence } from './packing';
+import { pack, type Sequence } from './packing';
+import { RunPlanner } from './run-planner';
 import { loadNative, sessionOptions } from './runtime';
 import { Tokenizer } from './tokenizer';
 import { readTokenizerDefinition } from './tokenizer-definition';
@@ -28,6 +30,7 @@ export class Transformer {
     readonly tokenizer: Tokenizer,
     private readonly architecture: Architecture,
     private readonly session: InferenceSession,
+    private readonly planner: RunPlanner,
   ) {}
 
   /** Uses the first of the wanted heads that the checkpoint has. */
@@ -54,45 +57,47 @@ export class Transformer {
     );
     const tokenizer = await Tokenizer.create(definition, architecture.positions - architecture.firstPosition);
     const supply = (model.isImmutable ? MappedWeights.of(checkpoint) : undefined) ?? new CopiedWeights();
-    const graph = buildGraph(checkpoint, architecture, head, supply);
+    const graph = buildGraph(new Layers(checkpoint, architecture, supply, model), head);
     const runtime = await loadNative('ONNX Runtime', () => import('onnxruntime-node'));
-    return new Transformer(
-      head,
-      tokenizer,
-      architecture,
-      await runtime.InferenceSession.create(graph, supply.addTo(sessionOptions(model))),
-    );
+    const session = await runtime.InferenceSession.create(graph, supply.addTo(sessionOptions(model)));
+    const mostAsked = head === 'masked-lm' ? MOST_LOGITS / architecture.vocabulary : Infinity;
+    // Padding costs a CPU time, whereas a GPU is kept busy only by large runs.
+    const planner = new RunPlanner(model.device === 'cpu' ? 1024 : 8192, mostAsked);
+    return new Transformer(head, tokenizer, architecture, session, planner);
   }
 
   async run(sequences: readonly Sequence[]): Promise<Attempt<Outputs>[]> {
-    const { Tensor } = await import('onnxruntime-node');
-    const { vocabulary, firstPosition } = this.architecture;
+    const { vocabulary } = this.architecture;
     if (sequences.some(({ ids }) => ids.some((id) => id >= vocabulary))) {
       throw new Problem(
         `The model's tokenizer has more tokens than the ${vocabulary} that its weights know. They do not belong together.`,
       );
     }
     const results: Attempt<Outputs>[] = sequences.map(() => ({ scores: [], alternatives: [] }));
-    for (const run of planRuns(sequences, this.head === 'masked-lm' ? MOST_LOGITS / vocabulary : Infinity)) {
-      const inputs = pack(
-        run.map((index) => itemAt(sequences, index)),
-        firstPosition,
-      );
-      const feeds = Object.fromEntries(
-        Object.entries(inputs).map(([name, { data, dims }]) => [name, new Tensor('int32', data, dims)]),
-      );
-      const outputs = await this.session.run(feeds);
-      const numbers = (name: keyof Outputs): number[] =>
-        Array.from((outputs[name]?.data ?? []) as ArrayLike<number | bigint>, Number);
-      const [scores, alternatives] = [numbers('scores'), numbers('alternatives')];
-      const width = scores.length / inputs.asked.data.length;
-      for (const index of run) {
-        const rows = itemAt(sequences, index).asked.length;
-        const result = { scores: scores.splice(0, rows * width), alternatives: alternatives.splice(0, rows) };
-        results[index] = result.scores.every(Number.isFinite) ? result : NOT_A_NUMBER;
+    await this.planner.runAll(sequences, async (indices) => {
+      const outputs = await this.runOnce(indices.map((index) => itemAt(sequences, index)));
+      for (const [place, output] of outputs.entries()) {
+        results[itemAt(indices, place)] = output.scores.every(Number.isFinite) ? output : NOT_A_NUMBER;
       }
-    }
+    });
     return results;
+  }
+
+  private async runOnce(sequences: readonly Sequence[]): Promise<Outputs[]> {
+    const { Tensor } = await import('onnxruntime-node');
+    const inputs = pack(sequences, this.architecture.firstPosition);
+    const feeds = Object.entries(inputs).map(
+      ([name, { data, dims }]) => [name, new Tensor('int32', data, dims)] as const,
+    );
+    const outputs = await this.session.run(Object.fromEntries(feeds));
+    const numbers = (name: keyof Outputs): number[] =>
+      Array.from((outputs[name]?.data ?? []) as ArrayLike<number | bigint>, Number);
+    const [scores, alternatives] = [numbers('scores'), numbers('alternatives')];
+    const width = scores.length / inputs.asked.data.length;
+    return sequences.map(({ asked }) => ({
+      scores: scores.splice(0, asked.length * width),
+      alternatives: alternatives.splice(0, asked.length),
+    }));
   }
 
   release(): Promise<void> {

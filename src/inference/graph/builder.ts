@@ -14,7 +14,7 @@ export interface WeightLocation {
 }
 
 type Attributes = Readonly<Record<string, number | { float: number }>>;
-type ElementType = 'FLOAT' | 'INT32' | 'INT64';
+type ElementType = 'FLOAT' | 'FLOAT16' | 'INT32' | 'INT64';
 
 const { DataType, DataLocation } = onnx.TensorProto;
 const { AttributeType } = onnx.AttributeProto;
@@ -50,9 +50,9 @@ export class GraphBuilder {
     return name;
   }
 
-  inlineWeight(name: string, values: Float32Array): Value {
+  inlineWeight(name: string, dims: readonly number[], values: Float32Array): Value {
     const rawData = new Uint8Array(values.buffer);
-    this.initializers.set(name, { name, dims: [values.length], dataType: DataType.FLOAT, rawData });
+    this.initializers.set(name, { name, dims: [...dims], dataType: DataType.FLOAT, rawData });
     return name;
   }
 
@@ -77,6 +77,10 @@ export class GraphBuilder {
     );
     this.nodes.push({ name, opType, domain, input: [...inputs], output: [name], attribute });
     return name;
+  }
+
+  cast(value: Value, type: ElementType): Value {
+    return this.node('Cast', [value], { to: DataType[type] });
   }
 
   /** One of ONNX Runtime's own operators, each of which does the work of several standard ones. */

@@ -33,8 +33,9 @@ export function encode(layers: Layers): Encoded {
   const inputs = Object.fromEntries(
     Object.entries(ENCODER_INPUTS).map(([name, axes]) => [name, graph.input(name, 'INT32', axes)]),
   ) as Inputs;
+  const padding = paddingInputs(layers, inputs.mask);
   let states = embed(layers, inputs);
-  for (let index = 0; index < architecture.layers; index++) states = transform(layers, inputs, states, index);
+  for (let index = 0; index < architecture.layers; index++) states = transform(layers, inputs, padding, states, index);
   return { states, inputs };
 }
 
@@ -59,7 +60,23 @@ function embed(layers: Layers, inputs: Inputs): Value {
   return embedding === hidden ? embedded : layers.linear(embedded, [`${name}_project`, hidden, embedding]);
 }
 
-function transform(layers: Layers, inputs: Inputs, states: Value, index: number): Value {
+/** What keeps attention off the padding. WebGPU takes no mask, only a bias of [texts, heads, width, width]. */
+function paddingInputs(layers: Layers, mask: Value): Value[] {
+  const { graph, architecture, runtime } = layers;
+  if (runtime.device !== 'webgpu') return [mask];
+  const penalty = graph.node('Mul', [
+    graph.node('Sub', [graph.cast(mask, 'FLOAT'), graph.scalar(1)]),
+    graph.scalar(10000),
+  ]);
+  const width = graph.node('Shape', [mask], { start: 1 });
+  const shape = graph.node('Concat', [graph.integers(1, architecture.heads), width, width], { axis: 0 });
+  return [
+    ABSENT,
+    graph.node('Expand', [graph.node('Unsqueeze', [layers.narrowed(penalty), graph.integers(1, 2)]), shape]),
+  ];
+}
+
+function transform(layers: Layers, inputs: Inputs, padding: readonly Value[], states: Value, index: number): Value {
   const { graph } = layers;
   const { family, hidden, inner, heads, activation } = layers.architecture;
   const named = (part: keyof typeof family.layer): string =>
@@ -70,7 +87,7 @@ function transform(layers: Layers, inputs: Inputs, states: Value, index: number)
   const grids = (['query', 'key', 'value'] as const).map((part) =>
     layers.rows(layers.linear(states, [named(part), hidden, hidden]), inputs.grid),
   );
-  const attention = graph.fused('MultiHeadAttention', [...grids, ABSENT, inputs.mask], { num_heads: heads });
+  const attention = graph.fused('MultiHeadAttention', [...grids, ABSENT, ...padding], { num_heads: heads });
   const context = layers.rows(graph.node('Reshape', [attention, graph.integers(-1, hidden)]), kept(inputs.cells));
 
   const attended = layers.addedAndNormalized(
@@ -79,6 +96,6 @@ function transform(layers: Layers, inputs: Inputs, states: Value, index: number)
     kept(states),
     named('attentionNorm'),
   );
-  const widened = layers.activated(attended, [named('inner'), inner, hidden], activation);
-  return layers.addedAndNormalized(widened, [named('output'), hidden, inner], attended, named('outputNorm'));
+  const expanded = layers.activated(attended, [named('inner'), inner, hidden], activation);
+  return layers.addedAndNormalized(expanded, [named('output'), hidden, inner], attended, named('outputNorm'));
 }

@@ -3,8 +3,7 @@ import type { Checkpoint } from '../checkpoint/checkpoint';
 import type { Architecture } from './architecture';
 import type { Value } from './builder';
 import { encode, type Encoded, wordEmbeddings } from './encoder';
-import { Layers } from './layers';
-import type { WeightSupply } from './weight-supply';
+import type { Layers } from './layers';
 
 /**
  * What a graph gives for each asked token:
@@ -29,13 +28,7 @@ export function classCount(checkpoint: Checkpoint, { family }: Architecture): nu
   return itemAt(checkpoint.shapeOf(`${family.classifier.output}.weight`), 0);
 }
 
-export function buildGraph(
-  checkpoint: Checkpoint,
-  architecture: Architecture,
-  head: Head,
-  supply: WeightSupply,
-): Uint8Array {
-  const layers = new Layers(checkpoint, architecture, supply);
+export function buildGraph(layers: Layers, head: Head): Uint8Array {
   BUILDERS[head](layers, encode(layers));
   return layers.graph.finish();
 }
@@ -49,17 +42,22 @@ const BUILDERS: Readonly<Record<Head, (layers: Layers, encoded: Encoded) => void
 function replacedTokenHead(layers: Layers, { states }: Encoded): void {
   const { hidden, activation } = layers.architecture;
   const dense = layers.activated(states, [`${REPLACED_TOKEN}.dense`, hidden, hidden], activation);
-  layers.graph.output('scores', 'FLOAT', layers.linear(dense, [`${REPLACED_TOKEN}.dense_prediction`, 1, hidden]));
+  const logOdds = layers.linear(dense, [`${REPLACED_TOKEN}.dense_prediction`, 1, hidden]);
+  layers.graph.output('scores', 'FLOAT', layers.widened(logOdds));
 }
 
 function classificationHead(layers: Layers, { states }: Encoded): void {
   const { hidden, family } = layers.architecture;
   const pooled = layers.activated(states, [family.classifier.dense, hidden, hidden], family.classifier.activation);
   const classes = classCount(layers.checkpoint, layers.architecture);
-  layers.graph.output('scores', 'FLOAT', layers.linear(pooled, [family.classifier.output, classes, hidden]));
+  layers.graph.output(
+    'scores',
+    'FLOAT',
+    layers.widened(layers.linear(pooled, [family.classifier.output, classes, hidden])),
+  );
 }
 
-/** Far below any logit, and still finite in half precision. */
+/** Far below any logit. */
 const EXCLUDED = -30000;
 
 /**
@@ -71,12 +69,13 @@ function maskedLmHead(layers: Layers, { states, inputs }: Encoded): void {
   const { family, hidden, embedding, vocabulary, activation, tiesEmbeddings } = layers.architecture;
   const names = family.maskedLm;
   const dense = layers.activated(states, [names.dense, embedding, hidden], names.activation ?? activation);
-  const logits = layers.product(
+  const product = layers.product(
     layers.normalized(dense, names.norm, embedding),
     tiesEmbeddings ? wordEmbeddings(layers) : layers.weight(`${names.decoder}.weight`, vocabulary, embedding),
     layers.weight(names.biases.findLast((name) => checkpoint.has(name)) ?? names.biases[0], vocabulary),
   );
 
+  const logits = layers.widened(product);
   const pick = (rows: Value, columns: Value): Value => graph.node('GatherElements', [rows, columns], { axis: 1 });
   const ownIds = graph.node('Unsqueeze', [layers.rows(inputs.ids, inputs.asked), graph.integers(1)]);
   const own = pick(logits, ownIds);

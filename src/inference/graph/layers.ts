@@ -1,5 +1,6 @@
 import type { Checkpoint } from '../checkpoint/checkpoint';
 import { readFloats } from '../checkpoint/tensor';
+import type { Runtime } from '../operations';
 import type { Architecture } from './architecture';
 import { GraphBuilder, type Value } from './builder';
 import type { Activation } from './families';
@@ -16,13 +17,24 @@ export class Layers {
     readonly checkpoint: Checkpoint,
     readonly architecture: Architecture,
     private readonly supply: WeightSupply,
+    readonly runtime: Runtime,
   ) {}
 
   weight(name: string, ...shape: number[]): Value {
     const tensor = this.checkpoint.tensor(name, shape);
     // Older files do not align their data. A matrix is only ever copied from, but a vector is computed with where it lies.
-    if (shape.length === 1) return this.graph.inlineWeight(name, readFloats(tensor));
-    return this.graph.weight(name, shape, this.supply.locate(name, tensor));
+    if (shape.length === 1) return this.narrowed(this.graph.inlineWeight(name, shape, readFloats(tensor)));
+    return this.narrowed(this.graph.weight(name, shape, this.supply.locate(name, tensor)));
+  }
+
+  /** From float32 to the precision of the graph. The runtime converts a weight once, when it loads. */
+  narrowed(value: Value): Value {
+    return this.runtime.precision === 'float16' ? this.graph.cast(value, 'FLOAT16') : value;
+  }
+
+  /** And back. */
+  widened(value: Value): Value {
+    return this.runtime.precision === 'float16' ? this.graph.cast(value, 'FLOAT') : value;
   }
 
   /** Rows of `x` times the transpose of `weight`, plus a bias if there is one. */

@@ -4,6 +4,7 @@ import { mkdirSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { type Browser, chromium, type FrameLocator, type Page } from 'playwright-core';
 import { folderWith, ROOT } from '../../support/files';
+import { killGroup } from '../../support/processes';
 import { until } from '../../support/waiting';
 import { browser, codeServer } from './tools';
 
@@ -40,6 +41,7 @@ export class BrowserEditor {
     private readonly chrome: Browser,
     readonly page: Page,
     private readonly workspace: string,
+    readonly settingsFile: string,
   ) {}
 
   static async start(
@@ -88,7 +90,7 @@ export class BrowserEditor {
     const chrome = await chromium.launch({ executablePath: browser(), args: CHROMIUM_FLAGS });
     const page = await chrome.newPage({ viewport: { width: 1440, height: 860 } });
     page.setDefaultTimeout(90_000);
-    return new BrowserEditor(server, host, chrome, page, workspace);
+    return new BrowserEditor(server, host, chrome, page, workspace, join(home, 'data/User/settings.json'));
   }
 
   /** Loads the window. Each value of the payload is a path. */
@@ -140,8 +142,4 @@ export class BrowserEditor {
     killGroup(this.server);
     await exited;
   }
-}
-
-function killGroup({ pid, exitCode, signalCode }: ChildProcess): void {
-  if (pid !== undefined && exitCode === null && signalCode === null) process.kill(-pid, 'SIGKILL');
 }

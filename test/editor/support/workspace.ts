@@ -1,7 +1,10 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { name, version } from '../../../package.json';
 import { folderWith, reference, ROOT, SAMPLE } from '../../support/files';
+
+export const VSIX = join(ROOT, `${name}-${process.platform}-${process.arch}-${version}.vsix`);
 
 /** The lines of the sample, from 0, that PyTorch flags. */
 export const FLAGGED_LINES = reference('distilbert')

@@ -1,0 +1,65 @@
+import { isFailure, itemAt } from '../core/failure';
+import type { Victim } from '../core/models';
+import type { Options } from '../core/options';
+import { percent, plural } from '../core/phrases';
+import { linesOfBytes } from '../formats/lines';
+import type { Input } from './discovery';
+
+const SAMPLE_SIZE = 100;
+
+interface Example {
+  readonly text: string;
+  readonly label: string;
+}
+
+/** How often the victim gives a dataset's own labels. A low share means the wrong model, field or order of classes. */
+export async function describeAgreement(
+  input: Input,
+  options: Options,
+  victim: Victim,
+  signal: AbortSignal,
+): Promise<string> {
+  const examples = await sampleOf(input, options, signal);
+  if (examples.length === 0) return 'not measured: no row has both a text and a label. See the "labelField" option';
+  const answers = await victim.predict(
+    examples.map(({ text }) => text),
+    signal,
+  );
+  const judged = answers.flatMap((answer, index) =>
+    isFailure(answer) ? [] : [{ answer, label: itemAt(examples, index).label }],
+  );
+  if (judged.length === 0) return `not measured: ${answers.find(isFailure)?.reason ?? ''}`;
+
+  const classes = Object.keys(itemAt(judged, 0).answer.probabilities);
+  const classOf = (label: string): string | undefined =>
+    classes.find((name) => name.toLowerCase() === label.trim().toLowerCase()) ??
+    (/^\d+(\.0+)?$/.test(label) ? classes[Number(label)] : undefined);
+  const labels = [...new Set(judged.map(({ label }) => label))].sort().slice(0, 10);
+  const matched = judged.filter(({ label }) => classOf(label) !== undefined);
+  if (matched.length === 0)
+    return `not measured: the labels (${labels.join(', ')}) are neither the classes' names nor their numbers from 0`;
+
+  const agreed = matched.filter(({ answer, label }) => classOf(label) === answer.label).length;
+  const readings = labels
+    .filter((label) => classOf(label) !== label)
+    .map((label) => `${label} as ${classOf(label) ?? 'no class'}`);
+  const leftOut = examples.length - matched.length;
+  return [
+    `agrees with ${agreed} of ${plural(matched.length, 'random row')} (${percent(agreed / matched.length)})`,
+    ...(readings.length > 0 ? [`reading ${readings.join(', ')}`] : []),
+    ...(leftOut > 0 ? [`${leftOut} more had no answer or no class`] : []),
+  ].join('; ');
+}
+
+/** From all of the file, since datasets are often sorted by label. */
+async function sampleOf({ file, format, open }: Input, options: Options, signal: AbortSignal): Promise<Example[]> {
+  const sample: Example[] = [];
+  let seen = 0;
+  for await (const entry of format.read(linesOfBytes(open()), { file, options, onGuess: () => undefined })) {
+    signal.throwIfAborted();
+    if (isFailure(entry) || entry.origin.label === undefined) continue;
+    const place = ++seen <= SAMPLE_SIZE ? seen - 1 : Math.floor(Math.random() * seen);
+    if (place < SAMPLE_SIZE) sample[place] = { text: entry.text, label: entry.origin.label };
+  }
+  return sample;
+}

@@ -1,0 +1,38 @@
+import type { Options } from '../core/options';
+import type { Http } from './http';
+
+/** Asks a server what it can about its model, and returns the way to query it. */
+export type Protocol = (server: Server, signal: AbortSignal) => Promise<Connection>;
+
+export interface Server {
+  readonly url: URL;
+  readonly http: Http;
+  readonly options: Options;
+}
+
+export interface Connection {
+  /** One row for each text, in order. The caller validates both the count and the rows. */
+  ask(texts: readonly string[], signal: AbortSignal): Promise<Row[]>;
+  /** What the numbers are, if the protocol says. */
+  readonly scores?: Options['scores'];
+  /** The rest is whatever the server declares. */
+  readonly model?: string;
+  readonly labels?: readonly string[];
+  readonly mostTexts?: number;
+  readonly mostTokens?: number;
+}
+
+/** One text's scores as the server gave them. A class without a name is known by its place. */
+export interface Row {
+  readonly scores: readonly number[];
+  readonly labels?: readonly string[];
+  /** The name of the best class, from a server that names no other. */
+  readonly winner?: string;
+}
+
+/** The URL with `ending` in place of whichever `known` ending its path has. Users give a server's root or its route. */
+export function route(url: URL, known: RegExp, ending: string): URL {
+  const target = new URL(url);
+  target.pathname = url.pathname.replace(/\/+$/, '').replace(known, '') + ending;
+  return target;
+}

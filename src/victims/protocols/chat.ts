@@ -1,0 +1,80 @@
+import { z } from 'zod';
+import { itemAt, Problem } from '../../core/failure';
+import { BadReply, Rejection } from '../faults';
+import { type Protocol, route, type Row } from '../protocol';
+import { parseReply } from '../replies';
+import { servedModel } from './served-model';
+
+const ROUTES = /(\/v1)?(\/chat\/completions)?$/;
+/** As many as servers return log-probabilities for. Labels get letters, so that they differ in their first token. */
+const LETTERS = 'ABCDEFGHIJKLMNOPQRST';
+
+const candidate = z.object({ token: z.string(), logprob: z.number() });
+const firstToken = z.object({ top_logprobs: z.array(candidate).min(1) });
+const choice = z.object({ logprobs: z.object({ content: z.array(firstToken).min(1) }) });
+const replySchema = z.object({ choices: z.array(choice).min(1) });
+
+/** A language model as a classifier, by the log-probabilities of the first token of its answer. */
+export const chat: Protocol = async (server, opening) => {
+  const { url, http, options } = server;
+  const labels = options.labels ?? [];
+  if (labels.length < 2 || labels.length > LETTERS.length)
+    throw new Problem(`The chat protocol needs 2 to ${LETTERS.length} classes in the "labels" option.`);
+  const model = await servedModel(server, route(url, ROUTES, '/v1/models'), opening);
+  const target = url.pathname.endsWith('/chat/completions') ? url : route(url, ROUTES, '/v1/chat/completions');
+  const menu = labels.map((label, index) => `${LETTERS.charAt(index)}. ${label}`).join('\n');
+  const instruction = `${options.prompt ?? "Classify the user's text."}\n${menu}\nAnswer with the letter only.`;
+
+  // Ollama knows only the first name of this limit, and some of OpenAI's models only the second.
+  let limit = 'max_tokens';
+  const complete = async (text: string, signal: AbortSignal): Promise<unknown> => {
+    const messages = [
+      { role: 'system', content: instruction },
+      { role: 'user', content: text },
+    ];
+    const body = {
+      model: model?.id,
+      messages,
+      [limit]: 1,
+      temperature: 0,
+      logprobs: true,
+      top_logprobs: LETTERS.length,
+    };
+    return http.post(target, body, 1, signal).catch((error: unknown) => {
+      if (!('max_tokens' in body && error instanceof Rejection && error.message.includes('max_completion_tokens')))
+        throw error;
+      limit = 'max_completion_tokens';
+      return complete(text, signal);
+    });
+  };
+  return {
+    scores: 'probabilities',
+    model: model?.id,
+    mostTexts: 1,
+    ask: async (texts, signal) => [rowOf(await complete(itemAt(texts, 0), signal), labels)],
+  };
+};
+
+function rowOf(reply: unknown, labels: readonly string[]): Row {
+  const { choices } = parseReply(
+    replySchema,
+    reply,
+    'a completion with log-probabilities, which this model or server may not give',
+  );
+  const candidates = itemAt(itemAt(choices, 0).logprobs.content, 0).top_logprobs;
+  const weights = labels.map((label, index) => {
+    const spellings = [LETTERS.charAt(index), label].map((spelling) => spelling.toLowerCase());
+    const own = candidates.filter(({ token }) => spellings.includes(token.trim().toLowerCase()));
+    return own.reduce((sum, { logprob }) => sum + Math.exp(logprob), 0);
+  });
+  const answered = weights.reduce((sum, weight) => sum + weight);
+  if (answered < 0.01)
+    throw new BadReply(`the model starts its answer with "${itemAt(candidates, 0).token}", and not with a label`);
+
+  // A label that is not listed is not impossible. It is at most as likely as the last that is, or as all that is left.
+  const listed = candidates.map(({ logprob }) => Math.exp(logprob));
+  const bound = Math.max(0, Math.min(...listed, 1 - listed.reduce((sum, weight) => sum + weight)));
+  const bounded = weights.map((weight) => weight || bound);
+  const total = bounded.reduce((sum, weight) => sum + weight);
+  return { labels, scores: bounded.map((weight) => weight / total) };
+}

@@ -1,0 +1,23 @@
+import type { Protocol } from '../protocol';
+import { rowsOf } from '../replies';
+import { connectToTei, describeTei } from './tei';
+
+/** Without a top_k, a pipeline returns only each text's winner. */
+export const ALL_CLASSES = 1000;
+
+/** Hugging Face's router and Inference Endpoints. An endpoint may run TEI, which reads the same request otherwise. */
+export const huggingface: Protocol = async (server, opening) => {
+  const info = await describeTei(server, opening);
+  if (info) return connectToTei(server, info);
+  const { url, http, options } = server;
+  const parameters = {
+    top_k: ALL_CLASSES,
+    truncation: false,
+    function_to_apply: options.multiLabel ? 'sigmoid' : undefined,
+  };
+  return {
+    scores: 'probabilities',
+    model: url.pathname,
+    ask: async (texts, signal) => rowsOf(await http.post(url, { inputs: texts, parameters }, texts.length, signal)),
+  };
+};

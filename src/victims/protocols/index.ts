@@ -1,0 +1,19 @@
+import type { Options } from '../../core/options';
+import type { Protocol } from '../protocol';
+import { chat } from './chat';
+import { huggingface } from './huggingface';
+import { json } from './json';
+import { mlflow } from './mlflow';
+import { openInference } from './open-inference';
+import { tei } from './tei';
+import { vllm } from './vllm';
+
+export const PROTOCOLS: Readonly<Record<NonNullable<Options['protocol']>, Protocol>> = {
+  tei,
+  huggingface,
+  'open-inference': openInference,
+  vllm,
+  mlflow,
+  chat,
+  json,
+};

@@ -1,0 +1,63 @@
+import { z } from 'zod';
+import { messageOf, Problem } from '../../core/failure';
+import { BadReply } from '../faults';
+import type { Protocol, Row } from '../protocol';
+import { parseReply, rowOf } from '../replies';
+
+const ALL_TEXTS = '{{texts}}';
+const ONE_TEXT = '{{text}}';
+
+/** Any other server, by a template for the request and paths into the reply. */
+export const json: Protocol = ({ url, http, options }) => {
+  const template = templateOf(options.requestTemplate);
+  const isBatched = template.includes(`"${ALL_TEXTS}"`);
+  if (!isBatched && !template.includes(ONE_TEXT))
+    throw new Problem(`The "requestTemplate" option must hold "${ALL_TEXTS}" or "${ONE_TEXT}".`);
+
+  return Promise.resolve({
+    mostTexts: isBatched ? undefined : 1,
+    async ask(texts, signal) {
+      // The texts go into parsed values, so nothing in them can change the request's shape.
+      const body: unknown = JSON.parse(template, (_key, value: unknown) => {
+        if (value === ALL_TEXTS) return texts;
+        return typeof value === 'string' && !isBatched ? value.split(ONE_TEXT).join(texts[0]) : value;
+      });
+      const reply = await http.post(url, body, texts.length, signal);
+      const scores = valueAt(reply, options.scoresPath ?? '');
+      const entries = isBatched ? parseReply(z.array(z.unknown()), scores, 'a list at the scores path') : [scores];
+      const rows = entries.map(rowOf);
+      return options.labelsPath === undefined ? rows : named(rows, valueAt(reply, options.labelsPath));
+    },
+  });
+};
+
+function templateOf(option: unknown): string {
+  if (option === undefined) throw new Problem('The json protocol needs the "requestTemplate" option.');
+  try {
+    return JSON.stringify(typeof option === 'string' ? JSON.parse(option) : option);
+  } catch (error) {
+    throw new Problem(`The "requestTemplate" option is not JSON (${messageOf(error)}).`);
+  }
+}
+
+/** Follows a path such as `results[].scores` or `outputs[0]`, in which `[]` means each item of a list. */
+function valueAt(reply: unknown, path: string): unknown {
+  const follow = (value: unknown, [step, ...rest]: readonly string[]): unknown => {
+    if (step === undefined) return value;
+    if (step === '[]' && Array.isArray(value)) return value.map((item) => follow(item, rest));
+    if (typeof value !== 'object' || value === null || !Object.hasOwn(value, step))
+      throw new BadReply(`the reply has nothing at "${path}"`);
+    return follow((value as Record<string, unknown>)[step], rest);
+  };
+  return follow(reply, path.match(/\[\]|[^.[\]]+/g) ?? []);
+}
+
+/** The names may be given once for all texts, or for each. */
+function named(rows: readonly Row[], names: unknown): Row[] {
+  const list = z.array(z.string());
+  const shared = list.safeParse(names).data;
+  const lists = shared
+    ? rows.map(() => shared)
+    : parseReply(z.array(list).length(rows.length), names, 'lists of names at the labels path');
+  return rows.map((row, index) => ({ ...row, labels: lists[index] }));
+}

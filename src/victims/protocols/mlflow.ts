@@ -1,0 +1,21 @@
+import { z } from 'zod';
+import { type Protocol, route } from '../protocol';
+import { parseReply, rowsOf } from '../replies';
+import { ALL_CLASSES } from './huggingface';
+
+/** When every text of a batch is a Python literal, such as "123", MLflow parses them. One sentence prevents that. */
+const SURELY_NO_LITERAL = /^\s*[a-z]+ [a-z]/i;
+const SENTENCE = 'Plain words.';
+
+export const mlflow: Protocol = ({ url, http }) =>
+  Promise.resolve({
+    async ask(texts, signal) {
+      const inputs = texts.some((text) => SURELY_NO_LITERAL.test(text)) ? texts : [...texts, SENTENCE];
+      const body = { inputs, params: { top_k: ALL_CLASSES } };
+      const reply = await http.post(route(url, /\/invocations$/, '/invocations'), body, inputs.length, signal);
+      const rows = rowsOf(
+        parseReply(z.object({ predictions: z.unknown() }), reply, 'an object with predictions').predictions,
+      );
+      return inputs === texts ? rows : rows.slice(0, -1);
+    },
+  });

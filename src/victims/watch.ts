@@ -1,0 +1,47 @@
+import { type Attempt, isFailure, Problem } from '../core/failure';
+import { answerAlike, PLAIN_SENTENCES, type Prediction, type Victim } from '../core/models';
+import type { Observer } from '../core/observer';
+
+const ONE_ANSWER = 'the victim has given the same answer to every text so far';
+
+/** So many equal answers, and not one other, end the scan. */
+const PATIENCE = 500;
+
+/**
+ * Notices a victim that gives one answer to everything, which would make all text look clean, and one that gives only
+ * hard labels. Real text can be monotonous too, so before either verdict it is asked about some sentences of our own.
+ */
+export function watched(victim: Victim, observer: Observer): Victim {
+  let first: Prediction | undefined;
+  const seen = { answers: 0, variety: false, shades: false, plainSentences: false };
+  const note = (attempts: readonly Attempt<Prediction>[]): void => {
+    for (const answer of attempts) {
+      if (isFailure(answer)) continue;
+      seen.answers++;
+      seen.variety ||= !answerAlike((first ??= answer), answer, 1e-4);
+      seen.shades ||= Object.values(answer.probabilities).some((probability) => probability > 0 && probability < 1);
+    }
+  };
+
+  return {
+    ...victim,
+    async predict(texts, signal) {
+      const answers = await victim.predict(texts, signal);
+      note(answers);
+      if (seen.answers > 0 && !seen.plainSentences && !(seen.variety && seen.shades)) {
+        note(await victim.predict(PLAIN_SENTENCES, signal));
+        seen.plainSentences = true;
+        if (!seen.shades) observer.notice({ kind: 'warning', message: HARD_LABELS });
+      }
+      return seen.variety ? answers : answers.map((answer) => (isFailure(answer) ? answer : { reason: ONE_ANSWER }));
+    },
+    async ensureAvailable(signal) {
+      await victim.ensureAvailable(signal);
+      if (!seen.variety && seen.answers >= PATIENCE)
+        throw new Problem(`The victim gave the same answer to ${seen.answers} texts. Check that it reads them.`);
+    },
+  };
+}
+
+const HARD_LABELS =
+  'The victim gives only hard labels, 0 or 1, so only a flip can be seen and the threshold has no effect. Have it return probabilities or logits.';
