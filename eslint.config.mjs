@@ -46,7 +46,7 @@ const importRules = readdirSync(new URL('src', import.meta.url)).map((entry) => 
 export default defineConfig(
   { ignores: ['dist', '.cache'] },
   js.configs.recommended,
-  { languageOptions: { globals: globals.node } },
+  { languageOptions: { globals: globals.node }, rules: { curly: ['error', 'multi-line'] } },
   {
     files: ['src/**/*.{ts,tsx}', 'bench/**/*.ts'],
     extends: [typescript.configs.strictTypeChecked, typescript.configs.stylisticTypeChecked],

@@ -22,7 +22,8 @@ describe('the import rule', () => {
       ['extension/main.ts', './server'],
       ['cli/main.ts', './scan'],
     ];
-    for (const pair of [...wrong, ...right])
+    for (const pair of [...wrong, ...right]) {
       assert.equal(await isRejected(pair), wrong.includes(pair), pair.join(' imports '));
+    }
   });
 });

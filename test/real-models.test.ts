@@ -37,7 +37,7 @@ describe('published models @real', function () {
 
   it('pass "check" with the automatic discriminator', async () => {
     const { code, stdout } = await cli(['check']);
-    assert.match(stdout, /works: points at the swapped word[^]*classes +NEGATIVE, POSITIVE/);
+    assert.match(stdout, /classes +NEGATIVE, POSITIVE[^]*known swap +works, and points at "cheese"/);
     assert.equal(code, 0);
   });
 });

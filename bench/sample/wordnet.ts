@@ -12,8 +12,9 @@ export function readSynonyms(): Map<string, Set<string>> {
       const words = rest
         .slice(0, 2 * parseInt(count, 16))
         .filter((word, index) => index % 2 === 0 && /^[a-z]+$/.test(word));
-      for (const word of words)
+      for (const word of words) {
         synonyms.set(word, new Set([...(synonyms.get(word) ?? []), ...words.filter((other) => other !== word)]));
+      }
     }
   }
   return synonyms;

@@ -20,8 +20,9 @@ export function addSharedFlags(command: Command): Command {
     const help = `${schema.description ?? ''}${key in defaults ? ` The default is ${String(defaults[key])}.` : ''}`;
     const option = new Option(schema instanceof z.ZodBoolean ? flagOf(key) : `${flagOf(key)} <value>`, help);
     if (schema instanceof z.ZodEnum) option.choices(schema.options);
-    if (schema instanceof z.ZodNumber)
+    if (schema instanceof z.ZodNumber) {
       option.argParser((text) => (text.trim() === '' || Number.isNaN(Number(text)) ? text : Number(text)));
+    }
     if (key === 'field') option.argParser(collect);
     command.addOption(option);
   }

@@ -21,9 +21,10 @@ export async function fileOutput(path: string, inputs: readonly string[]): Promi
   const existing = await stat(path).catch(() => undefined);
   if (existing?.isDirectory()) throw new Problem(`Cannot write ${path}: it is a folder.`);
   for (const input of existing ? inputs : []) {
-    const { dev, ino } = await stat(input);
-    if (dev === existing?.dev && ino === existing.ino)
+    const { dev, ino } = (await stat(input).catch(() => undefined)) ?? {};
+    if (dev === existing?.dev && ino === existing?.ino) {
       throw new Problem(`Cannot write ${path}: it is one of the files to scan.`);
+    }
   }
 
   // Something like /dev/null must be written to, and not replaced.

@@ -2,6 +2,7 @@ import { dirname } from 'node:path';
 import { Problem } from '../core/failure';
 import type { Finding } from '../core/finding';
 import { type Options, resolveOptions } from '../core/options';
+import type { Unreadable } from '../core/passage';
 import { describeCounts, plural } from '../core/phrases';
 import { formatNamed } from '../formats/index';
 import { jsonl } from '../formats/jsonl';
@@ -14,6 +15,7 @@ import { optionsInFlags, type SharedFlags } from './flags';
 import { fileOutput, standardOutput } from './output';
 import { REPORTS } from './reports/index';
 import { summaryOf } from './reports/report';
+import type { Terminal } from './terminal';
 
 export interface ScanFlags extends SharedFlags {
   readonly format?: keyof typeof REPORTS;
@@ -30,69 +32,69 @@ export async function scan(paths: readonly string[], flags: ScanFlags, context: 
   const fromFlags = optionsInFlags(flags);
   const discovery = await discoverInputs(paths, flags);
   const [first] = discovery.inputs;
-  if (!first)
-    throw noText(
-      paths,
-      discovery.unreadable.map(({ origin, reason }) => `${origin.file}: ${reason}`),
-    );
+  if (!first) throw noText(paths, discovery.unreadable);
   if (discovery.skipped.length > 0) terminal.notice({ kind: 'info', message: describeSkipped(discovery.skipped) });
 
   const configurations = new Configurations(terminal);
-  const { run } = configurations.above(dirname(first.file));
-  const report = REPORTS[flags.format ?? run.format ?? 'text'];
-  const isListed = (finding: Finding): boolean => finding.status !== 'clear' || (flags.all ?? run.all ?? false);
-  const files = [...discovery.inputs, ...discovery.unreadable.map(({ origin }) => origin)]
-    .map(({ file }) => file)
-    .filter((file) => file !== STANDARD_INPUT);
-  const output = flags.output === undefined ? standardOutput : await fileOutput(flags.output, files);
-  const cache =
-    flags.cache && !run.noCache ? new DiskCache(flags.cacheDir ?? defaultCacheFolder(), terminal) : NO_CACHE;
+  const optionsFor = (file: string): Options => resolveOptions(configurations.above(dirname(file)).options, fromFlags);
+  const { format = 'text', all = false, noCache } = { ...configurations.above(dirname(first.file)).run, ...flags };
+  const report = REPORTS[format];
+  const output = flags.output === undefined ? standardOutput : await fileOutput(flags.output, filesIn(discovery));
+  const cache = flags.cache && !noCache ? new DiskCache(flags.cacheDir ?? defaultCacheFolder(), terminal) : NO_CACHE;
 
   return withEngine(context, flags, cache, async (engine) => {
-    const optionsFor = (file: string): Options =>
-      resolveOptions(configurations.above(dirname(file)).options, fromFlags);
     const pass = new Scan(discovery, { engine, optionsFor, observer: terminal });
-    const interruption = interruptionByUser();
-    const fileFaults: string[] = [];
-    for await (const findings of pass.run(interruption)) {
-      if (interruption.aborted) break;
-      for (const finding of findings) {
-        if (finding.status === 'unchecked' && finding.origin.row === undefined)
-          fileFaults.push(`${finding.origin.file}: ${finding.reason}`);
-      }
-      const listed = findings.filter(isListed);
-      if (listed.length > 0) terminal.clear();
-      await output.write(listed.map(report.finding).join(''));
-      terminal.progress(
-        `${pass.progress === undefined ? '' : `${Math.floor(100 * pass.progress)}%: `}${describeCounts(pass.counts)}`,
+    const unreadFiles: Unreadable[] = [];
+    for await (const findings of withProgress(pass, terminal)) {
+      unreadFiles.push(
+        ...findings.filter((finding) => finding.status === 'unchecked').filter(({ origin }) => !origin.row),
       );
+      const listed = findings.filter(({ status }) => all || status !== 'clear');
+      await output.write(listed.map(report.finding).join(''));
     }
-    terminal.clear();
-    if (interruption.aborted)
-      throw new Problem('The scan was interrupted. Run it again to resume from the cached results.');
-    if (pass.checkers.size === 0 && (fileFaults.length > 0 || pass.counts.unchecked === 0))
-      throw noText(paths, fileFaults);
+    if (pass.checkers.size === 0 && (unreadFiles.length > 0 || pass.counts.unchecked === 0)) {
+      throw noText(paths, unreadFiles);
+    }
 
     const seconds = (performance.now() - began) / 1000;
-    await output.write(
-      report.summary(
-        summaryOf(pass, { victimQueries: engine.victimQueries, skipped: discovery.skipped.length, seconds }),
-      ),
-    );
+    const facts = { victimQueries: engine.victimQueries, skipped: discovery.skipped.length, seconds };
+    await output.write(report.summary(summaryOf(pass, facts)));
     await output.finish();
-    if (pass.failure !== undefined)
+    if (pass.failure !== undefined) {
       terminal.error(`The scan stopped early, and the rest is unchecked. ${pass.failure}`);
+    }
     if (pass.counts.flagged > 0) return EXIT.flagged;
     return pass.counts.unchecked > 0 ? EXIT.unchecked : EXIT.clear;
   });
+}
+
+/** Runs the scan until it ends or the user interrupts it, and keeps the progress line out of the report's way. */
+async function* withProgress(pass: Scan, terminal: Terminal): AsyncGenerator<Finding[]> {
+  const interruption = interruptionByUser();
+  for await (const findings of pass.run(interruption)) {
+    if (interruption.aborted) {
+      throw new Problem('The scan was interrupted. Run it again to resume from the cached results.');
+    }
+    terminal.clear();
+    yield findings;
+    const share = pass.progress === undefined ? '' : `${Math.floor(100 * pass.progress)}%: `;
+    terminal.progress(share + describeCounts(pass.counts));
+  }
+  terminal.clear();
+}
+
+function filesIn({ inputs, unreadable }: Discovery): string[] {
+  const files = [...inputs, ...unreadable.map(({ origin }) => origin)].map(({ file }) => file);
+  return files.filter((file) => file !== STANDARD_INPUT);
 }
 
 async function discoverInputs(paths: readonly string[], { inputFormat }: ScanFlags): Promise<Discovery> {
   const format = inputFormat === undefined ? undefined : formatNamed(inputFormat);
   const files = paths.filter((path) => path !== STANDARD_INPUT);
   const discovery = await discover(files, NEVER, format);
-  if (files.length < paths.length)
+  if (files.length < paths.length) {
     discovery.inputs.push({ file: STANDARD_INPUT, format: format ?? jsonl, lineCount: 0, open: () => process.stdin });
+  }
   return discovery;
 }
 
@@ -106,10 +108,10 @@ function interruptionByUser(): AbortSignal {
   return controller.signal;
 }
 
-function noText(paths: readonly string[], faults: readonly string[]): Problem {
-  return new Problem(
-    `Found no text to check in ${paths.join(', ')}. ${faults.slice(0, 5).join('. ') || 'RTD-Guard reads JSONL, Markdown and plain text'}.`,
-  );
+function noText(paths: readonly string[], unread: readonly Unreadable[]): Problem {
+  const causes = unread.slice(0, 5).map(({ origin, reason }) => `${origin.file}: ${reason}`);
+  const explanation = causes.join('. ') || 'RTD-Guard reads JSONL, Markdown and plain text';
+  return new Problem(`Found no text to check in ${paths.join(', ')}. ${explanation}.`);
 }
 
 function describeSkipped(skipped: readonly Skipped[]): string {

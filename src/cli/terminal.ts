@@ -21,12 +21,13 @@ export class Terminal implements Observer {
   }
 
   download({ model, file, received, total, ended }: DownloadProgress): void {
-    if (!ended)
+    if (!ended) {
       this.progress(`Downloading ${file} of ${model}: ${Math.floor((100 * received) / total)}% of ${megabytes(total)}`);
-    else if (received === total)
+    } else if (received === total) {
       this.line(
         `Downloaded ${file} of ${model} (100% of ${total < 1e6 ? `${Math.ceil(total / 1e3)} kB` : megabytes(total)})`,
       );
+    }
   }
 
   progress(text: string): void {

@@ -69,14 +69,12 @@ export function softmax(logits: readonly number[]): number[] {
   return weights.map((weight) => weight / total);
 }
 
-/** Whether two answers agree to within a share of each probability. Near 0 and 1, a plain difference would hide much. */
-export function answerAlike(a: Prediction, b: Prediction, share: number): boolean {
-  const classes = Object.entries(a.probabilities);
-  const logOf = (probability: number): number => Math.log(probability + 1e-6);
-  return (
-    classes.length === Object.keys(b.probabilities).length &&
-    classes.every(([name, probability]) => Math.abs(logOf(probability) - logOf(b.probabilities[name] ?? NaN)) <= share)
-  );
+/** The largest relative difference in any class's probability. Near 0 and 1, a plain difference would hide much. */
+export function distanceBetween(a: Prediction, b: Prediction): number {
+  const names = Object.keys(a.probabilities);
+  if (names.join('\n') !== Object.keys(b.probabilities).join('\n')) return Infinity;
+  const logOf = (prediction: Prediction, name: string): number => Math.log(probabilityOf(prediction, name) + 1e-6);
+  return Math.max(...names.map((name) => Math.abs(logOf(a, name) - logOf(b, name))));
 }
 
 /** Our own text, for trying a model: praise, abuse, news and a sales pitch, so that most classifiers tell them apart. */

@@ -17,7 +17,7 @@ export function megabytes(bytes: number): string {
   return `${Math.ceil(bytes / 1e6).toLocaleString('en')} MB`;
 }
 
-export function describeAnswer(prediction: Prediction): string {
+function describeAnswer(prediction: Prediction): string {
   return `${prediction.label} ${percent(probabilityOf(prediction, prediction.label))}`;
 }
 

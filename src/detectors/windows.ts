@@ -34,8 +34,9 @@ export async function inWindows<T extends object>(
         }
         const parts = result.overflow === undefined ? [] : cutInto(text, Math.ceil(result.overflow / FULLNESS));
         if (parts.length === 0) outcomes[index] = { reason: result.reason };
-        for (const part of parts)
+        for (const part of parts) {
           pending.push({ index, text: textOf(text, part), window: shifted(part, window.start) });
+        }
       }
     }
   }

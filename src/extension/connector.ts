@@ -51,14 +51,17 @@ export class Connector {
       const answer = await tell('error', `RTD-Guard: ${result.reason}`, 'Try Again', 'Save Anyway');
       return answer === 'Try Again' ? this.tryOut(choice, dataset) : answer !== undefined;
     }
-    const lines = result.lines.map(([topic, outcome]) => (topic === '' ? `    ${outcome}` : `${topic}: ${outcome}`));
-    if (result.isOverridden)
-      lines.push('', 'An rtd-guard.json names another victim, and beats this choice for the files below it.');
+    const lines = result.lines.map(
+      ([topic, outcome]) => `${topic.charAt(0).toUpperCase()}${topic.slice(1)}: ${outcome}`,
+    );
+    if (result.isOverridden) {
+      lines.push('An rtd-guard.json names another victim, and beats this choice for the files below it.');
+    }
     this.log.info(lines.join('\n'));
     return (
       (await window.showInformationMessage(
         'The classifier answers.',
-        { modal: true, detail: lines.join('\n') },
+        { modal: true, detail: lines.join('\n\n') },
         'Use It',
       )) !== undefined
     );

@@ -49,8 +49,9 @@ export class Consent {
         'Download',
         'Not Now',
       )) !== 'Download'
-    )
+    ) {
       return false;
+    }
     await this.accept({ globs: [] });
     return true;
   }

@@ -26,8 +26,9 @@ export class Hosts implements Disposable {
     const caller =
       env.remoteName === undefined ? 'this machine' : 'the remote machine, which is also what "localhost" means there';
     const detail = `The passages that you scan or open in the panel are sent there, from ${caller}. The setting rtdGuard.allowHost keeps your answer.`;
-    if (!(await window.showWarningMessage(`Send your text to ${url.host}?`, { modal: true, detail }, 'Allow')))
+    if (!(await window.showWarningMessage(`Send your text to ${url.host}?`, { modal: true, detail }, 'Allow'))) {
       return false;
+    }
     await settings().update('allowHost', [...allowedHosts(), url.host], ConfigurationTarget.Global);
     return true;
   }

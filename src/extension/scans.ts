@@ -27,12 +27,14 @@ export class Scans {
   /** The Explorer passes what was clicked and what is selected. The palette passes nothing, and means the active tab. */
   async scanResources(clicked?: Uri, selected?: Uri[]): Promise<ScanResult | undefined> {
     const target = clicked ?? (window.tabGroups.activeTabGroup.activeTab?.input as { uri?: Uri } | undefined)?.uri;
-    if (target?.scheme !== 'file')
+    if (target?.scheme !== 'file') {
       return void tell('info', 'Open a saved file, or choose one in the Explorer, for RTD-Guard to scan.');
+    }
     const targets = Array.isArray(selected) && selected.length > 0 ? selected : [target];
     const result = await this.scan(targets);
-    if (result && !result.isCancelled)
+    if (result && !result.isCancelled) {
       for (const uri of targets) await this.server.notify(toServer.watch, { uri: uri.toString() });
+    }
     return result;
   }
 
@@ -46,11 +48,16 @@ export class Scans {
       const outcome = describeOutcome(result);
       this.tree.end(outcome, isFailure(result) ? undefined : result);
       this.log.info([outcome, ...(isFailure(result) ? [] : result.models)].join('\n'));
-      if (isFailure(result) || result.failure !== undefined) void tell('error', `RTD-Guard: ${outcome}`);
+      if (isFailure(result) || result.failure !== undefined) void this.showFailure(outcome);
       return isFailure(result) ? undefined : result;
     } finally {
       this.isRunning = false;
     }
+  }
+
+  /** With a button, a notification shows its whole message. */
+  private async showFailure(outcome: string): Promise<void> {
+    if (await tell('error', `RTD-Guard: ${outcome}`, 'Show Output')) this.log.show();
   }
 
   private withProgress(paths: readonly string[]): Thenable<Attempt<ScanResult>> {

@@ -35,15 +35,17 @@ export class StatusItem implements Disposable {
 }
 
 function appearanceOf(state: DocumentState | undefined): { text: string; tooltip: string; command: string } {
-  if (!state)
+  if (!state) {
     return {
       text: '$(shield) RTD-Guard: off',
       tooltip: 'This file is not checked. Click to turn checking on.',
       command: 'rtdGuard.turnOn',
     };
+  }
   const { counts, pending, unsent, failure } = state;
-  if (failure !== undefined)
+  if (failure !== undefined) {
     return { text: '$(error) RTD-Guard: not checked', tooltip: failure, command: 'rtdGuard.restart' };
+  }
 
   const done = counts.flagged + counts.clear + counts.unchecked;
   const details = {

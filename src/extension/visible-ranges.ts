@@ -11,8 +11,9 @@ export function reportVisibleRanges(server: Server): Disposable {
   let timer: NodeJS.Timeout | undefined;
   const report = (): void => {
     const visible: Record<string, Range[]> = {};
-    for (const { document, visibleRanges } of window.visibleTextEditors)
+    for (const { document, visibleRanges } of window.visibleTextEditors) {
       (visible[document.uri.toString()] ??= []).push(...visibleRanges.map(toWire));
+    }
     if (server.isRunning) void server.notify(toServer.visibleRanges, visible);
   };
   const reportSoon = (): void => {

@@ -28,8 +28,9 @@ export function parseRow(line: Line): Attempt<JsonRow> {
     );
     const errors: ParseError[] = [];
     const root = parseTree(json, errors, { disallowComments: true });
-    if (errors.length > 0)
+    if (errors.length > 0) {
       return { reason: `invalid JSON at column ${itemAt(errors, 0).offset + 1}${hintFor(line.text)}` };
+    }
     if (root?.type !== 'object') return { reason: 'the row is not a JSON object' };
     return { line, values: valuesUnder(root, '', '') };
   } catch (error) {
@@ -45,8 +46,9 @@ function hintFor(text: string): string {
 
 function valuesUnder(node: Node, path: string, field: string): JsonValue[] {
   const children = node.children ?? [];
-  if (node.type === 'array')
+  if (node.type === 'array') {
     return children.flatMap((item, index) => valuesUnder(item, `${path}[${index}]`, `${field}[]`));
+  }
   if (node.type !== 'object') return [{ path, field, node }];
   // Of a repeated key the last one counts, as it does for whatever else reads the file.
   const members = new Map(children.map(({ children: pair = [] }) => [String(itemAt(pair, 0).value), itemAt(pair, 1)]));

@@ -89,12 +89,12 @@ function* entriesOf(row: JsonRow, place: Origin, fields: Fields, onSeen: (field:
     for (const value of values) {
       const origin = originOf(value.path);
       const text = stringOf(value);
-      if (text === undefined)
+      if (text === undefined) {
         yield {
           origin,
           reason: `"${field}" holds ${value.node.type === 'null' ? 'null' : `a ${value.node.type}`}, not text`,
         };
-      else if (text.trim() === '') yield { origin, reason: `"${field}" is empty` };
+      } else if (text.trim() === '') yield { origin, reason: `"${field}" is empty` };
       else yield { ...decodeString(row, value), origin };
     }
   }

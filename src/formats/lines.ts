@@ -44,8 +44,9 @@ export async function* proseLines(lines: Lines): AsyncGenerator<Line> {
 function decodeLine(number: number, bytes: Buffer): Line {
   // A byte order mark can open any line of files that were joined.
   const text = bytes.toString('utf8').replace(/^\uFEFF|\r$/g, '');
-  if (bytes.includes(0))
+  if (bytes.includes(0)) {
     return { number, text, fault: 'NUL bytes: the file is binary, or UTF-16 with no byte order mark' };
+  }
   return isUtf8(bytes) ? { number, text } : { number, text, fault: 'not valid UTF-8: save the file as UTF-8' };
 }
 

@@ -76,8 +76,9 @@ function* blocksOf(source: string): Generator<Piece[]> {
       const { line, offset } = token.start;
       const raw = type === 'lineEnding' ? '\n' : source.slice(offset, token.end.offset);
       if (ESCAPES.has(type)) pieces.push({ decoded: decodeString(raw), line, offset, width: raw.length });
-      if (['data', 'htmlFlowData', 'lineEnding'].includes(type))
+      if (['data', 'htmlFlowData', 'lineEnding'].includes(type)) {
         pieces.push({ decoded: raw, line, offset, width: raw.length });
+      }
     }
   }
 }

@@ -46,7 +46,7 @@ async function* withProgress({ body, headers }: Response, observer: Observer): A
   let received = 0;
   for await (const chunk of (body ?? []) as AsyncIterable<Uint8Array>) {
     received += chunk.length;
-    if (total > 0)
+    if (total > 0) {
       observer.download({
         model: 'ONNX Runtime',
         file: 'the CUDA provider',
@@ -54,6 +54,7 @@ async function* withProgress({ body, headers }: Response, observer: Observer): A
         total,
         ended: received === total,
       });
+    }
     yield chunk;
   }
 }

@@ -62,12 +62,14 @@ export async function place(
   const tryOut = async (gpu: Gpu, mustBeFaster: boolean): Promise<Runtime> => {
     const runtime = { device: gpu, precision, threads };
     const speedUp = await inference.call(signal, 'raceDevice', runtime);
-    if (mustBeFaster && speedUp <= 1)
+    if (mustBeFaster && speedUp <= 1) {
       throw new Problem('it is no faster than the CPU, so it may be a software adapter');
+    }
     for (const [role, model] of models) {
       const gap = await inference.call(signal, 'compareWithCpu', role, { ...model, ...runtime });
-      if (!(gap <= TOLERANCE[precision]))
+      if (!(gap <= TOLERANCE[precision])) {
         throw new Problem(`the answers of the ${role} differ from the CPU's by ${gap.toPrecision(2)}`);
+      }
     }
     return runtime;
   };
@@ -90,7 +92,7 @@ export async function place(
       return { ...(await tryOut(device, false)), reason: 'as asked, and it agrees with the CPU' };
     } catch (error) {
       throw new Problem(
-        `The device ${device} cannot run the models: ${causeOf(error)}. ${REMEDIES[device]}. Or set the device to cpu.`,
+        `The device ${device} cannot run the models: ${causeOf(error)}. ${REMEDIES[device]}. Or set ${precision === 'float16' ? 'the precision to float32, or ' : ''}the device to cpu.`,
       );
     }
   }

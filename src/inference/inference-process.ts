@@ -81,11 +81,12 @@ export class InferenceProcess {
     });
     for (const [id, pending] of this.pending) {
       if (++pending.deaths < MOST_DEATHS) this.send(pending.request);
-      else
+      else {
         this.finish({
           id,
           error: `The inference process keeps stopping (${cause}). The models may not fit in memory.`,
         });
+      }
     }
   }
 

@@ -34,8 +34,9 @@ export async function describeDownload(
   const automatic =
     (await library.refusals.recall(known.discriminator)) === undefined ? known.discriminator : known.maskedLm;
   const missing: string[] = [];
-  for (const id of [victim, isAuto ? automatic : discriminator])
+  for (const id of [victim, isAuto ? automatic : discriminator]) {
     if (!(await library.needsNoDownload(id))) missing.push(id);
+  }
   if (missing.length === 0) return undefined;
 
   const sizeOf = (ids: readonly string[]): number => ids.reduce((sum, id) => sum + (knownModel(id)?.megabytes ?? 0), 0);

@@ -71,8 +71,9 @@ async function selectWeights(source: FileSource, config: ModelConfig): Promise<P
     };
   }
   const graph = await firstPresent(source, EXPORTS);
-  if (graph !== undefined)
+  if (graph !== undefined) {
     return { kind: 'onnx-export', weights: [graph, ...(await present(source, [`${graph}_data`]))] };
+  }
   if (isFailure(design)) throw new Problem(`${design.reason}, and it has no ONNX export (${EXPORTS.join(' or ')})`);
   throw new MissingFile('it has no weights (model.safetensors, pytorch_model.bin or onnx/model.onnx)');
 }

@@ -36,8 +36,9 @@ export async function describeAgreement(
     (/^\d+(\.0+)?$/.test(label) ? classes[Number(label)] : undefined);
   const labels = [...new Set(judged.map(({ label }) => label))].sort().slice(0, 10);
   const matched = judged.filter(({ label }) => classOf(label) !== undefined);
-  if (matched.length === 0)
+  if (matched.length === 0) {
     return `not measured: the labels (${labels.join(', ')}) are neither the classes' names nor their numbers from 0`;
+  }
 
   const agreed = matched.filter(({ answer, label }) => classOf(label) === answer.label).length;
   const readings = labels

@@ -49,8 +49,9 @@ export async function discover(paths: readonly string[], signal: AbortSignal, fo
       continue;
     }
     const chosen = format ?? formatOfFile(path);
-    if (!chosen)
+    if (!chosen) {
       throw new Problem(`Cannot read ${path}: its format is not supported. The supported ones are ${READABLE}.`);
+    }
     await walk.guarded(path, () => walk.add(path, chosen, facts.isFile()));
   }
   return walk.found;
@@ -66,8 +67,9 @@ class Walk {
     await this.guarded(path, async () => {
       if (!(await this.isNew(path))) return;
       const prefix = path.endsWith(sep) || path.endsWith('/') ? path : path + sep;
-      for (const name of (await readdir(path)).sort())
+      for (const name of (await readdir(path)).sort()) {
         await this.guarded(prefix + name, () => this.visit(prefix + name, name));
+      }
     });
   }
 

@@ -3,7 +3,6 @@ import { type Attempt, isFailure, itemAt, Problem } from '../core/failure';
 import { isLoopback, isRemote, urlOf } from '../core/hosts';
 import { type Discriminator, PLAIN_SENTENCES, probabilityOf, type Victim } from '../core/models';
 import type { Options } from '../core/options';
-import { describeAnswer } from '../core/phrases';
 import { textOf } from '../core/span';
 import { wordsOf } from '../core/words';
 import { describeAgreement } from './agreement';
@@ -31,20 +30,18 @@ export async function selfTest(
   const { discriminator, victim, placement } = checker;
   const prediction = itemAt(all(await victim.predict([SENTENCE], signal), 'victim'), 0);
   return [
-    ['sentence', SENTENCE],
-    ['discriminator', discriminator.name],
-    ['', await describePointing(discriminator, signal)],
     ['victim', victim.name],
-    ['', `works: answers ${describeAnswer(prediction)}`],
     ['classes', Object.keys(prediction.probabilities).join(', ')],
     ['repeatability', await describeRepeatability(victim, signal)],
     ...(isRemote(options.victim) ? [['called from', describeCaller(urlOf(options.victim))] as const] : []),
-    ['device', `${placement.device}, ${placement.precision}: ${placement.reason}`],
-    ['speed', await describeSpeed(checker, signal)],
     [
       'labels',
       dataset ? await describeAgreement(dataset, options, victim, signal) : 'not compared: no dataset was given',
     ],
+    ['discriminator', discriminator.name],
+    ['known swap', await describePointing(discriminator, signal)],
+    ['device', `${placement.device}, ${placement.precision} (${placement.reason})`],
+    ['speed', await describeSpeed(checker, signal)],
   ];
 }
 
@@ -54,8 +51,8 @@ async function describePointing(discriminator: Discriminator, signal: AbortSigna
     .sort((a, b) => b.logOdds - a.logOdds)
     .map((word) => word.text);
   const rank = ranking.indexOf(SWAPPED_WORD) + 1;
-  if (rank === 1) return `works: points at the swapped word, "${SWAPPED_WORD}"`;
-  return `doubtful: points at "${ranking[0] ?? ''}", and ranks the swapped word, "${SWAPPED_WORD}", ${rank} of ${ranking.length}`;
+  if (rank === 1) return `works, and points at "${SWAPPED_WORD}" in "${SENTENCE}"`;
+  return `doubtful, as it points at "${ranking[0] ?? ''}", and ranks the swapped word, "${SWAPPED_WORD}", ${rank} of ${ranking.length}`;
 }
 
 /** The second time in another order, since a batch can sway an answer. */

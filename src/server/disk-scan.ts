@@ -54,8 +54,9 @@ export async function scanFromDisk(
 
 function itemsOf(finding: Finding): ScanItem[] {
   const uri = uriOf(finding.origin.file);
-  if (finding.status === 'unchecked')
+  if (finding.status === 'unchecked') {
     return [{ status: 'unchecked', uri, line: finding.origin.line, reason: finding.reason }];
+  }
   if (finding.status === 'clear') return [];
   const { window, score } = finding.evidence;
   return [{ status: 'flagged', subject: subjectOf(uri, finding), range: rangeOf(finding, window), score }];

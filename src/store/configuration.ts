@@ -95,11 +95,13 @@ function parseObject(source: string): object {
   const errors: ParseError[] = [];
   const value: unknown = parse(text, errors, { allowTrailingComma: true });
   const [error] = errors;
-  if (error)
+  if (error) {
     throw new Problem(
       `invalid JSON on line ${text.slice(0, error.offset).split('\n').length} (${printParseErrorCode(error.error)}).`,
     );
-  if (typeof value !== 'object' || value === null || Array.isArray(value))
+  }
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) {
     throw new Problem('it must hold a JSON object.');
+  }
   return value;
 }

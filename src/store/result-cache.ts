@@ -99,8 +99,9 @@ export class DiskCache implements ResultCache {
 
   private recover(cause: string): void {
     this.close();
-    if (/malformed|not a database/.test(cause))
+    if (/malformed|not a database/.test(cause)) {
       for (const file of [this.file, `${this.file}-journal`]) rmSync(file, { force: true });
+    }
     if (this.hasWarned) return;
     this.hasWarned = true;
     this.observer.notice({

@@ -3,7 +3,7 @@ import { type Attempt, type Failure, isFailure, Problem } from '../core/failure'
 import { PLAIN_SENTENCES } from '../core/models';
 import type { Options } from '../core/options';
 import { BadReply, Rejection } from './faults';
-import type { Connection, Row } from './protocol';
+import type { Connection, Row } from './connection';
 import type { Traffic } from './traffic';
 
 const TOO_LONG =
@@ -38,8 +38,9 @@ export class Batcher {
       ),
     );
     const rows: Attempt<Row>[] = [];
-    for (const part of batches)
+    for (const part of batches) {
       rows.push(...(await Promise.all(part.map((batch) => this.queue.add(() => this.attempt(batch, signal))))).flat());
+    }
     return rows;
   }
 
@@ -67,8 +68,9 @@ export class Batcher {
       texts.map((text) => text || ' '),
       signal,
     );
-    if (rows.length !== texts.length)
+    if (rows.length !== texts.length) {
       throw new BadReply(`the reply has ${rows.length} results for ${texts.length} texts`);
+    }
     this.failuresInARow = 0;
     return rows;
   }

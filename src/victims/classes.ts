@@ -2,7 +2,7 @@ import { itemAt } from '../core/failure';
 import { type Prediction, predictionOf, sigmoid, softmax } from '../core/models';
 import type { Options } from '../core/options';
 import { BadReply } from './faults';
-import type { Connection, Row } from './protocol';
+import type { Connection, Row } from './connection';
 
 /** Room for a server that rounds. */
 const ROUNDING = 0.02;

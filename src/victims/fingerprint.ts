@@ -1,9 +1,13 @@
-import { type Prediction, answerAlike } from '../core/models';
+import { itemAt } from '../core/failure';
+import { distanceBetween, type Prediction } from '../core/models';
 
 /** A model is known by its answers to a few plain sentences, since most servers say nothing of a version. */
 export interface Fingerprint {
+  /** Under which the model's results are cached. */
   readonly id: string;
   readonly answers: readonly Prediction[];
+  /** A GPU's answers jitter with their batch, so fingerprints are compared and not hashed. */
+  readonly tolerance: number;
 }
 
 /** Keeps one endpoint's last fingerprint from one run to the next. */
@@ -12,25 +16,29 @@ export interface FingerprintStore {
   store(endpoint: string, fingerprint: Fingerprint): void;
 }
 
-/** A GPU's answers jitter with their batch, so fingerprints are compared and not hashed. This is 5% of a probability. */
-const JITTER = 0.05;
+/** 5% of a probability. */
+const LEAST_TOLERANCE = 0.05;
 
 /**
- * The id under which this endpoint's results are cached. It is new whenever the answers have changed, and an old id
- * never returns, because results of the next model may have been cached under it before the change was noticed.
+ * The last fingerprint if the model is still that one, and otherwise one with a new id. An old id never returns, because
+ * results of the next model may have been cached under it before the change was noticed.
  */
-export function identify(
-  endpoint: string,
+export async function recognise(
+  last: Fingerprint | undefined,
   answers: readonly Prediction[],
-  fingerprints: FingerprintStore,
-): Fingerprint {
-  const last = fingerprints.recall(endpoint);
-  if (last && matches(last, answers)) return last;
-  const fresh = { id: crypto.randomUUID().slice(0, 8), answers };
-  fingerprints.store(endpoint, fresh);
-  return fresh;
+  askAgain: () => Promise<readonly Prediction[]>,
+): Promise<Fingerprint> {
+  const fresh = { id: crypto.randomUUID().slice(0, 8), answers, tolerance: LEAST_TOLERANCE };
+  if (!last) return fresh;
+  const change = distance(last.answers, answers);
+  if (change <= last.tolerance) return last;
+  // Some servers, of language models above all, are noisy. A change must stand out from that noise.
+  const tolerance = Math.max(LEAST_TOLERANCE, 3 * distance(answers, await askAgain()));
+  return { ...(change <= tolerance ? last : fresh), tolerance };
 }
 
-export function matches({ answers: known }: Fingerprint, answers: readonly Prediction[]): boolean {
-  return answers.every((answer, index) => known[index] !== undefined && answerAlike(known[index], answer, JITTER));
+function distance(a: readonly Prediction[], b: readonly Prediction[]): number {
+  return a.length === b.length
+    ? Math.max(...a.map((answer, index) => distanceBetween(answer, itemAt(b, index))))
+    : Infinity;
 }

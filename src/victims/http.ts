@@ -55,8 +55,9 @@ export class Http {
       return parsed;
     }
     // A 500 that outlasts a retry is how some servers refuse one text.
-    if (status === 500 || verdictOn(status, body) === 'split')
+    if (status === 500 || verdictOn(status, body) === 'split') {
       throw new Rejection(status, `the server answered ${this.quote(reply)}`);
+    }
     const remedy = status < 400 ? 'Redirects are not followed, so give the final URL.' : (REMEDIES[status] ?? '');
     throw new Problem(`${this.origin.host} answered ${this.quote(reply)}. ${remedy}`.trim());
   }

@@ -5,10 +5,10 @@ import type { Observer } from '../core/observer';
 import { ENDPOINT_OPTIONS, type Options, PROTOCOL_NAMES } from '../core/options';
 import { Batcher } from './batcher';
 import { Classes } from './classes';
+import type { Row } from './connection';
 import { BadReply } from './faults';
-import { type FingerprintStore, identify, matches } from './fingerprint';
+import { type FingerprintStore, recognise } from './fingerprint';
 import { Http } from './http';
-import type { Row } from './protocol';
 import { PROTOCOLS } from './protocols/index';
 import { Traffic } from './traffic';
 
@@ -23,8 +23,10 @@ export interface RemoteParts {
 
 /** A classifier behind a URL. The caller has the user's consent for its host. */
 export async function connect(url: URL, options: Options, parts: RemoteParts, opening: AbortSignal): Promise<Victim> {
-  if (options.protocol === undefined)
+  const { protocol } = options;
+  if (protocol === undefined) {
     throw new Problem(`A victim behind a URL needs the "protocol" option: ${PROTOCOL_NAMES.join(', ')}.`);
+  }
   if (url.protocol === 'http:' && !isLoopback(url)) {
     parts.observer.notice({
       kind: 'warning',
@@ -33,63 +35,59 @@ export async function connect(url: URL, options: Options, parts: RemoteParts, op
   }
   const address = url.origin + url.pathname; // A query may hold a key.
   const traffic = new Traffic(options, parts.onQueries);
-  const connection = await PROTOCOLS[options.protocol](
+  const connection = await PROTOCOLS[protocol](
     { url, options, http: new Http(url, parts.key, options, traffic) },
     opening,
   );
   const batcher = new Batcher(connection, traffic, options);
 
-  const askPlainSentences = async <T>(signal: AbortSignal, read: (rows: Row[]) => T): Promise<T> => {
-    const rows = await batcher.rows(PLAIN_SENTENCES, signal);
-    if (batcher.stoppedBy) throw batcher.stoppedBy;
-    const result = rows.find(isFailure) ?? checked(() => ({ value: read(rows as Row[]) }));
-    if (isFailure(result))
-      throw new Problem(`${address} does not work as a ${String(options.protocol)} victim: ${result.reason}.`);
-    return result.value;
+  /** A fault on our own plain sentences is the server's or the set-up's, and so no use going on with. */
+  const required = <T extends object>(attempt: Attempt<T>): T => {
+    if (!isFailure(attempt)) return attempt;
+    throw (
+      batcher.stoppedBy ?? new Problem(`${address} does not work with the protocol "${protocol}": ${attempt.reason}.`)
+    );
   };
-  const { classes, answers } = await askPlainSentences(opening, (rows) => {
-    const learnt = new Classes(rows, connection, options);
-    return { classes: learnt, answers: rows.map((row) => learnt.predictionOf(row)) };
-  });
+  const plainRows = async (signal: AbortSignal): Promise<Row[]> =>
+    (await batcher.rows(PLAIN_SENTENCES, signal)).map(required<Row>);
+  const firstRows = await plainRows(opening);
+  const classes = required(checked(() => new Classes(firstRows, connection, options)));
+  const read = (row: Row): Attempt<Prediction> => checked(() => classes.predictionOf(row));
+  const answersIn = (rows: readonly Row[]): Prediction[] => rows.map(read).map(required<Prediction>);
+
   const endpoint = JSON.stringify([url.href, connection.model, ENDPOINT_OPTIONS.map((key) => options[key])]);
-  const fingerprint = identify(endpoint, answers, parts.fingerprints);
-  let checkedAt = performance.now();
+  let fingerprint = parts.fingerprints.recall(endpoint);
+  let identifiedAt = 0;
+  const identify = async (rows: readonly Row[], signal: AbortSignal): Promise<string> => {
+    fingerprint = await recognise(fingerprint, answersIn(rows), async () => answersIn(await plainRows(signal)));
+    parts.fingerprints.store(endpoint, fingerprint);
+    identifiedAt = performance.now();
+    return fingerprint.id;
+  };
+  const id = await identify(firstRows, opening);
 
   const mostTokens = options.maxLength ?? connection.mostTokens ?? 512;
   const maskToken = options.maskToken ?? (/roberta/i.test(connection.model ?? '') ? '<mask>' : '[MASK]');
   return {
-    name: `${address}@${fingerprint.id}`,
+    name: `${address}@${id}`,
     maskToken,
     unknownToken: maskToken === '<mask>' ? '<unk>' : '[UNK]',
 
     async predict(texts, signal) {
-      const measured = texts.map((text): Attempt<{ text: string }> => {
-        const overflow = estimateTokens(text) / mostTokens;
-        return overflow > 1
-          ? { reason: `the text may be longer than the victim's ${mostTokens} tokens`, overflow }
-          : { text };
-      });
+      const measured = texts.map((text) => withinLimit(text, mostTokens));
       const rows = await andThen(measured, (batch) =>
         batcher.rows(
           batch.map(({ text }) => text),
           signal,
         ),
       );
-      return rows.map((attempt) =>
-        mapSuccess(attempt, (row): Attempt<Prediction> => checked(() => classes.predictionOf(row))),
-      );
+      return rows.map((row) => mapSuccess(row, read));
     },
 
     async ensureAvailable(signal) {
-      if (!batcher.stoppedBy && performance.now() - checkedAt >= (parts.recheckMs ?? 60_000)) {
-        const now = await askPlainSentences(signal, (rows) => rows.map((row) => classes.predictionOf(row)));
-        checkedAt = performance.now();
-        if (!matches(fingerprint, now)) {
-          identify(endpoint, now, parts.fingerprints);
-          batcher.stoppedBy = new Problem(
-            `The model behind ${address} has been replaced, or does not repeat its answers. Scan again to start afresh.`,
-          );
-        }
+      const isDue = !batcher.stoppedBy && performance.now() - identifiedAt >= (parts.recheckMs ?? 60_000);
+      if (isDue && (await identify(await plainRows(signal), signal)) !== id) {
+        batcher.stoppedBy = new Problem(`The model behind ${address} has been replaced. Scan again to start afresh.`);
       }
       if (batcher.stoppedBy) throw batcher.stoppedBy;
     },
@@ -109,6 +107,8 @@ function checked<T extends object>(read: () => T): Attempt<T> {
  * We do not have the server's tokenizer, and some servers truncate without a word, so this errs on the long side: a
  * token for every four Latin letters or two digits, and for each other character.
  */
-function estimateTokens(text: string): number {
-  return 2 + (text.match(/\[MASK\]|<mask>|[a-z]{1,4}|\d{1,2}|\S/giu)?.length ?? 0);
+function withinLimit(text: string, mostTokens: number): Attempt<{ text: string }> {
+  const tokens = 2 + (text.match(/\[MASK\]|<mask>|[a-z]{1,4}|\d{1,2}|\S/giu)?.length ?? 0);
+  if (tokens <= mostTokens) return { text };
+  return { reason: `the text may be longer than the victim's ${mostTokens} tokens`, overflow: tokens / mostTokens };
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { BadReply } from './faults';
-import type { Row } from './protocol';
+import type { Row } from './connection';
 
 export function parseReply<T>(schema: z.ZodType<T>, reply: unknown, expected: string): T {
   const result = schema.safeParse(reply);

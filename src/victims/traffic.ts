@@ -19,10 +19,11 @@ export class Traffic {
   /** Waits until a request with so many texts may go. */
   async admit(texts: number, signal: AbortSignal): Promise<void> {
     while (performance.now() < this.nextAt) await sleep(this.nextAt - performance.now(), undefined, { signal });
-    if (texts > this.textsLeft)
+    if (texts > this.textsLeft) {
       throw new Problem(
         `The query budget of ${String(this.options.queryBudget)} texts is spent. Raise it, or scan again to go on.`,
       );
+    }
     this.sent += texts;
     this.onSend(texts);
     this.pause(1 / (this.options.rateLimit ?? Infinity));

@@ -1,5 +1,5 @@
 import { type Attempt, isFailure, Problem } from '../core/failure';
-import { answerAlike, PLAIN_SENTENCES, type Prediction, type Victim } from '../core/models';
+import { distanceBetween, PLAIN_SENTENCES, type Prediction, type Victim } from '../core/models';
 import type { Observer } from '../core/observer';
 
 const ONE_ANSWER = 'the victim has given the same answer to every text so far';
@@ -18,7 +18,7 @@ export function watched(victim: Victim, observer: Observer): Victim {
     for (const answer of attempts) {
       if (isFailure(answer)) continue;
       seen.answers++;
-      seen.variety ||= !answerAlike((first ??= answer), answer, 1e-4);
+      seen.variety ||= distanceBetween((first ??= answer), answer) > 1e-4;
       seen.shades ||= Object.values(answer.probabilities).some((probability) => probability > 0 && probability < 1);
     }
   };
@@ -37,8 +37,9 @@ export function watched(victim: Victim, observer: Observer): Victim {
     },
     async ensureAvailable(signal) {
       await victim.ensureAvailable(signal);
-      if (!seen.variety && seen.answers >= PATIENCE)
+      if (!seen.variety && seen.answers >= PATIENCE) {
         throw new Problem(`The victim gave the same answer to ${seen.answers} texts. Check that it reads them.`);
+      }
     },
   };
 }

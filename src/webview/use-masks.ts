@@ -27,8 +27,9 @@ export function useMasks(evidence: Evidence): Masks {
   useEffect(
     () =>
       listen((message) => {
-        if (message.type === 'probed' && message.id === awaited.current)
+        if (message.type === 'probed' && message.id === awaited.current) {
           setState((last) => ({ ...last, probe: message.probe, isAsking: false }));
+        }
       }),
     [],
   );

@@ -41,6 +41,6 @@ describe('rtd-guard models', () => {
   });
 
   it('does not call a discriminator working when it misses the swapped word', async () => {
-    assert.match((await cli(['check'], { env: hub.env })).stdout, /doubtful: points at/);
+    assert.match((await cli(['check'], { env: hub.env })).stdout, /known swap +doubtful/);
   });
 });

@@ -69,8 +69,9 @@ describe('running out of memory', () => {
 describe('fetching CUDA', () => {
   it("takes the provider's libraries from the feed's package, and nothing else", async () => {
     const zip = new ZipFile();
-    for (const name of ['providers_cuda.so', 'providers_shared.so', 'providers_tensorrt.so'])
+    for (const name of ['providers_cuda.so', 'providers_shared.so', 'providers_tensorrt.so']) {
       zip.addBuffer(Buffer.from(name), `runtimes/linux-x64/native/libonnxruntime_${name}`);
+    }
     zip.end();
     const name = 'microsoft.ml.onnxruntime.gpu.linux';
     const feed = await mockServer({

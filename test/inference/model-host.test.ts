@@ -25,9 +25,9 @@ describe('the inference process', () => {
         const together = await ask(expected.texts);
         for (const [index, text] of expected.texts.entries()) {
           for (const actual of [together[index], ...(await ask([text]))]) {
-            if (isClassifier)
+            if (isClassifier) {
               assertClose(Object.values(actual.probabilities).slice(0, answers[index].length), answers[index], 1e-5);
-            else assertTokens(text, actual, answers[index]);
+            } else assertTokens(text, actual, answers[index]);
           }
         }
       });

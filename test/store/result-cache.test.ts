@@ -55,8 +55,9 @@ describe('the result cache', () => {
 
   it('drops its oldest entries to stay near its cap', () => {
     use((cache) => {
-      for (let index = 0; index < 400; index++)
+      for (let index = 0; index < 400; index++) {
         cache.store('detector', new Map([[`text ${index}`, { maskedText: 'x'.repeat(1000) }]]));
+      }
       assert.deepEqual([...cache.recall('detector', ['text 0', 'text 399']).keys()], ['text 399']);
     }, 100_000);
     assert.ok(statSync(file).size < 150_000);

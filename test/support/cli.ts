@@ -15,8 +15,9 @@ interface Surroundings {
 export function startCli(args: readonly string[], { cwd = folderWith(), env, input = '' }: Surroundings = {}) {
   const child = spawn(process.execPath, [join(ROOT, 'dist/cli.js'), ...args], { cwd, env: { ...process.env, ...env } });
   const output = { stdout: '', stderr: '' };
-  for (const name of ['stdout', 'stderr'] as const)
+  for (const name of ['stdout', 'stderr'] as const) {
     child[name].setEncoding('utf8').on('data', (text: string) => (output[name] += text));
+  }
   child.stdin.on('error', () => undefined).end(input);
   return { child, output, ended: once(child, 'close').then(([code]) => ({ code: code as number | null, ...output })) };
 }

@@ -14,8 +14,9 @@ export async function read(
     bytes.subarray(7 * index, 7 * index + 7),
   );
   const entries = [];
-  for await (const entry of format.read(linesOfBytes(Readable.from(chunks)), { file: 'file', options, onGuess }))
+  for await (const entry of format.read(linesOfBytes(Readable.from(chunks)), { file: 'file', options, onGuess })) {
     entries.push(entry);
+  }
   return entries;
 }
 

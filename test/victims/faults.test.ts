@@ -4,7 +4,7 @@ import { predictionOf } from '../../src/core/models';
 import { secondsToWait } from '../../src/victims/retry';
 import { watched } from '../../src/victims/watch';
 import { NEVER, recorder } from '../support/fakes';
-import { connectTo, labelled, mockServer, status, teiRoutes } from '../support/mock-victim';
+import { badness, connectTo, labelled, mockServer, status, teiRoutes } from '../support/mock-victim';
 
 const healthy = teiRoutes()['POST /predict'];
 const NOW = { 'retry-after': '0' };
@@ -152,6 +152,17 @@ describe("a victim's server", () => {
     await assert.rejects(victim.ensureAvailable(), /has been replaced/);
     server.routes['POST /predict'] = healthy;
     assert.notEqual(await nameNow(), victim.name);
+  });
+
+  it('is not taken for replaced when it is merely noisy', async () => {
+    let calls = 0;
+    const noisy = ({ inputs }) => (
+      calls++,
+      inputs.map(([text]) => labelled(text, badness(text) * (calls % 2 ? 0.9 : 1.1)))
+    );
+    const { victim } = await turning(noisy, {}, { recheckMs: 0 });
+    for (let check = 0; check < 3; check++) await victim.ensureAvailable();
+    assert.equal(calls, 4);
   });
 });
 

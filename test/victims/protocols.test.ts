@@ -240,7 +240,8 @@ describe('a victim behind a URL', () => {
         /must hold "\{\{texts\}\}"/,
       ],
     };
-    for (const [title, [server, message]] of Object.entries(cases))
+    for (const [title, [server, message]] of Object.entries(cases)) {
       it(title, () => assert.rejects(open(...server), message));
+    }
   });
 });

@@ -56,8 +56,9 @@ export class Checkpoint {
 async function indexFile(file: string): Promise<TensorIndex> {
   const { size } = statSync(file);
   const start = readBytes(file, 0, Math.min(size, 32)).toString('latin1');
-  if (start.startsWith('version https://git-lfs'))
+  if (start.startsWith('version https://git-lfs')) {
     throw new Problem('it is a Git LFS pointer. Run "git lfs pull" in its folder');
+  }
   if (file.endsWith('.safetensors')) return indexSafetensors(file, size);
   if (start.startsWith('PK\x03\x04')) return indexTorchZip(file);
   if (start.startsWith('\x80')) return indexTorchLegacy(file, size);

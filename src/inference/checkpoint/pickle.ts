@@ -31,8 +31,9 @@ export class PickleReader {
     this.memo.clear();
     for (let opcode; (opcode = this.unsigned(1)) !== STOP;) {
       const step = this.opcodes[opcode];
-      if (!step)
+      if (!step) {
         throw new Problem(`its pickle has the opcode 0x${opcode.toString(16)}, which plain weights do not need`);
+      }
       step();
     }
     return this.pop();
@@ -144,8 +145,9 @@ export class PickleReader {
   private setItems(keysAndValues: readonly unknown[]): void {
     const dict = this.stack.at(-1);
     if (!(dict instanceof Map)) throw this.malformed();
-    for (let index = 0; index < keysAndValues.length; index += 2)
+    for (let index = 0; index < keysAndValues.length; index += 2) {
       dict.set(keysAndValues[index], keysAndValues[index + 1]);
+    }
   }
 
   private reduce(): void {

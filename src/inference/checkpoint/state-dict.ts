@@ -42,8 +42,9 @@ const tensorArguments = z.tuple(
 
 const rebuildTensor = new Callable((args) => {
   const parsed = tensorArguments.safeParse(args);
-  if (!parsed.success || parsed.data[2].length !== parsed.data[3].length)
+  if (!parsed.success || parsed.data[2].length !== parsed.data[3].length) {
     throw new Problem('it describes a tensor wrongly');
+  }
   const [storage, offset, shape, strides] = parsed.data;
   return new TensorView(storage, offset, shape, strides);
 });

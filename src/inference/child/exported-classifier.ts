@@ -34,8 +34,9 @@ export class ExportedClassifier implements Classifier {
   static async load(spec: ModelSpec, files: ModelFiles): Promise<Classifier> {
     checkClassifiesTexts(files.config);
     if (spec.precision !== 'float32') throw new Problem('an ONNX export runs only in float32');
-    if (!files.tokenizer.includes('tokenizer.json'))
+    if (!files.tokenizer.includes('tokenizer.json')) {
       throw new Problem('an ONNX export needs a tokenizer.json beside it');
+    }
     const { AutoModelForSequenceClassification, AutoTokenizer, env } = await loadNative(
       'transformers.js',
       () => import('@huggingface/transformers'),

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { type Attempt, isFailure, itemAt, messageOf, Problem } from '../../core/failure';
-import { PLAIN_SENTENCES, type Prediction, sigmoid, type TextWithSpans, type Token } from '../../core/models';
+import { type Prediction, sigmoid, type TextWithSpans, type Token } from '../../core/models';
 import type { Edit } from '../../core/span';
 import { folderSource, type ModelFiles, selectFiles } from '../model-files';
 import type { DiscriminatorFacts, ModelSpec, Operations, Role, Runtime, VictimFacts } from '../operations';
@@ -9,6 +9,9 @@ import type { Classifier } from './classifier';
 import { raceDevice } from './device-race';
 import { ExportedClassifier } from './exported-classifier';
 import { TokenScorer } from './token-scorer';
+
+/** A short and a long one, since a GPU may have other kernels for long texts, and the short one gets padded. */
+const TRIAL_TEXTS = ['It was not a bad film.', 'The film was a joy, and the cast was good. '.repeat(4)];
 
 /** Loads models as requests name them, and keeps the most recent. */
 export class ModelHost implements Operations {
@@ -50,9 +53,7 @@ export class ModelHost implements Operations {
   }
 
   private async probabilities(role: Role, model: ModelSpec): Promise<number[]> {
-    const answers = await (role === 'victim'
-      ? this.predict(model, PLAIN_SENTENCES)
-      : this.score(model, PLAIN_SENTENCES));
+    const answers = await (role === 'victim' ? this.predict(model, TRIAL_TEXTS) : this.score(model, TRIAL_TEXTS));
     return answers.flatMap((answer) => {
       if (isFailure(answer)) throw new Problem(answer.reason);
       return Array.isArray(answer)

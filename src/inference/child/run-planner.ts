@@ -32,8 +32,9 @@ export class RunPlanner {
         waiting.splice(0, batch.length);
       } catch (error) {
         if (!OUT_OF_MEMORY.test(messageOf(error))) throw error;
-        if (batch.length === 1)
+        if (batch.length === 1) {
           throw new Problem('The device is out of memory even for one text. Use the CPU, float16 or a smaller model.');
+        }
         this.mostCells = (batch.length * lengthOf(itemAt(batch, batch.length - 1))) / 2;
       }
     }

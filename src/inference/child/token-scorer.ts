@@ -14,10 +14,11 @@ export class TokenScorer {
   }
 
   static async load(model: ModelSpec, files: ModelFiles): Promise<TokenScorer> {
-    if (files.kind !== 'checkpoint')
+    if (files.kind !== 'checkpoint') {
       throw new Problem(
         'an ONNX export can only be a victim. A discriminator needs its safetensors or pytorch_model.bin',
       );
+    }
     return new TokenScorer(await Transformer.load(model, files, ['replaced-token', 'masked-lm']));
   }
 
@@ -76,9 +77,9 @@ function mergeOverlaps<T extends Span>(spans: readonly T[], merge: (a: T, b: T) 
   const merged: T[] = [];
   for (const span of spans) {
     const last = merged.at(-1);
-    if (last && span.start < last.end)
+    if (last && span.start < last.end) {
       merged[merged.length - 1] = { ...merge(last, span), end: Math.max(last.end, span.end) };
-    else merged.push(span);
+    } else merged.push(span);
   }
   return merged;
 }

@@ -45,10 +45,11 @@ export class Transformer {
     );
     const heads = headsIn(checkpoint, architecture);
     const head = wanted.find((candidate) => heads.includes(candidate));
-    if (!head)
+    if (!head) {
       throw new Problem(
         `it has no ${wanted.join(' or ')} head${heads.length > 0 ? `, only a ${heads.join(' and a ')} head` : ''}`,
       );
+    }
 
     const definition = await readTokenizerDefinition(
       model.folder,

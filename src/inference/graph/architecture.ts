@@ -29,8 +29,9 @@ const ACTIVATIONS: ReadonlyMap<string, Activation> = new Map([
 /** Fails, with the reason, for a model whose graph we do not build. */
 export function designOf(config: ModelConfig): Attempt<{ family: Family; activation: Activation }> {
   const family = FAMILIES.get(config.model_type);
-  if (!family)
+  if (!family) {
     return { reason: `its architecture, "${config.model_type}", is none of ${[...FAMILIES.keys()].join(', ')}` };
+  }
   const activationName = config.hidden_act ?? config.activation ?? 'gelu';
   const activation = ACTIVATIONS.get(activationName);
   if (!activation) return { reason: `its activation, "${activationName}", is not supported` };

@@ -13,7 +13,7 @@ export interface WeightLocation {
   readonly length: number;
 }
 
-type Attributes = Readonly<Record<string, number | { float: number }>>;
+type Attributes = Readonly<Record<string, number | number[] | { float: number }>>;
 type ElementType = 'FLOAT' | 'FLOAT16' | 'INT32' | 'INT64';
 
 const { DataType, DataLocation } = onnx.TensorProto;
@@ -70,11 +70,11 @@ export class GraphBuilder {
 
   node(opType: string, inputs: readonly Value[], attributes: Attributes = {}, domain = ''): Value {
     const name = `${opType}_${this.nodes.length}`;
-    const attribute = Object.entries(attributes).map(([key, value]) =>
-      typeof value === 'number'
-        ? { name: key, type: AttributeType.INT, i: value }
-        : { name: key, type: AttributeType.FLOAT, f: value.float },
-    );
+    const attribute = Object.entries(attributes).map(([key, value]) => {
+      if (typeof value === 'number') return { name: key, type: AttributeType.INT, i: value };
+      if (Array.isArray(value)) return { name: key, type: AttributeType.INTS, ints: value };
+      return { name: key, type: AttributeType.FLOAT, f: value.float };
+    });
     this.nodes.push({ name, opType, domain, input: [...inputs], output: [name], attribute });
     return name;
   }

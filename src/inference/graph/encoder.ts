@@ -2,7 +2,8 @@
  * BERT's encoder, without padding. The tokens of a batch lie end to end as the rows of one matrix, so no matrix product
  * is spent on padding. Only attention sees them as a grid of texts by positions.
  */
-import { ABSENT, type Value } from './builder';
+import { type Attention, attentionOver } from './attention';
+import type { Value } from './builder';
 import type { Layers } from './layers';
 
 /** The graph's inputs, all int32, with their axes. */
@@ -33,9 +34,9 @@ export function encode(layers: Layers): Encoded {
   const inputs = Object.fromEntries(
     Object.entries(ENCODER_INPUTS).map(([name, axes]) => [name, graph.input(name, 'INT32', axes)]),
   ) as Inputs;
-  const padding = paddingInputs(layers, inputs.mask);
+  const attend = attentionOver(layers, inputs.mask);
   let states = embed(layers, inputs);
-  for (let index = 0; index < architecture.layers; index++) states = transform(layers, inputs, padding, states, index);
+  for (let index = 0; index < architecture.layers; index++) states = transform(layers, inputs, attend, states, index);
   return { states, inputs };
 }
 
@@ -52,42 +53,26 @@ function embed(layers: Layers, inputs: Inputs): Value {
     layers.weight(`${name}.${kind}_embeddings.weight`, rows, embedding);
 
   let sum = layers.rows(wordEmbeddings(layers), inputs.ids);
-  if (family.hasTokenTypes)
+  if (family.hasTokenTypes) {
     sum = graph.node('Add', [sum, layers.rows(table('token_type', tokenTypes), graph.integers(0))]);
+  }
   sum = graph.node('Add', [sum, layers.rows(table('position', positions), inputs.positions)]);
   const embedded = layers.normalized(sum, `${name}.LayerNorm`, embedding);
   // The config decides: ELECTRA base and large ship a projection that must not be used.
   return embedding === hidden ? embedded : layers.linear(embedded, [`${name}_project`, hidden, embedding]);
 }
 
-/** What keeps attention off the padding. WebGPU takes no mask, only a bias of [texts, heads, width, width]. */
-function paddingInputs(layers: Layers, mask: Value): Value[] {
-  const { graph, architecture, runtime } = layers;
-  if (runtime.device !== 'webgpu') return [mask];
-  const penalty = graph.node('Mul', [
-    graph.node('Sub', [graph.cast(mask, 'FLOAT'), graph.scalar(1)]),
-    graph.scalar(10000),
-  ]);
-  const width = graph.node('Shape', [mask], { start: 1 });
-  const shape = graph.node('Concat', [graph.integers(1, architecture.heads), width, width], { axis: 0 });
-  return [
-    ABSENT,
-    graph.node('Expand', [graph.node('Unsqueeze', [layers.narrowed(penalty), graph.integers(1, 2)]), shape]),
-  ];
-}
-
-function transform(layers: Layers, inputs: Inputs, padding: readonly Value[], states: Value, index: number): Value {
+function transform(layers: Layers, inputs: Inputs, attend: Attention, states: Value, index: number): Value {
   const { graph } = layers;
-  const { family, hidden, inner, heads, activation } = layers.architecture;
+  const { family, hidden, inner, activation } = layers.architecture;
   const named = (part: keyof typeof family.layer): string =>
     `${family.prefix}.${family.layer.stack}.${index}.${family.layer[part]}`;
   const isLast = index === layers.architecture.layers - 1;
   const kept = (rows: Value): Value => (isLast ? layers.rows(rows, inputs.asked) : rows);
 
-  const grids = (['query', 'key', 'value'] as const).map((part) =>
-    layers.rows(layers.linear(states, [named(part), hidden, hidden]), inputs.grid),
-  );
-  const attention = graph.fused('MultiHeadAttention', [...grids, ABSENT, ...padding], { num_heads: heads });
+  const gridOf = (part: 'query' | 'key' | 'value'): Value =>
+    layers.rows(layers.linear(states, [named(part), hidden, hidden]), inputs.grid);
+  const attention = attend(gridOf('query'), gridOf('key'), gridOf('value'));
   const context = layers.rows(graph.node('Reshape', [attention, graph.integers(-1, hidden)]), kept(inputs.cells));
 
   const attended = layers.addedAndNormalized(

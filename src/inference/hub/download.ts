@@ -62,8 +62,9 @@ async function receiveAll(job: Download, partial: string): Promise<void> {
     const breakage = await receive(job, partial, received);
     const now = await sizeOf(partial);
     fruitless = now > received ? 0 : fruitless + 1;
-    if (fruitless === FRUITLESS_ATTEMPTS)
+    if (fruitless === FRUITLESS_ATTEMPTS) {
       throw new Outage(`the download of ${job.name} keeps breaking off (${breakage})`);
+    }
     received = now;
   }
 }

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { itemAt, Problem } from '../../core/failure';
 import { BadReply, Rejection } from '../faults';
-import { type Protocol, route, type Row } from '../protocol';
+import { type Protocol, route, type Row } from '../connection';
 import { parseReply } from '../replies';
 import { servedModel } from './served-model';
 
@@ -18,8 +18,9 @@ const replySchema = z.object({ choices: z.array(choice).min(1) });
 export const chat: Protocol = async (server, opening) => {
   const { url, http, options } = server;
   const labels = options.labels ?? [];
-  if (labels.length < 2 || labels.length > LETTERS.length)
+  if (labels.length < 2 || labels.length > LETTERS.length) {
     throw new Problem(`The chat protocol needs 2 to ${LETTERS.length} classes in the "labels" option.`);
+  }
   const model = await servedModel(server, route(url, ROUTES, '/v1/models'), opening);
   const target = url.pathname.endsWith('/chat/completions') ? url : route(url, ROUTES, '/v1/chat/completions');
   const menu = labels.map((label, index) => `${LETTERS.charAt(index)}. ${label}`).join('\n');
@@ -41,8 +42,9 @@ export const chat: Protocol = async (server, opening) => {
       top_logprobs: LETTERS.length,
     };
     return http.post(target, body, 1, signal).catch((error: unknown) => {
-      if (!('max_tokens' in body && error instanceof Rejection && error.message.includes('max_completion_tokens')))
+      if (!('max_tokens' in body && error instanceof Rejection && error.message.includes('max_completion_tokens'))) {
         throw error;
+      }
       limit = 'max_completion_tokens';
       return complete(text, signal);
     });
@@ -68,8 +70,9 @@ function rowOf(reply: unknown, labels: readonly string[]): Row {
     return own.reduce((sum, { logprob }) => sum + Math.exp(logprob), 0);
   });
   const answered = weights.reduce((sum, weight) => sum + weight);
-  if (answered < 0.01)
+  if (answered < 0.01) {
     throw new BadReply(`the model starts its answer with "${itemAt(candidates, 0).token}", and not with a label`);
+  }
 
   // A label that is not listed is not impossible. It is at most as likely as the last that is, or as all that is left.
   const listed = candidates.map(({ logprob }) => Math.exp(logprob));

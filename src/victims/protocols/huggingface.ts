@@ -1,4 +1,4 @@
-import type { Protocol } from '../protocol';
+import type { Protocol } from '../connection';
 import { rowsOf } from '../replies';
 import { connectToTei, describeTei } from './tei';
 

@@ -1,5 +1,5 @@
 import type { Options } from '../../core/options';
-import type { Protocol } from '../protocol';
+import type { Protocol } from '../connection';
 import { chat } from './chat';
 import { huggingface } from './huggingface';
 import { json } from './json';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { messageOf, Problem } from '../../core/failure';
 import { BadReply } from '../faults';
-import type { Protocol, Row } from '../protocol';
+import type { Protocol, Row } from '../connection';
 import { parseReply, rowOf } from '../replies';
 
 const ALL_TEXTS = '{{texts}}';
@@ -11,8 +11,9 @@ const ONE_TEXT = '{{text}}';
 export const json: Protocol = ({ url, http, options }) => {
   const template = templateOf(options.requestTemplate);
   const isBatched = template.includes(`"${ALL_TEXTS}"`);
-  if (!isBatched && !template.includes(ONE_TEXT))
+  if (!isBatched && !template.includes(ONE_TEXT)) {
     throw new Problem(`The "requestTemplate" option must hold "${ALL_TEXTS}" or "${ONE_TEXT}".`);
+  }
 
   return Promise.resolve({
     mostTexts: isBatched ? undefined : 1,
@@ -45,8 +46,9 @@ function valueAt(reply: unknown, path: string): unknown {
   const follow = (value: unknown, [step, ...rest]: readonly string[]): unknown => {
     if (step === undefined) return value;
     if (step === '[]' && Array.isArray(value)) return value.map((item) => follow(item, rest));
-    if (typeof value !== 'object' || value === null || !Object.hasOwn(value, step))
+    if (typeof value !== 'object' || value === null || !Object.hasOwn(value, step)) {
       throw new BadReply(`the reply has nothing at "${path}"`);
+    }
     return follow((value as Record<string, unknown>)[step], rest);
   };
   return follow(reply, path.match(/\[\]|[^.[\]]+/g) ?? []);

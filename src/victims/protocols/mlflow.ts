@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Protocol, route } from '../protocol';
+import { type Protocol, route } from '../connection';
 import { parseReply, rowsOf } from '../replies';
 import { ALL_CLASSES } from './huggingface';
 

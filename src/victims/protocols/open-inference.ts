@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { itemAt, Problem } from '../../core/failure';
 import { BadReply } from '../faults';
-import { type Connection, type Protocol, route, type Row, type Server } from '../protocol';
+import { type Connection, type Protocol, route, type Row, type Server } from '../connection';
 import { parseReply, rowOf, rowsOf } from '../replies';
 import { ALL_CLASSES } from './huggingface';
 
@@ -42,8 +42,9 @@ export const openInference: Protocol = async (server, opening) => {
 
 function modelUrl({ url, options }: Server): URL {
   if (url.pathname.includes('/v2/models/')) return route(url, /\/infer$/, '');
-  if (options.servedModel !== undefined)
+  if (options.servedModel !== undefined) {
     return route(url, /\/v2$/, `/v2/models/${encodeURIComponent(options.servedModel)}`);
+  }
   throw new Problem(`Name the model in the URL, as in ${url.origin}/v2/models/NAME, or in the "servedModel" option.`);
 }
 
@@ -81,10 +82,11 @@ function rowsIn(outputs: z.output<typeof replySchema>['outputs'], texts: number)
     floats.find(({ name }) => /prob|score|logit/i.test(name)) ?? floats[0] ?? itemAt(outputs, 0);
   const values: unknown[] = data.flat(8);
   if (datatype === 'BYTES') return values.map((value) => rowOf(parsePrinted(String(value))));
-  if (!datatype.startsWith('FP'))
+  if (!datatype.startsWith('FP')) {
     throw new BadReply(
       'the reply has only hard labels. Have the server return scores (--return_raw_logits for KServe)',
     );
+  }
   const rows = shape.length > 1 ? itemAt(shape, 0) : texts;
   const width = values.length / rows;
   if (!Number.isInteger(width) || shape.reduce((count, length) => count * length, 1) !== values.length) {

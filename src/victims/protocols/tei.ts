@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Problem } from '../../core/failure';
-import { type Connection, type Protocol, route, type Server } from '../protocol';
+import { type Connection, type Protocol, route, type Server } from '../connection';
 import { rowsOf } from '../replies';
 
 const ROUTES = /\/(predict|invocations|info)$/;
@@ -28,8 +28,9 @@ export function connectToTei(
   { url, http, options }: Server,
   info: z.output<typeof infoSchema> | undefined,
 ): Connection {
-  if (info?.model_type.embedding !== undefined)
+  if (info?.model_type.embedding !== undefined) {
     throw new Problem(`${url.host} serves an embedding model, and not a classifier.`);
+  }
   const declared = info?.model_type.classifier ?? info?.model_type.reranker;
   // TEI applies softmax even to independent classes.
   const isRaw = options.multiLabel ?? false;

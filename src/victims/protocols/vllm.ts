@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { BadReply } from '../faults';
-import { type Protocol, route } from '../protocol';
+import { type Protocol, route } from '../connection';
 import { parseReply } from '../replies';
 import { servedModel } from './served-model';
 

@@ -69,7 +69,7 @@ export function describeConnectedEditor(
       if (server.requests) assert.equal(server.requests.length, 0);
       await click('Allow');
       await editor.pick('Yes');
-      await find('.monaco-dialog-box', /classes: NEGATIVE, POSITIVE[^]*called from[^]*agrees with \d+ of 24/).waitFor();
+      await find('.monaco-dialog-box', /Classes: NEGATIVE, POSITIVE[^]*Called from[^]*agrees with \d+ of 24/).waitFor();
       await editor.screenshot('connect');
       await click('Use It');
     });

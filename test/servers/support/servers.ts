@@ -82,8 +82,9 @@ function mlflowBin(): string {
 function virtualEnvironment(name: string, packages: readonly string[]): string {
   const folder = once(name, (path) => {
     run(process.env.PYTHON ?? 'python3', '-m', 'venv', path);
-    for (const wanted of [['torch==2.13.0'], packages])
+    for (const wanted of [['torch==2.13.0'], packages]) {
       run(join(path, 'bin/pip'), 'install', '--quiet', '--no-compile', ...wanted);
+    }
   });
   return join(folder, 'bin');
 }
