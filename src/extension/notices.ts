@@ -22,6 +22,9 @@ export function tell(
   return window[show[level]](message.replaceAll('](', '] ('), ...buttons);
 }
 
+/** A notification for a file this small would only flash, and push the ones that matter out of sight. */
+const SMALL_FILE_BYTES = 1e6;
+
 /** Routes what the engine says to the output channel, and what cannot wait to a notification. */
 export class Notices implements Disposable {
   private readonly listeners: Disposable;
@@ -70,6 +73,7 @@ export class Notices implements Disposable {
   }
 
   private showDownload(progress: DownloadProgress): void {
+    if (progress.total < SMALL_FILE_BYTES) return;
     const name = `${progress.file} of ${progress.model}`;
     const bar = this.downloads.get(name) ?? new DownloadBar(progress.model);
     this.downloads.set(name, bar);

@@ -19,8 +19,9 @@ export function settings(): WorkspaceConfiguration {
 
 export function readSettings(hasConsent: boolean): EditorSettings {
   const section = settings();
+  // A setting cannot be absent, so an empty value stands for that. The command line's cache keys then match ours.
   const isSet = ([, value]: readonly [string, unknown]): boolean =>
-    value !== null && value !== undefined && value !== '';
+    !['null', '""', '[]', 'false'].includes(JSON.stringify(value ?? null));
   return {
     options: Object.fromEntries(
       Object.keys(optionsSchema.shape)
