@@ -38,3 +38,7 @@ export function unchecked({ origin, reason }: Unreadable): Unchecked {
 export function noCounts(): Counts {
   return { flagged: 0, clear: 0, unchecked: 0 };
 }
+
+export function totalOf({ flagged, clear, unchecked }: Counts): number {
+  return flagged + clear + unchecked;
+}

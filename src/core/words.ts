@@ -28,6 +28,10 @@ export function suspectWords({ tokens, suspects }: Evidence): Word[] {
 }
 
 /** A word is as likely to have been replaced as its most suspect piece. */
+export function logOddsOf(word: Word): number {
+  return maxBy(word.pieces, (piece) => piece.logOdds).logOdds;
+}
+
 export function replacedProbability(word: Word): number {
-  return sigmoid(maxBy(word.pieces, (piece) => piece.logOdds).logOdds);
+  return sigmoid(logOddsOf(word));
 }

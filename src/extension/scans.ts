@@ -1,5 +1,6 @@
 import { type LogOutputChannel, ProgressLocation, type Uri, window, workspace } from 'vscode';
 import { type Attempt, isFailure } from '../core/failure';
+import { totalOf } from '../core/finding';
 import { describeCounts, plural } from '../core/phrases';
 import { type ScanResult, toExtension, toServer } from '../protocol';
 import type { Consent } from './consent';
@@ -87,7 +88,7 @@ export class Scans {
 function describeOutcome(result: Attempt<ScanResult>): string {
   if (isFailure(result)) return `The scan did not finish. ${result.reason}`;
   const { counts, isCancelled, failure } = result;
-  const total = counts.flagged + counts.clear + counts.unchecked;
+  const total = totalOf(counts);
   if (total === 0) return 'Found no text to check. RTD-Guard reads JSONL, Markdown and plain text.';
   const summary = `${plural(total, 'passage')}: ${describeCounts(counts)}.`;
   if (isCancelled) return `Cancelled. ${summary} Scan again to resume.`;

@@ -1,4 +1,5 @@
 import { Disposable, StatusBarAlignment, ThemeColor, window } from 'vscode';
+import { totalOf } from '../core/finding';
 import { describeCounts, plural } from '../core/phrases';
 import type { DocumentState } from '../protocol';
 import type { DocumentStates } from './document-states';
@@ -47,7 +48,7 @@ function appearanceOf(state: DocumentState | undefined): { text: string; tooltip
     return { text: '$(error) RTD-Guard: not checked', tooltip: failure, command: 'rtdGuard.restart' };
   }
 
-  const done = counts.flagged + counts.clear + counts.unchecked;
+  const done = totalOf(counts);
   const details = {
     tooltip: `${plural(done + pending, 'passage')}: ${describeCounts(counts)}${unsent > 0 ? '. Click to send the file to the server.' : ''}`,
     command: unsent > 0 ? 'rtdGuard.scanResource' : 'workbench.actions.view.problems',

@@ -31,16 +31,18 @@ export class Scan {
   /** Why the models stopped answering. After that, as after a cancellation, the remaining rows are only counted. */
   failure: string | undefined;
   private linesDone = 0;
+  private readonly lineCount: number;
 
   constructor(
     private readonly discovery: Discovery,
     private readonly parts: ScanParts,
-  ) {}
+  ) {
+    this.lineCount = discovery.inputs.reduce((sum, input) => sum + input.lineCount, 0);
+  }
 
   /** From 0 to 1. Undefined for a stream. */
   get progress(): number | undefined {
-    const total = this.discovery.inputs.reduce((sum, input) => sum + input.lineCount, 0);
-    return total > 0 ? Math.min(1, this.linesDone / total) : undefined;
+    return this.lineCount > 0 ? Math.min(1, this.linesDone / this.lineCount) : undefined;
   }
 
   /** Throws if the first file's models cannot be opened. */

@@ -4,7 +4,7 @@ import { isLoopback, isRemote, urlOf } from '../core/hosts';
 import { type Discriminator, PLAIN_SENTENCES, probabilityOf, type Victim } from '../core/models';
 import type { Options } from '../core/options';
 import { textOf } from '../core/span';
-import { wordsOf } from '../core/words';
+import { logOddsOf, wordsOf } from '../core/words';
 import { describeAgreement } from './agreement';
 import type { Checker } from './checker';
 import type { Input } from './discovery';
@@ -47,9 +47,8 @@ export async function selfTest(
 
 async function describePointing(discriminator: Discriminator, signal: AbortSignal): Promise<string> {
   const ranking = wordsOf(itemAt(all(await discriminator.score([SENTENCE], signal), 'discriminator'), 0))
-    .map((word) => ({ text: textOf(SENTENCE, word), logOdds: Math.max(...word.pieces.map((piece) => piece.logOdds)) }))
-    .sort((a, b) => b.logOdds - a.logOdds)
-    .map((word) => word.text);
+    .sort((a, b) => logOddsOf(b) - logOddsOf(a))
+    .map((word) => textOf(SENTENCE, word));
   const rank = ranking.indexOf(SWAPPED_WORD) + 1;
   if (rank === 1) return `works, and points at "${SWAPPED_WORD}" in "${SENTENCE}"`;
   return `doubtful, as it points at "${ranking[0] ?? ''}", and ranks the swapped word, "${SWAPPED_WORD}", ${rank} of ${ranking.length}`;

@@ -6,7 +6,7 @@ import { messageOf, Problem } from '../core/failure';
 import type { Observer } from '../core/observer';
 import { MODEL_OPTIONS, type OptionLayer, optionsSchema, parseOptions, TRUSTED_OPTIONS } from '../core/options';
 
-export const CONFIGURATION_FILE = 'rtd-guard.json';
+const CONFIGURATION_FILE = 'rtd-guard.json';
 const VERSION = 1;
 
 /** These apply to a whole run of the command line, so the first file's configuration decides them. */

@@ -39,3 +39,8 @@ export function rowOf(value: unknown): Row {
 export function rowsOf(reply: unknown): Row[] {
   return parseReply(z.array(z.unknown()), reply, 'a list with one entry for each text').map(rowOf);
 }
+
+/** The reply of MLflow and of KServe v1. */
+export function rowsUnderPredictions(reply: unknown): Row[] {
+  return rowsOf(parseReply(z.object({ predictions: z.unknown() }), reply, 'an object with predictions').predictions);
+}

@@ -2,6 +2,7 @@ import type { Checked } from '../../core/finding';
 import { sigmoid } from '../../core/models';
 import { sourceRangeOf } from '../../core/source-map';
 import { countCodePoints, type Span, textOf } from '../../core/span';
+import { unicodeEscape } from '../terminal';
 import type { Report } from './report';
 
 const VERSION = 1;
@@ -46,5 +47,5 @@ function detailsOf({ status, text, map, evidence, detector, threshold }: Checked
 const UNSAFE_RAW = /[\u007f-\u009f\u2028\u2029]/g;
 
 function line(record: object): string {
-  return `${JSON.stringify(record).replace(UNSAFE_RAW, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`)}\n`;
+  return `${JSON.stringify(record).replace(UNSAFE_RAW, unicodeEscape)}\n`;
 }

@@ -1,4 +1,4 @@
-import type { Counts, Finding } from '../../core/finding';
+import { type Counts, type Finding, totalOf } from '../../core/finding';
 import type { Checker } from '../../scan/checker';
 import type { Scan } from '../../scan/scan';
 
@@ -33,7 +33,7 @@ export function summaryOf(
   const names = (nameOf: (checker: Checker) => string): string | null =>
     [...new Set([...checkers].map(nameOf))].join(', ') || null;
   return {
-    passages: counts.flagged + counts.clear + counts.unchecked,
+    passages: totalOf(counts),
     ...counts,
     cached,
     victimQueries,

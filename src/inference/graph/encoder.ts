@@ -7,7 +7,7 @@ import type { Value } from './builder';
 import type { Layers } from './layers';
 
 /** The graph's inputs, all int32, with their axes. */
-export const ENCODER_INPUTS = {
+const ENCODER_INPUTS = {
   ids: ['tokens'],
   positions: ['tokens'],
   /** For each cell of the grid, the token that stands there. A cell of padding may name any token. */

@@ -24,7 +24,7 @@ export function headsIn(checkpoint: Checkpoint, { family }: Architecture): Head[
   return (Object.keys(layerOf) as Head[]).filter((head) => checkpoint.has(`${layerOf[head]}.weight`));
 }
 
-export function classCount(checkpoint: Checkpoint, { family }: Architecture): number {
+function classCount(checkpoint: Checkpoint, { family }: Architecture): number {
   return itemAt(checkpoint.shapeOf(`${family.classifier.output}.weight`), 0);
 }
 

@@ -1,6 +1,5 @@
-import { z } from 'zod';
 import { type Protocol, route } from '../connection';
-import { parseReply, rowsOf } from '../replies';
+import { rowsUnderPredictions } from '../replies';
 import { ALL_CLASSES } from './huggingface';
 
 /** When every text of a batch is a Python literal, such as "123", MLflow parses them. One sentence prevents that. */
@@ -13,9 +12,7 @@ export const mlflow: Protocol = ({ url, http }) =>
       const inputs = texts.some((text) => SURELY_NO_LITERAL.test(text)) ? texts : [...texts, SENTENCE];
       const body = { inputs, params: { top_k: ALL_CLASSES } };
       const reply = await http.post(route(url, /\/invocations$/, '/invocations'), body, inputs.length, signal);
-      const rows = rowsOf(
-        parseReply(z.object({ predictions: z.unknown() }), reply, 'an object with predictions').predictions,
-      );
+      const rows = rowsUnderPredictions(reply);
       return inputs === texts ? rows : rows.slice(0, -1);
     },
   });

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { itemAt, Problem } from '../../core/failure';
 import { BadReply } from '../faults';
 import { type Connection, type Protocol, route, type Row, type Server } from '../connection';
-import { parseReply, rowOf, rowsOf } from '../replies';
+import { parseReply, rowOf, rowsOf, rowsUnderPredictions } from '../replies';
 import { ALL_CLASSES } from './huggingface';
 
 const tensorSchema = z.object({ name: z.string(), datatype: z.string(), shape: z.array(z.int()) });
@@ -109,9 +109,7 @@ function kserveV1({ url, http }: Server): Connection {
   return {
     async ask(texts, signal) {
       const reply = await http.post(url, { instances: texts }, texts.length, signal);
-      return rowsOf(
-        parseReply(z.object({ predictions: z.unknown() }), reply, 'an object with predictions').predictions,
-      );
+      return rowsUnderPredictions(reply);
     },
   };
 }
