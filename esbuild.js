@@ -2,6 +2,7 @@
 const { cpSync, mkdirSync, readdirSync, writeFileSync } = require('node:fs');
 const { join } = require('node:path');
 const { build } = require('esbuild');
+const wordNet = require('./.ci/wordnet');
 
 /**
  * These load native code or WebAssembly from their own folders, so they are copied and not bundled. Shipping them in
@@ -66,6 +67,13 @@ async function writeConfigurationSchema() {
   writeFileSync(join(__dirname, 'dist/rtd-guard.schema.json'), JSON.stringify(module.exports.schema, null, 2));
 }
 
+/** Data that the commands read from beside themselves. */
+function writeData() {
+  cpSync(join(__dirname, 'models/builtin'), join(__dirname, 'dist/builtin'), { recursive: true });
+  writeFileSync(join(__dirname, 'dist/wordnet.json'), wordNet.toJson());
+  cpSync(wordNet.license, join(__dirname, 'dist/wordnet.LICENSE'));
+}
+
 async function main() {
   mkdirSync(join(__dirname, 'dist'), { recursive: true });
   await Promise.all([
@@ -80,6 +88,7 @@ async function main() {
     build({ ...shared, entryPoints: { webview: 'src/webview/main.tsx' }, target: 'es2022' }),
     writeConfigurationSchema(),
   ]);
+  writeData();
   copyPackages(process.argv.includes('--all-platforms'));
 }
 

@@ -4,15 +4,17 @@ import { readdirSync } from 'node:fs';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
 
-const PARTS = ['formats', 'detectors', 'inference', 'victims', 'store'];
+const PARTS = ['formats', 'detectors', 'inference', 'victims', 'rewording', 'store'];
 
 /** What each part of src may import, besides itself and core. docs/architecture.md draws this. */
 const MAY_IMPORT = {
   core: [],
   ...Object.fromEntries(PARTS.map((part) => [part, []])),
   scan: PARTS,
-  cli: ['scan', ...PARTS],
-  server: ['scan', ...PARTS, 'protocol'],
+  eval: ['scan', ...PARTS],
+  fitting: ['eval', ...PARTS],
+  cli: ['scan', 'eval', 'fitting', ...PARTS],
+  server: ['scan', 'eval', ...PARTS, 'protocol'],
   protocol: [],
   extension: ['protocol'],
   webview: ['protocol'],
@@ -23,7 +25,7 @@ const CONFINED = [
   { regex: '^vscode$', to: ['extension'] },
   { regex: '^vscode-language', to: ['extension', 'server', 'protocol'] },
   { regex: '^(onnxruntime-|tokenizers$|@huggingface/)', to: ['inference'] },
-  { regex: '^node:', to: [...PARTS, 'scan', 'cli', 'server', 'extension'] },
+  { regex: '^node:', to: [...PARTS, 'scan', 'eval', 'cli', 'server', 'extension'] },
 ];
 
 // A new folder fails here until it has its place in the table.

@@ -41,8 +41,7 @@ export function onCommandLine({ file, discriminator }: Setup): Run {
   const command = [
     join(ROOT, 'dist/cli.js'),
     'scan',
-    '--discriminator',
-    discriminator,
+    ...['--detector', 'rtd-guard', '--discriminator', discriminator],
     '--format',
     'jsonl',
     '--all',
@@ -70,7 +69,11 @@ export function onCommandLine({ file, discriminator }: Setup): Run {
 export function inEditor({ file, discriminator }: Setup): Promise<Run> {
   return runInExtensionHost<Run>(join(__dirname, 'parity-in-editor.ts'), {
     workspace: folderWith({ ...START, 'data.jsonl': readFileSync(file) }),
-    settings: { 'rtdGuard.discriminator': discriminator, 'rtdGuard.cacheDir': folderWith() },
+    settings: {
+      'rtdGuard.detector': 'rtd-guard',
+      'rtdGuard.discriminator': discriminator,
+      'rtdGuard.cacheDir': folderWith(),
+    },
   });
 }
 

@@ -1,10 +1,11 @@
 /** Every message between the extension and the language server, and between the extension and its webview. */
 import { NotificationType, type Range, RequestType } from 'vscode-languageserver-protocol';
-import type { Evidence, Probe } from './core/detector';
+import type { Goal } from './core/calibration';
+import type { Evidence, Scale } from './core/detector';
 import type { Attempt } from './core/failure';
-import type { Counts } from './core/finding';
+import type { Assessment, Counts, Rule } from './core/finding';
+import type { Token } from './core/models';
 import type { DownloadProgress, Notice } from './core/observer';
-import type { Span } from './core/span';
 
 /** What the server needs to know of the editor. It also travels as the initialization options. */
 export interface EditorSettings {
@@ -28,6 +29,8 @@ export interface DocumentState {
   readonly counts: Counts;
   /** Passages that are still waiting for the models. */
   readonly pending: number;
+  /** Absent until the models are open. */
+  readonly rule: Rule | undefined;
   /** Passages that wait for a scan, because the victim is a server. They count as unchecked. */
   readonly unsent: number;
   readonly suspects: readonly { readonly range: Range; readonly probability: number }[];
@@ -41,23 +44,34 @@ export interface Subject {
   readonly uri: string;
   readonly title: string;
   readonly text: string;
+  readonly label?: string;
 }
 
 export interface Explanation {
-  readonly evidence: Evidence;
-  readonly threshold: number;
-  readonly victim: string;
-  readonly discriminator: string;
+  readonly assessment: Assessment;
+  readonly scale: Scale;
+  readonly victim: string | undefined;
+  readonly discriminator: string | undefined;
   readonly isDemonstration: boolean;
 }
 
-export type ScanItem = FlaggedItem | UncheckedItem;
+/** Asks the victim again, with the tokens masked that a reviewer chose. */
+export interface ProbeRequest {
+  readonly subject: Subject;
+  readonly evidence: Evidence;
+  readonly suspects: readonly Token[];
+}
 
-export interface FlaggedItem {
-  readonly status: 'flagged';
+export type ScanItem = CheckedItem | UncheckedItem;
+
+export interface CheckedItem {
+  /** A clear row is an item only if it contradicts its trusted label. */
+  readonly status: 'flagged' | 'clear';
   readonly subject: Subject;
   readonly range: Range;
   readonly score: number;
+  readonly hasOddCharacters: boolean;
+  readonly explanation: string;
 }
 
 export interface UncheckedItem {
@@ -79,6 +93,8 @@ export interface ScanResult {
   readonly counts: Counts;
   readonly skipped: readonly { readonly uri: string; readonly reason: string }[];
   readonly models: readonly string[];
+  readonly rules: readonly Rule[];
+  readonly warning: string | undefined;
   readonly isCancelled: boolean;
   readonly failure: string | undefined;
 }
@@ -95,6 +111,13 @@ export interface ConnectionReport {
   readonly isOverridden: boolean;
 }
 
+export interface CalibrationRequest {
+  readonly uri: string;
+  readonly goal: Goal;
+}
+
+export type CalibrationReport = Pick<ConnectionReport, 'lines'>;
+
 export const toServer = {
   configure: new NotificationType<EditorSettings>('rtdGuard/configure'),
   /** Checks a document for the rest of the session, although `include` does not name it. */
@@ -109,9 +132,8 @@ export const toServer = {
   /** The decoded text in a range, or the passage at an empty one. */
   subjectAt: new RequestType<{ uri: string; range: Range }, Subject | null, void>('rtdGuard/subjectAt'),
   explain: new RequestType<Subject, Attempt<Explanation>, void>('rtdGuard/explain'),
-  probe: new RequestType<{ subject: Subject; evidence: Evidence; spans: readonly Span[] }, Attempt<Probe>, void>(
-    'rtdGuard/probe',
-  ),
+  probe: new RequestType<ProbeRequest, Attempt<Assessment>, void>('rtdGuard/probe'),
+  calibrate: new RequestType<CalibrationRequest, Attempt<CalibrationReport>, void>('rtdGuard/calibrate'),
   scan: new RequestType<{ paths: readonly string[] }, Attempt<ScanResult>, void>('rtdGuard/scan'),
 };
 
@@ -124,6 +146,7 @@ export const toExtension = {
   /** The document was closed, or is no longer checked. */
   documentReleased: new NotificationType<{ uri: string }>('rtdGuard/documentReleased'),
   scanProgress: new NotificationType<ScanProgress>('rtdGuard/scanProgress'),
+  calibrationProgress: new NotificationType<{ done: number; total: number }>('rtdGuard/calibrationProgress'),
   notice: new NotificationType<Notice>('rtdGuard/notice'),
   download: new NotificationType<DownloadProgress>('rtdGuard/download'),
 };
@@ -134,9 +157,9 @@ export const OPEN_PANEL_COMMAND = 'rtdGuard.openPanel';
 export type ToWebview =
   /** Without an explanation while that is being worked out. */
   | { readonly type: 'show'; readonly subject: Subject; readonly explanation?: Attempt<Explanation> }
-  | { readonly type: 'probed'; readonly id: number; readonly probe: Attempt<Probe> };
+  | { readonly type: 'probed'; readonly id: number; readonly probe: Attempt<Assessment> };
 
 export type FromWebview =
   | { readonly type: 'ready' }
-  | { readonly type: 'probe'; readonly id: number; readonly spans: readonly Span[] }
+  | { readonly type: 'probe'; readonly id: number; readonly suspects: readonly Token[] }
   | { readonly type: 'chooseVictim' };

@@ -4,7 +4,7 @@ import { cli, scan } from './support/cli';
 import { reference, SAMPLE, toJsonl } from './support/files';
 
 /** By name, because `auto` is ELECTRA wherever the hub serves it. */
-const DISTILBERT = ['--discriminator', 'distilbert/distilbert-base-uncased'];
+const DISTILBERT = ['--detector', 'rtd-guard', '--discriminator', 'distilbert/distilbert-base-uncased'];
 
 describe('published models @real', function () {
   this.timeout(30 * 60_000); // The first run downloads them.

@@ -5,7 +5,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { maxBy } from '../../src/core/batches';
-import { isFailure, itemAt } from '../../src/core/failure';
+import { declared, isFailure, itemAt } from '../../src/core/failure';
 import { probabilityOf, type Victim } from '../../src/core/models';
 import { resolveOptions } from '../../src/core/options';
 import { applyEdits } from '../../src/core/span';
@@ -46,13 +46,13 @@ async function attack(victim: Victim, original: string, label: string): Promise<
 async function main(): Promise<void> {
   const observer = new Terminal(process.stderr);
   const engine = new Engine({
-    inferenceScript: join(ROOT, 'dist/inference.js'),
+    installation: join(ROOT, 'dist'),
     cache: NO_CACHE,
     observer,
     env: process.env,
     gate: () => Promise.resolve({ refusal: 'The sample is made locally.' }),
   });
-  const { victim } = await engine.checkerFor(resolveOptions(), signal);
+  const victim = declared((await engine.checkerFor(resolveOptions({ detector: 'confidence' }), signal)).models.victim);
   const rows: string[] = [];
   for (const line of readFileSync(join(__dirname, 'sentences.tsv'), 'utf8').trimEnd().split('\n')) {
     const [label = '', original = ''] = line.split('\t');

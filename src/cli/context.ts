@@ -1,7 +1,12 @@
+import { join } from 'node:path';
 import { isRemote, namesHost } from '../core/hosts';
+import { type Options, resolveOptions } from '../core/options';
+import type { Pace } from '../eval/examining';
+import { WordNet } from '../rewording/wordnet';
 import { Engine, type Gate } from '../scan/engine';
-import type { ResultCache } from '../store/result-cache';
-import type { SharedFlags } from './flags';
+import type { Configurations } from '../store/configuration';
+import { defaultCacheFolder, DiskCache, NO_CACHE, type ResultCache } from '../store/result-cache';
+import { optionsInFlags, type SharedFlags } from './flags';
 import type { Terminal } from './terminal';
 
 export const EXIT = { clear: 0, flagged: 1, failed: 2, unchecked: 3 } as const;
@@ -9,19 +14,39 @@ export const EXIT = { clear: 0, flagged: 1, failed: 2, unchecked: 3 } as const;
 /** What every command is given. */
 export interface Context {
   readonly terminal: Terminal;
-  readonly inferenceScript: string;
+  readonly configurations: Configurations;
+  /** The folder of the build. */
+  readonly installation: string;
 }
 
 /** The signal of a command that is never cancelled from within. */
 export const NEVER = new AbortController().signal;
 
+/** The flags, over the nearest configuration from the folder up. */
+export function optionsNear(folder: string, flags: object, { configurations }: Context): Options {
+  return resolveOptions(configurations.above(folder).options, optionsInFlags(flags));
+}
+
+export function cacheNear(folder: string, flags: SharedFlags, { terminal, configurations }: Context): ResultCache {
+  const isWanted = flags.cache && !configurations.above(folder).run.noCache;
+  return isWanted ? new DiskCache(flags.cacheDir ?? defaultCacheFolder(), terminal) : NO_CACHE;
+}
+
+export function paceOn(terminal: Terminal, stage: string): Pace {
+  return { signal: NEVER, onProgress: (done, total) => terminal.progress(`${stage}: ${done} of ${total}`) };
+}
+
+export function readWordNet({ installation }: Context): Promise<WordNet> {
+  return WordNet.read(join(installation, 'wordnet.json'));
+}
+
 export async function withEngine<T>(
-  { terminal, inferenceScript }: Context,
+  { terminal, installation }: Context,
   flags: SharedFlags,
   cache: ResultCache,
   use: (engine: Engine) => Promise<T>,
 ): Promise<T> {
-  const engine = new Engine({ inferenceScript, cache, observer: terminal, env: process.env, gate: gateOf(flags) });
+  const engine = new Engine({ installation, cache, observer: terminal, env: process.env, gate: gateOf(flags) });
   try {
     return await use(engine);
   } finally {

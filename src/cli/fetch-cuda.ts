@@ -1,14 +1,14 @@
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { Problem } from '../core/failure';
 import { fetchCudaLibraries } from '../inference/cuda-libraries';
 import type { Context } from './context';
 import { printTable } from './table';
 
-export async function fetchCuda(feed: string, { terminal, inferenceScript }: Context): Promise<void> {
+export async function fetchCuda(feed: string, { terminal, installation }: Context): Promise<void> {
   if (process.platform !== 'linux' || process.arch !== 'x64') {
     throw new Problem('ONNX Runtime for Node has CUDA only on Linux x64. Here, set the device to auto.');
   }
-  const folder = join(dirname(inferenceScript), 'node_modules/onnxruntime-node/bin/napi-v6/linux/x64');
+  const folder = join(installation, 'node_modules/onnxruntime-node/bin/napi-v6/linux/x64');
   await fetchCudaLibraries(feed, folder, terminal);
   printTable([
     [`The CUDA provider is in ${folder}. It needs CUDA 13 and cuDNN 9. Try it with "rtd-guard check --device cuda".`],

@@ -1,4 +1,4 @@
-import { type Command, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { z } from 'zod';
 import { DEFAULTS, type OptionLayer, optionsSchema, parseOptions } from '../core/options';
 
@@ -13,7 +13,7 @@ export interface SharedFlags {
 const collect = (text: string, earlier?: string[]): string[] => [...(earlier ?? []), text];
 
 /** Adds a flag for each option, so that a new option needs no line here. */
-export function addSharedFlags(command: Command): Command {
+export function addSharedFlags(command: Command, repeatable: readonly (keyof OptionLayer)[] = []): Command {
   const defaults: Readonly<Record<string, string | number>> = DEFAULTS;
   for (const [key, optional] of Object.entries(optionsSchema.shape)) {
     const schema = optional.unwrap();
@@ -23,7 +23,7 @@ export function addSharedFlags(command: Command): Command {
     if (schema instanceof z.ZodNumber) {
       option.argParser((text) => (text.trim() === '' || Number.isNaN(Number(text)) ? text : Number(text)));
     }
-    if (key === 'field') option.argParser(collect);
+    if (['field', ...repeatable].includes(key)) option.argParser(collect);
     command.addOption(option);
   }
   return command
@@ -34,6 +34,20 @@ export function addSharedFlags(command: Command): Command {
 
 export function optionsInFlags(flags: object): OptionLayer {
   return parseOptions(z.object(optionsSchema.shape), flags, flagOf);
+}
+
+export function wholeNumber(least: number): (text: string) => number {
+  return (text) => {
+    if (/^\d{1,15}$/.test(text) && Number(text) >= least) return Number(text);
+    throw new InvalidArgumentError(`It must be a whole number, ${least} or more.`);
+  };
+}
+
+/** Takes 0.01 as well as 1%. */
+export function fraction(text: string): number {
+  const value = text.endsWith('%') ? Number(text.slice(0, -1)) / 100 : Number(text);
+  if (value > 0 && value < 1) return value;
+  throw new InvalidArgumentError('It must lie between 0 and 1, such as 0.01 or 1%.');
 }
 
 function flagOf(key: string): string {

@@ -1,20 +1,21 @@
-import { join } from 'node:path';
 import { Command, CommanderError, Option } from 'commander';
 import { version } from '../../package.json';
 import { codeOf, messageOf, Problem } from '../core/failure';
 import { FORMATS } from '../formats/index';
 import { NUGET_FEED } from '../inference/cuda-libraries';
+import { Configurations } from '../store/configuration';
 import { check } from './check';
 import { type Context, EXIT } from './context';
 import { fetchCuda } from './fetch-cuda';
 import { addSharedFlags, type SharedFlags } from './flags';
+import { addMeasuringCommands } from './measuring-commands';
 import { listModels, pullModels } from './models';
 import { REPORTS } from './reports/index';
 import { scan, type ScanFlags } from './scan';
 import { Terminal } from './terminal';
 
 const terminal = new Terminal(process.stderr);
-const context: Context = { terminal, inferenceScript: join(__dirname, 'inference.js') };
+const context: Context = { terminal, configurations: new Configurations(terminal), installation: __dirname };
 
 const program = new Command('rtd-guard')
   .description('Finds text that was reworded to fool a classifier.')
@@ -42,6 +43,8 @@ addSharedFlags(program.command('check'))
   .description('Load the models, try them, and say what works and how fast.')
   .argument('[file]', 'a dataset, whose labels the victim is compared with')
   .action((file: string | undefined, flags: SharedFlags) => check(file, flags, context));
+
+addMeasuringCommands(program, context);
 
 program
   .command('fetch-cuda')

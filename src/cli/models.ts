@@ -1,11 +1,10 @@
 import { isRemote } from '../core/hosts';
-import { resolveOptions } from '../core/options';
 import { megabytes } from '../core/phrases';
+import { modelsNeededBy } from '../detectors/index';
 import { type InventoryItem, takeInventory } from '../inference/inventory';
-import { Configurations } from '../store/configuration';
 import { NO_CACHE } from '../store/result-cache';
-import { type Context, NEVER, withEngine } from './context';
-import { optionsInFlags, type SharedFlags } from './flags';
+import { type Context, NEVER, optionsNear, withEngine } from './context';
+import type { SharedFlags } from './flags';
 import { printTable } from './table';
 
 export async function listModels(context: Context): Promise<void> {
@@ -18,9 +17,9 @@ export async function listModels(context: Context): Promise<void> {
 
 /** Without an id, this pulls whatever a scan with the same options would need. */
 export async function pullModels(id: string | undefined, flags: SharedFlags, context: Context): Promise<void> {
-  const options = resolveOptions(new Configurations(context.terminal).above('.').options, optionsInFlags(flags));
+  const options = optionsNear('.', flags, context);
   await withEngine(context, flags, NO_CACHE, async (engine) => {
-    const needed = [options.victim, options.discriminator].filter((reference) => !isRemote(reference));
+    const needed = Object.values(modelsNeededBy(options)).filter((reference) => !isRemote(reference));
     for (const reference of id === undefined ? needed : [id]) {
       const { name } = await engine.library.pull(reference, NEVER);
       context.terminal.clear();

@@ -23,7 +23,7 @@ export async function fileOutput(path: string, inputs: readonly string[]): Promi
   for (const input of existing ? inputs : []) {
     const { dev, ino } = (await stat(input).catch(() => undefined)) ?? {};
     if (dev === existing?.dev && ino === existing?.ino) {
-      throw new Problem(`Cannot write ${path}: it is one of the files to scan.`);
+      throw new Problem(`Cannot write ${path}: it is one of the files to read.`);
     }
   }
 

@@ -1,17 +1,15 @@
 import { dirname } from 'node:path';
 import { Problem } from '../core/failure';
-import type { Finding } from '../core/finding';
-import { type Options, resolveOptions } from '../core/options';
+import { type Finding, isLabelDoubt } from '../core/finding';
+import type { Options } from '../core/options';
 import type { Unreadable } from '../core/passage';
-import { describeCounts, plural } from '../core/phrases';
+import { describeCounts, plural, READABLE_FORMATS } from '../core/phrases';
 import { formatNamed } from '../formats/index';
 import { jsonl } from '../formats/jsonl';
 import { discover, type Discovery, type Skipped } from '../scan/discovery';
 import { Scan } from '../scan/scan';
-import { Configurations } from '../store/configuration';
-import { defaultCacheFolder, DiskCache, NO_CACHE } from '../store/result-cache';
-import { type Context, EXIT, NEVER, withEngine } from './context';
-import { optionsInFlags, type SharedFlags } from './flags';
+import { cacheNear, type Context, EXIT, NEVER, optionsNear, withEngine } from './context';
+import type { SharedFlags } from './flags';
 import { fileOutput, standardOutput } from './output';
 import { REPORTS } from './reports/index';
 import { summaryOf } from './reports/report';
@@ -29,27 +27,25 @@ const STANDARD_INPUT = '-';
 export async function scan(paths: readonly string[], flags: ScanFlags, context: Context): Promise<number> {
   const { terminal } = context;
   const began = performance.now();
-  const fromFlags = optionsInFlags(flags);
+
   const discovery = await discoverInputs(paths, flags);
   const [first] = discovery.inputs;
   if (!first) throw noText(paths, discovery.unreadable);
   if (discovery.skipped.length > 0) terminal.notice({ kind: 'info', message: describeSkipped(discovery.skipped) });
 
-  const configurations = new Configurations(terminal);
-  const optionsFor = (file: string): Options => resolveOptions(configurations.above(dirname(file)).options, fromFlags);
-  const { format = 'text', all = false, noCache } = { ...configurations.above(dirname(first.file)).run, ...flags };
+  const optionsFor = (file: string): Options => optionsNear(dirname(file), flags, context);
+  const { format = 'text', all = false } = { ...context.configurations.above(dirname(first.file)).run, ...flags };
   const report = REPORTS[format];
   const output = flags.output === undefined ? standardOutput : await fileOutput(flags.output, filesIn(discovery));
-  const cache = flags.cache && !noCache ? new DiskCache(flags.cacheDir ?? defaultCacheFolder(), terminal) : NO_CACHE;
 
-  return withEngine(context, flags, cache, async (engine) => {
+  return withEngine(context, flags, cacheNear(dirname(first.file), flags, context), async (engine) => {
     const pass = new Scan(discovery, { engine, optionsFor, observer: terminal });
     const unreadFiles: Unreadable[] = [];
     for await (const findings of withProgress(pass, terminal)) {
       unreadFiles.push(
         ...findings.filter((finding) => finding.status === 'unchecked').filter(({ origin }) => !origin.row),
       );
-      const listed = findings.filter(({ status }) => all || status !== 'clear');
+      const listed = findings.filter((finding) => all || finding.status !== 'clear' || isLabelDoubt(finding));
       await output.write(listed.map(report.finding).join(''));
     }
     if (pass.checkers.size === 0 && (unreadFiles.length > 0 || pass.counts.unchecked === 0)) {
@@ -58,8 +54,9 @@ export async function scan(paths: readonly string[], flags: ScanFlags, context: 
 
     const seconds = (performance.now() - began) / 1000;
     const facts = { victimQueries: engine.victimQueries, skipped: discovery.skipped.length, seconds };
-    await output.write(report.summary(summaryOf(pass, facts)));
+    await output.write(report.summary(summaryOf(pass, facts), [...pass.rules.values()]));
     await output.finish();
+    if (pass.warning !== undefined) terminal.notice({ kind: 'warning', message: pass.warning });
     if (pass.failure !== undefined) {
       terminal.error(`The scan stopped early, and the rest is unchecked. ${pass.failure}`);
     }
@@ -110,7 +107,7 @@ function interruptionByUser(): AbortSignal {
 
 function noText(paths: readonly string[], unread: readonly Unreadable[]): Problem {
   const causes = unread.slice(0, 5).map(({ origin, reason }) => `${origin.file}: ${reason}`);
-  const explanation = causes.join('. ') || 'RTD-Guard reads JSONL, Markdown and plain text';
+  const explanation = causes.join('. ') || `RTD-Guard reads ${READABLE_FORMATS}`;
   return new Problem(`Found no text to check in ${paths.join(', ')}. ${explanation}.`);
 }
 

@@ -1,10 +1,14 @@
 import { inert } from './terminal';
 
-/** Prints rows in aligned columns. */
-export function printTable(rows: readonly (readonly string[])[]): void {
+type Rows = readonly (readonly string[])[];
+
+export function printTable(rows: Rows): void {
+  process.stdout.write(formatTable(rows));
+}
+
+/** In aligned columns. */
+export function formatTable(rows: Rows): string {
   const widthOf = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
-  for (const row of rows) {
-    const cells = row.map((cell, column) => cell.padEnd(widthOf(column)));
-    process.stdout.write(`${inert(cells.join('  ').trimEnd())}\n`);
-  }
+  const lineOf = (row: readonly string[]): string => row.map((cell, column) => cell.padEnd(widthOf(column))).join('  ');
+  return rows.map((row) => `${inert(lineOf(row).trimEnd())}\n`).join('');
 }

@@ -5,28 +5,51 @@ import type { Span } from './span';
 export interface Detector {
   readonly name: string;
   readonly defaultThreshold: number;
-  /** Everything but the text that affects the evidence. It is part of the cache key. */
-  readonly identity: string;
+  readonly scale: Scale;
+  /** Everything but the text, the victim and the discriminator that affects the evidence. */
+  readonly settings: string;
   examine(texts: readonly string[], signal: AbortSignal): Promise<Attempt<Evidence>[]>;
-  /** Repeats the second query with the spans that a reviewer chose, which lie in the evidence's window. */
-  probe(text: string, evidence: Evidence, spans: readonly Span[], signal: AbortSignal): Promise<Attempt<Probe>>;
+  /** Repeats the second query with the tokens that a reviewer chose. Absent from a detector that masks nothing. */
+  probe?(text: string, evidence: Evidence, suspects: readonly Token[], signal: AbortSignal): Promise<Attempt<Evidence>>;
+  /** The score once the row's true class is known. Absent from a detector that has no use for labels. */
+  scoreGiven?(text: string, evidence: Evidence, trueClass: string): number;
 }
 
-/** What masking some spans did to the victim's answer. */
-export interface Probe {
-  /** The whole passage, also when only one window of it was sent. */
-  readonly maskedText: string;
-  readonly after: Prediction;
+/** How to draw and read a detector's scores. */
+export interface Scale {
+  /** Nearly all scores lie between these two. */
+  readonly low: number;
+  readonly high: number;
+  /** A sentence that says what a score is. */
+  readonly meaning: string;
+}
+
+/** Holds no position, label or threshold, so changing any of those costs no inference. */
+export interface Evidence {
   readonly score: number;
-}
-
-/** Holds no position and no threshold, so moving a line or the threshold costs no inference. */
-export interface Evidence extends Probe {
-  readonly before: Prediction;
-  /** The most suspect window of the passage. Everything else here is about that window. */
+  /** The most suspect window of the passage. */
   readonly window: Span;
   readonly windowCount: number;
+  /** How many texts the victim had to answer. */
+  readonly queries: number;
+  /** The victim's answer for that window. Absent if it was not asked. */
+  readonly before?: Prediction;
+  /** Its answer for all the windows together, if there are several. */
+  readonly overall?: Prediction;
+  readonly masking?: Masking;
+}
+
+/** What masking some tokens of the window did to the victim's answer. */
+export interface Masking {
   readonly tokens: readonly Token[];
   /** The tokens that were masked, in text order. */
   readonly suspects: readonly Token[];
+  /** The whole passage, also when only one window of it was sent. */
+  readonly maskedText: string;
+  readonly after: Prediction;
+}
+
+/** The victim's answer for the whole passage. */
+export function answerIn({ overall, before }: Evidence): Prediction | undefined {
+  return overall ?? before;
 }

@@ -39,6 +39,12 @@ export function itemAt<T>(items: ArrayLike<T>, index: number): T {
   return item;
 }
 
+/** A model that the caller knows to be there, because its detector asked for it. */
+export function declared<T>(model: T | undefined): T {
+  if (model === undefined) throw new RangeError('A model is used that the detector did not ask for.');
+  return model;
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

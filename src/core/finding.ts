@@ -1,16 +1,24 @@
 import type { Evidence } from './detector';
-import { type Attempt, isFailure } from './failure';
 import type { Passage, Unreadable } from './passage';
+import type { Span } from './span';
 
 export type Finding = Checked | Unchecked;
 
-export interface Checked extends Passage, Rule {
-  readonly status: Outcome;
-  readonly evidence: Evidence;
-}
+export interface Checked extends Passage, Assessment {}
 
 export interface Unchecked extends Unreadable {
   readonly status: 'unchecked';
+}
+
+/** What the evidence on a text amounts to, under one threshold and with the row's label. */
+export interface Assessment extends Rule {
+  readonly status: Outcome;
+  readonly score: number;
+  readonly evidence: Evidence;
+  /** One is enough to flag the text, whatever its score. */
+  readonly oddities: readonly Oddity[];
+  /** The class that the row's trusted label names, if the victim gives another. */
+  readonly contradicted: string | undefined;
 }
 
 export type Outcome = 'flagged' | 'clear';
@@ -18,17 +26,37 @@ export type Outcome = 'flagged' | 'clear';
 export interface Rule {
   readonly detector: string;
   readonly threshold: number;
+  readonly calibration: CalibrationState;
+}
+
+/** Where the threshold came from. `manual` is the `threshold` option. After a stale calibration it is the default. */
+export type CalibrationState = 'uncalibrated' | 'calibrated' | 'stale' | 'manual';
+
+/** A character that hides from a reader, or passes for another. */
+export interface Oddity extends Span {
+  readonly type: 'invisible' | 'bidirectional' | 'look-alike';
 }
 
 export type Counts = Record<Finding['status'], number>;
 
-export function judge(passage: Passage, evidence: Attempt<Evidence>, { detector, threshold }: Rule): Finding {
-  if (isFailure(evidence)) return unchecked({ origin: passage.origin, reason: evidence.reason });
-  return { ...passage, status: outcomeOf(evidence.score, threshold), evidence, detector, threshold };
-}
-
 export function outcomeOf(score: number, threshold: number): Outcome {
   return score > threshold ? 'flagged' : 'clear';
+}
+
+/** Why it is flagged, if it is. Odd characters come first, since they are a fact and a substitution is a guess. */
+export function kindOf({ status, oddities }: Assessment): 'characters' | 'substitution' | undefined {
+  if (status === 'clear') return undefined;
+  return oddities.length > 0 ? 'characters' : 'substitution';
+}
+
+/** A row that only contradicts its label is clear, but is listed apart as a possible label error. */
+export function isLabelDoubt(finding: Assessment | Unchecked): boolean {
+  return finding.status === 'clear' && finding.contradicted !== undefined;
+}
+
+/** What a reader should look at. Odd characters may lie outside the most suspect window. */
+export function extentOf({ text, evidence, oddities }: Checked): Span {
+  return oddities.length > 0 ? { start: 0, end: text.length } : evidence.window;
 }
 
 export function unchecked({ origin, reason }: Unreadable): Unchecked {

@@ -1,5 +1,5 @@
 import { maxBy } from './batches';
-import type { Attempt } from './failure';
+import { type Attempt, itemAt } from './failure';
 import type { Edit, Span } from './span';
 
 /**
@@ -12,6 +12,8 @@ export interface Model {
 }
 
 export interface Discriminator extends Model {
+  /** ISO 639-1 codes. Absent where it is not known which languages the model reads. */
+  readonly languages?: readonly string[];
   /** Each text's tokens, in order and never overlapping. */
   score(texts: readonly string[], signal: AbortSignal): Promise<Attempt<Token[]>[]>;
 }
@@ -20,6 +22,8 @@ export interface Discriminator extends Model {
 export interface Victim extends Model {
   readonly maskToken: string | undefined;
   readonly unknownToken: string | undefined;
+  /** Of a server: its answers to the plain sentences, and how far they may stray while it is the same model. */
+  readonly fingerprint?: { readonly answers: readonly Prediction[]; readonly tolerance: number };
   predict(texts: readonly string[], signal: AbortSignal): Promise<Attempt<Prediction>[]>;
   /** Throws if work must not go on, or its cached answers be served: it is down, out of budget or has been replaced. */
   ensureAvailable(signal: AbortSignal): Promise<void>;
@@ -28,6 +32,11 @@ export interface Victim extends Model {
 /** A masked language model, which says what it would have written in place of some spans. */
 export interface Filler extends Model {
   fill(texts: readonly TextWithSpans[], signal: AbortSignal): Promise<Attempt<Edit[]>[]>;
+}
+
+/** A masked language model, which lists the words that could stand in each span, likeliest first. */
+export interface Suggester extends Model {
+  suggest(texts: readonly TextWithSpans[], signal: AbortSignal): Promise<Attempt<string[][]>[]>;
 }
 
 export interface TextWithSpans {
@@ -58,6 +67,15 @@ export function probabilityOf(prediction: Prediction, label: string): number {
   return probability;
 }
 
+/** The log of how many times likelier a class is than its best rival. With two classes, that is its log-odds. */
+export function marginOf(prediction: Prediction, label: string): number {
+  const rivals = Object.entries(prediction.probabilities).flatMap(([name, probability]) =>
+    name === label ? [] : [probability],
+  );
+  const [own, rival] = [probabilityOf(prediction, label), Math.max(0, ...rivals)];
+  return own === rival ? 0 : Math.log(own) - Math.log(rival);
+}
+
 export function sigmoid(logOdds: number): number {
   return 1 / (1 + Math.exp(-logOdds));
 }
@@ -75,6 +93,12 @@ export function distanceBetween(a: Prediction, b: Prediction): number {
   if (names.join('\n') !== Object.keys(b.probabilities).join('\n')) return Infinity;
   const logOf = (prediction: Prediction, name: string): number => Math.log(probabilityOf(prediction, name) + 1e-6);
   return Math.max(...names.map((name) => Math.abs(logOf(a, name) - logOf(b, name))));
+}
+
+export function distanceOver(a: readonly Prediction[], b: readonly Prediction[]): number {
+  return a.length === b.length
+    ? Math.max(...a.map((answer, index) => distanceBetween(answer, itemAt(b, index))))
+    : Infinity;
 }
 
 /** Our own text, for trying a model: praise, abuse, news and a sales pitch, so that most classifiers tell them apart. */

@@ -1,16 +1,19 @@
 import { z } from 'zod';
+import type { Calibration } from './calibration';
 import { Problem } from './failure';
 
 const name = z.string().min(1);
 const count = z.int().min(1);
+const language = z.string().regex(/^([a-z]{2,3}|any)$/, 'a language is a code such as "en"');
 
+export const DETECTOR_NAMES = ['rtd-plus', 'rtd-guard', 'confidence', 'characters'] as const;
 export const PROTOCOL_NAMES = ['tei', 'huggingface', 'open-inference', 'vllm', 'mlflow', 'chat', 'json'] as const;
 
 /** The options that choose a model. Their values may be paths. */
 const modelOptions = {
   victim: name.describe('The classifier to audit against: a hub id, a folder or a URL.'),
-  discriminator: name.describe('The model that points at replaced words: a hub id, a folder or "auto".'),
-  filler: name.describe('The masked language model of the "fill" intervention: a hub id, a folder or "auto".'),
+  discriminator: name.describe('The model that points at replaced words: a hub id, a folder, "builtin" or "auto".'),
+  filler: name.describe('The masked language model that proposes words: a hub id, a folder or "auto".'),
 };
 
 /** The options that say what is sent to a victim behind a URL, and what its answers mean. */
@@ -41,7 +44,7 @@ const trafficOptions = {
   batchSize: count.describe('The most texts in one request to a server.'),
   concurrency: count.describe('The most requests to a server at one time.'),
   rateLimit: z.number().positive().describe('The most requests to a server in one second.'),
-  queryBudget: count.describe('The most texts sent to a server in one scan.'),
+  queryBudget: count.describe('The most texts sent to a server in one scan, or to any victim in one attack.'),
   timeout: z.number().positive().max(3600).describe('How many seconds a server may take to answer.'),
   retries: z.int().min(0).describe('How many times a request to a server that is busy or down is repeated.'),
 };
@@ -50,10 +53,19 @@ const trafficOptions = {
 export const optionsSchema = z
   .strictObject({
     ...modelOptions,
-    detector: z.enum(['rtd-guard']).describe('The detection method.'),
-    threshold: z.number().describe('A passage that scores above this is flagged. The default is 0.09.'),
-    topK: count.describe('How many word pieces are masked.'),
-    intervention: z.enum(['mask', 'unknown', 'delete', 'fill']).describe('What takes the place of a suspect piece.'),
+    detector: z.enum(DETECTOR_NAMES).describe('The detection method.'),
+    threshold: z
+      .number()
+      .describe(
+        "A passage that scores above this is flagged. The default is the calibration's, or the detector's own.",
+      ),
+    trustLabels: z.boolean().describe("The rows' labels were not made by the victim, so the detector may use them."),
+    languages: z
+      .union([name.transform((list) => list.split(',')), z.array(name)])
+      .pipe(z.array(language))
+      .describe('The languages that the discriminator knows, such as "en", or "any". The default is what it declares.'),
+    topK: count.describe("How many words are masked, or word pieces by rtd-guard. The default is the detector's own."),
+    intervention: z.enum(['mask', 'unknown', 'delete', 'fill']).describe('What takes the place of a suspect word.'),
     field: z
       .union([name.transform((path) => [path]), z.array(name)])
       .describe('The fields that hold text, such as "review.body" or "messages[].content". Guessed when absent.'),
@@ -68,7 +80,7 @@ export const optionsSchema = z
   .partial();
 
 /** What one source sets: the flags, a configuration file or the editor's settings. */
-export type OptionLayer = z.output<typeof optionsSchema>;
+export type OptionLayer = z.output<typeof optionsSchema> & { readonly calibration?: Calibration };
 
 export const DEFAULT_VICTIM = 'distilbert/distilbert-base-uncased-finetuned-sst-2-english';
 
@@ -76,8 +88,7 @@ export const DEFAULTS = {
   victim: DEFAULT_VICTIM,
   discriminator: 'auto',
   filler: 'auto',
-  detector: 'rtd-guard',
-  topK: 5,
+  detector: 'rtd-plus',
   intervention: 'mask',
   device: 'auto',
   precision: 'float32',
@@ -95,9 +106,12 @@ export const ENDPOINT_OPTIONS = z.object(endpointOptions).keyof().options;
 /** What an untrusted workspace cannot set. */
 export const TRUSTED_OPTIONS = [...MODEL_OPTIONS, ...ENDPOINT_OPTIONS, ...z.object(trafficOptions).keyof().options];
 
-/** A later layer beats an earlier one. */
+/** A later layer beats an earlier one, and its calibration beats an earlier threshold. */
 export function resolveOptions(...layers: OptionLayer[]): Options {
-  return layers.reduce<Options>((options, layer) => ({ ...options, ...layer }), DEFAULTS);
+  return layers.reduce<Options>(
+    (options, layer) => ({ ...options, ...(layer.calibration && { threshold: undefined }), ...layer }),
+    DEFAULTS,
+  );
 }
 
 /** @param spell names an option as its source does, for the message. */

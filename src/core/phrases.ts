@@ -1,6 +1,8 @@
 /** The wording that the terminal, hovers and the panel share. */
-import type { Counts } from './finding';
+import type { Assessment, CalibrationState, Counts, Rule } from './finding';
 import { type Prediction, probabilityOf } from './models';
+
+export const READABLE_FORMATS = 'JSONL, CSV, TSV, Markdown or plain text';
 
 /** Never rounds to a certainty that is not there. */
 export function percent(probability: number): string {
@@ -17,16 +19,27 @@ export function megabytes(bytes: number): string {
   return `${Math.ceil(bytes / 1e6).toLocaleString('en')} MB`;
 }
 
-function describeAnswer(prediction: Prediction): string {
-  return `${prediction.label} ${percent(probabilityOf(prediction, prediction.label))}`;
+export function listed(items: readonly string[]): string {
+  return new Intl.ListFormat('en-GB').format(items);
 }
 
-export function describeShift(before: Prediction, after: Prediction): string {
-  return `${describeAnswer(before)} → ${describeAnswer(after)}`;
+export function describeAnswer(prediction: Prediction): string {
+  return `${prediction.label} (${percent(probabilityOf(prediction, prediction.label))})`;
 }
 
-export function describeScore(score: number, threshold: number): string {
-  return `score ${score.toFixed(3)}, threshold ${threshold}`;
+const CALIBRATION_NOTES: Readonly<Record<CalibrationState, string>> = {
+  uncalibrated: ', uncalibrated',
+  calibrated: ', calibrated',
+  stale: ', uncalibrated since the calibration went stale',
+  manual: '',
+};
+
+export function describeThreshold({ threshold, calibration }: Rule): string {
+  return `${Number(threshold.toPrecision(4))}${CALIBRATION_NOTES[calibration]}`;
+}
+
+export function describeScore(assessment: Assessment): string {
+  return `score ${assessment.score.toFixed(3)}, threshold ${describeThreshold(assessment)}`;
 }
 
 export function describeCounts({ flagged, clear, unchecked }: Counts): string {

@@ -23,7 +23,8 @@ export function wordsOf(tokens: readonly Token[]): Word[] {
 }
 
 /** The words of which at least one piece was masked. */
-export function suspectWords({ tokens, suspects }: Evidence): Word[] {
+export function suspectWords({ masking }: Evidence): Word[] {
+  const { tokens = [], suspects = [] } = masking ?? {};
   return wordsOf(tokens).filter((word) => suspects.some((suspect) => overlaps(suspect, word)));
 }
 

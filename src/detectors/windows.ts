@@ -1,5 +1,8 @@
-import { BATCH_CHARACTERS, batchesOf } from '../core/batches';
+import { sum } from 'd3-array';
+import { BATCH_CHARACTERS, batchesOf, maxBy } from '../core/batches';
+import type { Evidence } from '../core/detector';
 import { type Attempt, isFailure, itemAt } from '../core/failure';
+import { type Prediction, predictionOf, probabilityOf } from '../core/models';
 import { shifted, type Span, textOf } from '../core/span';
 
 export interface Windowed<T> {
@@ -41,6 +44,28 @@ export async function inWindows<T extends object>(
     }
   }
   return outcomes;
+}
+
+/** A passage scores as its most suspect window does. */
+export function mostSuspect<T extends { readonly before: Prediction }>(
+  windows: readonly Windowed<T>[],
+  scoreOf: (result: T) => number,
+): { found: Omit<Evidence, 'queries'>; result: T } {
+  const scored = windows.map((windowed) => ({ ...windowed, score: scoreOf(windowed.result) }));
+  const { window, result, score } = maxBy(scored, (windowed) => windowed.score);
+  const answers = windows.map((windowed) => ({ ...windowed, result: windowed.result.before }));
+  const overall = windows.length > 1 ? overallAnswer(answers) : undefined;
+  return { found: { score, window, windowCount: windows.length, before: result.before, overall }, result };
+}
+
+/** The windows' probabilities, averaged by their lengths. */
+export function overallAnswer(windows: readonly Windowed<Prediction>[]): Prediction {
+  const { result: first } = itemAt(windows, 0);
+  if (windows.length === 1) return first;
+  const lengthOf = ({ window }: Windowed<Prediction>): number => window.end - window.start;
+  const averageOf = (name: string): number =>
+    sum(windows, (windowed) => lengthOf(windowed) * probabilityOf(windowed.result, name)) / sum(windows, lengthOf);
+  return predictionOf(Object.keys(first.probabilities).map((name) => [name, averageOf(name)]));
 }
 
 /**

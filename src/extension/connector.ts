@@ -6,7 +6,7 @@ import { toServer } from '../protocol';
 import { type Choice, chooseVictim, TITLE } from './choose-victim';
 import type { Consent } from './consent';
 import type { Hosts } from './hosts';
-import { tell } from './notices';
+import { asSentences, tell } from './notices';
 import type { Server } from './server';
 import { updateSetting } from './settings';
 
@@ -51,9 +51,7 @@ export class Connector {
       const answer = await tell('error', `RTD-Guard: ${result.reason}`, 'Try Again', 'Save Anyway');
       return answer === 'Try Again' ? this.tryOut(choice, dataset) : answer !== undefined;
     }
-    const lines = result.lines.map(
-      ([topic, outcome]) => `${topic.charAt(0).toUpperCase()}${topic.slice(1)}: ${outcome}`,
-    );
+    const lines = asSentences(result.lines);
     if (result.isOverridden) {
       lines.push('An rtd-guard.json names another victim, and beats this choice for the files below it.');
     }
@@ -70,7 +68,7 @@ export class Connector {
 
 function openDataset(): Uri | undefined {
   return [window.activeTextEditor, ...window.visibleTextEditors].find(
-    (editor) => editor?.document.languageId === 'jsonl' && editor.document.uri.scheme === 'file',
+    (editor) => editor?.document.uri.scheme === 'file' && /\.(jsonl|ndjson|csv|tsv)$/i.test(editor.document.uri.path),
   )?.document.uri;
 }
 

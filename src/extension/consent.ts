@@ -6,7 +6,7 @@ import { includedGlobs, isSupported, settings, updateSetting } from './settings'
 
 const GIVEN = 'consent.given';
 const OFFERED = 'consent.offered';
-const ALL_DATASETS = '**/*.{jsonl,ndjson}';
+const ALL_DATASETS = '**/*.{jsonl,ndjson,csv,tsv}';
 
 /** Nothing is downloaded or underlined until the user has said yes. A workspace's settings cannot say it for them. */
 export class Consent {

@@ -13,7 +13,7 @@ import {
   workspace,
 } from 'vscode';
 import { excerpt } from '../core/phrases';
-import type { FlaggedItem, ScanItem, ScanResult, UncheckedItem } from '../protocol';
+import type { CheckedItem, ScanItem, ScanResult, UncheckedItem } from '../protocol';
 
 export const OPEN_FINDING_COMMAND = 'rtdGuard.openFinding';
 const VIEW = 'rtdGuard.findings';
@@ -29,7 +29,7 @@ export class FindingsTree implements TreeDataProvider<Node>, Disposable {
   private readonly changed = new EventEmitter<undefined>();
   readonly onDidChangeTreeData = this.changed.event;
   private readonly view = window.createTreeView(VIEW, { treeDataProvider: this, showCollapseAll: true });
-  private readonly files = new Map<string, { flagged: FlaggedItem[]; unchecked: UncheckedItem[] }>();
+  private readonly files = new Map<string, ScanItem[]>();
   private result: ScanResult | undefined;
 
   begin(): void {
@@ -41,11 +41,10 @@ export class FindingsTree implements TreeDataProvider<Node>, Disposable {
 
   add(items: readonly ScanItem[], message: string): void {
     for (const item of items) {
-      const uri = item.status === 'flagged' ? item.subject.uri : item.uri;
-      const file = this.files.get(uri) ?? { flagged: [], unchecked: [] };
+      const uri = item.status === 'unchecked' ? item.uri : item.subject.uri;
+      const file = this.files.get(uri) ?? [];
       this.files.set(uri, file);
-      if (item.status === 'flagged') file.flagged.push(item);
-      else file.unchecked.push(item);
+      file.push(item);
     }
     this.refresh(message);
   }
@@ -61,7 +60,7 @@ export class FindingsTree implements TreeDataProvider<Node>, Disposable {
 
   getChildren(node?: Node): Node[] {
     if (node) return node.children?.() ?? [];
-    const files = [...this.files].map(([uri, { flagged, unchecked }]) => fileNode(Uri.parse(uri), flagged, unchecked));
+    const files = [...this.files].map(([uri, items]) => fileNode(Uri.parse(uri), items));
     const { skipped = [], models = [] } = this.result ?? {};
     const extras = [
       group('Skipped', 'skipped', 'debug-step-over', skipped, ({ uri, reason }) => ({
@@ -84,7 +83,11 @@ export class FindingsTree implements TreeDataProvider<Node>, Disposable {
   }
 }
 
-function fileNode(uri: Uri, flagged: readonly FlaggedItem[], unchecked: readonly UncheckedItem[]): Node {
+function fileNode(uri: Uri, items: readonly ScanItem[]): Node {
+  const checked = items.filter((item) => item.status !== 'unchecked').sort((a, b) => b.score - a.score);
+  const flagged = checked.filter(({ status }) => status === 'flagged');
+  const doubts = checked.filter(({ status }) => status === 'clear');
+  const unchecked = items.filter((item) => item.status === 'unchecked');
   const counts = [
     flagged.length > 0 && `${flagged.length} flagged`,
     unchecked.length > 0 && `${unchecked.length} unchecked`,
@@ -100,22 +103,23 @@ function fileNode(uri: Uri, flagged: readonly FlaggedItem[], unchecked: readonly
       ...(unchecked.length === 1
         ? unchecked.map(uncheckedNode)
         : group('Unchecked', `unchecked ${uri.toString()}`, 'question', unchecked, uncheckedNode)),
-      ...capped(
-        flagged.toSorted((a, b) => b.score - a.score),
-        flaggedNode,
-      ),
+      ...group('Possible label errors', `labels ${uri.toString()}`, 'tag', doubts, checkedNode),
+      ...capped(flagged, checkedNode),
     ],
   };
 }
 
-function flaggedNode(item: FlaggedItem): Node {
-  const { subject, score, range } = item;
+function checkedNode(item: CheckedItem): Node {
+  const { status, subject, score, range, hasOddCharacters, explanation } = item;
   return {
     id: `${subject.uri} ${range.start.line}:${range.start.character}`,
-    label: `${score.toFixed(2)}  ${excerpt(subject.text, 80)}`,
+    label: `${hasOddCharacters ? 'Odd characters' : score.toFixed(2)}  ${excerpt(subject.text, 80)}`,
     description: `line ${range.start.line + 1}`,
-    tooltip: `${subject.title}\n\n${excerpt(subject.text, 600)}`,
-    iconPath: new ThemeIcon('warning', new ThemeColor('problemsWarningIcon.foreground')),
+    tooltip: `${subject.title}\n\n${excerpt(subject.text, 600)}\n\n${explanation}`,
+    iconPath:
+      status === 'clear'
+        ? new ThemeIcon('tag')
+        : new ThemeIcon('warning', new ThemeColor('problemsWarningIcon.foreground')),
     command: { title: 'Open', command: OPEN_FINDING_COMMAND, arguments: [item] },
   };
 }

@@ -1,6 +1,7 @@
 import { commands, type ExtensionContext, type Uri, window, workspace } from 'vscode';
 import { messageOf } from '../core/failure';
 import { OPEN_PANEL_COMMAND } from '../protocol';
+import { Calibrator } from './calibrator';
 import { Connector } from './connector';
 import { Consent } from './consent';
 import { Decorations } from './decorations';
@@ -31,6 +32,7 @@ export function activate(context: ExtensionContext): void {
   const subjects = new Subjects(connection, consent, panel);
   const hosts = new Hosts(context.secrets, connection);
   const connector = new Connector(connection, consent, hosts, log);
+  const calibrator = new Calibrator(connection, consent, log);
   const configurationFiles = workspace.createFileSystemWatcher('**/rtd-guard.json');
   const reconfigure = guarded(() => connection.configure());
 
@@ -40,6 +42,7 @@ export function activate(context: ExtensionContext): void {
     'rtdGuard.checkSelection': () => subjects.showSelection(),
     'rtdGuard.turnOn': () => consent.turnOn(window.activeTextEditor?.document),
     'rtdGuard.connectClassifier': () => connector.connect(),
+    'rtdGuard.calibrate': (clicked?: Uri) => calibrator.calibrate(clicked),
     'rtdGuard.showOutput': () => log.show(),
     'rtdGuard.restart': () => connection.restart(),
     [OPEN_PANEL_COMMAND]: subjects.showPassageAt.bind(subjects),

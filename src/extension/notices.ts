@@ -22,6 +22,10 @@ export function tell(
   return window[show[level]](message.replaceAll('](', '] ('), ...buttons);
 }
 
+export function asSentences(lines: readonly (readonly [topic: string, outcome: string])[]): string[] {
+  return lines.map(([topic, outcome]) => `${topic.charAt(0).toUpperCase()}${topic.slice(1)}: ${outcome}`);
+}
+
 /** A notification for a file this small would only flash, and push the ones that matter out of sight. */
 const SMALL_FILE_BYTES = 1e6;
 

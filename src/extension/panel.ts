@@ -9,7 +9,7 @@ import {
   window,
 } from 'vscode';
 import { isFailure, messageOf } from '../core/failure';
-import type { Span } from '../core/span';
+import type { Token } from '../core/models';
 import { type FromWebview, type Subject, toServer, type ToWebview } from '../protocol';
 import type { Server } from './server';
 
@@ -61,15 +61,15 @@ export class Panel implements Disposable {
 
   private async receive(message: FromWebview): Promise<void> {
     if (message.type === 'chooseVictim') await commands.executeCommand('rtdGuard.connectClassifier');
-    else if (message.type === 'probe') await this.probe(message.id, message.spans);
+    else if (message.type === 'probe') await this.probe(message.id, message.suspects);
     else if (this.shown) this.post(this.shown);
   }
 
-  private async probe(id: number, spans: readonly Span[]): Promise<void> {
+  private async probe(id: number, suspects: readonly Token[]): Promise<void> {
     const { subject, explanation } = this.shown ?? {};
     if (!subject || !explanation || isFailure(explanation)) return;
     const { token } = this.nextQuestion();
-    const request = { subject, evidence: explanation.evidence, spans };
+    const request = { subject, evidence: explanation.assessment.evidence, suspects };
     const probe = await (await this.server.started()).sendRequest(toServer.probe, request, token).catch(asFailure);
     if (!token.isCancellationRequested) this.post({ type: 'probed', id, probe });
   }

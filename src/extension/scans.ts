@@ -1,12 +1,13 @@
-import { type LogOutputChannel, ProgressLocation, type Uri, window, workspace } from 'vscode';
+import { commands, type LogOutputChannel, ProgressLocation, type Uri, window, workspace } from 'vscode';
 import { type Attempt, isFailure } from '../core/failure';
 import { totalOf } from '../core/finding';
-import { describeCounts, plural } from '../core/phrases';
+import { describeCounts, describeThreshold, plural, READABLE_FORMATS } from '../core/phrases';
 import { type ScanResult, toExtension, toServer } from '../protocol';
 import type { Consent } from './consent';
 import type { FindingsTree } from './findings-tree';
 import { tell } from './notices';
 import type { Server } from './server';
+import { activeFile } from './settings';
 
 /** Runs scans from disk, one at a time, and fills the tree. The commands return the result, for other extensions. */
 export class Scans {
@@ -27,7 +28,7 @@ export class Scans {
 
   /** The Explorer passes what was clicked and what is selected. The palette passes nothing, and means the active tab. */
   async scanResources(clicked?: Uri, selected?: Uri[]): Promise<ScanResult | undefined> {
-    const target = clicked ?? (window.tabGroups.activeTabGroup.activeTab?.input as { uri?: Uri } | undefined)?.uri;
+    const target = clicked ?? activeFile();
     if (target?.scheme !== 'file') {
       return void tell('info', 'Open a saved file, or choose one in the Explorer, for RTD-Guard to scan.');
     }
@@ -50,6 +51,7 @@ export class Scans {
       this.tree.end(outcome, isFailure(result) ? undefined : result);
       this.log.info([outcome, ...(isFailure(result) ? [] : result.models)].join('\n'));
       if (isFailure(result) || result.failure !== undefined) void this.showFailure(outcome);
+      else if (result.warning !== undefined) void this.showWarning(result.warning);
       return isFailure(result) ? undefined : result;
     } finally {
       this.isRunning = false;
@@ -59,6 +61,12 @@ export class Scans {
   /** With a button, a notification shows its whole message. */
   private async showFailure(outcome: string): Promise<void> {
     if (await tell('error', `RTD-Guard: ${outcome}`, 'Show Output')) this.log.show();
+  }
+
+  private async showWarning(warning: string): Promise<void> {
+    if (await tell('warning', `RTD-Guard: ${warning}`, 'Calibrate')) {
+      await commands.executeCommand('rtdGuard.calibrate');
+    }
   }
 
   private withProgress(paths: readonly string[]): Thenable<Attempt<ScanResult>> {
@@ -87,10 +95,16 @@ export class Scans {
 
 function describeOutcome(result: Attempt<ScanResult>): string {
   if (isFailure(result)) return `The scan did not finish. ${result.reason}`;
-  const { counts, isCancelled, failure } = result;
+  const { counts, rules, warning, isCancelled, failure } = result;
   const total = totalOf(counts);
-  if (total === 0) return 'Found no text to check. RTD-Guard reads JSONL, Markdown and plain text.';
-  const summary = `${plural(total, 'passage')}: ${describeCounts(counts)}.`;
+  if (total === 0) return `Found no text to check. RTD-Guard reads ${READABLE_FORMATS}.`;
+  const summary = [
+    `${plural(total, 'passage')}: ${describeCounts(counts)}.`,
+    ...rules.map((rule) => `Threshold ${describeThreshold(rule)}.`),
+    warning ?? '',
+  ]
+    .join(' ')
+    .trim();
   if (isCancelled) return `Cancelled. ${summary} Scan again to resume.`;
   return failure === undefined ? summary : `${summary} The scan stopped early. ${failure}`;
 }

@@ -1,4 +1,12 @@
-import { ConfigurationTarget, languages, type TextDocument, workspace, type WorkspaceConfiguration } from 'vscode';
+import {
+  ConfigurationTarget,
+  languages,
+  type TextDocument,
+  type Uri,
+  window,
+  workspace,
+  type WorkspaceConfiguration,
+} from 'vscode';
 import { optionsSchema } from '../core/options';
 import type { EditorSettings } from '../protocol';
 
@@ -6,11 +14,17 @@ import type { EditorSettings } from '../protocol';
 export const SUPPORTED_DOCUMENTS = [
   { scheme: 'file', language: 'jsonl' },
   { scheme: 'file', language: 'markdown' },
-  { scheme: 'file', pattern: '**/*.{jsonl,ndjson,md,markdown,txt,text}' },
+  { scheme: 'file', pattern: '**/*.{jsonl,ndjson,csv,tsv,md,markdown,txt,text}' },
 ];
 
 export function isSupported(document: TextDocument): boolean {
   return languages.match(SUPPORTED_DOCUMENTS, document) > 0;
+}
+
+/** By the tab, since a large file has no editor that an extension can see. */
+export function activeFile(): Uri | undefined {
+  const { uri } = (window.tabGroups.activeTabGroup.activeTab?.input ?? {}) as { uri?: Uri };
+  return uri?.scheme === 'file' ? uri : undefined;
 }
 
 export function settings(): WorkspaceConfiguration {

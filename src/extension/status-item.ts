@@ -1,6 +1,6 @@
 import { Disposable, StatusBarAlignment, ThemeColor, window } from 'vscode';
 import { totalOf } from '../core/finding';
-import { describeCounts, plural } from '../core/phrases';
+import { describeCounts, describeThreshold, plural } from '../core/phrases';
 import type { DocumentState } from '../protocol';
 import type { DocumentStates } from './document-states';
 import { isSupported } from './settings';
@@ -43,14 +43,14 @@ function appearanceOf(state: DocumentState | undefined): { text: string; tooltip
       command: 'rtdGuard.turnOn',
     };
   }
-  const { counts, pending, unsent, failure } = state;
+  const { counts, pending, rule, unsent, failure } = state;
   if (failure !== undefined) {
     return { text: '$(error) RTD-Guard: not checked', tooltip: failure, command: 'rtdGuard.restart' };
   }
 
   const done = totalOf(counts);
   const details = {
-    tooltip: `${plural(done + pending, 'passage')}: ${describeCounts(counts)}${unsent > 0 ? '. Click to send the file to the server.' : ''}`,
+    tooltip: `${plural(done + pending, 'passage')}: ${describeCounts(counts)}.${rule ? ` Threshold ${describeThreshold(rule)}.` : ''}${unsent > 0 ? ' Click to send the file to the server.' : ''}`,
     command: unsent > 0 ? 'rtdGuard.scanResource' : 'workbench.actions.view.problems',
   };
   if (pending > 0) return { ...details, text: `$(sync~spin) RTD-Guard: ${done} of ${done + pending}` };

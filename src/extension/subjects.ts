@@ -1,5 +1,5 @@
 import { commands, type Position, Range, Uri, ViewColumn, window } from 'vscode';
-import { type FlaggedItem, type Subject, toServer } from '../protocol';
+import { type CheckedItem, type Subject, toServer } from '../protocol';
 import type { Consent } from './consent';
 import { tell } from './notices';
 import type { Panel } from './panel';
@@ -34,7 +34,7 @@ export class Subjects {
     if (subject) await this.panel.show(subject);
   }
 
-  async showFinding({ subject, range }: FlaggedItem): Promise<void> {
+  async showFinding({ subject, range }: CheckedItem): Promise<void> {
     await this.server.notify(toServer.watch, { uri: subject.uri });
     // Unlike showTextDocument, this also opens a file above 50 MB.
     await commands.executeCommand('vscode.open', Uri.parse(subject.uri), {

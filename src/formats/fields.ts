@@ -37,6 +37,9 @@ export function chooseFields(sample: FieldSample, { options, onGuess }: ReadingC
   const text = options.field?.length ? options.field : [guessed('text', guessTextField(sample))];
   const id = options.idField ?? guessed('id', firstNamed(names, ID_NAMES));
   const label = options.labelField ?? guessed('label', firstNamed(names, LABEL_NAMES));
+  if (options.trustLabels && label === undefined) {
+    onGuess('no field looks like a label, so no label is used. See the "labelField" option');
+  }
   if (guesses.length > 0) onGuess(`guessed the fields: ${guesses.join(', ')}`);
   return { text: text.filter((field) => field !== undefined), id, label };
 }

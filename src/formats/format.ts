@@ -11,7 +11,7 @@ export interface Format {
 
 export interface ReadingContext {
   readonly file: string;
-  readonly options: Pick<OptionLayer, 'field' | 'idField' | 'labelField'>;
+  readonly options: Pick<OptionLayer, 'field' | 'idField' | 'labelField' | 'trustLabels'>;
   /** Hears what was guessed about the file. */
   readonly onGuess: (message: string) => void;
 }

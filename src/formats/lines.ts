@@ -33,8 +33,8 @@ export function linesOfText(text: string): Line[] {
   return text.split(/\r?\n/).map((line, index) => ({ number: index + 1, text: line }));
 }
 
-/** In prose a lone carriage return ends a line too, as it does in an editor. */
-export async function* proseLines(lines: Lines): AsyncGenerator<Line> {
+/** Outside JSON a lone carriage return ends a line too, as it does in an editor. */
+export async function* editorLines(lines: Lines): AsyncGenerator<Line, void> {
   let number = 0;
   for await (const line of lines) {
     for (const text of line.text.split('\r')) yield { ...line, number: ++number, text };

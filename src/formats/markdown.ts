@@ -5,7 +5,7 @@ import { decodeString } from 'micromark-util-decode-string';
 import { itemAt } from '../core/failure';
 import { type MappedText, MappedTextBuilder, type Place } from '../core/source-map';
 import type { Format } from './format';
-import { type Line, proseLines } from './lines';
+import { type Line, editorLines } from './lines';
 
 /** The prose of paragraphs, headings, table cells and HTML blocks, without markup, code or front matter. */
 export const markdown: Format = {
@@ -13,7 +13,7 @@ export const markdown: Format = {
   extensions: ['.md', '.markdown'],
   async *read(source, { file }) {
     const lines: Line[] = [];
-    for await (const line of proseLines(source)) lines.push(line);
+    for await (const line of editorLines(source)) lines.push(line);
     let row = 0;
     for (const prose of proseOf(lines)) {
       const origin = { file, row: ++row, line: itemAt(prose.map, 0).line };

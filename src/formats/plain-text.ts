@@ -2,7 +2,7 @@ import { itemAt } from '../core/failure';
 import type { Entry, Origin } from '../core/passage';
 import { MappedTextBuilder } from '../core/source-map';
 import type { Format } from './format';
-import { type Line, type Lines, proseLines } from './lines';
+import { type Line, type Lines, editorLines } from './lines';
 
 /** Blank lines part the paragraphs. */
 export const plainText: Format = {
@@ -18,7 +18,7 @@ export const plainText: Format = {
 
 async function* paragraphsOf(lines: Lines): AsyncGenerator<Line[]> {
   let paragraph: Line[] = [];
-  for await (const line of proseLines(lines)) {
+  for await (const line of editorLines(lines)) {
     if (line.text.trim() !== '') {
       paragraph.push(line);
     } else if (paragraph.length > 0) {

@@ -2,7 +2,6 @@
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import known from '../../models/known.json';
-import type { Options } from '../core/options';
 import type { ModelLibrary } from './model-library';
 
 export interface InventoryItem {
@@ -28,22 +27,18 @@ export async function takeInventory({ hub, refusals }: ModelLibrary): Promise<In
 /** The size of what a first scan would download, in words. Undefined if that is nothing. */
 export async function describeDownload(
   library: ModelLibrary,
-  { victim, discriminator }: Options,
+  references: readonly string[],
 ): Promise<string | undefined> {
-  const isAuto = discriminator === 'auto';
-  const automatic =
-    (await library.refusals.recall(known.discriminator)) === undefined ? known.discriminator : known.maskedLm;
-  const missing: string[] = [];
-  for (const id of [victim, isAuto ? automatic : discriminator]) {
-    if (!(await library.needsNoDownload(id))) missing.push(id);
-  }
+  const missing = (await Promise.all(references.map((name) => library.missingFor(name)))).filter(
+    (id) => id !== undefined,
+  );
   if (missing.length === 0) return undefined;
 
   const sizeOf = (ids: readonly string[]): number => ids.reduce((sum, id) => sum + (knownModel(id)?.megabytes ?? 0), 0);
   const parts = missing.filter((id) => !knownModel(id)).map((id) => `${id}, of unknown size`);
   if (sizeOf(missing) > 0) {
-    const mayBeRefused = isAuto && missing.includes(known.discriminator);
-    const withStandIn = sizeOf(missing.map((id) => (id === known.discriminator ? known.maskedLm : id)));
+    const mayBeRefused = references.includes('auto') && missing.includes(known.discriminator);
+    const withStandIn = sizeOf(missing.map((id) => (id === known.discriminator ? known.encoder : id)));
     parts.unshift(
       `about ${sizeOf(missing)} MB of models${mayBeRefused ? ` (${withStandIn} MB if your hub refuses ELECTRA)` : ''}`,
     );

@@ -1,22 +1,22 @@
-import { isFailure, Problem } from '../core/failure';
-import { isRemote } from '../core/hosts';
-import type { Discriminator, Filler, Victim } from '../core/models';
+import known from '../../models/known.json';
+import { type Attempt, isFailure, Problem } from '../core/failure';
+import type { Discriminator, Filler, Model, Suggester, Victim } from '../core/models';
 import type { Options } from '../core/options';
 import { place, type Placement, thisMachine } from './devices';
+import type { HeadParameters } from './fitted-head';
 import type { InferenceProcess } from './inference-process';
 import type { LocatedModel } from './model-files';
 import type { ModelLibrary } from './model-library';
-import type { ModelSpec, Role } from './operations';
+import type { ModelSpec, PieceValues, Role, TrainingBatch } from './operations';
 
-/** The models of one set of options. Each is a proxy for a model in the inference process. */
-export interface OpenModels {
-  readonly placement: Placement;
-  readonly discriminator: Discriminator;
-  readonly openVictim: (onQueries: (count: number) => void) => Promise<Victim>;
-  readonly openFiller: () => Promise<Filler>;
+/** A frozen encoder, and the arithmetic of training a head on it. */
+export interface Encoder extends Model {
+  readFeatures(texts: readonly string[], signal: AbortSignal): Promise<Attempt<PieceValues>[]>;
+  gradients(parameters: HeadParameters, batch: TrainingBatch, signal: AbortSignal): Promise<HeadParameters>;
 }
 
-export class LocalModels {
+/** Chooses where models run. */
+export class Placer {
   /** Trying a device takes seconds, so it is done once. */
   private readonly placements = new Map<string, Placement>();
 
@@ -25,48 +25,36 @@ export class LocalModels {
     private readonly inference: InferenceProcess,
   ) {}
 
-  async open(options: Options, opening: AbortSignal): Promise<OpenModels> {
-    const { library, inference } = this;
-    const models: [Role, LocatedModel][] = isRemote(options.victim)
-      ? []
-      : [['victim', await library.locate(options.victim, opening)]];
-    const located = await library.locateDiscriminator(options.discriminator, opening);
-    const placement = await this.placementOf([...models, ['discriminator', located]], options, opening);
-    const { device, precision, threads } = placement;
-    const specOf = (model: LocatedModel): ModelSpec => ({ ...model, device, precision, threads });
-    const { isMaskedLm } = await inference.call(opening, 'loadDiscriminator', specOf(located));
-
-    const locateFiller = async (): Promise<LocatedModel> => {
-      if (options.filler !== 'auto') return library.locate(options.filler, opening);
-      return isMaskedLm ? located : library.locateGeneratorFor(located, opening);
-    };
-    return {
-      placement,
-      discriminator: {
-        name: located.name,
-        score: (texts, signal) => inference.call(signal, 'score', specOf(located), texts),
-      },
-      openVictim: async (onQueries) =>
-        this.openVictim(specOf(await library.locate(options.victim, opening)), onQueries, opening),
-      openFiller: async () => this.openFiller(specOf(await locateFiller()), opening),
-    };
-  }
-
-  private async placementOf(models: [Role, LocatedModel][], options: Options, signal: AbortSignal): Promise<Placement> {
-    const key = JSON.stringify([models, options.device, options.precision, options.threads]);
-    const placement = this.placements.get(key) ?? (await place(models, options, this.inference, thisMachine(), signal));
+  /** @param models must all give the CPU's answers on a device, or it is not used. */
+  async place(
+    models: Partial<Record<Role, LocatedModel>>,
+    options: Options,
+    signal: AbortSignal,
+  ): Promise<LocalModels> {
+    const trials = (['victim', 'discriminator', 'encoder'] as const).flatMap((role) =>
+      models[role] ? [[role, models[role]] as const] : [],
+    );
+    const key = JSON.stringify([trials, options.device, options.precision, options.threads]);
+    const placement = this.placements.get(key) ?? (await place(trials, options, this.inference, thisMachine(), signal));
     this.placements.set(key, placement);
-    return placement;
+    return new LocalModels(placement, this.library, this.inference, signal);
   }
+}
 
-  private async openVictim(
-    model: ModelSpec,
-    onQueries: (count: number) => void,
-    opening: AbortSignal,
-  ): Promise<Victim> {
+/** Opens models on one device. Each is a proxy for a model in the inference process. */
+export class LocalModels {
+  constructor(
+    readonly placement: Placement,
+    private readonly library: ModelLibrary,
+    private readonly inference: InferenceProcess,
+    private readonly opening: AbortSignal,
+  ) {}
+
+  async victim(located: LocatedModel, onQueries: (count: number) => void): Promise<Victim> {
+    const model = this.specOf(located);
     return {
       name: model.name,
-      ...(await this.inference.call(opening, 'loadVictim', model)),
+      ...(await this.inference.call(this.opening, 'loadVictim', model)),
       predict: async (texts, signal) => {
         const answers = await this.inference.call(signal, 'predict', model, texts);
         onQueries(answers.filter((answer) => !isFailure(answer) || answer.overflow === undefined).length);
@@ -76,9 +64,50 @@ export class LocalModels {
     };
   }
 
-  private async openFiller(model: ModelSpec, opening: AbortSignal): Promise<Filler> {
-    const { isMaskedLm } = await this.inference.call(opening, 'loadDiscriminator', model);
-    if (!isMaskedLm) throw new Problem(`The filler ${model.name} is not a masked language model.`);
+  async discriminator(located: LocatedModel): Promise<Discriminator> {
+    const model = this.specOf(located);
+    await this.inference.call(this.opening, 'loadDiscriminator', model);
+    const { name, languages } = model;
+    return { name, languages, score: (texts, signal) => this.inference.call(signal, 'score', model, texts) };
+  }
+
+  /** `auto` is the discriminator itself if that is a masked LM, and otherwise the generator that goes with it. */
+  async filler(reference: string, discriminator: LocatedModel): Promise<Filler> {
+    let located = reference === 'auto' ? discriminator : await this.library.locate(reference, this.opening);
+    if (reference === 'auto' && !(await this.isMaskedLm(located))) {
+      located = await this.library.locateGeneratorFor(discriminator, this.opening);
+    }
+    if (!(await this.isMaskedLm(located))) {
+      throw new Problem(`The filler ${located.name} is not a masked language model.`);
+    }
+    const model = this.specOf(located);
     return { name: model.name, fill: (texts, signal) => this.inference.call(signal, 'fill', model, texts) };
+  }
+
+  async suggester(reference: string): Promise<Suggester> {
+    const model = this.specOf(
+      await this.library.locate(reference === 'auto' ? known.maskedLm : reference, this.opening),
+    );
+    await this.inference.call(this.opening, 'suggest', model, []); // So that a wrong model shows before any work.
+    return { name: model.name, suggest: (texts, signal) => this.inference.call(signal, 'suggest', model, texts) };
+  }
+
+  encoder(located: LocatedModel): Encoder {
+    const model = this.specOf(located);
+    return {
+      name: model.name,
+      readFeatures: (texts, signal) => this.inference.call(signal, 'readFeatures', model, texts),
+      gradients: (parameters, batch, signal) =>
+        this.inference.call(signal, 'headGradients', parameters, batch, model.threads),
+    };
+  }
+
+  private async isMaskedLm(located: LocatedModel): Promise<boolean> {
+    return (await this.inference.call(this.opening, 'loadDiscriminator', this.specOf(located))).isMaskedLm;
+  }
+
+  private specOf(model: LocatedModel): ModelSpec {
+    const { device, precision, threads } = this.placement;
+    return { ...model, device, precision, threads };
   }
 }

@@ -13,6 +13,12 @@ export interface LocatedModel {
   readonly folder: string;
   /** A commit's files never change, whereas a user's folder may be overwritten by the next training run. */
   readonly isImmutable: boolean;
+  /** The folder of a fitted head, for which the model is the encoder. */
+  readonly head?: string;
+  /** For an encoder that a head is being fitted on: the layers whose outputs are wanted. */
+  readonly layers?: readonly number[];
+  /** ISO 639-1 codes, where it is known which languages the model reads. */
+  readonly languages?: readonly string[];
 }
 
 /** A model's files, in a folder or on a hub. */

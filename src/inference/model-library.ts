@@ -1,67 +1,89 @@
 import { createHash } from 'node:crypto';
 import { existsSync, statSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import known from '../../models/known.json';
 import { Problem } from '../core/failure';
 import { isRemote } from '../core/hosts';
 import type { Observer } from '../core/observer';
+import { HEAD_FILES, type HeadManifest, isHeadFolder, readManifest } from './fitted-head';
 import { Outage, Refusal } from './hub/client';
 import type { Hub } from './hub/hub';
 import { Refusals } from './hub/refusals';
 import { parseRepository, type Repository } from './hub/repository';
 import { folderSource, type LocatedModel, selectFiles } from './model-files';
 
-/** Turns what the user wrote (a folder, a hub id or `auto`) into a model on disk. */
+export const BUILTIN = 'builtin';
+
+/** `locate` downloads only what is not in the cache. `pull` asks the hub even so, and even if it refused before. */
+type Mode = 'locate' | 'pull';
+
+/** Turns what the user wrote (a folder, a hub id, `builtin` or `auto`) into a model on disk. */
 export class ModelLibrary {
   readonly refusals: Refusals;
 
   constructor(
     readonly hub: Hub,
     private readonly observer: Observer,
+    private readonly builtinFolder: string,
   ) {
     this.refusals = new Refusals(hub.settings.cache);
   }
 
-  /** Downloads only what is not in the cache. */
-  async locate(reference: string, signal: AbortSignal): Promise<LocatedModel> {
-    return explained(reference, () => this.find(reference, signal));
+  locate(reference: string, signal: AbortSignal): Promise<LocatedModel> {
+    return explained(reference, () => this.find(reference, 'locate', signal));
   }
 
-  /** Asks the hub even if the model is in the cache, or was refused before. */
-  async pull(reference: string, signal: AbortSignal): Promise<LocatedModel> {
-    if (reference === 'auto') return this.orMaskedLm(known.discriminator, signal, 'pull');
-    return explained(reference, () => this.refresh(reference, signal));
+  /** Also takes a fitted head, `builtin`, and `auto`, which is ELECTRA. */
+  async locateDiscriminator(reference: string, signal: AbortSignal, mode: Mode = 'locate'): Promise<LocatedModel> {
+    if (reference === 'auto') return this.orStandIn(known.discriminator, BUILTIN, mode, signal);
+    const head = this.headFolderOf(reference);
+    if (head === undefined) return explained(reference, () => this.find(reference, mode, signal));
+    const { encoder, languages, digest } = await explained(reference, () => readHead(head));
+    return {
+      ...(await explained(`${encoder}, the encoder of ${reference}`, () => this.find(encoder, mode, signal))),
+      name: `${reference === BUILTIN ? BUILTIN : head}@${digest}`,
+      head,
+      languages: languages.length > 0 ? languages : undefined,
+    };
   }
 
-  async locateDiscriminator(reference: string, signal: AbortSignal): Promise<LocatedModel> {
-    return reference === 'auto'
-      ? this.orMaskedLm(known.discriminator, signal, 'locate')
-      : this.locate(reference, signal);
+  pull(reference: string, signal: AbortSignal): Promise<LocatedModel> {
+    return this.locateDiscriminator(reference, signal, 'pull');
   }
 
   /** The generator that was trained beside an ELECTRA discriminator, or a masked LM where there is none to be had. */
   async locateGeneratorFor(discriminator: LocatedModel, signal: AbortSignal): Promise<LocatedModel> {
     const size = /^google\/electra-(\w+)-discriminator@/.exec(discriminator.name)?.[1];
     return size
-      ? this.orMaskedLm(`google/electra-${size}-generator`, signal, 'locate')
+      ? this.orStandIn(`google/electra-${size}-generator`, known.maskedLm, 'locate', signal)
       : this.locate(known.maskedLm, signal);
   }
 
-  async needsNoDownload(reference: string): Promise<boolean> {
-    const repository = parseRepository(reference);
-    return (
-      isRemote(reference) ||
-      isFolder(reference) ||
-      (repository !== undefined && (await this.hub.cached(repository)) !== undefined)
-    );
+  /** The hub id that would have to be downloaded for a reference. It asks no hub. */
+  async missingFor(reference: string): Promise<string | undefined> {
+    if (reference === 'auto') {
+      const isRefused = (await this.refusals.recall(known.discriminator)) !== undefined;
+      return this.missingFor(isRefused ? BUILTIN : known.discriminator);
+    }
+    const head = this.headFolderOf(reference);
+    const id = head === undefined ? reference : (await explained(reference, () => readHead(head))).encoder;
+    if (isRemote(id) || isFolder(id)) return undefined;
+    const repository = parseRepository(id);
+    return repository && (await this.hub.cached(repository)) ? undefined : id;
+  }
+
+  private headFolderOf(reference: string): string | undefined {
+    if (reference === BUILTIN) return this.builtinFolder;
+    return isHeadFolder(reference) ? resolve(reference) : undefined;
   }
 
   /** Only a refusal leads to the stand-in. An outage must not change which model judges the user's text. */
-  private async orMaskedLm(id: string, signal: AbortSignal, mode: 'locate' | 'pull'): Promise<LocatedModel> {
+  private async orStandIn(id: string, standIn: string, mode: Mode, signal: AbortSignal): Promise<LocatedModel> {
     let answer = mode === 'locate' ? await this.refusals.recall(id) : undefined;
     if (answer === undefined) {
       try {
-        return await (mode === 'locate' ? this.find(id, signal) : this.refresh(id, signal));
+        return await this.find(id, mode, signal);
       } catch (error) {
         if (!(error instanceof Refusal)) throw explain(id, error);
         await this.refusals.remember(id, (answer = error.message));
@@ -69,24 +91,33 @@ export class ModelLibrary {
     }
     this.observer.notice({
       kind: 'substitute',
-      message: `The hub refused ${id} (${answer}), so ${known.maskedLm} stands in for it. "rtd-guard models pull" asks again.`,
+      message: `The hub refused ${id} (${answer}), so ${standIn} stands in for it. "rtd-guard models pull ${id}" asks again.`,
     });
-    return this[mode](known.maskedLm, signal);
+    return this.locateDiscriminator(standIn, signal, mode);
   }
 
-  private async find(reference: string, signal: AbortSignal): Promise<LocatedModel> {
+  private async find(reference: string, mode: Mode, signal: AbortSignal): Promise<LocatedModel> {
     if (isFolder(reference)) return locateFolder(resolve(reference));
     const repository = repositoryOf(reference);
-    return (await this.hub.cached(repository)) ?? this.hub.pull(repository, signal);
+    const cached = mode === 'locate' ? await this.hub.cached(repository) : undefined;
+    const model = cached ?? (await this.hub.pull(repository, signal));
+    if (mode === 'pull') await this.refusals.forget(repository.id);
+    return ENGLISH_ONLY.test(repository.id) ? { ...model, languages: ['en'] } : model;
   }
+}
 
-  private async refresh(reference: string, signal: AbortSignal): Promise<LocatedModel> {
-    if (isFolder(reference)) return locateFolder(resolve(reference));
-    const repository = repositoryOf(reference);
-    const model = await this.hub.pull(repository, signal);
-    await this.refusals.forget(repository.id);
-    return model;
-  }
+const ENGLISH_ONLY = new RegExp(known.englishOnly);
+
+/** The digest is of the contents, so a head keeps its name when it is copied. */
+async function readHead(folder: string): Promise<HeadManifest & { digest: string }> {
+  const manifest = await readManifest(folder);
+  const weights = join(folder, HEAD_FILES.weights);
+  if (!existsSync(weights)) throw new Problem(`it has no ${HEAD_FILES.weights}`);
+  const hash = createHash('sha256')
+    .update(await readFile(weights))
+    .update(manifest.layers.join());
+  const encoder = manifest.encoder.startsWith('.') ? resolve(folder, manifest.encoder) : manifest.encoder;
+  return { ...manifest, encoder, digest: hash.digest('hex').slice(0, 12) };
 }
 
 function isFolder(path: string): boolean {
@@ -111,7 +142,7 @@ async function locateFolder(folder: string): Promise<LocatedModel> {
   return { name: `${folder}@${fingerprint.digest('hex').slice(0, 12)}`, folder, isImmutable: false };
 }
 
-async function explained(reference: string, find: () => Promise<LocatedModel>): Promise<LocatedModel> {
+async function explained<T>(reference: string, find: () => Promise<T>): Promise<T> {
   try {
     return await find();
   } catch (error) {

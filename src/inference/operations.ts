@@ -2,7 +2,8 @@
 import type { Attempt } from '../core/failure';
 import type { Prediction, TextWithSpans, Token } from '../core/models';
 import type { Options } from '../core/options';
-import type { Edit } from '../core/span';
+import type { Edit, Span } from '../core/span';
+import type { HeadParameters } from './fitted-head';
 import type { LocatedModel } from './model-files';
 
 /** Every request names its model in full, so a restarted process has nothing to be told first. */
@@ -15,18 +16,34 @@ export interface Runtime {
 }
 
 export type Device = Exclude<Options['device'], 'auto'>;
-export type Role = 'victim' | 'discriminator';
+export type Role = 'victim' | 'discriminator' | 'encoder';
 
 export interface Operations {
   loadDiscriminator(model: ModelSpec): Promise<DiscriminatorFacts>;
   score(model: ModelSpec, texts: readonly string[]): Promise<Attempt<Token[]>[]>;
   fill(model: ModelSpec, texts: readonly TextWithSpans[]): Promise<Attempt<Edit[]>[]>;
+  suggest(model: ModelSpec, texts: readonly TextWithSpans[]): Promise<Attempt<string[][]>[]>;
+  readFeatures(model: ModelSpec, texts: readonly string[]): Promise<Attempt<PieceValues>[]>;
+  /** Of the loss, summed over the batch. */
+  headGradients(parameters: HeadParameters, batch: TrainingBatch, threads: number | undefined): Promise<HeadParameters>;
   loadVictim(model: ModelSpec): Promise<VictimFacts>;
   predict(model: ModelSpec, texts: readonly string[]): Promise<Attempt<Prediction>[]>;
   /** How many times faster than the CPU the device is. */
   raceDevice(runtime: Runtime): Promise<number>;
   /** The largest difference between a probability on the model's device and on the CPU in float32. */
   compareWithCpu(role: Role, model: ModelSpec): Promise<number>;
+}
+
+export interface PieceValues {
+  readonly pieces: readonly (Span & { readonly word: number })[];
+  /** Row-major, with a row for each piece. */
+  readonly values: Float32Array;
+}
+
+export interface TrainingBatch {
+  /** Row-major, with a row for each label. */
+  readonly features: Int8Array;
+  readonly labels: Float32Array;
 }
 
 export interface DiscriminatorFacts {

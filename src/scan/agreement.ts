@@ -1,4 +1,5 @@
 import { isFailure, itemAt } from '../core/failure';
+import { classOf } from '../core/labels';
 import type { Victim } from '../core/models';
 import type { Options } from '../core/options';
 import { percent, plural } from '../core/phrases';
@@ -30,20 +31,17 @@ export async function describeAgreement(
   );
   if (judged.length === 0) return `not measured: ${answers.find(isFailure)?.reason ?? ''}`;
 
-  const classes = Object.keys(itemAt(judged, 0).answer.probabilities);
-  const classOf = (label: string): string | undefined =>
-    classes.find((name) => name.toLowerCase() === label.trim().toLowerCase()) ??
-    (/^\d+(\.0+)?$/.test(label) ? classes[Number(label)] : undefined);
+  const named = (label: string): string | undefined => classOf(label, itemAt(judged, 0).answer);
   const labels = [...new Set(judged.map(({ label }) => label))].sort().slice(0, 10);
-  const matched = judged.filter(({ label }) => classOf(label) !== undefined);
+  const matched = judged.filter(({ label }) => named(label) !== undefined);
   if (matched.length === 0) {
     return `not measured: the labels (${labels.join(', ')}) are neither the classes' names nor their numbers from 0`;
   }
 
-  const agreed = matched.filter(({ answer, label }) => classOf(label) === answer.label).length;
+  const agreed = matched.filter(({ answer, label }) => named(label) === answer.label).length;
   const readings = labels
-    .filter((label) => classOf(label) !== label)
-    .map((label) => `${label} as ${classOf(label) ?? 'no class'}`);
+    .filter((label) => named(label) !== label)
+    .map((label) => `${label} as ${named(label) ?? 'no class'}`);
   const leftOut = examples.length - matched.length;
   return [
     `agrees with ${agreed} of ${plural(matched.length, 'random row')} (${percent(agreed / matched.length)})`,

@@ -1,54 +1,71 @@
 import type { Detector, Evidence } from '../core/detector';
-import { type Attempt, isFailure, itemAt } from '../core/failure';
-import type { Rule } from '../core/finding';
+import { andThen, type Attempt } from '../core/failure';
 import type { Discriminator, Victim } from '../core/models';
+import type { Observer } from '../core/observer';
 import type { Options } from '../core/options';
+import type { LanguageCheck } from '../detectors/language';
 import type { Placement } from '../inference/devices';
-import type { ResultCache } from '../store/result-cache';
+import { type Recalled, type ResultCache, throughCache } from '../store/result-cache';
+import { Judge } from './judge';
 
-export interface Examined {
-  readonly evidence: Attempt<Evidence>;
-  readonly cached: boolean;
+/** What a detector works with. It has only what it needs. */
+export interface Models {
+  readonly victim?: Victim;
+  readonly discriminator?: Discriminator;
+  readonly placement?: Placement;
+  readonly checkLanguage?: LanguageCheck;
 }
 
 /** A detector with its models, behind the cache. */
 export class Checker {
   /** Everything but the text that affects the evidence. */
   readonly identity: string;
+  private readonly warnings = new Set<string>();
 
   constructor(
     readonly detector: Detector,
-    readonly victim: Victim,
-    readonly discriminator: Discriminator,
-    readonly placement: Placement,
+    readonly models: Models,
     private readonly cache: ResultCache,
+    private readonly observer: Observer,
   ) {
-    this.identity = `${detector.identity} ${placement.device} ${placement.precision}`;
+    const { victim, discriminator, placement } = models;
+    const parts = [
+      victim?.name,
+      discriminator?.name,
+      discriminator?.languages,
+      placement?.device,
+      placement?.precision,
+    ];
+    this.identity = JSON.stringify([detector.name, detector.settings, ...parts]);
   }
 
   /** Asks no model. */
-  recall(texts: readonly string[]): Map<string, Evidence> {
-    return this.cache.recall(this.identity, texts);
+  recall(texts: readonly string[]): Map<string, Attempt<Evidence>> {
+    const refusals = texts.flatMap((text) => {
+      const failure = this.models.checkLanguage?.(text);
+      return failure ? [[text, failure] as const] : [];
+    });
+    return new Map<string, Attempt<Evidence>>([...this.cache.recall(this.identity, texts), ...refusals]);
   }
 
-  /** Equal texts cost one inference. A failure is never cached. */
-  async examine(texts: readonly string[], signal: AbortSignal): Promise<Examined[]> {
-    await this.victim.ensureAvailable(signal);
-    const distinct = [...new Set(texts)];
-    const known = this.recall(distinct);
-    const unknown = distinct.filter((text) => !known.has(text));
-    const results = unknown.length > 0 ? await this.detector.examine(unknown, signal) : [];
-
-    const fresh = new Map<string, Evidence>();
-    for (const [index, result] of results.entries()) if (!isFailure(result)) fresh.set(itemAt(unknown, index), result);
-    this.cache.store(this.identity, fresh);
-    return texts.map((text) => ({
-      evidence: known.get(text) ?? itemAt(results, unknown.indexOf(text)),
-      cached: known.has(text),
-    }));
+  async examine(texts: readonly string[], signal: AbortSignal): Promise<Recalled<Evidence>[]> {
+    await this.models.victim?.ensureAvailable(signal);
+    return throughCache(this.cache, this.identity, texts, (unknown) =>
+      andThen(
+        unknown.map((text) => this.models.checkLanguage?.(text) ?? { text }),
+        (readable) =>
+          this.detector.examine(
+            readable.map(({ text }) => text),
+            signal,
+          ),
+      ),
+    );
   }
 
-  ruleFor({ threshold }: Options): Rule {
-    return { detector: this.detector.name, threshold: threshold ?? this.detector.defaultThreshold };
+  judgeFor(options: Options): Judge {
+    return new Judge(this.detector, this.models, options, (message) => {
+      if (!this.warnings.has(message)) this.observer.notice({ kind: 'warning', message });
+      this.warnings.add(message);
+    });
   }
 }

@@ -3,6 +3,7 @@ import { open, readdir, realpath, stat } from 'node:fs/promises';
 import { join, sep } from 'node:path';
 import { codeOf, messageOf, Problem } from '../core/failure';
 import type { Unreadable } from '../core/passage';
+import { READABLE_FORMATS } from '../core/phrases';
 import type { Format } from '../formats/format';
 import { formatOfFile, FORMATS } from '../formats/index';
 import { LINE_FEED } from '../formats/lines';
@@ -30,7 +31,7 @@ export interface Skipped {
 }
 
 const TOOL_FOLDERS = new Set(['.git', '.hg', '.svn', 'node_modules', '__pycache__']);
-const OTHER_DATASETS = /\.(csv|tsv|parquet|arrow|xlsx?|(jsonl?|ndjson|csv|tsv|txt)\.(gz|zst|bz2|xz))$/i;
+const OTHER_DATASETS = /\.(parquet|arrow|xlsx?|(jsonl?|ndjson|csv|tsv|txt)\.(gz|zst|bz2|xz))$/i;
 const OWN_REPORT = /^\{"type":"(passage","file|summary","version)":/;
 const READABLE = FORMATS.flatMap((format) => format.extensions).join(', ');
 
@@ -99,7 +100,7 @@ class Walk {
       else await this.folder(file);
     } else if (OTHER_DATASETS.test(name)) {
       this.found.unreadable.push({ origin: { file }, reason: 'this format is not supported: convert it to JSONL' });
-    } else if (!format || !facts.isFile()) skip('not JSONL, Markdown or plain text');
+    } else if (!format || !facts.isFile()) skip(`not ${READABLE_FORMATS}`);
     else if (facts.size === 0) skip('empty');
     else if (OWN_REPORT.test(await startOf(file))) skip('a report by RTD-Guard');
     else await this.add(file, format, true);

@@ -1,15 +1,18 @@
-import { Problem } from '../core/failure';
+import { join } from 'node:path';
+import { declared, Problem } from '../core/failure';
 import { isRemote, urlOf } from '../core/hosts';
-import type { Victim } from '../core/models';
+import type { Discriminator, Victim } from '../core/models';
 import type { Observer } from '../core/observer';
 import { DEFAULT_VICTIM, type Options } from '../core/options';
-import { chooseIntervention } from '../detectors/interventions';
-import { RtdGuard } from '../detectors/rtd-guard';
+import { DETECTORS, modelsNeededBy } from '../detectors/index';
+import { languageCheck } from '../detectors/language';
 import { Hub } from '../inference/hub/hub';
 import { hubSettings } from '../inference/hub/settings';
 import { InferenceProcess } from '../inference/inference-process';
-import { LocalModels } from '../inference/local-models';
+import { type LocalModels, Placer } from '../inference/local-models';
+import type { LocatedModel } from '../inference/model-files';
 import { ModelLibrary } from '../inference/model-library';
+import type { Role } from '../inference/operations';
 import type { ResultCache } from '../store/result-cache';
 import type { Fingerprint, FingerprintStore } from '../victims/fingerprint';
 import { keyInEnvironment } from '../victims/keys';
@@ -18,8 +21,8 @@ import { watched } from '../victims/watch';
 import { Checker } from './checker';
 
 export interface EngineParts {
-  /** The built entry point of the inference process. */
-  readonly inferenceScript: string;
+  /** The folder of the build, which holds the inference process and the builtin head. */
+  readonly installation: string;
   readonly cache: ResultCache;
   readonly observer: Observer;
   readonly env: NodeJS.ProcessEnv;
@@ -35,16 +38,17 @@ export class Engine {
   /** How many texts the victims have been sent. */
   victimQueries = 0;
   private readonly inference: InferenceProcess;
-  private readonly models: LocalModels;
+  private readonly placer: Placer;
   private readonly checkers = new Map<string, Promise<Checker>>();
   private readonly lastOpened = new Map<string, Checker>();
   private readonly fingerprints: FingerprintStore;
   private readonly lifetime = new AbortController();
 
   constructor(private readonly parts: EngineParts) {
-    this.library = new ModelLibrary(new Hub(hubSettings(parts.env), parts.observer), parts.observer);
-    this.inference = new InferenceProcess(parts.inferenceScript, parts.observer);
-    this.models = new LocalModels(this.library, this.inference);
+    const { installation, observer } = parts;
+    this.library = new ModelLibrary(new Hub(hubSettings(parts.env), observer), observer, join(installation, 'builtin'));
+    this.inference = new InferenceProcess(join(installation, 'inference.js'), observer);
+    this.placer = new Placer(this.library, this.inference);
     this.fingerprints = {
       recall: (endpoint) => parts.cache.recall<Fingerprint>('fingerprint', [endpoint]).get(endpoint),
       store: (endpoint, fingerprint) => parts.cache.store('fingerprint', new Map([[endpoint, fingerprint]])),
@@ -70,6 +74,14 @@ export class Engine {
     return this.lastOpened.get(checkerKey(options));
   }
 
+  /** Chooses the device for some local models, and says which it is. */
+  async place(models: Partial<Record<Role, LocatedModel>>, options: Options): Promise<LocalModels> {
+    const local = await this.placer.place(models, options, this.lifetime.signal);
+    const { device, precision, reason } = local.placement;
+    this.parts.observer.notice({ kind: 'info', message: `Local models run on ${device} in ${precision}: ${reason}.` });
+    return local;
+  }
+
   /** Makes the next checkers look at their models afresh, in case one has been replaced. Loaded models stay loaded. */
   refresh(): void {
     this.checkers.clear();
@@ -82,20 +94,35 @@ export class Engine {
   }
 
   private async open(options: Options): Promise<Checker> {
-    const { observer, cache } = this.parts;
-    if (options.victim === DEFAULT_VICTIM) observer.notice({ kind: 'demonstration', message: DEMONSTRATION });
+    const { library, parts, lifetime } = this;
+    const needed = modelsNeededBy(options);
+    if (needed.victim === DEFAULT_VICTIM) parts.observer.notice({ kind: 'demonstration', message: DEMONSTRATION });
     // A server comes first, so that a wrong URL shows before any download.
-    const remote = isRemote(options.victim) ? await this.connect(options) : undefined;
-    const { placement, discriminator, openVictim, openFiller } = await this.models.open(options, this.lifetime.signal);
-    observer.notice({
-      kind: 'info',
-      message: `Local models run on ${placement.device} in ${placement.precision}: ${placement.reason}.`,
-    });
+    const remote = needed.victim !== undefined && isRemote(needed.victim) ? await this.connect(options) : undefined;
+    const located = {
+      victim: needed.victim === undefined || remote ? undefined : await library.locate(needed.victim, lifetime.signal),
+      discriminator:
+        needed.discriminator === undefined
+          ? undefined
+          : await library.locateDiscriminator(needed.discriminator, lifetime.signal),
+    };
+    const local = (located.victim ?? located.discriminator) && (await this.place(located, options));
+    const opened = located.discriminator && (await local?.discriminator(located.discriminator));
+    const discriminator = opened && withLanguages(opened, options.languages);
+    const answering = remote ?? (located.victim && (await local?.victim(located.victim, this.onQueries)));
+    const victim = answering && watched(answering, parts.observer);
 
-    const victim = watched(remote ?? (await openVictim(this.onQueries)), observer);
-    const intervention = await chooseIntervention(options.intervention, victim, openFiller);
-    const detector = new RtdGuard({ discriminator, victim, intervention, topK: options.topK });
-    return new Checker(detector, victim, discriminator, placement, cache);
+    const detector = await DETECTORS[options.detector].create(
+      {
+        victim: () => declared(victim),
+        discriminator: () => declared(discriminator),
+        openFiller: () => declared(local).filler(options.filler, declared(located.discriminator)),
+      },
+      options,
+    );
+    const checkLanguage = discriminator?.languages && (await languageCheck(discriminator.languages));
+    const models = { victim, discriminator, placement: local?.placement, checkLanguage };
+    return new Checker(detector, models, parts.cache, parts.observer);
   }
 
   private async connect(options: Options): Promise<Victim> {
@@ -120,8 +147,19 @@ export class Engine {
 const DEMONSTRATION =
   'The default victim judges the sentiment of film reviews, and is only a demonstration. A finding holds for the classifier that was asked, so choose your own.';
 
+function withLanguages(discriminator: Discriminator, languages = discriminator.languages): Discriminator {
+  return { ...discriminator, languages: languages?.length && !languages.includes('any') ? languages : undefined };
+}
+
 /** The options that only choose texts, or judge the evidence. */
-const NOT_THE_CHECKERS = new Set<string>(['threshold', 'field', 'idField', 'labelField'] satisfies (keyof Options)[]);
+const NOT_THE_CHECKERS = new Set<string>([
+  'threshold',
+  'calibration',
+  'trustLabels',
+  'field',
+  'idField',
+  'labelField',
+] satisfies (keyof Options)[]);
 
 function checkerKey(options: Options): string {
   return JSON.stringify(

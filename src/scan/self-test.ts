@@ -3,6 +3,7 @@ import { type Attempt, isFailure, itemAt, Problem } from '../core/failure';
 import { isLoopback, isRemote, urlOf } from '../core/hosts';
 import { type Discriminator, PLAIN_SENTENCES, probabilityOf, type Victim } from '../core/models';
 import type { Options } from '../core/options';
+import { describeThreshold } from '../core/phrases';
 import { textOf } from '../core/span';
 import { logOddsOf, wordsOf } from '../core/words';
 import { describeAgreement } from './agreement';
@@ -27,7 +28,26 @@ export async function selfTest(
   dataset: Input | undefined,
   signal: AbortSignal,
 ): Promise<SelfTest> {
-  const { discriminator, victim, placement } = checker;
+  const { discriminator, victim, placement } = checker.models;
+  const lines: SelfTest = [['detector', checker.detector.name]];
+  if (victim) lines.push(...(await tryVictim(victim, options, dataset, signal)));
+  if (discriminator) {
+    lines.push(['discriminator', discriminator.name], ['known swap', await describePointing(discriminator, signal)]);
+  }
+  if (placement) lines.push(['device', `${placement.device}, ${placement.precision} (${placement.reason})`]);
+  lines.push(
+    ['threshold', describeThreshold(checker.judgeFor(options).rule)],
+    ['speed', await describeSpeed(checker, signal)],
+  );
+  return lines;
+}
+
+async function tryVictim(
+  victim: Victim,
+  options: Options,
+  dataset: Input | undefined,
+  signal: AbortSignal,
+): Promise<SelfTest> {
   const prediction = itemAt(all(await victim.predict([SENTENCE], signal), 'victim'), 0);
   return [
     ['victim', victim.name],
@@ -38,10 +58,6 @@ export async function selfTest(
       'labels',
       dataset ? await describeAgreement(dataset, options, victim, signal) : 'not compared: no dataset was given',
     ],
-    ['discriminator', discriminator.name],
-    ['known swap', await describePointing(discriminator, signal)],
-    ['device', `${placement.device}, ${placement.precision} (${placement.reason})`],
-    ['speed', await describeSpeed(checker, signal)],
   ];
 }
 

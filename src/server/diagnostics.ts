@@ -1,8 +1,17 @@
 import { type Diagnostic, DiagnosticSeverity, Range } from 'vscode-languageserver';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
-import { type Checked, type Finding, noCounts, type Unchecked } from '../core/finding';
-import { describeScore, describeShift, excerpt, plural } from '../core/phrases';
-import { textOf } from '../core/span';
+import {
+  type Checked,
+  extentOf,
+  type Finding,
+  isLabelDoubt,
+  kindOf,
+  noCounts,
+  type Rule,
+  type Unchecked,
+} from '../core/finding';
+import { describeScore, plural } from '../core/phrases';
+import { describeOddities, describeWords } from '../core/reasons';
 import { replacedProbability, suspectWords } from '../core/words';
 import type { DocumentState } from '../protocol';
 import { rangeOf } from './ranges';
@@ -15,8 +24,8 @@ const MOST_SHOWN = 498;
 export interface Presentation {
   readonly state: DocumentState;
   readonly diagnostics: Diagnostic[];
-  /** Those that are shown. */
-  readonly flagged: Checked[];
+  /** The flagged rows and possible label errors that are shown. */
+  readonly listed: Checked[];
 }
 
 /** Why the passages without a finding will not get one. With neither, they will. */
@@ -31,17 +40,20 @@ export function present(
   document: TextDocument,
   findings: readonly Finding[],
   waiting: number,
+  rule: Rule | undefined,
   { failure, unsentTo }: Halt,
 ): Presentation {
   const counts = noCounts();
   for (const { status } of findings) counts[status]++;
   const flagged = findings
     .filter((finding): finding is Checked => finding.status === 'flagged')
-    .sort((a, b) => b.evidence.score - a.evidence.score)
+    .sort((a, b) => b.score - a.score)
     .slice(0, MOST_SHOWN);
   const unchecked = findings.filter((finding) => finding.status === 'unchecked').slice(0, MOST_SHOWN - flagged.length);
+  const doubts = findings.filter((finding): finding is Checked => isLabelDoubt(finding));
+  const listed = [...flagged, ...doubts].slice(0, MOST_SHOWN - unchecked.length);
   const diagnostics = [
-    ...flagged.map(flaggedDiagnostic),
+    ...listed.map(checkedDiagnostic),
     ...unchecked.map((finding) => uncheckedDiagnostic(document, finding)),
   ];
 
@@ -51,7 +63,7 @@ export function present(
     source: SOURCE,
     message,
   });
-  const total = counts.flagged + counts.unchecked;
+  const total = counts.flagged + counts.unchecked + doubts.length;
   if (diagnostics.length < total) {
     diagnostics.push(
       note(
@@ -72,29 +84,40 @@ export function present(
   }
   const pending = failure === undefined ? waiting - unsent : 0;
   counts.unchecked += waiting - pending;
-  const suspects = flagged.flatMap((finding) =>
-    suspectWords(finding.evidence).map((word) => ({
-      range: rangeOf(finding, word),
-      probability: replacedProbability(word),
-    })),
-  );
+  const suspects = flagged.flatMap(shadedIn);
   const { uri, version } = document;
   return {
-    state: { uri, version, counts, pending, unsent, suspects, failure },
+    state: { uri, version, counts, pending, rule, unsent, suspects, failure },
     diagnostics,
-    flagged,
+    listed,
   };
 }
 
-function flaggedDiagnostic(finding: Checked): Diagnostic {
-  const { text, evidence, threshold } = finding;
-  const words = suspectWords(evidence).map((word) => `"${excerpt(textOf(text, word), 40)}"`);
+/** A row that only its characters flag has no suspect words. */
+function shadedIn(finding: Checked): DocumentState['suspects'] {
+  const words = finding.score > finding.threshold ? suspectWords(finding.evidence) : [];
+  return [
+    ...words.map((word) => ({ range: rangeOf(finding, word), probability: replacedProbability(word) })),
+    ...finding.oddities.map((oddity) => ({ range: rangeOf(finding, oddity), probability: 1 })),
+  ];
+}
+
+/** For the Problems list. The hover adds the whole reason. */
+const HEADLINES: Readonly<Record<'substitution' | 'characters' | 'label', (finding: Checked) => string>> = {
+  substitution: (finding) =>
+    `Possibly reworded: ${describeWords(finding.text, finding.evidence) ?? 'the victim is unsure'} (${describeScore(finding)}).`,
+  characters: ({ text, oddities }) => `Odd characters: ${describeOddities(text, oddities)}.`,
+  label: ({ contradicted = '' }) => `Possible label error: the victim does not say ${contradicted}.`,
+};
+
+function checkedDiagnostic(finding: Checked): Diagnostic {
+  const code = kindOf(finding) ?? 'label';
   return {
-    range: rangeOf(finding, evidence.window),
-    severity: DiagnosticSeverity.Warning,
+    range: rangeOf(finding, extentOf(finding)),
+    severity: code === 'label' ? DiagnosticSeverity.Information : DiagnosticSeverity.Warning,
     source: SOURCE,
-    code: 'substitution',
-    message: `Possibly reworded: ${describeShift(evidence.before, evidence.after)} after masking ${words.join(', ')} (${describeScore(evidence.score, threshold)}).`,
+    code,
+    message: HEADLINES[code](finding),
   };
 }
 

@@ -1,6 +1,8 @@
 import { URI } from 'vscode-uri';
-import type { Finding } from '../core/finding';
+import { extentOf, type Finding, isLabelDoubt } from '../core/finding';
+import { reasonFor } from '../core/reasons';
 import type { ScanItem, ScanProgress, ScanResult } from '../protocol';
+import type { Checker } from '../scan/checker';
 import { discover } from '../scan/discovery';
 import { Scan } from '../scan/scan';
 import { rangeOf } from './ranges';
@@ -39,14 +41,9 @@ export async function scanFromDisk(
   return {
     counts: scan.counts,
     skipped: discovery.skipped.map(({ file, reason }) => ({ uri: uriOf(file), reason })),
-    models: [
-      ...new Set(
-        [...scan.checkers].flatMap(({ victim, discriminator }) => [
-          `Victim: ${victim.name}`,
-          `Discriminator: ${discriminator.name}`,
-        ]),
-      ),
-    ],
+    models: [...new Set([...scan.checkers].flatMap(namesIn))],
+    rules: [...scan.rules.values()],
+    warning: scan.warning,
     isCancelled: signal.aborted,
     failure: scan.failure,
   };
@@ -57,9 +54,15 @@ function itemsOf(finding: Finding): ScanItem[] {
   if (finding.status === 'unchecked') {
     return [{ status: 'unchecked', uri, line: finding.origin.line, reason: finding.reason }];
   }
-  if (finding.status === 'clear') return [];
-  const { window, score } = finding.evidence;
-  return [{ status: 'flagged', subject: subjectOf(uri, finding), range: rangeOf(finding, window), score }];
+  if (finding.status === 'clear' && !isLabelDoubt(finding)) return [];
+  const { status, score, text, oddities } = finding;
+  const place = { subject: subjectOf(uri, finding), range: rangeOf(finding, extentOf(finding)) };
+  return [{ status, ...place, score, hasOddCharacters: oddities.length > 0, explanation: reasonFor(text, finding) }];
+}
+
+function namesIn({ detector, models }: Checker): string[] {
+  const parts = Object.entries({ Detector: detector, Victim: models.victim, Discriminator: models.discriminator });
+  return parts.flatMap(([role, part]) => (part ? [`${role}: ${part.name}`] : []));
 }
 
 function uriOf(file: string): string {

@@ -4,12 +4,13 @@ import type { TextDocument } from 'vscode-languageserver-textdocument';
 import { batchesOf } from '../core/batches';
 import type { Evidence } from '../core/detector';
 import { type Attempt, isFailure, itemAt, messageOf } from '../core/failure';
-import { type Checked, type Finding, judge, type Rule, unchecked } from '../core/finding';
+import { type Checked, type Finding, unchecked } from '../core/finding';
 import { urlOf } from '../core/hosts';
 import type { Options } from '../core/options';
 import type { Entry, Passage } from '../core/passage';
 import type { DocumentState } from '../protocol';
 import type { Checker } from '../scan/checker';
+import type { Judge } from '../scan/judge';
 import { type Halt, present } from './diagnostics';
 import { readDocument } from './read-document';
 import type { Services } from './services';
@@ -26,7 +27,7 @@ export class DocumentSession {
   private evidence = new Map<string, Attempt<Evidence>>();
   /** Of the detector that the evidence came from. */
   private identity: string | undefined;
-  private published: { version: number; flagged: Checked[]; at: number } | undefined;
+  private published: { version: number; listed: Checked[]; at: number } | undefined;
   private worklist = new Worklist([]);
   private visible: readonly Range[] = [];
   private run = new AbortController();
@@ -38,8 +39,8 @@ export class DocumentSession {
   ) {}
 
   /** Empty from an edit until the document has been read again, since the positions may have moved. */
-  get flagged(): readonly Checked[] {
-    return this.published?.version === this.document.version ? this.published.flagged : [];
+  get listed(): readonly Checked[] {
+    return this.published?.version === this.document.version ? this.published.listed : [];
   }
 
   /** Abandons any check that is under way. */
@@ -62,7 +63,7 @@ export class DocumentSession {
     const { engine, workspace, observer } = this.services;
     const { uri } = this.document;
     let entries: Entry[] = [];
-    let rule: Rule | undefined;
+    let judge: Judge | undefined;
     try {
       await sleep(delayMs, undefined, { signal });
       const options = workspace.optionsFor(uri);
@@ -73,10 +74,10 @@ export class DocumentSession {
       if (!workspace.checksUnprompted(options)) return await this.showCached(entries, options, signal);
       if (this.identity === undefined) this.publish(entries, undefined); // Opening the models can take minutes.
       const checker = await engine.checkerFor(options, signal);
-      rule = checker.ruleFor(options);
-      await this.examine(entries, checker, rule, signal);
+      judge = checker.judgeFor(options);
+      await this.examine(entries, checker, judge, signal);
     } catch (error) {
-      if (!signal.aborted) this.publish(entries, rule, { failure: messageOf(error) });
+      if (!signal.aborted) this.publish(entries, judge, { failure: messageOf(error) });
     }
   }
 
@@ -90,15 +91,15 @@ export class DocumentSession {
       for (const [text, evidence] of checker?.recall(texts) ?? []) this.evidence.set(text, evidence);
       await sleep(0, undefined, { signal });
     }
-    this.publish(entries, checker?.ruleFor(options), { unsentTo: urlOf(options.victim).host });
+    this.publish(entries, checker?.judgeFor(options), { unsentTo: urlOf(options.victim).host });
   }
 
-  private async examine(entries: readonly Entry[], checker: Checker, rule: Rule, signal: AbortSignal): Promise<void> {
+  private async examine(entries: readonly Entry[], checker: Checker, judge: Judge, signal: AbortSignal): Promise<void> {
     const passages = passagesIn(entries);
     this.keepEvidenceOf(passages, checker.identity);
     const worklist = (this.worklist = new Worklist(passages.filter(({ text }) => !this.evidence.has(text))));
     worklist.setVisible(this.visible);
-    this.publish(entries, rule);
+    this.publish(entries, judge);
 
     while (!worklist.isEmpty) {
       const { priority } = worklist;
@@ -106,13 +107,13 @@ export class DocumentSession {
         const texts = worklist.takeBatch().map(({ text }) => text);
         const results = await checker.examine(texts, signal);
         signal.throwIfAborted();
-        for (const [index, { evidence }] of results.entries()) this.evidence.set(itemAt(texts, index), evidence);
+        for (const [index, { result }] of results.entries()) this.evidence.set(itemAt(texts, index), result);
       });
       signal.throwIfAborted();
       const isDue = performance.now() - (this.published?.at ?? 0) > PUBLISH_INTERVAL_MS;
-      if (priority === 'visible' || isDue) this.publish(entries, rule);
+      if (priority === 'visible' || isDue) this.publish(entries, judge);
     }
-    this.publish(entries, rule);
+    this.publish(entries, judge);
   }
 
   /** Drops the evidence of texts that are gone or came from another detector, and gives failures another try. */
@@ -122,14 +123,20 @@ export class DocumentSession {
     this.identity = identity;
   }
 
-  private publish(entries: readonly Entry[], rule: Rule | undefined, halt: Halt = {}): void {
+  private publish(entries: readonly Entry[], judge: Judge | undefined, halt: Halt = {}): void {
     const findings = entries.flatMap((entry): Finding[] => {
       if (isFailure(entry)) return [unchecked(entry)];
       const evidence = this.evidence.get(entry.text);
-      return evidence && rule ? [judge(entry, evidence, rule)] : [];
+      return evidence && judge ? [judge.finding(entry, evidence)] : [];
     });
-    const { state, diagnostics, flagged } = present(this.document, findings, entries.length - findings.length, halt);
-    this.published = { version: state.version, flagged, at: performance.now() };
+    const { state, diagnostics, listed } = present(
+      this.document,
+      findings,
+      entries.length - findings.length,
+      judge?.rule,
+      halt,
+    );
+    this.published = { version: state.version, listed, at: performance.now() };
     this.send(state, diagnostics);
   }
 }

@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import {
   type CancellationToken,
@@ -8,11 +7,13 @@ import {
 } from 'vscode-languageserver/node';
 import { type Attempt, messageOf } from '../core/failure';
 import type { Observer } from '../core/observer';
+import { modelsNeededBy } from '../detectors/index';
 import { describeDownload } from '../inference/inventory';
 import { type EditorSettings, toExtension, toServer } from '../protocol';
 import { Engine, type Gate } from '../scan/engine';
 import { Turns } from '../scan/turns';
 import { defaultCacheFolder, DiskCache, NO_CACHE } from '../store/result-cache';
+import { calibrateOn } from './calibration';
 import { testConnection } from './connection-test';
 import { scanFromDisk } from './disk-scan';
 import { explain, probe } from './explanations';
@@ -37,7 +38,7 @@ function serve(settings: EditorSettings): void {
   const cache = settings.noCache ? NO_CACHE : new DiskCache(settings.cacheDir ?? defaultCacheFolder(), observer);
   const gate: Gate = ({ origin }) => connection.sendRequest(toExtension.openGate, { origin });
   const engine = new Engine({
-    inferenceScript: join(__dirname, 'inference.js'),
+    installation: __dirname,
     cache,
     observer,
     env: process.env,
@@ -64,11 +65,13 @@ function serve(settings: EditorSettings): void {
   connection.onNotification(toServer.watch, ({ uri }) => open.watch(uri));
   connection.onNotification(toServer.visibleRanges, (ranges) => open.setVisible(ranges));
   connection.onHover(({ textDocument, position }) =>
-    hoverAt(textDocument.uri, open.flaggedIn(textDocument.uri), position),
+    hoverAt(textDocument.uri, open.listedIn(textDocument.uri), position),
   );
   connection.onRequest(
     toServer.pendingDownload,
-    async ({ uri, choice }) => (await describeDownload(engine.library, workspace.optionsFor(uri, choice))) ?? null,
+    async ({ uri, choice }) =>
+      (await describeDownload(engine.library, Object.values(modelsNeededBy(workspace.optionsFor(uri, choice))))) ??
+      null,
   );
   connection.onRequest(toServer.testConnection, (test, token) =>
     attempt(token, (signal) => testConnection(test, services, signal)),
@@ -86,6 +89,16 @@ function serve(settings: EditorSettings): void {
         connection.sendNotification(toExtension.scanProgress, progress),
       ),
     ).finally(() => open.recheckAll()),
+  );
+  connection.onRequest(toServer.calibrate, (request, token) =>
+    attempt(token, (signal) =>
+      calibrateOn(
+        request,
+        services,
+        signal,
+        (done, total) => void connection.sendNotification(toExtension.calibrationProgress, { done, total }),
+      ),
+    ),
   );
   process.on('exit', () => engine.close());
 }

@@ -22,8 +22,8 @@ export class OpenDocuments {
     documents.onDidClose(({ document }) => this.end(document.uri));
   }
 
-  flaggedIn(uri: string): readonly Checked[] {
-    return this.sessions.get(uri)?.flagged ?? [];
+  listedIn(uri: string): readonly Checked[] {
+    return this.sessions.get(uri)?.listed ?? [];
   }
 
   watch(uri: string): void {

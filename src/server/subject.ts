@@ -40,6 +40,7 @@ export function subjectOf(uri: string, { text, origin }: Passage): Subject {
   return {
     uri,
     text,
+    label: origin.label,
     title: `${nameOf(uri)}, line ${origin.line ?? 1}${origin.id === undefined ? '' : `, id ${origin.id}`}`,
   };
 }

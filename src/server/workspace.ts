@@ -1,6 +1,7 @@
 import { dirname, isAbsolute, relative, sep } from 'node:path';
 import picomatch from 'picomatch';
 import { URI } from 'vscode-uri';
+import type { Calibration } from '../core/calibration';
 import { isRemote, namesHost, urlOf } from '../core/hosts';
 import type { Observer } from '../core/observer';
 import {
@@ -66,6 +67,11 @@ export class Workspace {
     const path = uri === undefined ? undefined : pathOf(uri);
     const folder = path === undefined ? this.settings.folders[0] : dirname(path);
     return folder === undefined ? {} : this.configurations.above(folder).options;
+  }
+
+  /** Gives the path of the configuration that now holds it. */
+  saveCalibration(folder: string, calibration: Calibration): string {
+    return this.configurations.saveCalibration(folder, calibration);
   }
 
   /** Whether opening or editing a document may set its models to work. A server is otherwise asked only by a command. */

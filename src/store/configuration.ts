@@ -1,7 +1,8 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { parse, type ParseError, printParseErrorCode } from 'jsonc-parser';
+import { applyEdits, modify, parse, type ParseError, printParseErrorCode } from 'jsonc-parser';
 import { z } from 'zod';
+import { type Calibration, calibrationSchema } from '../core/calibration';
 import { messageOf, Problem } from '../core/failure';
 import type { Observer } from '../core/observer';
 import { MODEL_OPTIONS, type OptionLayer, optionsSchema, parseOptions, TRUSTED_OPTIONS } from '../core/options';
@@ -24,10 +25,13 @@ export const configurationSchema = optionsSchema.extend({
     .literal(VERSION, `this release reads version ${VERSION}, so update RTD-Guard`)
     .optional()
     .describe('The version of this format.'),
+  calibration: calibrationSchema.optional(),
   ...runSchema.shape,
 });
 
 export interface Configuration {
+  /** Absent if there is none. */
+  readonly file?: string;
   readonly options: OptionLayer;
   readonly run: z.output<typeof runSchema>;
 }
@@ -57,6 +61,32 @@ export class Configurations {
     return configuration;
   }
 
+  /** Writes into the nearest file, whose comments and other keys stay, or into a new one in the folder. Gives its path. */
+  saveCalibration(folder: string, calibration: Calibration): string {
+    const { file, options } = this.above(folder);
+    const target = file === undefined ? resolve(folder, CONFIGURATION_FILE) : realpathSync(file);
+    try {
+      const text =
+        file === undefined ? `{\n  "version": ${VERSION}\n}\n` : readFileSync(file, 'utf8').replace(/^\uFEFF/, '');
+      const edits = modify(text, ['calibration'], calibration, {
+        formattingOptions: { insertSpaces: true, tabSize: 2 },
+      });
+      const draft = `${target}.${process.pid}.tmp`;
+      writeFileSync(draft, applyEdits(text, edits));
+      renameSync(draft, target);
+    } catch (error) {
+      throw new Problem(`Cannot write ${target}: ${messageOf(error)}. The threshold is ${calibration.threshold}.`);
+    }
+    if (options.threshold !== undefined) {
+      this.observer.notice({
+        kind: 'warning',
+        message: `"threshold" in ${target} beats the calibration until you remove it.`,
+      });
+    }
+    this.byFolder.clear();
+    return target;
+  }
+
   private read(file: string): Configuration {
     try {
       const barred: readonly string[] = this.isTrusted ? NOT_FROM_A_FILE : [...NOT_FROM_A_FILE, ...TRUSTED_OPTIONS];
@@ -70,7 +100,11 @@ export class Configurations {
       const allowed = Object.fromEntries(entries.filter(([key]) => !barred.includes(key)));
       const values = parseOptions(configurationSchema, allowed, (key) => `"${key}"`);
       return {
-        options: withFoldersFrom(dirname(file), z.object(optionsSchema.shape).parse(values)),
+        file,
+        options: {
+          ...withFoldersFrom(dirname(file), z.object(optionsSchema.shape).parse(values)),
+          ...(values.calibration && { calibration: values.calibration }),
+        },
         run: runSchema.parse(values),
       };
     } catch (error) {
@@ -84,7 +118,7 @@ export function withFoldersFrom(base: string, options: OptionLayer): OptionLayer
   const resolved = { ...options };
   for (const key of MODEL_OPTIONS) {
     const value = options[key];
-    if (value === undefined || value === 'auto') continue;
+    if (value === undefined || value === 'auto' || value === 'builtin') continue;
     if (value.startsWith('.') || existsSync(resolve(base, value))) resolved[key] = resolve(base, value);
   }
   return resolved;

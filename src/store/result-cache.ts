@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import envPaths from 'env-paths';
 import { Database } from 'node-sqlite3-wasm';
 import type { Evidence } from '../core/detector';
-import { messageOf } from '../core/failure';
+import { type Attempt, isFailure, itemAt, messageOf } from '../core/failure';
 import type { Observer } from '../core/observer';
 
-/** Evidence by detector and text, and servers' fingerprints. It is disposable: whatever goes wrong with it costs only time. */
+/** Evidence, victims' answers and servers' fingerprints. It is disposable: whatever goes wrong with it costs only time. */
 export interface ResultCache {
   recall<T = Evidence>(identity: string, texts: readonly string[]): Map<string, T>;
   store(identity: string, results: ReadonlyMap<string, object>): void;
@@ -16,12 +16,36 @@ export interface ResultCache {
 
 export const NO_CACHE: ResultCache = { recall: () => new Map(), store: () => undefined, close: () => undefined };
 
+export interface Recalled<T extends object> {
+  readonly result: Attempt<T>;
+  readonly cached: boolean;
+}
+
+/** Equal texts are computed once. A failure is never cached. */
+export async function throughCache<T extends object>(
+  cache: ResultCache,
+  identity: string,
+  texts: readonly string[],
+  compute: (unknown: readonly string[]) => Promise<Attempt<T>[]>,
+): Promise<Recalled<T>[]> {
+  const distinct = [...new Set(texts)];
+  const known = cache.recall<T>(identity, distinct);
+  const unknown = distinct.filter((text) => !known.has(text));
+  const results = unknown.length > 0 ? await compute(unknown) : [];
+  const fresh = unknown.map((text, index) => [text, itemAt(results, index)] as const);
+  cache.store(identity, new Map(fresh.filter(([, result]) => !isFailure(result))));
+  return texts.map((text) => ({
+    result: known.get(text) ?? itemAt(results, unknown.indexOf(text)),
+    cached: known.has(text),
+  }));
+}
+
 export function defaultCacheFolder(): string {
   return envPaths('rtd-guard', { suffix: '' }).cache;
 }
 
 /** Raise this when evidence changes its shape, or a correction changes its values. */
-const VERSION = 1;
+const VERSION = 2;
 const MOST_BYTES = 1e9;
 /** A transaction takes milliseconds, so an older lock belongs to a process that was killed. */
 const STALE_LOCK_MS = 10_000;

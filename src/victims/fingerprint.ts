@@ -1,5 +1,4 @@
-import { itemAt } from '../core/failure';
-import { distanceBetween, type Prediction } from '../core/models';
+import { distanceOver, type Prediction } from '../core/models';
 
 /** A model is known by its answers to a few plain sentences, since most servers say nothing of a version. */
 export interface Fingerprint {
@@ -30,15 +29,9 @@ export async function recognise(
 ): Promise<Fingerprint> {
   const fresh = { id: crypto.randomUUID().slice(0, 8), answers, tolerance: LEAST_TOLERANCE };
   if (!last) return fresh;
-  const change = distance(last.answers, answers);
+  const change = distanceOver(last.answers, answers);
   if (change <= last.tolerance) return last;
   // Some servers, of language models above all, are noisy. A change must stand out from that noise.
-  const tolerance = Math.max(LEAST_TOLERANCE, 3 * distance(answers, await askAgain()));
+  const tolerance = Math.max(LEAST_TOLERANCE, 3 * distanceOver(answers, await askAgain()));
   return { ...(change <= tolerance ? last : fresh), tolerance };
-}
-
-function distance(a: readonly Prediction[], b: readonly Prediction[]): number {
-  return a.length === b.length
-    ? Math.max(...a.map((answer, index) => distanceBetween(answer, itemAt(b, index))))
-    : Infinity;
 }

@@ -70,6 +70,7 @@ export async function connect(url: URL, options: Options, parts: RemoteParts, op
   const maskToken = options.maskToken ?? (/roberta/i.test(connection.model ?? '') ? '<mask>' : '[MASK]');
   return {
     name: `${address}@${id}`,
+    fingerprint,
     maskToken,
     unknownToken: maskToken === '<mask>' ? '<unk>' : '[UNK]',
 

@@ -45,4 +45,4 @@ export function watched(victim: Victim, observer: Observer): Victim {
 }
 
 const HARD_LABELS =
-  'The victim gives only hard labels, 0 or 1, so only a flip can be seen and the threshold has no effect. Have it return probabilities or logits.';
+  'The victim gives only hard labels, 0 or 1, so only a flip can be seen, and fewer attacks are caught. Have it return probabilities or logits.';

@@ -1,43 +1,39 @@
 import type { JSX } from 'preact';
-import type { Evidence, Probe } from '../core/detector';
+import type { Evidence, Masking } from '../core/detector';
 import { isFailure } from '../core/failure';
-import { outcomeOf } from '../core/finding';
-import { probabilityOf } from '../core/models';
+import { type Assessment, isLabelDoubt } from '../core/finding';
+import { type Prediction, probabilityOf } from '../core/models';
 import { percent } from '../core/phrases';
+import { reasonFor, withOdditiesShown } from '../core/reasons';
+import { textOf } from '../core/span';
 import type { Explanation, Subject } from '../protocol';
 import { ClassBars, ScoreMeter } from './charts';
 import { send } from './host';
-import { useMasks } from './use-masks';
+import { type Masks, useMasks } from './use-masks';
 import { WordPicker } from './word-picker';
 
 export function ExplanationView({ subject, explanation }: { subject: Subject; explanation: Explanation }): JSX.Element {
-  const { evidence, threshold } = explanation;
-  const masks = useMasks(evidence);
+  const { assessment } = explanation;
+  const { text } = subject;
+  const masks = useMasks(assessment);
   const { probe } = masks;
-  const outcome = outcomeOf(evidence.score, threshold);
+  const verdict =
+    assessment.status === 'flagged' ? 'Flagged' : isLabelDoubt(assessment) ? 'Possible label error' : 'Clear';
   return (
     <main>
       <header>
-        <span class={`badge ${outcome}`}>{outcome === 'flagged' ? 'Flagged' : 'Clear'}</span>
+        <span class={`badge ${isLabelDoubt(assessment) ? '' : assessment.status}`}>{verdict}</span>
         <h1>{subject.title}</h1>
       </header>
+      <p class="reason">{reasonFor(text, assessment)}</p>
 
-      <section>
-        <div class="heading">
-          <h2>Text</h2>
-          <button class="link" disabled={!masks.isChanged} onClick={masks.reset}>
-            Restore the detector's masks
-          </button>
-        </div>
-        {evidence.windowCount > 1 && (
-          <p class="hint">This passage was checked in {evidence.windowCount} windows. This is the most suspect one.</p>
-        )}
-        <WordPicker text={subject.text} evidence={evidence} masks={masks} />
-        <p class="hint">
-          The stronger its shade, the more a word looks replaced. Framed words are masked. Click a word, or use the
-          arrow keys and Space, to mask or unmask it.
-        </p>
-      </section>
+      {assessment.oddities.length > 0 && (
+        <section>
+          <h2>Odd characters</h2>
+          <p class="text">{withOdditiesShown(text, assessment.oddities)}</p>
+        </section>
+      )}
+      <TextSection text={text} evidence={assessment.evidence} masks={masks} />
 
       <div class="answer" aria-busy={masks.isAsking}>
         {isFailure(probe) ? (
@@ -45,50 +41,99 @@ export function ExplanationView({ subject, explanation }: { subject: Subject; ex
             The victim could not be asked: {probe.reason}
           </p>
         ) : (
-          <>
-            <section>
-              <h2>Masked text</h2>
-              <p class="text masked-text">{maskedWindow(subject.text, evidence, probe)}</p>
-            </section>
-            <section>
-              <h2>The victim's answer</h2>
-              <p aria-live="polite">{describeChange(evidence, probe)}</p>
-              <ClassBars before={evidence.before} after={probe.after} />
-            </section>
-            <section>
-              <h2>{masks.isChanged ? 'Score with your masks' : 'Score'}</h2>
-              <ScoreMeter score={probe.score} threshold={threshold} />
-            </section>
-          </>
+          <Answer text={text} assessment={probe} scale={explanation.scale} isChanged={masks.isChanged} />
         )}
       </div>
-
-      <footer>
-        <dl>
-          <dt>Victim</dt>
-          <dd>{shortened(explanation.victim)}</dd>
-          <dt>Discriminator</dt>
-          <dd>{shortened(explanation.discriminator)}</dd>
-        </dl>
-        {explanation.isDemonstration && (
-          <p>
-            This victim judges sentiment, and is only a demonstration.{' '}
-            <button class="link" onClick={() => send({ type: 'chooseVictim' })}>
-              Connect your own classifier
-            </button>
-          </p>
-        )}
-      </footer>
+      <Models explanation={explanation} />
     </main>
   );
 }
 
+function TextSection({ text, evidence, masks }: { text: string; evidence: Evidence; masks: Masks }): JSX.Element {
+  const { masking, window, windowCount } = evidence;
+  return (
+    <section>
+      <div class="heading">
+        <h2>Text</h2>
+        {masking && (
+          <button class="link" disabled={!masks.isChanged} onClick={masks.reset}>
+            Restore the detector's masks
+          </button>
+        )}
+      </div>
+      {windowCount > 1 && (
+        <p class="hint">This passage was checked in {windowCount} windows. This is the most suspect one.</p>
+      )}
+      {masking ? (
+        <>
+          <WordPicker text={text} window={window} tokens={masking.tokens} masks={masks} />
+          <p class="hint">
+            The stronger its shade, the more a word looks replaced. Framed words are masked. Click a word, or use the
+            arrow keys and Space, to mask or unmask it.
+          </p>
+        </>
+      ) : (
+        <p class="text">{textOf(text, window)}</p>
+      )}
+    </section>
+  );
+}
+
+interface AnswerProps extends Pick<Explanation, 'assessment' | 'scale'> {
+  readonly text: string;
+  readonly isChanged: boolean;
+}
+
+function Answer({ text, assessment, scale, isChanged }: AnswerProps): JSX.Element | null {
+  const { before, masking } = assessment.evidence;
+  if (!before) return null;
+  return (
+    <>
+      {masking && (
+        <section>
+          <h2>Masked text</h2>
+          <p class="text masked-text">{maskedWindow(text, assessment, masking)}</p>
+        </section>
+      )}
+      <section>
+        <h2>The victim's answer</h2>
+        {masking && <p aria-live="polite">{describeChange(before, masking.after)}</p>}
+        <ClassBars before={before} after={masking?.after} />
+      </section>
+      <section>
+        <h2>{isChanged ? 'Score with your masks' : 'Score'}</h2>
+        <ScoreMeter assessment={assessment} scale={scale} />
+      </section>
+    </>
+  );
+}
+
+function Models({ explanation }: { explanation: Explanation }): JSX.Element {
+  const { assessment, victim, discriminator, isDemonstration } = explanation;
+  const names = Object.entries({ Detector: assessment.detector, Victim: victim, Discriminator: discriminator });
+  return (
+    <footer>
+      <dl>
+        {names.flatMap(([role, name]) => (name === undefined ? [] : [<dt>{role}</dt>, <dd>{shortened(name)}</dd>]))}
+      </dl>
+      {isDemonstration && (
+        <p>
+          This victim judges sentiment, and is only a demonstration.{' '}
+          <button class="link" onClick={() => send({ type: 'chooseVictim' })}>
+            Connect your own classifier
+          </button>
+        </p>
+      )}
+    </footer>
+  );
+}
+
 /** Masks change only the window, so what lies around it keeps its length. */
-function maskedWindow(text: string, { window }: Evidence, { maskedText }: Probe): string {
+function maskedWindow(text: string, { evidence: { window } }: Assessment, { maskedText }: Masking): string {
   return maskedText.slice(window.start, maskedText.length - (text.length - window.end));
 }
 
-function describeChange({ before }: Evidence, { after }: Probe): string {
+function describeChange(before: Prediction, after: Prediction): string {
   const from = percent(probabilityOf(before, before.label));
   const to = percent(probabilityOf(after, before.label));
   const verdict = after.label === before.label ? 'The answer stays the same.' : `The answer flips to ${after.label}.`;

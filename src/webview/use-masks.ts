@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
-import type { Evidence, Probe } from '../core/detector';
 import type { Attempt } from '../core/failure';
+import type { Assessment } from '../core/finding';
 import type { Token } from '../core/models';
 import type { Word } from '../core/words';
 import { listen, send } from './host';
@@ -10,7 +10,7 @@ export interface Masks {
   /** Whether the masks are the reader's own and no longer the detector's. */
   readonly isChanged: boolean;
   /** The victim's latest answer, which lags behind the masks while `isAsking`. */
-  readonly probe: Attempt<Probe>;
+  readonly probe: Attempt<Assessment>;
   readonly isAsking: boolean;
   readonly toggle: (word: Word) => void;
   readonly reset: () => void;
@@ -19,9 +19,12 @@ export interface Masks {
 let questions = 0;
 
 /** Which tokens are masked, and what the victim says to that. */
-export function useMasks(evidence: Evidence): Masks {
-  const original = { masked: evidence.suspects, probe: evidence, isAsking: false };
-  const [state, setState] = useState<{ masked: readonly Token[]; probe: Attempt<Probe>; isAsking: boolean }>(original);
+export function useMasks(assessment: Assessment): Masks {
+  const { tokens = [], suspects = [] } = assessment.evidence.masking ?? {};
+  const original = { masked: suspects, probe: assessment, isAsking: false };
+  const [state, setState] = useState<{ masked: readonly Token[]; probe: Attempt<Assessment>; isAsking: boolean }>(
+    original,
+  );
   const awaited = useRef<number | undefined>(undefined);
 
   useEffect(
@@ -38,15 +41,15 @@ export function useMasks(evidence: Evidence): Masks {
   return {
     ...state,
     isMasked,
-    isChanged: state.masked.length !== evidence.suspects.length || !evidence.suspects.every(isMasked),
+    isChanged: state.masked.length !== suspects.length || !suspects.every(isMasked),
     toggle(word) {
       const shouldMask = !word.pieces.some(isMasked);
-      const masked = evidence.tokens.filter((token) => (word.pieces.includes(token) ? shouldMask : isMasked(token)));
+      const masked = tokens.filter((token) => (word.pieces.includes(token) ? shouldMask : isMasked(token)));
       setState({ ...state, masked, isAsking: true });
       send({
         type: 'probe',
         id: (awaited.current = questions++),
-        spans: masked.map(({ start, end }) => ({ start, end })),
+        suspects: masked,
       });
     },
     reset() {

@@ -1,15 +1,21 @@
 import { Fragment, type JSX } from 'preact';
 import { useRef, useState } from 'preact/hooks';
-import type { Evidence } from '../core/detector';
-import { sigmoid } from '../core/models';
+import { sigmoid, type Token } from '../core/models';
 import { percent } from '../core/phrases';
-import { textOf } from '../core/span';
+import { type Span, textOf } from '../core/span';
 import { replacedProbability, wordsOf } from '../core/words';
 import type { Masks } from './use-masks';
 
+interface Props {
+  readonly text: string;
+  readonly window: Span;
+  readonly tokens: readonly Token[];
+  readonly masks: Masks;
+}
+
 /** The text, with each word a toggle. It is one tab stop, and the arrow keys move within it. */
-export function WordPicker({ text, evidence, masks }: { text: string; evidence: Evidence; masks: Masks }): JSX.Element {
-  const words = wordsOf(evidence.tokens);
+export function WordPicker({ text, window, tokens, masks }: Props): JSX.Element {
+  const words = wordsOf(tokens);
   const [current, setCurrent] = useState(0);
   const container = useRef<HTMLParagraphElement>(null);
 
@@ -34,7 +40,7 @@ export function WordPicker({ text, evidence, masks }: { text: string; evidence: 
         const description = `${percent(replacedProbability(word))} likely to have been replaced`;
         return (
           <Fragment key={word.start}>
-            {text.slice(words[index - 1]?.end ?? evidence.window.start, word.start)}
+            {text.slice(words[index - 1]?.end ?? window.start, word.start)}
             <button
               class="word"
               tabIndex={index === current ? 0 : -1}
@@ -57,7 +63,7 @@ export function WordPicker({ text, evidence, masks }: { text: string; evidence: 
           </Fragment>
         );
       })}
-      {text.slice(words.at(-1)?.end, evidence.window.end)}
+      {text.slice(words.at(-1)?.end, window.end)}
     </p>
   );
 }

@@ -9,7 +9,7 @@ import { folderWith, tinyModel, toJsonl } from '../support/files';
 import { labelled, mockServer, status, teiRoutes } from '../support/mock-victim';
 import { onPath } from '../support/tools';
 
-const LOCAL = ['--discriminator', tinyModel('electra-zip')];
+const LOCAL = ['--detector', 'rtd-guard', '--discriminator', tinyModel('electra-zip')];
 const input = '{"text": "The film was a joy."}';
 const against = (url: string) => [...LOCAL, '--victim', url, '--protocol', 'tei'];
 

@@ -24,7 +24,8 @@ describe('rtd-guard scan', () => {
       passages: [passage, broken],
       summary,
     } = await scan(['a.jsonl', ...TINY, '--threshold=-1'], { cwd });
-    const { score, before, after, tokens, ...rest } = passage;
+    const { score, before, after, tokens, reason, ...rest } = passage;
+    assert.match(reason, /“joy”.* swapped in\. The victim .* with 3 words masked/);
     assert.deepEqual(rest, {
       type: 'passage',
       file: 'a.jsonl',
@@ -37,6 +38,7 @@ describe('rtd-guard scan', () => {
       kind: 'substitution',
       detector: 'rtd-guard',
       threshold: -1,
+      calibration: 'manual',
       text: '😀 é joy',
       maskedText: '[MASK] [MASK] [MASK]',
     });
@@ -65,6 +67,9 @@ describe('rtd-guard scan', () => {
       flagged: 1,
       clear: 0,
       unchecked: 1,
+      labelDisagrees: 0,
+      detector: 'rtd-guard',
+      calibration: 'manual',
       cached: 0,
       victimQueries: 2,
       skipped: 0,
@@ -140,7 +145,7 @@ describe('rtd-guard scan', () => {
     const { stdout } = await cli(['scan', '-', ...TINY, '--no-cache', '--threshold=-1'], { input });
     assert.match(
       stdout,
-      /^-:1:\d+: flagged: .*id a\\u000ab\n {2}text +joy \\u001b\[2J\\u202e film\n[^]*victim .*bert-classifier@.*\ndiscriminator .*electra-legacy@/,
+      /^-:1:\d+: flagged: .*id a\\u000ab\n {2}text +joy \\u001b\[2J⟨U\+202E⟩ film\n[^]*victim .*bert-classifier@.*\ndiscriminator .*electra-legacy@/,
     );
   });
 
@@ -151,7 +156,7 @@ describe('rtd-guard scan', () => {
       parseJsonl(readFileSync(join(cwd, 'report.jsonl'), 'utf8')).map(({ type }) => type),
       ['passage', 'summary'],
     );
-    assert.match((await scan(['.', ...TINY, '--output', 'a.jsonl'], { cwd })).stderr, /one of the files to scan/);
+    assert.match((await scan(['.', ...TINY, '--output', 'a.jsonl'], { cwd })).stderr, /one of the files to read/);
     await scan(['a.jsonl', ...TINY, '--victim', '.', '--output', 'failed.jsonl'], { cwd });
     assert.deepEqual(
       [readdirSync(cwd), readFileSync(join(cwd, 'a.jsonl'), 'utf8')],

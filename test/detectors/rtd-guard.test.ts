@@ -8,7 +8,7 @@ describe('the rtd-guard detector', () => {
     const { detector, asked } = await fakeDetector({ topK: 2 });
     const [evidence] = await detector.examine(['sheer and dreadfulness too'], NEVER);
     assert.deepEqual(asked, ['sheer and dreadfulness too', '[MASK] and [MASK] too']);
-    assert.deepEqual([evidence.before.label, evidence.after.label], ['bad', 'good']);
+    assert.deepEqual([evidence.before.label, evidence.masking.after.label], ['bad', 'good']);
     assertClose([evidence.score], [(0.9 - 0.2) ** 2], 1e-12);
   });
 
@@ -18,9 +18,9 @@ describe('the rtd-guard detector', () => {
       const text = `${'It is a calm day. '.repeat(50)}Then dreadfulness`;
       const [evidence] = await detector.examine([text], NEVER);
       assert.ok(evidence.windowCount > 10 && evidence.score > 0.4);
-      assert.equal(evidence.maskedText, text.replace('dreadfulness', '[MASK]'));
+      assert.equal(evidence.masking.maskedText, text.replace('dreadfulness', '[MASK]'));
       assert.deepEqual(
-        evidence.suspects.map((token) => textOf(text, token)),
+        evidence.masking.suspects.map((token) => textOf(text, token)),
         ['dreadfulness'],
       );
     });
@@ -43,16 +43,16 @@ describe('the rtd-guard detector', () => {
     const { detector, asked } = await fakeDetector({ wordLimit: 6 });
     const text = 'It is a calm day. Then comes some dreadfulness here.';
     const [evidence] = await detector.examine([text], NEVER);
-    const probe = await detector.probe(text, evidence, [evidence.tokens.at(-1)], NEVER);
-    assert.equal(probe.maskedText, text.replace('here.', '[MASK]'));
-    assert.equal(asked.at(-1), probe.maskedText.slice(evidence.window.start));
+    const probe = await detector.probe(text, evidence, [evidence.masking.tokens.at(-1)], NEVER);
+    assert.equal(probe.masking.maskedText, text.replace('here.', '[MASK]'));
+    assert.equal(asked.at(-1), probe.masking.maskedText.slice(evidence.window.start));
     assert.equal(probe.score, 0);
   });
 
   it('deletes words without leaving two spaces', async () => {
     const { detector } = await fakeDetector({ topK: 3, intervention: 'delete' });
     const [evidence] = await detector.examine(['Longer a wordy phrase b'], NEVER);
-    assert.equal(evidence.maskedText, 'a b');
+    assert.equal(evidence.masking.maskedText, 'a b');
   });
 
   it('says what to do when the victim lacks the token of the intervention', async () => {

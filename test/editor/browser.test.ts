@@ -51,7 +51,7 @@ describe('the installed VSIX, in a browser', function () {
     await status(`${FLAGGED_LINES.length} flagged`).waitFor();
     await until('the squiggles', async () => (await find('.squiggly-warning').count()) === FLAGGED_LINES.length);
     await editor.runCommand('Notifications: Clear All Notifications');
-    const word = (await wordBox('potent'))!;
+    const word = (await editor.wordBox('potent'))!;
     const shades = await Promise.all(
       (await find('.view-overlays [class*=TextEditorDecorationType]').all()).map((shade) => shade.boundingBox()),
     );
@@ -64,11 +64,9 @@ describe('the installed VSIX, in a browser', function () {
   });
 
   it('shows both predictions in a hover, whose link opens the panel', async () => {
-    const word = (await wordBox('potent'))!;
-    await editor.page.mouse.move(word.x + 10, word.y + 8, { steps: 4 });
+    await editor.hoverOver('potent');
     const hover = find('.monaco-hover', 'Suspect word');
     assert.match(await hover.innerText(), /potent.*52\.9% likely[^]*POSITIVE\s+>99\.9%\s+1\.1%/);
-    await editor.screenshot('hover-light');
     await hover.getByText('Open in the panel').click();
     await maskedText('[MASK] dialogue is [MASK], and').waitFor();
     await editor.panel.getByText('The answer flips to NEGATIVE').waitFor();
@@ -106,7 +104,6 @@ describe('the installed VSIX, in a browser', function () {
     await editor.setTheme('Dark High Contrast', 'vscode-high-contrast');
     await editor.screenshot('scan-high-contrast');
     await editor.setTheme('Dark Modern', 'vscode-dark');
-    await editor.screenshot('scan-dark');
     assert.notEqual(await ink(), light);
   });
 
@@ -125,22 +122,6 @@ describe('the installed VSIX, in a browser', function () {
       /^default-src 'none'/,
     );
   });
-
-  /** Where a word of the text editor is on the screen. */
-  function wordBox(word: string) {
-    return find('.view-line', word).evaluate((line, wanted) => {
-      const nodes = document.createTreeWalker(line, NodeFilter.SHOW_TEXT);
-      while (nodes.nextNode()) {
-        const start = nodes.currentNode.textContent!.indexOf(wanted);
-        if (start < 0) continue;
-        const range = new Range();
-        range.setStart(nodes.currentNode, start);
-        range.setEnd(nodes.currentNode, start + wanted.length);
-        return range.getBoundingClientRect().toJSON() as DOMRect;
-      }
-      return undefined;
-    }, word);
-  }
 });
 
 describe('a cloned repository that turns checking on', () => {

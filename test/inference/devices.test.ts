@@ -114,7 +114,7 @@ describe('WebGPU, on a software adapter @real', function () {
   const cases = {
     'a tiny ELECTRA': [TINY, reference('electra')],
     'published models': [
-      ['--discriminator', 'distilbert/distilbert-base-uncased'],
+      ['--detector', 'rtd-guard', '--discriminator', 'distilbert/distilbert-base-uncased'],
       reference('distilbert').filter((_, row) => [2, 26].includes(row)),
     ],
   };

@@ -2,22 +2,23 @@ import assert from 'node:assert/strict';
 import { appendFileSync, existsSync, readdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { DEFAULT_VICTIM, resolveOptions } from '../../src/core/options';
+import { DEFAULT_VICTIM } from '../../src/core/options';
 import { Hub } from '../../src/inference/hub/hub';
 import { hubSettings } from '../../src/inference/hub/settings';
 import { describeDownload } from '../../src/inference/inventory';
 import { ModelLibrary } from '../../src/inference/model-library';
 import { NEVER, recorder } from '../support/fakes';
-import { alteredModel, folderWith, tinyModel } from '../support/files';
+import { alteredModel, folderWith, ROOT, tinyModel } from '../support/files';
 import { COMMIT, mockHub } from '../support/mock-hub';
 
 const ELECTRA = 'google/electra-small-discriminator';
-const STAND_IN = 'distilbert/distilbert-base-uncased';
+const STAND_IN = 'builtin';
 const WEIGHTS = readFileSync(tinyModel('bert-classifier/model.safetensors'));
 
 describe('the model library', () => {
   let hub, observer;
-  const library = (env = {}) => new ModelLibrary(new Hub(hubSettings({ ...hub.env, ...env }), observer), observer);
+  const library = (env = {}) =>
+    new ModelLibrary(new Hub(hubSettings({ ...hub.env, ...env }), observer), observer, join(ROOT, 'models/builtin'));
   const locate = (id = 'org/model', env = {}) => library(env).locate(id, NEVER);
   const weightsOf = ({ folder }) => readFileSync(join(folder, 'model.safetensors'));
   const ranges = () => hub.requests.filter(({ isCdn }) => isCdn).map(({ range }) => range);
@@ -31,7 +32,7 @@ describe('the model library', () => {
     hub = await mockHub({
       'org/model': tinyModel('bert-classifier'),
       [ELECTRA]: tinyModel('electra-legacy'),
-      [STAND_IN]: tinyModel('distilbert-masked'),
+      'FacebookAI/roberta-base': tinyModel('roberta-masked'),
     });
   });
   afterEach(() => hub.close());
@@ -98,7 +99,7 @@ describe('the model library', () => {
     hub.intercept = (request, response, bytes) => response.end(bytes.fill(1, 9000, 9001));
     await assert.rejects(locate(), /model\.safetensors arrived damaged/);
     assert.equal(readdirSync(join(hub.cache, 'models--org--model/blobs')).length, 3);
-    assert.equal(await library().needsNoDownload('org/model'), false);
+    assert.equal(await library().missingFor('org/model'), 'org/model');
   });
 
   it('downloads a file once when two ask at the same time', async () => {
@@ -164,13 +165,14 @@ describe('the model library', () => {
 
     it('gives the size of the download without a request', async () => {
       assert.equal(
-        await describeDownload(library(), resolveOptions()),
-        'about 324 MB of models (538 MB if your hub refuses ELECTRA)',
+        await describeDownload(library(), [DEFAULT_VICTIM, 'auto']),
+        'about 324 MB of models (771 MB if your hub refuses ELECTRA)',
       );
+      assert.equal(await describeDownload(library(), ['builtin']), 'about 502 MB of models');
       assert.deepEqual(hub.requests, []);
       hub.models[DEFAULT_VICTIM] = tinyModel('bert-classifier');
       await Promise.all([auto(), locate(DEFAULT_VICTIM)]);
-      assert.equal(await describeDownload(library(), resolveOptions()), undefined);
+      assert.equal(await describeDownload(library(), [DEFAULT_VICTIM, 'auto']), undefined);
     });
   });
 });

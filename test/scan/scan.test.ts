@@ -3,12 +3,10 @@ import { symlinkSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { Problem } from '../../src/core/failure';
 import { resolveOptions } from '../../src/core/options';
-import { Checker } from '../../src/scan/checker';
 import { discover } from '../../src/scan/discovery';
 import { Scan } from '../../src/scan/scan';
 import { Turns } from '../../src/scan/turns';
-import { NO_CACHE } from '../../src/store/result-cache';
-import { fakeDetector, NEVER, recorder } from '../support/fakes';
+import { fakeChecker, NEVER, recorder } from '../support/fakes';
 import { folderWith, toJsonl } from '../support/files';
 
 describe('a scan', () => {
@@ -16,8 +14,7 @@ describe('a scan', () => {
 
   /** Calls `before` ahead of each batch, with its number. */
   async function run(files, before = (batch: number): unknown => batch, signal = NEVER) {
-    const { detector, victim, discriminator, asked } = await fakeDetector();
-    const checker = new Checker(detector, victim, discriminator, { device: 'cpu', precision: 'float32' }, NO_CACHE);
+    const { checker, asked } = await fakeChecker();
     let batches = 0;
     const scan = new Scan(await discover([folderWith(files)], NEVER), {
       engine: { checkerFor: async () => checker },
@@ -33,7 +30,7 @@ describe('a scan', () => {
   it('reports in input order, and asks once about equal texts', async () => {
     const { findings, asked, scan } = await run({
       'a.jsonl': '{"text": "dreadfulness"}\nbad\n{"text": "calm"}\n{"text": "calm"}',
-      'b.csv': 'x',
+      'b.parquet': 'x',
     });
     assert.deepEqual(
       findings.map(({ status }) => status),
@@ -83,7 +80,7 @@ describe('discovery', () => {
     assert.deepEqual(
       skipped.map(({ file, reason }) => `${short(file)}: ${reason}`),
       [
-        '.gitignore: not JSONL, Markdown or plain text',
+        '.gitignore: not JSONL, CSV, TSV, Markdown or plain text',
         'empty.md: empty',
         'loop: already reached by another path',
         "node_modules: a tool's folder",

@@ -3,21 +3,18 @@ import { join } from 'node:path';
 import { Range } from 'vscode-languageserver';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import { URI } from 'vscode-uri';
-import { Checker } from '../../src/scan/checker';
 import { Turns } from '../../src/scan/turns';
 import { DocumentSession } from '../../src/server/document-session';
 import { hoverAt } from '../../src/server/hover';
 import { subjectAt } from '../../src/server/subject';
 import { Workspace } from '../../src/server/workspace';
-import { NO_CACHE } from '../../src/store/result-cache';
-import { fakeDetector, NEVER, recorder } from '../support/fakes';
+import { fakeChecker, NEVER, recorder } from '../support/fakes';
 import { folderWith, toJsonl } from '../support/files';
 import { until } from '../support/waiting';
 
 async function open(text: string, name = 'a.jsonl', settings = {}) {
   const root = folderWith();
-  const { detector, victim, discriminator, asked } = await fakeDetector();
-  const checker = new Checker(detector, victim, discriminator, { device: 'cpu', precision: 'float32' }, NO_CACHE);
+  const { checker, asked } = await fakeChecker();
   const workspace = new Workspace(
     { options: {}, include: [], folders: [root], isTrusted: true, typingHosts: [], ...settings },
     recorder(),
@@ -42,7 +39,7 @@ async function open(text: string, name = 'a.jsonl', settings = {}) {
   };
   const edit = (range: Range, newText: string) =>
     TextDocument.update(document, [{ range, text: newText }], document.version + 1);
-  const hover = (line: number, character: number) => hoverAt(document.uri, session.flagged, { line, character });
+  const hover = (line: number, character: number) => hoverAt(document.uri, session.listed, { line, character });
   return { document, session, workspace, turns, asked, published, settled, edit, hover };
 }
 
@@ -128,6 +125,7 @@ describe('an open document', () => {
     assert.deepEqual(await subjectAt(document, Range.create(0, 0, 0, 0), workspace), {
       uri: document.uri,
       text: 'café au lait',
+      label: undefined,
       title: 'a.jsonl, line 1, id 7',
     });
   });

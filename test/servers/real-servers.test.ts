@@ -5,7 +5,7 @@ import { scan } from '../support/cli';
 import { reference, SAMPLE, toJsonl } from '../support/files';
 import { startLlamaCpp, startMlflow, startMlServer } from './support/servers';
 
-const DISTILBERT = ['--discriminator', 'distilbert/distilbert-base-uncased'];
+const DISTILBERT = ['--detector', 'rtd-guard', '--discriminator', 'distilbert/distilbert-base-uncased'];
 
 describe('real model servers', () => {
   const input = toJsonl([...reference('distilbert'), { text: '123' }]);

@@ -16,6 +16,7 @@ describe('rtd-guard.json', () => {
       'models/mine/config.json': '',
     });
     assert.deepEqual(new Configurations(recorder()).above(join(root, 'a/b')), {
+      file: join(root, 'rtd-guard.json'),
       options: {
         victim: join(root, 'models/mine'),
         discriminator: 'google/electra-base-discriminator',
@@ -33,6 +34,15 @@ describe('rtd-guard.json', () => {
     });
   });
 
+  it('opens a calibration of version 1 whole', () => {
+    const stored = readFileSync(join(ROOT, 'test/fixtures/stored/calibration-1.json'), 'utf8');
+    assert.deepEqual(load(stored).options.calibration, JSON.parse(stored).calibration);
+    assert.throws(
+      () => load(stored.replace('"version": 1,\n    "threshold"', '"version": 2, "threshold"')),
+      /"calibration".*update RTD-Guard/,
+    );
+  });
+
   it('names the file and the fault', () => {
     assert.throws(() => load('{"treshold": 1}'), /rtd-guard\.json: "treshold": there is no such option/);
     assert.throws(() => load('{"topK": 0}'), /"topK": Too small/);
@@ -42,9 +52,8 @@ describe('rtd-guard.json', () => {
 
   it('cannot name a place to write, nor a model in an untrusted workspace', () => {
     const observer = recorder();
-    assert.deepEqual(load('{"output": "x", "cacheDir": "y", "victim": "a/b", "topK": 2}', observer, false), {
-      options: { topK: 2 },
-      run: {},
+    assert.deepEqual(load('{"output": "x", "cacheDir": "y", "victim": "a/b", "topK": 2}', observer, false).options, {
+      topK: 2,
     });
     assert.equal(observer.notices.length, 3);
   });

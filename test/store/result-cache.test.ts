@@ -20,7 +20,7 @@ describe('the result cache', () => {
   const store = () => use((cache) => cache.store('detector', results));
   beforeEach(() => {
     folder = folderWith();
-    file = join(folder, 'evidence-1.sqlite');
+    file = join(folder, 'evidence-2.sqlite');
     store();
   });
 

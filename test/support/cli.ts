@@ -3,7 +3,14 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { folderWith, parseJsonl, ROOT, tinyModel } from './files';
 
-export const TINY = ['--discriminator', tinyModel('electra-legacy'), '--victim', tinyModel('bert-classifier')];
+export const TINY = [
+  '--detector',
+  'rtd-guard',
+  '--discriminator',
+  tinyModel('electra-legacy'),
+  '--victim',
+  tinyModel('bert-classifier'),
+];
 
 interface Surroundings {
   readonly cwd?: string;

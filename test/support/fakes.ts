@@ -1,7 +1,10 @@
 import { predictionOf } from '../../src/core/models';
 import type { DownloadProgress, Notice } from '../../src/core/observer';
 import { chooseIntervention } from '../../src/detectors/interventions';
-import { RtdGuard } from '../../src/detectors/rtd-guard';
+import { MaskingDetector } from '../../src/detectors/masking';
+import { rtdGuard } from '../../src/detectors/rtd-guard';
+import { Checker } from '../../src/scan/checker';
+import { NO_CACHE } from '../../src/store/result-cache';
 
 export const NEVER = new AbortController().signal;
 
@@ -68,6 +71,12 @@ export async function fakeDetector({
     asked,
     victim,
     discriminator,
-    detector: new RtdGuard({ discriminator, victim, intervention: chosen, topK }),
+    detector: new MaskingDetector(rtdGuard(topK), { discriminator, victim, intervention: chosen }),
   };
+}
+
+export async function fakeChecker() {
+  const { detector, asked, ...models } = await fakeDetector();
+  const observer = recorder();
+  return { checker: new Checker(detector, models, NO_CACHE, observer), asked, observer };
 }

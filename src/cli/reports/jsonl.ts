@@ -1,5 +1,6 @@
-import type { Checked } from '../../core/finding';
+import { type Checked, isLabelDoubt, kindOf } from '../../core/finding';
 import { sigmoid } from '../../core/models';
+import { codePointOf, reasonFor } from '../../core/reasons';
 import { sourceRangeOf } from '../../core/source-map';
 import { countCodePoints, type Span, textOf } from '../../core/span';
 import { unicodeEscape } from '../terminal';
@@ -19,26 +20,37 @@ export const jsonlReport: Report = {
   summary: (summary) => line({ type: 'summary', version: VERSION, ...summary }),
 };
 
-function detailsOf({ status, text, map, evidence, detector, threshold }: Checked): object {
+function detailsOf(finding: Checked): object {
+  const { status, text, map, evidence, oddities, detector, score, threshold, calibration } = finding;
   const inCodePoints = ({ start, end }: Span): Span => ({
     start: countCodePoints(text.slice(0, start)),
     end: countCodePoints(text.slice(0, end)),
   });
+  const located = (span: Span): object => ({
+    text: textOf(text, span),
+    ...inCodePoints(span),
+    ...sourceRangeOf(map, span).start,
+  });
+  const characters = oddities.map((oddity) => ({
+    ...located(oddity),
+    type: oddity.type,
+    codePoint: codePointOf(textOf(text, oddity)),
+  }));
+  const masked = evidence.masking?.suspects.map((token) => ({ ...located(token), replaced: sigmoid(token.logOdds) }));
   return {
-    kind: status === 'flagged' ? 'substitution' : undefined,
+    kind: kindOf(finding),
+    labelDisagrees: isLabelDoubt(finding) || undefined,
+    reason: status === 'flagged' || isLabelDoubt(finding) ? reasonFor(text, finding) : undefined,
     detector,
-    score: evidence.score,
+    score,
     threshold,
+    calibration,
     text,
-    maskedText: evidence.maskedText,
+    maskedText: evidence.masking?.maskedText,
     before: evidence.before,
-    after: evidence.after,
-    tokens: evidence.suspects.map((token) => ({
-      text: textOf(text, token),
-      ...inCodePoints(token),
-      replaced: sigmoid(token.logOdds),
-      ...sourceRangeOf(map, token).start,
-    })),
+    after: evidence.masking?.after,
+    tokens: masked ?? [],
+    characters: characters.length > 0 ? characters : undefined,
     ...(evidence.windowCount > 1 && { windows: evidence.windowCount, window: inCodePoints(evidence.window) }),
   };
 }

@@ -23,6 +23,12 @@ export class Checkpoint {
     return new Checkpoint(tensors);
   }
 
+  /** An encoder that was saved without a head names its tensors without the family's prefix. */
+  under(prefix: string): Checkpoint {
+    if (!this.has('embeddings.word_embeddings.weight')) return this;
+    return new Checkpoint(new Map([...this.tensors].map(([name, tensor]) => [`${prefix}.${name}`, tensor])));
+  }
+
   all(): StoredTensor[] {
     return [...this.tensors.values()];
   }

@@ -1,3 +1,4 @@
+import { Float16Array } from '@petamoriken/float16';
 import { z } from 'zod';
 import { Problem } from '../../core/failure';
 import { readBytes, rowMajorStrides, type TensorIndex } from './tensor';
@@ -33,4 +34,26 @@ export function indexSafetensors(file: string, fileSize: number): TensorIndex {
     });
   }
   return index;
+}
+
+export interface NamedTensor {
+  readonly name: string;
+  readonly dtype: 'F32' | 'F16';
+  readonly shape: readonly number[];
+  readonly values: Float32Array;
+}
+
+export function encodeSafetensors(tensors: readonly NamedTensor[]): Buffer {
+  const header: Record<string, object> = {};
+  let end = 0;
+  const data = tensors.map(({ name, dtype, shape, values }) => {
+    const bytes = new Uint8Array((dtype === 'F16' ? new Float16Array(values) : values.slice()).buffer);
+    header[name] = { dtype, shape, data_offsets: [end, (end += bytes.length)] };
+    return bytes;
+  });
+  const json = JSON.stringify(header);
+  const aligned = Buffer.from(json.padEnd(8 * Math.ceil(json.length / 8)));
+  const length = Buffer.alloc(8);
+  length.writeBigUInt64LE(BigInt(aligned.length));
+  return Buffer.concat([length, aligned, ...data]);
 }

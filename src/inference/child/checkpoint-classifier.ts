@@ -4,7 +4,7 @@ import type { ModelConfig } from '../model-config';
 import type { ModelFiles } from '../model-files';
 import type { ModelSpec, VictimFacts } from '../operations';
 import { checkClassifiesTexts, type Classifier, predictionFrom } from './classifier';
-import { Transformer } from './transformer';
+import { publishedHead, Transformer } from './transformer';
 
 /** A classifier of one of the families whose graph we build. */
 export class CheckpointClassifier implements Classifier {
@@ -20,7 +20,10 @@ export class CheckpointClassifier implements Classifier {
 
   static async load(model: ModelSpec, files: ModelFiles): Promise<Classifier> {
     checkClassifiesTexts(files.config);
-    return new CheckpointClassifier(await Transformer.load(model, files, ['classification']), files.config);
+    return new CheckpointClassifier(
+      await Transformer.load(model, files, publishedHead('classification')),
+      files.config,
+    );
   }
 
   async predict(texts: readonly string[]): Promise<Attempt<Prediction>[]> {
@@ -28,7 +31,7 @@ export class CheckpointClassifier implements Classifier {
     const outputs = await andThen(tokenized, (batch) =>
       this.transformer.run(batch.map(({ ids }) => ({ ids, asked: [0] }))),
     );
-    return outputs.map((output) => mapSuccess(output, ({ scores }) => predictionFrom(scores, this.config)));
+    return outputs.map((output) => mapSuccess(output, ({ scores }) => predictionFrom([...scores], this.config)));
   }
 
   release(): Promise<void> {

@@ -2,13 +2,27 @@ import { LRUCache } from 'lru-cache';
 import { type Attempt, isFailure, itemAt, messageOf, Problem } from '../../core/failure';
 import { type Prediction, sigmoid, type TextWithSpans, type Token } from '../../core/models';
 import type { Edit } from '../../core/span';
+import type { HeadParameters } from '../fitted-head';
+import { featuresHead } from '../graph/fitted-head';
 import { folderSource, type ModelFiles, selectFiles } from '../model-files';
-import type { DiscriminatorFacts, ModelSpec, Operations, Role, Runtime, VictimFacts } from '../operations';
+import type {
+  DiscriminatorFacts,
+  ModelSpec,
+  Operations,
+  PieceValues,
+  Role,
+  Runtime,
+  TrainingBatch,
+  VictimFacts,
+} from '../operations';
 import { CheckpointClassifier } from './checkpoint-classifier';
 import type { Classifier } from './classifier';
 import { raceDevice } from './device-race';
 import { ExportedClassifier } from './exported-classifier';
+import { HeadGradients } from './head-gradients';
+import { Suggester } from './suggester';
 import { TokenScorer } from './token-scorer';
+import { Transformer } from './transformer';
 
 /** A short and a long one, since a GPU may have other kernels for long texts, and the short one gets padded. */
 const TRIAL_TEXTS = ['It was not a bad film.', 'The film was a joy, and the cast was good. '.repeat(4)];
@@ -19,6 +33,11 @@ export class ModelHost implements Operations {
   private readonly classifiers = new Shelf<Classifier>((model, files) =>
     files.kind === 'checkpoint' ? CheckpointClassifier.load(model, files) : ExportedClassifier.load(model, files),
   );
+  private readonly suggesters = new Shelf((model, files) => Suggester.load(model, files));
+  private readonly encoders = new Shelf((model, files) =>
+    Transformer.load(model, files, () => featuresHead(model.layers ?? [])),
+  );
+  private readonly gradients = new HeadGradients();
 
   async loadDiscriminator(model: ModelSpec): Promise<DiscriminatorFacts> {
     return (await this.scorers.get(model)).facts;
@@ -30,6 +49,22 @@ export class ModelHost implements Operations {
 
   async fill(model: ModelSpec, texts: readonly TextWithSpans[]): Promise<Attempt<Edit[]>[]> {
     return (await this.scorers.get(model)).fill(texts);
+  }
+
+  async suggest(model: ModelSpec, texts: readonly TextWithSpans[]): Promise<Attempt<string[][]>[]> {
+    return (await this.suggesters.get(model)).suggest(texts);
+  }
+
+  async readFeatures(model: ModelSpec, texts: readonly string[]): Promise<Attempt<PieceValues>[]> {
+    return (await this.encoders.get(model)).read(texts);
+  }
+
+  headGradients(
+    parameters: HeadParameters,
+    batch: TrainingBatch,
+    threads: number | undefined,
+  ): Promise<HeadParameters> {
+    return this.gradients.of(parameters, batch, threads);
   }
 
   async loadVictim(model: ModelSpec): Promise<VictimFacts> {
@@ -47,18 +82,20 @@ export class ModelHost implements Operations {
   async compareWithCpu(role: Role, model: ModelSpec): Promise<number> {
     const onCpu: ModelSpec = { ...model, device: 'cpu', precision: 'float32' };
     const expected = await this.probabilities(role, onCpu);
-    (role === 'victim' ? this.classifiers : this.scorers).unload(onCpu);
+    ({ victim: this.classifiers, discriminator: this.scorers, encoder: this.encoders })[role].unload(onCpu);
     const actual = await this.probabilities(role, model);
-    return Math.max(...expected.map((probability, index) => Math.abs(probability - itemAt(actual, index))));
+    return expected.reduce(
+      (gap, probability, index) => Math.max(gap, Math.abs(probability - itemAt(actual, index))),
+      0,
+    );
   }
 
   private async probabilities(role: Role, model: ModelSpec): Promise<number[]> {
-    const answers = await (role === 'victim' ? this.predict(model, TRIAL_TEXTS) : this.score(model, TRIAL_TEXTS));
-    return answers.flatMap((answer) => {
+    const operation = ({ victim: 'predict', discriminator: 'score', encoder: 'readFeatures' } as const)[role];
+    return (await this[operation](model, TRIAL_TEXTS)).flatMap((answer) => {
       if (isFailure(answer)) throw new Problem(answer.reason);
-      return Array.isArray(answer)
-        ? answer.map(({ logOdds }) => sigmoid(logOdds))
-        : Object.values(answer.probabilities);
+      if (Array.isArray(answer)) return answer.map(({ logOdds }) => sigmoid(logOdds));
+      return 'values' in answer ? Array.from(answer.values, sigmoid) : Object.values(answer.probabilities);
     });
   }
 }

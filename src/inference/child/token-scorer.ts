@@ -1,11 +1,18 @@
+import { join } from 'node:path';
+import { sum } from 'd3-array';
 import { andThen, type Attempt, isFailure, itemAt, mapSuccess, Problem } from '../../core/failure';
 import type { TextWithSpans, Token } from '../../core/models';
-import { type Edit, overlaps, type Span } from '../../core/span';
+import { type Edit, overlaps, type Span, textOf } from '../../core/span';
+import { wordsOf } from '../../core/words';
+import { Checkpoint } from '../checkpoint/checkpoint';
+import { HEAD_FILES, readManifest } from '../fitted-head';
+import { fittedHead } from '../graph/fitted-head';
 import type { ModelFiles } from '../model-files';
 import type { DiscriminatorFacts, ModelSpec } from '../operations';
-import { Transformer } from './transformer';
+import { fingerprintOf } from '../stored-encoder';
+import { type HeadChooser, publishedHead, Transformer } from './transformer';
 
-/** An ELECTRA discriminator, or a masked LM, which can serve as a discriminator and as a filler. */
+/** An ELECTRA discriminator, a fitted head on its encoder, or a masked LM, which can serve as a discriminator and as a filler. */
 export class TokenScorer {
   readonly facts: DiscriminatorFacts;
 
@@ -14,31 +21,19 @@ export class TokenScorer {
   }
 
   static async load(model: ModelSpec, files: ModelFiles): Promise<TokenScorer> {
-    if (files.kind !== 'checkpoint') {
-      throw new Problem(
-        'an ONNX export can only be a victim. A discriminator needs its safetensors or pytorch_model.bin',
-      );
-    }
-    return new TokenScorer(await Transformer.load(model, files, ['replaced-token', 'masked-lm']));
+    const chooser = model.head === undefined ? publishedHead('replaced-token', 'masked-lm') : headIn(model.head);
+    return new TokenScorer(await Transformer.load(model, files, chooser));
   }
 
   async score(texts: readonly string[]): Promise<Attempt<Token[]>[]> {
-    return andThen(await this.transformer.tokenizer.tokenize(texts), async (batch) => {
-      const outputs = await this.transformer.run(
-        batch.map(({ ids, pieces }) => ({ ids, asked: pieces.map((piece) => piece.index) })),
-      );
-      return batch.map(({ pieces }, text) =>
-        mapSuccess(itemAt(outputs, text), ({ scores }) => {
-          const tokens = pieces.map(({ start, end, word }, row) => ({
-            start,
-            end,
-            word,
-            logOdds: itemAt(scores, row),
-          }));
-          return mergeOverlaps(tokens, (a, b) => ({ ...a, logOdds: Math.max(a.logOdds, b.logOdds) }));
-        }),
-      );
-    });
+    return (await this.transformer.read(texts)).map((attempt, index) =>
+      mapSuccess(attempt, ({ pieces, values }) => {
+        const scored = pieces.map(({ start, end, word }, row) => ({ start, end, word, logOdds: itemAt(values, row) }));
+        const merged = mergeOverlaps(scored, (a, b) => ({ ...a, logOdds: Math.max(a.logOdds, b.logOdds) }));
+        const tokens = inReadersWords(itemAt(texts, index), merged);
+        return this.transformer.head === 'fitted' ? averagedByWord(tokens) : tokens;
+      }),
+    );
   }
 
   /** Masks each of the model's own pieces that a span touches, and predicts them all in one pass. */
@@ -70,6 +65,37 @@ export class TokenScorer {
   release(): Promise<void> {
     return this.transformer.release();
   }
+}
+
+function headIn(folder: string): HeadChooser {
+  return async (encoder) => {
+    const manifest = await readManifest(folder);
+    if (fingerprintOf(encoder, Math.max(...manifest.layers)) !== manifest.encoderFingerprint) {
+      throw new Problem(`its encoder, ${manifest.encoder}, has other weights than it was fitted on. Fit it again`);
+    }
+    return fittedHead(manifest.layers, await Checkpoint.open([join(folder, HEAD_FILES.weights)]));
+  };
+}
+
+const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
+
+/** To SentencePiece a word is all that lies between two spaces, with its comma, or a whole sentence of Chinese. */
+function inReadersWords(text: string, tokens: readonly Token[]): Token[] {
+  const canJoin = (token: Token): boolean =>
+    /[\p{L}\p{M}\p{N}]/u.test(textOf(text, token)) && !UNSPACED.test(textOf(text, token));
+  let word = -1;
+  return tokens.map((token, index) => {
+    const last = tokens[index - 1];
+    return { ...token, word: last?.word === token.word && canJoin(last) && canJoin(token) ? word : ++word };
+  });
+}
+
+/** A fitted head learnt from swaps of whole words. By its highest piece, a long rare word would have more chances to err. */
+function averagedByWord(tokens: readonly Token[]): Token[] {
+  return wordsOf(tokens).flatMap(({ pieces }) => {
+    const logOdds = sum(pieces, (piece) => piece.logOdds) / pieces.length;
+    return pieces.map((piece) => ({ ...piece, logOdds }));
+  });
 }
 
 /** Pieces can share a character: the bytes of an emoji do, and so do the letters of a Hangul syllable. */

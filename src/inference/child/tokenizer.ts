@@ -54,6 +54,11 @@ export class Tokenizer {
     );
   }
 
+  /** Undefined unless the token is a word by itself, which shows when a space parts two of it. */
+  async wordOf(id: number): Promise<string | undefined> {
+    return /^\s*(\p{L}[\p{L}\p{M}]*) \1$/u.exec(await this.native.decode([id, id], false))?.[1];
+  }
+
   /** A token as it would stand in a text, without the marks that say how it joins its neighbour. */
   async spell(id: number): Promise<string> {
     return (await this.native.decode([id], false)).trim().replace(/^##(?=.)/, '');

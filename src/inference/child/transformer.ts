@@ -1,13 +1,12 @@
-import { join } from 'node:path';
 import type { InferenceSession } from 'onnxruntime-node';
-import { type Attempt, itemAt, Problem } from '../../core/failure';
-import { Checkpoint } from '../checkpoint/checkpoint';
-import { type Architecture, architectureOf } from '../graph/architecture';
-import { buildGraph, type Head, headsIn } from '../graph/heads';
+import { andThen, type Attempt, itemAt, mapSuccess, Problem } from '../../core/failure';
+import type { Architecture } from '../graph/architecture';
+import { type Head, headNamed, headsIn, type PublishedHead } from '../graph/heads';
 import { Layers } from '../graph/layers';
 import { CopiedWeights, MappedWeights } from '../graph/weight-supply';
 import type { ModelFiles } from '../model-files';
-import type { ModelSpec } from '../operations';
+import type { ModelSpec, PieceValues } from '../operations';
+import { openEncoder, type StoredEncoder } from '../stored-encoder';
 import { pack, type Sequence } from './packing';
 import { RunPlanner } from './run-planner';
 import { loadNative, sessionOptions } from './runtime';
@@ -16,8 +15,22 @@ import { readTokenizerDefinition } from './tokenizer-definition';
 
 /** The graph's outputs for one sequence, row-major, with one row for each asked token. */
 export interface Outputs {
-  readonly scores: readonly number[];
+  readonly scores: Float32Array;
   readonly alternatives: readonly number[];
+}
+
+export type HeadChooser = (encoder: StoredEncoder) => Head | Promise<Head>;
+
+/** The first of the wanted heads that the checkpoint has. */
+export function publishedHead(...wanted: PublishedHead[]): HeadChooser {
+  const weightsOf = (head: PublishedHead): PublishedHead => (head === 'suggestions' ? 'masked-lm' : head);
+  return ({ checkpoint, architecture }) => {
+    const heads = headsIn(checkpoint, architecture);
+    const name = wanted.find((candidate) => heads.includes(weightsOf(candidate)));
+    if (name) return headNamed(name);
+    const others = heads.length > 0 ? `, only a ${heads.join(' and a ')} head` : '';
+    throw new Problem(`it has no ${wanted.map(weightsOf).join(' or ')} head${others}`);
+  };
 }
 
 /** A masked LM's logits take four bytes for each asked token and each entry of its vocabulary. */
@@ -26,31 +39,17 @@ const MOST_LOGITS = 32e6;
 /** A checkpoint, built into a graph and ready to run. */
 export class Transformer {
   private constructor(
-    readonly head: Head,
+    readonly head: Head['name'],
     readonly tokenizer: Tokenizer,
     private readonly architecture: Architecture,
     private readonly session: InferenceSession,
     private readonly planner: RunPlanner,
   ) {}
 
-  /** Uses the first of the wanted heads that the checkpoint has. */
-  static async load(model: ModelSpec, files: ModelFiles, wanted: readonly Head[]): Promise<Transformer> {
-    const architecture = architectureOf(files.config);
-    const checkpoint = await Checkpoint.open(files.weights.map((name) => join(model.folder, name))).catch(
-      (error: unknown) => {
-        throw error instanceof Problem
-          ? new Problem(`${error.message}. Get a fresh copy ("rtd-guard models pull ID" repairs a hub model)`)
-          : error;
-      },
-    );
-    const heads = headsIn(checkpoint, architecture);
-    const head = wanted.find((candidate) => heads.includes(candidate));
-    if (!head) {
-      throw new Problem(
-        `it has no ${wanted.join(' or ')} head${heads.length > 0 ? `, only a ${heads.join(' and a ')} head` : ''}`,
-      );
-    }
-
+  static async load(model: ModelSpec, files: ModelFiles, chooseHead: HeadChooser): Promise<Transformer> {
+    const encoder = await openEncoder(model.folder, files);
+    const { architecture, checkpoint } = encoder;
+    const head = await chooseHead(encoder);
     const definition = await readTokenizerDefinition(
       model.folder,
       files.tokenizer,
@@ -58,23 +57,42 @@ export class Transformer {
     );
     const tokenizer = await Tokenizer.create(definition, architecture.positions - architecture.firstPosition);
     const supply = (model.isImmutable ? MappedWeights.of(checkpoint) : undefined) ?? new CopiedWeights();
-    const graph = buildGraph(new Layers(checkpoint, architecture, supply, model), head);
+    const layers = new Layers(checkpoint, architecture, supply, model);
+    head.build(layers);
     const runtime = await loadNative('ONNX Runtime', () => import('onnxruntime-node'));
-    const session = await runtime.InferenceSession.create(graph, supply.addTo(sessionOptions(model)));
-    const mostAsked = head === 'masked-lm' ? MOST_LOGITS / architecture.vocabulary : Infinity;
+    const session = await runtime.InferenceSession.create(layers.graph.finish(), supply.addTo(sessionOptions(model)));
+    const mostAsked = ['masked-lm', 'suggestions'].includes(head.name)
+      ? MOST_LOGITS / architecture.vocabulary
+      : Infinity;
     // Padding costs a CPU time, whereas a GPU is kept busy only by large runs.
     const planner = new RunPlanner(model.device === 'cpu' ? 1024 : 8192, mostAsked);
-    return new Transformer(head, tokenizer, architecture, session, planner);
+    return new Transformer(head.name, tokenizer, architecture, session, planner);
+  }
+
+  get vocabulary(): number {
+    return this.architecture.vocabulary;
+  }
+
+  /** The `scores` of every piece of each text. */
+  async read(texts: readonly string[]): Promise<Attempt<PieceValues>[]> {
+    return andThen(await this.tokenizer.tokenize(texts), async (batch) => {
+      const outputs = await this.run(
+        batch.map(({ ids, pieces }) => ({ ids, asked: pieces.map(({ index }) => index) })),
+      );
+      return batch.map(({ pieces }, text) =>
+        mapSuccess(itemAt(outputs, text), ({ scores }) => ({ pieces, values: scores })),
+      );
+    });
   }
 
   async run(sequences: readonly Sequence[]): Promise<Attempt<Outputs>[]> {
-    const { vocabulary } = this.architecture;
+    const { vocabulary } = this;
     if (sequences.some(({ ids }) => ids.some((id) => id >= vocabulary))) {
       throw new Problem(
         `The model's tokenizer has more tokens than the ${vocabulary} that its weights know. They do not belong together.`,
       );
     }
-    const results: Attempt<Outputs>[] = sequences.map(() => ({ scores: [], alternatives: [] }));
+    const results: Attempt<Outputs>[] = sequences.map(() => ({ scores: new Float32Array(), alternatives: [] }));
     await this.planner.runAll(sequences, async (indices) => {
       const outputs = await this.runOnce(indices.map((index) => itemAt(sequences, index)));
       for (const [place, output] of outputs.entries()) {
@@ -91,14 +109,15 @@ export class Transformer {
       ([name, { data, dims }]) => [name, new Tensor('int32', data, dims)] as const,
     );
     const outputs = await this.session.run(Object.fromEntries(feeds));
-    const numbers = (name: keyof Outputs): number[] =>
-      Array.from((outputs[name]?.data ?? []) as ArrayLike<number | bigint>, Number);
-    const [scores, alternatives] = [numbers('scores'), numbers('alternatives')];
-    const width = scores.length / inputs.asked.data.length;
-    return sequences.map(({ asked }) => ({
-      scores: scores.splice(0, asked.length * width),
-      alternatives: alternatives.splice(0, asked.length),
-    }));
+    const scores = (outputs.scores?.data ?? new Float32Array()) as Float32Array;
+    const alternatives = Array.from((outputs.alternatives?.data ?? []) as ArrayLike<bigint>, Number);
+    let done = 0;
+    return sequences.map(({ asked }) => {
+      const rows = [done, (done += asked.length)];
+      const partOf = ({ length }: ArrayLike<number>): number[] =>
+        rows.map((row) => (row * length) / inputs.asked.data.length);
+      return { scores: scores.subarray(...partOf(scores)), alternatives: alternatives.slice(...partOf(alternatives)) };
+    });
   }
 
   release(): Promise<void> {

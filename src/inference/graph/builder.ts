@@ -14,7 +14,7 @@ export interface WeightLocation {
 }
 
 type Attributes = Readonly<Record<string, number | number[] | { float: number }>>;
-type ElementType = 'FLOAT' | 'FLOAT16' | 'INT32' | 'INT64';
+type ElementType = 'FLOAT' | 'FLOAT16' | 'INT8' | 'INT32' | 'INT64';
 
 const { DataType, DataLocation } = onnx.TensorProto;
 const { AttributeType } = onnx.AttributeProto;
@@ -76,6 +76,13 @@ export class GraphBuilder {
       return { name: key, type: AttributeType.FLOAT, f: value.float };
     });
     this.nodes.push({ name, opType, domain, input: [...inputs], output: [name], attribute });
+    return name;
+  }
+
+  /** The columns of each row's largest values, largest first. */
+  topColumns(rows: Value, count: number): Value {
+    const name = `TopK_${this.nodes.length}`;
+    this.nodes.push({ name, opType: 'TopK', input: [rows, this.integers(count)], output: [`${name}_values`, name] });
     return name;
   }
 

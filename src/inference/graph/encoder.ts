@@ -26,18 +26,24 @@ type Inputs = Readonly<Record<EncoderInput, Value>>;
 export interface Encoded {
   /** [asked, hidden] */
   readonly states: Value;
+  /** [tokens, hidden] for the embeddings and for each layer but the last. */
+  readonly below: readonly Value[];
   readonly inputs: Inputs;
 }
 
-export function encode(layers: Layers): Encoded {
-  const { graph, architecture } = layers;
+export function encode(layers: Layers, depth = layers.architecture.layers): Encoded {
+  const { graph } = layers;
   const inputs = Object.fromEntries(
     Object.entries(ENCODER_INPUTS).map(([name, axes]) => [name, graph.input(name, 'INT32', axes)]),
   ) as Inputs;
   const attend = attentionOver(layers, inputs.mask);
   let states = embed(layers, inputs);
-  for (let index = 0; index < architecture.layers; index++) states = transform(layers, inputs, attend, states, index);
-  return { states, inputs };
+  const below: Value[] = [];
+  for (let index = 0; index < depth; index++) {
+    below.push(states);
+    states = transform(layers, inputs, attend, states, { index, isLast: index === depth - 1 });
+  }
+  return { states, below, inputs };
 }
 
 export function wordEmbeddings(layers: Layers): Value {
@@ -62,12 +68,18 @@ function embed(layers: Layers, inputs: Inputs): Value {
   return embedding === hidden ? embedded : layers.linear(embedded, [`${name}_project`, hidden, embedding]);
 }
 
-function transform(layers: Layers, inputs: Inputs, attend: Attention, states: Value, index: number): Value {
+function transform(
+  layers: Layers,
+  inputs: Inputs,
+  attend: Attention,
+  states: Value,
+  { index, isLast }: { index: number; isLast: boolean },
+): Value {
   const { graph } = layers;
   const { family, hidden, inner, activation } = layers.architecture;
   const named = (part: keyof typeof family.layer): string =>
     `${family.prefix}.${family.layer.stack}.${index}.${family.layer[part]}`;
-  const isLast = index === layers.architecture.layers - 1;
+
   const kept = (rows: Value): Value => (isLast ? layers.rows(rows, inputs.asked) : rows);
 
   const gridOf = (part: 'query' | 'key' | 'value'): Value =>

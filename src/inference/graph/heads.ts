@@ -5,37 +5,47 @@ import type { Value } from './builder';
 import { encode, type Encoded, wordEmbeddings } from './encoder';
 import type { Layers } from './layers';
 
+/** What stands on top of an encoder. It builds the whole graph, whose outputs have a row for each asked token. */
+export interface Head {
+  readonly name: PublishedHead | 'features' | 'fitted';
+  readonly build: (layers: Layers) => void;
+}
+
 /**
- * What a graph gives for each asked token:
- * - `replaced-token`: `scores`, the log-odds that it was replaced.
+ * The heads whose weights come with a checkpoint, and their outputs:
+ * - `replaced-token`: `scores`, the log-odds that the token was replaced.
  * - `masked-lm`: the same `scores`, and `alternatives`, the id of the likeliest other token.
+ * - `suggestions`: `alternatives`, the ids of the likeliest tokens, from the same weights.
  * - `classification`: `scores`, one logit for each class.
  */
-export type Head = 'replaced-token' | 'masked-lm' | 'classification';
+export type PublishedHead = 'replaced-token' | 'masked-lm' | 'suggestions' | 'classification';
+
+/** How many the `suggestions` head gives, unless the vocabulary is smaller. */
+export const SUGGESTIONS = 50;
 
 const REPLACED_TOKEN = 'discriminator_predictions';
 
-export function headsIn(checkpoint: Checkpoint, { family }: Architecture): Head[] {
-  const layerOf: Record<Head, string> = {
-    'replaced-token': `${REPLACED_TOKEN}.dense_prediction`,
-    'masked-lm': family.maskedLm.dense,
-    classification: family.classifier.output,
-  };
-  return (Object.keys(layerOf) as Head[]).filter((head) => checkpoint.has(`${layerOf[head]}.weight`));
+export function headsIn(checkpoint: Checkpoint, { family }: Architecture): PublishedHead[] {
+  const layers = [
+    ['replaced-token', `${REPLACED_TOKEN}.dense_prediction`],
+    ['masked-lm', family.maskedLm.dense],
+    ['classification', family.classifier.output],
+  ] as const;
+  return layers.filter(([, layer]) => checkpoint.has(`${layer}.weight`)).map(([head]) => head);
 }
 
 function classCount(checkpoint: Checkpoint, { family }: Architecture): number {
   return itemAt(checkpoint.shapeOf(`${family.classifier.output}.weight`), 0);
 }
 
-export function buildGraph(layers: Layers, head: Head): Uint8Array {
-  BUILDERS[head](layers, encode(layers));
-  return layers.graph.finish();
+export function headNamed(name: PublishedHead): Head {
+  return { name, build: (layers) => BUILDERS[name](layers, encode(layers)) };
 }
 
-const BUILDERS: Readonly<Record<Head, (layers: Layers, encoded: Encoded) => void>> = {
+const BUILDERS: Readonly<Record<PublishedHead, (layers: Layers, encoded: Encoded) => void>> = {
   'replaced-token': replacedTokenHead,
   'masked-lm': maskedLmHead,
+  suggestions: suggestionsHead,
   classification: classificationHead,
 };
 
@@ -65,17 +75,8 @@ const EXCLUDED = -30000;
  * is the log-sum-exp of the other tokens' logits, less its own. The vocabulary's logits never leave the graph.
  */
 function maskedLmHead(layers: Layers, { states, inputs }: Encoded): void {
-  const { graph, checkpoint } = layers;
-  const { family, hidden, embedding, vocabulary, activation, tiesEmbeddings } = layers.architecture;
-  const names = family.maskedLm;
-  const dense = layers.activated(states, [names.dense, embedding, hidden], names.activation ?? activation);
-  const product = layers.product(
-    layers.normalized(dense, names.norm, embedding),
-    tiesEmbeddings ? wordEmbeddings(layers) : layers.weight(`${names.decoder}.weight`, vocabulary, embedding),
-    layers.weight(names.biases.findLast((name) => checkpoint.has(name)) ?? names.biases[0], vocabulary),
-  );
-
-  const logits = layers.widened(product);
+  const { graph } = layers;
+  const logits = vocabularyLogits(layers, states);
   const pick = (rows: Value, columns: Value): Value => graph.node('GatherElements', [rows, columns], { axis: 1 });
   const ownIds = graph.node('Unsqueeze', [layers.rows(inputs.ids, inputs.asked), graph.integers(1)]);
   const own = pick(logits, ownIds);
@@ -87,4 +88,22 @@ function maskedLmHead(layers: Layers, { states, inputs }: Encoded): void {
   const logSumExp = graph.node('Sub', [pick(others, likeliest), pick(graph.node('LogSoftmax', [others]), likeliest)]);
   graph.output('scores', 'FLOAT', graph.node('Sub', [logSumExp, own]));
   graph.output('alternatives', 'INT64', likeliest);
+}
+
+function suggestionsHead(layers: Layers, { states }: Encoded): void {
+  const count = Math.min(SUGGESTIONS, layers.architecture.vocabulary);
+  layers.graph.output('alternatives', 'INT64', layers.graph.topColumns(vocabularyLogits(layers, states), count));
+}
+
+function vocabularyLogits(layers: Layers, states: Value): Value {
+  const { checkpoint } = layers;
+  const { family, hidden, embedding, vocabulary, activation, tiesEmbeddings } = layers.architecture;
+  const names = family.maskedLm;
+  const dense = layers.activated(states, [names.dense, embedding, hidden], names.activation ?? activation);
+  const product = layers.product(
+    layers.normalized(dense, names.norm, embedding),
+    tiesEmbeddings ? wordEmbeddings(layers) : layers.weight(`${names.decoder}.weight`, vocabulary, embedding),
+    layers.weight(names.biases.findLast((name) => checkpoint.has(name)) ?? names.biases[0], vocabulary),
+  );
+  return layers.widened(product);
 }

@@ -126,6 +126,30 @@ export class BrowserEditor {
     await this.panel.locator(`body.${bodyClass}`).waitFor();
   }
 
+  /** Where a word of the text editor is on the screen. */
+  wordBox(word: string) {
+    return this.page
+      .locator('.view-line', { hasText: word })
+      .first()
+      .evaluate((line, wanted) => {
+        const nodes = document.createTreeWalker(line, NodeFilter.SHOW_TEXT);
+        while (nodes.nextNode()) {
+          const start = nodes.currentNode.textContent!.indexOf(wanted);
+          if (start < 0) continue;
+          const range = new Range();
+          range.setStart(nodes.currentNode, start);
+          range.setEnd(nodes.currentNode, start + wanted.length);
+          return range.getBoundingClientRect().toJSON() as DOMRect;
+        }
+        return undefined;
+      }, word);
+  }
+
+  async hoverOver(word: string): Promise<void> {
+    const { x, y } = (await this.wordBox(word))!;
+    await this.page.mouse.move(x + 10, y + 8, { steps: 4 });
+  }
+
   get panel(): FrameLocator {
     return this.page.frameLocator('iframe.webview').frameLocator('#active-frame');
   }

@@ -31,8 +31,9 @@ export function fetchModels(): void {
   );
 }
 
-/** The expected findings are DistilBERT's, and `auto` is ELECTRA wherever the hub serves it. */
+/** The expected findings are the paper's with DistilBERT, and `auto` is ELECTRA wherever the hub serves it. */
 export const STEADY_SETTINGS = {
+  'rtdGuard.detector': 'rtd-guard',
   'rtdGuard.discriminator': 'distilbert/distilbert-base-uncased',
   'rtdGuard.noCache': true,
 };

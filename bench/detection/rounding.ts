@@ -1,0 +1,60 @@
+/** Scores the cached evidence again as if the victim had rounded its probabilities. The masks do not depend on them. */
+import { join } from 'node:path';
+import { Terminal } from '../../src/cli/terminal';
+import { declared, isFailure } from '../../src/core/failure';
+import type { Prediction } from '../../src/core/models';
+import { resolveOptions } from '../../src/core/options';
+import { rtdPlus } from '../../src/detectors/rtd-plus';
+import { readAttackLog } from '../../src/eval/attack-log';
+import type { Scores } from '../../src/eval/roc';
+import { foolingAmong } from '../../src/eval/sampling';
+import { asking } from '../../src/scan/answers';
+import { Engine } from '../../src/scan/engine';
+import { DiskCache } from '../../src/store/result-cache';
+import { ROOT, textsIn } from '../data';
+
+export async function roundedScores(
+  logs: readonly string[],
+  clean: string,
+  cacheFolder: string,
+): Promise<(decimals: number) => Scores> {
+  const { signal } = new AbortController();
+  const observer = new Terminal(process.stderr);
+  const cache = new DiskCache(cacheFolder, observer);
+  const gate = (): Promise<{ refusal: string }> => Promise.resolve({ refusal: 'The benchmark is local.' });
+  const engine = new Engine({ installation: join(ROOT, 'dist'), cache, observer, env: process.env, gate });
+  const checker = await engine.checkerFor(resolveOptions(), signal);
+  const rows = (await Promise.all(logs.map(readAttackLog))).flat().filter(({ result }) => result === 'Successful');
+  const fooling = await foolingAmong(rows, asking(declared(checker.models.victim), cache, signal), {
+    signal,
+    onProgress: () => undefined,
+  });
+  const texts = {
+    attacks: fooling.map(({ perturbed }) => perturbed.text),
+    clean: (await textsIn(clean)).map((text) => text.trim()),
+  };
+  const known = checker.recall([...texts.attacks, ...texts.clean]);
+  engine.close();
+
+  return (decimals) => {
+    const rounded = ({ label, probabilities }: Prediction): Prediction => ({
+      label,
+      probabilities: Object.fromEntries(
+        Object.entries(probabilities).map(([name, value]) => [name, Number(value.toFixed(decimals))]),
+      ),
+    });
+    const scoreOf = (text: string): number => {
+      const evidence = declared(known.get(text));
+      if (isFailure(evidence)) return -Infinity;
+      const masking = declared(evidence.masking);
+      return rtdPlus().score({
+        ...evidence,
+        ...masking,
+        text,
+        before: rounded(declared(evidence.before)),
+        after: rounded(masking.after),
+      });
+    };
+    return { attacks: texts.attacks.map(scoreOf), clean: texts.clean.map(scoreOf) };
+  };
+}

@@ -1,0 +1,52 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Result } from '../../src/eval/evaluation';
+import { ROOT } from '../data';
+
+/** Runs the built command in a folder of its own, and keeps each step's result, so that a stopped run resumes. */
+export class Steps {
+  readonly folder = join(ROOT, '.cache/detection');
+  /** Of every step, also one that an earlier run finished. */
+  seconds = 0;
+
+  constructor(isResuming: boolean) {
+    if (!isResuming) rmSync(this.folder, { recursive: true, force: true });
+    mkdirSync(this.folder, { recursive: true });
+  }
+
+  /** Gives the command's standard output. */
+  run(name: string, ...args: string[]): string {
+    const file = join(this.folder, `${name}.step.json`);
+    if (!existsSync(file)) {
+      console.error(`\n== ${name}`);
+      const began = performance.now();
+      const { status, stdout } = spawnSync(
+        process.execPath,
+        [join(ROOT, 'dist/cli.js'), ...args, '--cache-dir', 'results'],
+        {
+          cwd: this.folder,
+          encoding: 'utf8',
+          maxBuffer: Infinity,
+          stdio: ['ignore', 'pipe', 'inherit'],
+        },
+      );
+      if (status === null || status === 2) throw new Error(`The step ${name} failed.`);
+      writeFileSync(file, JSON.stringify({ seconds: (performance.now() - began) / 1000, stdout }));
+    }
+    const { seconds, stdout } = JSON.parse(readFileSync(file, 'utf8')) as { seconds: number; stdout: string };
+    this.seconds += seconds;
+    return stdout;
+  }
+
+  evaluate(name: string, ...args: string[]): Result[] {
+    return (JSON.parse(this.run(name, 'eval', ...args, '--format', 'json')) as { results: Result[] }).results;
+  }
+
+  /** Gives the path, from the folder. */
+  writeRows(name: string, rows: readonly object[]): string {
+    mkdirSync(join(this.folder, name, '..'), { recursive: true });
+    writeFileSync(join(this.folder, name), rows.map((row) => `${JSON.stringify(row)}\n`).join(''));
+    return name;
+  }
+}

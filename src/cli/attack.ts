@@ -1,0 +1,124 @@
+import { createHash } from 'node:crypto';
+import { dirname } from 'node:path';
+import { declared } from '../core/failure';
+import type { Victim } from '../core/models';
+import { percent, plural } from '../core/phrases';
+import { Random } from '../core/random';
+import type { LoggedAttack } from '../eval/attack-log';
+import { RECIPES } from '../eval/attacks/index';
+import { Journal } from '../eval/attacks/journal';
+import { type Adversary, attackRow } from '../eval/attacks/search';
+import { asking } from '../scan/answers';
+import { readDataset } from '../scan/dataset';
+import type { Engine } from '../scan/engine';
+import type { Labelled } from '../scan/judge';
+import { cacheNear, type Context, NEVER, optionsNear, readWordNet, withEngine } from './context';
+import type { SharedFlags } from './flags';
+import { printTable } from './table';
+import type { Terminal } from './terminal';
+
+export interface AttackFlags extends SharedFlags {
+  readonly recipe: keyof typeof RECIPES;
+  readonly output: string;
+  readonly seed: number;
+  readonly sample?: number;
+  readonly rowBudget: number;
+  readonly confidence?: number;
+  readonly evade?: boolean;
+  readonly ignoreLabels?: boolean;
+}
+
+export async function attack(file: string, flags: AttackFlags, context: Context): Promise<void> {
+  const { terminal } = context;
+  const { seed, sample, rowBudget, confidence = 0 } = flags;
+  const { queryBudget = Infinity, ...options } = optionsNear(dirname(file), flags, context);
+  const dataset = (await readDataset(file, options, terminal, NEVER)).map((row) =>
+    flags.ignoreLabels ? { text: row.text } : row,
+  );
+  const ordered = sample === undefined ? dataset : new Random(seed).shuffled(dataset);
+  const cache = cacheNear(dirname(file), flags, context);
+
+  await withEngine(context, flags, cache, async (engine) => {
+    const detector = flags.evade ? (options.detector === 'rtd-guard' ? 'rtd-guard' : 'rtd-plus') : 'confidence';
+    const { models } = await engine.checkerFor({ ...options, detector }, NEVER);
+    const victim = declared(models.victim);
+    const recipe = await RECIPES[flags.recipe]({
+      unknownToken: victim.unknownToken ?? '',
+      readWordNet: () => readWordNet(context),
+      openSuggester: async () => (await engine.place({}, options)).suggester(options.filler),
+      signal: NEVER,
+    });
+    terminal.notice({ kind: 'info', message: `${flags.recipe} departs from the original. ${recipe.departures}` });
+    // The size of the sample is left out, so that a larger one carries on from a smaller.
+    const plan = {
+      recipe: flags.recipe,
+      rows: createHash('sha256').update(JSON.stringify(ordered)).digest('hex').slice(0, 16),
+      filler: options.filler,
+      evaded: models.discriminator?.name ?? null,
+      seed,
+      rowBudget,
+      confidence,
+    };
+    const journal = await Journal.open(flags.output, plan, victim);
+    if (journal.results.length > 0) {
+      terminal.notice({ kind: 'info', message: `Resuming after ${plural(journal.results.length, 'row')}.` });
+    }
+    const ask = asking(withBudget(victim, queryBudget, engine), cache, NEVER);
+    await attackAll(
+      ordered.slice(0, sample),
+      { recipe, ask, seed, rowBudget, confidence, evaded: models.discriminator },
+      journal,
+      terminal,
+    );
+    printTable([
+      ['rows', describeResults(journal.results)],
+      ['queries', `${engine.victimQueries.toLocaleString('en')} in this run`],
+      ['next', `rtd-guard eval ${flags.output} --clean ${file}`],
+    ]);
+  });
+}
+
+async function attackAll(
+  rows: readonly Labelled[],
+  adversary: Adversary,
+  journal: Journal,
+  terminal: Terminal,
+): Promise<void> {
+  const warn = (message: string): void => terminal.notice({ kind: 'warning', message });
+  let starved = 0;
+  try {
+    for (const row of rows.slice(journal.results.length)) {
+      const record = await attackRow(row, adversary, NEVER);
+      journal.add(record);
+      if (record.isOutOfQueries) starved++;
+      terminal.progress(`${journal.results.length} of ${rows.length}: ${describeResults(journal.results)}`);
+    }
+  } catch (error) {
+    if (!(error instanceof BudgetSpent)) throw error;
+    warn(
+      `The query budget is spent after ${journal.results.length} of ${plural(rows.length, 'row')}. Run the command again to go on.`,
+    );
+  }
+  terminal.clear();
+  if (starved > 0) warn(`${plural(starved, 'row')} failed for want of queries. See --row-budget.`);
+}
+
+class BudgetSpent extends Error {}
+
+/** Only what is really sent counts, so a run that resumes pays nothing for the answers in the cache. */
+function withBudget(victim: Victim, budget: number, engine: Engine): Victim {
+  return {
+    ...victim,
+    predict(texts, signal) {
+      if (engine.victimQueries + texts.length > budget) throw new BudgetSpent();
+      return victim.predict(texts, signal);
+    },
+  };
+}
+
+function describeResults(results: readonly LoggedAttack['result'][]): string {
+  const [won = 0, lost = 0, skipped = 0] = ['Successful', 'Failed', 'Skipped'].map(
+    (name) => results.filter((result) => result === name).length,
+  );
+  return `${won} successful${won + lost > 0 ? ` (${percent(won / (won + lost))})` : ''}, ${lost} failed, ${skipped} skipped as already misclassified`;
+}

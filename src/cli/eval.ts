@@ -1,0 +1,143 @@
+import { dirname } from 'node:path';
+import { declared, itemAt, Problem } from '../core/failure';
+import type { Options } from '../core/options';
+import { percent, plural } from '../core/phrases';
+import { type LoggedAttack, readAttackLog } from '../eval/attack-log';
+import { type Bench, evaluate, type Measured, type Result } from '../eval/evaluation';
+import { attacksAmong, type Draw, drawByProtocol, foolingAmong, pooled, SEEDS } from '../eval/sampling';
+import { asking } from '../scan/answers';
+import { readDataset } from '../scan/dataset';
+import type { Labelled } from '../scan/judge';
+import { cacheNear, type Context, NEVER, optionsNear, paceOn, withEngine } from './context';
+import { EVALUATION_REPORTS } from './evaluation-reports/index';
+import type { SharedFlags } from './flags';
+import { fileOutput, standardOutput } from './output';
+import type { Terminal } from './terminal';
+
+export interface EvalFlags extends SharedFlags {
+  readonly detector?: readonly string[];
+  readonly clean?: string;
+  readonly scenario: '1' | '2';
+  readonly seed?: number;
+  readonly includeFailed?: boolean;
+  readonly foolingOnly?: boolean;
+  readonly format: keyof typeof EVALUATION_REPORTS;
+  readonly output?: string;
+}
+
+interface Log {
+  readonly file: string;
+  readonly rows: readonly LoggedAttack[];
+}
+
+export async function evaluateLogs(files: readonly string[], flags: EvalFlags, context: Context): Promise<void> {
+  const { terminal } = context;
+  const { detector: named = [], ...others } = flags;
+  const folder = dirname(flags.clean ?? itemAt(files, 0));
+  const options = optionsNear(folder, others, context);
+  const contestants =
+    named.length > 0
+      ? [...new Set(named)].map((detector) => optionsNear(folder, { ...others, detector }, context))
+      : [options];
+  const logs = await readLogs(files, terminal);
+  const clean = flags.clean === undefined ? undefined : await readClean(flags.clean, options, terminal);
+  const output =
+    flags.output === undefined ? standardOutput : await fileOutput(flags.output, [...files, flags.clean ?? '']);
+  const cache = cacheNear(folder, flags, context);
+
+  await withEngine(context, flags, cache, async (engine) => {
+    let attacks = logs
+      .flatMap(({ rows }) => rows)
+      .filter(({ result }) => result === 'Successful' || (flags.includeFailed && result === 'Failed'));
+    if (flags.foolingOnly) {
+      const victim = declared((await engine.checkerFor({ ...options, detector: 'confidence' }, NEVER)).models.victim);
+      attacks = await foolingAmong(attacks, asking(victim, cache, NEVER), paceOn(terminal, 'Asking the victim'));
+    }
+    const benches = benchesOf(logs, new Set(attacks), clean, flags);
+    const measured: Measured[][] = [];
+    for (const contestant of contestants) {
+      const checker = await engine.checkerFor(contestant, NEVER);
+      measured.push(await evaluate(benches, checker, contestant, paceOn(terminal, contestant.detector)));
+    }
+    const byLog = benches.flatMap((_, index) => measured.map((ofDetector) => itemAt(ofDetector, index)));
+    terminal.clear();
+    for (const message of new Set(byLog.flatMap(({ result }) => caveatsOf(result, flags)))) {
+      terminal.notice({ kind: 'warning', message });
+    }
+    await output.write(EVALUATION_REPORTS[flags.format]({ method: describeMethod(flags, options), measured: byLog }));
+    await output.finish();
+  });
+}
+
+async function readLogs(files: readonly string[], terminal: Terminal): Promise<Log[]> {
+  const logs = await Promise.all([...new Set(files)].map(async (file) => ({ file, rows: await readAttackLog(file) })));
+  for (const { file } of logs.filter(({ rows }) => rows.some(({ isPair }) => isPair))) {
+    terminal.notice({ kind: 'warning', message: `${file} holds pairs of texts. Each pair is checked as one text.` });
+  }
+  return logs;
+}
+
+/** Trimmed as the texts of a log are, so that nothing but the attack tells the two apart. */
+async function readClean(file: string, options: Options, terminal: Terminal): Promise<Labelled[]> {
+  const rows = await readDataset(file, options, terminal, NEVER);
+  if (options.trustLabels && rows.every(({ label }) => label === undefined)) {
+    throw new Problem(
+      `No row of ${file} has a label, so the labels of the attacks would give them away. See --label-field.`,
+    );
+  }
+  return rows.map((row) => ({ ...row, text: row.text.trim() }));
+}
+
+function benchesOf(
+  logs: readonly Log[],
+  attacks: ReadonlySet<LoggedAttack>,
+  clean: readonly Labelled[] | undefined,
+  flags: EvalFlags,
+): Bench[] {
+  const drawsFrom = ({ rows }: Log): Draw[] =>
+    clean
+      ? [{ attacks: attacksAmong(rows, attacks), clean }]
+      : seedsOf(flags).map((seed) => drawByProtocol(rows, attacks, flags.scenario === '1' ? 1 : 2, seed));
+  const benches = logs.map((log) => ({ log: log.file, draws: drawsFrom(log) }));
+  if (benches.every(({ draws }) => draws.every((draw) => draw.attacks.length === 0))) {
+    const cause =
+      attacks.size > 0
+        ? "the papers' protocol drew none from so few rows. Name clean rows with --clean"
+        : flags.foolingOnly
+          ? 'none of them fools this victim. "rtd-guard attack" makes some that do'
+          : 'no row is Successful';
+    throw new Problem(`There is no attack to measure: ${cause}.`);
+  }
+  if (benches.length === 1) return benches;
+  const draws = itemAt(benches, 0).draws.map((_, seed) => pooled(benches.map((bench) => itemAt(bench.draws, seed))));
+  return [...benches, { log: 'all', draws }];
+}
+
+function seedsOf({ seed }: EvalFlags): number[] {
+  return seed === undefined ? SEEDS : [seed];
+}
+
+function caveatsOf({ log, detector, unchecked, fooling }: Result, { includeFailed }: EvalFlags): string[] {
+  if (log === 'all') return [];
+  const caveats =
+    unchecked > 0
+      ? [`${log}: ${detector} could not check ${plural(unchecked, 'text')}, which count as not flagged.`]
+      : [];
+  if (fooling !== null && fooling < 0.9 && !includeFailed) {
+    caveats.push(
+      `${log}: only ${percent(fooling)} of the attacks fool this victim, so they were made for another. See --fooling-only.`,
+    );
+  }
+  return caveats;
+}
+
+function describeMethod(flags: EvalFlags, { trustLabels }: Options): string {
+  const seeds = seedsOf(flags);
+  return [
+    `Attacks are the Successful${flags.includeFailed ? ' and Failed' : ''} rows${flags.foolingOnly ? ' that fool this victim' : ''}.`,
+    flags.clean === undefined
+      ? `They and the clean texts are drawn by the papers' scenario ${flags.scenario}, with ${seeds.length > 1 ? 'the mean over seeds' : 'seed'} ${seeds.join(', ')}.`
+      : `Clean texts are the rows of ${flags.clean}.`,
+    ...(trustLabels ? ['Labels are trusted.'] : []),
+  ].join(' ');
+}

@@ -1,0 +1,126 @@
+import { accessSync, constants, mkdirSync, readdirSync } from 'node:fs';
+import { basename, dirname, resolve } from 'node:path';
+import { Problem } from '../core/failure';
+import type { Suggester } from '../core/models';
+import type { Options } from '../core/options';
+import { listed, plural } from '../core/phrases';
+import { Random } from '../core/random';
+import { languagesOf } from '../detectors/language';
+import { drawCorpus } from '../fitting/corpus';
+import { fitHead, testHead } from '../fitting/discriminator';
+import { type Sources, Swapper } from '../fitting/swapper';
+import { HEAD_FILES, writeHead } from '../inference/fitted-head';
+import type { LocalModels } from '../inference/local-models';
+import { folderSource, type LocatedModel, selectFiles } from '../inference/model-files';
+import { fingerprintOf, isMaskedLm, openEncoder, type StoredEncoder } from '../inference/stored-encoder';
+import { readNeighbours } from '../rewording/thesaurus';
+import { readDataset } from '../scan/dataset';
+import { describeFileError } from '../scan/discovery';
+import { NO_CACHE } from '../store/result-cache';
+import { type Context, NEVER, optionsNear, readWordNet, withEngine } from './context';
+import type { SharedFlags } from './flags';
+import { printTable } from './table';
+
+export interface FitFlags extends SharedFlags {
+  readonly output: string;
+  readonly encoder: string;
+  readonly depth: number;
+  readonly words: number;
+  readonly neighbours?: string;
+  readonly seed: number;
+}
+
+export async function fitDiscriminator(files: readonly string[], flags: FitFlags, context: Context): Promise<void> {
+  const { terminal } = context;
+  const options = optionsNear(dirname(files[0] ?? '.'), flags, context);
+  const neighbours = flags.neighbours === undefined ? undefined : await readNeighbours(flags.neighbours);
+  const random = new Random(flags.seed);
+  const texts: string[][] = [];
+  for (const file of files) texts.push((await readDataset(file, options, terminal, NEVER)).map(({ text }) => text));
+  const corpus = drawCorpus(texts, flags.words, random);
+  const detected = await languagesOf(corpus.training.slice(0, 2000));
+  const languages = options.languages ?? detected;
+  prepareFolder(flags.output);
+
+  await withEngine(context, flags, NO_CACHE, async (engine) => {
+    const located = await engine.library.locate(flags.encoder, NEVER);
+    const stored = await inspect(located);
+    const depth = Math.min(flags.depth, stored.architecture.layers);
+    const layers = [...new Set([0, Math.ceil(depth / 2), depth])];
+    const models = await engine.place({ encoder: { ...located, layers } }, options);
+    const sources: Sources = {
+      wordNet: detected[0] === 'en' ? await readWordNet(context) : undefined,
+      neighbours,
+      suggester: await openSuggester(models, options, isMaskedLm(stored) ? flags.encoder : undefined),
+    };
+    const swapper = new Swapper(corpus.training, sources, random);
+    const onProgress = (stage: string, fraction: number): void =>
+      terminal.progress(`${stage}: ${Math.floor(100 * fraction)}%`);
+    const encoder = models.encoder({ ...located, layers });
+    const head = await fitHead(corpus.training, { encoder, swapper, random, onProgress }, NEVER);
+
+    const training = {
+      files: files.map((file) => basename(file)),
+      neighbours: flags.neighbours && basename(flags.neighbours),
+      filler: sources.suggester?.name,
+      seed: flags.seed,
+      words: flags.words,
+      examples: head.examples,
+    };
+    const manifest = {
+      encoder: located.isImmutable ? flags.encoder : resolve(flags.encoder),
+      encoderFingerprint: fingerprintOf(stored, depth),
+      layers,
+      languages,
+    };
+    const save = (facts: object): Promise<void> =>
+      writeHead(flags.output, { ...manifest, training: facts }, head.standardisation, head.parameters);
+    await save(training);
+    // It is tested as it was saved, in half precision and through the graph that scans use.
+    const saved = await models.discriminator(await engine.library.locateDiscriminator(resolve(flags.output), NEVER));
+    const wordAuc = await testHead(corpus.heldOut, saved, swapper, NEVER);
+    await save({ ...training, wordAuc });
+
+    terminal.clear();
+    printTable([
+      ['encoder', `${located.name}, layers ${listed(layers.map(String))}`],
+      ['languages', languages.join(', ') || 'not known, so no text is refused for its language'],
+      ['trained on', `${plural(head.examples, 'word piece')} of ${plural(corpus.training.length, 'text')}`],
+      ['tested on', `${plural(corpus.heldOut.length, 'other text')}, freshly swapped`],
+      ...Object.entries(wordAuc).map(([method, auc]) => [`word AUC, ${method}`, auc?.toFixed(3) ?? 'not measured']),
+      ['use it with', `--discriminator ${flags.output}`],
+    ]);
+  });
+}
+
+/** Minutes of work must not end at a folder that cannot take it. */
+function prepareFolder(folder: string): void {
+  try {
+    mkdirSync(folder, { recursive: true });
+    accessSync(folder, constants.W_OK);
+  } catch (error) {
+    throw new Problem(`Cannot write the folder ${folder}: ${describeFileError(error)}.`);
+  }
+  const names = readdirSync(folder);
+  if (names.includes('config.json') && !names.includes(HEAD_FILES.manifest)) {
+    throw new Problem(`${folder} holds a model, which a head in the same folder would hide. Name another folder.`);
+  }
+}
+
+async function inspect({ name, folder }: LocatedModel): Promise<StoredEncoder> {
+  try {
+    return await openEncoder(folder, await selectFiles(folderSource(folder)));
+  } catch (error) {
+    throw error instanceof Problem ? new Problem(`Cannot use the encoder ${name}: ${error.message}.`) : error;
+  }
+}
+
+/** The automatic filler is the encoder itself, which knows the text's language and is already on disk. */
+async function openSuggester(
+  models: LocalModels,
+  { filler }: Options,
+  encoder: string | undefined,
+): Promise<Suggester | undefined> {
+  const reference = filler === 'auto' ? encoder : filler;
+  return reference === undefined ? undefined : models.suggester(reference);
+}

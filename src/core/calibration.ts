@@ -1,0 +1,48 @@
+import { z } from 'zod';
+import type { Victim } from './models';
+import { isRecordOf, victimRecordSchema } from './victim-record';
+
+export const CALIBRATION_VERSION = 1;
+
+const rate = z.number().min(0).max(1);
+
+/** What decides the scores, and so what a threshold holds for. */
+const subjectSchema = z.object({
+  detector: z.string(),
+  settings: z.string(),
+  ...victimRecordSchema.shape,
+  discriminator: z.string().nullable(),
+  trustLabels: z.boolean(),
+});
+
+export const calibrationSchema = z
+  .object({
+    version: z.literal(CALIBRATION_VERSION, `this release reads version ${CALIBRATION_VERSION}, so update RTD-Guard`),
+    threshold: z.number(),
+    /** The rows that it was fitted on, and how many of them it flags. */
+    rows: z.int().min(0),
+    flagged: z.int().min(0),
+    /** The rate that was asked for, and the 95% interval of the rate on other rows of the same source. */
+    falseAlarms: z.object({ asked: rate, low: rate, high: rate }).optional(),
+    reviewBudget: z.int().min(0).optional(),
+    ...subjectSchema.shape,
+  })
+  .describe('The threshold that "calibrate" fitted, and what it holds for.');
+
+/** A rate of false alarms on rows that are trusted to be clean, or how many rows of a dataset may be flagged. */
+export type Goal = { readonly falseAlarms: number } | { readonly reviewBudget: number };
+
+export type Calibration = z.output<typeof calibrationSchema>;
+export type CalibrationSubject = z.output<typeof subjectSchema>;
+
+/** What is no longer as it was, in words. With nothing, the calibration holds. */
+export function changesSince(then: Calibration, now: CalibrationSubject, victim: Victim | undefined): string[] {
+  if (then.detector !== now.detector) return ['the detector'];
+  const changes = {
+    'the victim': !isRecordOf(victim, then),
+    'the discriminator': then.discriminator !== now.discriminator,
+    "the detector's settings": then.settings !== now.settings,
+    'the use of labels': then.trustLabels !== now.trustLabels,
+  };
+  return Object.entries(changes).flatMap(([name, hasChanged]) => (hasChanged ? [name] : []));
+}

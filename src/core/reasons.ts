@@ -1,0 +1,76 @@
+/** Why a text came out as it did, in plain words. Hovers, the panel and reports all give this. */
+import { answerIn, type Evidence } from './detector';
+import { type Assessment, type Oddity, outcomeOf } from './finding';
+import { describeAnswer, excerpt, listed, percent, plural } from './phrases';
+import { probabilityOf } from './models';
+import { applyEdits, textOf } from './span';
+import { logOddsOf, replacedProbability, suspectWords, type Word } from './words';
+
+const MOST_NAMED = 3;
+
+export function reasonFor(text: string, assessment: Assessment): string {
+  const { status, score, threshold, evidence, oddities, contradicted } = assessment;
+  const answer = answerIn(evidence);
+  const isSuspect = outcomeOf(score, threshold) === 'flagged' && evidence.before !== undefined;
+  const sentences = [
+    ...(oddities.length > 0
+      ? [`The text holds ${describeOddities(text, oddities)}, so a classifier does not read what a person sees.`]
+      : []),
+    ...(isSuspect ? describeSuspicion(text, evidence) : []),
+  ];
+  if (contradicted !== undefined && answer) {
+    sentences.push(
+      status === 'flagged'
+        ? `The label says ${contradicted}.`
+        : `The label says ${contradicted}, but the victim says ${describeAnswer(answer)}, and there is too little sign of an attack. The label may be wrong.`,
+    );
+  }
+  return sentences.join(' ') || 'There is too little sign of an attack.';
+}
+
+export function codePointOf(character: string): string {
+  return `U+${(character.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, '0')}`;
+}
+
+/** The text, with each odd character spelled out where it stands. */
+export function withOdditiesShown(text: string, oddities: readonly Oddity[]): string {
+  return applyEdits(
+    text,
+    oddities.map((oddity) => ({ ...oddity, replacement: `⟨${codePointOf(textOf(text, oddity))}⟩` })),
+  );
+}
+
+export function describeOddities(text: string, oddities: readonly Oddity[]): string {
+  const parts = [...new Set(oddities.map(({ type }) => type))].map((type) => {
+    const ofType = oddities.filter((oddity) => oddity.type === type);
+    const codes = [...new Set(ofType.map((oddity) => codePointOf(textOf(text, oddity))))];
+    return `${plural(ofType.length, `${type} character`)} (${codes.slice(0, MOST_NAMED).join(', ')}${codes.length > MOST_NAMED ? ', …' : ''})`;
+  });
+  return listed(parts);
+}
+
+function describeSuspicion(text: string, evidence: Evidence): string[] {
+  const { before, masking } = evidence;
+  if (!before) return [];
+  const confidence = probabilityOf(before, before.label);
+  const first = `The victim ${confidence < 0.9 ? 'leans to' : 'says'} ${describeAnswer(before)}`;
+  if (!masking) return [`${first}, and attacks often stop just past the point where its answer flips.`];
+  const { after } = masking;
+  const change =
+    after.label === before.label
+      ? `that becomes ${percent(probabilityOf(after, before.label))}`
+      : `it flips to ${describeAnswer(after)}`;
+  return [
+    `${describeWords(text, evidence) ?? 'No word stands out'}.`,
+    `${first}, and with ${plural(suspectWords(evidence).length, 'word')} masked ${change}.`,
+  ];
+}
+
+/** Undefined if none was masked. */
+export function describeWords(text: string, evidence: Evidence): string | undefined {
+  const words = suspectWords(evidence).sort((a, b) => logOddsOf(b) - logOddsOf(a));
+  const quoted = (word: Word): string => `“${excerpt(textOf(text, word), 40)}”`;
+  const likely = words.filter((word) => replacedProbability(word) >= 0.5).slice(0, MOST_NAMED);
+  if (likely.length > 0) return `${listed(likely.map(quoted))} ${likely.length === 1 ? 'looks' : 'look'} swapped in`;
+  return words[0] && `${quoted(words[0])} fits least`;
+}

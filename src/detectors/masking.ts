@@ -1,0 +1,139 @@
+/** What `rtd-guard` and `rtd-plus` share: mask the suspect tokens of each window, and ask the victim twice. */
+import type { Detector, Evidence, Masking, Scale } from '../core/detector';
+import { andThen, type Attempt, isFailure, itemAt, mapSuccess } from '../core/failure';
+import type { Discriminator, Prediction, Token, Victim } from '../core/models';
+import { applyEdits, shifted, type Span, textOf } from '../core/span';
+import type { Intervention } from './interventions';
+import { inWindows, mostSuspect } from './windows';
+
+export interface MaskingParts {
+  readonly discriminator: Discriminator;
+  readonly victim: Victim;
+  readonly intervention: Intervention;
+}
+
+/** One window's part of the evidence. The tokens' spans are those of the text that comes with it. */
+export interface Trial extends Omit<Masking, 'maskedText'> {
+  readonly text: string;
+  readonly before: Prediction;
+  readonly windowCount: number;
+}
+
+/** Where the two detectors differ. */
+export interface Method extends Pick<Detector, 'name' | 'defaultThreshold' | 'scale' | 'settings'> {
+  /** The tokens to mask, in any order. */
+  choose(text: string, tokens: readonly Token[]): Token[];
+  /** What one mask takes the place of. */
+  spansOf(suspects: readonly Token[]): Span[];
+  score(trial: Trial): number;
+  scoreGiven?(trial: Trial, isContradicted: boolean, trueClass: string): number;
+}
+
+export class MaskingDetector implements Detector {
+  readonly name: string;
+  readonly defaultThreshold: number;
+  readonly scale: Scale;
+  readonly settings: string;
+
+  constructor(
+    private readonly method: Method,
+    private readonly parts: MaskingParts,
+  ) {
+    this.name = method.name;
+    this.defaultThreshold = method.defaultThreshold;
+    this.scale = method.scale;
+    this.settings = `${method.settings}, ${parts.intervention.identity}`;
+  }
+
+  async examine(texts: readonly string[], signal: AbortSignal): Promise<Attempt<Evidence>[]> {
+    const outcomes = await inWindows(texts, async (windows) => {
+      const located = await this.locate(windows, signal);
+      const masked = await andThen(located, (batch) => this.intervene(batch, signal));
+      return andThen(masked, (batch) => this.askTwice(batch, signal));
+    });
+    return outcomes.map((outcome, index) =>
+      mapSuccess(outcome, (windows) => {
+        const { found, result } = mostSuspect(windows, (asked) =>
+          this.method.score({ ...asked, windowCount: windows.length }),
+        );
+        const inPassage = (tokens: readonly Token[]): Token[] =>
+          tokens.map((token) => shifted(token, found.window.start));
+        const masking = {
+          tokens: inPassage(result.tokens),
+          suspects: inPassage(result.suspects),
+          maskedText: applyEdits(itemAt(texts, index), [{ ...found.window, replacement: result.maskedText }]),
+          after: result.after,
+        };
+        return { ...found, queries: 2 * windows.length, masking };
+      }),
+    );
+  }
+
+  async probe(
+    text: string,
+    evidence: Evidence,
+    suspects: readonly Token[],
+    signal: AbortSignal,
+  ): Promise<Attempt<Evidence>> {
+    const { window } = evidence;
+    const chosen = { text: textOf(text, window), suspects: suspects.map((token) => shifted(token, -window.start)) };
+    const masked = itemAt(await this.intervene([chosen], signal), 0);
+    if (isFailure(masked)) return masked;
+    return mapSuccess(itemAt(await this.parts.victim.predict([masked.maskedText], signal), 0), (after) => {
+      const trial = { ...trialIn(text, evidence), suspects, after };
+      const maskedText = applyEdits(text, [{ ...window, replacement: masked.maskedText }]);
+      return {
+        ...evidence,
+        score: this.method.score(trial),
+        masking: { tokens: trial.tokens, suspects, maskedText, after },
+      };
+    });
+  }
+
+  scoreGiven(text: string, evidence: Evidence, trueClass: string): number {
+    const trial = trialIn(text, evidence);
+    const isContradicted = (evidence.overall ?? trial.before).label !== trueClass;
+    return this.method.scoreGiven?.(trial, isContradicted, trueClass) ?? evidence.score;
+  }
+
+  private async locate(texts: readonly string[], signal: AbortSignal): Promise<Attempt<Located>[]> {
+    const scored = await this.parts.discriminator.score(texts, signal);
+    return scored.map((attempt, index) =>
+      mapSuccess(attempt, (tokens): Attempt<Located> => {
+        if (tokens.length === 0) return { reason: 'the text holds nothing that the discriminator can read' };
+        const text = itemAt(texts, index);
+        return { text, tokens, suspects: this.method.choose(text, tokens).sort((a, b) => a.start - b.start) };
+      }),
+    );
+  }
+
+  private async intervene<T extends Omit<Located, 'tokens'>>(
+    batch: readonly T[],
+    signal: AbortSignal,
+  ): Promise<Attempt<T & { maskedText: string }>[]> {
+    const gapped = batch.map(({ text, suspects }) => ({ text, spans: this.method.spansOf(suspects) }));
+    const edits = await this.parts.intervention.edits(gapped, signal);
+    return batch.map((item, index) =>
+      mapSuccess(itemAt(edits, index), (changes) => ({ ...item, maskedText: applyEdits(item.text, changes) })),
+    );
+  }
+
+  private async askTwice(batch: readonly Masked[], signal: AbortSignal): Promise<Attempt<Asked>[]> {
+    const queries = batch.flatMap(({ text, maskedText }) => [text, maskedText]);
+    const answers = await this.parts.victim.predict(queries, signal);
+    return batch.map((item, index) => {
+      const [before, after] = [itemAt(answers, 2 * index), itemAt(answers, 2 * index + 1)];
+      if (isFailure(before)) return before;
+      return isFailure(after) ? after : { ...item, before, after };
+    });
+  }
+}
+
+type Located = Pick<Trial, 'text' | 'tokens' | 'suspects'>;
+type Masked = Located & Pick<Masking, 'maskedText'>;
+type Asked = Masked & Pick<Trial, 'before' | 'after'>;
+
+function trialIn(text: string, { before, masking, windowCount }: Evidence): Trial {
+  if (!before || !masking) throw new RangeError('The evidence is from a detector that masks nothing.');
+  return { ...masking, text, before, windowCount };
+}

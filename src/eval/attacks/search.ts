@@ -1,0 +1,103 @@
+import { isFailure, itemAt, Problem } from '../../core/failure';
+import { classOf, numberOf } from '../../core/labels';
+import { type Discriminator, probabilityOf, sigmoid } from '../../core/models';
+import { excerpt } from '../../core/phrases';
+import { Random } from '../../core/random';
+import { overlaps, shifted } from '../../core/span';
+import { inWindows } from '../../detectors/windows';
+import { reword, swap } from '../../rewording/words';
+import type { Ask } from '../../scan/answers';
+import type { Labelled } from '../../scan/judge';
+import type { AttackRecord } from '../attack-log';
+import type { Recipe } from './recipe';
+import { OutOfQueries, Target, type Trial } from './target';
+
+export interface Adversary {
+  readonly recipe: Recipe;
+  readonly ask: Ask;
+  readonly seed: number;
+  readonly rowBudget: number;
+  /** The adaptive adversary of Yoo et al. (section 4.6) goes on until the wrong class is this probable. */
+  readonly confidence: number;
+  /** Another one also passes over every swap that this discriminator notices. */
+  readonly evaded: Discriminator | undefined;
+}
+
+/** A word is noticed when it is likelier replaced than not. */
+const NOTICED = 0.5;
+
+/** A row without a label is taken to be of the class that the victim gives it. */
+export async function attackRow(
+  { text, label }: Labelled,
+  adversary: Adversary,
+  signal: AbortSignal,
+): Promise<AttackRecord & { isOutOfQueries: boolean }> {
+  const answer = itemAt(await adversary.ask([text]), 0);
+  if (isFailure(answer)) throw new Problem(`The victim gave no answer for "${excerpt(text, 60)}": ${answer.reason}.`);
+  const trueClass = label === undefined ? answer.label : classOf(label, answer);
+  if (trueClass === undefined) {
+    const classes = excerpt(Object.keys(answer.probabilities).join(', '), 120);
+    throw new Problem(
+      `The label "${excerpt(label ?? '', 40)}" is neither a class of the victim (${classes}) nor its number from 0. Use --ignore-labels to attack the victim's own answers.`,
+    );
+  }
+  const target = new Target(text, trueClass, answer, adversary.ask, adversary.rowBudget);
+  const isSkipped = answer.label !== trueClass;
+  let [best, isOutOfQueries] = [target.untouched, false];
+  try {
+    if (!isSkipped) for await (const trial of climb(target, adversary, signal)) best = trial;
+  } catch (error) {
+    if (!(error instanceof OutOfQueries)) throw error;
+    isOutOfQueries = true;
+  }
+  const outcome = meetsGoal(best, target, adversary) ? 'Successful' : 'Failed';
+  return {
+    original: { text, changed: best.edits },
+    perturbed: reword(text, best.edits),
+    scores: [target.untouched.harm, best.harm],
+    outputs: [numberOf(answer.label, answer), numberOf(best.answer.label, answer), numberOf(trueClass, answer)],
+    queries: target.queries,
+    result: isSkipped ? 'Skipped' : outcome,
+    isOutOfQueries,
+  };
+}
+
+/** Goes through the words once, and yields each swap that does more harm than the last, until the goal is met. */
+async function* climb(target: Target, adversary: Adversary, signal: AbortSignal): AsyncGenerator<Trial> {
+  const { recipe, seed, evaded } = adversary;
+  const random = new Random(seed, target.text);
+  const wins = (trial: Trial): boolean => meetsGoal(trial, target, adversary);
+  let current = target.untouched;
+  for (const word of await recipe.order(target)) {
+    const { edits, harm } = current;
+    const candidates = await recipe.candidates(word, target, edits, random);
+    const trials = await target.try(candidates.map((candidate) => [...edits, swap(target.text, word, candidate)]));
+    const better = trials.filter((trial) => trial.harm > harm || wins(trial));
+    const byHarm = better.toSorted((a, b) => b.harm - a.harm);
+    for (const trial of new Set([...(recipe.prefersFirst ? better : byHarm).filter(wins), ...byHarm])) {
+      if (evaded && (await isNoticed(target.text, trial, evaded, signal))) continue;
+      yield (current = trial);
+      break;
+    }
+    if (wins(current) || current.edits.length === recipe.mostSwaps) return;
+  }
+}
+
+function meetsGoal({ answer }: Trial, { trueClass }: Target, { confidence }: Adversary): boolean {
+  return answer.label !== trueClass && probabilityOf(answer, answer.label) >= confidence;
+}
+
+/** Any of the swaps, since a new one can make an earlier one stand out. */
+async function isNoticed(
+  original: string,
+  { edits }: Trial,
+  discriminator: Discriminator,
+  signal: AbortSignal,
+): Promise<boolean> {
+  const { text, changed } = reword(original, edits);
+  const windows = itemAt(await inWindows([text], (parts) => discriminator.score(parts, signal)), 0);
+  if (isFailure(windows)) return true;
+  return windows
+    .flatMap(({ window, result }) => result.map((token) => shifted(token, window.start)))
+    .some((token) => sigmoid(token.logOdds) > NOTICED && changed.some((span) => overlaps(span, token)));
+}

@@ -1,0 +1,109 @@
+import { type Calibration, CALIBRATION_VERSION, type Goal } from '../core/calibration';
+import { isFailure, itemAt, Problem } from '../core/failure';
+import type { Options } from '../core/options';
+import { percent, plural } from '../core/phrases';
+import { characters } from '../detectors/characters';
+import type { Checker } from '../scan/checker';
+import type { Labelled } from '../scan/judge';
+import { chanceOfAtMost, rateAt } from './binomial';
+import { examineAll, type Pace } from './examining';
+
+export interface Calibrated {
+  readonly calibration: Calibration;
+  /** What came of it, in words. */
+  readonly lines: (readonly [topic: string, outcome: string])[];
+}
+
+/** The chance that we accept of other rows showing twice the rate that was asked for. */
+const RISK = 0.05;
+
+export async function calibrate(
+  rows: readonly Labelled[],
+  goal: Goal,
+  checker: Checker,
+  options: Options,
+  pace: Pace,
+): Promise<Calibrated> {
+  if (checker.detector === characters) throw new Problem('The characters detector has no threshold to calibrate.');
+  // A copy of a row is no new evidence of a rate, but it is one more row to review.
+  const sample = 'falseAlarms' in goal ? [...new Map(rows.map((row) => [row.text, row])).values()] : rows;
+  if ('falseAlarms' in goal) alarmsAllowed(goal.falseAlarms, sample.length); // Before minutes of work
+
+  const judge = checker.judgeFor({ ...options, calibration: undefined });
+  const scores: number[] = [];
+  const reasons: string[] = [];
+  let odd = 0;
+  for await (const [row, { result }] of examineAll(sample, checker, pace)) {
+    const assessment = judge.assess(row, result);
+    if (isFailure(assessment)) reasons.push(assessment.reason);
+    else if (assessment.oddities.length > 0) odd++;
+    else scores.push(assessment.score);
+  }
+  if (scores.length === 0) {
+    throw new Problem(`No row could be scored: ${reasons[0] ?? 'all of them hold odd characters'}.`);
+  }
+
+  const target = 'falseAlarms' in goal ? goal : { reviewBudget: Math.max(0, goal.reviewBudget - odd) };
+  const calibration = {
+    version: CALIBRATION_VERSION,
+    ...fitThreshold(scores, target),
+    ...goalIn(goal),
+    ...judge.subject,
+  } as const;
+  const lines = describe(calibration);
+  if (odd > 0) lines.push(['besides', `${plural(odd, 'row')} with odd characters, flagged at any threshold`]);
+  if (reasons[0] !== undefined) {
+    lines.push(['left out', `${plural(reasons.length, 'unchecked row')}, the first because ${reasons[0]}`]);
+  }
+  return { calibration, lines };
+}
+
+/** The threshold is one of the scores, so the false alarms on other rows follow a beta distribution, whatever the scores do. */
+export function fitThreshold(
+  scores: readonly number[],
+  goal: Goal,
+): Pick<Calibration, 'threshold' | 'rows' | 'flagged' | 'falseAlarms'> {
+  const rows = scores.length;
+  const ranked = scores.toSorted((a, b) => b - a);
+  const allowed = 'falseAlarms' in goal ? alarmsAllowed(goal.falseAlarms, rows) : goal.reviewBudget;
+  if (allowed >= rows) {
+    throw new Problem(`A budget of ${allowed} covers all ${plural(rows, 'row')}, so it needs no threshold.`);
+  }
+  // Rounded up, so that noise in the last digits never flags the row that set it.
+  const threshold = Math.ceil(itemAt(ranked, allowed) * 1e6 + 0.5) / 1e6;
+  const flagged = ranked.findIndex((score) => score <= threshold);
+  if (!('falseAlarms' in goal)) return { threshold, rows, flagged };
+  const [low, high] = [0.975, 0.025].map((chance) => Number(rateAt(chance, flagged, rows).toPrecision(3)));
+  return { threshold, rows, flagged, falseAlarms: { asked: goal.falseAlarms, low: low ?? 0, high: high ?? 1 } };
+}
+
+/** As many as make the expected rate no more than was asked, and twice that unlikely. */
+function alarmsAllowed(rate: number, rows: number): number {
+  const twice = Math.min(2 * rate, (1 + rate) / 2);
+  let allowed = Math.floor(rate * (rows + 1)) - 1;
+  while (allowed >= 0 && chanceOfAtMost(allowed, rows, twice) > RISK) allowed--;
+  if (allowed >= 0) return allowed;
+  const needed = Math.ceil(Math.max(1 / rate - 1, Math.log(RISK) / Math.log1p(-twice)));
+  throw new Problem(
+    `Too few rows: ${percent(rate)} false alarms takes at least ${plural(needed, 'distinct text')} that can be checked, and there ${rows === 1 ? 'is' : 'are'} ${rows}. Give more, or ask for a higher rate.`,
+  );
+}
+
+function goalIn(goal: Goal): Pick<Calibration, 'reviewBudget'> {
+  return 'reviewBudget' in goal ? goal : {};
+}
+
+function describe({ detector, threshold, rows, flagged, falseAlarms, trustLabels }: Calibration): Calibrated['lines'] {
+  const lines: Calibrated['lines'] = [
+    ['threshold', `${threshold}, for ${detector}${trustLabels ? ' with trusted labels' : ''}`],
+    ['flags', `${flagged} of these ${plural(rows, 'row')}`],
+  ];
+  if (falseAlarms) {
+    const { asked, low, high } = falseAlarms;
+    lines.push([
+      'false alarms',
+      `${percent(asked)} asked for; ${percent(low)} to ${percent(high)} on other rows of this source (95% confidence interval)`,
+    ]);
+  }
+  return lines;
+}

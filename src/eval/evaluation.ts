@@ -1,0 +1,127 @@
+import { mean } from 'd3-array';
+import { answerIn, type Evidence } from '../core/detector';
+import { type Attempt, isFailure, itemAt, Problem } from '../core/failure';
+import type { Rule } from '../core/finding';
+import { classOf } from '../core/labels';
+import type { Options } from '../core/options';
+import { wordsOf } from '../core/words';
+import type { Checker } from '../scan/checker';
+import type { Labelled } from '../scan/judge';
+import { examineAll, type Pace } from './examining';
+import { type Metrics, metricsOf } from './metrics';
+import type { Scores } from './roc';
+import type { Draw } from './sampling';
+import { locationOf } from './word-location';
+
+/** A log, or all the logs, with one draw for each seed. */
+export interface Bench {
+  readonly log: string;
+  readonly draws: readonly Draw[];
+}
+
+/** Programs rely on these fields: add to them, and rename none. Counts are means over the draws, rounded. */
+export interface Result extends Metrics, Rule {
+  readonly log: string;
+  readonly attacks: number;
+  readonly clean: number;
+  /** Among both. Such a text has the lowest score, since no threshold would flag it. */
+  readonly unchecked: number;
+  /** Under the threshold that a scan would use. */
+  readonly recall: number | null;
+  readonly falseAlarms: number | null;
+  /** The share of the attacks that this victim gets wrong. */
+  readonly fooling: number | null;
+  readonly wordAuc: number | null;
+  readonly topWord: number | null;
+  readonly queriesPerText: number | null;
+  /** Over the texts that were not in the cache, of all the logs. */
+  readonly secondsPerText: number | null;
+  readonly victim: string | null;
+  readonly discriminator: string | null;
+}
+
+export interface Measured {
+  readonly result: Result;
+  /** Of the first draw, for charts. */
+  readonly scores: Scores;
+}
+
+/** Measures one detector on each bench. A text that several of them hold is examined once. */
+export async function evaluate(
+  benches: readonly Bench[],
+  checker: Checker,
+  options: Options,
+  pace: Pace,
+): Promise<Measured[]> {
+  const rows = benches.flatMap(({ draws }) => draws.flatMap(({ attacks, clean }) => [...attacks, ...clean]));
+  const { evidenceOf, secondsPerText } = await gather(rows, checker, pace);
+  const judge = checker.judgeFor(options);
+  const scoreOf = (row: Labelled): number => {
+    const evidence = evidenceOf(row);
+    return evidence ? judge.scoreOf(row, evidence) : -Infinity;
+  };
+  const isFooled = (row: Labelled): number | undefined => {
+    const evidence = evidenceOf(row);
+    const answer = evidence && answerIn(evidence);
+    return answer && Number(answer.label !== classOf(row.label ?? '', answer));
+  };
+  const flaggedShare = (scores: readonly number[]): number | undefined =>
+    mean(scores, (score) => Number(score > judge.rule.threshold));
+
+  return benches.map(({ log, draws }) => {
+    const scores = draws.map(({ attacks, clean }) => ({ attacks: attacks.map(scoreOf), clean: clean.map(scoreOf) }));
+    const count = (countOf: (draw: Draw) => number): number => Math.round(mean(draws, countOf) ?? 0);
+    const attacks = draws.flatMap((draw) => draw.attacks);
+    const location = locationOf(
+      attacks.map((row) => ({ ...row, words: wordsOf(evidenceOf(row)?.masking?.tokens ?? []) })),
+    );
+    const result: Result = {
+      log,
+      ...judge.rule,
+      attacks: count((draw) => draw.attacks.length),
+      clean: count((draw) => draw.clean.length),
+      unchecked: count((draw) => textsOf(draw).filter((row) => !evidenceOf(row)).length),
+      ...metricsOf(scores),
+      recall: mean(scores, (one) => flaggedShare(one.attacks)) ?? null,
+      falseAlarms: mean(scores, (one) => flaggedShare(one.clean)) ?? null,
+      fooling: mean(attacks, isFooled) ?? null,
+      wordAuc: location?.wordAuc ?? null,
+      topWord: location?.topWord ?? null,
+      queriesPerText: mean(draws.flatMap(textsOf), (row) => evidenceOf(row)?.queries) ?? null,
+      secondsPerText,
+      victim: judge.subject.victim,
+      discriminator: judge.subject.discriminator,
+    };
+    return { result, scores: itemAt(scores, 0) };
+  });
+}
+
+function textsOf({ attacks, clean }: Draw): Labelled[] {
+  return [...attacks, ...clean];
+}
+
+async function gather(
+  rows: readonly Labelled[],
+  checker: Checker,
+  pace: Pace,
+): Promise<{ evidenceOf: (row: Labelled) => Evidence | undefined; secondsPerText: number | null }> {
+  const distinct = [...new Set(rows.map(({ text }) => text))].map((text) => ({ text }));
+  const results = new Map<string, Attempt<Evidence>>();
+  const began = performance.now();
+  let fresh = 0;
+  for await (const [{ text }, { result, cached }] of examineAll(distinct, checker, pace)) {
+    results.set(text, result);
+    if (!cached && !isFailure(result)) fresh++;
+  }
+  const failures = [...results.values()].filter(isFailure);
+  if (failures[0] && failures.length === results.size) {
+    throw new Problem(`No text could be checked: ${failures[0].reason}.`);
+  }
+  return {
+    evidenceOf({ text }) {
+      const result = results.get(text);
+      return result && !isFailure(result) ? result : undefined;
+    },
+    secondsPerText: fresh > 0 ? (performance.now() - began) / 1000 / fresh : null,
+  };
+}

@@ -1,0 +1,80 @@
+/** Which texts a detector is measured on. */
+import { isFailure, Problem } from '../core/failure';
+import { classOf } from '../core/labels';
+import { excerpt } from '../core/phrases';
+import { Random } from '../core/random';
+import type { Reworded } from '../rewording/words';
+import type { Ask } from '../scan/answers';
+import type { Labelled } from '../scan/judge';
+import type { LoggedAttack } from './attack-log';
+import { inBatches, type Pace } from './examining';
+
+export interface Draw {
+  readonly attacks: readonly (Labelled & Reworded)[];
+  readonly clean: readonly Labelled[];
+}
+
+export const SEEDS = [0, 1, 2];
+const VALIDATION_SHARE = 0.3;
+const SLICE = { mostAttacks: 2000, mostShare: 0.4 };
+
+export function attacksAmong(rows: readonly LoggedAttack[], counted: ReadonlySet<LoggedAttack>): Draw['attacks'] {
+  return rows.filter((row) => counted.has(row)).map(({ perturbed, label }) => ({ ...perturbed, label }));
+}
+
+/**
+ * The protocol of Yoo et al., "Detection of Word Adversarial Examples in Text Classification", which the RTD-Guard paper
+ * follows. The attacks are those in a slice of the test rows. The clean texts are the originals of as many other rows
+ * (scenario 1), or of the whole slice (scenario 2), also where the victim gets them wrong.
+ */
+export function drawByProtocol(
+  rows: readonly LoggedAttack[],
+  counted: ReadonlySet<LoggedAttack>,
+  scenario: 1 | 2,
+  seed: number,
+): Draw {
+  const test = new Random(seed).shuffled(rows).slice(Math.floor(VALIDATION_SHARE * rows.length));
+  const longest = test.slice(0, Math.floor(SLICE.mostShare * test.length));
+  const firstLeftOut = longest.filter((row) => counted.has(row))[SLICE.mostAttacks];
+  const slice = firstLeftOut ? longest.slice(0, longest.indexOf(firstLeftOut)) : longest;
+  const attacks = attacksAmong(slice, counted);
+  const clean = scenario === 2 ? slice : test.slice(slice.length, slice.length + attacks.length);
+  return { attacks, clean: clean.map(({ original, label }) => ({ text: original, label })) };
+}
+
+/** Logs of the same dataset share their originals, and a text counts once as clean. */
+export function pooled(draws: readonly Draw[]): Draw {
+  const lists = [...new Set(draws.map(({ clean }) => clean))];
+  const clean = lists.length === 1 ? lists.flat() : [...new Map(lists.flat().map((row) => [row.text, row])).values()];
+  return { attacks: draws.flatMap(({ attacks }) => attacks), clean };
+}
+
+/** The attacks whose original this victim gets right, and whose rewrite it gets wrong. */
+export async function foolingAmong(rows: readonly LoggedAttack[], ask: Ask, pace: Pace): Promise<LoggedAttack[]> {
+  const answered = async (
+    some: readonly LoggedAttack[],
+    textOf: (row: LoggedAttack) => string,
+    rightly: boolean,
+  ): Promise<LoggedAttack[]> => {
+    const kept: LoggedAttack[] = [];
+    for await (const [{ row }, answer] of inBatches(
+      some.map((one) => ({ row: one, text: textOf(one) })),
+      ask,
+      pace,
+    )) {
+      if (isFailure(answer)) {
+        throw new Problem(`The victim gave no answer for "${excerpt(textOf(row), 60)}": ${answer.reason}.`);
+      }
+      const trueClass = classOf(row.label, answer);
+      if (trueClass === undefined) {
+        const classes = excerpt(Object.keys(answer.probabilities).join(', '), 120);
+        throw new Problem(
+          `The log's label "${excerpt(row.label, 40)}" is none of the victim's classes (${classes}), so the log is for another task.`,
+        );
+      }
+      if ((answer.label === trueClass) === rightly) kept.push(row);
+    }
+    return kept;
+  };
+  return answered(await answered(rows, ({ perturbed }) => perturbed.text, false), ({ original }) => original, true);
+}

@@ -1,0 +1,80 @@
+import { type LogOutputChannel, ProgressLocation, type Uri, window, workspace } from 'vscode';
+import type { Goal } from '../core/calibration';
+import { type Attempt, isFailure } from '../core/failure';
+import { type CalibrationReport, toExtension, toServer } from '../protocol';
+import type { Consent } from './consent';
+import { asSentences, tell } from './notices';
+import type { Server } from './server';
+import { activeFile } from './settings';
+
+const TITLE = 'Calibrate RTD-Guard';
+
+/** "Calibrate": ask for a file and a goal, fit the threshold, and say what came of it. */
+export class Calibrator {
+  constructor(
+    private readonly server: Server,
+    private readonly consent: Consent,
+    private readonly log: LogOutputChannel,
+  ) {}
+
+  async calibrate(clicked?: Uri): Promise<void> {
+    const file =
+      clicked ?? activeFile() ?? (await window.showOpenDialog({ title: TITLE, openLabel: 'Calibrate' }))?.[0];
+    const goal = file && (await chooseGoal(workspace.asRelativePath(file)));
+    if (!file || !goal || !(await this.consent.allowsCommand(file))) return;
+    const result = await this.withProgress(file, goal);
+    if (!result) return;
+    if (isFailure(result)) {
+      this.log.error(result.reason);
+      if (await tell('error', `RTD-Guard: ${result.reason}`, 'Show Output')) this.log.show();
+      return;
+    }
+    await this.server.configure();
+    const lines = asSentences(result.lines);
+    this.log.info(lines.join('\n'));
+    await window.showInformationMessage('RTD-Guard is calibrated.', { modal: true, detail: lines.join('\n\n') });
+  }
+
+  /** Undefined if it was cancelled. */
+  private withProgress(file: Uri, goal: Goal): Thenable<Attempt<CalibrationReport> | undefined> {
+    return window.withProgress(
+      { location: ProgressLocation.Notification, title: 'RTD-Guard is calibrating', cancellable: true },
+      async (bar, token) => {
+        let shown = 0;
+        const listener = this.server.on(toExtension.calibrationProgress, ({ done, total }) => {
+          bar.report({ message: `${done} of ${total}`, increment: (100 * (done - shown)) / total });
+          shown = done;
+        });
+        try {
+          const answer = await (
+            await this.server.started()
+          ).sendRequest(toServer.calibrate, { uri: file.toString(), goal }, token);
+          return token.isCancellationRequested && isFailure(answer) ? undefined : answer;
+        } finally {
+          listener.dispose();
+        }
+      },
+    );
+  }
+}
+
+async function chooseGoal(file: string): Promise<Goal | undefined> {
+  const rates = [
+    { label: '1% false alarms', description: 'from 150 rows, and best with 1,000', falseAlarms: 0.01 },
+    { label: '5% false alarms', description: 'catches more; from 30 rows', falseAlarms: 0.05 },
+    { label: '0.1% false alarms', description: 'for large datasets; from 1,500 rows', falseAlarms: 0.001 },
+  ].map((rate) => ({ ...rate, detail: `You trust that ${file} holds no attacks.` }));
+  const budget = { label: 'A review budget…', detail: `Flags as many rows of ${file} as you have time to read.` };
+  const choice = await window.showQuickPick([...rates, budget], {
+    title: TITLE,
+    placeHolder: 'What should the threshold be fitted to?',
+  });
+  if (!choice) return undefined;
+  if ('falseAlarms' in choice) return { falseAlarms: Number(choice.falseAlarms) };
+  const count = await window.showInputBox({
+    title: TITLE,
+    prompt: `How many rows of ${file.replaceAll('](', '] (')} can you review?`,
+    validateInput: (text) => (/^[1-9]\d{0,8}$/.test(text) ? undefined : 'Give a whole number, such as 200.'),
+  });
+  return count === undefined ? undefined : { reviewBudget: Number(count) };
+}

@@ -1,0 +1,112 @@
+import { type CalibrationSubject, changesSince } from '../core/calibration';
+import { answerIn, type Detector, type Evidence } from '../core/detector';
+import { type Attempt, isFailure } from '../core/failure';
+import { type Assessment, type Finding, outcomeOf, type Rule, unchecked } from '../core/finding';
+import { classOf } from '../core/labels';
+import type { Model, Victim } from '../core/models';
+import type { Options } from '../core/options';
+import type { Passage } from '../core/passage';
+import { excerpt, listed } from '../core/phrases';
+import { recordOf } from '../core/victim-record';
+import { characterEvidence, characters, odditiesIn } from '../detectors/characters';
+
+/** A text, and the label of its row. */
+export interface Labelled {
+  readonly text: string;
+  readonly label?: string;
+}
+
+const BY_CHARACTERS: Rule = {
+  detector: characters.name,
+  threshold: characters.defaultThreshold,
+  calibration: 'manual',
+};
+
+/** Turns evidence into findings. It asks no model, so a new threshold or label costs nothing. */
+export class Judge {
+  readonly rule: Rule;
+  readonly subject: CalibrationSubject;
+
+  constructor(
+    private readonly detector: Detector,
+    { victim, discriminator }: { victim?: Victim; discriminator?: Model },
+    options: Options,
+    private readonly warn: (message: string) => void,
+  ) {
+    this.subject = {
+      detector: detector.name,
+      settings: detector.settings,
+      discriminator: discriminator?.name ?? null,
+      trustLabels: options.trustLabels ?? false,
+      ...recordOf(victim),
+    };
+    this.rule = { detector: detector.name, ...this.chooseThreshold(options, victim) };
+  }
+
+  finding(passage: Passage, evidence: Attempt<Evidence>): Finding {
+    const assessment = this.assess({ text: passage.text, label: passage.origin.label }, evidence);
+    return isFailure(assessment)
+      ? unchecked({ origin: passage.origin, reason: assessment.reason })
+      : { ...passage, ...assessment };
+  }
+
+  /** Odd characters flag a text also where the detector could not read it. */
+  assess(row: Labelled, evidence: Attempt<Evidence>): Attempt<Assessment> {
+    const oddities = odditiesIn(row.text);
+    if (isFailure(evidence)) {
+      if (oddities.length === 0) return evidence;
+      const found = characterEvidence(row.text);
+      return {
+        ...BY_CHARACTERS,
+        status: 'flagged',
+        score: found.score,
+        evidence: found,
+        oddities,
+        contradicted: undefined,
+      };
+    }
+    const score = this.scoreOf(row, evidence);
+    const trueClass = this.trueClassOf(row, evidence);
+    return {
+      ...this.rule,
+      status: oddities.length > 0 ? 'flagged' : outcomeOf(score, this.rule.threshold),
+      score,
+      evidence,
+      oddities,
+      contradicted: trueClass === answerIn(evidence)?.label ? undefined : trueClass,
+    };
+  }
+
+  scoreOf(row: Labelled, evidence: Evidence): number {
+    const trueClass = this.trueClassOf(row, evidence);
+    return (
+      (trueClass === undefined ? undefined : this.detector.scoreGiven?.(row.text, evidence, trueClass)) ??
+      evidence.score
+    );
+  }
+
+  private trueClassOf({ label }: Labelled, evidence: Evidence): string | undefined {
+    const answer = answerIn(evidence);
+    if (!this.subject.trustLabels || !answer || label === undefined) return undefined;
+    const trueClass = classOf(label, answer);
+    if (trueClass === undefined) {
+      const classes = excerpt(Object.keys(answer.probabilities).join(', '), 120);
+      this.warn(
+        `Some labels name neither a class of the victim (${classes}) nor its number from 0. Their rows are judged without them.`,
+      );
+    }
+    return trueClass;
+  }
+
+  private chooseThreshold({ threshold, calibration }: Options, victim: Victim | undefined): Omit<Rule, 'detector'> {
+    if (threshold !== undefined) return { threshold, calibration: 'manual' };
+    const fallback = this.detector.defaultThreshold;
+    if (!calibration || this.detector === characters) return { threshold: fallback, calibration: 'uncalibrated' };
+    const changes = changesSince(calibration, this.subject, victim);
+    if (changes.length === 0) return { threshold: calibration.threshold, calibration: 'calibrated' };
+    this.warn(
+      `The calibration is stale, because ${listed(changes)} changed. The default threshold applies until you calibrate again.`,
+    );
+    return { threshold: fallback, calibration: 'stale' };
+  }
+}

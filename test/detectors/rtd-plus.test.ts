@@ -1,0 +1,105 @@
+import assert from 'node:assert/strict';
+import { predictionOf } from '../../src/core/models';
+import { MaskingDetector } from '../../src/detectors/masking';
+import { rtdPlus } from '../../src/detectors/rtd-plus';
+import { assertClose } from '../support/assertions';
+import { NEVER } from '../support/fakes';
+
+/** Words are read in pieces of three letters. Those with a z look replaced, and so does punctuation. */
+const discriminator = {
+  score: async (texts: string[]) =>
+    texts.map((text) =>
+      [...text.matchAll(/\w+|\S/g)].flatMap(({ 0: word, index: at }, number) =>
+        [...word.matchAll(/.{1,3}/g)].map(({ 0: piece, index }) => ({
+          start: at + index,
+          end: at + index + piece.length,
+          word: number,
+          logOdds: /z|\W/.test(word) ? 4 : word.length / 10 - 4,
+        })),
+      ),
+    ),
+};
+
+/** The victim gives `before` to a text without a mask and `after` to one with, as the probabilities of its classes. */
+async function examine(text: string, before: number[], after = before, limit = Infinity) {
+  const asked: string[] = [];
+  const predict = async (texts: string[]) =>
+    texts.map((query) => {
+      if (query.length > limit) return { reason: 'too long', overflow: query.length / limit };
+      asked.push(query);
+      return predictionOf((query.includes('_') ? after : before).map((share, index) => [`c${index}`, share]));
+    });
+  const edits = async (texts) =>
+    texts.map(({ spans }) => spans.map(({ start, end }) => ({ start, end, replacement: '_' })));
+  const detector = new MaskingDetector(rtdPlus(), { discriminator, victim: { predict }, intervention: { edits } });
+  const [evidence] = await detector.examine([text], NEVER);
+  const flags = (score: number) => score > detector.defaultThreshold;
+  return {
+    ...evidence,
+    asked,
+    isFlagged: flags(evidence.score),
+    flagsGiven: (label: string) => flags(detector.scoreGiven(text, evidence, label)),
+  };
+}
+
+const CLEAN = 'the acting is fine , and the story is told with a sense of humour';
+const SWAPPED = CLEAN.replace('fine', 'zestful').replace('sense', 'sizzle');
+const [SURE, UNSURE, FLIPPED] = [
+  [0.999, 0.001],
+  [0.6, 0.4],
+  [0.01, 0.99],
+];
+
+describe('the rtd-plus detector', () => {
+  it('asks twice, with one mask for each whole word, and none for punctuation', async () => {
+    assert.deepEqual((await examine(SWAPPED, SURE)).asked, [
+      SWAPPED,
+      'the _ is _ , and the story is told with a _ of humour',
+    ]);
+  });
+
+  it('weighs the words and both answers, and does not flag a flip alone', async () => {
+    const cases = [
+      [SWAPPED, UNSURE, FLIPPED],
+      [SWAPPED, UNSURE, UNSURE],
+      [SWAPPED, SURE, UNSURE],
+      [CLEAN, UNSURE, FLIPPED],
+    ] as const;
+    const results = await Promise.all(cases.map(([text, before, after]) => examine(text, before, after)));
+    assert.ok(results.slice(1).every(({ score }, index) => score < results[index].score));
+    assert.deepEqual([results[0].isFlagged, results[3].isFlagged], [true, false]);
+  });
+
+  it('scores the same lead over the next class alike among two classes and many', async () => {
+    const two = await examine(SWAPPED, [0.75, 0.25], [0.2, 0.8]);
+    assertClose(
+      [(await examine(SWAPPED, [0.45, 0.15, 0.14, 0.13, 0.13], [0.1, 0.05, 0.4, 0.25, 0.2])).score],
+      [two.score],
+      1e-9,
+    );
+  });
+
+  it('scores a victim that rounds to 0 or 1 as one that is very sure', async () => {
+    const sure = await examine(SWAPPED, SURE, SURE.toReversed());
+    assertClose([(await examine(SWAPPED, [1, 0], [0, 1])).score], [sure.score], 0.05);
+  });
+
+  it('does not take length for guilt, and keeps to two queries a window', async () => {
+    const long = await examine(`${CLEAN} . `.repeat(200), UNSURE, FLIPPED, 2000);
+    assert.deepEqual([long.isFlagged, long.windowCount > 5, long.queries], [false, true, 2 * long.windowCount]);
+    assert.ok((await examine(`${SWAPPED} . `.repeat(200), UNSURE, FLIPPED, 2000)).isFlagged);
+  });
+
+  it('clears a text without words', async () => {
+    const { score, isFlagged } = await examine('12 : 45 !', UNSURE, FLIPPED);
+    assert.deepEqual([Number.isFinite(score), isFlagged], [true, false]);
+  });
+
+  it('given a label, clears what the victim gets right, and still wants a swap in what it gets wrong', async () => {
+    const [swapped, clean] = [await examine(SWAPPED, UNSURE, FLIPPED), await examine(CLEAN, UNSURE, FLIPPED)];
+    assert.deepEqual(
+      [swapped.flagsGiven('c1'), swapped.flagsGiven('c0'), clean.flagsGiven('c1')],
+      [true, false, false],
+    );
+  });
+});
