@@ -18,3 +18,7 @@ export function rowsIn(file: string, field?: string): Promise<Labelled[]> {
 export async function textsIn(file: string, field?: string): Promise<string[]> {
   return (await rowsIn(file, field)).map(({ text }) => text.replace(/\[\[|\]\]/g, ''));
 }
+
+export function toJsonl(rows: readonly object[]): string {
+  return rows.map((row) => `${JSON.stringify(row)}\n`).join('');
+}

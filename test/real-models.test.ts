@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { assertMatchesReference } from './support/assertions';
 import { cli, scan } from './support/cli';
-import { reference, SAMPLE, toJsonl } from './support/files';
+import { folderWith, parseJsonl, reference, SAMPLE, toJsonl } from './support/files';
 
 /** By name, because `auto` is ELECTRA wherever the hub serves it. */
 const DISTILBERT = ['--detector', 'rtd-guard', '--discriminator', 'distilbert/distilbert-base-uncased'];
@@ -19,11 +21,35 @@ describe('published models @real', function () {
   it('are fooled by each reworded row of the sample, and not by its original', async () => {
     const { passages } = await scan([SAMPLE, ...DISTILBERT, '--field', 'text', '--field', 'rewordedFrom']);
     const originals = passages.filter(({ field, status }) => field === 'rewordedFrom' && status !== 'unchecked');
-    assert.equal(originals.length, 6);
+    assert.equal(originals.length, 8);
     for (const { row, before, label } of originals) {
       assert.equal(before.label, label);
       assert.notEqual(passages.find((passage) => passage.row === row).before.label, label);
     }
+  });
+
+  it('by default flag some reworded rows of the sample for their swapped words, and no other row', async () => {
+    const rows = parseJsonl(readFileSync(SAMPLE, 'utf8'));
+    const { passages, summary } = await scan([SAMPLE]);
+    assert.match(
+      `${summary.detector} ${summary.calibration} ${summary.discriminator}`,
+      /^rtd-plus uncalibrated builtin@/,
+    );
+    const flagged = passages.filter(({ status }) => status === 'flagged');
+    assert.ok(flagged.length >= 3);
+    for (const { row, maskedText } of flagged) {
+      const { text, rewordedFrom } = rows[row - 1];
+      assert.ok(
+        text.match(/\w+/g).some((word) => !rewordedFrom.includes(word) && !maskedText.includes(word)),
+        text,
+      );
+    }
+  });
+
+  it('flip the victim by BAE with real words', async () => {
+    const cwd = folderWith({ 'rows.txt': 'The plot is thin and the ending arrives long after you have guessed it.' });
+    await cli(['attack', 'rows.txt', '--recipe', 'bae', '--output', 'log.csv', '--no-cache'], { cwd });
+    assert.match(readFileSync(join(cwd, 'log.csv'), 'utf8'), /,"The [^"]*\[\[[a-z]+\]\][^"]*",.*,Successful\n$/);
   });
 
   it('fill a swapped word with one that fits', async () => {

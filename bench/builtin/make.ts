@@ -6,7 +6,7 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { IMDB_TRAINING, ROOT, textsIn } from '../data';
+import { IMDB_TRAINING, ROOT, textsIn, toJsonl } from '../data';
 
 const OPTIONS = ['--words', '1100000', '--filler', 'distilbert/distilbert-base-uncased'];
 const [data = '', nltk = '', sotu = ''] = process.argv.slice(2);
@@ -87,7 +87,7 @@ async function main(): Promise<void> {
     );
     console.log(`${name}: ${kept.length} of ${texts.length} texts`);
     const file = join(folder, `${name}.jsonl`);
-    writeFileSync(file, kept.map((text) => `${JSON.stringify({ text: text.trim() })}\n`).join(''));
+    writeFileSync(file, toJsonl(kept.map((text) => ({ text: text.trim() }))));
     return file;
   });
   const neighbours = ['--neighbours', join(data, 'synonyms/counter-fitted.json')];

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Result } from '../../src/eval/evaluation';
-import { ROOT } from '../data';
+import { ROOT, toJsonl } from '../data';
 
 /** Runs the built command in a folder of its own, and keeps each step's result, so that a stopped run resumes. */
 export class Steps {
@@ -46,7 +46,7 @@ export class Steps {
   /** Gives the path, from the folder. */
   writeRows(name: string, rows: readonly object[]): string {
     mkdirSync(join(this.folder, name, '..'), { recursive: true });
-    writeFileSync(join(this.folder, name), rows.map((row) => `${JSON.stringify(row)}\n`).join(''));
+    writeFileSync(join(this.folder, name), toJsonl(rows));
     return name;
   }
 }

@@ -27,7 +27,7 @@ export function rtdPlus(topK?: number): Method {
     name: 'rtd-plus',
     defaultThreshold: 0,
     scale: {
-      low: -4,
+      low: -5,
       high: 2.5,
       meaning: 'The score weighs how much of the text looks replaced with both answers of the victim.',
     },
