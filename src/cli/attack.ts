@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
 import { dirname } from 'node:path';
-import { declared } from '../core/failure';
-import type { Victim } from '../core/models';
+import { declared, isFailure, itemAt, Problem } from '../core/failure';
+import { classOf, describeStrangeLabel } from '../core/labels';
+import { PLAIN_SENTENCES, type Victim } from '../core/models';
 import { percent, plural } from '../core/phrases';
 import { Random } from '../core/random';
 import type { LoggedAttack } from '../eval/attack-log';
@@ -42,6 +43,7 @@ export async function attack(file: string, flags: AttackFlags, context: Context)
     const detector = flags.evade ? (options.detector === 'rtd-guard' ? 'rtd-guard' : 'rtd-plus') : 'confidence';
     const { models } = await engine.checkerFor({ ...options, detector }, NEVER);
     const victim = declared(models.victim);
+    await checkLabels(dataset, victim);
     const recipe = await RECIPES[flags.recipe]({
       unknownToken: victim.unknownToken ?? '',
       readWordNet: () => readWordNet(context),
@@ -78,6 +80,15 @@ export async function attack(file: string, flags: AttackFlags, context: Context)
   });
 }
 
+/** One odd label costs its row. If all are odd, the file or the victim is the wrong one. */
+async function checkLabels(rows: readonly Labelled[], victim: Victim): Promise<void> {
+  const answer = itemAt(await victim.predict(PLAIN_SENTENCES.slice(0, 1), NEVER), 0);
+  if (isFailure(answer) || rows.some(({ label }) => label === undefined || classOf(label, answer) !== undefined))
+    return;
+  const cause = describeStrangeLabel(itemAt(rows, 0).label ?? '', answer);
+  throw new Problem(`No row can be attacked: ${cause}. Use --ignore-labels to attack the victim's own answers.`);
+}
+
 async function attackAll(
   rows: readonly Labelled[],
   adversary: Adversary,
@@ -85,12 +96,20 @@ async function attackAll(
   terminal: Terminal,
 ): Promise<void> {
   const warn = (message: string): void => terminal.notice({ kind: 'warning', message });
+  const faults: string[] = [];
   let starved = 0;
   try {
     for (const row of rows.slice(journal.results.length)) {
       const record = await attackRow(row, adversary, NEVER);
-      journal.add(record);
-      if (record.isOutOfQueries) starved++;
+      await adversary.ask([]); // Throws if the victim gave up on the way, so that the row is tried again.
+      if (isFailure(record)) {
+        const untouched = { text: row.text, changed: [] };
+        journal.add({ original: untouched, perturbed: untouched, queries: 1, result: 'Skipped' });
+        faults.push(record.reason);
+      } else {
+        journal.add(record);
+        if (record.isOutOfQueries) starved++;
+      }
       terminal.progress(`${journal.results.length} of ${rows.length}: ${describeResults(journal.results)}`);
     }
   } catch (error) {
@@ -100,6 +119,8 @@ async function attackAll(
     );
   }
   terminal.clear();
+  if (faults[0] !== undefined)
+    warn(`Skipped ${plural(faults.length, 'row')} that could not be attacked, the first because ${faults[0]}.`);
   if (starved > 0) warn(`${plural(starved, 'row')} failed for want of queries. See --row-budget.`);
 }
 
@@ -120,5 +141,5 @@ function describeResults(results: readonly LoggedAttack['result'][]): string {
   const [won = 0, lost = 0, skipped = 0] = ['Successful', 'Failed', 'Skipped'].map(
     (name) => results.filter((result) => result === name).length,
   );
-  return `${won} successful${won + lost > 0 ? ` (${percent(won / (won + lost))})` : ''}, ${lost} failed, ${skipped} skipped as already misclassified`;
+  return `${won} successful${won + lost > 0 ? ` (${percent(won / (won + lost))})` : ''}, ${lost} failed, ${skipped} skipped`;
 }

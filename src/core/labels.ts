@@ -1,4 +1,5 @@
 import type { Prediction } from './models';
+import { excerpt } from './phrases';
 
 /** The victim's class that a dataset's label names: by its name in any letter case, or else by its number from 0. */
 export function classOf(label: string, { probabilities }: Prediction): string | undefined {
@@ -15,4 +16,9 @@ export function classOf(label: string, { probabilities }: Prediction): string | 
 /** The label that names a class by its number. */
 export function numberOf(name: string, prediction: Prediction): number {
   return Object.keys(prediction.probabilities).findIndex((_, index) => classOf(`${index}.0`, prediction) === name);
+}
+
+export function describeStrangeLabel(label: string, { probabilities }: Prediction): string {
+  const classes = excerpt(Object.keys(probabilities).join(', '), 120);
+  return `the label "${excerpt(label, 40)}" is neither a class of the victim (${classes}) nor its number from 0`;
 }

@@ -18,6 +18,8 @@ export async function languageCheck(known: readonly string[]): Promise<LanguageC
     `[${['Latn', ...known.flatMap(scriptsOf)].map((code) => `\\p{sc=${code}}`).join('')}]`,
     'gu',
   );
+  // A language that the library does not know would always lose to one that it does, so then only the script can tell.
+  const canCompare = known.every((code) => Object.values(eld.info().Languages).includes(code));
   return (text) => {
     const prose = text.normalize('NFKC').replace(/\S+[@/_]\S+|<[^<>]*>/g, ' ');
     const letters = prose.match(/\p{L}/gu)?.length ?? 0;
@@ -26,7 +28,7 @@ export async function languageCheck(known: readonly string[]): Promise<LanguageC
     const lead = (scores[result.language] ?? 0) - Math.max(...known.map((code) => scores[code] ?? 0));
     const isOtherScript = (prose.match(scripts)?.length ?? 0) < letters / 2;
     const words = prose.match(/\p{L}{2,}/gu)?.length ?? 0;
-    const isOtherLanguage = words >= FEWEST_WORDS && lead > LEAD.least + LEAD.forOneWord / words;
+    const isOtherLanguage = canCompare && words >= FEWEST_WORDS && lead > LEAD.least + LEAD.forOneWord / words;
     if (!isOtherScript && !isOtherLanguage) return undefined;
     const language = lead > 0 ? nameOf(result.language) : 'another language';
     return {

@@ -25,8 +25,8 @@ export interface LoggedAttack {
 export interface AttackRecord {
   readonly original: Reworded;
   readonly perturbed: Reworded;
-  readonly scores: readonly [original: number, perturbed: number];
-  readonly outputs: readonly [original: number, perturbed: number, truth: number];
+  readonly scores?: readonly [original: number, perturbed: number];
+  readonly outputs?: readonly [original: number, perturbed: number, truth: number];
   readonly queries: number;
   readonly result: LoggedAttack['result'];
 }
@@ -40,7 +40,11 @@ const NEEDED = ['original_text', 'perturbed_text', 'ground_truth_output', 'resul
 export async function readAttackLog(file: string): Promise<LoggedAttack[]> {
   const attacks: LoggedAttack[] = [];
   try {
-    for await (const row of rowsOfTable(linesOfBytes(createReadStream(file)), [',', ';', '\t'])) {
+    for await (const row of rowsOfTable(
+      linesOfBytes(createReadStream(file)),
+      [',', ';', '\t'],
+      (name) => name === 'original_text',
+    )) {
       attacks.push(attackIn(row));
     }
   } catch (error) {
@@ -51,7 +55,7 @@ export async function readAttackLog(file: string): Promise<LoggedAttack[]> {
 
 export function lineOf({ original, perturbed, scores, outputs, queries, result }: AttackRecord): string {
   const texts = [original, perturbed].map((text) => `"${marked(text).replaceAll('"', '""')}"`);
-  return `${[...texts, ...scores, ...outputs, queries, result].join()}\n`;
+  return `${[...texts, ...(scores ?? ['', '']), ...(outputs ?? ['', '', '']), queries, result].join()}\n`;
 }
 
 function attackIn({ line, values }: Row): LoggedAttack {

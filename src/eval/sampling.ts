@@ -1,6 +1,6 @@
 /** Which texts a detector is measured on. */
 import { isFailure, Problem } from '../core/failure';
-import { classOf } from '../core/labels';
+import { classOf, describeStrangeLabel } from '../core/labels';
 import { excerpt } from '../core/phrases';
 import { Random } from '../core/random';
 import type { Reworded } from '../rewording/words';
@@ -67,10 +67,7 @@ export async function foolingAmong(rows: readonly LoggedAttack[], ask: Ask, pace
       }
       const trueClass = classOf(row.label, answer);
       if (trueClass === undefined) {
-        const classes = excerpt(Object.keys(answer.probabilities).join(', '), 120);
-        throw new Problem(
-          `The log's label "${excerpt(row.label, 40)}" is none of the victim's classes (${classes}), so the log is for another task.`,
-        );
+        throw new Problem(`The log is for another task: ${describeStrangeLabel(row.label, answer)}.`);
       }
       if ((answer.label === trueClass) === rightly) kept.push(row);
     }

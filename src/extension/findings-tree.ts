@@ -111,9 +111,10 @@ function fileNode(uri: Uri, items: readonly ScanItem[]): Node {
 
 function checkedNode(item: CheckedItem): Node {
   const { status, subject, score, range, hasOddCharacters, explanation } = item;
+  const mark = hasOddCharacters ? 'Odd characters' : score.toFixed(2);
   return {
     id: `${subject.uri} ${range.start.line}:${range.start.character}`,
-    label: `${hasOddCharacters ? 'Odd characters' : score.toFixed(2)}  ${excerpt(subject.text, 80)}`,
+    label: `${status === 'clear' ? '' : `${mark}  `}${excerpt(subject.text, 80)}`,
     description: `line ${range.start.line + 1}`,
     tooltip: `${subject.title}\n\n${excerpt(subject.text, 600)}\n\n${explanation}`,
     iconPath:

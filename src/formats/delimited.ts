@@ -4,6 +4,7 @@ import { type Attempt, isFailure, itemAt, mapSuccess, Problem } from '../core/fa
 import { excerpt, plural } from '../core/phrases';
 import type { MappedText } from '../core/source-map';
 import { literalCells, RecordParser } from './delimited-record';
+import { namesText } from './fields';
 import type { Format } from './format';
 import { type Line, type Lines, editorLines } from './lines';
 import { entriesOfRows, type Row } from './rows';
@@ -15,18 +16,28 @@ function delimited(name: string, delimiters: readonly string[]): Format {
   return {
     name,
     extensions: [`.${name}`],
-    read: (lines, context) => entriesOfRows(rowsOfTable(lines, delimiters), context),
+    read: (lines, context) =>
+      entriesOfRows(
+        rowsOfTable(lines, delimiters, (column) => namesText(column, context)),
+        context,
+      ),
   };
 }
 
-/** @param delimiters the one that the header has most of is taken. */
-export async function* rowsOfTable(source: Lines, delimiters: readonly string[]): AsyncGenerator<Row, void> {
+/**
+ * @param delimiters the one that the header has most of is taken.
+ * @param isColumn knows a name by which the header can be told from a title above it.
+ */
+export async function* rowsOfTable(
+  source: Lines,
+  delimiters: readonly string[],
+  isColumn: (name: string) => boolean,
+): AsyncGenerator<Row, void> {
   const lines = new Rewindable(editorLines(source));
   try {
-    const top = await lines.nextFilled();
+    const top = await findHeader(lines, delimiters, isColumn);
     if (!top) return;
-    const unquoted = top.text.replace(/"[^"]*"/g, '');
-    const delimiter = maxBy(delimiters, (candidate) => unquoted.split(candidate).length);
+    const delimiter = delimiterOf(top, delimiters);
     const names = namesIn(await readRecord(top, lines, delimiter, undefined));
     for (let line; (line = await lines.nextFilled());) {
       const cells = await readRecord(line, lines, delimiter, names.length);
@@ -47,6 +58,33 @@ export async function* rowsOfTable(source: Lines, delimiters: readonly string[])
   } finally {
     await lines.close();
   }
+}
+
+const MOST_TITLE_LINES = 10;
+
+/** Lines above the header are passed over only if they have fewer cells, so that no row of data can be. */
+async function findHeader(
+  lines: Rewindable,
+  delimiters: readonly string[],
+  isColumn: (name: string) => boolean,
+): Promise<Line | undefined> {
+  const namesOf = (line: Line): string[] =>
+    line.text
+      .split(delimiterOf(line, delimiters))
+      .map((cell) => cell.replaceAll('"', '').trim())
+      .filter(Boolean);
+  const taken: Line[] = [];
+  for (let line; taken.length <= MOST_TITLE_LINES && (line = await lines.next()); taken.push(line)) {
+    const names = namesOf(line);
+    if (names.some(isColumn) && taken.every((title) => namesOf(title).length < names.length)) return line;
+  }
+  lines.rewind(taken);
+  return lines.nextFilled();
+}
+
+function delimiterOf({ text }: Line, delimiters: readonly string[]): string {
+  const unquoted = text.replace(/"[^"]*"/g, '');
+  return maxBy(delimiters, (candidate) => unquoted.split(candidate).length);
 }
 
 /** A first row of data, taken for a header, would go unchecked without a word. */
@@ -104,7 +142,7 @@ class Rewindable {
 
   async nextFilled(): Promise<Line | undefined> {
     let line = await this.next();
-    while (line?.text.trim() === '') line = await this.next();
+    while (line && /^[\s,;]*$/.test(line.text)) line = await this.next();
     return line;
   }
 

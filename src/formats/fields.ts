@@ -44,6 +44,10 @@ export function chooseFields(sample: FieldSample, { options, onGuess }: ReadingC
   return { text: text.filter((field) => field !== undefined), id, label };
 }
 
+export function namesText(field: string, { options }: ReadingContext): boolean {
+  return options.field?.length ? options.field.includes(field) : firstNamed([field], TEXT_NAMES) !== undefined;
+}
+
 /** A usual name if there is one, or else the field with the most prose. */
 function guessTextField(sample: FieldSample): string | undefined {
   const textual = [...sample].filter(([, strings]) => strings.length > 0);

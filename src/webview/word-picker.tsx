@@ -3,7 +3,7 @@ import { useRef, useState } from 'preact/hooks';
 import { sigmoid, type Token } from '../core/models';
 import { percent } from '../core/phrases';
 import { type Span, textOf } from '../core/span';
-import { replacedProbability, wordsOf } from '../core/words';
+import { replacedProbability, type Word, wordsOf } from '../core/words';
 import type { Masks } from './use-masks';
 
 interface Props {
@@ -50,13 +50,13 @@ export function WordPicker({ text, window, tokens, masks }: Props): JSX.Element 
               onFocus={() => setCurrent(index)}
               onClick={() => masks.toggle(word)}
             >
-              {word.pieces.map((piece, position) => (
+              {stretchesOf(word, masks).map((piece, position, pieces) => (
                 <span
                   key={piece.start}
                   class={masks.isMasked(piece) ? 'piece masked' : 'piece'}
                   style={{ '--probability': sigmoid(piece.logOdds).toFixed(3) }}
                 >
-                  {text.slice(word.pieces[position - 1]?.end ?? piece.start, piece.end)}
+                  {text.slice(pieces[position - 1]?.end ?? piece.start, piece.end)}
                 </span>
               ))}
             </button>
@@ -66,4 +66,13 @@ export function WordPicker({ text, window, tokens, masks }: Props): JSX.Element 
       {text.slice(words.at(-1)?.end, window.end)}
     </p>
   );
+}
+
+/** Pieces that would look alike are drawn as one, so a word that is rated and masked whole has one frame. */
+function stretchesOf({ pieces, end }: Word, masks: Masks): readonly Token[] {
+  const [first] = pieces;
+  const isUniform =
+    first &&
+    pieces.every((piece) => piece.logOdds === first.logOdds && masks.isMasked(piece) === masks.isMasked(first));
+  return isUniform ? [{ ...first, end }] : pieces;
 }

@@ -133,6 +133,16 @@ describe('rtd-guard attack', () => {
     assert.equal(JSON.parse(measured.stdout).results[0].attacks, 4);
   });
 
+  it('skips a row with an odd label, and refuses a file that has no other', async () => {
+    const odd = { text: 'pure joy', label: -1 };
+    const { stdout, stderr } = await attack(folderWith({ 'rows.jsonl': toJsonl([odd, rows[0]]) }), 'log.csv');
+    assert.match(stdout + stderr, /1 successful.*1 skipped[^]*because the label "-1" is neither/);
+    assert.match(
+      (await attack(folderWith({ 'rows.jsonl': toJsonl([odd]) }), 'log.csv')).stderr,
+      /No row can be attacked.*--ignore-labels/,
+    );
+  });
+
   it('stops at its budget, and resumes to the same log, even from a torn row', async () => {
     const cwd = folderWith({ 'rows.jsonl': toJsonl(rows) });
     await attack(cwd, 'whole.csv');

@@ -47,6 +47,7 @@ describe('the language check', () => {
       check('The film was far too long and the story made no sense.')!.reason,
       /in English.*only German and Japanese/,
     );
+    assert.equal((await languageCheck(['sw']))('Filamu hii ni nzuri sana na nimeipenda kabisa.'), undefined);
     assert.deepEqual(await languagesOf([...Array(12).fill(FOREIGN.German), FOREIGN.French]), ['de']);
   });
 });

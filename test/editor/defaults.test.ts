@@ -75,7 +75,7 @@ describe('the installed VSIX, with its default detector', function () {
   });
 
   it('calibrates, or says why it cannot', async () => {
-    await find('.monaco-editor .view-lines').first().click();
+    await find('.tab', 'reviews.jsonl').click();
     await editor.runCommand('RTD-Guard: Calibrate the Threshold');
     await find('.quick-input-list', 'A review budget').waitFor();
     await editor.screenshot('calibrate-dark');

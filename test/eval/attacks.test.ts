@@ -98,11 +98,11 @@ describe('an attack', () => {
     assert.deepEqual([result, asked.length <= 10, isOutOfQueries], ['Failed', true, true]);
   });
 
-  it('skips a row that the victim gets wrong, and refuses a label that it does not know', async () => {
+  it('skips a row that the victim gets wrong, and names a label that it does not know', async () => {
     const { result, queries } = await run('pwws', { ...row, label: 'bad' });
     assert.deepEqual([result, queries], ['Skipped', 1]);
-    await assert.rejects(
-      run('pwws', { ...row, label: 'spam' }),
+    assert.match(
+      (await run('pwws', { ...row, label: 'spam' })).reason,
       /"spam" is neither a class of the victim \(bad, good\)/,
     );
   });

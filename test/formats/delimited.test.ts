@@ -38,6 +38,13 @@ describe('CSV and TSV', () => {
     assert.deepEqual(await textsIn(tsv, 'label\ttext\n1\t"two\nlines"\n0\t"a\ttab"'), ['two\nlines', 'a\ttab']);
   });
 
+  it('pass over a title above the header and rows of bare commas, but never over a row of data', async () => {
+    assert.deepEqual(await textsIn(csv, 'sep=,\nExport of Monday,,\n\nid,text,label\n1,fine film,0\n,,'), [
+      'fine film',
+    ]);
+    assert.deepEqual(await textsIn(csv, 'kind,words\npost,fine film\ncomment,dull film'), ['fine film', 'dull film']);
+  });
+
   it('refuse a file without a header, whose first row would go unchecked', async () => {
     await assert.rejects(
       read(csv, 'A fine film.,good\nA dull one.,bad'),

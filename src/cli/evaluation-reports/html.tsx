@@ -7,10 +7,12 @@ import { type Evaluation, LEGEND, modelsIn, tablesOf } from './tables';
 
 const STYLE = `
   :root { color-scheme: light dark; --rule: #8885; --muted: light-dark(#555, #aaa); }
-  body { font: 15px/1.5 system-ui, sans-serif; max-width: 1160px; margin: 2em auto; padding: 0 1em; }
+  body { font: 15px/1.5 system-ui, sans-serif; max-width: 1200px; margin: 2em auto; padding: 0 1em; }
   h2 { margin-top: 2em; overflow-wrap: anywhere; }
   .table { overflow-x: auto; }
-  table { border-collapse: collapse; font-variant-numeric: tabular-nums; white-space: nowrap; }
+  table { border-collapse: collapse; font-variant-numeric: tabular-nums; font-size: 0.93em; }
+  td:first-child { overflow-wrap: anywhere; min-width: 10em; }
+  td:not(:first-child) { white-space: nowrap; }
   th, td { padding: 4px 16px 4px 0; border-bottom: 1px solid var(--rule); text-align: left; }
   .note { color: var(--muted); font-size: 0.9em; overflow-wrap: anywhere; }
   .charts { display: flex; flex-wrap: wrap; gap: 16px 24px; }

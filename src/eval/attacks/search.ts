@@ -1,7 +1,6 @@
-import { isFailure, itemAt, Problem } from '../../core/failure';
-import { classOf, numberOf } from '../../core/labels';
+import { type Attempt, isFailure, itemAt } from '../../core/failure';
+import { classOf, describeStrangeLabel, numberOf } from '../../core/labels';
 import { type Discriminator, probabilityOf, sigmoid } from '../../core/models';
-import { excerpt } from '../../core/phrases';
 import { Random } from '../../core/random';
 import { overlaps, shifted } from '../../core/span';
 import { inWindows } from '../../detectors/windows';
@@ -31,16 +30,11 @@ export async function attackRow(
   { text, label }: Labelled,
   adversary: Adversary,
   signal: AbortSignal,
-): Promise<AttackRecord & { isOutOfQueries: boolean }> {
+): Promise<Attempt<AttackRecord & { isOutOfQueries: boolean }>> {
   const answer = itemAt(await adversary.ask([text]), 0);
-  if (isFailure(answer)) throw new Problem(`The victim gave no answer for "${excerpt(text, 60)}": ${answer.reason}.`);
+  if (isFailure(answer)) return answer;
   const trueClass = label === undefined ? answer.label : classOf(label, answer);
-  if (trueClass === undefined) {
-    const classes = excerpt(Object.keys(answer.probabilities).join(', '), 120);
-    throw new Problem(
-      `The label "${excerpt(label ?? '', 40)}" is neither a class of the victim (${classes}) nor its number from 0. Use --ignore-labels to attack the victim's own answers.`,
-    );
-  }
+  if (trueClass === undefined) return { reason: describeStrangeLabel(label ?? '', answer) };
   const target = new Target(text, trueClass, answer, adversary.ask, adversary.rowBudget);
   const isSkipped = answer.label !== trueClass;
   let [best, isOutOfQueries] = [target.untouched, false];
