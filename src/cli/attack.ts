@@ -83,8 +83,9 @@ export async function attack(file: string, flags: AttackFlags, context: Context)
 /** One odd label costs its row. If all are odd, the file or the victim is the wrong one. */
 async function checkLabels(rows: readonly Labelled[], victim: Victim): Promise<void> {
   const answer = itemAt(await victim.predict(PLAIN_SENTENCES.slice(0, 1), NEVER), 0);
-  if (isFailure(answer) || rows.some(({ label }) => label === undefined || classOf(label, answer) !== undefined))
+  if (isFailure(answer) || rows.some(({ label }) => label === undefined || classOf(label, answer) !== undefined)) {
     return;
+  }
   const cause = describeStrangeLabel(itemAt(rows, 0).label ?? '', answer);
   throw new Problem(`No row can be attacked: ${cause}. Use --ignore-labels to attack the victim's own answers.`);
 }
@@ -119,8 +120,9 @@ async function attackAll(
     );
   }
   terminal.clear();
-  if (faults[0] !== undefined)
+  if (faults[0] !== undefined) {
     warn(`Skipped ${plural(faults.length, 'row')} that could not be attacked, the first because ${faults[0]}.`);
+  }
   if (starved > 0) warn(`${plural(starved, 'row')} failed for want of queries. See --row-budget.`);
 }
 
