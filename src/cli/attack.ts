@@ -6,12 +6,11 @@ import { PLAIN_SENTENCES, type Victim } from '../core/models';
 import { percent, plural } from '../core/phrases';
 import { Random } from '../core/random';
 import type { LoggedAttack } from '../eval/attack-log';
+import { askingWithin, BudgetSpent } from '../eval/attacks/budget';
 import { RECIPES } from '../eval/attacks/index';
 import { Journal } from '../eval/attacks/journal';
 import { type Adversary, attackRow } from '../eval/attacks/search';
-import { asking } from '../scan/answers';
 import { readDataset } from '../scan/dataset';
-import type { Engine } from '../scan/engine';
 import type { Labelled } from '../scan/judge';
 import { cacheNear, type Context, NEVER, optionsNear, readWordNet, withEngine } from './context';
 import type { SharedFlags } from './flags';
@@ -40,7 +39,9 @@ export async function attack(file: string, flags: AttackFlags, context: Context)
   const cache = cacheNear(dirname(file), flags, context);
 
   await withEngine(context, flags, cache, async (engine) => {
-    const detector = flags.evade ? (options.detector === 'rtd-guard' ? 'rtd-guard' : 'rtd-plus') : 'confidence';
+    // The detector only decides which models are opened.
+    const watcher = options.detector === 'rtd-guard' ? 'rtd-guard' : 'rtd-plus';
+    const detector = flags.evade ? watcher : 'confidence';
     const { models } = await engine.checkerFor({ ...options, detector }, NEVER);
     const victim = declared(models.victim);
     await checkLabels(dataset, victim);
@@ -65,10 +66,11 @@ export async function attack(file: string, flags: AttackFlags, context: Context)
     if (journal.results.length > 0) {
       terminal.notice({ kind: 'info', message: `Resuming after ${plural(journal.results.length, 'row')}.` });
     }
-    const ask = asking(withBudget(victim, queryBudget, engine), cache, NEVER);
+    const ask = askingWithin(queryBudget, () => engine.victimQueries, victim, cache, NEVER);
     await attackAll(
       ordered.slice(0, sample),
       { recipe, ask, seed, rowBudget, confidence, evaded: models.discriminator },
+      victim,
       journal,
       terminal,
     );
@@ -93,6 +95,7 @@ async function checkLabels(rows: readonly Labelled[], victim: Victim): Promise<v
 async function attackAll(
   rows: readonly Labelled[],
   adversary: Adversary,
+  victim: Victim,
   journal: Journal,
   terminal: Terminal,
 ): Promise<void> {
@@ -102,7 +105,7 @@ async function attackAll(
   try {
     for (const row of rows.slice(journal.results.length)) {
       const record = await attackRow(row, adversary, NEVER);
-      await adversary.ask([]); // Throws if the victim gave up on the way, so that the row is tried again.
+      await victim.ensureAvailable(NEVER); // If it gave up on the way, the row must be tried again.
       if (isFailure(record)) {
         const untouched = { text: row.text, changed: [] };
         journal.add({ original: untouched, perturbed: untouched, queries: 1, result: 'Skipped' });
@@ -124,19 +127,6 @@ async function attackAll(
     warn(`Skipped ${plural(faults.length, 'row')} that could not be attacked, the first because ${faults[0]}.`);
   }
   if (starved > 0) warn(`${plural(starved, 'row')} failed for want of queries. See --row-budget.`);
-}
-
-class BudgetSpent extends Error {}
-
-/** Only what is really sent counts, so a run that resumes pays nothing for the answers in the cache. */
-function withBudget(victim: Victim, budget: number, engine: Engine): Victim {
-  return {
-    ...victim,
-    predict(texts, signal) {
-      if (engine.victimQueries + texts.length > budget) throw new BudgetSpent();
-      return victim.predict(texts, signal);
-    },
-  };
 }
 
 function describeResults(results: readonly LoggedAttack['result'][]): string {

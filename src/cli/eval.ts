@@ -100,17 +100,16 @@ function benchesOf(
       : seedsOf(flags).map((seed) => drawByProtocol(rows, attacks, flags.scenario === '1' ? 1 : 2, seed));
   const benches = logs.map((log) => ({ log: log.file, draws: drawsFrom(log) }));
   if (benches.every(({ draws }) => draws.every((draw) => draw.attacks.length === 0))) {
-    const cause =
-      attacks.size > 0
-        ? "the papers' protocol drew none from so few rows. Name clean rows with --clean"
-        : flags.foolingOnly
-          ? 'none of them fools this victim. "rtd-guard attack" makes some that do'
-          : 'no row is Successful';
-    throw new Problem(`There is no attack to measure: ${cause}.`);
+    throw new Problem(`There is no attack to measure: ${whyNoAttack(attacks, flags)}.`);
   }
   if (benches.length === 1) return benches;
   const draws = itemAt(benches, 0).draws.map((_, seed) => pooled(benches.map((bench) => itemAt(bench.draws, seed))));
   return [...benches, { log: 'all', draws }];
+}
+
+function whyNoAttack(attacks: ReadonlySet<LoggedAttack>, { foolingOnly }: EvalFlags): string {
+  if (attacks.size > 0) return "the papers' protocol drew none from so few rows. Name clean rows with --clean";
+  return foolingOnly ? 'none of them fools this victim. "rtd-guard attack" makes some that do' : 'no row is Successful';
 }
 
 function seedsOf({ seed }: EvalFlags): number[] {

@@ -98,13 +98,8 @@ function describeOutcome(result: Attempt<ScanResult>): string {
   const { counts, rules, warning, isCancelled, failure } = result;
   const total = totalOf(counts);
   if (total === 0) return `Found no text to check. RTD-Guard reads ${READABLE_FORMATS}.`;
-  const summary = [
-    `${plural(total, 'passage')}: ${describeCounts(counts)}.`,
-    ...rules.map((rule) => `Threshold ${describeThreshold(rule)}.`),
-    warning ?? '',
-  ]
-    .join(' ')
-    .trim();
+  const summary = `${plural(total, 'passage')}: ${describeCounts(counts)}.`;
   if (isCancelled) return `Cancelled. ${summary} Scan again to resume.`;
-  return failure === undefined ? summary : `${summary} The scan stopped early. ${failure}`;
+  if (failure !== undefined) return `${summary} The scan stopped early. ${failure}`;
+  return [summary, ...rules.map((rule) => `Threshold ${describeThreshold(rule)}.`), warning ?? ''].join(' ').trim();
 }

@@ -101,7 +101,8 @@ export class Judge {
   private chooseThreshold({ threshold, calibration }: Options, victim: Victim | undefined): Omit<Rule, 'detector'> {
     if (threshold !== undefined) return { threshold, calibration: 'manual' };
     const fallback = this.detector.defaultThreshold;
-    if (!calibration || this.detector === characters) return { threshold: fallback, calibration: 'uncalibrated' };
+    if (this.detector === characters) return BY_CHARACTERS;
+    if (!calibration) return { threshold: fallback, calibration: 'uncalibrated' };
     const changes = changesSince(calibration, this.subject, victim);
     if (changes.length === 0) return { threshold: calibration.threshold, calibration: 'calibrated' };
     this.warn(

@@ -1,7 +1,7 @@
 import { BATCH_CHARACTERS } from '../core/batches';
 import type { Evidence } from '../core/detector';
 import { isFailure, itemAt, Problem } from '../core/failure';
-import { type Finding, isLabelDoubt, noCounts, type Rule, unchecked } from '../core/finding';
+import { type Finding, isLabelDoubt, kindOf, noCounts, type Rule, unchecked } from '../core/finding';
 import type { Observer } from '../core/observer';
 import type { Options } from '../core/options';
 import type { Entry } from '../core/passage';
@@ -40,6 +40,7 @@ export class Scan {
   labelDoubts = 0;
   /** Why the models stopped answering. After that, as after a cancellation, the remaining rows are only counted. */
   failure: string | undefined;
+  private substitutions = 0;
   private linesDone = 0;
   private readonly lineCount: number;
 
@@ -57,9 +58,9 @@ export class Scan {
 
   /** Set when so much is flagged that a threshold which does not suit the text is likelier than that many attacks. */
   get warning(): string | undefined {
-    const { flagged, clear } = this.counts;
-    if (flagged < IMPLAUSIBLE.rows || flagged <= IMPLAUSIBLE.share * (flagged + clear)) return undefined;
-    return `${percent(flagged / (flagged + clear))} of the checked passages are flagged, which is an implausible share for attacks. Unless you expect that many, check that the victim suits this text, and calibrate on rows that you trust.`;
+    const share = this.substitutions / (this.counts.flagged + this.counts.clear);
+    if (this.substitutions < IMPLAUSIBLE.rows || share <= IMPLAUSIBLE.share) return undefined;
+    return `${percent(share)} of the checked passages are flagged as reworded, which is an implausible share for attacks. Unless you expect that many, check that the victim suits this text, and calibrate on rows that you trust.`;
   }
 
   /** Throws if the first file's models cannot be opened. */
@@ -118,6 +119,9 @@ export class Scan {
   private counted(findings: Finding[]): Finding[] {
     for (const { status } of findings) this.counts[status]++;
     this.labelDoubts += findings.filter(isLabelDoubt).length;
+    this.substitutions += findings.filter(
+      (finding) => finding.status === 'flagged' && kindOf(finding) === 'substitution',
+    ).length;
     return findings;
   }
 }
