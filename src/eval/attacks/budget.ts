@@ -27,8 +27,9 @@ export function askingWithin(
   const ask = asking({ ...victim, predict }, cache, signal);
   return async (texts) => {
     const answers = [];
-    for (const batch of batchesOf(texts, () => 1, Math.min(MOST_TEXTS, budget / 4)))
+    for (const batch of batchesOf(texts, () => 1, Math.min(MOST_TEXTS, budget / 4))) {
       answers.push(...(await ask(batch)));
+    }
     return answers;
   };
 }
