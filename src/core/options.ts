@@ -6,7 +6,7 @@ const name = z.string().min(1);
 const count = z.int().min(1);
 const language = z.string().regex(/^([a-z]{2,3}|any)$/, 'a language is a code such as "en"');
 
-export const DETECTOR_NAMES = ['rtd-plus', 'rtd-guard', 'confidence', 'characters'] as const;
+const DETECTOR_NAMES = ['rtd-plus', 'rtd-guard', 'confidence', 'characters'] as const;
 export const PROTOCOL_NAMES = ['tei', 'huggingface', 'open-inference', 'vllm', 'mlflow', 'chat', 'json'] as const;
 
 /** The options that choose a model. Their values may be paths. */

@@ -11,7 +11,7 @@ const MOST_NAMED = 3;
 export function reasonFor(text: string, assessment: Assessment): string {
   const { status, score, threshold, evidence, oddities, contradicted } = assessment;
   const answer = answerIn(evidence);
-  const isSuspect = outcomeOf(score, threshold) === 'flagged' && evidence.before !== undefined;
+  const isSuspect = outcomeOf(score, threshold) === 'flagged';
   const sentences = [
     ...(oddities.length > 0
       ? [`The text holds ${describeOddities(text, oddities)}, so a classifier does not read what a person sees.`]

@@ -7,6 +7,9 @@ import { listed } from '../core/phrases';
 const LEAD = { least: 0.03, forOneWord: 0.8 };
 const FEWEST_WORDS = 4;
 
+/** Addresses, identifiers and tags. Without the lookbehind, a long text with no spaces is searched from every letter. */
+const NOT_PROSE = /(?<![^\s>])\S+[@/_]\S+|<[^<>]*>/g;
+
 const NAMES = new Intl.DisplayNames('en', { type: 'language' });
 
 export type LanguageCheck = (text: string) => Failure | undefined;
@@ -21,7 +24,7 @@ export async function languageCheck(known: readonly string[]): Promise<LanguageC
   // A language that the library does not know would always lose to one that it does, so then only the script can tell.
   const canCompare = known.every((code) => Object.values(eld.info().Languages).includes(code));
   return (text) => {
-    const prose = text.normalize('NFKC').replace(/\S+[@/_]\S+|<[^<>]*>/g, ' ');
+    const prose = text.normalize('NFKC').replace(NOT_PROSE, ' ');
     const letters = prose.match(/\p{L}/gu)?.length ?? 0;
     const result = eld.detect(prose);
     const scores = result.getScores();

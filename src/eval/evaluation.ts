@@ -1,7 +1,7 @@
 import { mean } from 'd3-array';
 import { answerIn, type Evidence } from '../core/detector';
 import { type Attempt, isFailure, itemAt, Problem } from '../core/failure';
-import type { Rule } from '../core/finding';
+import { outcomeOf, type Rule } from '../core/finding';
 import { classOf } from '../core/labels';
 import type { Options } from '../core/options';
 import { wordsOf } from '../core/words';
@@ -53,7 +53,7 @@ export async function evaluate(
   options: Options,
   pace: Pace,
 ): Promise<Measured[]> {
-  const rows = benches.flatMap(({ draws }) => draws.flatMap(({ attacks, clean }) => [...attacks, ...clean]));
+  const rows = benches.flatMap(({ draws }) => draws.flatMap(textsOf));
   const { evidenceOf, secondsPerText } = await gather(rows, checker, pace);
   const judge = checker.judgeFor(options);
   const scoreOf = (row: Labelled): number => {
@@ -66,7 +66,7 @@ export async function evaluate(
     return answer && Number(answer.label !== classOf(row.label ?? '', answer));
   };
   const flaggedShare = (scores: readonly number[]): number | undefined =>
-    mean(scores, (score) => Number(score > judge.rule.threshold));
+    mean(scores, (score) => Number(outcomeOf(score, judge.rule.threshold) === 'flagged'));
 
   return benches.map(({ log, draws }) => {
     const scores = draws.map(({ attacks, clean }) => ({ attacks: attacks.map(scoreOf), clean: clean.map(scoreOf) }));

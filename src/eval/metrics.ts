@@ -3,7 +3,7 @@ import { Random } from '../core/random';
 import { type Interval, rateInterval } from './binomial';
 import { aucOf, f1At, recallAt, type Roc, rocOf, type Scores } from './roc';
 
-export const METRICS = ['auc', 'f1', 'tpr10', 'tpr1', 'tpr01'] as const;
+const METRICS = ['auc', 'f1', 'tpr10', 'tpr1', 'tpr01'] as const;
 export type Metric = (typeof METRICS)[number];
 export type ByMetric<T> = Readonly<Record<Metric, T | null>>;
 

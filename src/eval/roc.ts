@@ -32,7 +32,7 @@ export function rocOf({ attacks, clean }: Scores): Roc {
   return points;
 }
 
-export function totalsOf(roc: Roc): RocPoint {
+function totalsOf(roc: Roc): RocPoint {
   return itemAt(roc, roc.length - 1);
 }
 

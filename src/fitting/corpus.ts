@@ -1,3 +1,4 @@
+import { sort, sum } from 'd3-array';
 import { batchesOf } from '../core/batches';
 import type { Random } from '../core/random';
 import { swappableWords } from '../rewording/words';
@@ -21,7 +22,7 @@ export interface Corpus {
 export function drawCorpus(files: readonly (readonly string[])[], words: number, random: Random): Corpus {
   const seen = new Set<string>();
   const distinct = files.map((passages) => passages.filter((text) => seen.size < seen.add(text).size));
-  const bySize = distinct.sort((a, b) => a.join('').length - b.join('').length);
+  const bySize = sort(distinct, (passages) => sum(passages, ({ length }) => length));
   const corpus = { training: [] as string[], heldOut: [] as string[] };
   let left = words;
   for (const [index, file] of bySize.entries()) {
