@@ -14,7 +14,7 @@ const MAY_IMPORT = {
   eval: ['scan', ...PARTS],
   fitting: ['eval', ...PARTS],
   cli: ['scan', 'eval', 'fitting', ...PARTS],
-  server: ['scan', 'eval', ...PARTS, 'protocol'],
+  server: ['scan', 'eval', 'fitting', ...PARTS, 'protocol'],
   protocol: [],
   extension: ['protocol'],
   webview: ['protocol'],
@@ -25,7 +25,7 @@ const CONFINED = [
   { regex: '^vscode$', to: ['extension'] },
   { regex: '^vscode-language', to: ['extension', 'server', 'protocol'] },
   { regex: '^(onnxruntime-|tokenizers$|@huggingface/)', to: ['inference'] },
-  { regex: '^node:', to: [...PARTS, 'scan', 'eval', 'cli', 'server', 'extension'] },
+  { regex: '^node:', to: [...PARTS, 'scan', 'eval', 'fitting', 'cli', 'server', 'extension'] },
 ];
 
 // A new folder fails here until it has its place in the table.

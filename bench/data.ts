@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { Terminal } from '../src/cli/terminal';
 import { resolveOptions } from '../src/core/options';
 import { readDataset } from '../src/scan/dataset';
-import type { Labelled } from '../src/scan/judge';
+import type { Labelled } from '../src/core/query';
 
 export const ROOT = join(__dirname, '..');
 
@@ -14,9 +14,8 @@ export function rowsIn(file: string, field?: string): Promise<Labelled[]> {
   return readDataset(file, options, new Terminal(process.stderr), new AbortController().signal);
 }
 
-/** Without the marks of an attack log. */
 export async function textsIn(file: string, field?: string): Promise<string[]> {
-  return (await rowsIn(file, field)).map(({ text }) => text.replace(/\[\[|\]\]/g, ''));
+  return (await rowsIn(file, field)).map(({ text }) => text);
 }
 
 export function toJsonl(rows: readonly object[]): string {

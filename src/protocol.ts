@@ -6,6 +6,9 @@ import type { Attempt } from './core/failure';
 import type { Assessment, Counts, Rule } from './core/finding';
 import type { Token } from './core/models';
 import type { DownloadProgress, Notice } from './core/observer';
+import type { ReadingOptions } from './core/options';
+import type { Forecast, Progress } from './core/progress';
+import type { Labelled } from './core/query';
 
 /** What the server needs to know of the editor. It also travels as the initialization options. */
 export interface EditorSettings {
@@ -18,9 +21,10 @@ export interface EditorSettings {
   readonly isTrusted: boolean;
   /** The hosts that may be sent a document as it is edited. Commands ask through `openGate`. */
   readonly typingHosts: readonly string[];
-  /** These two are read once, when the server starts. */
+  /** These are read once, when the server starts. */
   readonly noCache: boolean;
   readonly cacheDir: string | undefined;
+  readonly cacheSize: number | undefined;
 }
 
 export interface DocumentState {
@@ -39,12 +43,10 @@ export interface DocumentState {
 }
 
 /** A text for the panel. */
-export interface Subject {
+export interface Subject extends Labelled {
   /** Decides which configuration applies. */
   readonly uri: string;
   readonly title: string;
-  readonly text: string;
-  readonly label?: string;
 }
 
 export interface Explanation {
@@ -53,6 +55,7 @@ export interface Explanation {
   readonly victim: string | undefined;
   readonly discriminator: string | undefined;
   readonly isDemonstration: boolean;
+  readonly isStandIn: boolean;
 }
 
 /** Asks the victim again, with the tokens masked that a reviewer chose. */
@@ -62,13 +65,56 @@ export interface ProbeRequest {
   readonly suspects: readonly Token[];
 }
 
+export const EDITOR_LIMITS = {
+  /** It draws 500 squiggles in a file, and drops the rest without a word. Two are kept for our own notes. */
+  diagnostics: 498,
+  /** It draws no more of a line. */
+  columns: 10_000,
+  /** Ours: a larger document is only scanned from disk, since each edit would have all of it read again. */
+  liveCharacters: 5e6,
+};
+
+/** Of each kind of item in a file. The tree grows slow beyond this many children of one node. */
+export const MOST_LISTED = 2000;
+
+/** A record is one finding's text, shown as a read-only document. */
+export const RECORD_SCHEME = 'rtd-guard';
+
+export function isRecord(uri: string): boolean {
+  return uri.startsWith(`${RECORD_SCHEME}:`);
+}
+
+export interface ScanRequest {
+  readonly paths: readonly string[];
+  /** Makes it a pilot on this many random rows. */
+  readonly sample?: number;
+}
+
+/** What a scan found in one file. */
+export interface Listing {
+  readonly uri: string;
+  /** These two are the file's as it was read. */
+  readonly size: number;
+  readonly mtimeMs: number;
+  /** Whether the editor shows it as it was read, and can check it as it is edited. */
+  readonly isEditable: boolean;
+  readonly fields: { readonly description: string; readonly isGuessed: boolean } | undefined;
+  readonly counts: Counts;
+  readonly labelDoubts: number;
+  readonly items: readonly ScanItem[];
+}
+
 export type ScanItem = CheckedItem | UncheckedItem;
 
 export interface CheckedItem {
   /** A clear row is an item only if it contradicts its trusted label. */
   readonly status: 'flagged' | 'clear';
+  /** Tells it from the other passages of its file. */
+  readonly key: string;
   readonly subject: Subject;
-  readonly range: Range;
+  readonly place: string;
+  /** Absent in a binary file. */
+  readonly range: Range | undefined;
   readonly score: number;
   readonly hasOddCharacters: boolean;
   readonly explanation: string;
@@ -76,17 +122,18 @@ export interface CheckedItem {
 
 export interface UncheckedItem {
   readonly status: 'unchecked';
-  readonly uri: string;
-  /** Counts from 1. Absent when the reason concerns the file. */
+  /** Counts from 1. */
   readonly line: number | undefined;
+  /** Absent when the reason concerns the file. */
+  readonly place: string | undefined;
   readonly reason: string;
 }
 
 export interface ScanProgress {
-  /** Those found since the last report. */
-  readonly items: readonly ScanItem[];
+  /** Of the files that have news. They hold only the items that are new. */
+  readonly updates: readonly Listing[];
   readonly counts: Counts;
-  readonly fraction: number;
+  readonly progress: Progress;
 }
 
 export interface ScanResult {
@@ -97,6 +144,15 @@ export interface ScanResult {
   readonly warning: string | undefined;
   readonly isCancelled: boolean;
   readonly failure: string | undefined;
+  readonly forecast: Forecast | undefined;
+}
+
+export type FieldChoice = Pick<ReadingOptions, 'pairField' | 'idField' | 'labelField'> & { readonly field: string[] };
+
+export interface FieldPreview {
+  readonly fields: readonly { readonly name: string; readonly examples: readonly string[] }[];
+  /** What a scan would take now. */
+  readonly chosen: FieldChoice;
 }
 
 export interface ConnectionTest {
@@ -105,8 +161,12 @@ export interface ConnectionTest {
   readonly dataset: string | undefined;
 }
 
-export interface ConnectionReport {
+/** What came of some work, in words. */
+export interface Outcomes {
   readonly lines: readonly (readonly [topic: string, outcome: string])[];
+}
+
+export interface ConnectionReport extends Outcomes {
   /** Whether a configuration file would beat the choice. */
   readonly isOverridden: boolean;
 }
@@ -116,7 +176,11 @@ export interface CalibrationRequest {
   readonly goal: Goal;
 }
 
-export type CalibrationReport = Pick<ConnectionReport, 'lines'>;
+export interface StandInRequest {
+  /** Of the dataset. */
+  readonly uri: string;
+  readonly folder: string;
+}
 
 export const toServer = {
   configure: new NotificationType<EditorSettings>('rtdGuard/configure'),
@@ -133,8 +197,14 @@ export const toServer = {
   subjectAt: new RequestType<{ uri: string; range: Range }, Subject | null, void>('rtdGuard/subjectAt'),
   explain: new RequestType<Subject, Attempt<Explanation>, void>('rtdGuard/explain'),
   probe: new RequestType<ProbeRequest, Attempt<Assessment>, void>('rtdGuard/probe'),
-  calibrate: new RequestType<CalibrationRequest, Attempt<CalibrationReport>, void>('rtdGuard/calibrate'),
-  scan: new RequestType<{ paths: readonly string[] }, Attempt<ScanResult>, void>('rtdGuard/scan'),
+  calibrate: new RequestType<CalibrationRequest, Attempt<Outcomes>, void>('rtdGuard/calibrate'),
+  fitStandIn: new RequestType<StandInRequest, Attempt<Outcomes>, void>('rtdGuard/fitStandIn'),
+  previewFields: new RequestType<{ uri: string }, Attempt<FieldPreview>, void>('rtdGuard/previewFields'),
+  saveFields: new RequestType<{ uri: string; choice: FieldChoice }, Attempt<{ path: string }>, void>(
+    'rtdGuard/saveFields',
+  ),
+  scan: new RequestType<ScanRequest, Attempt<ScanResult>, void>('rtdGuard/scan'),
+  pauseScan: new NotificationType<{ isPaused: boolean }>('rtdGuard/pauseScan'),
 };
 
 export const toExtension = {
@@ -142,11 +212,12 @@ export const toExtension = {
   openGate: new RequestType<{ origin: string }, { key: string | undefined } | { refusal: string }, void>(
     'rtdGuard/openGate',
   ),
+  recordAt: new RequestType<{ uri: string }, Subject | null, void>('rtdGuard/recordAt'),
   documentState: new NotificationType<DocumentState>('rtdGuard/documentState'),
   /** The document was closed, or is no longer checked. */
   documentReleased: new NotificationType<{ uri: string }>('rtdGuard/documentReleased'),
   scanProgress: new NotificationType<ScanProgress>('rtdGuard/scanProgress'),
-  calibrationProgress: new NotificationType<{ done: number; total: number }>('rtdGuard/calibrationProgress'),
+  steps: new NotificationType<{ done: number; total: number }>('rtdGuard/steps'),
   notice: new NotificationType<Notice>('rtdGuard/notice'),
   download: new NotificationType<DownloadProgress>('rtdGuard/download'),
 };

@@ -13,8 +13,9 @@ import { readAttackLog } from '../../src/eval/attack-log';
 import type { Result } from '../../src/eval/evaluation';
 import { metricsOf } from '../../src/eval/metrics';
 import { rowsIn } from '../data';
+import { Steps } from '../steps';
+import { figure, printTable } from '../tables';
 import { roundedScores } from './rounding';
-import { Steps } from './steps';
 
 program
   .argument('<data>', 'the folder with sst2, yelp and imdb')
@@ -23,7 +24,7 @@ program
   .parse();
 const { handbook, resume = false } = program.opts<{ handbook: string; resume?: boolean }>();
 const data = (file: string): string => resolve(itemAt(program.args, 0), file);
-const steps = new Steps(resume);
+const steps = new Steps('detection', resume);
 
 const DETECTORS = ['rtd-plus', 'rtd-guard', 'confidence'].flatMap((name) => ['--detector', name]);
 /** The same wherever the hub serves ELECTRA. */
@@ -40,13 +41,6 @@ const ADVERSARIES = {
   DeepWordBug: ['deepwordbug'],
 };
 
-function printTable(title: string, rows: readonly (readonly string[])[]): void {
-  const [headings = [], ...body] = rows;
-  const lines = [headings, headings.map((_, column) => (column === 0 ? '---' : '--:')), ...body];
-  console.log(`\n### ${title}\n\n${lines.map((cells) => `| ${cells.join(' | ')} |`).join('\n')}`);
-}
-
-const figure = (value: number | null, digits = 2): string => value?.toFixed(digits) ?? '-';
 const brief = ({ auc, tpr1 }: Pick<Result, 'auc' | 'tpr1'>): string => `${figure(auc, 3)} / ${figure(tpr1)}`;
 const BRIEF_HEADINGS = ['`rtd-plus`', 'with labels', '`rtd-guard`', '`confidence`'];
 

@@ -10,7 +10,8 @@ import type { Scores } from '../../src/eval/roc';
 import { foolingAmong } from '../../src/eval/sampling';
 import { asking } from '../../src/scan/answers';
 import { Engine } from '../../src/scan/engine';
-import { DiskCache } from '../../src/store/result-cache';
+import { keyOf, type Query } from '../../src/core/query';
+import { DiskCache } from '../../src/store/disk-cache';
 import { ROOT, textsIn } from '../data';
 
 export async function roundedScores(
@@ -20,7 +21,7 @@ export async function roundedScores(
 ): Promise<(decimals: number) => Scores> {
   const { signal } = new AbortController();
   const observer = new Terminal(process.stderr);
-  const cache = new DiskCache(cacheFolder, observer);
+  const cache = new DiskCache({ cacheDir: cacheFolder }, observer);
   const gate = (): Promise<{ refusal: string }> => Promise.resolve({ refusal: 'The benchmark is local.' });
   const engine = new Engine({ installation: join(ROOT, 'dist'), cache, observer, env: process.env, gate });
   const checker = await engine.checkerFor(resolveOptions(), signal);
@@ -30,8 +31,8 @@ export async function roundedScores(
     onProgress: () => undefined,
   });
   const texts = {
-    attacks: fooling.map(({ perturbed }) => perturbed.text),
-    clean: (await textsIn(clean)).map((text) => text.trim()),
+    attacks: fooling.map(({ perturbed }) => perturbed),
+    clean: (await textsIn(clean)).map((text) => ({ text: text.trim() })),
   };
   const known = checker.recall([...texts.attacks, ...texts.clean]);
   engine.close();
@@ -43,14 +44,14 @@ export async function roundedScores(
         Object.entries(probabilities).map(([name, value]) => [name, Number(value.toFixed(decimals))]),
       ),
     });
-    const scoreOf = (text: string): number => {
-      const evidence = declared(known.get(text));
+    const scoreOf = (query: Query): number => {
+      const evidence = declared(known.get(keyOf(query)));
       if (isFailure(evidence)) return -Infinity;
       const masking = declared(evidence.masking);
       return rtdPlus().score({
         ...evidence,
         ...masking,
-        text,
+        text: query.text,
         before: rounded(declared(evidence.before)),
         after: rounded(masking.after),
       });

@@ -16,7 +16,7 @@ async function main(): Promise<void> {
   rmSync(cwd, { recursive: true });
 
   const sample = rows.map(({ text, label }, index) => {
-    const rewritten = attacks.find(({ original }) => original === text)?.perturbed.text;
+    const rewritten = attacks.find(({ original }) => original.text === text)?.perturbed.text;
     return { id: index + 1, text: rewritten ?? text, label, rewordedFrom: rewritten && text };
   });
   writeFileSync(join(ROOT, 'media/sample/reviews.jsonl'), toJsonl(sample));

@@ -1,5 +1,4 @@
 import { createHash } from 'node:crypto';
-import { dirname } from 'node:path';
 import { declared, isFailure, itemAt, Problem } from '../core/failure';
 import { classOf, describeStrangeLabel } from '../core/labels';
 import { PLAIN_SENTENCES, type Victim } from '../core/models';
@@ -11,8 +10,8 @@ import { RECIPES } from '../eval/attacks/index';
 import { Journal } from '../eval/attacks/journal';
 import { type Adversary, attackRow } from '../eval/attacks/search';
 import { readDataset } from '../scan/dataset';
-import type { Labelled } from '../scan/judge';
-import { cacheNear, type Context, NEVER, optionsNear, readWordNet, withEngine } from './context';
+import type { Labelled } from '../core/query';
+import { cacheFor, type Context, NEVER, optionsFor, readWordNet, withEngine } from './context';
 import type { SharedFlags } from './flags';
 import { printTable } from './table';
 import type { Terminal } from './terminal';
@@ -31,12 +30,12 @@ export interface AttackFlags extends SharedFlags {
 export async function attack(file: string, flags: AttackFlags, context: Context): Promise<void> {
   const { terminal } = context;
   const { seed, sample, rowBudget, confidence = 0 } = flags;
-  const { queryBudget = Infinity, ...options } = optionsNear(dirname(file), flags, context);
+  const { queryBudget = Infinity, ...options } = optionsFor(file, flags, context);
   const dataset = (await readDataset(file, options, terminal, NEVER)).map((row) =>
-    flags.ignoreLabels ? { text: row.text } : row,
+    flags.ignoreLabels ? { ...row, label: undefined } : row,
   );
   const ordered = sample === undefined ? dataset : new Random(seed).shuffled(dataset);
-  const cache = cacheNear(dirname(file), flags, context);
+  const cache = cacheFor(file, flags, context);
 
   await withEngine(context, flags, cache, async (engine) => {
     // The detector only decides which models are opened.
@@ -89,7 +88,9 @@ async function checkLabels(rows: readonly Labelled[], victim: Victim): Promise<v
     return;
   }
   const cause = describeStrangeLabel(itemAt(rows, 0).label ?? '', answer);
-  throw new Problem(`No row can be attacked: ${cause}. Use --ignore-labels to attack the victim's own answers.`);
+  throw new Problem(
+    `No row can be attacked: ${cause}. Use --label-map, or --ignore-labels to attack the victim's own answers.`,
+  );
 }
 
 async function attackAll(
@@ -108,7 +109,7 @@ async function attackAll(
       await victim.ensureAvailable(NEVER); // If it gave up on the way, the row must be tried again.
       if (isFailure(record)) {
         const untouched = { text: row.text, changed: [] };
-        journal.add({ original: untouched, perturbed: untouched, queries: 1, result: 'Skipped' });
+        journal.add({ original: untouched, perturbed: untouched, pair: row.pair, queries: 1, result: 'Skipped' });
         faults.push(record.reason);
       } else {
         journal.add(record);

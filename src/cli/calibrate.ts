@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import { calibrate as fit } from '../eval/calibration';
 import { readDataset } from '../scan/dataset';
-import { cacheNear, type Context, NEVER, optionsNear, paceOn, withEngine } from './context';
+import { cacheFor, type Context, NEVER, optionsFor, paceOn, withEngine } from './context';
 import type { SharedFlags } from './flags';
 import { printTable } from './table';
 
@@ -12,15 +12,14 @@ export interface CalibrateFlags extends SharedFlags {
 
 export async function calibrate(file: string, flags: CalibrateFlags, context: Context): Promise<void> {
   const { terminal, configurations } = context;
-  const folder = dirname(file);
-  const options = optionsNear(folder, flags, context);
+  const options = optionsFor(file, flags, context);
   const { falseAlarms, reviewBudget } = flags;
   const goal = reviewBudget === undefined ? { falseAlarms } : { reviewBudget };
   const rows = await readDataset(file, options, terminal, NEVER);
-  await withEngine(context, flags, cacheNear(folder, flags, context), async (engine) => {
+  await withEngine(context, flags, cacheFor(file, flags, context), async (engine) => {
     const checker = await engine.checkerFor(options, NEVER);
     const { calibration, lines } = await fit(rows, goal, checker, options, paceOn(terminal, 'Scoring'));
-    const saved = configurations.saveCalibration(folder, calibration);
+    const saved = configurations.saveCalibration(dirname(file), calibration);
     terminal.clear();
     printTable([...lines, ['saved in', saved]]);
   });

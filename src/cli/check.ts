@@ -1,14 +1,13 @@
-import { dirname } from 'node:path';
 import { discover } from '../scan/discovery';
 import { selfTest } from '../scan/self-test';
 import { NO_CACHE } from '../store/result-cache';
-import { type Context, NEVER, optionsNear, withEngine } from './context';
+import { type Context, NEVER, optionsFor, withEngine } from './context';
 import type { SharedFlags } from './flags';
 import { printTable } from './table';
 
 export async function check(file: string | undefined, flags: SharedFlags, context: Context): Promise<void> {
   const [dataset] = (await discover(file === undefined ? [] : [file], NEVER)).inputs;
-  const options = optionsNear(dirname(dataset?.file ?? '.'), flags, context);
+  const options = optionsFor(dataset?.file, flags, context);
   await withEngine(context, flags, NO_CACHE, async (engine) => {
     const lines = await selfTest(await engine.checkerFor(options, NEVER), options, dataset, NEVER);
     context.terminal.clear();

@@ -1,11 +1,12 @@
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { isRemote, namesHost } from '../core/hosts';
 import { type Options, resolveOptions } from '../core/options';
 import type { Pace } from '../eval/examining';
 import { WordNet } from '../rewording/wordnet';
 import { Engine, type Gate } from '../scan/engine';
 import type { Configurations } from '../store/configuration';
-import { defaultCacheFolder, DiskCache, NO_CACHE, type ResultCache } from '../store/result-cache';
+import { DiskCache } from '../store/disk-cache';
+import { NO_CACHE, type ResultCache } from '../store/result-cache';
 import { optionsInFlags, type SharedFlags } from './flags';
 import type { Terminal } from './terminal';
 
@@ -22,14 +23,15 @@ export interface Context {
 /** The signal of a command that is never cancelled from within. */
 export const NEVER = new AbortController().signal;
 
-/** The flags, over the nearest configuration from the folder up. */
-export function optionsNear(folder: string, flags: object, { configurations }: Context): Options {
-  return resolveOptions(configurations.above(folder).options, optionsInFlags(flags));
+/** The flags, over the configuration that is nearest to a data file, or without one to the working directory. */
+export function optionsFor(file: string | undefined, flags: object, { configurations }: Context): Options {
+  const configured = file === undefined ? configurations.above('.').options : configurations.optionsFor(file);
+  return resolveOptions(configured, optionsInFlags(flags));
 }
 
-export function cacheNear(folder: string, flags: SharedFlags, { terminal, configurations }: Context): ResultCache {
-  const isWanted = flags.cache && !configurations.above(folder).run.noCache;
-  return isWanted ? new DiskCache(flags.cacheDir ?? defaultCacheFolder(), terminal) : NO_CACHE;
+export function cacheFor(file: string, flags: SharedFlags, { terminal, configurations }: Context): ResultCache {
+  const isWanted = flags.cache && !configurations.above(dirname(file)).run.noCache;
+  return isWanted ? new DiskCache(flags, terminal) : NO_CACHE;
 }
 
 export function paceOn(terminal: Terminal, stage: string): Pace {

@@ -1,4 +1,3 @@
-import { dirname } from 'node:path';
 import { declared, itemAt, Problem } from '../core/failure';
 import type { Options } from '../core/options';
 import { percent, plural } from '../core/phrases';
@@ -7,8 +6,8 @@ import { type Bench, evaluate, type Measured, type Result } from '../eval/evalua
 import { attacksAmong, type Draw, drawByProtocol, foolingAmong, pooled, SEEDS } from '../eval/sampling';
 import { asking } from '../scan/answers';
 import { readDataset } from '../scan/dataset';
-import type { Labelled } from '../scan/judge';
-import { cacheNear, type Context, NEVER, optionsNear, paceOn, withEngine } from './context';
+import type { Labelled } from '../core/query';
+import { cacheFor, type Context, NEVER, optionsFor, paceOn, withEngine } from './context';
 import { EVALUATION_REPORTS } from './evaluation-reports/index';
 import type { SharedFlags } from './flags';
 import { fileOutput, standardOutput } from './output';
@@ -33,17 +32,17 @@ interface Log {
 export async function evaluateLogs(files: readonly string[], flags: EvalFlags, context: Context): Promise<void> {
   const { terminal } = context;
   const { detector: named = [], ...others } = flags;
-  const folder = dirname(flags.clean ?? itemAt(files, 0));
-  const options = optionsNear(folder, others, context);
+  const first = flags.clean ?? itemAt(files, 0);
+  const options = optionsFor(first, others, context);
   const contestants =
     named.length > 0
-      ? [...new Set(named)].map((detector) => optionsNear(folder, { ...others, detector }, context))
+      ? [...new Set(named)].map((detector) => optionsFor(first, { ...others, detector }, context))
       : [options];
-  const logs = await readLogs(files, terminal);
+  const logs = await Promise.all([...new Set(files)].map(async (file) => ({ file, rows: await readAttackLog(file) })));
   const clean = flags.clean === undefined ? undefined : await readClean(flags.clean, options, terminal);
   const output =
     flags.output === undefined ? standardOutput : await fileOutput(flags.output, [...files, flags.clean ?? '']);
-  const cache = cacheNear(folder, flags, context);
+  const cache = cacheFor(first, flags, context);
 
   await withEngine(context, flags, cache, async (engine) => {
     let attacks = logs
@@ -67,14 +66,6 @@ export async function evaluateLogs(files: readonly string[], flags: EvalFlags, c
     await output.write(EVALUATION_REPORTS[flags.format]({ method: describeMethod(flags, options), measured: byLog }));
     await output.finish();
   });
-}
-
-async function readLogs(files: readonly string[], terminal: Terminal): Promise<Log[]> {
-  const logs = await Promise.all([...new Set(files)].map(async (file) => ({ file, rows: await readAttackLog(file) })));
-  for (const { file } of logs.filter(({ rows }) => rows.some(({ isPair }) => isPair))) {
-    terminal.notice({ kind: 'warning', message: `${file} holds pairs of texts. Each pair is checked as one text.` });
-  }
-  return logs;
 }
 
 /** Trimmed as the texts of a log are, so that nothing but the attack tells the two apart. */

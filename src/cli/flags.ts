@@ -1,13 +1,13 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { z } from 'zod';
 import { DEFAULTS, type OptionLayer, optionsSchema, parseOptions } from '../core/options';
+import { type CacheSettings, DEFAULT_CACHE_MEGABYTES } from '../store/disk-cache';
 
 /** The flags that are not options of a configuration file, and the one option that bears on consent. */
-export interface SharedFlags {
+export interface SharedFlags extends CacheSettings {
   readonly victim?: string;
   readonly allowHost?: readonly string[];
   readonly cache?: boolean;
-  readonly cacheDir?: string;
 }
 
 const collect = (text: string, earlier?: string[]): string[] => [...(earlier ?? []), text];
@@ -29,6 +29,11 @@ export function addSharedFlags(command: Command, repeatable: readonly (keyof Opt
   return command
     .option('--allow-host <host>', 'Consent to send text to a host that a configuration file names.', collect)
     .option('--cache-dir <folder>', 'Where results are cached. Models are in the Hugging Face cache.')
+    .option(
+      '--cache-size <megabytes>',
+      `The most that cached results take. The default is ${DEFAULT_CACHE_MEGABYTES}.`,
+      wholeNumber(1),
+    )
     .option('--no-cache', 'Neither read nor write cached results.');
 }
 

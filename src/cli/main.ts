@@ -7,7 +7,7 @@ import { Configurations } from '../store/configuration';
 import { check } from './check';
 import { type Context, EXIT } from './context';
 import { fetchCuda } from './fetch-cuda';
-import { addSharedFlags, type SharedFlags } from './flags';
+import { addSharedFlags, type SharedFlags, wholeNumber } from './flags';
 import { addMeasuringCommands } from './measuring-commands';
 import { listModels, pullModels } from './models';
 import { REPORTS } from './reports/index';
@@ -35,6 +35,12 @@ addSharedFlags(program.command('scan'))
   )
   .option('--output <file>', 'Write the report to a file.')
   .option('--all', 'List clear passages too.')
+  .option(
+    '--sample <rows>',
+    'Check this many random rows, and predict the time, queries and findings of all.',
+    wholeNumber(1),
+  )
+  .option('--seed <number>', 'Decides the sample.', wholeNumber(0), 0)
   .action(async (paths: string[], flags: ScanFlags) => {
     process.exitCode = await scan(paths, flags, context);
   });
@@ -67,6 +73,9 @@ process.stdout.on('error', (error) => {
   if (codeOf(error) !== 'EPIPE') terminal.error(messageOf(error));
   process.exit(EXIT.failed);
 });
+
+// Ctrl+Z pauses. Taken here and not by the system, it never comes while the result cache is locked.
+if (process.platform !== 'win32') process.on('SIGTSTP', () => process.kill(process.pid, 'SIGSTOP'));
 
 program.parseAsync().catch((error: unknown) => {
   if (error instanceof CommanderError) {

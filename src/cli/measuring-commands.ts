@@ -1,13 +1,16 @@
 /** The commands by which users measure the tool on their own data, and adapt it. */
 import { type Command, Option } from 'commander';
 import known from '../../models/known.json';
+import { DEFAULT_EMBEDDER } from '../core/options';
 import { RECIPES } from '../eval/attacks/index';
+import { DEFAULT_TRAINING_TEXTS } from '../fitting/victim';
 import { attack, type AttackFlags } from './attack';
 import { calibrate, type CalibrateFlags } from './calibrate';
 import type { Context } from './context';
 import { type EvalFlags, evaluateLogs } from './eval';
 import { EVALUATION_REPORTS } from './evaluation-reports/index';
-import { fitDiscriminator, type FitFlags } from './fit';
+import { fitDiscriminator, type FitFlags } from './fit-discriminator';
+import { fitVictim, type FitVictimFlags } from './fit-victim';
 import { addSharedFlags, fraction, wholeNumber } from './flags';
 
 export function addMeasuringCommands(program: Command, context: Context): void {
@@ -75,4 +78,12 @@ export function addMeasuringCommands(program: Command, context: Context): void {
     .option('--neighbours <file>', 'Synonyms, as a JSON object with a list for each word.')
     .option('--seed <number>', 'Decides the sample and the swaps.', wholeNumber(0), 0)
     .action((files: string[], flags: FitFlags) => fitDiscriminator(files, flags, context));
+  addSharedFlags(fit.command('victim'))
+    .description("Train a stand-in for a classifier, from a dataset's own labels.")
+    .argument('<files...>', 'labelled datasets')
+    .requiredOption('--output <folder>', 'Where to write it.')
+    .option('--encoder <model>', 'The ONNX export of a sentence encoder: a hub id or a folder.', DEFAULT_EMBEDDER)
+    .option('--sample <texts>', 'The most texts to train on, drawn at random.', wholeNumber(1), DEFAULT_TRAINING_TEXTS)
+    .option('--seed <number>', 'Decides the sample and the training.', wholeNumber(0), 0)
+    .action((files: string[], flags: FitVictimFlags) => fitVictim(files, flags, context));
 }

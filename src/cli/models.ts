@@ -3,7 +3,7 @@ import { megabytes } from '../core/phrases';
 import { modelsNeededBy } from '../detectors/index';
 import { type InventoryItem, takeInventory } from '../inference/inventory';
 import { NO_CACHE } from '../store/result-cache';
-import { type Context, NEVER, optionsNear, withEngine } from './context';
+import { type Context, NEVER, optionsFor, withEngine } from './context';
 import type { SharedFlags } from './flags';
 import { printTable } from './table';
 
@@ -17,7 +17,7 @@ export async function listModels(context: Context): Promise<void> {
 
 /** Without an id, this pulls whatever a scan with the same options would need. */
 export async function pullModels(id: string | undefined, flags: SharedFlags, context: Context): Promise<void> {
-  const options = optionsNear('.', flags, context);
+  const options = optionsFor(undefined, flags, context);
   await withEngine(context, flags, NO_CACHE, async (engine) => {
     const needed = Object.values(modelsNeededBy(options)).filter((reference) => !isRemote(reference));
     for (const reference of id === undefined ? needed : [id]) {

@@ -1,8 +1,9 @@
 import { once } from 'node:events';
 import { rmSync } from 'node:fs';
-import { open, realpath, rename, stat } from 'node:fs/promises';
-import { Problem } from '../core/failure';
-import { describeFileError } from '../scan/discovery';
+import { open, readdir, realpath, rename, stat } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import { codeOf, Problem } from '../core/failure';
+import { describeFileError } from '../scan/input';
 
 export interface Output {
   write(text: string): Promise<void>;
@@ -30,16 +31,35 @@ export async function fileOutput(path: string, inputs: readonly string[]): Promi
   // Something like /dev/null must be written to, and not replaced.
   const isDevice = existing !== undefined && !existing.isFile();
   const target = existing && !isDevice ? await realpath(path) : path;
-  const draft = isDevice ? target : `${target}.${process.pid}.tmp`;
-  const handle = await open(draft, 'w').catch((error: unknown) => {
+  const draft = isDevice ? target : `${target}.rtd-guard-${process.pid}.tmp`;
+  if (!isDevice) await removeOrphanedDrafts(target);
+  const cannotWrite = (error: unknown): never => {
     throw new Problem(`Cannot write ${path}: ${describeFileError(error)}.`);
-  });
+  };
+  const handle = await open(draft, 'w').catch(cannotWrite);
   if (!isDevice) process.once('exit', () => rmSync(draft, { force: true }));
   return {
-    write: (text) => handle.writeFile(text),
+    write: (text) => handle.writeFile(text).catch(cannotWrite),
     async finish() {
+      if (!isDevice) await handle.sync().catch(cannotWrite);
       await handle.close();
       if (!isDevice) await rename(draft, target);
     },
   };
+}
+
+/** A process that was killed could not remove its own. */
+async function removeOrphanedDrafts(target: string): Promise<void> {
+  for (const name of await readdir(dirname(target)).catch(() => [])) {
+    const [, owner, pid] = /^(.*)\.rtd-guard-(\d+)\.tmp$/.exec(name) ?? [];
+    if (owner === basename(target) && !isRunning(Number(pid))) rmSync(join(dirname(target), name), { force: true });
+  }
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return codeOf(error) !== 'ESRCH';
+  }
 }

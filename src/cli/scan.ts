@@ -4,11 +4,12 @@ import { type Finding, isLabelDoubt } from '../core/finding';
 import type { Options } from '../core/options';
 import type { Unreadable } from '../core/passage';
 import { describeCounts, plural, READABLE_FORMATS } from '../core/phrases';
+import { describeProgress } from '../core/progress';
 import { formatNamed } from '../formats/index';
 import { jsonl } from '../formats/jsonl';
 import { discover, type Discovery, type Skipped } from '../scan/discovery';
 import { Scan } from '../scan/scan';
-import { cacheNear, type Context, EXIT, NEVER, optionsNear, withEngine } from './context';
+import { cacheFor, type Context, EXIT, NEVER, optionsFor, withEngine } from './context';
 import type { SharedFlags } from './flags';
 import { fileOutput, standardOutput } from './output';
 import { REPORTS } from './reports/index';
@@ -20,6 +21,8 @@ export interface ScanFlags extends SharedFlags {
   readonly inputFormat?: string;
   readonly output?: string;
   readonly all?: boolean;
+  readonly sample?: number;
+  readonly seed: number;
 }
 
 const STANDARD_INPUT = '-';
@@ -28,27 +31,33 @@ export async function scan(paths: readonly string[], flags: ScanFlags, context: 
   const { terminal } = context;
   const began = performance.now();
 
-  const discovery = await discoverInputs(paths, flags);
+  const optionsOf = (file: string): Options => optionsFor(file, flags, context);
+  const discovery = await discoverInputs(paths, flags, optionsOf);
   const [first] = discovery.inputs;
   if (!first) throw noText(paths, discovery.unreadable);
   if (discovery.skipped.length > 0) terminal.notice({ kind: 'info', message: describeSkipped(discovery.skipped) });
 
-  const optionsFor = (file: string): Options => optionsNear(dirname(file), flags, context);
-  const { format = 'text', all = false } = { ...context.configurations.above(dirname(first.file)).run, ...flags };
+  const {
+    format = 'text',
+    all = false,
+    sample,
+  } = { ...context.configurations.above(dirname(first.file)).run, ...flags };
   const report = REPORTS[format];
   const output = flags.output === undefined ? standardOutput : await fileOutput(flags.output, filesIn(discovery));
 
-  return withEngine(context, flags, cacheNear(dirname(first.file), flags, context), async (engine) => {
-    const pass = new Scan(discovery, { engine, optionsFor, observer: terminal });
+  return withEngine(context, flags, cacheFor(first.file, flags, context), async (engine) => {
+    const sampling = sample === undefined ? undefined : { rows: sample, seed: flags.seed };
+    const pass = new Scan(discovery, { engine, optionsFor: optionsOf, sampling, observer: terminal });
     const unreadFiles: Unreadable[] = [];
     for await (const findings of withProgress(pass, terminal)) {
       unreadFiles.push(
         ...findings.filter((finding) => finding.status === 'unchecked').filter(({ origin }) => !origin.row),
       );
       const listed = findings.filter((finding) => all || finding.status !== 'clear' || isLabelDoubt(finding));
+      if (listed.length > 0) terminal.clear();
       await output.write(listed.map(report.finding).join(''));
     }
-    if (pass.checkers.size === 0 && (unreadFiles.length > 0 || pass.counts.unchecked === 0)) {
+    if (pass.checkers.size === 0 && (unreadFiles.length > 0 || pass.tally.counts.unchecked === 0)) {
       throw noText(paths, unreadFiles);
     }
 
@@ -56,28 +65,26 @@ export async function scan(paths: readonly string[], flags: ScanFlags, context: 
     const facts = { victimQueries: engine.victimQueries, skipped: discovery.skipped.length, seconds };
     await output.write(report.summary(summaryOf(pass, facts), [...pass.rules.values()]));
     await output.finish();
-    if (pass.warning !== undefined) terminal.notice({ kind: 'warning', message: pass.warning });
+    if (pass.tally.warning !== undefined) terminal.notice({ kind: 'warning', message: pass.tally.warning });
     if (pass.failure !== undefined) {
       terminal.error(`The scan stopped early, and the rest is unchecked. ${pass.failure}`);
     }
-    if (pass.counts.flagged > 0) return EXIT.flagged;
-    return pass.counts.unchecked > 0 ? EXIT.unchecked : EXIT.clear;
+    if (pass.tally.counts.flagged > 0) return EXIT.flagged;
+    return pass.tally.counts.unchecked > 0 ? EXIT.unchecked : EXIT.clear;
   });
 }
 
-/** Runs the scan until it ends or the user interrupts it, and keeps the progress line out of the report's way. */
+/** Runs the scan until it ends or the user interrupts it. */
 async function* withProgress(pass: Scan, terminal: Terminal): AsyncGenerator<Finding[]> {
   const interruption = interruptionByUser();
   for await (const findings of pass.run(interruption)) {
-    if (interruption.aborted) {
-      throw new Problem('The scan was interrupted. Run it again to resume from the cached results.');
-    }
-    terminal.clear();
     yield findings;
-    const share = pass.progress === undefined ? '' : `${Math.floor(100 * pass.progress)}%: `;
-    terminal.progress(share + describeCounts(pass.counts));
+    terminal.progress(`${describeProgress(pass.progress)}: ${describeCounts(pass.tally.counts)}`);
   }
   terminal.clear();
+  if (interruption.aborted) {
+    throw new Problem('The scan was interrupted. Run it again to resume from the cached results.');
+  }
 }
 
 function filesIn({ inputs, unreadable }: Discovery): string[] {
@@ -85,12 +92,16 @@ function filesIn({ inputs, unreadable }: Discovery): string[] {
   return files.filter((file) => file !== STANDARD_INPUT);
 }
 
-async function discoverInputs(paths: readonly string[], { inputFormat }: ScanFlags): Promise<Discovery> {
+async function discoverInputs(
+  paths: readonly string[],
+  { inputFormat }: ScanFlags,
+  optionsOf: (file: string) => Options,
+): Promise<Discovery> {
   const format = inputFormat === undefined ? undefined : formatNamed(inputFormat);
   const files = paths.filter((path) => path !== STANDARD_INPUT);
-  const discovery = await discover(files, NEVER, format);
+  const discovery = await discover(files, NEVER, { format, optionsFor: optionsOf });
   if (files.length < paths.length) {
-    discovery.inputs.push({ file: STANDARD_INPUT, format: format ?? jsonl, lineCount: 0, open: () => process.stdin });
+    discovery.inputs.push({ file: STANDARD_INPUT, format: format ?? jsonl, stream: () => process.stdin });
   }
   return discovery;
 }
@@ -98,10 +109,12 @@ async function discoverInputs(paths: readonly string[], { inputFormat }: ScanFla
 /** The first Ctrl+C lets the scan end in order. The next one, or a scan that waits for its input, ends it at once. */
 function interruptionByUser(): AbortSignal {
   const controller = new AbortController();
-  process.once('SIGINT', () => {
-    controller.abort();
-    setTimeout(() => process.exit(EXIT.failed), 3000).unref();
-  });
+  for (const name of ['SIGINT', 'SIGTERM']) {
+    process.once(name, () => {
+      controller.abort();
+      setTimeout(() => process.exit(EXIT.failed), 3000).unref();
+    });
+  }
   return controller.signal;
 }
 

@@ -1,19 +1,26 @@
 import type { Attempt } from './failure';
 import type { Prediction, Token } from './models';
+import type { Query } from './query';
 import type { Span } from './span';
 
 export interface Detector {
   readonly name: string;
   readonly defaultThreshold: number;
   readonly scale: Scale;
-  /** Everything but the text, the victim and the discriminator that affects the evidence. */
+  /** Everything but the query, the victim and the discriminator that affects the evidence. */
   readonly settings: string;
-  examine(texts: readonly string[], signal: AbortSignal): Promise<Attempt<Evidence>[]>;
+  examine(queries: readonly Query[], signal: AbortSignal, keep?: Keeper): Promise<Attempt<Evidence>[]>;
   /** Repeats the second query with the tokens that a reviewer chose. Absent from a detector that masks nothing. */
-  probe?(text: string, evidence: Evidence, suspects: readonly Token[], signal: AbortSignal): Promise<Attempt<Evidence>>;
+  probe?(query: Query, evidence: Evidence, suspects: readonly Token[], signal: AbortSignal): Promise<Attempt<Evidence>>;
   /** The score once the row's true class is known. Absent from a detector that has no use for labels. */
   scoreGiven?(text: string, evidence: Evidence, trueClass: string): number;
 }
+
+/** Keeps each window's result, so that the minutes spent on a very long text are not lost with the process. */
+export type Keeper = <T extends object>(
+  windows: readonly Query[],
+  compute: (unknown: readonly Query[]) => Promise<Attempt<T>[]>,
+) => Promise<Attempt<T>[]>;
 
 /** How to draw and read a detector's scores. */
 export interface Scale {

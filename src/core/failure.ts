@@ -39,10 +39,10 @@ export function itemAt<T>(items: ArrayLike<T>, index: number): T {
   return item;
 }
 
-/** A model that the caller knows to be there, because its detector asked for it. */
-export function declared<T>(model: T | undefined): T {
-  if (model === undefined) throw new RangeError('A model is used that the detector did not ask for.');
-  return model;
+/** What the caller knows to be there, such as a model that its detector asked for. */
+export function declared<T>(value: T | undefined): T {
+  if (value === undefined) throw new RangeError('Something is used that was never provided.');
+  return value;
 }
 
 export function messageOf(error: unknown): string {

@@ -1,5 +1,6 @@
 import { maxBy } from './batches';
 import { type Attempt, itemAt } from './failure';
+import { queriesOf, type Query } from './query';
 import type { Edit, Span } from './span';
 
 /**
@@ -24,7 +25,9 @@ export interface Victim extends Model {
   readonly unknownToken: string | undefined;
   /** Of a server: its answers to the plain sentences, and how far they may stray while it is the same model. */
   readonly fingerprint?: { readonly answers: readonly Prediction[]; readonly tolerance: number };
-  predict(texts: readonly string[], signal: AbortSignal): Promise<Attempt<Prediction>[]>;
+  /** Set if it is not the user's classifier, but was fitted on a dataset's labels. */
+  readonly isStandIn?: boolean;
+  predict(queries: readonly Query[], signal: AbortSignal): Promise<Attempt<Prediction>[]>;
   /** Throws if work must not go on, or its cached answers be served: it is down, out of budget or has been replaced. */
   ensureAvailable(signal: AbortSignal): Promise<void>;
 }
@@ -102,9 +105,9 @@ export function distanceOver(a: readonly Prediction[], b: readonly Prediction[])
 }
 
 /** Our own text, for trying a model: praise, abuse, news and a sales pitch, so that most classifiers tell them apart. */
-export const PLAIN_SENTENCES: readonly string[] = [
+export const PLAIN_SENTENCES: readonly Query[] = queriesOf([
   'What a wonderful, moving story. I loved every minute.',
   'You are a stupid liar, and this is awful rubbish.',
   'Shares fell on Monday after the team lost the final.',
   'Click here now to win a free phone!',
-];
+]);

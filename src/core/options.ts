@@ -3,6 +3,11 @@ import type { Calibration } from './calibration';
 import { Problem } from './failure';
 
 const name = z.string().min(1);
+const list = z.union([name.transform((text) => text.split(',')), z.array(name)]);
+const mapping = z
+  .string()
+  .regex(/^[^,=]+=[^,=]+(,[^,=]+=[^,=]+)*$/)
+  .transform((text) => Object.fromEntries(text.split(',').map((pair) => pair.split('=') as [string, string])));
 const count = z.int().min(1);
 const language = z.string().regex(/^([a-z]{2,3}|any)$/, 'a language is a code such as "en"');
 
@@ -23,9 +28,7 @@ const endpointOptions = {
   scores: z
     .enum(['probabilities', 'logits'])
     .describe("What the server's numbers are, where the protocol does not say."),
-  labels: z
-    .union([name.transform((list) => list.split(',')), z.array(name)])
-    .describe("The server's classes, in its own order. The chat protocol needs them."),
+  labels: list.describe("The server's classes, in its own order. The chat protocol needs them."),
   multiLabel: z.boolean().describe("The server's classes are independent, so its logits go through a sigmoid."),
   maskToken: name.describe("The mask token of the server's model. The default is [MASK], or <mask> for a RoBERTa."),
   maxLength: z
@@ -49,6 +52,30 @@ const trafficOptions = {
   retries: z.int().min(0).describe('How many times a request to a server that is busy or down is repeated.'),
 };
 
+/** The options that say how a file is read. rtd-guard.json can set them for one file. */
+const readingOptions = {
+  field: z
+    .union([name.transform((path) => [path]), z.array(name)])
+    .describe('The fields that hold text, such as "review.body" or "messages[].content". Guessed when absent.'),
+  pairField: name.describe('The field that holds the second text of a pair, which the victim reads after the first.'),
+  roles: list.describe('Whose messages of a chat are checked, such as "user". The default is all of them.'),
+  idField: name.describe('The field that holds a row\'s id, or "-" for none. Guessed when absent.'),
+  labelField: name.describe('The field that holds a row\'s label, or "-" for none. Guessed when absent.'),
+  labelMap: z
+    .union([mapping, z.record(z.string(), z.union([name, z.int().transform(String)]))], 'it must be like 1=bad,5=good')
+    .describe('Which class of the victim each label means, such as 1=NEGATIVE,5=POSITIVE.'),
+  encoding: name.describe(
+    'The encoding of text files that are not UTF-8, such as "windows-1251". Guessed when absent.',
+  ),
+};
+
+export const readingSchema = z.strictObject(readingOptions).partial();
+
+/** As a field's name, it turns off a guess, or a choice that was made for other files. */
+export const NO_FIELD = '-';
+
+export type ReadingOptions = z.output<typeof readingSchema>;
+
 /** Each is a flag, a key of rtd-guard.json and an editor setting. The descriptions serve all three. */
 export const optionsSchema = z
   .strictObject({
@@ -60,17 +87,12 @@ export const optionsSchema = z
         "A passage that scores above this is flagged. The default is the calibration's, or the detector's own.",
       ),
     trustLabels: z.boolean().describe("The rows' labels were not made by the victim, so the detector may use them."),
-    languages: z
-      .union([name.transform((list) => list.split(',')), z.array(name)])
+    languages: list
       .pipe(z.array(language))
       .describe('The languages that the discriminator knows, such as "en", or "any". The default is what it declares.'),
     topK: count.describe("How many words are masked, or word pieces by rtd-guard. The default is the detector's own."),
     intervention: z.enum(['mask', 'unknown', 'delete', 'fill']).describe('What takes the place of a suspect word.'),
-    field: z
-      .union([name.transform((path) => [path]), z.array(name)])
-      .describe('The fields that hold text, such as "review.body" or "messages[].content". Guessed when absent.'),
-    idField: name.describe("The field that holds a row's id. Guessed when absent."),
-    labelField: name.describe("The field that holds a row's label. Guessed when absent."),
+    ...readingOptions,
     device: z.enum(['auto', 'cpu', 'cuda', 'webgpu', 'dml', 'coreml']).describe('Where local models run.'),
     precision: z.enum(['float32', 'float16']).describe('The numbers that local models compute with.'),
     threads: count.describe('How many threads run the models. The default is one for each physical core.'),
@@ -83,6 +105,9 @@ export const optionsSchema = z
 export type OptionLayer = z.output<typeof optionsSchema> & { readonly calibration?: Calibration };
 
 export const DEFAULT_VICTIM = 'distilbert/distilbert-base-uncased-finetuned-sst-2-english';
+
+/** The sentence encoder under a stand-in victim. */
+export const DEFAULT_EMBEDDER = 'Xenova/all-MiniLM-L6-v2';
 
 export const DEFAULTS = {
   victim: DEFAULT_VICTIM,
@@ -101,6 +126,7 @@ export const DEFAULTS = {
 export type Options = OptionLayer & Required<Pick<OptionLayer, keyof typeof DEFAULTS>>;
 
 export const MODEL_OPTIONS = z.object(modelOptions).keyof().options;
+export const READING_OPTIONS = readingSchema.keyof().options;
 export const ENDPOINT_OPTIONS = z.object(endpointOptions).keyof().options;
 
 /** What an untrusted workspace cannot set. */
@@ -121,7 +147,7 @@ export function parseOptions<T>(schema: z.ZodType<T>, values: unknown, spell: (k
   const faults = result.error.issues.map((issue) =>
     issue.code === 'unrecognized_keys'
       ? `${issue.keys.map(spell).join(', ')}: there is no such option.`
-      : `${spell(String(issue.path[0]))}: ${issue.message}.`,
+      : `${spell(issue.path.filter((key) => typeof key === 'string').join('.'))}: ${issue.message}.`,
   );
   throw new Problem(faults.join(' '));
 }

@@ -1,20 +1,28 @@
 import type { Failure } from './failure';
+import type { Labelled } from './query';
 import type { MappedText } from './source-map';
 
-/** Where a text came from. With only a file, it stands for what was not read of that file. */
+/** Where a text came from. Without a row, it stands for what was not read of the file or table. */
 export interface Origin {
   readonly file: string;
-  /** Counts rows, or a document's paragraphs, from 1. */
+  /** A workbook's sheet, or the top-level key of a JSON file under which the rows stand. */
+  readonly table?: string;
+  /** Counts a file's rows, or a document's paragraphs, from 1. */
   readonly row?: number;
+  /** Absent in a binary file. */
   readonly line?: number;
+  /** In a workbook, such as B7. */
+  readonly cell?: string;
   readonly field?: string;
+  /** Who wrote a message of a chat. */
+  readonly role?: string;
   /** As the file wrote it, so that a 19-digit number keeps its digits. */
   readonly id?: string;
   readonly label?: string;
 }
 
-/** One field of a row, or one paragraph of a document. Its text is never blank. */
-export interface Passage extends MappedText {
+/** One field of a row, or one paragraph of a document. Its text is never blank, and in a binary file its map is empty. */
+export interface Passage extends MappedText, Labelled {
   readonly origin: Origin;
 }
 
@@ -25,3 +33,10 @@ export interface Unreadable extends Failure {
 
 /** What a format reads from a file. */
 export type Entry = Passage | Unreadable;
+
+/** Where a person would look for it in its file. Undefined if it stands for the whole file. */
+export function describePlace({ table, row, line, cell }: Origin): string | undefined {
+  if (line !== undefined) return `line ${line}`;
+  if (cell !== undefined) return `${table ?? ''}!${cell}`;
+  return row === undefined ? table : `row ${row}`;
+}

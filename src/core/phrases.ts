@@ -2,7 +2,7 @@
 import type { Assessment, CalibrationState, Counts, Rule } from './finding';
 import { type Prediction, probabilityOf } from './models';
 
-export const READABLE_FORMATS = 'JSONL, CSV, TSV, Markdown or plain text';
+export const READABLE_FORMATS = 'JSONL, JSON, CSV, TSV, Parquet, Excel, Markdown or plain text';
 
 /** Never rounds to a certainty that is not there. */
 export function percent(probability: number): string {
@@ -11,12 +11,30 @@ export function percent(probability: number): string {
   return `${(probability * 100).toFixed(1)}%`;
 }
 
-export function plural(count: number, noun: string): string {
-  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+export function count(value: number): string {
+  return value.toLocaleString('en');
+}
+
+export function plural(value: number, noun: string): string {
+  return `${count(value)} ${noun}${value === 1 ? '' : 's'}`;
 }
 
 export function megabytes(bytes: number): string {
   return `${Math.ceil(bytes / 1e6).toLocaleString('en')} MB`;
+}
+
+export function quoted(names: Iterable<string>): string {
+  return Array.from(names, (name) => `"${name}"`).join(', ');
+}
+
+/** To the precision that an estimate deserves. */
+export function duration(seconds: number): string {
+  const minutes = Math.round(seconds / 60);
+  if (seconds < 90) return `${Math.ceil(seconds)} s`;
+  if (minutes < 90) return `${minutes} min`;
+  return minutes < 48 * 60
+    ? `${Math.floor(minutes / 60)} h ${minutes % 60} min`
+    : `${(minutes / 1440).toFixed(1)} days`;
 }
 
 export function listed(items: readonly string[]): string {
@@ -44,7 +62,7 @@ export function describeScore(assessment: Assessment): string {
 
 export function describeCounts({ flagged, clear, unchecked }: Counts): string {
   return Object.entries({ flagged, clear, unchecked })
-    .map(([status, count]) => `${count.toLocaleString('en')} ${status}`)
+    .map(([status, value]) => `${count(value)} ${status}`)
     .join(', ');
 }
 

@@ -3,6 +3,28 @@ import { xoroshiro128plus } from 'pure-rand/generator/xoroshiro128plus';
 import { maxBy } from './batches';
 import { itemAt } from './failure';
 
+/** Draws evenly from a stream of unknown length (Vitter, "Random sampling with a reservoir"). */
+export class Reservoir<T> {
+  offered = 0;
+  private readonly kept: { readonly place: number; readonly item: T }[] = [];
+
+  constructor(
+    private readonly size: number,
+    private readonly random: Random,
+  ) {}
+
+  /** In the order of the stream. */
+  get items(): T[] {
+    return this.kept.toSorted((a, b) => a.place - b.place).map(({ item }) => item);
+  }
+
+  offer(item: T): void {
+    const place = this.offered++;
+    const slot = place < this.size ? place : this.random.below(this.offered);
+    if (slot < this.size) this.kept[slot] = { place, item };
+  }
+}
+
 /** Repeatable random choices. */
 export class Random {
   private readonly generator;

@@ -1,5 +1,5 @@
 import { itemAt } from './failure';
-import type { Span } from './span';
+import { type Span, textOf } from './span';
 
 /** A place in a source file. Both count from 1, the column in UTF-16 units. */
 export interface Place {
@@ -41,6 +41,29 @@ export class MappedTextBuilder {
   build(): MappedText {
     return { text: this.text, map: this.map };
   }
+}
+
+/** Some spans of a text, joined. Each character keeps its place. */
+export function partsOf({ text, map }: MappedText, spans: readonly Span[]): MappedText {
+  if (map.length === 0) return { text: spans.map((span) => textOf(text, span)).join(''), map };
+  const builder = new MappedTextBuilder();
+  let index = 0;
+  for (const span of spans) {
+    for (let start = span.start; start < span.end;) {
+      while (itemAt(map, index).end <= start) index++;
+      const run = itemAt(map, index);
+      const part = text.slice(start, Math.min(run.end, span.end));
+      if (isCopied(run)) builder.append(part, { line: run.line, column: run.column + start - run.start });
+      else builder.append(part, run, run.width);
+      start += part.length;
+    }
+  }
+  return builder.build();
+}
+
+/** Where a span starts in the source. Undefined in a binary file. */
+export function placeOf(map: SourceMap, span: Span): Place | undefined {
+  return map.length > 0 ? sourceRangeOf(map, span).start : undefined;
 }
 
 /** Where a span, which must not be empty, stands in the source. */

@@ -11,7 +11,7 @@ export const characters: Detector = {
   defaultThreshold: 0,
   scale: { low: 0, high: 10, meaning: 'The score counts the odd characters.' },
   settings: '',
-  examine: (texts) => Promise.resolve(texts.map(characterEvidence)),
+  examine: (queries) => Promise.resolve(queries.map(({ text }) => characterEvidence(text))),
 };
 
 export function characterEvidence(text: string): Evidence {

@@ -13,9 +13,12 @@ export function confidence(victim: Victim): Detector {
     defaultThreshold: 0.4,
     scale: { low: 0, high: 1, meaning: "The score is what the victim's answer lacks of certainty." },
     settings: '',
-    async examine(texts, signal) {
-      const outcomes = await inWindows(texts, async (windows) =>
-        (await victim.predict(windows, signal)).map((answer) => mapSuccess(answer, (before) => ({ before }))),
+    async examine(queries, signal, keep) {
+      const outcomes = await inWindows(
+        queries,
+        async (windows) =>
+          (await victim.predict(windows, signal)).map((answer) => mapSuccess(answer, (before) => ({ before }))),
+        keep,
       );
       return outcomes.map((outcome) =>
         mapSuccess(outcome, (windows) => {

@@ -1,7 +1,8 @@
 /** What `rtd-guard` and `rtd-plus` share: mask the suspect tokens of each window, and ask the victim twice. */
-import type { Detector, Evidence, Masking, Scale } from '../core/detector';
+import type { Detector, Evidence, Keeper, Masking, Scale } from '../core/detector';
 import { andThen, type Attempt, isFailure, itemAt, mapSuccess } from '../core/failure';
 import type { Discriminator, Prediction, Token, Victim } from '../core/models';
+import { type Query, withText } from '../core/query';
 import { applyEdits, shifted, type Span, textOf } from '../core/span';
 import type { Intervention } from './interventions';
 import { inWindows, mostSuspect } from './windows';
@@ -45,12 +46,13 @@ export class MaskingDetector implements Detector {
     this.settings = `${method.settings}, ${parts.intervention.identity}`;
   }
 
-  async examine(texts: readonly string[], signal: AbortSignal): Promise<Attempt<Evidence>[]> {
-    const outcomes = await inWindows(texts, async (windows) => {
+  async examine(queries: readonly Query[], signal: AbortSignal, keep?: Keeper): Promise<Attempt<Evidence>[]> {
+    const examineWindows = async (windows: readonly Query[]): Promise<Attempt<Asked>[]> => {
       const located = await this.locate(windows, signal);
       const masked = await andThen(located, (batch) => this.intervene(batch, signal));
       return andThen(masked, (batch) => this.askTwice(batch, signal));
-    });
+    };
+    const outcomes = await inWindows(queries, examineWindows, keep);
     return outcomes.map((outcome, index) =>
       mapSuccess(outcome, (windows) => {
         const { found, result } = mostSuspect(windows, (asked) =>
@@ -61,7 +63,7 @@ export class MaskingDetector implements Detector {
         const masking = {
           tokens: inPassage(result.tokens),
           suspects: inPassage(result.suspects),
-          maskedText: applyEdits(itemAt(texts, index), [{ ...found.window, replacement: result.maskedText }]),
+          maskedText: applyEdits(itemAt(queries, index).text, [{ ...found.window, replacement: result.maskedText }]),
           after: result.after,
         };
         return { ...found, queries: 2 * windows.length, masking };
@@ -70,16 +72,17 @@ export class MaskingDetector implements Detector {
   }
 
   async probe(
-    text: string,
+    query: Query,
     evidence: Evidence,
     suspects: readonly Token[],
     signal: AbortSignal,
   ): Promise<Attempt<Evidence>> {
-    const { window } = evidence;
+    const [{ text }, { window }] = [query, evidence];
     const chosen = { text: textOf(text, window), suspects: suspects.map((token) => shifted(token, -window.start)) };
     const masked = itemAt(await this.intervene([chosen], signal), 0);
     if (isFailure(masked)) return masked;
-    return mapSuccess(itemAt(await this.parts.victim.predict([masked.maskedText], signal), 0), (after) => {
+    const answers = await this.parts.victim.predict([withText(query, masked.maskedText)], signal);
+    return mapSuccess(itemAt(answers, 0), (after) => {
       const trial = { ...trialIn(text, evidence), suspects, after };
       const maskedText = applyEdits(text, [{ ...window, replacement: masked.maskedText }]);
       return {
@@ -96,13 +99,22 @@ export class MaskingDetector implements Detector {
     return this.method.scoreGiven?.(trial, isContradicted, trueClass) ?? evidence.score;
   }
 
-  private async locate(texts: readonly string[], signal: AbortSignal): Promise<Attempt<Located>[]> {
-    const scored = await this.parts.discriminator.score(texts, signal);
+  private async locate(queries: readonly Query[], signal: AbortSignal): Promise<Attempt<Located>[]> {
+    const scored = await this.parts.discriminator.score(
+      queries.map(({ text }) => text),
+      signal,
+    );
     return scored.map((attempt, index) =>
       mapSuccess(attempt, (tokens): Attempt<Located> => {
         if (tokens.length === 0) return { reason: 'the text holds nothing that the discriminator can read' };
-        const text = itemAt(texts, index);
-        return { text, tokens, suspects: this.method.choose(text, tokens).sort((a, b) => a.start - b.start) };
+        const { text, pair, source } = itemAt(queries, index);
+        return {
+          text,
+          pair,
+          source,
+          tokens,
+          suspects: this.method.choose(text, tokens).sort((a, b) => a.start - b.start),
+        };
       }),
     );
   }
@@ -119,7 +131,7 @@ export class MaskingDetector implements Detector {
   }
 
   private async askTwice(batch: readonly Masked[], signal: AbortSignal): Promise<Attempt<Asked>[]> {
-    const queries = batch.flatMap(({ text, maskedText }) => [text, maskedText]);
+    const queries = batch.flatMap((item) => [item, withText(item, item.maskedText)]);
     const answers = await this.parts.victim.predict(queries, signal);
     return batch.map((item, index) => {
       const [before, after] = [itemAt(answers, 2 * index), itemAt(answers, 2 * index + 1)];
@@ -129,7 +141,7 @@ export class MaskingDetector implements Detector {
   }
 }
 
-type Located = Pick<Trial, 'text' | 'tokens' | 'suspects'>;
+type Located = Query & Pick<Trial, 'tokens' | 'suspects'>;
 type Masked = Located & Pick<Masking, 'maskedText'>;
 type Asked = Masked & Pick<Trial, 'before' | 'after'>;
 

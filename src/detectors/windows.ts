@@ -1,8 +1,9 @@
 import { sum } from 'd3-array';
 import { BATCH_CHARACTERS, batchesOf, maxBy } from '../core/batches';
-import type { Evidence } from '../core/detector';
-import { type Attempt, isFailure, itemAt } from '../core/failure';
+import type { Evidence, Keeper } from '../core/detector';
+import { type Attempt, type Failure, isFailure, itemAt } from '../core/failure';
 import { type Prediction, predictionOf, probabilityOf } from '../core/models';
+import { type Query, withText } from '../core/query';
 import { shifted, type Span, textOf } from '../core/span';
 
 export interface Windowed<T> {
@@ -13,37 +14,69 @@ export interface Windowed<T> {
 /** Windows aim below the limit, since tokens are not spread evenly and a mask can lengthen a text. */
 const FULLNESS = 0.8;
 
+/** No model reads this much, and counting its tokens would take a great deal of memory. */
+const MOST_CHARACTERS = 100_000;
+/** A pair's other text goes with every window. If it takes more of the victim's limit than this, the windows are scraps. */
+const MOST_PAIR_SHARE = 0.75;
+
 /**
  * Tries each text whole, and cuts it into windows for as long as a model finds it too long. The windows of a text
  * cover all of it. If one of them fails, so does the text.
  */
 export async function inWindows<T extends object>(
-  texts: readonly string[],
-  attempt: (windows: string[]) => Promise<Attempt<T>[]>,
+  queries: readonly Query[],
+  attempt: (windows: readonly Query[]) => Promise<Attempt<T>[]>,
+  keep: Keeper = (windows, compute) => compute(windows),
 ): Promise<Attempt<Windowed<T>[]>[]> {
-  const outcomes: Attempt<Windowed<T>[]>[] = texts.map(() => []);
-  let pending = texts.map((text, index) => ({ index, text, window: { start: 0, end: text.length } }));
+  const outcomes: Attempt<Windowed<T>[]>[] = queries.map(() => []);
+  let pending = queries.flatMap((query, index) => {
+    const whole = { index, query, window: { start: 0, end: query.text.length } };
+    const parts = partsOf(whole, Math.ceil(query.text.length / MOST_CHARACTERS));
+    return parts.length > 0 ? parts : [whole];
+  });
   while (pending.length > 0) {
-    const batches = [...batchesOf(pending, ({ text }) => text.length, 2 * BATCH_CHARACTERS)];
+    const batches = [...batchesOf(pending, ({ query }) => query.text.length, 2 * BATCH_CHARACTERS)];
     pending = [];
     for (const batch of batches) {
-      const results = await attempt(batch.map(({ text }) => text));
-      for (const [position, { index, text, window }] of batch.entries()) {
-        const [result, outcome] = [itemAt(results, position), itemAt(outcomes, index)];
+      const results = await keep(
+        batch.map(({ query }) => query),
+        attempt,
+      );
+      for (const [position, piece] of batch.entries()) {
+        const [result, outcome] = [itemAt(results, position), itemAt(outcomes, piece.index)];
         if (isFailure(outcome)) continue;
-        if (!isFailure(result)) {
-          outcome.push({ window, result });
-          continue;
-        }
-        const parts = result.overflow === undefined ? [] : cutInto(text, Math.ceil(result.overflow / FULLNESS));
-        if (parts.length === 0) outcomes[index] = { reason: result.reason };
-        for (const part of parts) {
-          pending.push({ index, text: textOf(text, part), window: shifted(part, window.start) });
-        }
+        const parts = isFailure(result) ? shorterThan(piece, result) : [];
+        if (isFailure(parts)) outcomes[piece.index] = parts;
+        else pending.push(...parts);
+        if (!isFailure(result)) outcome.push({ window: piece.window, result });
       }
     }
   }
   return outcomes;
+}
+
+/** A window of one of the queries. */
+interface Piece {
+  readonly index: number;
+  readonly query: Query;
+  readonly window: Span;
+}
+
+function shorterThan(piece: Piece, { reason, overflow }: Failure): Attempt<Piece[]> {
+  if (overflow === undefined) return { reason };
+  const { text, pair } = piece.query;
+  const pairShare = pair ? (overflow * pair.text.length) / (pair.text.length + text.length) : 0;
+  if (pairShare > MOST_PAIR_SHARE) return { reason: `${reason}, and the other text of its pair leaves it no room` };
+  const parts = partsOf(piece, Math.ceil((overflow - pairShare) / (1 - pairShare) / FULLNESS));
+  return parts.length > 0 ? parts : { reason };
+}
+
+function partsOf({ index, query, window }: Piece, count: number): Piece[] {
+  return (count > 1 ? cutInto(query.text, count) : []).map((part) => ({
+    index,
+    query: withText(query, textOf(query.text, part)),
+    window: shifted(part, window.start),
+  }));
 }
 
 /** A passage scores as its most suspect window does. */

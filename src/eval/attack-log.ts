@@ -1,30 +1,31 @@
 /** TextAttack's CSV log. */
-import { createReadStream } from 'node:fs';
+import { maxBy } from '../core/batches';
 import { isFailure, itemAt, Problem } from '../core/failure';
 import { excerpt, listed } from '../core/phrases';
+import { type Pair, type Query, sidesOf, withText } from '../core/query';
 import { applyEdits, textOf } from '../core/span';
+import { type Unmarked, unmarked } from '../formats/attack-marks';
 import { rowsOfTable } from '../formats/delimited';
 import { linesOfBytes } from '../formats/lines';
 import type { Row } from '../formats/rows';
-import { reword, type Reworded } from '../rewording/words';
-import { describeFileError } from '../scan/discovery';
+import type { Reworded } from '../rewording/words';
+import { bytesIn, describeFileError } from '../scan/input';
 
 const RESULTS = ['Successful', 'Failed', 'Skipped'] as const;
 
 export interface LoggedAttack {
-  readonly original: string;
-  readonly perturbed: Reworded;
-  /** The number of the true class. */
+  readonly original: Query;
+  readonly perturbed: Query & Reworded;
+  /** The number of the true class, as `#1`. */
   readonly label: string;
   readonly result: (typeof RESULTS)[number];
-  /** The two texts of a pair have been joined. */
-  readonly isPair: boolean;
 }
 
 /** What `attack` writes. A score is 1 less the probability of the true class, and an output is a class's number. */
 export interface AttackRecord {
   readonly original: Reworded;
   readonly perturbed: Reworded;
+  readonly pair?: Pair;
   readonly scores?: readonly [original: number, perturbed: number];
   readonly outputs?: readonly [original: number, perturbed: number, truth: number];
   readonly queries: number;
@@ -40,11 +41,9 @@ const NEEDED = ['original_text', 'perturbed_text', 'ground_truth_output', 'resul
 export async function readAttackLog(file: string): Promise<LoggedAttack[]> {
   const attacks: LoggedAttack[] = [];
   try {
-    for await (const row of rowsOfTable(
-      linesOfBytes(createReadStream(file)),
-      [',', ';', '\t'],
-      (name) => name === 'original_text',
-    )) {
+    const quiet = (): void => undefined;
+    const lines = linesOfBytes(bytesIn(file), { options: {}, onGuess: quiet });
+    for await (const row of rowsOfTable(lines, [',', ';', '\t'], (name) => name === 'original_text', quiet)) {
       attacks.push(attackIn(row));
     }
   } catch (error) {
@@ -53,12 +52,17 @@ export async function readAttackLog(file: string): Promise<LoggedAttack[]> {
   return attacks;
 }
 
-export function lineOf({ original, perturbed, scores, outputs, queries, result }: AttackRecord): string {
-  const texts = [original, perturbed].map((text) => `"${marked(text).replaceAll('"', '""')}"`);
+export function lineOf({ original, perturbed, pair, scores, outputs, queries, result }: AttackRecord): string {
+  const other = pair && { ...pair, text: marked({ text: pair.text, changed: [] }) };
+  const texts = [original, perturbed].map((text) => {
+    const [first, second] = sidesOf({ text: marked(text), pair: other });
+    const cell = second === undefined ? first : `[[[[First]]]]: ${first}<SPLIT>[[[[Second]]]]: ${second}`;
+    return `"${cell.replaceAll('"', '""')}"`;
+  });
   return `${[...texts, ...(scores ?? ['', '']), ...(outputs ?? ['', '', '']), queries, result].join()}\n`;
 }
 
-function attackIn({ line, values }: Row): LoggedAttack {
+function attackIn({ line = 0, values }: Row): LoggedAttack {
   if (isFailure(values)) throw new Problem(`on line ${line}, ${values.reason}`);
   const cells = new Map(values.map(({ field, spelling }) => [field.toLowerCase(), spelling]));
   const missing = NEEDED.filter((name) => !cells.has(name));
@@ -68,31 +72,23 @@ function attackIn({ line, values }: Row): LoggedAttack {
   if (!result) {
     throw new Problem(`on line ${line}, the result_type "${excerpt(outcome, 40)}" is none of ${RESULTS.join(', ')}`);
   }
-  const [before, after] = [unmarked(original), unmarked(perturbed)];
+  const [before, after] = [original, perturbed].map((text) => unmarked({ text, map: [] })) as [Unmarked[], Unmarked[]];
+  if (before.length !== after.length) throw new Problem(`on line ${line}, only one of the two texts is a pair`);
+  const sides = after.map(({ text, changed }, index) =>
+    changed.length > 0 ? { text, changed } : comparedWith(itemAt(before, index).text, text),
+  );
+  // Of a pair, the text that changed more is examined, or else the second, which is the one that TextAttack changes.
+  const side = sides.indexOf(maxBy(sides.toReversed(), ({ changed }) => changed.length));
+  const pairIn = (texts: readonly Unmarked[]): Pair | undefined =>
+    texts.length > 1 ? { text: itemAt(texts, 1 - side).text, isFirst: side === 1 } : undefined;
+  const clean = { text: itemAt(before, side).text, pair: pairIn(before) };
+  const attack = itemAt(sides, side);
   return {
-    original: before.text,
-    perturbed: after.changed.length > 0 ? after : comparedWith(before.text, after.text),
-    label,
+    original: clean,
+    perturbed: { ...withText(clean, attack.text), ...attack, pair: pairIn(after) },
+    label: /^\d+(\.0+)?$/.test(label) ? `#${parseInt(label)}` : label,
     result,
-    isPair: original.includes('<SPLIT>'),
   };
-}
-
-const MARK = /\[\[([^[\]]*)\]\]/g;
-
-/** The marks would give the answer away, and so would the space that ends every text of some logs. */
-function unmarked(cell: string): Reworded {
-  const text = cell
-    .replace(/\[{4}\w+\]{4}: /g, '')
-    .replace(/\s*<SPLIT>\s*/g, ' ')
-    .trim();
-  const edits = Array.from(text.matchAll(MARK), ({ 0: mark, 1: replacement = '', index }) => ({
-    start: index,
-    end: index + mark.length,
-    replacement,
-  }));
-  const { text: bare, changed } = reword(text, edits);
-  return { text: bare, changed: changed.filter(({ start, end }) => end > start) };
 }
 
 /** For a log without marks. Where words were added or taken away, it is not known which ones changed. */

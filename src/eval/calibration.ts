@@ -4,8 +4,8 @@ import type { Options } from '../core/options';
 import { percent, plural } from '../core/phrases';
 import { characters } from '../detectors/characters';
 import type { Checker } from '../scan/checker';
-import type { Labelled } from '../scan/judge';
-import { chanceOfAtMost, rateAt } from './binomial';
+import { distinct, type Labelled } from '../core/query';
+import { chanceOfAtMost, rateAt } from '../core/binomial';
 import { examineAll, type Pace } from './examining';
 
 export interface Calibrated {
@@ -26,7 +26,7 @@ export async function calibrate(
 ): Promise<Calibrated> {
   if (checker.detector === characters) throw new Problem('The characters detector has no threshold to calibrate.');
   // A copy of a row is no new evidence of a rate, but it is one more row to review.
-  const sample = 'falseAlarms' in goal ? [...new Map(rows.map((row) => [row.text, row])).values()] : rows;
+  const sample = 'falseAlarms' in goal ? distinct(rows) : rows;
   if ('falseAlarms' in goal) alarmsAllowed(goal.falseAlarms, sample.length); // Before minutes of work
 
   const judge = checker.judgeFor({ ...options, calibration: undefined });

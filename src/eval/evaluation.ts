@@ -6,7 +6,7 @@ import { classOf } from '../core/labels';
 import type { Options } from '../core/options';
 import { wordsOf } from '../core/words';
 import type { Checker } from '../scan/checker';
-import type { Labelled } from '../scan/judge';
+import { distinct, keyOf, type Labelled } from '../core/query';
 import { examineAll, type Pace } from './examining';
 import { type Metrics, metricsOf } from './metrics';
 import type { Scores } from './roc';
@@ -105,12 +105,11 @@ async function gather(
   checker: Checker,
   pace: Pace,
 ): Promise<{ evidenceOf: (row: Labelled) => Evidence | undefined; secondsPerText: number | null }> {
-  const distinct = [...new Set(rows.map(({ text }) => text))].map((text) => ({ text }));
   const results = new Map<string, Attempt<Evidence>>();
   const began = performance.now();
   let fresh = 0;
-  for await (const [{ text }, { result, cached }] of examineAll(distinct, checker, pace)) {
-    results.set(text, result);
+  for await (const [row, { result, cached }] of examineAll(distinct(rows), checker, pace)) {
+    results.set(keyOf(row), result);
     if (!cached && !isFailure(result)) fresh++;
   }
   const failures = [...results.values()].filter(isFailure);
@@ -118,8 +117,8 @@ async function gather(
     throw new Problem(`No text could be checked: ${failures[0].reason}.`);
   }
   return {
-    evidenceOf({ text }) {
-      const result = results.get(text);
+    evidenceOf(row) {
+      const result = results.get(keyOf(row));
       return result && !isFailure(result) ? result : undefined;
     },
     secondsPerText: fresh > 0 ? (performance.now() - began) / 1000 / fresh : null,

@@ -2,7 +2,7 @@ import { BATCH_CHARACTERS, batchesOf } from '../core/batches';
 import type { Evidence } from '../core/detector';
 import { itemAt } from '../core/failure';
 import type { Checker } from '../scan/checker';
-import type { Labelled } from '../scan/judge';
+import type { Query } from '../core/query';
 import type { Recalled } from '../store/result-cache';
 
 export interface Pace {
@@ -13,27 +13,27 @@ export interface Pace {
 }
 
 /** Gives each row what `work` says of its text, a batch at a time. */
-export async function* inBatches<Row extends Labelled, T>(
+export async function* inBatches<Row extends Query, T>(
   rows: readonly Row[],
-  work: (texts: readonly string[]) => Promise<T[]>,
+  work: (batch: readonly Row[]) => Promise<T[]>,
   { onProgress, inTurn = (step) => step() }: Pace,
 ): AsyncGenerator<readonly [Row, T]> {
   let done = 0;
   for (const batch of batchesOf(rows, ({ text }) => text.length, BATCH_CHARACTERS)) {
-    const results = await inTurn(() => work(batch.map(({ text }) => text)));
+    const results = await inTurn(() => work(batch));
     yield* batch.map((row, index) => [row, itemAt(results, index)] as const);
     onProgress((done += batch.length), rows.length);
   }
 }
 
 /** Unlike a scan, this throws if the victim gives up, since a figure from some of the rows would mislead. */
-export function examineAll<Row extends Labelled>(
+export function examineAll<Row extends Query>(
   rows: readonly Row[],
   checker: Checker,
   pace: Pace,
 ): AsyncGenerator<readonly [Row, Recalled<Evidence>]> {
-  const examine = async (texts: readonly string[]): Promise<Recalled<Evidence>[]> => {
-    const results = await checker.examine(texts, pace.signal);
+  const examine = async (batch: readonly Row[]): Promise<Recalled<Evidence>[]> => {
+    const results = await checker.examine(batch, pace.signal);
     await checker.models.victim?.ensureAvailable(pace.signal);
     return results;
   };

@@ -5,7 +5,7 @@ import { excerpt } from '../core/phrases';
 import { Random } from '../core/random';
 import type { Reworded } from '../rewording/words';
 import type { Ask } from '../scan/answers';
-import type { Labelled } from '../scan/judge';
+import { distinct, type Labelled, type Query } from '../core/query';
 import type { LoggedAttack } from './attack-log';
 import { inBatches, type Pace } from './examining';
 
@@ -39,13 +39,13 @@ export function drawByProtocol(
   const slice = firstLeftOut ? longest.slice(0, longest.indexOf(firstLeftOut)) : longest;
   const attacks = attacksAmong(slice, counted);
   const clean = scenario === 2 ? slice : test.slice(slice.length, slice.length + attacks.length);
-  return { attacks, clean: clean.map(({ original, label }) => ({ text: original, label })) };
+  return { attacks, clean: clean.map(({ original, label }) => ({ ...original, label })) };
 }
 
 /** Logs of the same dataset share their originals, and a text counts once as clean. */
 export function pooled(draws: readonly Draw[]): Draw {
   const lists = [...new Set(draws.map(({ clean }) => clean))];
-  const clean = lists.length === 1 ? lists.flat() : [...new Map(lists.flat().map((row) => [row.text, row])).values()];
+  const clean = lists.length === 1 ? lists.flat() : distinct(lists.flat());
   return { attacks: draws.flatMap(({ attacks }) => attacks), clean };
 }
 
@@ -53,17 +53,17 @@ export function pooled(draws: readonly Draw[]): Draw {
 export async function foolingAmong(rows: readonly LoggedAttack[], ask: Ask, pace: Pace): Promise<LoggedAttack[]> {
   const answered = async (
     some: readonly LoggedAttack[],
-    textOf: (row: LoggedAttack) => string,
+    queryOf: (row: LoggedAttack) => Query,
     rightly: boolean,
   ): Promise<LoggedAttack[]> => {
     const kept: LoggedAttack[] = [];
-    for await (const [{ row }, answer] of inBatches(
-      some.map((one) => ({ row: one, text: textOf(one) })),
+    for await (const [{ row, text }, answer] of inBatches(
+      some.map((one) => ({ ...queryOf(one), row: one })),
       ask,
       pace,
     )) {
       if (isFailure(answer)) {
-        throw new Problem(`The victim gave no answer for "${excerpt(textOf(row), 60)}": ${answer.reason}.`);
+        throw new Problem(`The victim gave no answer for "${excerpt(text, 60)}": ${answer.reason}.`);
       }
       const trueClass = classOf(row.label, answer);
       if (trueClass === undefined) {
@@ -73,5 +73,5 @@ export async function foolingAmong(rows: readonly LoggedAttack[], ask: Ask, pace
     }
     return kept;
   };
-  return answered(await answered(rows, ({ perturbed }) => perturbed.text, false), ({ original }) => original, true);
+  return answered(await answered(rows, ({ perturbed }) => perturbed, false), ({ original }) => original, true);
 }

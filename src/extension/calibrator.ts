@@ -1,11 +1,12 @@
-import { type LogOutputChannel, ProgressLocation, type Uri, window, workspace } from 'vscode';
+import { type LogOutputChannel, type Uri, window, workspace } from 'vscode';
 import type { Goal } from '../core/calibration';
-import { type Attempt, isFailure } from '../core/failure';
-import { type CalibrationReport, toExtension, toServer } from '../protocol';
+import { isFailure } from '../core/failure';
+import { toServer } from '../protocol';
 import type { Consent } from './consent';
 import { asSentences, tell } from './notices';
 import type { Server } from './server';
 import { activeFile } from './settings';
+import { withSteps } from './steps';
 
 const TITLE = 'Calibrate RTD-Guard';
 
@@ -22,7 +23,9 @@ export class Calibrator {
       clicked ?? activeFile() ?? (await window.showOpenDialog({ title: TITLE, openLabel: 'Calibrate' }))?.[0];
     const goal = file && (await chooseGoal(workspace.asRelativePath(file)));
     if (!file || !goal || !(await this.consent.allowsCommand(file))) return;
-    const result = await this.withProgress(file, goal);
+    const result = await withSteps(this.server, 'RTD-Guard is calibrating', async (token) =>
+      (await this.server.started()).sendRequest(toServer.calibrate, { uri: file.toString(), goal }, token),
+    );
     if (!result) return;
     if (isFailure(result)) {
       this.log.error(result.reason);
@@ -34,28 +37,6 @@ export class Calibrator {
     this.log.info(lines.join('\n'));
     lines.push('Open files follow at once. Scan again to update the Findings view.');
     await window.showInformationMessage('RTD-Guard is calibrated.', { modal: true, detail: lines.join('\n\n') });
-  }
-
-  /** Undefined if it was cancelled. */
-  private withProgress(file: Uri, goal: Goal): Thenable<Attempt<CalibrationReport> | undefined> {
-    return window.withProgress(
-      { location: ProgressLocation.Notification, title: 'RTD-Guard is calibrating', cancellable: true },
-      async (bar, token) => {
-        let shown = 0;
-        const listener = this.server.on(toExtension.calibrationProgress, ({ done, total }) => {
-          bar.report({ message: `${done} of ${total}`, increment: (100 * (done - shown)) / total });
-          shown = done;
-        });
-        try {
-          const answer = await (
-            await this.server.started()
-          ).sendRequest(toServer.calibrate, { uri: file.toString(), goal }, token);
-          return token.isCancellationRequested && isFailure(answer) ? undefined : answer;
-        } finally {
-          listener.dispose();
-        }
-      },
-    );
   }
 }
 

@@ -16,7 +16,7 @@ const SOURCES = [
   },
   {
     label: '$(folder) A model in a folder',
-    detail: 'What save_pretrained wrote: config.json, the weights and the tokenizer.',
+    detail: 'What save_pretrained wrote, or a stand-in that you fitted.',
     ask: askForFolder,
   },
   { label: '$(server) A model server', detail: 'Your text is sent to it, with your consent.', ask: askForServer },
@@ -79,9 +79,17 @@ const SERVERS: Readonly<
   },
 };
 
-export async function chooseVictim(): Promise<Choice | undefined> {
+export async function chooseVictim(fitStandIn: () => Promise<Choice | undefined>): Promise<Choice | undefined> {
+  const standIn = {
+    label: '$(tag) None, but my dataset has labels',
+    detail: 'A stand-in is trained on them, on this machine.',
+    ask: fitStandIn,
+  };
   return (
-    await window.showQuickPick(SOURCES, { title: TITLE, placeHolder: 'Which classifier might someone want to fool?' })
+    await window.showQuickPick(SOURCES.toSpliced(-1, 0, standIn), {
+      title: TITLE,
+      placeHolder: 'Which classifier might someone want to fool?',
+    })
   )?.ask();
 }
 

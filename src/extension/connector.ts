@@ -1,14 +1,16 @@
-import { type LogOutputChannel, ProgressLocation, type Uri, window, workspace } from 'vscode';
+import { isAbsolute } from 'node:path';
+import { commands, type LogOutputChannel, ProgressLocation, type Uri, window, workspace } from 'vscode';
 import { isFailure } from '../core/failure';
 import { isRemote } from '../core/hosts';
-import { ENDPOINT_OPTIONS } from '../core/options';
+import { DEFAULT_EMBEDDER, ENDPOINT_OPTIONS } from '../core/options';
 import { toServer } from '../protocol';
 import { type Choice, chooseVictim, TITLE } from './choose-victim';
 import type { Consent } from './consent';
 import type { Hosts } from './hosts';
 import { asSentences, tell } from './notices';
 import type { Server } from './server';
-import { updateSetting } from './settings';
+import { activeFile, isDataset, updateSetting } from './settings';
+import { withSteps } from './steps';
 
 /** "Connect a Classifier": ask, try, show what came of it, and only then save. */
 export class Connector {
@@ -20,8 +22,14 @@ export class Connector {
   ) {}
 
   async connect(): Promise<void> {
-    const dataset = openDataset();
-    const choice = await chooseVictim();
+    let dataset = openDataset();
+    let remarks: string[] = [];
+    const choice = await chooseVictim(async () => {
+      dataset ??= (await window.showOpenDialog({ title: TITLE, openLabel: 'Train on This Dataset' }))?.[0];
+      const fitted = dataset && (await this.fitStandIn(dataset));
+      remarks = fitted?.remarks ?? [];
+      return fitted && { victim: fitted.folder };
+    });
     if (!choice) return;
     const url = isRemote(choice.victim) ? new URL(choice.victim) : undefined;
     if (url && !((await this.hosts.askForKey(url)) && (await this.hosts.allows(url)))) return;
@@ -31,11 +39,33 @@ export class Connector {
       !url ||
       !dataset ||
       (await window.showQuickPick(['Yes', 'No'], { title: TITLE, placeHolder: question })) === 'Yes';
-    if (await this.tryOut(choice, isSampled ? dataset : undefined)) await save(choice);
+    if (await this.tryOut(choice, isSampled ? dataset : undefined, remarks)) await save(choice);
+  }
+
+  private async fitStandIn(dataset: Uri): Promise<{ folder: string; remarks: string[] } | undefined> {
+    const folder = await window.showInputBox({
+      title: TITLE,
+      prompt: `Where to keep the stand-in that is trained on ${workspace.asRelativePath(dataset).replaceAll('](', '] (')}`,
+      value: `${dataset.fsPath}.victim`,
+      validateInput: (path) => (isAbsolute(path) ? undefined : 'Give the whole path of a folder.'),
+      ignoreFocusOut: true,
+    });
+    if (folder === undefined || !(await this.consent.allowsCommand(dataset, { victim: DEFAULT_EMBEDDER }))) {
+      return undefined;
+    }
+    const result = await withSteps(this.server, 'RTD-Guard is training a stand-in', async (token) =>
+      (await this.server.started()).sendRequest(toServer.fitStandIn, { uri: dataset.toString(), folder }, token),
+    );
+    if (!result) return undefined;
+    if (!isFailure(result)) return { folder, remarks: asSentences(result.lines) };
+    if (await tell('error', `RTD-Guard: ${result.reason}`, 'Choose Fields')) {
+      await commands.executeCommand('rtdGuard.chooseFields', dataset);
+    }
+    return undefined;
   }
 
   /** Whether the user wants to keep it. */
-  private async tryOut(choice: Choice, dataset: Uri | undefined): Promise<boolean> {
+  private async tryOut(choice: Choice, dataset: Uri | undefined, remarks: readonly string[]): Promise<boolean> {
     const result = await window.withProgress(
       { location: ProgressLocation.Notification, title: 'RTD-Guard is trying the classifier', cancellable: true },
       async (_bar, token) => {
@@ -49,9 +79,10 @@ export class Connector {
     if (isFailure(result)) {
       this.log.error(result.reason);
       const answer = await tell('error', `RTD-Guard: ${result.reason}`, 'Try Again', 'Save Anyway');
-      return answer === 'Try Again' ? this.tryOut(choice, dataset) : answer !== undefined;
+      return answer === 'Try Again' ? this.tryOut(choice, dataset, remarks) : answer !== undefined;
     }
-    const lines = asSentences(result.lines);
+    // What its training showed says more of a stand-in than the test does.
+    const lines = remarks.length > 0 ? [...remarks] : asSentences(result.lines);
     if (result.isOverridden) {
       lines.push('An rtd-guard.json names another victim, and beats this choice for the files below it.');
     }
@@ -66,10 +97,9 @@ export class Connector {
   }
 }
 
+/** By the tab too, since a large or binary file has no editor that an extension can see. */
 function openDataset(): Uri | undefined {
-  return [window.activeTextEditor, ...window.visibleTextEditors].find(
-    (editor) => editor?.document.uri.scheme === 'file' && /\.(jsonl|ndjson|csv|tsv)$/i.test(editor.document.uri.path),
-  )?.document.uri;
+  return [activeFile(), ...window.visibleTextEditors.map(({ document }) => document.uri)].find(isDataset);
 }
 
 /** What described the last server must not stick to this one. */

@@ -1,6 +1,5 @@
 import {
-  commands,
-  type Disposable,
+  Disposable,
   EventEmitter,
   Range,
   ThemeColor,
@@ -12,46 +11,37 @@ import {
   window,
   workspace,
 } from 'vscode';
-import { excerpt } from '../core/phrases';
-import type { CheckedItem, ScanItem, ScanResult, UncheckedItem } from '../protocol';
+import { count, excerpt } from '../core/phrases';
+import { type CheckedItem, type Listing, MOST_LISTED, type UncheckedItem } from '../protocol';
+import { checkedIn, type Findings, isOutdated } from './findings';
 
 export const OPEN_FINDING_COMMAND = 'rtdGuard.openFinding';
-const VIEW = 'rtdGuard.findings';
-/** The tree grows slow beyond this many children of one node. */
-const MOST_CHILDREN = 2000;
+export const FINDINGS_VIEW = 'rtdGuard.findings';
 
 interface Node extends Readonly<TreeItem> {
   readonly children?: () => Node[];
 }
 
-/** The results of the last scan from disk, by file. */
+/** The findings of scans from disk, by file. */
 export class FindingsTree implements TreeDataProvider<Node>, Disposable {
   private readonly changed = new EventEmitter<undefined>();
   readonly onDidChangeTreeData = this.changed.event;
-  private readonly view = window.createTreeView(VIEW, { treeDataProvider: this, showCollapseAll: true });
-  private readonly files = new Map<string, ScanItem[]>();
-  private result: ScanResult | undefined;
+  private readonly view = window.createTreeView(FINDINGS_VIEW, { treeDataProvider: this, showCollapseAll: true });
+  private readonly listeners: Disposable;
+  private activity: string | undefined;
 
-  begin(): void {
-    this.files.clear();
-    this.result = undefined;
-    this.refresh('Scanning…');
-    void commands.executeCommand(`${VIEW}.focus`);
+  constructor(private readonly findings: Findings) {
+    const refresh = (): void => {
+      this.showActivity(this.activity);
+      this.changed.fire(undefined);
+    };
+    this.listeners = Disposable.from(this.view, this.changed, findings.onDidChange(refresh));
   }
 
-  add(items: readonly ScanItem[], message: string): void {
-    for (const item of items) {
-      const uri = item.status === 'unchecked' ? item.uri : item.subject.uri;
-      const file = this.files.get(uri) ?? [];
-      this.files.set(uri, file);
-      file.push(item);
-    }
-    this.refresh(message);
-  }
-
-  end(message: string, result: ScanResult | undefined): void {
-    this.result = result;
-    this.refresh(message);
+  /** Without one, the outcome of the last scan is shown. */
+  showActivity(activity: string | undefined): void {
+    this.activity = activity;
+    this.view.message = activity ?? this.findings.lastScan?.outcome;
   }
 
   getTreeItem(node: Node): TreeItem {
@@ -60,100 +50,123 @@ export class FindingsTree implements TreeDataProvider<Node>, Disposable {
 
   getChildren(node?: Node): Node[] {
     if (node) return node.children?.() ?? [];
-    const files = [...this.files].map(([uri, items]) => fileNode(Uri.parse(uri), items));
-    const { skipped = [], models = [] } = this.result ?? {};
-    const extras = [
-      group('Skipped', 'skipped', 'debug-step-over', skipped, ({ uri, reason }) => ({
+    const { listings, lastScan } = this.findings;
+    const { skipped = [], models = [] } = lastScan ?? {};
+    const [noted, clear] = [true, false].map((hasItems) =>
+      listings.filter(({ items }) => items.length > 0 === hasItems),
+    );
+    return [
+      ...capped(noted ?? [], (listing) => fileNode(listing, TreeItemCollapsibleState.Expanded)),
+      ...group('Files with nothing flagged', 'clear', 'pass', clear ?? [], (listing) =>
+        fileNode(listing, TreeItemCollapsibleState.Collapsed),
+      ),
+      ...group('Skipped', 'skipped', 'debug-step-over', skipped, ({ uri, reason }) => ({
         label: workspace.asRelativePath(Uri.parse(uri)),
         description: reason,
       })),
-      group('Models', 'models', 'chip', models, (label) => ({ label })),
+      ...group('Models', 'models', 'chip', models, (label) => ({ label })),
     ];
-    return [...files, ...extras.flat()];
   }
 
   dispose(): void {
-    this.view.dispose();
-    this.changed.dispose();
-  }
-
-  private refresh(message: string): void {
-    this.view.message = message;
-    this.changed.fire(undefined);
+    this.listeners.dispose();
   }
 }
 
-function fileNode(uri: Uri, items: readonly ScanItem[]): Node {
-  const checked = items.filter((item) => item.status !== 'unchecked').sort((a, b) => b.score - a.score);
-  const flagged = checked.filter(({ status }) => status === 'flagged');
-  const doubts = checked.filter(({ status }) => status === 'clear');
+function fileNode(listing: Listing, collapsibleState: TreeItemCollapsibleState): Node {
+  const { counts, labelDoubts, items, fields } = listing;
+  const uri = Uri.parse(listing.uri);
+  const [flagged = [], doubts = []] = ['flagged', 'clear'].map((status) =>
+    checkedIn(items).filter((item) => item.status === status),
+  );
   const unchecked = items.filter((item) => item.status === 'unchecked');
-  const counts = [
-    flagged.length > 0 && `${flagged.length} flagged`,
-    unchecked.length > 0 && `${unchecked.length} unchecked`,
+  const nodeOf = (item: UncheckedItem): Node => uncheckedNode(uri, item);
+  const summary = [
+    isOutdated(listing) && 'changed since the scan',
+    flagged.length > 0 &&
+      `${flagged.length < counts.flagged ? `the worst ${count(flagged.length)} of ` : ''}${count(counts.flagged)} flagged`,
+    counts.unchecked > 0 && `${count(counts.unchecked)} unchecked`,
+    items.length === 0 && (counts.clear > 0 ? `${count(counts.clear)} clear` : 'no text'),
   ];
+  const uncheckedRows = unchecked.length < MOST_LISTED ? unchecked.length : counts.unchecked;
   return {
-    id: uri.toString(),
+    id: `${collapsibleState} ${listing.uri}`,
     label: workspace.asRelativePath(uri),
     resourceUri: uri,
     iconPath: ThemeIcon.File,
-    description: counts.filter(Boolean).join(', '),
-    collapsibleState: TreeItemCollapsibleState.Expanded,
+    description: summary.filter(Boolean).join(', '),
+    collapsibleState: (fields ?? items[0]) ? collapsibleState : TreeItemCollapsibleState.None,
     children: () => [
+      ...(fields ? [fieldsNode(uri, fields)] : []),
       ...(unchecked.length === 1
-        ? unchecked.map(uncheckedNode)
-        : group('Unchecked', `unchecked ${uri.toString()}`, 'question', unchecked, uncheckedNode)),
-      ...group('Possible label errors', `labels ${uri.toString()}`, 'tag', doubts, checkedNode),
-      ...capped(flagged, checkedNode),
+        ? unchecked.map(nodeOf)
+        : group('Unchecked', `unchecked ${listing.uri}`, 'question', unchecked, nodeOf, uncheckedRows)),
+      ...group('Possible label errors', `labels ${listing.uri}`, 'tag', doubts, checkedNode, labelDoubts),
+      ...capped(flagged, checkedNode, counts.flagged),
     ],
   };
 }
 
-function checkedNode(item: CheckedItem): Node {
-  const { status, subject, score, range, hasOddCharacters, explanation } = item;
+function fieldsNode(uri: Uri, { description, isGuessed }: NonNullable<Listing['fields']>): Node {
+  return {
+    label: isGuessed ? 'Guessed fields' : 'Fields',
+    description,
+    tooltip: `${description}\n\nClick to preview the fields, and to choose.`,
+    iconPath: new ThemeIcon('symbol-field'),
+    command: { title: 'Choose Fields', command: 'rtdGuard.chooseFields', arguments: [uri] },
+  };
+}
+
+function checkedNode({ status, key, subject, score, place, hasOddCharacters, explanation }: CheckedItem): Node {
   const mark = hasOddCharacters ? 'Odd characters' : score.toFixed(2);
   return {
-    id: `${subject.uri} ${range.start.line}:${range.start.character}`,
+    id: `${subject.uri} ${key}`,
     label: `${status === 'clear' ? '' : `${mark}  `}${excerpt(subject.text, 80)}`,
-    description: `line ${range.start.line + 1}`,
+    description: place,
     tooltip: `${subject.title}\n\n${excerpt(subject.text, 600)}\n\n${explanation}`,
     iconPath:
       status === 'clear'
         ? new ThemeIcon('tag')
         : new ThemeIcon('warning', new ThemeColor('problemsWarningIcon.foreground')),
-    command: { title: 'Open', command: OPEN_FINDING_COMMAND, arguments: [item] },
+    command: { title: 'Open', command: OPEN_FINDING_COMMAND, arguments: [subject.uri, key] },
   };
 }
 
-function uncheckedNode({ uri, line, reason }: UncheckedItem): Node {
-  const selection = line === undefined ? undefined : new Range(line - 1, 0, line - 1, 0);
+function uncheckedNode(uri: Uri, { line, place, reason }: UncheckedItem): Node {
+  const selection = line === undefined || /\.gz$/i.test(uri.path) ? undefined : new Range(line - 1, 0, line - 1, 0);
   return {
     label: `Unchecked: ${reason}`,
-    description: line === undefined ? undefined : `line ${line}`,
+    description: place,
     iconPath: new ThemeIcon('question'),
-    command: { title: 'Open', command: 'vscode.open', arguments: [Uri.parse(uri), { selection }] },
+    command: selection && { title: 'Open', command: 'vscode.open', arguments: [uri, { selection }] },
   };
 }
 
 /** One collapsed node over some items, or no node if there are none. */
-function group<T>(label: string, id: string, icon: string, items: readonly T[], nodeOf: (item: T) => Node): Node[] {
+function group<T>(
+  label: string,
+  id: string,
+  icon: string,
+  items: readonly T[],
+  nodeOf: (item: T) => Node,
+  total = items.length,
+): Node[] {
   if (items.length === 0) return [];
-  const collapsibleState = TreeItemCollapsibleState.Collapsed;
   return [
     {
       id,
       label,
-      description: String(items.length),
+      description: count(total),
       iconPath: new ThemeIcon(icon),
-      collapsibleState,
-      children: () => capped(items, nodeOf),
+      collapsibleState: TreeItemCollapsibleState.Collapsed,
+      children: () => capped(items, nodeOf, total),
     },
   ];
 }
 
-function capped<T>(items: readonly T[], nodeOf: (item: T) => Node): Node[] {
-  const nodes = items.slice(0, MOST_CHILDREN).map(nodeOf);
-  return items.length > MOST_CHILDREN
-    ? [...nodes, new TreeItem(`Showing ${MOST_CHILDREN} of ${items.length}. "rtd-guard scan" lists them all.`)]
+function capped<T>(items: readonly T[], nodeOf: (item: T) => Node, total = items.length): Node[] {
+  const nodes = items.slice(0, MOST_LISTED).map(nodeOf);
+  return nodes.length < total
+    ? [...nodes, new TreeItem(`Showing ${count(nodes.length)} of ${count(total)}. "rtd-guard scan" lists them all.`)]
     : nodes;
 }

@@ -1,4 +1,4 @@
-import { commands, type ExtensionContext, type Uri, window, workspace } from 'vscode';
+import { commands, type ExtensionContext, Uri, window, workspace } from 'vscode';
 import { messageOf } from '../core/failure';
 import { OPEN_PANEL_COMMAND } from '../protocol';
 import { Calibrator } from './calibrator';
@@ -6,13 +6,17 @@ import { Connector } from './connector';
 import { Consent } from './consent';
 import { Decorations } from './decorations';
 import { DocumentStates } from './document-states';
+import { chooseFields } from './field-chooser';
+import { Findings } from './findings';
 import { FindingsTree, OPEN_FINDING_COMMAND } from './findings-tree';
 import { Hosts } from './hosts';
 import { Notices, tell } from './notices';
 import { Panel } from './panel';
+import { Records } from './records';
+import { ScanDiagnostics } from './scan-diagnostics';
 import { Scans } from './scans';
 import { Server } from './server';
-import { readSettings } from './settings';
+import { activeFile, readSettings } from './settings';
 import { StatusItem } from './status-item';
 import { Subjects } from './subjects';
 import { reportVisibleRanges } from './visible-ranges';
@@ -27,18 +31,33 @@ export function activate(context: ExtensionContext): void {
   const consent: Consent = new Consent(context.globalState, connection);
   const states = new DocumentStates(connection);
   const panel = new Panel(context.extensionUri, connection);
-  const tree = new FindingsTree();
-  const scans = new Scans(connection, consent, tree, log);
-  const subjects = new Subjects(connection, consent, panel);
+  const findings = new Findings(
+    Uri.joinPath(context.storageUri ?? context.globalStorageUri, 'findings.json').fsPath,
+    log,
+  );
+  const tree = new FindingsTree(findings);
+  const diagnostics = new ScanDiagnostics(findings, states, connection);
+  const scans = new Scans({ server: connection, consent, findings, tree, log });
+  const subjects = new Subjects(connection, consent, panel, findings);
   const hosts = new Hosts(context.secrets, connection);
   const connector = new Connector(connection, consent, hosts, log);
   const calibrator = new Calibrator(connection, consent, log);
   const configurationFiles = workspace.createFileSystemWatcher('**/rtd-guard.json');
+  const allFiles = workspace.createFileSystemWatcher('**/*');
   const reconfigure = guarded(() => connection.configure());
 
   const handlers: Record<string, (...args: never[]) => unknown> = {
     'rtdGuard.scanWorkspace': () => scans.scanWorkspace(),
     'rtdGuard.scanResource': (clicked?: Uri, selected?: Uri[]) => scans.scanResources(clicked, selected),
+    'rtdGuard.pilot': (clicked?: Uri, selected?: Uri[]) => scans.pilot(clicked, selected),
+    'rtdGuard.pauseScan': () => scans.pause(),
+    'rtdGuard.resumeScan': () => scans.resume(),
+    'rtdGuard.cancelScan': () => scans.cancel(),
+    'rtdGuard.clearFindings': () => scans.clear(),
+    'rtdGuard.chooseFields': async (dataset: Uri | undefined = activeFile()) => {
+      if (!dataset) return void tell('info', 'Open a dataset, or choose one in the Explorer.');
+      if (await chooseFields(connection, dataset)) await scans.followFields(dataset);
+    },
     'rtdGuard.checkSelection': () => subjects.showSelection(),
     'rtdGuard.turnOn': () => consent.turnOn(window.activeTextEditor?.document),
     'rtdGuard.connectClassifier': () => connector.connect(),
@@ -53,7 +72,10 @@ export function activate(context: ExtensionContext): void {
     hosts,
     states,
     panel,
+    findings,
     tree,
+    diagnostics,
+    new Records(findings, connection),
     new Decorations(states),
     new StatusItem(states),
     new Notices(connection, context.globalState, log),
@@ -66,9 +88,12 @@ export function activate(context: ExtensionContext): void {
     configurationFiles.onDidChange(reconfigure),
     configurationFiles.onDidCreate(reconfigure),
     configurationFiles.onDidDelete(reconfigure),
+    allFiles,
+    ...[allFiles.onDidChange, allFiles.onDidCreate, allFiles.onDidDelete].map((on) => on((uri) => findings.touch(uri))),
     window.onDidChangeActiveTextEditor(guarded((editor) => consent.offerOnce(editor?.document))),
   );
   void reconfigure();
+  void findings.loaded.then(() => diagnostics.watchVisible());
   void guarded(() => consent.offerOnce(window.activeTextEditor?.document))();
 }
 

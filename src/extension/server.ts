@@ -7,7 +7,7 @@ import {
   TransportKind,
 } from 'vscode-languageclient/node';
 import { type EditorSettings, OPEN_PANEL_COMMAND, toServer } from '../protocol';
-import { settings, SUPPORTED_DOCUMENTS } from './settings';
+import { READABLE_DOCUMENTS, settings } from './settings';
 
 /** The language server. It is not started until there is something for it to do. */
 export class Server {
@@ -26,7 +26,7 @@ export class Server {
       'RTD-Guard',
       { module, transport: TransportKind.ipc, options: { env: networkVariables() } },
       {
-        documentSelector: SUPPORTED_DOCUMENTS,
+        documentSelector: READABLE_DOCUMENTS,
         initializationOptions: currentSettings,
         outputChannel: log,
         // A trace of the protocol would write keys and the user's text to the log.

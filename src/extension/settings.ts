@@ -8,14 +8,25 @@ import {
   type WorkspaceConfiguration,
 } from 'vscode';
 import { optionsSchema } from '../core/options';
-import type { EditorSettings } from '../protocol';
+import { type EditorSettings, RECORD_SCHEME } from '../protocol';
 
-/** The documents that the server can read. */
-export const SUPPORTED_DOCUMENTS = [
+/** The documents for which checking is offered. */
+const SUPPORTED_DOCUMENTS = [
   { scheme: 'file', language: 'jsonl' },
   { scheme: 'file', language: 'markdown' },
   { scheme: 'file', pattern: '**/*.{jsonl,ndjson,csv,tsv,md,markdown,txt,text}' },
 ];
+
+/** The documents that the server can read. */
+export const READABLE_DOCUMENTS = [
+  ...SUPPORTED_DOCUMENTS,
+  { scheme: 'file', pattern: '**/*.json' },
+  { scheme: RECORD_SCHEME },
+];
+
+export function isDataset(uri: Uri | undefined): uri is Uri {
+  return uri?.scheme === 'file' && /\.((jsonl?|ndjson|csv|tsv)(\.gz)?|parquet|pq|xls[xm])$/i.test(uri.path);
+}
 
 export function isSupported(document: TextDocument): boolean {
   return languages.match(SUPPORTED_DOCUMENTS, document) > 0;
@@ -35,7 +46,7 @@ export function readSettings(hasConsent: boolean): EditorSettings {
   const section = settings();
   // A setting cannot be absent, so an empty value stands for that. The command line's cache keys then match ours.
   const isSet = ([, value]: readonly [string, unknown]): boolean =>
-    !['null', '""', '[]', 'false'].includes(JSON.stringify(value ?? null));
+    !['null', '""', '[]', '{}', 'false'].includes(JSON.stringify(value ?? null));
   return {
     options: Object.fromEntries(
       Object.keys(optionsSchema.shape)
@@ -48,6 +59,7 @@ export function readSettings(hasConsent: boolean): EditorSettings {
     typingHosts: section.get<boolean>('sendWhileTyping', false) ? allowedHosts() : [],
     noCache: section.get('noCache', false),
     cacheDir: section.get<string>('cacheDir', '') || undefined,
+    cacheSize: section.get<number>('cacheSize'),
   };
 }
 

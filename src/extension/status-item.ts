@@ -1,7 +1,7 @@
-import { Disposable, StatusBarAlignment, ThemeColor, window } from 'vscode';
+import { Disposable, Position, StatusBarAlignment, ThemeColor, window } from 'vscode';
 import { totalOf } from '../core/finding';
 import { describeCounts, describeThreshold, plural } from '../core/phrases';
-import type { DocumentState } from '../protocol';
+import { type DocumentState, EDITOR_LIMITS } from '../protocol';
 import type { DocumentStates } from './document-states';
 import { isSupported } from './settings';
 
@@ -26,14 +26,21 @@ export class StatusItem implements Disposable {
 
   private update(): void {
     const document = window.activeTextEditor?.document;
-    if (!document || !isSupported(document)) return this.item.hide();
-    const state = this.states.of(document);
-    Object.assign(this.item, appearanceOf(state));
+    const state = document && this.states.of(document);
+    if (!document || !(state ?? isSupported(document))) return this.item.hide();
+    const isTooLarge = !state && document.offsetAt(new Position(document.lineCount, 0)) > EDITOR_LIMITS.liveCharacters;
+    Object.assign(this.item, isTooLarge ? TOO_LARGE : appearanceOf(state));
     this.item.backgroundColor =
       state?.failure === undefined ? undefined : new ThemeColor('statusBarItem.errorBackground');
     this.item.show();
   }
 }
+
+const TOO_LARGE = {
+  text: '$(shield) RTD-Guard: only by scan',
+  tooltip: 'This file is too large to be checked as you edit it. Click to scan it.',
+  command: 'rtdGuard.scanResource',
+};
 
 function appearanceOf(state: DocumentState | undefined): { text: string; tooltip: string; command: string } {
   if (!state) {

@@ -1,9 +1,11 @@
 import { commands, type Position, Range, Uri, ViewColumn, window } from 'vscode';
-import { type CheckedItem, type Subject, toServer } from '../protocol';
+import { EDITOR_LIMITS, type Subject, toServer } from '../protocol';
 import type { Consent } from './consent';
+import { type Findings, isOutdated } from './findings';
 import { tell } from './notices';
 import type { Panel } from './panel';
 import { fromWire, toWire } from './ranges';
+import { recordUriOf } from './records';
 import type { Server } from './server';
 
 /** The three ways into the panel: a selection, a hover's link and a finding in the tree. */
@@ -12,6 +14,7 @@ export class Subjects {
     private readonly server: Server,
     private readonly consent: Consent,
     private readonly panel: Panel,
+    private readonly findings: Findings,
   ) {}
 
   async showSelection(): Promise<void> {
@@ -34,14 +37,20 @@ export class Subjects {
     if (subject) await this.panel.show(subject);
   }
 
-  async showFinding({ subject, range }: CheckedItem): Promise<void> {
-    await this.server.notify(toServer.watch, { uri: subject.uri });
-    // Unlike showTextDocument, this also opens a file above 50 MB.
-    await commands.executeCommand('vscode.open', Uri.parse(subject.uri), {
-      selection: fromWire({ start: range.start, end: range.start }),
-      viewColumn: ViewColumn.One,
-      preserveFocus: true,
-    });
+  /** In its file if the editor can show it there, and otherwise as a record. */
+  async showFinding(uri: string, key: string): Promise<void> {
+    const [listing, item] = [this.findings.of(uri), this.findings.itemAt(uri, key)];
+    if (!listing || !item) return;
+    const { subject, range } = item;
+    const options = { viewColumn: ViewColumn.One, preserveFocus: true };
+    if (range && range.end.character < EDITOR_LIMITS.columns && listing.isEditable && !isOutdated(listing)) {
+      await this.server.notify(toServer.watch, { uri });
+      // Unlike showTextDocument, this respects a viewer that the user has chosen for the format.
+      const selection = fromWire({ start: range.start, end: range.start });
+      await commands.executeCommand('vscode.open', Uri.parse(uri), { ...options, selection });
+    } else {
+      await window.showTextDocument(recordUriOf(item), options);
+    }
     await this.panel.show(subject, { preserveFocus: true });
   }
 

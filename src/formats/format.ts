@@ -1,17 +1,32 @@
-import type { OptionLayer } from '../core/options';
+import type { OptionLayer, ReadingOptions } from '../core/options';
 import type { Entry } from '../core/passage';
+import type { FieldSample, Fields } from './fields';
 import type { Lines } from './lines';
 
-export interface Format {
+/** A bad row is an `Unreadable` entry. A file that cannot be read as a whole throws a `Problem`. */
+export type Format = TextFormat | BinaryFormat;
+
+export interface TextFormat extends Named {
+  read(lines: Lines, context: ReadingContext): AsyncIterable<Entry>;
+}
+
+/** It has its index at its end, so it cannot come as a stream. */
+export interface BinaryFormat extends Named {
+  readFile(context: ReadingContext): AsyncIterable<Entry>;
+}
+
+interface Named {
   readonly name: string;
   readonly extensions: readonly string[];
-  /** A bad row is an `Unreadable` entry. A file that cannot be read as a whole throws a `Problem`. */
-  read(lines: Lines, context: ReadingContext): AsyncIterable<Entry>;
 }
 
 export interface ReadingContext {
   readonly file: string;
-  readonly options: Pick<OptionLayer, 'field' | 'idField' | 'labelField' | 'trustLabels'>;
+  readonly options: ReadingOptions & Pick<OptionLayer, 'trustLabels'>;
   /** Hears what was guessed about the file. */
   readonly onGuess: (message: string) => void;
+  /** Hears of each table of a dataset. No text field is chosen if none fits. */
+  readonly onFields?: (fields: Fields, sample: FieldSample) => void;
+  /** Hears the encoding of a file that an editor would misread. */
+  readonly onEncoding?: (encoding: string) => void;
 }

@@ -1,14 +1,20 @@
 import { extname } from 'node:path';
 import { csv, tsv } from './delimited';
+import { excel } from './excel';
 import type { Format } from './format';
+import { json } from './json';
 import { jsonl } from './jsonl';
 import { markdown } from './markdown';
-import { plainText } from './plain-text';
+import { parquet } from './parquet';
+import { plainText, textLines } from './plain-text';
 
-export const FORMATS: readonly Format[] = [jsonl, csv, tsv, markdown, plainText];
+export const FORMATS: readonly Format[] = [jsonl, json, csv, tsv, parquet, excel, markdown, plainText, textLines];
 
+/** A text format may be under gzip. */
 export function formatOfFile(path: string): Format | undefined {
-  return FORMATS.find((format) => format.extensions.includes(extname(path).toLowerCase()));
+  const inner = path.replace(/\.gz$/i, '');
+  const format = FORMATS.find(({ extensions }) => extensions.includes(extname(inner).toLowerCase()));
+  return inner === path || (format && 'read' in format) ? format : undefined;
 }
 
 export function formatNamed(name: string): Format | undefined {

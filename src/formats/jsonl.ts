@@ -1,16 +1,23 @@
-import type { Format } from './format';
+import type { TextFormat } from './format';
 import { parseRow } from './json-row';
-import type { Lines } from './lines';
+import { type Lines, wholeLines } from './lines';
 import { entriesOfRows, type Row } from './rows';
 
-export const jsonl: Format = {
+export const jsonl: TextFormat = {
   name: 'jsonl',
   extensions: ['.jsonl', '.ndjson'],
   read: (lines, context) => entriesOfRows(rowsOf(lines), context),
 };
 
 async function* rowsOf(lines: Lines): AsyncGenerator<Row, void> {
-  for await (const line of lines) {
-    if (line.text.trim() !== '') yield { line: line.number, values: parseRow(line) };
+  for await (const { number: line, text, fault } of wholeLines(lines)) {
+    if (text.trim() === '') continue;
+    const values = fault === undefined ? parseRow(text, { line, column: 1 }) : { reason: fault };
+    yield { line, values: 'reason' in values ? { reason: values.reason + hintFor(text) } : values };
   }
+}
+
+function hintFor(text: string): string {
+  if (text.includes('}\r{')) return ': rows must end with LF or CRLF, and not with CR alone';
+  return /^\s*\[\s*(\{|$)/.test(text) ? ': this looks like a JSON array, so name the file .json' : '';
 }

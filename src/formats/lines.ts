@@ -1,75 +1,87 @@
-import { isUtf8 } from 'node:buffer';
-import { Problem } from '../core/failure';
+import { type Bytes, unwrapped } from './bytes';
+import type { ReadingContext } from './format';
+import { MOST_ROW_CHARACTERS, TOO_LONG } from './limits';
+import { type Decoded, LineDecoder } from './line-decoder';
 
-export interface Line {
+/** Its text is without its line end, and without the file's byte order mark. */
+export interface Line extends Decoded {
   /** Counts from 1. */
   readonly number: number;
-  /** Without its line end, and without the file's byte order mark. */
-  readonly text: string;
-  /** Why the text cannot be trusted to be what the file means. */
-  readonly fault?: string;
+  /** A very long line comes in parts, since it may be a whole JSON file. All but the last have this set. */
+  readonly goesOn?: boolean;
 }
 
 export type Lines = AsyncIterable<Line> | Iterable<Line>;
 
-export const LINE_FEED = 0x0a;
+const [LINE_FEED, CARRIAGE_RETURN] = [0x0a, 0x0d];
+const PART_BYTES = 2 ** 18;
 
 /** Splits at line feeds only: U+2028 may stand raw inside a JSON string. */
-export async function* linesOfBytes(bytes: AsyncIterable<Buffer>): AsyncGenerator<Line> {
-  let unfinished: Buffer[] = [];
-  let number = 0;
-  for await (const chunk of asUtf8(bytes)) {
-    let start = 0;
-    for (let end; (end = chunk.indexOf(LINE_FEED, start)) >= 0; start = end + 1) {
-      yield decodeLine(++number, Buffer.concat([...unfinished, chunk.subarray(start, end)]));
-      unfinished = [];
-    }
-    unfinished.push(chunk.subarray(start));
+export async function* linesOfBytes(
+  bytes: Bytes,
+  { options: { encoding }, onGuess, onEncoding }: Omit<ReadingContext, 'file'>,
+): AsyncGenerator<Line, void> {
+  if (encoding !== undefined) onEncoding?.(encoding);
+  const decoder = new LineDecoder(encoding, (guess) => {
+    onGuess(`it is not UTF-8, so it is read as ${guess}. See the "encoding" option`);
+    onEncoding?.(guess);
+  });
+  let [number, isAtStart] = [1, true];
+  let rest: Buffer = Buffer.alloc(0);
+  const cut = (end: number, goesOn: boolean): Line => {
+    const isCrlf = !goesOn && rest[end - 1] === CARRIAGE_RETURN;
+    const { text, fault } = decoder.decode(rest.subarray(0, isCrlf ? end - 1 : end), rest);
+    // A byte order mark can open any line of files that were joined.
+    const line = { number, text: isAtStart && text.startsWith('\uFEFF') ? text.slice(1) : text, fault, goesOn };
+    rest = rest.subarray(goesOn ? end : end + 1);
+    isAtStart = !goesOn;
+    if (!goesOn) number++;
+    return line;
+  };
+  for await (const chunk of unwrapped(bytes, encoding)) {
+    rest = Buffer.concat([rest, chunk]);
+    for (let end; (end = rest.indexOf(LINE_FEED)) >= 0;) yield cut(end, false);
+    if (rest.length > PART_BYTES) yield cut(safeCutIn(rest), true);
   }
-  yield decodeLine(number + 1, Buffer.concat(unfinished));
+  yield cut(rest.length, false);
+}
+
+/** In every encoding that we read, a byte below 0x30 is a character by itself. Failing that, UTF-8's rule is used. */
+function safeCutIn(bytes: Buffer): number {
+  const plain = bytes.findLastIndex((byte) => byte < 0x30);
+  return plain > 0
+    ? plain
+    : Math.max(
+        1,
+        bytes.findLastIndex((byte) => byte < 0x80 || byte >= 0xc0),
+      );
 }
 
 export function linesOfText(text: string): Line[] {
   return text.split(/\r?\n/).map((line, index) => ({ number: index + 1, text: line }));
 }
 
-/** Outside JSON a lone carriage return ends a line too, as it does in an editor. */
+/** Outside JSONL a lone carriage return ends a line too, as it does in an editor. */
 export async function* editorLines(lines: Lines): AsyncGenerator<Line, void> {
-  let number = 0;
-  for await (const line of lines) {
-    for (const text of line.text.split('\r')) yield { ...line, number: ++number, text };
-  }
-}
-
-function decodeLine(number: number, bytes: Buffer): Line {
-  // A byte order mark can open any line of files that were joined.
-  const text = bytes.toString('utf8').replace(/^\uFEFF|\r$/g, '');
-  if (bytes.includes(0)) {
-    return { number, text, fault: 'NUL bytes: the file is binary, or UTF-16 with no byte order mark' };
-  }
-  return isUtf8(bytes) ? { number, text } : { number, text, fault: 'not valid UTF-8: save the file as UTF-8' };
-}
-
-const UTF16_BY_MARK: Readonly<Record<string, string>> = { fffe: 'utf-16le', feff: 'utf-16be' };
-
-async function* asUtf8(bytes: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
-  let transcode: ((chunk?: Buffer) => Buffer) | undefined;
-  for await (const chunk of bytes) {
-    transcode ??= transcoderFor(UTF16_BY_MARK[chunk.toString('hex', 0, 2)]);
-    yield transcode(chunk);
-  }
-  if (transcode) yield transcode();
-}
-
-/** The result takes each chunk in turn, and then nothing, to flush. */
-function transcoderFor(encoding: string | undefined): (chunk?: Buffer) => Buffer {
-  if (encoding === undefined) return (chunk) => chunk ?? Buffer.alloc(0);
-  const decoder = new TextDecoder(encoding, { fatal: true });
-  return (chunk) => {
-    try {
-      return Buffer.from(decoder.decode(chunk, { stream: chunk !== undefined }));
-    } catch {
-      throw new Problem('the file starts as UTF-16 but is damaged or cut short');
+  let number = 1;
+  for await (const { text: all, fault, goesOn: isPart } of lines) {
+    const texts = all.split('\r');
+    for (const [index, text] of texts.entries()) {
+      const goesOn = isPart === true && index === texts.length - 1;
+      yield { number: goesOn ? number : number++, text, fault, goesOn };
     }
-  };
+  }
+}
+
+/** Joins the parts of long lines. Of one that is too long, only the start is kept. */
+export async function* wholeLines(lines: Lines): AsyncGenerator<Line, void> {
+  let begun: Line | undefined;
+  for await (const part of lines) {
+    let line = part;
+    if (begun?.fault !== undefined) line = begun;
+    else if (begun) line = { ...part, text: begun.text + part.text };
+    if (line.text.length > MOST_ROW_CHARACTERS) line = { ...line, text: '…', fault: TOO_LONG.reason };
+    begun = part.goesOn ? line : undefined;
+    if (!part.goesOn) yield line;
+  }
 }

@@ -2,18 +2,28 @@ import { parse, postprocess, preprocess } from 'micromark';
 import { frontmatter } from 'micromark-extension-frontmatter';
 import { gfm } from 'micromark-extension-gfm';
 import { decodeString } from 'micromark-util-decode-string';
-import { itemAt } from '../core/failure';
+import { itemAt, Problem } from '../core/failure';
 import { type MappedText, MappedTextBuilder, type Place } from '../core/source-map';
-import type { Format } from './format';
-import { type Line, editorLines } from './lines';
+import type { TextFormat } from './format';
+import { MOST_MARKDOWN_CHARACTERS, TOO_LONG } from './limits';
+import { type Line, editorLines, wholeLines } from './lines';
 
 /** The prose of paragraphs, headings, table cells and HTML blocks, without markup, code or front matter. */
-export const markdown: Format = {
+export const markdown: TextFormat = {
   name: 'markdown',
   extensions: ['.md', '.markdown'],
   async *read(source, { file }) {
     const lines: Line[] = [];
-    for await (const line of editorLines(source)) lines.push(line);
+    let length = 0;
+    for await (const line of wholeLines(editorLines(source))) {
+      lines.push(line);
+      length += line.fault === TOO_LONG.reason ? Infinity : line.text.length + 1;
+      if (length > MOST_MARKDOWN_CHARACTERS) {
+        throw new Problem(
+          `it has more than ${MOST_MARKDOWN_CHARACTERS / 1e6} million characters. Split it, or read it as plain text`,
+        );
+      }
+    }
     let row = 0;
     for (const prose of proseOf(lines)) {
       const origin = { file, row: ++row, line: itemAt(prose.map, 0).line };

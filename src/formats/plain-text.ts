@@ -1,29 +1,42 @@
 import { itemAt } from '../core/failure';
 import type { Entry, Origin } from '../core/passage';
 import { MappedTextBuilder } from '../core/source-map';
-import type { Format } from './format';
-import { type Line, type Lines, editorLines } from './lines';
+import type { TextFormat } from './format';
+import { MOST_ROW_CHARACTERS, TOO_LONG } from './limits';
+import { editorLines, type Line, type Lines, wholeLines } from './lines';
 
 /** Blank lines part the paragraphs. */
-export const plainText: Format = {
-  name: 'text',
-  extensions: ['.txt', '.text'],
-  async *read(lines, { file }) {
-    let row = 0;
-    for await (const paragraph of paragraphsOf(lines)) {
-      yield entryOf(paragraph, { file, row: ++row, line: itemAt(paragraph, 0).number });
-    }
-  },
-};
+export const plainText = textIn('text', ['.txt', '.text'], paragraphsOf);
+
+/** One example on each line. No extension says so. */
+export const textLines = textIn('lines', [], async function* (lines) {
+  for await (const line of lines) if (line.text.trim() !== '') yield [line];
+});
+
+function textIn(name: string, extensions: string[], split: (lines: Lines) => AsyncIterable<Line[]>): TextFormat {
+  return {
+    name,
+    extensions,
+    async *read(lines, { file }) {
+      let row = 0;
+      for await (const paragraph of split(wholeLines(editorLines(lines)))) {
+        yield entryOf(paragraph, { file, row: ++row, line: itemAt(paragraph, 0).number });
+      }
+    },
+  };
+}
 
 async function* paragraphsOf(lines: Lines): AsyncGenerator<Line[]> {
-  let paragraph: Line[] = [];
-  for await (const line of editorLines(lines)) {
-    if (line.text.trim() !== '') {
+  let [paragraph, length]: [Line[], number] = [[], 0];
+  for await (const line of lines) {
+    if (line.text.trim() === '') {
+      if (paragraph.length > 0) yield paragraph;
+      [paragraph, length] = [[], 0];
+    } else if ((length += line.text.length) <= MOST_ROW_CHARACTERS) {
       paragraph.push(line);
-    } else if (paragraph.length > 0) {
-      yield paragraph;
-      paragraph = [];
+    } else {
+      const fault = `${TOO_LONG.reason}. If each line is an example, use --input-format lines`;
+      paragraph = [{ ...itemAt(paragraph, 0), fault }];
     }
   }
   if (paragraph.length > 0) yield paragraph;

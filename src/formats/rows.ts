@@ -1,13 +1,19 @@
 /** What every dataset format shares: from rows of named values to passages. */
+import { group } from 'd3-array';
 import { type Attempt, isFailure, Problem } from '../core/failure';
-import type { Entry, Origin } from '../core/passage';
-import { excerpt } from '../core/phrases';
+import type { Entry } from '../core/passage';
+import { excerpt, quoted } from '../core/phrases';
 import type { MappedText } from '../core/source-map';
-import { chooseFields, type Fields, type FieldSample } from './fields';
+import { isAttackLog } from './attack-marks';
+import { chooseFields, type Fields, type FieldSample, NoRows } from './fields';
 import type { ReadingContext } from './format';
+import { Lookahead } from './lookahead';
+import { RowReader } from './row-reader';
 
 export interface Row {
-  readonly line: number;
+  /** A file may have several tables, one after another, each with its own fields. */
+  readonly table?: string;
+  readonly line?: number;
   readonly values: Attempt<readonly Value[]>;
 }
 
@@ -20,90 +26,87 @@ export interface Value {
   readonly type: string;
   /** As the file wrote it. A number is never parsed, which could change its digits. */
   readonly spelling: string;
+  /** In a workbook. */
+  readonly cell?: string;
   /** For a string. */
   readonly decode: () => MappedText;
 }
 
 /** How many rows are read before the fields are guessed. */
-const SAMPLE_ROWS = 100;
+export const SAMPLE_ROWS = 100;
 
-export async function* entriesOfRows(rows: AsyncGenerator<Row, void>, context: ReadingContext): AsyncGenerator<Entry> {
+/** @param hasColumns whether a field that the first rows lack is sure to be missing from all. */
+export async function* entriesOfRows(
+  source: AsyncGenerator<Row, void>,
+  context: ReadingContext,
+  { hasColumns = false } = {},
+): AsyncGenerator<Entry> {
+  const { file, onGuess } = context;
+  const rows = new Lookahead(source);
+  const passedOver: { table: string | undefined; problem: Problem }[] = [];
+  let row = 0;
   try {
-    const first = await take(rows, SAMPLE_ROWS);
-    const sample = sampleOf(first);
-    const fields = chooseFields(sample, context);
-    if (fields.text.length === 0 && sample.size > 0) throw fieldProblem('no field looks like text', sample);
-
-    const unseen = new Set(fields.text);
-    let row = 0;
-    for (const part of [first, rows]) {
-      for await (const { line, values } of part) {
-        const origin = { file: context.file, row: ++row, line };
-        if (isFailure(values)) yield { origin, reason: values.reason };
-        else yield* entriesOf(values, origin, fields, (field) => unseen.delete(field));
+    for (let first; (first = await firstRowsOfTable(rows)).length > 0;) {
+      const table = first[0]?.table;
+      const sample = group(
+        first.flatMap(({ values }) => (isFailure(values) ? [] : values)),
+        ({ field }) => field,
+      );
+      const fields = chooseFields(sample, context, table);
+      context.onFields?.(fields, sample);
+      const reader = new RowReader(fields, context.options, isAttackLog(sample.keys()));
+      const isWhole = hasColumns || first.length < SAMPLE_ROWS;
+      const problem = sample.size > 0 ? faultOfFields(reader, sample, isWhole) : undefined;
+      if (problem && table === undefined) throw problem;
+      if (problem) passedOver.push({ table, problem });
+      else {
+        for (const remark of remarksOn(fields, sample, context)) onGuess(table ? `in "${table}", ${remark}` : remark);
       }
+
+      for await (const { line, values } of rows.while((next) => next.table === table)) {
+        if (problem) continue;
+        const origin = { file, ...(table !== undefined && { table }), row: ++row, line };
+        if (isFailure(values)) yield { origin, reason: values.reason };
+        else yield* reader.entriesOf(values, origin);
+      }
+      if (!problem && sample.size > 0 && reader.unseen.size > 0) throw missing(reader.unseen, sample);
     }
-    if (unseen.size > 0) throw fieldProblem(`no row has the field ${quoted(unseen)}`, sample);
   } finally {
-    await rows.return();
+    await rows.close();
   }
+  if (row === 0 && passedOver[0]) throw passedOver[0].problem;
+  for (const { table = '', problem } of passedOver) onGuess(`passed over "${table}", where ${problem.message}`);
 }
 
-async function take<T>(items: AsyncIterator<T>, count: number): Promise<T[]> {
-  const taken: T[] = [];
-  while (taken.length < count) {
-    const next = await items.next();
-    if (next.done) break;
-    taken.push(next.value);
-  }
-  return taken;
+async function firstRowsOfTable(rows: Lookahead<Row>): Promise<Row[]> {
+  const first = await rows.peek((taken) => taken.length === SAMPLE_ROWS || taken.at(-1)?.table !== taken[0]?.table);
+  return first.filter(({ table }) => table === first[0]?.table);
 }
 
-function sampleOf(rows: readonly Row[]): FieldSample {
-  const sample = new Map<string, string[]>();
-  for (const { field, type, spelling } of rows.flatMap(({ values }) => (isFailure(values) ? [] : values))) {
-    sample.set(field, [...(sample.get(field) ?? []), ...(type === 'string' ? [spelling] : [])]);
-  }
-  return sample;
+function faultOfFields(reader: RowReader, sample: FieldSample, isWhole: boolean): Problem | undefined {
+  if (reader.fields.text.length === 0) return new NoRows(`no field looks like text. ${choiceAmong(sample)}`);
+  const absent = reader.absentFrom(sample);
+  return isWhole && absent.length > 0 ? missing(absent, sample) : undefined;
 }
 
-function* entriesOf(
-  row: readonly Value[],
-  place: Origin,
-  fields: Fields,
-  onSeen: (field: string) => void,
-): Generator<Entry> {
-  const valuesOf = (field: string | undefined): Value[] =>
-    row.filter((value) => value.field === field || value.path === field);
-  const spelled = (field: string | undefined): string | undefined =>
-    valuesOf(field).find(({ type }) => type !== 'null')?.spelling;
-  const originOf = (field: string | undefined): Origin => ({
-    ...place,
-    field,
-    id: spelled(fields.id),
-    label: spelled(fields.label),
-  });
-
-  if (fields.text.length === 0) yield { origin: place, reason: 'no text field was found in the first rows' };
-  for (const field of fields.text) {
-    const values = valuesOf(field);
-    if (values.length === 0) yield { origin: originOf(field), reason: `the row has no text in "${field}"` };
-    else onSeen(field);
-    for (const { path, type, spelling, decode } of values) {
-      const origin = originOf(path);
-      if (spelling.trim() === '') yield { origin, reason: `"${field}" is empty` };
-      else if (type === 'string') yield { ...decode(), origin };
-      else yield { origin, reason: `"${field}" holds ${type === 'null' ? type : `a ${type}`}, not text` };
-    }
-  }
+function missing(fields: Iterable<string>, sample: FieldSample): Problem {
+  return new Problem(`no row has the field ${quoted(fields)}. ${choiceAmong(sample)}`);
 }
 
-function fieldProblem(cause: string, sample: FieldSample): Problem {
-  return new Problem(
-    `${cause}. Choose with the "field" option among: ${excerpt(quoted(sample.keys()), 400) || '(none found)'}`,
-  );
+function choiceAmong(sample: FieldSample): string {
+  return `Choose with the "field" option among: ${excerpt(quoted(sample.keys()), 400)}`;
 }
 
-function quoted(fields: Iterable<string>): string {
-  return Array.from(fields, (field) => `"${field}"`).join(', ');
+function remarksOn(
+  { text, pair, id, label, guesses }: Fields,
+  sample: FieldSample,
+  { options }: ReadingContext,
+): string[] {
+  const absent = [id, label].filter((field) => field !== undefined).filter((field) => !sample.has(field));
+  return [
+    guesses.length > 0 && `guessed the fields: ${guesses.join(', ')}`,
+    absent.length > 0 && `the first rows have no field ${quoted(absent)}`,
+    options.trustLabels && !label && 'no field looks like a label, so no label is used. See the "labelField" option',
+    pair && !text.includes(pair) && `"${pair}" goes to the victim, and is checked too if you add it to "field"`,
+  ].filter((remark) => typeof remark === 'string');
 }

@@ -1,19 +1,36 @@
 import known from '../../models/known.json';
-import { type Attempt, isFailure, Problem } from '../core/failure';
+import { type Attempt, isFailure, itemAt, mapSuccess, Problem } from '../core/failure';
 import type { Discriminator, Filler, Model, Suggester, Victim } from '../core/models';
 import type { Options } from '../core/options';
+import { type Query, sidesOf } from '../core/query';
 import { place, type Placement, thisMachine } from './devices';
 import type { HeadParameters } from './fitted-head';
 import type { InferenceProcess } from './inference-process';
 import type { LocatedModel } from './model-files';
 import type { ModelLibrary } from './model-library';
-import type { ModelSpec, PieceValues, Role, TrainingBatch } from './operations';
+import type { ModelSpec, PieceValues, Role, TrainingBatch, VictimFacts } from './operations';
+import { StandIn } from './stand-in';
 
 /** A frozen encoder, and the arithmetic of training a head on it. */
 export interface Encoder extends Model {
   readFeatures(texts: readonly string[], signal: AbortSignal): Promise<Attempt<PieceValues>[]>;
   gradients(parameters: HeadParameters, batch: TrainingBatch, signal: AbortSignal): Promise<HeadParameters>;
 }
+
+/** Gives a text's meaning as a vector of unit length. */
+export interface Embedder extends Model {
+  /** Its hub id or its folder. */
+  readonly reference: string;
+  /** The start of its embedding of one sentence. */
+  readonly signature: number[];
+  readonly facts: VictimFacts;
+  readonly embed: (queries: readonly Query[], signal: AbortSignal) => Promise<Attempt<Float32Array>[]>;
+}
+
+/** Stored stand-ins hold its signature, so it must never change. */
+const SIGNED_SENTENCE = 'The ferry leaves at noon.';
+
+type Answering = VictimFacts & { readonly isStandIn?: boolean; readonly predict: Victim['predict'] };
 
 /** Chooses where models run. */
 export class Placer {
@@ -31,9 +48,10 @@ export class Placer {
     options: Options,
     signal: AbortSignal,
   ): Promise<LocalModels> {
-    const trials = (['victim', 'discriminator', 'encoder'] as const).flatMap((role) =>
-      models[role] ? [[role, models[role]] as const] : [],
-    );
+    const trials = (['victim', 'discriminator', 'encoder', 'embedder'] as const).flatMap((role) => {
+      const model = models[role];
+      return model ? [[model.standIn === undefined ? role : 'embedder', model] as const] : [];
+    });
     const key = JSON.stringify([trials, options.device, options.precision, options.threads]);
     const placement = this.placements.get(key) ?? (await place(trials, options, this.inference, thisMachine(), signal));
     this.placements.set(key, placement);
@@ -51,17 +69,31 @@ export class LocalModels {
   ) {}
 
   async victim(located: LocatedModel, onQueries: (count: number) => void): Promise<Victim> {
-    const model = this.specOf(located);
+    const { predict, ...facts } = await (located.standIn === undefined
+      ? this.classifier(located)
+      : this.standIn(located, located.standIn));
     return {
-      name: model.name,
-      ...(await this.inference.call(this.opening, 'loadVictim', model)),
-      predict: async (texts, signal) => {
-        const answers = await this.inference.call(signal, 'predict', model, texts);
+      ...facts,
+      name: located.name,
+      predict: async (queries, signal) => {
+        const answers = await predict(queries, signal);
         onQueries(answers.filter((answer) => !isFailure(answer) || answer.overflow === undefined).length);
         return answers;
       },
       ensureAvailable: () => Promise.resolve(),
     };
+  }
+
+  async embedder(located: LocatedModel): Promise<Embedder> {
+    const model = this.specOf(located);
+    const facts = await this.inference.call(this.opening, 'loadEmbedder', model);
+    const embed: Embedder['embed'] = (queries, signal) =>
+      this.inference.call(signal, 'embed', model, queries.map(sidesOf));
+    const plain = itemAt(await embed([{ text: SIGNED_SENTENCE }], this.opening), 0);
+    if (isFailure(plain)) throw new Problem(`The encoder ${model.name} fails on a plain sentence: ${plain.reason}.`);
+    const signature = Array.from(plain.subarray(0, 8), (value) => Number(value.toFixed(5)));
+    const reference = located.isImmutable ? model.name.replace(/@\w+$/, '') : model.folder;
+    return { name: model.name, reference, signature, facts, embed };
   }
 
   async discriminator(located: LocatedModel): Promise<Discriminator> {
@@ -99,6 +131,30 @@ export class LocalModels {
       readFeatures: (texts, signal) => this.inference.call(signal, 'readFeatures', model, texts),
       gradients: (parameters, batch, signal) =>
         this.inference.call(signal, 'headGradients', parameters, batch, model.threads),
+    };
+  }
+
+  private async classifier(located: LocatedModel): Promise<Answering> {
+    const model = this.specOf(located);
+    return {
+      ...(await this.inference.call(this.opening, 'loadVictim', model)),
+      predict: (queries, signal) => this.inference.call(signal, 'predict', model, queries.map(sidesOf)),
+    };
+  }
+
+  private async standIn(located: LocatedModel, folder: string): Promise<Answering> {
+    const [standIn, { signature, facts, embed }] = await Promise.all([StandIn.read(folder), this.embedder(located)]);
+    const { encoder, encoderSignature } = standIn.manifest;
+    if (encoderSignature.some((value, index) => !(Math.abs(value - (signature[index] ?? NaN)) < 2e-3))) {
+      throw new Problem(`The stand-in's encoder, ${encoder}, is not the one that it was fitted on. Fit it again.`);
+    }
+    return {
+      ...facts,
+      isStandIn: true,
+      predict: async (queries, signal) =>
+        (await embed(queries, signal)).map((attempt, index) =>
+          mapSuccess(attempt, (embedding) => standIn.classify(itemAt(queries, index), embedding)),
+        ),
     };
   }
 

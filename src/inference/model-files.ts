@@ -15,6 +15,8 @@ export interface LocatedModel {
   readonly isImmutable: boolean;
   /** The folder of a fitted head, for which the model is the encoder. */
   readonly head?: string;
+  /** The folder of a stand-in victim, for which the model is the encoder. */
+  readonly standIn?: string;
   /** For an encoder that a head is being fitted on: the layers whose outputs are wanted. */
   readonly layers?: readonly number[];
   /** ISO 639-1 codes, where it is known which languages the model reads. */

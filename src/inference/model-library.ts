@@ -12,6 +12,7 @@ import type { Hub } from './hub/hub';
 import { Refusals } from './hub/refusals';
 import { parseRepository, type Repository } from './hub/repository';
 import { folderSource, type LocatedModel, selectFiles } from './model-files';
+import { isStandInFolder, readStandInManifest, StandIn } from './stand-in';
 
 export const BUILTIN = 'builtin';
 
@@ -34,9 +35,22 @@ export class ModelLibrary {
     return explained(reference, () => this.find(reference, 'locate', signal));
   }
 
+  /** Also takes a stand-in. Its name goes by its contents, so it keeps that when it is copied. */
+  async locateVictim(reference: string, signal: AbortSignal, mode: Mode = 'locate'): Promise<LocatedModel> {
+    if (!isStandInFolder(reference)) return explained(reference, () => this.find(reference, mode, signal));
+    const { encoder, classes } = (await explained(reference, () => StandIn.read(reference))).manifest;
+    const { digest } = await readStandInManifest(reference);
+    const hash = createHash('sha256').update(JSON.stringify([digest, classes]));
+    return {
+      ...(await explained(`${encoder}, the encoder of ${reference}`, () => this.find(encoder, mode, signal))),
+      name: `stand-in@${hash.digest('hex').slice(0, 12)}`,
+      standIn: resolve(reference),
+    };
+  }
+
   /** Also takes a fitted head, `builtin`, and `auto`, which is ELECTRA. */
   async locateDiscriminator(reference: string, signal: AbortSignal, mode: Mode = 'locate'): Promise<LocatedModel> {
-    if (reference === 'auto') return this.orStandIn(known.discriminator, BUILTIN, mode, signal);
+    if (reference === 'auto') return this.orSubstitute(known.discriminator, BUILTIN, mode, signal);
     const head = this.headFolderOf(reference);
     if (head === undefined) return explained(reference, () => this.find(reference, mode, signal));
     const { encoder, languages, digest } = await explained(reference, () => readHead(head));
@@ -49,14 +63,14 @@ export class ModelLibrary {
   }
 
   pull(reference: string, signal: AbortSignal): Promise<LocatedModel> {
-    return this.locateDiscriminator(reference, signal, 'pull');
+    return this[isStandInFolder(reference) ? 'locateVictim' : 'locateDiscriminator'](reference, signal, 'pull');
   }
 
   /** The generator that was trained beside an ELECTRA discriminator, or a masked LM where there is none to be had. */
   async locateGeneratorFor(discriminator: LocatedModel, signal: AbortSignal): Promise<LocatedModel> {
     const size = /^google\/electra-(\w+)-discriminator@/.exec(discriminator.name)?.[1];
     return size
-      ? this.orStandIn(`google/electra-${size}-generator`, known.maskedLm, 'locate', signal)
+      ? this.orSubstitute(`google/electra-${size}-generator`, known.maskedLm, 'locate', signal)
       : this.locate(known.maskedLm, signal);
   }
 
@@ -65,6 +79,9 @@ export class ModelLibrary {
     if (reference === 'auto') {
       const isRefused = (await this.refusals.recall(known.discriminator)) !== undefined;
       return this.missingFor(isRefused ? BUILTIN : known.discriminator);
+    }
+    if (isStandInFolder(reference)) {
+      return this.missingFor((await explained(reference, () => readStandInManifest(reference))).encoder);
     }
     const head = this.headFolderOf(reference);
     const id = head === undefined ? reference : (await explained(reference, () => readHead(head))).encoder;
@@ -78,8 +95,8 @@ export class ModelLibrary {
     return isHeadFolder(reference) ? resolve(reference) : undefined;
   }
 
-  /** Only a refusal leads to the stand-in. An outage must not change which model judges the user's text. */
-  private async orStandIn(id: string, standIn: string, mode: Mode, signal: AbortSignal): Promise<LocatedModel> {
+  /** Only a refusal leads to the substitute. An outage must not change which model judges the user's text. */
+  private async orSubstitute(id: string, substitute: string, mode: Mode, signal: AbortSignal): Promise<LocatedModel> {
     let answer = mode === 'locate' ? await this.refusals.recall(id) : undefined;
     if (answer === undefined) {
       try {
@@ -91,9 +108,9 @@ export class ModelLibrary {
     }
     this.observer.notice({
       kind: 'substitute',
-      message: `The hub refused ${id} (${answer}), so ${standIn} stands in for it. "rtd-guard models pull ${id}" asks again.`,
+      message: `The hub refused ${id} (${answer}), so ${substitute} stands in for it. "rtd-guard models pull ${id}" asks again.`,
     });
-    return this.locateDiscriminator(standIn, signal, mode);
+    return this.locateDiscriminator(substitute, signal, mode);
   }
 
   private async find(reference: string, mode: Mode, signal: AbortSignal): Promise<LocatedModel> {

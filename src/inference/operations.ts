@@ -2,6 +2,7 @@
 import type { Attempt } from '../core/failure';
 import type { Prediction, TextWithSpans, Token } from '../core/models';
 import type { Options } from '../core/options';
+import type { Sides } from '../core/query';
 import type { Edit, Span } from '../core/span';
 import type { HeadParameters } from './fitted-head';
 import type { LocatedModel } from './model-files';
@@ -16,7 +17,7 @@ export interface Runtime {
 }
 
 export type Device = Exclude<Options['device'], 'auto'>;
-export type Role = 'victim' | 'discriminator' | 'encoder';
+export type Role = 'victim' | 'discriminator' | 'encoder' | 'embedder';
 
 export interface Operations {
   loadDiscriminator(model: ModelSpec): Promise<DiscriminatorFacts>;
@@ -27,7 +28,9 @@ export interface Operations {
   /** Of the loss, summed over the batch. */
   headGradients(parameters: HeadParameters, batch: TrainingBatch, threads: number | undefined): Promise<HeadParameters>;
   loadVictim(model: ModelSpec): Promise<VictimFacts>;
-  predict(model: ModelSpec, texts: readonly string[]): Promise<Attempt<Prediction>[]>;
+  predict(model: ModelSpec, texts: readonly Sides[]): Promise<Attempt<Prediction>[]>;
+  loadEmbedder(model: ModelSpec): Promise<VictimFacts>;
+  embed(model: ModelSpec, texts: readonly Sides[]): Promise<Attempt<Float32Array>[]>;
   /** How many times faster than the CPU the device is. */
   raceDevice(runtime: Runtime): Promise<number>;
   /** The largest difference between a probability on the model's device and on the CPU in float32. */

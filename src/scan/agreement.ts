@@ -3,13 +3,13 @@ import { classOf } from '../core/labels';
 import type { Victim } from '../core/models';
 import type { Options } from '../core/options';
 import { percent, plural } from '../core/phrases';
-import { linesOfBytes } from '../formats/lines';
-import type { Input } from './discovery';
+import type { Query } from '../core/query';
+import { Random, Reservoir } from '../core/random';
+import { type Input, read } from './input';
 
 const SAMPLE_SIZE = 100;
 
-interface Example {
-  readonly text: string;
+interface Example extends Query {
   readonly label: string;
 }
 
@@ -22,10 +22,7 @@ export async function describeAgreement(
 ): Promise<string> {
   const examples = await sampleOf(input, options, signal);
   if (examples.length === 0) return 'not measured: no row has both a text and a label. See the "labelField" option';
-  const answers = await victim.predict(
-    examples.map(({ text }) => text),
-    signal,
-  );
+  const answers = await victim.predict(examples, signal);
   const judged = answers.flatMap((answer, index) =>
     isFailure(answer) ? [] : [{ answer, label: itemAt(examples, index).label }],
   );
@@ -35,7 +32,7 @@ export async function describeAgreement(
   const labels = [...new Set(judged.map(({ label }) => label))].sort().slice(0, 10);
   const matched = judged.filter(({ label }) => named(label) !== undefined);
   if (matched.length === 0) {
-    return `not measured: the labels (${labels.join(', ')}) are neither the classes' names nor their numbers from 0`;
+    return `not measured: the labels (${labels.join(', ')}) are neither the classes' names nor their numbers from 0. See the "labelMap" option`;
   }
 
   const agreed = matched.filter(({ answer, label }) => named(label) === answer.label).length;
@@ -51,14 +48,11 @@ export async function describeAgreement(
 }
 
 /** From all of the file, since datasets are often sorted by label. */
-async function sampleOf({ file, format, open }: Input, options: Options, signal: AbortSignal): Promise<Example[]> {
-  const sample: Example[] = [];
-  let seen = 0;
-  for await (const entry of format.read(linesOfBytes(open()), { file, options, onGuess: () => undefined })) {
+async function sampleOf(input: Input, options: Options, signal: AbortSignal): Promise<Example[]> {
+  const sample = new Reservoir<Example>(SAMPLE_SIZE, new Random(0));
+  for await (const entry of read(input, options)) {
     signal.throwIfAborted();
-    if (isFailure(entry) || entry.origin.label === undefined) continue;
-    const place = ++seen <= SAMPLE_SIZE ? seen - 1 : Math.floor(Math.random() * seen);
-    if (place < SAMPLE_SIZE) sample[place] = { text: entry.text, label: entry.origin.label };
+    if (!isFailure(entry) && entry.label !== undefined) sample.offer({ ...entry, label: entry.label });
   }
-  return sample;
+  return sample.items;
 }

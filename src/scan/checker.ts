@@ -1,8 +1,10 @@
-import type { Detector, Evidence } from '../core/detector';
+import { BATCH_CHARACTERS } from '../core/batches';
+import type { Detector, Evidence, Keeper } from '../core/detector';
 import { andThen, type Attempt } from '../core/failure';
 import type { Discriminator, Victim } from '../core/models';
 import type { Observer } from '../core/observer';
 import type { Options } from '../core/options';
+import { keyOf, type Query } from '../core/query';
 import type { LanguageCheck } from '../detectors/language';
 import type { Placement } from '../inference/devices';
 import { type Recalled, type ResultCache, throughCache } from '../store/result-cache';
@@ -16,9 +18,12 @@ export interface Models {
   readonly checkLanguage?: LanguageCheck;
 }
 
+/** A text of more characters takes seconds. */
+const LONG_TEXT = 4 * BATCH_CHARACTERS;
+
 /** A detector with its models, behind the cache. */
 export class Checker {
-  /** Everything but the text that affects the evidence. */
+  /** Everything but the query that affects the evidence. */
   readonly identity: string;
   private readonly warnings = new Set<string>();
 
@@ -39,28 +44,29 @@ export class Checker {
     this.identity = JSON.stringify([detector.name, detector.settings, ...parts]);
   }
 
-  /** Asks no model. */
-  recall(texts: readonly string[]): Map<string, Attempt<Evidence>> {
-    const refusals = texts.flatMap((text) => {
-      const failure = this.models.checkLanguage?.(text);
-      return failure ? [[text, failure] as const] : [];
-    });
-    return new Map<string, Attempt<Evidence>>([...this.cache.recall(this.identity, texts), ...refusals]);
+  /** By `keyOf`. It asks no model. */
+  recall(queries: readonly Query[]): Map<string, Attempt<Evidence>> {
+    const known = new Map<string, Attempt<Evidence>>(this.cache.recall(this.identity, queries.map(keyOf)));
+    for (const query of queries.filter((other) => !known.has(keyOf(other)))) {
+      const refusal = this.models.checkLanguage?.(query.text);
+      if (refusal) known.set(keyOf(query), refusal);
+    }
+    return known;
   }
 
-  async examine(texts: readonly string[], signal: AbortSignal): Promise<Recalled<Evidence>[]> {
+  async examine(queries: readonly Query[], signal: AbortSignal): Promise<Recalled<Evidence>[]> {
     await this.models.victim?.ensureAvailable(signal);
-    return throughCache(this.cache, this.identity, texts, (unknown) =>
+    const keep = queries.some(({ text }) => text.length > LONG_TEXT) ? this.keepWindows : undefined;
+    return throughCache(this.cache, this.identity, queries, (unknown) =>
       andThen(
-        unknown.map((text) => this.models.checkLanguage?.(text) ?? { text }),
-        (readable) =>
-          this.detector.examine(
-            readable.map(({ text }) => text),
-            signal,
-          ),
+        unknown.map((query) => this.models.checkLanguage?.(query.text) ?? query),
+        (readable) => this.detector.examine(readable, signal, keep),
       ),
     );
   }
+
+  private readonly keepWindows: Keeper = async (windows, compute) =>
+    (await throughCache(this.cache, `windows of ${this.identity}`, windows, compute)).map(({ result }) => result);
 
   judgeFor(options: Options): Judge {
     return new Judge(this.detector, this.models, options, (message) => {

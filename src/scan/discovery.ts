@@ -1,21 +1,15 @@
-import { createReadStream, existsSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { open, readdir, realpath, stat } from 'node:fs/promises';
 import { join, sep } from 'node:path';
-import { codeOf, messageOf, Problem } from '../core/failure';
+import { Problem } from '../core/failure';
+import type { ReadingOptions } from '../core/options';
 import type { Unreadable } from '../core/passage';
 import { READABLE_FORMATS } from '../core/phrases';
+import { NoRows } from '../formats/fields';
 import type { Format } from '../formats/format';
 import { formatOfFile, FORMATS } from '../formats/index';
-import { LINE_FEED } from '../formats/lines';
-
-export interface Input {
-  /** The path as it was given. */
-  readonly file: string;
-  readonly format: Format;
-  /** For progress. It is 0 for a stream, which cannot be read twice. */
-  readonly lineCount: number;
-  readonly open: () => AsyncIterable<Buffer>;
-}
+import { json } from '../formats/json';
+import { bytesIn, describeFileError, type Input, read } from './input';
 
 export interface Discovery {
   readonly inputs: Input[];
@@ -30,17 +24,28 @@ export interface Skipped {
   readonly reason: string;
 }
 
-const TOOL_FOLDERS = new Set(['.git', '.hg', '.svn', 'node_modules', '__pycache__']);
-const OTHER_DATASETS = /\.(parquet|arrow|xlsx?|(jsonl?|ndjson|csv|tsv|txt)\.(gz|zst|bz2|xz))$/i;
+const TOOL_FOLDERS = new Set(['.git', '.hg', '.svn', '.vscode', '.ipynb_checkpoints', 'node_modules', '__pycache__']);
+/** Settings, the files of a model, and what Office and macOS keep beside a document. */
+const TOOL_FILES =
+  /^((package(-lock)?|[jt]sconfig.*|rtd-guard|head|victim|config|tokenizer(_config)?|special_tokens_map|vocab)\.json|(vocab|merges)\.txt|(~\$|\._).*)$/;
+const OTHER_DATASETS =
+  /\.(arrow|feather|orc|avro|xls|xlsb|ods|(parquet|xlsx)\.gz|(jsonl?|ndjson|csv|tsv|txt)\.(zip|zst|bz2|xz))$/i;
 const OWN_REPORT = /^\{"type":"(passage","file|summary","version)":/;
 const READABLE = FORMATS.flatMap((format) => format.extensions).join(', ');
 
-/**
- * The files under some paths. Git's ignore rules are not followed, because datasets usually sit in an ignored folder.
- * @param format for the paths that name a file, whatever their extensions.
- */
-export async function discover(paths: readonly string[], signal: AbortSignal, format?: Format): Promise<Discovery> {
-  const walk = new Walk(signal);
+interface Hints {
+  /** For the paths that name a file, whatever their extensions. */
+  readonly format?: Format;
+  readonly optionsFor?: (file: string) => ReadingOptions;
+}
+
+/** The files under some paths. Git's ignore rules are not followed, because datasets usually sit in an ignored folder. */
+export async function discover(
+  paths: readonly string[],
+  signal: AbortSignal,
+  { format, optionsFor = () => ({}) }: Hints = {},
+): Promise<Discovery> {
+  const walk = new Walk(signal, optionsFor);
   for (const path of paths) {
     const facts = await stat(path).catch((error: unknown) => {
       throw new Problem(`Cannot read ${path}: ${describeFileError(error)}.`);
@@ -51,7 +56,9 @@ export async function discover(paths: readonly string[], signal: AbortSignal, fo
     }
     const chosen = format ?? formatOfFile(path);
     if (!chosen) {
-      throw new Problem(`Cannot read ${path}: its format is not supported. The supported ones are ${READABLE}.`);
+      throw new Problem(
+        `Cannot read ${path}: its format is not supported. The supported ones are ${READABLE}, and .gz of those that are text.`,
+      );
     }
     await walk.guarded(path, () => walk.add(path, chosen, facts.isFile()));
   }
@@ -62,7 +69,10 @@ class Walk {
   readonly found: Discovery = { inputs: [], unreadable: [], skipped: [] };
   private readonly seen = new Set<string>();
 
-  constructor(private readonly signal: AbortSignal) {}
+  constructor(
+    private readonly signal: AbortSignal,
+    private readonly optionsFor: (file: string) => ReadingOptions,
+  ) {}
 
   async folder(path: string): Promise<void> {
     await this.guarded(path, async () => {
@@ -76,8 +86,7 @@ class Walk {
 
   async add(file: string, format: Format, isRegular: boolean): Promise<void> {
     if (isRegular && !(await this.isNew(file))) return;
-    const lineCount = isRegular ? await countLines(file, this.signal) : 0;
-    this.found.inputs.push({ file, format, lineCount, open: () => createReadStream(file) });
+    this.found.inputs.push({ file, format, stream: isRegular ? undefined : () => bytesIn(file) });
   }
 
   /** A path that cannot be read is listed, and the walk goes on. */
@@ -99,11 +108,17 @@ class Walk {
       if (TOOL_FOLDERS.has(name) || existsSync(join(file, 'pyvenv.cfg'))) skip("a tool's folder");
       else await this.folder(file);
     } else if (OTHER_DATASETS.test(name)) {
-      this.found.unreadable.push({ origin: { file }, reason: 'this format is not supported: convert it to JSONL' });
+      this.found.unreadable.push({
+        origin: { file },
+        reason: 'this format is not supported: convert it to JSONL, CSV or Parquet',
+      });
     } else if (!format || !facts.isFile()) skip(`not ${READABLE_FORMATS}`);
+    else if (TOOL_FILES.test(name)) skip("a tool's file");
     else if (facts.size === 0) skip('empty');
     else if (OWN_REPORT.test(await startOf(file))) skip('a report by RTD-Guard');
-    else await this.add(file, format, true);
+    else if (format === json && !(await mayBeDataset(file, this.optionsFor(file)))) {
+      skip('JSON without a list of texts');
+    } else await this.add(file, format, true);
   }
 
   /** Links can lead to one place twice, or in a circle. */
@@ -114,17 +129,16 @@ class Walk {
   }
 }
 
-export function describeFileError(error: unknown): string {
-  if (codeOf(error) === 'ENOENT') return 'there is no such file or folder';
-  return codeOf(error) === 'EACCES' ? 'permission denied' : messageOf(error);
-}
-
-async function countLines(file: string, signal: AbortSignal): Promise<number> {
-  let count = 1;
-  for await (const chunk of createReadStream(file, { signal, highWaterMark: 2 ** 20 }) as AsyncIterable<Buffer>) {
-    for (let at = -1; (at = chunk.indexOf(LINE_FEED, at + 1)) >= 0;) count++;
+/** Most JSON files are not datasets. Any other fault is the scan's to report. */
+async function mayBeDataset(file: string, options: ReadingOptions): Promise<boolean> {
+  try {
+    const entries = read({ file, format: json }, options)[Symbol.asyncIterator]();
+    await entries.next();
+    await entries.return?.();
+    return true;
+  } catch (error) {
+    return !(error instanceof NoRows);
   }
-  return count;
 }
 
 async function startOf(file: string): Promise<string> {

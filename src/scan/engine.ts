@@ -3,13 +3,13 @@ import { declared, Problem } from '../core/failure';
 import { isRemote, urlOf } from '../core/hosts';
 import type { Discriminator, Victim } from '../core/models';
 import type { Observer } from '../core/observer';
-import { DEFAULT_VICTIM, type Options } from '../core/options';
+import { DEFAULT_VICTIM, type Options, READING_OPTIONS } from '../core/options';
 import { DETECTORS, modelsNeededBy } from '../detectors/index';
 import { languageCheck } from '../detectors/language';
 import { Hub } from '../inference/hub/hub';
 import { hubSettings } from '../inference/hub/settings';
 import { InferenceProcess } from '../inference/inference-process';
-import { type LocalModels, Placer } from '../inference/local-models';
+import { type Embedder, type LocalModels, Placer } from '../inference/local-models';
 import type { LocatedModel } from '../inference/model-files';
 import { ModelLibrary } from '../inference/model-library';
 import type { Role } from '../inference/operations';
@@ -82,6 +82,11 @@ export class Engine {
     return local;
   }
 
+  async openEmbedder(reference: string, options: Options): Promise<Embedder> {
+    const embedder = await this.library.locate(reference, this.lifetime.signal);
+    return (await this.place({ embedder }, options)).embedder(embedder);
+  }
+
   /** Makes the next checkers look at their models afresh, in case one has been replaced. Loaded models stay loaded. */
   refresh(): void {
     this.checkers.clear();
@@ -90,7 +95,6 @@ export class Engine {
   close(): void {
     this.lifetime.abort();
     this.inference.stop();
-    this.parts.cache.close();
   }
 
   private async open(options: Options): Promise<Checker> {
@@ -100,7 +104,8 @@ export class Engine {
     // A server comes first, so that a wrong URL shows before any download.
     const remote = needed.victim !== undefined && isRemote(needed.victim) ? await this.connect(options) : undefined;
     const located = {
-      victim: needed.victim === undefined || remote ? undefined : await library.locate(needed.victim, lifetime.signal),
+      victim:
+        needed.victim === undefined || remote ? undefined : await library.locateVictim(needed.victim, lifetime.signal),
       discriminator:
         needed.discriminator === undefined
           ? undefined
@@ -110,6 +115,7 @@ export class Engine {
     const opened = located.discriminator && (await local?.discriminator(located.discriminator));
     const discriminator = opened && withLanguages(opened, options.languages);
     const answering = remote ?? (located.victim && (await local?.victim(located.victim, this.onQueries)));
+    if (answering?.isStandIn) parts.observer.notice({ kind: 'info', message: STAND_IN });
     const victim = answering && watched(answering, parts.observer);
 
     const detector = await DETECTORS[options.detector].create(
@@ -147,6 +153,9 @@ export class Engine {
 const DEMONSTRATION =
   'The default victim judges the sentiment of film reviews, and is only a demonstration. A finding holds for the classifier that was asked, so choose your own.';
 
+const STAND_IN =
+  "The victim is a stand-in, fitted on a dataset's labels. An attack on a real classifier may not fool it.";
+
 function withLanguages(discriminator: Discriminator, languages = discriminator.languages): Discriminator {
   return { ...discriminator, languages: languages?.length && !languages.includes('any') ? languages : undefined };
 }
@@ -156,9 +165,7 @@ const NOT_THE_CHECKERS = new Set<string>([
   'threshold',
   'calibration',
   'trustLabels',
-  'field',
-  'idField',
-  'labelField',
+  ...READING_OPTIONS,
 ] satisfies (keyof Options)[]);
 
 function checkerKey(options: Options): string {

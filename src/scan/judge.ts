@@ -7,14 +7,9 @@ import type { Model, Victim } from '../core/models';
 import type { Options } from '../core/options';
 import type { Passage } from '../core/passage';
 import { excerpt, listed } from '../core/phrases';
+import type { Labelled } from '../core/query';
 import { recordOf } from '../core/victim-record';
 import { characterEvidence, characters, odditiesIn } from '../detectors/characters';
-
-/** A text, and the label of its row. */
-export interface Labelled {
-  readonly text: string;
-  readonly label?: string;
-}
 
 const BY_CHARACTERS: Rule = {
   detector: characters.name,
@@ -44,7 +39,7 @@ export class Judge {
   }
 
   finding(passage: Passage, evidence: Attempt<Evidence>): Finding {
-    const assessment = this.assess({ text: passage.text, label: passage.origin.label }, evidence);
+    const assessment = this.assess(passage, evidence);
     return isFailure(assessment)
       ? unchecked({ origin: passage.origin, reason: assessment.reason })
       : { ...passage, ...assessment };
@@ -92,7 +87,7 @@ export class Judge {
     if (trueClass === undefined) {
       const classes = excerpt(Object.keys(answer.probabilities).join(', '), 120);
       this.warn(
-        `Some labels name neither a class of the victim (${classes}) nor its number from 0. Their rows are judged without them.`,
+        `Some labels name neither a class of the victim (${classes}) nor its number from 0. Their rows are judged without them. See the "labelMap" option.`,
       );
     }
     return trueClass;

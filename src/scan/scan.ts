@@ -1,142 +1,180 @@
-import { BATCH_CHARACTERS } from '../core/batches';
+import { sum } from 'd3-array';
 import type { Evidence } from '../core/detector';
 import { isFailure, itemAt, Problem } from '../core/failure';
-import { type Finding, isLabelDoubt, kindOf, noCounts, type Rule, unchecked } from '../core/finding';
+import { type Finding, type Rule, unchecked } from '../core/finding';
 import type { Observer } from '../core/observer';
 import type { Options } from '../core/options';
-import type { Entry } from '../core/passage';
-import { percent } from '../core/phrases';
+import type { Entry, Passage, Unreadable } from '../core/passage';
+import type { Forecast, Progress } from '../core/progress';
 import type { Recalled } from '../store/result-cache';
+import { Batching } from './batching';
 import type { Checker } from './checker';
-import { entriesIn } from './dataset';
 import type { Discovery } from './discovery';
 import type { Engine } from './engine';
+import { type Listeners, stampOf, telling } from './input';
+import { Meter } from './meter';
+import { Tally } from './tally';
+import { everything, type Job, type Sample, sampleOf, type Sampling, type Workload } from './workload';
 
 export interface ScanParts {
   readonly engine: Pick<Engine, 'checkerFor'>;
   readonly optionsFor: (file: string) => Options;
   readonly observer: Observer;
+  readonly listenersFor?: (file: string) => Listeners;
+  /** Makes it a pilot. */
+  readonly sampling?: Sampling;
   /** Lets the caller put other work ahead of a batch. */
   readonly inTurn?: <T>(work: () => Promise<T>) => Promise<T>;
+  /** Awaited before each batch. */
+  readonly whilePaused?: () => Promise<unknown>;
 }
 
-/** Unreadable rows need no model, but a batch of them must still end. */
-const MOST_ENTRIES = 256;
-
-/** Ten times the false alarms that a threshold aims at, and too many rows to be chance. */
-const IMPLAUSIBLE = { share: 0.1, rows: 10 };
+/** What a cancelled scan did not reach. */
+export interface Remainder {
+  readonly file: string;
+  /** Undefined if the file had not been counted yet. */
+  readonly passages: number | undefined;
+}
 
 /**
  * One pass over some files. Every row ends as a finding, in input order. Whatever is not checked, because of the row,
- * the file, the models or a cancellation, ends as an unchecked one.
+ * the file or the models, ends as an unchecked one. A cancellation ends it at once, and leaves a `remainder`.
  */
 export class Scan {
-  readonly counts = noCounts();
+  readonly tally = new Tally();
   readonly checkers = new Set<Checker>();
   /** Those that were applied. Files under different configurations can add more than one. */
   readonly rules = new Map<string, Rule>();
-  cached = 0;
-  /** Clear rows that contradict their trusted labels. */
-  labelDoubts = 0;
-  /** Why the models stopped answering. After that, as after a cancellation, the remaining rows are only counted. */
+  /** Why the models stopped answering. After that, the remaining rows are only counted. */
   failure: string | undefined;
-  private substitutions = 0;
-  private linesDone = 0;
-  private readonly lineCount: number;
+  private readonly jobs: readonly Job[];
+  /** How many passages of each unfinished job have been reported. */
+  private readonly unfinished: Map<Job, number>;
+  private readonly meter = new Meter();
+  private readonly batching = new Batching();
+  private workload: Workload | undefined;
+  private sample: Sample | undefined;
 
+  /** Throws for a mistake in any file's configuration, which should show now and not hours from now. */
   constructor(
     private readonly discovery: Discovery,
     private readonly parts: ScanParts,
   ) {
-    this.lineCount = discovery.inputs.reduce((sum, input) => sum + input.lineCount, 0);
+    this.jobs = discovery.inputs.map((input) => ({
+      input,
+      options: parts.optionsFor(input.file),
+      listeners: { ...telling(parts.observer, input.file), ...parts.listenersFor?.(input.file) },
+    }));
+    this.unfinished = new Map(this.jobs.map((job) => [job, 0]));
   }
 
-  /** From 0 to 1. Undefined for a stream. */
-  get progress(): number | undefined {
-    return this.lineCount > 0 ? Math.min(1, this.linesDone / this.lineCount) : undefined;
+  get progress(): Progress {
+    const loads = this.workload?.loads;
+    return this.meter.progressThrough(loads?.size === this.jobs.length ? [...loads.values()] : undefined);
   }
 
-  /** Set when so much is flagged that a threshold which does not suit the text is likelier than that many attacks. */
-  get warning(): string | undefined {
-    const share = this.substitutions / (this.counts.flagged + this.counts.clear);
-    if (this.substitutions < IMPLAUSIBLE.rows || share <= IMPLAUSIBLE.share) return undefined;
-    return `${percent(share)} of the checked passages are flagged as reworded, which is an implausible share for attacks. Unless you expect that many, check that the victim suits this text, and calibrate on rows that you trust.`;
+  get forecast(): Forecast | undefined {
+    const isWhole = this.unfinished.size === 0 && this.failure === undefined;
+    return this.sample && isWhole ? this.tally.forecastFrom(this.sample) : undefined;
+  }
+
+  get remainder(): Remainder[] {
+    return Array.from(this.unfinished, ([job, done]) => {
+      const total = this.workload?.loads.get(job)?.passages;
+      return { file: job.input.file, passages: total === undefined ? undefined : Math.max(0, total - done) };
+    }).filter(({ passages }) => passages !== 0);
   }
 
   /** Throws if the first file's models cannot be opened. */
-  async *run(signal: AbortSignal): AsyncGenerator<Finding[]> {
-    // A mistake in any configuration should show now, and not hours from now.
-    const jobs = this.discovery.inputs.map((input) => ({ input, options: this.parts.optionsFor(input.file) }));
-    for (const { input, options } of jobs) {
-      const linesBefore = this.linesDone;
-      for await (const batch of inBatches(entriesIn(input, options, this.parts.observer))) {
-        const findings = await this.check(batch, options, signal);
-        this.linesDone = linesBefore + (findings.at(-1)?.origin.line ?? 0);
-        yield this.counted(findings);
-      }
-      this.linesDone = linesBefore + input.lineCount;
+  async *run(signal: AbortSignal): AsyncGenerator<Finding[], void> {
+    const counting = new AbortController();
+    try {
+      const { sampling } = this.parts;
+      this.sample = sampling && (await this.meter.excluding(sampleOf(this.jobs, sampling, signal)));
+      this.workload = this.sample ?? everything(this.jobs, counting.signal);
+      for (const job of this.jobs) yield* this.runJob(job, this.workload, signal);
+    } catch (error) {
+      if (!signal.aborted) throw error;
+    } finally {
+      counting.abort();
     }
     yield this.counted(this.discovery.unreadable.map(unchecked));
   }
 
+  private async *runJob(job: Job, workload: Workload, signal: AbortSignal): AsyncGenerator<Finding[], void> {
+    const { file, stream } = job.input;
+    const stamp = stampOf(file);
+    let change: Unreadable | undefined;
+    for await (const batch of this.batching.of(workload.entriesOf(job))) {
+      if (this.parts.whilePaused) await this.meter.excluding(this.parts.whilePaused());
+      signal.throwIfAborted();
+      const findings = await this.check(batch, job.options, signal);
+      this.unfinished.set(job, (this.unfinished.get(job) ?? 0) + batch.length);
+      yield this.counted(findings);
+      if (!change && !stream && stampOf(file) !== stamp) {
+        change = { origin: { file }, reason: CHANGED };
+        this.parts.observer.notice({ kind: 'warning', message: `${file}: ${CHANGED}.` });
+      }
+    }
+    this.unfinished.delete(job);
+    if (change) yield this.counted([unchecked(change)]);
+  }
+
   private async check(batch: readonly Entry[], options: Options, signal: AbortSignal): Promise<Finding[]> {
-    const texts = batch.flatMap((entry) => (isFailure(entry) ? [] : [entry.text]));
-    const isStopped = signal.aborted || this.failure !== undefined;
-    const answer = texts.length > 0 && !isStopped ? await this.examine(texts, options, signal) : undefined;
-    const reason = `the scan ${signal.aborted ? 'was cancelled' : 'stopped'} before this row`;
+    const passages = batch.filter((entry): entry is Passage => !isFailure(entry));
+    const canCheck = passages.length > 0 && this.failure === undefined;
+    const answer = canCheck ? await this.examine(passages, options, signal) : undefined;
+    this.meter.record(batch, answer?.results.some(({ cached }) => !cached) ? 'fresh' : 'cached');
     const judge = answer?.checker.judgeFor(options);
     if (judge) this.rules.set(JSON.stringify(judge.rule), judge.rule);
     let next = 0;
     return batch.map((entry) => {
       if (isFailure(entry)) return unchecked(entry);
-      if (!answer || !judge) return unchecked({ origin: entry.origin, reason });
+      if (!answer || !judge) return unchecked({ origin: entry.origin, reason: 'the scan stopped before this row' });
       return judge.finding(entry, itemAt(answer.results, next++).result);
     });
   }
 
   private async examine(
-    texts: readonly string[],
+    passages: readonly Passage[],
     options: Options,
     signal: AbortSignal,
   ): Promise<{ checker: Checker; results: Recalled<Evidence>[] } | undefined> {
     const { engine, inTurn } = this.parts;
     let answer;
     try {
-      const checker = await engine.checkerFor(options, signal);
+      const checker = await this.meter.excluding(engine.checkerFor(options, signal));
       this.checkers.add(checker);
-      const work = (): Promise<Recalled<Evidence>[]> => checker.examine(texts, signal);
+      const work = (): Promise<Recalled<Evidence>[]> => this.timed(checker, passages, signal);
       answer = { checker, results: await (inTurn ? inTurn(work) : work()) };
-      this.cached += answer.results.filter((result) => result.cached).length;
       await checker.models.victim?.ensureAvailable(signal); // It may have given up on part of this batch.
     } catch (error) {
-      if (signal.aborted) return answer;
-      if (!(error instanceof Problem) || this.checkers.size === 0) throw error;
+      if (signal.aborted || !(error instanceof Problem) || this.checkers.size === 0) throw error;
       this.failure = error.message;
     }
     return answer;
   }
 
+  private async timed(
+    checker: Checker,
+    passages: readonly Passage[],
+    signal: AbortSignal,
+  ): Promise<Recalled<Evidence>[]> {
+    const began = performance.now();
+    const results = await checker.examine(passages, signal);
+    const seconds = (performance.now() - began) / 1000;
+    const fresh = passages.filter((_, index) => !itemAt(results, index).cached);
+    this.batching.took(seconds);
+    this.tally.cached += passages.length - fresh.length;
+    this.tally.computed.seconds += seconds;
+    this.tally.computed.characters += sum(fresh, ({ text }) => text.length);
+    return results;
+  }
+
   private counted(findings: Finding[]): Finding[] {
-    for (const { status } of findings) this.counts[status]++;
-    this.labelDoubts += findings.filter(isLabelDoubt).length;
-    this.substitutions += findings.filter(
-      (finding) => finding.status === 'flagged' && kindOf(finding) === 'substitution',
-    ).length;
+    this.tally.add(findings);
     return findings;
   }
 }
 
-async function* inBatches(entries: AsyncIterable<Entry>): AsyncGenerator<Entry[]> {
-  let batch: Entry[] = [];
-  let characters = 0;
-  for await (const entry of entries) {
-    batch.push(entry);
-    characters += isFailure(entry) ? 0 : entry.text.length;
-    if (characters >= BATCH_CHARACTERS || batch.length === MOST_ENTRIES) {
-      yield batch;
-      batch = [];
-      characters = 0;
-    }
-  }
-  if (batch.length > 0) yield batch;
-}
+const CHANGED = 'the file changed during the scan, so rows may be missing or misplaced. Scan it again';

@@ -4,11 +4,12 @@ import { isLoopback, isRemote, urlOf } from '../core/hosts';
 import { type Discriminator, PLAIN_SENTENCES, probabilityOf, type Victim } from '../core/models';
 import type { Options } from '../core/options';
 import { describeThreshold } from '../core/phrases';
+import { queriesOf } from '../core/query';
 import { textOf } from '../core/span';
 import { logOddsOf, wordsOf } from '../core/words';
 import { describeAgreement } from './agreement';
 import type { Checker } from './checker';
-import type { Input } from './discovery';
+import type { Input } from './input';
 
 /** What was tried, and how it went. The command line and the editor show the same lines. */
 export type SelfTest = (readonly [topic: string, outcome: string])[];
@@ -48,7 +49,7 @@ async function tryVictim(
   dataset: Input | undefined,
   signal: AbortSignal,
 ): Promise<SelfTest> {
-  const prediction = itemAt(all(await victim.predict([SENTENCE], signal), 'victim'), 0);
+  const prediction = itemAt(all(await victim.predict([{ text: SENTENCE }], signal), 'victim'), 0);
   return [
     ['victim', victim.name],
     ['classes', Object.keys(prediction.probabilities).join(', ')],
@@ -89,7 +90,7 @@ function describeCaller(url: URL): string {
 
 async function describeSpeed({ detector }: Checker, signal: AbortSignal): Promise<string> {
   const began = performance.now();
-  all(await detector.examine(TIMED_TEXTS, signal), 'detector');
+  all(await detector.examine(queriesOf(TIMED_TEXTS), signal), 'detector');
   return `${((1000 * TIMED_TEXTS.length) / (performance.now() - began)).toFixed(1)} short passages a second`;
 }
 

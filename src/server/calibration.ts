@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import { URI } from 'vscode-uri';
 import { calibrate } from '../eval/calibration';
-import type { CalibrationReport, CalibrationRequest } from '../protocol';
+import type { CalibrationRequest, Outcomes } from '../protocol';
 import { readDataset } from '../scan/dataset';
 import type { Services } from './services';
 
@@ -10,7 +10,7 @@ export async function calibrateOn(
   { engine, workspace, turns, observer }: Services,
   signal: AbortSignal,
   onProgress: (done: number, total: number) => void,
-): Promise<CalibrationReport> {
+): Promise<Outcomes> {
   const file = URI.parse(uri).fsPath;
   const options = workspace.optionsFor(uri);
   const rows = await readDataset(file, options, observer, signal);

@@ -13,13 +13,12 @@ import {
 import { describeScore, plural } from '../core/phrases';
 import { describeOddities, describeWords } from '../core/reasons';
 import { replacedProbability, suspectWords } from '../core/words';
-import type { DocumentState } from '../protocol';
+import { type DocumentState, EDITOR_LIMITS } from '../protocol';
 import { rangeOf } from './ranges';
 
 const SOURCE = 'RTD-Guard';
 
-/** The editor draws 500 squiggles in a file and drops the rest without a word. Two are kept for our own notes. */
-const MOST_SHOWN = 498;
+const MOST_SHOWN = EDITOR_LIMITS.diagnostics;
 
 export interface Presentation {
   readonly state: DocumentState;
@@ -67,7 +66,7 @@ export function present(
   if (diagnostics.length < total) {
     diagnostics.push(
       note(
-        `Showing ${diagnostics.length} of ${plural(total, 'finding')}, the worst first. Scan the file to list them all.`,
+        `Showing ${diagnostics.length} of ${plural(total, 'finding')}, the worst first. Scan the file to list more.`,
         DiagnosticSeverity.Information,
       ),
     );

@@ -8,13 +8,13 @@ import { type Checked, type Finding, unchecked } from '../core/finding';
 import { urlOf } from '../core/hosts';
 import type { Options } from '../core/options';
 import type { Entry, Passage } from '../core/passage';
+import { keyOf } from '../core/query';
 import type { DocumentState } from '../protocol';
 import type { Checker } from '../scan/checker';
 import type { Judge } from '../scan/judge';
 import { type Halt, present } from './diagnostics';
 import { readDocument } from './read-document';
 import type { Services } from './services';
-import { nameOf } from './subject';
 import { Worklist } from './worklist';
 
 export type Publish = (state: DocumentState, diagnostics: Diagnostic[]) => void;
@@ -27,7 +27,7 @@ export class DocumentSession {
   private evidence = new Map<string, Attempt<Evidence>>();
   /** Of the detector that the evidence came from. */
   private identity: string | undefined;
-  private published: { version: number; listed: Checked[]; at: number } | undefined;
+  private published: { version: number; listed: Checked[]; nextDue: number } | undefined;
   private worklist = new Worklist([]);
   private visible: readonly Range[] = [];
   private run = new AbortController();
@@ -60,16 +60,14 @@ export class DocumentSession {
   }
 
   private async checkAfter(delayMs: number, signal: AbortSignal): Promise<void> {
-    const { engine, workspace, observer } = this.services;
+    const { engine, workspace } = this.services;
     const { uri } = this.document;
     let entries: Entry[] = [];
     let judge: Judge | undefined;
     try {
       await sleep(delayMs, undefined, { signal });
       const options = workspace.optionsFor(uri);
-      const onGuess = (message: string): void =>
-        observer.notice({ kind: 'info', message: `${nameOf(uri)}: ${message}.` });
-      entries = await readDocument(this.document, { options, onGuess }, signal);
+      entries = await readDocument(this.document, this.services, signal);
       signal.throwIfAborted();
       if (!workspace.checksUnprompted(options)) return await this.showCached(entries, options, signal);
       if (this.identity === undefined) this.publish(entries, undefined); // Opening the models can take minutes.
@@ -86,9 +84,9 @@ export class DocumentSession {
     const checker = this.services.engine.lastCheckerFor(options);
     const passages = passagesIn(entries);
     this.keepEvidenceOf(passages, checker?.identity);
-    const unknown = passages.map(({ text }) => text).filter((text) => !this.evidence.has(text));
-    for (const texts of checker ? batchesOf(unknown, () => 1, RECALLS_AT_A_STRETCH) : []) {
-      for (const [text, evidence] of checker?.recall(texts) ?? []) this.evidence.set(text, evidence);
+    const unknown = passages.filter((passage) => !this.evidence.has(keyOf(passage)));
+    for (const batch of checker ? batchesOf(unknown, () => 1, RECALLS_AT_A_STRETCH) : []) {
+      for (const [key, evidence] of checker?.recall(batch) ?? []) this.evidence.set(key, evidence);
       await sleep(0, undefined, { signal });
     }
     this.publish(entries, checker?.judgeFor(options), { unsentTo: urlOf(options.victim).host });
@@ -97,20 +95,20 @@ export class DocumentSession {
   private async examine(entries: readonly Entry[], checker: Checker, judge: Judge, signal: AbortSignal): Promise<void> {
     const passages = passagesIn(entries);
     this.keepEvidenceOf(passages, checker.identity);
-    const worklist = (this.worklist = new Worklist(passages.filter(({ text }) => !this.evidence.has(text))));
+    const worklist = (this.worklist = new Worklist(passages.filter((passage) => !this.evidence.has(keyOf(passage)))));
     worklist.setVisible(this.visible);
     this.publish(entries, judge);
 
     while (!worklist.isEmpty) {
       const { priority } = worklist;
       await this.services.turns.take(priority, signal, async () => {
-        const texts = worklist.takeBatch().map(({ text }) => text);
-        const results = await checker.examine(texts, signal);
+        const batch = worklist.takeBatch();
+        const results = await checker.examine(batch, signal);
         signal.throwIfAborted();
-        for (const [index, { result }] of results.entries()) this.evidence.set(itemAt(texts, index), result);
+        for (const [index, { result }] of results.entries()) this.evidence.set(keyOf(itemAt(batch, index)), result);
       });
       signal.throwIfAborted();
-      const isDue = performance.now() - (this.published?.at ?? 0) > PUBLISH_INTERVAL_MS;
+      const isDue = performance.now() > (this.published?.nextDue ?? 0);
       if (priority === 'visible' || isDue) this.publish(entries, judge);
     }
     this.publish(entries, judge);
@@ -118,15 +116,16 @@ export class DocumentSession {
 
   /** Drops the evidence of texts that are gone or came from another detector, and gives failures another try. */
   private keepEvidenceOf(passages: readonly Passage[], identity: string | undefined): void {
-    const texts = new Set(identity === this.identity ? passages.map(({ text }) => text) : []);
-    this.evidence = new Map([...this.evidence].filter(([text, evidence]) => texts.has(text) && !isFailure(evidence)));
+    const keys = new Set(identity === this.identity ? passages.map(keyOf) : []);
+    this.evidence = new Map([...this.evidence].filter(([key, evidence]) => keys.has(key) && !isFailure(evidence)));
     this.identity = identity;
   }
 
   private publish(entries: readonly Entry[], judge: Judge | undefined, halt: Halt = {}): void {
+    const began = performance.now();
     const findings = entries.flatMap((entry): Finding[] => {
       if (isFailure(entry)) return [unchecked(entry)];
-      const evidence = this.evidence.get(entry.text);
+      const evidence = this.evidence.get(keyOf(entry));
       return evidence && judge ? [judge.finding(entry, evidence)] : [];
     });
     const { state, diagnostics, listed } = present(
@@ -136,7 +135,9 @@ export class DocumentSession {
       judge?.rule,
       halt,
     );
-    this.published = { version: state.version, listed, at: performance.now() };
+    // A large document takes long to judge, and that must not crowd out the models.
+    const nextDue = began + Math.max(PUBLISH_INTERVAL_MS, 10 * (performance.now() - began));
+    this.published = { version: state.version, listed, nextDue };
     this.send(state, diagnostics);
   }
 }

@@ -14,13 +14,14 @@ export async function explain(
   const options = workspace.optionsFor(subject.uri);
   const checker = await availableChecker(engine, options, signal);
   const { victim, discriminator } = checker.models;
-  const results = await turns.take('command', signal, () => checker.examine([subject.text], signal));
+  const results = await turns.take('command', signal, () => checker.examine([subject], signal));
   return mapSuccess(checker.judgeFor(options).assess(subject, itemAt(results, 0).result), (assessment) => ({
     assessment,
     scale: checker.detector.scale,
     victim: victim?.name,
     discriminator: discriminator?.name,
     isDemonstration: victim !== undefined && options.victim === DEFAULT_VICTIM,
+    isStandIn: victim?.isStandIn ?? false,
   }));
 }
 
@@ -32,7 +33,7 @@ export async function probe(
   const options = workspace.optionsFor(subject.uri);
   const checker = await availableChecker(engine, options, signal);
   const probed = await turns.take('command', signal, async () =>
-    checker.detector.probe?.(subject.text, evidence, suspects, signal),
+    checker.detector.probe?.(subject, evidence, suspects, signal),
   );
   if (!probed) return { reason: 'the detector has been changed to one that masks nothing' };
   return mapSuccess(probed, (changed) => checker.judgeFor(options).assess(subject, changed));

@@ -5,6 +5,7 @@ import {
   TextDocuments,
   TextDocumentSyncKind,
 } from 'vscode-languageserver/node';
+import { URI } from 'vscode-uri';
 import { type Attempt, messageOf } from '../core/failure';
 import type { Observer } from '../core/observer';
 import { modelsNeededBy } from '../detectors/index';
@@ -12,14 +13,17 @@ import { describeDownload } from '../inference/inventory';
 import { type EditorSettings, toExtension, toServer } from '../protocol';
 import { Engine, type Gate } from '../scan/engine';
 import { Turns } from '../scan/turns';
-import { defaultCacheFolder, DiskCache, NO_CACHE } from '../store/result-cache';
+import { DiskCache } from '../store/disk-cache';
+import { NO_CACHE } from '../store/result-cache';
 import { calibrateOn } from './calibration';
 import { testConnection } from './connection-test';
-import { scanFromDisk } from './disk-scan';
+import { DiskScans } from './disk-scan';
 import { explain, probe } from './explanations';
+import { previewFields } from './field-preview';
 import { hoverAt } from './hover';
 import { OpenDocuments } from './open-documents';
 import type { Services } from './services';
+import { fitStandInOn } from './stand-in';
 import { subjectAt } from './subject';
 import { Workspace } from './workspace';
 
@@ -35,7 +39,7 @@ connection.listen();
 
 function serve(settings: EditorSettings): void {
   const observer = observerOverConnection();
-  const cache = settings.noCache ? NO_CACHE : new DiskCache(settings.cacheDir ?? defaultCacheFolder(), observer);
+  const cache = settings.noCache ? NO_CACHE : new DiskCache(settings, observer);
   const gate: Gate = ({ origin }) => connection.sendRequest(toExtension.openGate, { origin });
   const engine = new Engine({
     installation: __dirname,
@@ -45,7 +49,8 @@ function serve(settings: EditorSettings): void {
     gate,
   });
   const workspace = new Workspace(settings, observer);
-  const services: Services = { engine, workspace, observer, turns: new Turns() };
+  const recordAt: Services['recordAt'] = (uri) => connection.sendRequest(toExtension.recordAt, { uri });
+  const services: Services = { engine, workspace, observer, recordAt, turns: new Turns() };
   const open = new OpenDocuments(documents, services, {
     publish(state, diagnostics) {
       void connection.sendDiagnostics({ uri: state.uri, version: state.version, diagnostics });
@@ -76,29 +81,33 @@ function serve(settings: EditorSettings): void {
   connection.onRequest(toServer.testConnection, (test, token) =>
     attempt(token, (signal) => testConnection(test, services, signal)),
   );
-  connection.onRequest(toServer.subjectAt, ({ uri, range }) => subjectAt(documents.get(uri), range, workspace));
+  connection.onRequest(toServer.subjectAt, ({ uri, range }) => subjectAt(documents.get(uri), range, services));
   connection.onRequest(toServer.explain, (subject, token) =>
-    attempt(token, (signal) => explain(subject, services, signal)),
+    attempt(token, (signal) => explain(subject, services, signal)).finally(() => open.recheckRecords()),
   );
   connection.onRequest(toServer.probe, (request, token) =>
     attempt(token, (signal) => probe(request, services, signal)),
   );
-  connection.onRequest(toServer.scan, ({ paths }, token) =>
-    attempt(token, (signal) =>
-      scanFromDisk(paths, services, signal, (progress) =>
-        connection.sendNotification(toExtension.scanProgress, progress),
-      ),
-    ).finally(() => open.recheckAll()),
+
+  const scans = new DiskScans(services, (progress) => connection.sendNotification(toExtension.scanProgress, progress));
+  connection.onRequest(toServer.scan, (request, token) =>
+    attempt(token, (signal) => scans.run(request, signal)).finally(() => open.recheckAll()),
   );
+  connection.onNotification(toServer.pauseScan, ({ isPaused }) => scans.setPaused(isPaused));
+  connection.onRequest(toServer.previewFields, ({ uri }, token) =>
+    attempt(token, (signal) => previewFields(uri, workspace, signal)),
+  );
+  connection.onRequest(toServer.saveFields, ({ uri, choice }, token) =>
+    attempt(token, () => Promise.resolve({ path: workspace.saveFields(URI.parse(uri).fsPath, choice) })),
+  );
+
+  const onSteps = (done: number, total: number): void =>
+    void connection.sendNotification(toExtension.steps, { done, total });
   connection.onRequest(toServer.calibrate, (request, token) =>
-    attempt(token, (signal) =>
-      calibrateOn(
-        request,
-        services,
-        signal,
-        (done, total) => void connection.sendNotification(toExtension.calibrationProgress, { done, total }),
-      ),
-    ),
+    attempt(token, (signal) => calibrateOn(request, services, signal, onSteps)),
+  );
+  connection.onRequest(toServer.fitStandIn, (request, token) =>
+    attempt(token, (signal) => fitStandInOn(request, services, signal, onSteps)),
   );
   process.on('exit', () => engine.close());
 }

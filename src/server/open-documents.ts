@@ -1,8 +1,9 @@
 import type { Range, TextDocuments } from 'vscode-languageserver';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
 import type { Checked } from '../core/finding';
+import { isRecord } from '../protocol';
 import { DocumentSession, type Publish } from './document-session';
-import { formatOf } from './read-document';
+import { isReadable } from './read-document';
 import type { Services } from './services';
 
 const DEBOUNCE_MS = 300;
@@ -36,6 +37,11 @@ export class OpenDocuments {
     for (const document of this.documents.all()) this.update(document);
   }
 
+  /** For when a victim that is asked only by a command has answered. */
+  recheckRecords(): void {
+    for (const document of this.documents.all()) if (isRecord(document.uri)) this.update(document);
+  }
+
   setVisible(visible: Readonly<Record<string, Range[]>>): void {
     this.visible = visible;
     for (const [uri, session] of this.sessions) session.setVisible(visible[uri] ?? []);
@@ -43,7 +49,8 @@ export class OpenDocuments {
 
   private update(document: TextDocument): void {
     const { uri } = document;
-    if (!formatOf(document) || !(this.watched.has(uri) || this.services.workspace.includes(uri))) return this.end(uri);
+    const isWanted = isRecord(uri) || this.watched.has(uri) || this.services.workspace.includes(uri);
+    if (!isWanted || !isReadable(document)) return this.end(uri);
     let session = this.sessions.get(uri);
     if (!session) {
       this.sessions.set(uri, (session = new DocumentSession(document, this.services, this.editor.publish)));

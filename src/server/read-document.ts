@@ -1,14 +1,23 @@
+import { isUtf8 } from 'node:buffer';
+import { readFile } from 'node:fs/promises';
 import { setImmediate as nextTick } from 'node:timers/promises';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
 import { URI } from 'vscode-uri';
-import type { Entry } from '../core/passage';
-import type { Format, ReadingContext } from '../formats/format';
+import { Problem } from '../core/failure';
+import type { Entry, Passage } from '../core/passage';
+import { MappedTextBuilder } from '../core/source-map';
+import type { TextFormat } from '../formats/format';
 import { formatNamed, formatOfFile } from '../formats/index';
-import { linesOfText } from '../formats/lines';
+import { type Line, linesOfText } from '../formats/lines';
+import { EDITOR_LIMITS, isRecord, type Subject } from '../protocol';
+import { nameOf } from './paths';
+import type { Services } from './services';
 
-/** By extension, or else by the editor's language. Plain text is no evidence: the editor calls every unknown file that. */
-export function formatOf({ uri, languageId }: TextDocument): Format | undefined {
-  return formatOfFile(URI.parse(uri).path) ?? formatNamed(languageId);
+export function isReadable(document: TextDocument): boolean {
+  return (
+    isRecord(document.uri) ||
+    (formatOf(document) !== undefined && document.getText().length <= EDITOR_LIMITS.liveCharacters)
+  );
 }
 
 /** Reading pauses this often, so that a large document does not hold up a hover. */
@@ -16,15 +25,45 @@ const ENTRIES_AT_A_STRETCH = 200;
 
 export async function readDocument(
   document: TextDocument,
-  context: Omit<ReadingContext, 'file'>,
+  { workspace, observer, recordAt }: Services,
   signal?: AbortSignal,
 ): Promise<Entry[]> {
+  const { uri } = document;
+  if (isRecord(uri)) return [passageOf(uri, await recordAt(uri))];
+  const onGuess = (message: string): void => observer.notice({ kind: 'info', message: `${nameOf(uri)}: ${message}.` });
+  const context = { file: uri, options: workspace.optionsFor(uri), onGuess };
   const entries: Entry[] = [];
-  for await (const entry of formatOf(document)?.read(linesOfText(document.getText()), {
-    ...context,
-    file: document.uri,
-  }) ?? []) {
+  for await (const entry of formatOf(document)?.read(await linesOf(document), context) ?? []) {
     if (entries.push(entry) % ENTRIES_AT_A_STRETCH === 0) await nextTick(undefined, { signal });
   }
   return entries;
+}
+
+/** By extension, or else by the editor's language. Plain text is no evidence: the editor calls every unknown file that. */
+function formatOf({ uri, languageId }: TextDocument): TextFormat | undefined {
+  const { path } = URI.parse(uri);
+  const format = /\.gz$/i.test(path) ? undefined : (formatOfFile(path) ?? formatNamed(languageId));
+  return format && 'read' in format ? format : undefined;
+}
+
+/** The editor opens Windows-1252 as UTF-8, and a word with a hole in it would look replaced. */
+async function linesOf(document: TextDocument): Promise<Line[]> {
+  const text = document.getText();
+  const lines = linesOfText(text);
+  const bytes = text.includes('\uFFFD')
+    ? await readFile(URI.parse(document.uri).fsPath).catch(() => undefined)
+    : undefined;
+  if (!bytes || isUtf8(bytes) || bytes.includes(0)) return lines;
+  const fault = 'the editor cannot decode this line. Use "Reopen with Encoding", or scan the file';
+  return lines.map((line) => (line.text.includes('\uFFFD') ? { ...line, fault } : line));
+}
+
+/** From the finding's own text and not the document's, whose line ends the editor has made alike. */
+function passageOf(uri: string, subject: Subject | null): Passage {
+  if (!subject) throw new Problem('The last scan no longer lists this passage.');
+  const builder = new MappedTextBuilder();
+  for (const [index, line] of subject.text.split(/(?<=\n|\r(?!\n))/).entries()) {
+    builder.append(line, { line: index + 1, column: 1 });
+  }
+  return { ...builder.build(), pair: subject.pair, label: subject.label, origin: { file: uri, row: 1, line: 1 } };
 }

@@ -1,12 +1,14 @@
 import type { Observer } from '../core/observer';
+import type { Subject } from '../protocol';
 import type { Engine } from '../scan/engine';
 import type { Turns } from '../scan/turns';
 import type { Workspace } from './workspace';
 
 /** What the server's features share. */
 export interface Services {
-  readonly engine: Pick<Engine, 'checkerFor' | 'lastCheckerFor' | 'refresh'>;
+  readonly engine: Pick<Engine, 'checkerFor' | 'lastCheckerFor' | 'refresh' | 'openEmbedder'>;
   readonly workspace: Workspace;
   readonly turns: Turns;
   readonly observer: Observer;
+  readonly recordAt: (uri: string) => Promise<Subject | null>;
 }

@@ -1,6 +1,5 @@
-import { dirname, isAbsolute, relative, sep } from 'node:path';
+import { isAbsolute, relative, sep } from 'node:path';
 import picomatch from 'picomatch';
-import { URI } from 'vscode-uri';
 import type { Calibration } from '../core/calibration';
 import { isRemote, namesHost, urlOf } from '../core/hosts';
 import type { Observer } from '../core/observer';
@@ -12,8 +11,9 @@ import {
   parseOptions,
   resolveOptions,
 } from '../core/options';
-import type { EditorSettings } from '../protocol';
+import type { EditorSettings, FieldChoice } from '../protocol';
 import { Configurations, withFoldersFrom } from '../store/configuration';
+import { pathOf } from './paths';
 
 /** Which documents are checked as they are edited, and with which options. */
 export class Workspace {
@@ -46,7 +46,11 @@ export class Workspace {
       );
     const { include } = this.settings;
     const excluded = include.filter((glob) => glob.startsWith('!')).map((glob) => glob.slice(1));
-    return include.some((glob) => !glob.startsWith('!') && matchedBy(glob)) && !excluded.some(matchedBy);
+    // Most JSON files are not datasets, so a glob must name that extension.
+    const admits = (glob: string): boolean => !/\.json$/i.test(path) || /json\b/i.test(glob);
+    return (
+      include.some((glob) => !glob.startsWith('!') && admits(glob) && matchedBy(glob)) && !excluded.some(matchedBy)
+    );
   }
 
   /** @param choice a victim that is being tried out, which replaces the one in force and all that describes it. */
@@ -65,7 +69,8 @@ export class Workspace {
   /** A resource that is not a file gets the configuration of the workspace's first folder. */
   fileOptionsFor(uri: string | undefined): OptionLayer {
     const path = uri === undefined ? undefined : pathOf(uri);
-    const folder = path === undefined ? this.settings.folders[0] : dirname(path);
+    if (path !== undefined) return this.configurations.optionsFor(path);
+    const [folder] = this.settings.folders;
     return folder === undefined ? {} : this.configurations.above(folder).options;
   }
 
@@ -74,13 +79,12 @@ export class Workspace {
     return this.configurations.saveCalibration(folder, calibration);
   }
 
+  saveFields(file: string, choice: FieldChoice): string {
+    return this.configurations.saveFields(file, choice);
+  }
+
   /** Whether opening or editing a document may set its models to work. A server is otherwise asked only by a command. */
   checksUnprompted({ victim }: Options): boolean {
     return !isRemote(victim) || this.settings.typingHosts.some((name) => namesHost(name, urlOf(victim)));
   }
-}
-
-function pathOf(uri: string): string | undefined {
-  const parsed = URI.parse(uri);
-  return parsed.scheme === 'file' ? parsed.fsPath : undefined;
 }

@@ -1,11 +1,20 @@
 import { existsSync, readFileSync, realpathSync, renameSync, writeFileSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, join, relative, resolve, sep } from 'node:path';
 import { applyEdits, modify, parse, type ParseError, printParseErrorCode } from 'jsonc-parser';
+import picomatch from 'picomatch';
 import { z } from 'zod';
 import { type Calibration, calibrationSchema } from '../core/calibration';
 import { messageOf, Problem } from '../core/failure';
 import type { Observer } from '../core/observer';
-import { MODEL_OPTIONS, type OptionLayer, optionsSchema, parseOptions, TRUSTED_OPTIONS } from '../core/options';
+import {
+  MODEL_OPTIONS,
+  type OptionLayer,
+  optionsSchema,
+  parseOptions,
+  type ReadingOptions,
+  readingSchema,
+  TRUSTED_OPTIONS,
+} from '../core/options';
 
 const CONFIGURATION_FILE = 'rtd-guard.json';
 const VERSION = 1;
@@ -15,6 +24,7 @@ const runSchema = z
   .object({
     format: z.enum(['text', 'jsonl']).describe("The format of the command line's report."),
     all: z.boolean().describe("List clear passages too in the command line's report."),
+    sample: z.int().min(1).describe('Have the command line check this many random rows, and predict the whole.'),
     noCache: z.boolean().describe('Neither read nor write the cache of results on the command line.'),
   })
   .partial();
@@ -26,6 +36,10 @@ export const configurationSchema = optionsSchema.extend({
     .optional()
     .describe('The version of this format.'),
   calibration: calibrationSchema.optional(),
+  files: z
+    .record(z.string().min(1), readingSchema)
+    .optional()
+    .describe('How single files are read, by their paths from here or by globs.'),
   ...runSchema.shape,
 });
 
@@ -33,11 +47,12 @@ export interface Configuration {
   /** Absent if there is none. */
   readonly file?: string;
   readonly options: OptionLayer;
+  readonly files?: Readonly<Record<string, ReadingOptions>>;
   readonly run: z.output<typeof runSchema>;
 }
 
 /** A cloned repository can bring the file, so it cannot name a place to write or give a consent. */
-const NOT_FROM_A_FILE = ['output', 'cacheDir', 'allowHost'];
+const NOT_FROM_A_FILE = ['output', 'cacheDir', 'cacheSize', 'allowHost'];
 
 /** Finds the rtd-guard.json that applies to a file, and reads each one once. */
 export class Configurations {
@@ -61,27 +76,44 @@ export class Configurations {
     return configuration;
   }
 
-  /** Writes into the nearest file, whose comments and other keys stay, or into a new one in the folder. Gives its path. */
+  /** The options that the nearest one gives a data file. A later entry of `files` beats an earlier one. */
+  optionsFor(dataFile: string): OptionLayer {
+    const { file, options, files = {} } = this.above(dirname(dataFile));
+    const path = keyIn(dirname(file ?? dataFile), dataFile);
+    const applying = Object.entries(files).filter(([glob]) => picomatch.isMatch(path, glob, { dot: true }));
+    return applying.reduce<OptionLayer>((all, [, reading]) => ({ ...all, ...reading }), options);
+  }
+
+  /** Gives the path of the configuration that now holds it. */
   saveCalibration(folder: string, calibration: Calibration): string {
     const { file, options } = this.above(folder);
+    if (file !== undefined && options.threshold !== undefined) {
+      const message = `"threshold" in ${file} beats the calibration until you remove it.`;
+      this.observer.notice({ kind: 'warning', message });
+    }
+    return this.save(folder, ['calibration'], calibration, ` The threshold is ${calibration.threshold}.`);
+  }
+
+  /** For this data file alone, since its neighbours may have other fields. */
+  saveFields(dataFile: string, choice: ReadingOptions): string {
+    const { file, files } = this.above(dirname(dataFile));
+    const key = keyIn(dirname(file ?? dataFile), dataFile).replace(/[*?[\]{}()!+@|\\]/g, '\\$&');
+    return this.save(dirname(dataFile), ['files', key], { ...files?.[key], ...choice });
+  }
+
+  /** Writes into the nearest file, whose comments and other keys stay, or into a new one in the folder. */
+  private save(folder: string, path: string[], value: object, rescue = ''): string {
+    const { file } = this.above(folder);
     const target = file === undefined ? resolve(folder, CONFIGURATION_FILE) : realpathSync(file);
     try {
       const text =
         file === undefined ? `{\n  "version": ${VERSION}\n}\n` : readFileSync(file, 'utf8').replace(/^\uFEFF/, '');
-      const edits = modify(text, ['calibration'], calibration, {
-        formattingOptions: { insertSpaces: true, tabSize: 2 },
-      });
+      const edits = modify(text, path, value, { formattingOptions: { insertSpaces: true, tabSize: 2 } });
       const draft = `${target}.${process.pid}.tmp`;
       writeFileSync(draft, applyEdits(text, edits));
       renameSync(draft, target);
     } catch (error) {
-      throw new Problem(`Cannot write ${target}: ${messageOf(error)}. The threshold is ${calibration.threshold}.`);
-    }
-    if (options.threshold !== undefined) {
-      this.observer.notice({
-        kind: 'warning',
-        message: `"threshold" in ${target} beats the calibration until you remove it.`,
-      });
+      throw new Problem(`Cannot write ${target}: ${messageOf(error)}.${rescue}`);
     }
     this.byFolder.clear();
     return target;
@@ -105,6 +137,7 @@ export class Configurations {
           ...withFoldersFrom(dirname(file), z.object(optionsSchema.shape).parse(values)),
           ...(values.calibration && { calibration: values.calibration }),
         },
+        files: values.files,
         run: runSchema.parse(values),
       };
     } catch (error) {
@@ -122,6 +155,10 @@ export function withFoldersFrom(base: string, options: OptionLayer): OptionLayer
     if (value.startsWith('.') || existsSync(resolve(base, value))) resolved[key] = resolve(base, value);
   }
   return resolved;
+}
+
+function keyIn(folder: string, dataFile: string): string {
+  return relative(folder, dataFile).split(sep).join('/');
 }
 
 function parseObject(source: string): object {

@@ -2,6 +2,7 @@ import PQueue from 'p-queue';
 import { type Attempt, type Failure, isFailure, Problem } from '../core/failure';
 import { PLAIN_SENTENCES } from '../core/models';
 import type { Options } from '../core/options';
+import { type Query, sidesOf } from '../core/query';
 import { BadReply, Rejection } from './faults';
 import type { Connection, Row } from './connection';
 import type { Traffic } from './traffic';
@@ -29,7 +30,7 @@ export class Batcher {
     this.size = Math.min(options.batchSize, connection.mostTexts ?? Infinity);
   }
 
-  async rows(texts: readonly string[], signal: AbortSignal): Promise<Attempt<Row>[]> {
+  async rows(texts: readonly Query[], signal: AbortSignal): Promise<Attempt<Row>[]> {
     // The last batch that the budget allows is cut to fit it.
     const affordable = Math.min(texts.length, this.traffic.textsLeft);
     const batches = [texts.slice(0, affordable), texts.slice(affordable)].map((part) =>
@@ -44,7 +45,7 @@ export class Batcher {
     return rows;
   }
 
-  private async attempt(texts: readonly string[], signal: AbortSignal): Promise<Attempt<Row>[]> {
+  private async attempt(texts: readonly Query[], signal: AbortSignal): Promise<Attempt<Row>[]> {
     try {
       if (this.stoppedBy) throw this.stoppedBy;
       if (this.failuresInARow >= SUSPICIOUS_RUN) await this.checkServer(signal);
@@ -62,11 +63,13 @@ export class Batcher {
     }
   }
 
-  private async ask(texts: readonly string[], signal: AbortSignal): Promise<Row[]> {
+  private async ask(texts: readonly Query[], signal: AbortSignal): Promise<Row[]> {
     // Deleting words can leave nothing, and some servers refuse an empty string.
+    const sides = texts.map((query) => sidesOf({ ...query, text: query.text || ' ' }));
     const rows = await this.connection.ask(
-      texts.map((text) => text || ' '),
+      sides.map(([first]) => first),
       signal,
+      sides.map(([, second]) => second),
     );
     if (rows.length !== texts.length) {
       throw new BadReply(`the reply has ${rows.length} results for ${texts.length} texts`);
@@ -75,7 +78,7 @@ export class Batcher {
     return rows;
   }
 
-  private async split(texts: readonly string[], { status }: Rejection, signal: AbortSignal): Promise<Attempt<Row>[]> {
+  private async split(texts: readonly Query[], { status }: Rejection, signal: AbortSignal): Promise<Attempt<Row>[]> {
     const half = Math.ceil(texts.length / 2);
     const rows = [
       ...(await this.attempt(texts.slice(0, half), signal)),

@@ -11,8 +11,12 @@ export interface Server {
 }
 
 export interface Connection {
-  /** One row for each text, in order. The caller validates both the count and the rows. */
-  ask(texts: readonly string[], signal: AbortSignal): Promise<Row[]>;
+  /**
+   * One row for each text, in order. The caller validates both the count and the rows.
+   * @param seconds for each text that is the first of a pair, the second. There are none unless it `takesPairs`.
+   */
+  ask(texts: readonly string[], signal: AbortSignal, seconds: readonly (string | undefined)[]): Promise<Row[]>;
+  readonly takesPairs?: boolean;
   /** What the numbers are, if the protocol says. */
   readonly scores?: Options['scores'];
   /** The rest is whatever the server declares. */

@@ -3,6 +3,7 @@ import { isLoopback } from '../core/hosts';
 import { PLAIN_SENTENCES, type Prediction, type Victim } from '../core/models';
 import type { Observer } from '../core/observer';
 import { ENDPOINT_OPTIONS, type Options, PROTOCOL_NAMES } from '../core/options';
+import { type Query, sidesOf } from '../core/query';
 import { Batcher } from './batcher';
 import { Classes } from './classes';
 import type { Row } from './connection';
@@ -74,14 +75,10 @@ export async function connect(url: URL, options: Options, parts: RemoteParts, op
     maskToken,
     unknownToken: maskToken === '<mask>' ? '<unk>' : '[UNK]',
 
-    async predict(texts, signal) {
-      const measured = texts.map((text) => withinLimit(text, mostTokens));
-      const rows = await andThen(measured, (batch) =>
-        batcher.rows(
-          batch.map(({ text }) => text),
-          signal,
-        ),
-      );
+    async predict(queries, signal) {
+      if (!connection.takesPairs && queries.some(({ pair }) => pair)) throw noPairs(protocol);
+      const measured = queries.map((query) => withinLimit(query, mostTokens));
+      const rows = await andThen(measured, (batch) => batcher.rows(batch, signal));
       return rows.map((row) => mapSuccess(row, read));
     },
 
@@ -93,6 +90,14 @@ export async function connect(url: URL, options: Options, parts: RemoteParts, op
       if (batcher.stoppedBy) throw batcher.stoppedBy;
     },
   };
+}
+
+function noPairs(protocol: string): Problem {
+  const remedy =
+    protocol === 'json' ? 'Put "{{pair}}" or "{{pairs}}" in the request template' : 'Use the "json" protocol';
+  return new Problem(
+    `The protocol "${protocol}" cannot send a pair of texts. ${remedy}, or name one text in the "field" option.`,
+  );
 }
 
 function checked<T extends object>(read: () => T): Attempt<T> {
@@ -108,8 +113,9 @@ function checked<T extends object>(read: () => T): Attempt<T> {
  * We do not have the server's tokenizer, and some servers truncate without a word, so this errs on the long side: a
  * token for every four Latin letters or two digits, and for each other character.
  */
-function withinLimit(text: string, mostTokens: number): Attempt<{ text: string }> {
+function withinLimit(query: Query, mostTokens: number): Attempt<Query> {
+  const text = sidesOf(query).join(' . . ');
   const tokens = 2 + (text.match(/\[MASK\]|<mask>|[a-z]{1,4}|\d{1,2}|\S/giu)?.length ?? 0);
-  if (tokens <= mostTokens) return { text };
+  if (tokens <= mostTokens) return query;
   return { reason: `the text may be longer than the victim's ${mostTokens} tokens`, overflow: tokens / mostTokens };
 }

@@ -25,8 +25,8 @@ export function watched(victim: Victim, observer: Observer): Victim {
 
   return {
     ...victim,
-    async predict(texts, signal) {
-      const answers = await victim.predict(texts, signal);
+    async predict(queries, signal) {
+      const answers = await victim.predict(queries, signal);
       note(answers);
       if (seen.answers > 0 && !seen.plainSentences && !(seen.variety && seen.shades)) {
         note(await victim.predict(PLAIN_SENTENCES, signal));

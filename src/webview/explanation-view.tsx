@@ -14,7 +14,7 @@ import { WordPicker } from './word-picker';
 
 export function ExplanationView({ subject, explanation }: { subject: Subject; explanation: Explanation }): JSX.Element {
   const { assessment } = explanation;
-  const { text } = subject;
+  const { text, pair } = subject;
   const masks = useMasks(assessment);
   const { probe } = masks;
   const verdict =
@@ -34,6 +34,12 @@ export function ExplanationView({ subject, explanation }: { subject: Subject; ex
         </section>
       )}
       <TextSection text={text} evidence={assessment.evidence} masks={masks} />
+      {pair && (
+        <section>
+          <h2>The victim reads this {pair.isFirst ? 'before' : 'after'} it</h2>
+          <p class="text">{pair.text}</p>
+        </section>
+      )}
 
       <div class="answer" aria-busy={masks.isAsking}>
         {isFailure(probe) ? (
@@ -109,13 +115,14 @@ function Answer({ text, assessment, scale, isChanged }: AnswerProps): JSX.Elemen
 }
 
 function Models({ explanation }: { explanation: Explanation }): JSX.Element {
-  const { assessment, victim, discriminator, isDemonstration } = explanation;
+  const { assessment, victim, discriminator, isDemonstration, isStandIn } = explanation;
   const names = Object.entries({ Detector: assessment.detector, Victim: victim, Discriminator: discriminator });
   return (
     <footer>
       <dl>
         {names.flatMap(([role, name]) => (name === undefined ? [] : [<dt>{role}</dt>, <dd>{shortened(name)}</dd>]))}
       </dl>
+      {isStandIn && <p>This victim is a stand-in, fitted on a dataset's labels. It is not your classifier.</p>}
       {isDemonstration && (
         <p>
           This victim judges sentiment, and is only a demonstration.{' '}

@@ -111,7 +111,7 @@ describe('rtd-guard attack', () => {
       [0, true, true],
     );
     assert.deepEqual(
-      (await readAttackLog(join(cwd, 'log.csv'))).map(({ original }) => original),
+      (await readAttackLog(join(cwd, 'log.csv'))).map(({ original }) => original.text),
       rows.map(({ text }) => text),
     );
     const measured = await cli(

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { queriesOf } from '../../src/core/query';
 import { predictionOf } from '../../src/core/models';
 import { MaskingDetector } from '../../src/detectors/masking';
 import { rtdPlus } from '../../src/detectors/rtd-plus';
@@ -23,8 +24,8 @@ const discriminator = {
 /** The victim gives `before` to a text without a mask and `after` to one with, as the probabilities of its classes. */
 async function examine(text: string, before: number[], after = before, limit = Infinity) {
   const asked: string[] = [];
-  const predict = async (texts: string[]) =>
-    texts.map((query) => {
+  const predict = async (queries) =>
+    queries.map(({ text: query }) => {
       if (query.length > limit) return { reason: 'too long', overflow: query.length / limit };
       asked.push(query);
       return predictionOf((query.includes('_') ? after : before).map((share, index) => [`c${index}`, share]));
@@ -32,7 +33,7 @@ async function examine(text: string, before: number[], after = before, limit = I
   const edits = async (texts) =>
     texts.map(({ spans }) => spans.map(({ start, end }) => ({ start, end, replacement: '_' })));
   const detector = new MaskingDetector(rtdPlus(), { discriminator, victim: { predict }, intervention: { edits } });
-  const [evidence] = await detector.examine([text], NEVER);
+  const [evidence] = await detector.examine(queriesOf([text]), NEVER);
   const flags = (score: number) => score > detector.defaultThreshold;
   return {
     ...evidence,

@@ -4,13 +4,31 @@ import { textOf } from '../../src/core/span';
 import { cutInto, inWindows } from '../../src/detectors/windows';
 
 const windowsOf = async (text: string, limit: number) => {
-  const [outcome] = await inWindows([text], async (texts) =>
-    texts.map(({ length }) => (length > limit ? { reason: 'too long', overflow: length / limit } : {})),
+  const [outcome] = await inWindows([{ text }], async (texts) =>
+    texts.map(({ text: { length } }) => (length > limit ? { reason: 'too long', overflow: length / limit } : {})),
   );
   return outcome.map(({ window }) => window).sort((a, b) => a.start - b.start);
 };
 
 describe('windows', () => {
+  it("each go with a pair's other text, unless that leaves them no room", async () => {
+    const fitting = async (windows) =>
+      windows.map(({ text, pair }) => {
+        const length = text.length + pair.text.length;
+        return length > 100 ? { reason: 'too long', overflow: length / 100 } : { other: pair.text };
+      });
+    const [long, short] = ['word '.repeat(60), 'Is it so?'];
+    const [context, question] = await inWindows(
+      [
+        { text: long, pair: { text: short, isFirst: true } },
+        { text: short, pair: { text: long, isFirst: false } },
+      ],
+      fitting,
+    );
+    assert.ok(context.length >= 4 && context.every(({ result }) => result.other === short));
+    assert.match(question.reason, /other text of its pair leaves it no room/);
+  });
+
   it('cover the text, fit the limit and never cut a word', async () => {
     const word = fc.string({ unit: fc.constantFrom(...'abé😀'), minLength: 1, maxLength: 5 });
     const words = fc.array(fc.tuple(word, fc.constantFrom(' ', '. ', '\n')), {
@@ -44,7 +62,7 @@ describe('windows', () => {
   });
 
   it('give up on what cannot be cut', async () => {
-    assert.deepEqual(await inWindows(['ab'], async () => [{ reason: 'too long', overflow: 2 }]), [
+    assert.deepEqual(await inWindows([{ text: 'ab' }], async () => [{ reason: 'too long', overflow: 2 }]), [
       { reason: 'too long' },
     ]);
   });

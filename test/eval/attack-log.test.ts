@@ -17,8 +17,8 @@ describe('an attack log', () => {
       `${HEADER}1.0,Successful,"a [[[toffy]]] , [[sugary]] film ","a [[[nice]]] , [[sweet]] film "`,
     );
     assert.deepEqual(
-      [row.original, row.perturbed.text, row.label],
-      ['a [nice] , sweet film', 'a [toffy] , sugary film', '1.0'],
+      [row.original.text, row.perturbed.text, row.label],
+      ['a [nice] , sweet film', 'a [toffy] , sugary film', '#1'],
     );
     assert.deepEqual(changedIn(row), ['toffy', 'sugary']);
   });
@@ -26,6 +26,25 @@ describe('an attack log', () => {
   it('without marks gives the changed words where the texts line up', async () => {
     const rows = await read(`${HEADER}0,Failed,a dark film,a fine film\n0,Successful,a very dark film,a fine film`);
     assert.deepEqual(rows.map(changedIn), [['dark'], []]);
+  });
+
+  it('gives of a pair the text that changed, with the other beside it, also after it was written again', async () => {
+    const cell = (word: string) => `[[[[Premise]]]]: A man [[${word}]].<SPLIT>[[[[Hypothesis]]]]: He rests.`;
+    const [row] = await read(`${HEADER}2,Successful,${cell('naps')},${cell('sleeps')}`);
+    const pair = { text: 'He rests.', isFirst: false };
+    assert.deepEqual(
+      [row.original, row.perturbed.text, row.perturbed.pair],
+      [{ text: 'A man sleeps.', pair }, 'A man naps.', pair],
+    );
+    const record = {
+      original: { ...row.original, changed: [] },
+      perturbed: row.perturbed,
+      pair,
+      outputs: [2, 0, 2],
+      queries: 1,
+      result: 'Successful',
+    };
+    assert.deepEqual(await read(LOG_HEADER + lineOf(record)), [row]);
   });
 
   it('names what is wrong with it', async () => {
@@ -51,7 +70,7 @@ describe('an attack log', () => {
           result: 'Failed',
         });
         const [row] = await read(LOG_HEADER + line);
-        assert.deepEqual([row.original, changedIn(row)], [written, reworded.changed.map(({ word }) => word)]);
+        assert.deepEqual([row.original.text, changedIn(row)], [written, reworded.changed.map(({ word }) => word)]);
         assert.doesNotMatch(line, /^"\s*[=-]/);
       }),
       { seed: 1, numRuns: 150 },
@@ -61,7 +80,11 @@ describe('an attack log', () => {
 
 describe("the papers' protocol", () => {
   const logOf = (length: number) =>
-    Array.from({ length }, (_, id) => ({ original: `${id}`, perturbed: { text: `${id}`, changed: [] }, label: '0' }));
+    Array.from({ length }, (_, id) => ({
+      original: { text: `${id}` },
+      perturbed: { text: `${id}`, changed: [] },
+      label: '0',
+    }));
   const rows = logOf(1000);
   const counted = new Set(rows.filter((_, id) => id % 2 === 0));
   const ids = (texts) => texts.map(({ text }) => Number(text));

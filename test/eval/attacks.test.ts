@@ -29,7 +29,7 @@ describe('an attack', () => {
     const asked: string[] = [];
     const gaps = [];
     const ask = async (texts) =>
-      texts.map((text) => {
+      texts.map(({ text }) => {
         asked.push(text);
         const good = sigmoid(
           text

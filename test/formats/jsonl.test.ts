@@ -76,6 +76,8 @@ describe('JSONL', () => {
       '{"text": " "}',
       '{"text": "a"} {}',
       '['.repeat(50_000),
+      '{"text": NaN}',
+      '{"text": "caf\xc3\xa9"}',
       '{"text": "caf\xe9"}',
       '{"text": "old", "text": "last"}',
     ];
@@ -87,8 +89,10 @@ describe('JSONL', () => {
       '("text" holds a number, not text)',
       '("text" is empty)',
       '(invalid JSON at column 15)',
-      '(the row is too large or nested too deeply)',
-      '(not valid UTF-8: save the file as UTF-8)',
+      '(the row is nested more than 100 levels deep)',
+      '("text" holds NaN, not text)',
+      'café',
+      '(the line is not valid UTF-8, although other lines are)',
       'last',
     ]);
   });

@@ -70,10 +70,10 @@ describe('Markdown', () => {
     });
   }
 
-  it('leaves a paragraph that is not UTF-8 unchecked', async () => {
-    assert.deepEqual(await textsIn(markdown, Buffer.from('caf\xe9\n\nfine', 'latin1')), [
-      '(not valid UTF-8: save the file as UTF-8)',
-      'fine',
+  it('leaves a paragraph whose UTF-8 is damaged unchecked', async () => {
+    assert.deepEqual(await textsIn(markdown, Buffer.from('caf\xc3\xa9\n\ncaf\xc3', 'latin1')), [
+      'café',
+      '(the line is not valid UTF-8, although other lines are)',
     ]);
   });
 });

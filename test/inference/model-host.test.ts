@@ -21,7 +21,8 @@ describe('the inference process', () => {
     for (const [name, answers] of Object.entries(expected.models)) {
       it(name, async () => {
         const isClassifier = typeof answers[0][0] === 'number';
-        const ask = (texts: string[]) => call(isClassifier ? 'predict' : 'score', tinyModel(name), texts);
+        const ask = (texts: string[]) =>
+          call(isClassifier ? 'predict' : 'score', tinyModel(name), isClassifier ? texts.map((text) => [text]) : texts);
         const together = await ask(expected.texts);
         for (const [index, text] of expected.texts.entries()) {
           for (const actual of [together[index], ...(await ask([text]))]) {
@@ -51,8 +52,15 @@ describe('the inference process', () => {
     }
   });
 
+  for (const [name, answer] of Object.entries(expected.pairs)) {
+    it(`agrees with PyTorch on a pair, beside a single text: ${name}`, async () => {
+      const [, { probabilities }] = await call('predict', tinyModel(name), [['no'], expected.pair]);
+      assertClose(Object.values(probabilities), answer, 1e-5);
+    });
+  }
+
   it('gives a one-output classifier a second class', async () => {
-    const [{ probabilities }] = await call('predict', tinyModel('bert-one-output'), ['no']);
+    const [{ probabilities }] = await call('predict', tinyModel('bert-one-output'), [['no']]);
     assertClose([probabilities.spam + probabilities['not spam']], [1]);
   });
 
@@ -65,7 +73,7 @@ describe('the inference process', () => {
       const [fits, overflows] = await call(
         'predict',
         tinyModel(name),
-        [limit - 2, limit - 1].map((count) => Array(count).fill('a').join(' ')),
+        [limit - 2, limit - 1].map((count) => [Array(count).fill('a').join(' ')]),
       );
       assert.ok(fits.label);
       assert.equal(overflows.overflow, (limit + 1) / limit);
@@ -77,7 +85,7 @@ describe('the inference process', () => {
     const [answer] = await call(
       'predict',
       alteredModel('bert-classifier', { 'tokenizer.json': withKeys({ truncation }) }),
-      [expected.texts[0]],
+      [[expected.texts[0]]],
     );
     assertClose(Object.values(answer.probabilities), expected.models['bert-classifier'][0]);
   });
@@ -86,7 +94,7 @@ describe('the inference process', () => {
     const folder = alteredModel('bert-classifier', {
       'model.safetensors': (bytes) => bytes.fill(0xff, bytes.length - 8),
     });
-    assert.match((await call('predict', folder, ['no']))[0].reason, /NaN/);
+    assert.match((await call('predict', folder, [['no']]))[0].reason, /NaN/);
   });
 
   describe('names the cause when a model', () => {

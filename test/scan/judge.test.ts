@@ -8,7 +8,7 @@ import { fakeChecker, NEVER } from '../support/fakes';
 describe('a judge', () => {
   async function assess(row, ...layers) {
     const { checker, observer } = await fakeChecker();
-    const [{ result }] = await checker.examine([row.text], NEVER);
+    const [{ result }] = await checker.examine([row], NEVER);
     const assessment = checker.judgeFor(resolveOptions(...layers)).assess(row, result);
     return {
       ...assessment,

@@ -40,7 +40,7 @@ async function open(text: string, name = 'a.jsonl', settings = {}) {
   const edit = (range: Range, newText: string) =>
     TextDocument.update(document, [{ range, text: newText }], document.version + 1);
   const hover = (line: number, character: number) => hoverAt(document.uri, session.listed, { line, character });
-  return { document, session, workspace, turns, asked, published, settled, edit, hover };
+  return { document, session, services, turns, asked, published, settled, edit, hover };
 }
 
 const rows = (count: number, word: string) =>
@@ -120,9 +120,10 @@ describe('an open document', () => {
   });
 
   it('gives the panel the decoded selection, or the passage at the cursor', async () => {
-    const { document, workspace } = await open('{"id": 7, "text": "caf\\u00e9 au lait"}');
-    assert.equal((await subjectAt(document, Range.create(0, 5, 0, 31), workspace)).text, 'café au');
-    assert.deepEqual(await subjectAt(document, Range.create(0, 0, 0, 0), workspace), {
+    const { document, services } = await open('{"id": 7, "text": "caf\\u00e9 au lait"}');
+    assert.equal((await subjectAt(document, Range.create(0, 5, 0, 31), services)).text, 'café au');
+    assert.deepEqual(await subjectAt(document, Range.create(0, 0, 0, 0), services), {
+      pair: undefined,
       uri: document.uri,
       text: 'café au lait',
       label: undefined,

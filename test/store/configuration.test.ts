@@ -30,6 +30,7 @@ describe('rtd-guard.json', () => {
         labelField: 'stars',
         threads: 2,
       },
+      files: undefined,
       run: { format: 'jsonl', all: true, noCache: true },
     });
   });
@@ -39,8 +40,31 @@ describe('rtd-guard.json', () => {
     assert.deepEqual(load(stored).options.calibration, JSON.parse(stored).calibration);
     assert.throws(
       () => load(stored.replace('"version": 1,\n    "threshold"', '"version": 2, "threshold"')),
-      /"calibration".*update RTD-Guard/,
+      /"calibration.version".*update RTD-Guard/,
     );
+  });
+
+  it('gives a file its own fields, by path or glob, and saves them beside the other keys and comments', () => {
+    const root = folderWith({ 'rtd-guard.json': readFileSync(join(ROOT, 'test/fixtures/stored/files-1.json')) });
+    const configurations = new Configurations(recorder());
+    const optionsFor = (path: string) => configurations.optionsFor(join(root, path));
+    assert.deepEqual(['a.csv', 'chats/a.jsonl', 'nli.tsv'].map(optionsFor), [
+      { field: ['body'], labelMap: { 1: 'NEGATIVE', 5: '1' } },
+      { field: ['messages[].content'], roles: ['user'], labelMap: { 1: 'NEGATIVE', 5: '1' } },
+      {
+        field: ['premise'],
+        pairField: 'hypothesis',
+        idField: '-',
+        encoding: 'windows-1251',
+        labelMap: { 1: 'NEGATIVE', 5: '1' },
+      },
+    ]);
+    configurations.saveFields(join(root, 'chats/[a].jsonl'), { field: ['title'] });
+    assert.deepEqual(
+      ['chats/[a].jsonl', 'chats/a.jsonl'].map((path) => optionsFor(path).field),
+      [['title'], ['messages[].content']],
+    );
+    assert.match(readFileSync(join(root, 'rtd-guard.json'), 'utf8'), /Stars/);
   });
 
   it('names the file and the fault', () => {

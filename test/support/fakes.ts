@@ -1,5 +1,6 @@
 import { predictionOf } from '../../src/core/models';
 import type { DownloadProgress, Notice } from '../../src/core/observer';
+import { sidesOf } from '../../src/core/query';
 import { chooseIntervention } from '../../src/detectors/interventions';
 import { MaskingDetector } from '../../src/detectors/masking';
 import { rtdGuard } from '../../src/detectors/rtd-guard';
@@ -50,8 +51,9 @@ export async function fakeDetector({
     maskToken: '[MASK]',
     unknownToken: undefined,
     ensureAvailable: async () => undefined,
-    predict: async (texts: readonly string[]) =>
-      texts.map((text) => {
+    predict: async (queries) =>
+      queries.map((query) => {
+        const text = sidesOf(query).join(' | ');
         asked.push(text);
         if (text.includes('poison')) return { reason: 'the victim choked' };
         const bad = text.includes('dreadfulness') ? 0.9 : 0.2;
@@ -75,8 +77,8 @@ export async function fakeDetector({
   };
 }
 
-export async function fakeChecker() {
-  const { detector, asked, ...models } = await fakeDetector();
+export async function fakeChecker(cache = NO_CACHE, limits = {}) {
+  const { detector, asked, ...models } = await fakeDetector(limits);
   const observer = recorder();
-  return { checker: new Checker(detector, models, NO_CACHE, observer), asked, observer };
+  return { checker: new Checker(detector, models, cache, observer), asked, observer };
 }

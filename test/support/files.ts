@@ -59,3 +59,8 @@ export function parseJsonl(text: string) {
 export function reference(name: 'distilbert' | 'electra') {
   return parseJsonl(readFileSync(join(ROOT, `test/fixtures/reference/${name}.jsonl`), 'utf8'));
 }
+
+/** One of the files that fixtures/make-datasets.py wrote. */
+export function dataset(name: string): string {
+  return join(ROOT, 'test/fixtures/datasets', name);
+}

@@ -50,7 +50,11 @@ export async function connectTo(url: string, options: object, parts = {}) {
   const victim = await connect(new URL(url), resolveOptions(options), { ...defaults, ...parts }, NEVER);
   return {
     ...victim,
-    predict: (texts: string[]) => victim.predict(texts, NEVER),
+    predict: (texts) =>
+      victim.predict(
+        texts.map((text) => (typeof text === 'string' ? { text } : text)),
+        NEVER,
+      ),
     ensureAvailable: () => victim.ensureAvailable(NEVER),
   };
 }

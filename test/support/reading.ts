@@ -1,6 +1,10 @@
+import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { sourceRangeOf } from '../../src/core/source-map';
+import { formatOfFile } from '../../src/formats/index';
 import { linesOfBytes } from '../../src/formats/lines';
+import { entriesIn } from '../../src/scan/input';
+import { folderWith } from './files';
 
 /** Feeds a format seven bytes at a time, so that characters and line ends straddle the chunks. */
 export async function read(
@@ -14,15 +18,14 @@ export async function read(
     bytes.subarray(7 * index, 7 * index + 7),
   );
   const entries = [];
-  for await (const entry of format.read(linesOfBytes(Readable.from(chunks)), { file: 'file', options, onGuess })) {
-    entries.push(entry);
-  }
+  const context = { file: 'file', options, onGuess };
+  for await (const entry of format.read(linesOfBytes(Readable.from(chunks), context), context)) entries.push(entry);
   return entries;
 }
 
 /** Each entry's text, or its reason in brackets. */
 export async function textsIn(format, source: string | Buffer, options = {}) {
-  return (await read(format, source, options)).map((entry) => entry.text ?? `(${entry.reason})`);
+  return shown(await read(format, source, options));
 }
 
 /** The source characters that a span of a passage would highlight. */
@@ -38,3 +41,16 @@ export function highlightedWord(source: string, passage, word: string): string {
   const start = passage.text.indexOf(word);
   return highlighted(source, passage, { start, end: start + word.length });
 }
+
+/** Reads a file as a scan does. A fault of the whole file is its last entry. */
+export async function readPath(file: string, options = {}, listeners = {}) {
+  const entries = [];
+  for await (const entry of entriesIn({ file, format: formatOfFile(file) }, options, listeners)) entries.push(entry);
+  return entries;
+}
+
+export function readFileOf(name: string, content: string | Buffer, options = {}, listeners = {}) {
+  return readPath(join(folderWith({ [name]: content }), name), options, listeners);
+}
+
+export const shown = (entries) => entries.map((entry) => entry.text ?? `(${entry.reason})`);

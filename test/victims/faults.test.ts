@@ -170,12 +170,14 @@ describe('a watched victim', () => {
   const watching = (badnessOf: (text: string) => number) => {
     const observer = recorder();
     const predict = async (batch) =>
-      batch.map((text) =>
-        predictionOf([
-          ['good', 1 - badnessOf(text)],
-          ['bad', badnessOf(text)],
-        ]),
-      );
+      batch
+        .map((query) => query.text ?? query)
+        .map((text) =>
+          predictionOf([
+            ['good', 1 - badnessOf(text)],
+            ['bad', badnessOf(text)],
+          ]),
+        );
     return { observer, victim: watched({ predict, ensureAvailable: async () => undefined }, observer) };
   };
 

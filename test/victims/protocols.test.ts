@@ -161,6 +161,59 @@ describe('a victim behind a URL', () => {
     );
   });
 
+  describe('sends a pair as a pair, the first text first, to', () => {
+    const PAIR = { text: 'second', pair: { text: 'first', isFirst: true } };
+    const answer = (texts) => texts.map((_, index) => labelled('x'.repeat(index + 1)));
+    const cases = {
+      TEI: [
+        { protocol: 'tei' },
+        'POST /predict',
+        ({ inputs }) => answer(inputs),
+        ({ inputs }) => inputs,
+        [['first', 'second']],
+      ],
+      'Hugging Face': [
+        { protocol: 'huggingface' },
+        'POST /',
+        ({ inputs }) => answer(inputs),
+        ({ inputs }) => inputs,
+        [{ text: 'first', text_pair: 'second' }],
+      ],
+      'a chat model': [
+        { protocol: 'chat', ...LABELS },
+        'POST /v1/chat/completions',
+        () => completion({ A: 0.9, B: 0.1 }),
+        ({ messages }) => messages[1].content,
+        'Text 1: first\n\nText 2: second',
+      ],
+      'a template for a batch': [
+        { protocol: 'json', requestTemplate: { a: '{{texts}}', b: '{{pairs}}' } },
+        'POST /',
+        ({ a }) => answer(a),
+        (body) => body,
+        { a: ['first'], b: ['second'] },
+      ],
+      'a template for one': [
+        { protocol: 'json', requestTemplate: { q: '{{text}} / {{pair}}' } },
+        'POST /',
+        () => labelled('x'),
+        ({ q }) => q,
+        'first / second',
+      ],
+    };
+    for (const [title, [options, route, reply, partOf, expected]] of Object.entries(cases)) {
+      it(title, async () => {
+        const server = await mockServer({ [route]: reply });
+        await (await connectTo(server.url, options)).predict([PAIR]);
+        assert.deepEqual(partOf(server.requests.at(-1).body), expected);
+      });
+    }
+
+    it('no protocol that would drop one of them', async () => {
+      await assert.rejects((await open(...SERVERS.MLflow)).predict([PAIR]), /"mlflow" cannot send a pair/);
+    });
+  });
+
   it('keeps MLflow from parsing a batch of Python literals', async () => {
     const server = await mockServer(SERVERS.MLflow[2]);
     const answers = await (await connectTo(server.url, { protocol: 'mlflow' })).predict(['123']);

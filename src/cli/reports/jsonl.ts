@@ -1,7 +1,7 @@
 import { type Checked, isLabelDoubt, kindOf } from '../../core/finding';
 import { sigmoid } from '../../core/models';
 import { codePointOf, reasonFor } from '../../core/reasons';
-import { sourceRangeOf } from '../../core/source-map';
+import { placeOf } from '../../core/source-map';
 import { countCodePoints, type Span, textOf } from '../../core/span';
 import { unicodeEscape } from '../terminal';
 import type { Report } from './report';
@@ -29,7 +29,7 @@ function detailsOf(finding: Checked): object {
   const located = (span: Span): object => ({
     text: textOf(text, span),
     ...inCodePoints(span),
-    ...sourceRangeOf(map, span).start,
+    ...placeOf(map, span),
   });
   const characters = oddities.map((oddity) => ({
     ...located(oddity),
@@ -46,6 +46,7 @@ function detailsOf(finding: Checked): object {
     threshold,
     calibration,
     text,
+    pair: finding.pair?.text,
     maskedText: evidence.masking?.maskedText,
     before: evidence.before,
     after: evidence.masking?.after,

@@ -1,4 +1,5 @@
 import { type Counts, type Finding, type Rule, totalOf } from '../../core/finding';
+import type { Forecast } from '../../core/progress';
 import type { Models } from '../../scan/checker';
 import type { Scan } from '../../scan/scan';
 
@@ -16,6 +17,8 @@ export interface Summary extends Counts, RunFacts {
   readonly detector: string | null;
   readonly calibration: string | null;
   readonly victim: string | null;
+  /** That the victim is not the user's classifier, but was fitted on a dataset's labels. */
+  readonly standIn: true | undefined;
   readonly discriminator: string | null;
   readonly device: string | null;
   readonly precision: string | null;
@@ -23,6 +26,7 @@ export interface Summary extends Counts, RunFacts {
   readonly stopped: string | undefined;
   /** That an implausible share is flagged. */
   readonly warning: string | undefined;
+  readonly forecast: Forecast | undefined;
 }
 
 interface RunFacts {
@@ -32,9 +36,10 @@ interface RunFacts {
 }
 
 export function summaryOf(
-  { counts, labelDoubts, cached, checkers, rules, failure, warning }: Scan,
+  { tally, checkers, rules, failure, forecast }: Scan,
   { victimQueries, skipped, seconds }: RunFacts,
 ): Summary {
+  const { counts, labelDoubts, cached, warning } = tally;
   const joined = (values: (string | undefined)[]): string | null =>
     [...new Set(values.filter(Boolean))].join(', ') || null;
   const names = (nameOf: (models: Models) => string | undefined): string | null =>
@@ -49,11 +54,13 @@ export function summaryOf(
     detector: joined([...rules.values()].map(({ detector }) => detector)),
     calibration: joined([...rules.values()].map(({ calibration }) => calibration)),
     victim: names(({ victim }) => victim?.name),
+    standIn: [...checkers].some(({ models }) => models.victim?.isStandIn) || undefined,
     discriminator: names(({ discriminator }) => discriminator?.name),
     device: names(({ placement }) => placement?.device),
     precision: names(({ placement }) => placement?.precision),
     seconds: Number(seconds.toFixed(2)),
     stopped: failure,
     warning,
+    forecast,
   };
 }

@@ -5,7 +5,7 @@ import { Problem } from '../../core/failure';
 import type { Victim } from '../../core/models';
 import { listed } from '../../core/phrases';
 import { isRecordOf, recordOf, victimRecordSchema } from '../../core/victim-record';
-import { describeFileError } from '../../scan/discovery';
+import { describeFileError } from '../../scan/input';
 import { type AttackRecord, lineOf, LOG_HEADER, type LoggedAttack, readAttackLog } from '../attack-log';
 
 const VERSION = 1;

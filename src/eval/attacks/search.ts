@@ -6,7 +6,7 @@ import { overlaps, shifted } from '../../core/span';
 import { inWindows } from '../../detectors/windows';
 import { reword, swap } from '../../rewording/words';
 import type { Ask } from '../../scan/answers';
-import type { Labelled } from '../../scan/judge';
+import { type Labelled, withText } from '../../core/query';
 import type { AttackRecord } from '../attack-log';
 import type { Recipe } from './recipe';
 import { OutOfQueries, Target, type Trial } from './target';
@@ -27,15 +27,17 @@ const NOTICED = 0.5;
 
 /** A row without a label is taken to be of the class that the victim gives it. */
 export async function attackRow(
-  { text, label }: Labelled,
+  row: Labelled,
   adversary: Adversary,
   signal: AbortSignal,
 ): Promise<Attempt<AttackRecord & { isOutOfQueries: boolean }>> {
-  const answer = itemAt(await adversary.ask([text]), 0);
+  const { text, pair, label } = row;
+  const ask = (texts: readonly string[]): ReturnType<Ask> => adversary.ask(texts.map((other) => withText(row, other)));
+  const answer = itemAt(await ask([text]), 0);
   if (isFailure(answer)) return answer;
   const trueClass = label === undefined ? answer.label : classOf(label, answer);
   if (trueClass === undefined) return { reason: describeStrangeLabel(label ?? '', answer) };
-  const target = new Target(text, trueClass, answer, adversary.ask, adversary.rowBudget);
+  const target = new Target(text, trueClass, answer, ask, adversary.rowBudget);
   const isSkipped = answer.label !== trueClass;
   let [best, isOutOfQueries] = [target.untouched, false];
   try {
@@ -48,6 +50,7 @@ export async function attackRow(
   return {
     original: { text, changed: best.edits },
     perturbed: reword(text, best.edits),
+    pair,
     scores: [target.untouched.harm, best.harm],
     outputs: [numberOf(answer.label, answer), numberOf(best.answer.label, answer), numberOf(trueClass, answer)],
     queries: target.queries,
@@ -89,7 +92,15 @@ async function isNoticed(
   signal: AbortSignal,
 ): Promise<boolean> {
   const { text, changed } = reword(original, edits);
-  const windows = itemAt(await inWindows([text], (parts) => discriminator.score(parts, signal)), 0);
+  const windows = itemAt(
+    await inWindows([{ text }], (parts) =>
+      discriminator.score(
+        parts.map((part) => part.text),
+        signal,
+      ),
+    ),
+    0,
+  );
   if (isFailure(windows)) return true;
   return windows
     .flatMap(({ window, result }) => result.map((token) => shifted(token, window.start)))

@@ -2,7 +2,6 @@ import { type Attempt, isFailure } from '../../core/failure';
 import { type Prediction, probabilityOf } from '../../core/models';
 import type { Edit } from '../../core/span';
 import { reword, swappableWords, type WordInText } from '../../rewording/words';
-import type { Ask } from '../../scan/answers';
 
 /** Attacks leave these alone. Swapping a negation would change what the text means. */
 const FUNCTION_WORDS = new Set(
@@ -34,7 +33,7 @@ export class Target {
     readonly text: string,
     readonly trueClass: string,
     answer: Prediction,
-    private readonly ask: Ask,
+    private readonly ask: (texts: readonly string[]) => Promise<Attempt<Prediction>[]>,
     private readonly mostQueries: number,
   ) {
     this.words = swappableWords(text).filter(({ word }) => !FUNCTION_WORDS.has(word));

@@ -1,5 +1,6 @@
 import { andThen, type Attempt, mapSuccess } from '../../core/failure';
 import type { Prediction } from '../../core/models';
+import type { Sides } from '../../core/query';
 import type { ModelConfig } from '../model-config';
 import type { ModelFiles } from '../model-files';
 import type { ModelSpec, VictimFacts } from '../operations';
@@ -26,10 +27,10 @@ export class CheckpointClassifier implements Classifier {
     );
   }
 
-  async predict(texts: readonly string[]): Promise<Attempt<Prediction>[]> {
-    const tokenized = await this.transformer.tokenizer.tokenize(texts);
+  async predict(texts: readonly Sides[]): Promise<Attempt<Prediction>[]> {
+    const tokenized = await this.transformer.tokenizer.encode(texts);
     const outputs = await andThen(tokenized, (batch) =>
-      this.transformer.run(batch.map(({ ids }) => ({ ids, asked: [0] }))),
+      this.transformer.run(batch.map((sequence) => ({ ...sequence, asked: [0] }))),
     );
     return outputs.map((output) => mapSuccess(output, ({ scores }) => predictionFrom([...scores], this.config)));
   }

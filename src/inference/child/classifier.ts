@@ -1,11 +1,12 @@
 import { type Attempt, itemAt, Problem } from '../../core/failure';
 import { type Prediction, predictionOf, sigmoid, softmax } from '../../core/models';
+import type { Sides } from '../../core/query';
 import type { ModelConfig } from '../model-config';
 import type { VictimFacts } from '../operations';
 
 export interface Classifier {
   readonly facts: VictimFacts;
-  predict(texts: readonly string[]): Promise<Attempt<Prediction>[]>;
+  predict(texts: readonly Sides[]): Promise<Attempt<Prediction>[]>;
   release(): Promise<unknown>;
 }
 

@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
-import { type Attempt, isFailure, itemAt, messageOf, Problem } from '../../core/failure';
+import { type Attempt, isFailure, itemAt, mapSuccess, messageOf, Problem } from '../../core/failure';
 import { type Prediction, sigmoid, type TextWithSpans, type Token } from '../../core/models';
+import type { Sides } from '../../core/query';
 import type { Edit } from '../../core/span';
 import type { HeadParameters } from '../fitted-head';
 import { featuresHead } from '../graph/fitted-head';
@@ -18,7 +19,8 @@ import type {
 import { CheckpointClassifier } from './checkpoint-classifier';
 import type { Classifier } from './classifier';
 import { raceDevice } from './device-race';
-import { ExportedClassifier } from './exported-classifier';
+import { loadExportedClassifier } from './exported-classifier';
+import { embeddingOf, ExportedModel } from './exported-model';
 import { HeadGradients } from './head-gradients';
 import { Suggester } from './suggester';
 import { TokenScorer } from './token-scorer';
@@ -31,12 +33,13 @@ const TRIAL_TEXTS = ['It was not a bad film.', 'The film was a joy, and the cast
 export class ModelHost implements Operations {
   private readonly scorers = new Shelf((model, files) => TokenScorer.load(model, files));
   private readonly classifiers = new Shelf<Classifier>((model, files) =>
-    files.kind === 'checkpoint' ? CheckpointClassifier.load(model, files) : ExportedClassifier.load(model, files),
+    files.kind === 'checkpoint' ? CheckpointClassifier.load(model, files) : loadExportedClassifier(model, files),
   );
   private readonly suggesters = new Shelf((model, files) => Suggester.load(model, files));
   private readonly encoders = new Shelf((model, files) =>
     Transformer.load(model, files, () => featuresHead(model.layers ?? [])),
   );
+  private readonly embedders = new Shelf((model, files) => ExportedModel.load(model, files, 'embedding'));
   private readonly gradients = new HeadGradients();
 
   async loadDiscriminator(model: ModelSpec): Promise<DiscriminatorFacts> {
@@ -71,8 +74,16 @@ export class ModelHost implements Operations {
     return (await this.classifiers.get(model)).facts;
   }
 
-  async predict(model: ModelSpec, texts: readonly string[]): Promise<Attempt<Prediction>[]> {
+  async predict(model: ModelSpec, texts: readonly Sides[]): Promise<Attempt<Prediction>[]> {
     return (await this.classifiers.get(model)).predict(texts);
+  }
+
+  async loadEmbedder(model: ModelSpec): Promise<VictimFacts> {
+    return (await this.embedders.get(model)).facts;
+  }
+
+  async embed(model: ModelSpec, texts: readonly Sides[]): Promise<Attempt<Float32Array>[]> {
+    return (await (await this.embedders.get(model)).run(texts)).map((output) => mapSuccess(output, embeddingOf));
   }
 
   raceDevice(runtime: Runtime): Promise<number> {
@@ -82,7 +93,8 @@ export class ModelHost implements Operations {
   async compareWithCpu(role: Role, model: ModelSpec): Promise<number> {
     const onCpu: ModelSpec = { ...model, device: 'cpu', precision: 'float32' };
     const expected = await this.probabilities(role, onCpu);
-    ({ victim: this.classifiers, discriminator: this.scorers, encoder: this.encoders })[role].unload(onCpu);
+    const { classifiers: victim, scorers: discriminator, encoders: encoder, embedders: embedder } = this;
+    ({ victim, discriminator, encoder, embedder })[role].unload(onCpu);
     const actual = await this.probabilities(role, model);
     return expected.reduce(
       (gap, probability, index) => Math.max(gap, Math.abs(probability - itemAt(actual, index))),
@@ -91,9 +103,16 @@ export class ModelHost implements Operations {
   }
 
   private async probabilities(role: Role, model: ModelSpec): Promise<number[]> {
-    const operation = ({ victim: 'predict', discriminator: 'score', encoder: 'readFeatures' } as const)[role];
-    return (await this[operation](model, TRIAL_TEXTS)).flatMap((answer) => {
+    const unpaired = TRIAL_TEXTS.map((text): Sides => [text]);
+    const trials = {
+      victim: () => this.predict(model, unpaired),
+      embedder: () => this.embed(model, unpaired),
+      discriminator: () => this.score(model, TRIAL_TEXTS),
+      encoder: () => this.readFeatures(model, TRIAL_TEXTS),
+    };
+    return (await trials[role]()).flatMap((answer) => {
       if (isFailure(answer)) throw new Problem(answer.reason);
+      if (answer instanceof Float32Array) return [...answer];
       if (Array.isArray(answer)) return answer.map(({ logOdds }) => sigmoid(logOdds));
       return 'values' in answer ? Array.from(answer.values, sigmoid) : Object.values(answer.probabilities);
     });

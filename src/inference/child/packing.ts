@@ -1,21 +1,30 @@
 import { itemAt } from '../../core/failure';
+import type { Architecture } from '../graph/architecture';
 import type { EncoderInput } from '../graph/encoder';
 
 /** One text's part in a run of the graph. */
 export interface Sequence {
   readonly ids: readonly number[];
+  /** 1 for the ids of a pair's second text, where the tokenizer tells them apart. */
+  readonly types?: readonly number[];
   /** Which of the ids to give results for. */
   readonly asked: readonly number[];
 }
 
 export type PackedInputs = Record<EncoderInput, { data: Int32Array; dims: number[] }>;
 
-/** @param firstPosition above 0 for RoBERTa, where a padding token in the text takes the position before it, and no turn. */
-export function pack(sequences: readonly Sequence[], firstPosition: number): PackedInputs {
+/** `firstPosition` is above 0 for RoBERTa, where a padding token in the text takes the position before it, and no turn. */
+export function pack(sequences: readonly Sequence[], { firstPosition, tokenTypes }: Architecture): PackedInputs {
   const width = Math.max(...sequences.map(({ ids }) => ids.length));
   const padding = firstPosition - 1;
   const [grid, mask] = [new Int32Array(sequences.length * width), new Int32Array(sequences.length * width)];
-  const [ids, positions, cells, asked]: [number[], number[], number[], number[]] = [[], [], [], []];
+  const [ids, types, positions, cells, asked]: [number[], number[], number[], number[], number[]] = [
+    [],
+    [],
+    [],
+    [],
+    [],
+  ];
   for (const [row, sequence] of sequences.entries()) {
     for (const index of sequence.asked) asked.push(ids.length + index);
     let position = firstPosition;
@@ -24,6 +33,7 @@ export function pack(sequences: readonly Sequence[], firstPosition: number): Pac
       grid[cell] = ids.length;
       mask[cell] = 1;
       ids.push(id);
+      types.push(tokenTypes > 1 ? (sequence.types?.[column] ?? 0) : 0);
       positions.push(id === padding ? padding : position++);
       cells.push(cell);
     }
@@ -32,6 +42,7 @@ export function pack(sequences: readonly Sequence[], firstPosition: number): Pac
   const dims = [sequences.length, width];
   return {
     ids: list(ids),
+    types: list(types),
     positions: list(positions),
     cells: list(cells),
     asked: list(asked),

@@ -1,6 +1,8 @@
 import type { Encoding, Tokenizer as NativeTokenizer } from 'tokenizers';
 import { type Attempt, type Failure, itemAt, messageOf, Problem } from '../../core/failure';
+import type { Sides } from '../../core/query';
 import { codePointOffsets, type Span } from '../../core/span';
+import type { Sequence } from './packing';
 import { loadNative } from './runtime';
 import type { TokenizerDefinition } from './tokenizer-definition';
 
@@ -51,6 +53,15 @@ export class Tokenizer {
           ids: encoding.getIds(),
           pieces: piecesOf(encoding, itemAt(texts, index)),
         },
+    );
+  }
+
+  /** For a classifier, which reads pairs too and has no use for pieces. */
+  async encode(texts: readonly Sides[]): Promise<Attempt<Omit<Sequence, 'asked'>>[]> {
+    const encodings = await Promise.all(texts.map(([first, second]) => this.native.encode(first, second)));
+    return encodings.map(
+      (encoding) =>
+        overflowOf(encoding.getLength(), this.limit) ?? { ids: encoding.getIds(), types: encoding.getTypeIds() },
     );
   }
 

@@ -104,7 +104,7 @@ export class Transformer {
 
   private async runOnce(sequences: readonly Sequence[]): Promise<Outputs[]> {
     const { Tensor } = await import('onnxruntime-node');
-    const inputs = pack(sequences, this.architecture.firstPosition);
+    const inputs = pack(sequences, this.architecture);
     const feeds = Object.entries(inputs).map(
       ([name, { data, dims }]) => [name, new Tensor('int32', data, dims)] as const,
     );

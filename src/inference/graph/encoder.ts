@@ -9,6 +9,7 @@ import type { Layers } from './layers';
 /** The graph's inputs, all int32, with their axes. */
 const ENCODER_INPUTS = {
   ids: ['tokens'],
+  types: ['tokens'],
   positions: ['tokens'],
   /** For each cell of the grid, the token that stands there. A cell of padding may name any token. */
   grid: ['texts', 'width'],
@@ -60,7 +61,7 @@ function embed(layers: Layers, inputs: Inputs): Value {
 
   let sum = layers.rows(wordEmbeddings(layers), inputs.ids);
   if (family.hasTokenTypes) {
-    sum = graph.node('Add', [sum, layers.rows(table('token_type', tokenTypes), graph.integers(0))]);
+    sum = graph.node('Add', [sum, layers.rows(table('token_type', tokenTypes), inputs.types)]);
   }
   sum = graph.node('Add', [sum, layers.rows(table('position', positions), inputs.positions)]);
   const embedded = layers.normalized(sum, `${name}.LayerNorm`, embedding);

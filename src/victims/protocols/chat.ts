@@ -53,7 +53,11 @@ export const chat: Protocol = async (server, opening) => {
     scores: 'probabilities',
     model: model?.id,
     mostTexts: 1,
-    ask: async (texts, signal) => [rowOf(await complete(itemAt(texts, 0), signal), labels)],
+    takesPairs: true,
+    async ask(texts, signal, [second]) {
+      const message = second === undefined ? itemAt(texts, 0) : `Text 1: ${itemAt(texts, 0)}\n\nText 2: ${second}`;
+      return [rowOf(await complete(message, signal), labels)];
+    },
   };
 };
 

@@ -18,6 +18,12 @@ export const huggingface: Protocol = async (server, opening) => {
   return {
     scores: 'probabilities',
     model: url.pathname,
-    ask: async (texts, signal) => rowsOf(await http.post(url, { inputs: texts, parameters }, texts.length, signal)),
+    takesPairs: true,
+    async ask(texts, signal, seconds) {
+      const inputs = texts.map((text, index) =>
+        seconds[index] === undefined ? text : { text, text_pair: seconds[index] },
+      );
+      return rowsOf(await http.post(url, { inputs, parameters }, texts.length, signal));
+    },
   };
 };

@@ -6,6 +6,8 @@ import { parseReply, rowOf } from '../replies';
 
 const ALL_TEXTS = '{{texts}}';
 const ONE_TEXT = '{{text}}';
+const ALL_SECONDS = '{{pairs}}';
+const ONE_SECOND = '{{pair}}';
 
 /** Any other server, by a template for the request and paths into the reply. */
 export const json: Protocol = ({ url, http, options }) => {
@@ -17,11 +19,14 @@ export const json: Protocol = ({ url, http, options }) => {
 
   return Promise.resolve({
     mostTexts: isBatched ? undefined : 1,
-    async ask(texts, signal) {
+    takesPairs: template.includes(isBatched ? `"${ALL_SECONDS}"` : ONE_SECOND),
+    async ask(texts, signal, seconds) {
       // The texts go into parsed values, so nothing in them can change the request's shape.
       const body: unknown = JSON.parse(template, (_key, value: unknown) => {
         if (value === ALL_TEXTS) return texts;
-        return typeof value === 'string' && !isBatched ? value.split(ONE_TEXT).join(texts[0]) : value;
+        if (value === ALL_SECONDS) return seconds.map((second) => second ?? '');
+        if (typeof value !== 'string' || isBatched) return value;
+        return value.replace(/\{\{(text|pair)\}\}/g, (name) => (name === ONE_TEXT ? texts : seconds)[0] ?? '');
       });
       const reply = await http.post(url, body, texts.length, signal);
       const scores = valueAt(reply, options.scoresPath ?? '');

@@ -40,9 +40,11 @@ export function connectToTei(
     labels: declared && Object.values(declared.id2label),
     mostTexts: info?.max_client_batch_size,
     mostTokens: info?.max_input_length,
-    async ask(texts, signal) {
+    takesPairs: true,
+    async ask(texts, signal, seconds) {
       // Each text has a list of its own, because two bare strings are read as one sentence pair.
-      const body = { inputs: texts.map((text) => [text]), truncate: false, raw_scores: isRaw };
+      const inputs = texts.map((text, index) => [text, seconds[index] ?? []].flat());
+      const body = { inputs, truncate: false, raw_scores: isRaw };
       return rowsOf(await http.post(route(url, ROUTES, '/predict'), body, texts.length, signal));
     },
   };

@@ -1,16 +1,17 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Result } from '../../src/eval/evaluation';
-import { ROOT, toJsonl } from '../data';
+import type { Result } from '../src/eval/evaluation';
+import { ROOT, toJsonl } from './data';
 
 /** Runs the built command in a folder of its own, and keeps each step's result, so that a stopped run resumes. */
 export class Steps {
-  readonly folder = join(ROOT, '.cache/detection');
+  readonly folder: string;
   /** Of every step, also one that an earlier run finished. */
   seconds = 0;
 
-  constructor(isResuming: boolean) {
+  constructor(name: string, isResuming: boolean) {
+    this.folder = join(ROOT, '.cache', name);
     if (!isResuming) rmSync(this.folder, { recursive: true, force: true });
     mkdirSync(this.folder, { recursive: true });
   }

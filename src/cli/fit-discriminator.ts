@@ -1,5 +1,4 @@
-import { accessSync, constants, mkdirSync, readdirSync } from 'node:fs';
-import { basename, dirname, resolve } from 'node:path';
+import { basename, resolve } from 'node:path';
 import { Problem } from '../core/failure';
 import type { Suggester } from '../core/models';
 import type { Options } from '../core/options';
@@ -12,12 +11,12 @@ import { type Sources, Swapper } from '../fitting/swapper';
 import { HEAD_FILES, writeHead } from '../inference/fitted-head';
 import type { LocalModels } from '../inference/local-models';
 import { folderSource, type LocatedModel, selectFiles } from '../inference/model-files';
+import { prepareFolder } from '../inference/output-folder';
 import { fingerprintOf, isMaskedLm, openEncoder, type StoredEncoder } from '../inference/stored-encoder';
 import { readNeighbours } from '../rewording/thesaurus';
 import { readDataset } from '../scan/dataset';
-import { describeFileError } from '../scan/discovery';
 import { NO_CACHE } from '../store/result-cache';
-import { type Context, NEVER, optionsNear, readWordNet, withEngine } from './context';
+import { type Context, NEVER, optionsFor, readWordNet, withEngine } from './context';
 import type { SharedFlags } from './flags';
 import { printTable } from './table';
 
@@ -32,15 +31,17 @@ export interface FitFlags extends SharedFlags {
 
 export async function fitDiscriminator(files: readonly string[], flags: FitFlags, context: Context): Promise<void> {
   const { terminal } = context;
-  const options = optionsNear(dirname(files[0] ?? '.'), flags, context);
+  const options = optionsFor(files[0], flags, context);
   const neighbours = flags.neighbours === undefined ? undefined : await readNeighbours(flags.neighbours);
   const random = new Random(flags.seed);
   const texts: string[][] = [];
-  for (const file of files) texts.push((await readDataset(file, options, terminal, NEVER)).map(({ text }) => text));
+  for (const file of files) {
+    texts.push((await readDataset(file, optionsFor(file, flags, context), terminal, NEVER)).map(({ text }) => text));
+  }
   const corpus = drawCorpus(texts, flags.words, random);
   const detected = await languagesOf(corpus.training.slice(0, 2000));
   const languages = options.languages ?? detected;
-  prepareFolder(flags.output);
+  prepareFolder(flags.output, HEAD_FILES.manifest);
 
   await withEngine(context, flags, NO_CACHE, async (engine) => {
     const located = await engine.library.locate(flags.encoder, NEVER);
@@ -91,20 +92,6 @@ export async function fitDiscriminator(files: readonly string[], flags: FitFlags
       ['use it with', `--discriminator ${flags.output}`],
     ]);
   });
-}
-
-/** Minutes of work must not end at a folder that cannot take it. */
-function prepareFolder(folder: string): void {
-  try {
-    mkdirSync(folder, { recursive: true });
-    accessSync(folder, constants.W_OK);
-  } catch (error) {
-    throw new Problem(`Cannot write the folder ${folder}: ${describeFileError(error)}.`);
-  }
-  const names = readdirSync(folder);
-  if (names.includes('config.json') && !names.includes(HEAD_FILES.manifest)) {
-    throw new Problem(`${folder} holds a model, which a head in the same folder would hide. Name another folder.`);
-  }
 }
 
 async function inspect({ name, folder }: LocatedModel): Promise<StoredEncoder> {

@@ -1,0 +1,36 @@
+import { isFailure } from '../core/failure';
+import type { TextFormat } from './format';
+import { parseRow } from './json-row';
+import { JsonSplitter } from './json-splitter';
+import { jsonl } from './jsonl';
+import { editorLines, type Line } from './lines';
+import { Lookahead } from './lookahead';
+import { entriesOfRows, type Row } from './rows';
+
+/** A list of rows, or an object with such lists under its keys. */
+export const json: TextFormat = {
+  name: 'json',
+  extensions: ['.json'],
+  async *read(source, context) {
+    const lines = new Lookahead(editorLines(source));
+    const top = await lines.peek((taken) => taken.length > 20 || taken.filter(({ text }) => text.trim()).length > 1);
+    yield* isJsonl(top) ? jsonl.read(lines.rest(), context) : entriesOfRows(rowsOf(lines.rest()), context);
+  },
+};
+
+/** Hugging Face's and Spark's exports are JSONL under this extension. */
+function isJsonl(top: readonly Line[]): boolean {
+  const [first, second] = top.filter(({ text }) => text.trim());
+  return first?.goesOn === false && /^\s*\{.*\}\s*$/s.test(first.text) && /^\s*\{/.test(second?.text ?? '');
+}
+
+async function* rowsOf(lines: AsyncIterable<Line>): AsyncGenerator<Row, void> {
+  const splitter = new JsonSplitter();
+  for await (const line of lines) {
+    for (const { key, start, json: item } of splitter.feed(line)) {
+      const values = isFailure(item) ? item : parseRow(item.text, start, key ?? 'text');
+      yield { table: key, line: start.line, values };
+    }
+  }
+  splitter.end();
+}

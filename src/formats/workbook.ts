@@ -1,0 +1,136 @@
+/**
+ * The cells of an .xlsx file, as a stream. exceljs's streaming reader garbles a character that straddles two chunks and
+ * copies sheets to temporary files, and the other libraries hold a whole sheet in memory.
+ */
+import { posix } from 'node:path';
+import { SaxesParser } from 'saxes';
+import { type Entry, openPromise, type ZipFile } from 'yauzl';
+import { Problem } from '../core/failure';
+import { megabytes } from '../core/phrases';
+import { checkExpansion, MOST_NESTING, MOST_TABLE_BYTES } from './limits';
+
+export interface Cell {
+  /** Such as "B" and 7. */
+  readonly column: string;
+  readonly row: number;
+  readonly type: 'string' | 'number' | 'boolean' | 'formula error';
+  readonly text: string;
+}
+
+export class Workbook {
+  /** As bytes, which take half the room and hold on to no chunk of XML. */
+  private readonly strings: Buffer[] = [];
+
+  private constructor(
+    private readonly zip: ZipFile,
+    private readonly parts: ReadonlyMap<string, Entry>,
+  ) {}
+
+  static async open(path: string): Promise<Workbook> {
+    const zip = await openPromise(path, { autoClose: false });
+    const parts = new Map<string, Entry>();
+    try {
+      for await (const entry of zip.eachEntry()) parts.set(`/${entry.fileName.toLowerCase()}`, entry);
+    } catch (error) {
+      zip.close();
+      throw error;
+    }
+    return new Workbook(zip, parts);
+  }
+
+  /** Hidden ones too. */
+  async *sheets(): AsyncGenerator<{ name: string; rows: AsyncGenerator<Cell[], void> }, void> {
+    const links = new Map<string | undefined, string>();
+    for await (const { attributes } of this.elements('/xl/_rels/workbook.xml.rels', 'Relationship')) {
+      const part = posix.resolve('/xl', attributes.Target ?? '');
+      if (attributes.Type?.endsWith('/worksheet')) links.set(attributes.Id, part);
+      if (attributes.Type?.endsWith('/sharedStrings')) await this.readStrings(part);
+    }
+    for await (const { attributes } of this.elements('/xl/workbook.xml', 'sheet')) {
+      const part = links.get(Object.entries(attributes).find(([name]) => name.endsWith(':id'))?.[1]);
+      if (part !== undefined) yield { name: attributes.name ?? '', rows: this.rowsIn(part) };
+    }
+  }
+
+  close(): void {
+    this.zip.close();
+  }
+
+  private async readStrings(part: string): Promise<void> {
+    if ((this.parts.get(part.toLowerCase())?.uncompressedSize ?? 0) > MOST_TABLE_BYTES) {
+      throw new Problem(`its texts unpack to more than ${megabytes(MOST_TABLE_BYTES)}. Save it as CSV`);
+    }
+    for await (const item of this.elements(part, 'si')) this.strings.push(Buffer.from(textIn(item)));
+  }
+
+  /** Only the cells that hold something. */
+  private async *rowsIn(part: string): AsyncGenerator<Cell[], void> {
+    let row = 0;
+    for await (const { attributes, children } of this.elements(part, 'row')) {
+      row = Number(attributes.r ?? row + 1);
+      const cells = children.filter(({ name }) => name === 'c').map((cell, index) => this.cellOf(cell, row, index));
+      yield cells.filter(({ text }) => text !== '');
+    }
+  }
+
+  private cellOf(cell: Element, row: number, index: number): Cell {
+    const { t: kind = 'n', r: address } = cell.attributes;
+    const place = { column: address?.replace(/\d+$/, '') ?? columnAt(index), row };
+    const text = textIn(cell);
+    if (kind === 'b') return { ...place, type: 'boolean', text: text === '1' ? 'TRUE' : 'FALSE' };
+    if (kind === 'n' || kind === 'e') return { ...place, type: kind === 'n' ? 'number' : 'formula error', text };
+    const shared = kind === 's' && text !== '' ? this.strings[Number(text)]?.toString() : text;
+    if (shared === undefined) throw new Error(`${place.column}${row} points at no text`);
+    return { ...place, type: 'string', text: shared };
+  }
+
+  /** Each element of that name, with all that is in it. */
+  private async *elements(part: string, wanted: string): AsyncGenerator<Element, void> {
+    const entry = this.parts.get(part.toLowerCase());
+    if (!entry) throw new Error(`it lacks ${part}`);
+    checkExpansion(entry.compressedSize, entry.uncompressedSize); // yauzl holds the data to the size that it declares.
+    const [open, done]: [Element[], Element[]] = [[], []];
+    const parser = new SaxesParser();
+    const onText = (text: string): void => {
+      const element = open.at(-1);
+      if (element) element.text += text;
+    };
+    parser.on('opentag', ({ name, attributes }) => {
+      const element = { name: name.slice(name.indexOf(':') + 1), attributes, text: '', children: [] };
+      open.at(-1)?.children.push(element);
+      if (open.length > 0 || element.name === wanted) open.push(element);
+      if (open.length > MOST_NESTING) throw new Error(`it is nested more than ${MOST_NESTING} levels deep`);
+    });
+    parser.on('closetag', () => {
+      const element = open.pop();
+      if (element && open.length === 0) done.push(element);
+    });
+    parser.on('text', onText);
+    parser.on('cdata', onText);
+    const decoder = new TextDecoder();
+    for await (const chunk of (await this.zip.openReadStreamPromise(entry)) as AsyncIterable<Buffer>) {
+      parser.write(decoder.decode(chunk, { stream: true }));
+      yield* done.splice(0);
+    }
+    parser.close();
+  }
+}
+
+interface Element {
+  readonly name: string;
+  readonly attributes: Readonly<Record<string, string | undefined>>;
+  readonly children: Element[];
+  text: string;
+}
+
+/** A value or the runs of a text, without a formula or a phonetic guide. `_x000D_` is how Excel writes a control character. */
+function textIn({ name, text, children }: Element): string {
+  if (name === 't' || name === 'v') {
+    return text.replace(/_x([\da-f]{4})_/gi, (_, code: string) => String.fromCharCode(parseInt(code, 16)));
+  }
+  return name === 'rPh' ? '' : children.map(textIn).join('');
+}
+
+function columnAt(index: number): string {
+  return (index < 26 ? '' : columnAt(Math.floor(index / 26) - 1)) + String.fromCharCode(65 + (index % 26));
+}

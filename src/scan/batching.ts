@@ -1,0 +1,32 @@
+import { BATCH_CHARACTERS } from '../core/batches';
+import { isFailure } from '../core/failure';
+import type { Entry } from '../core/passage';
+
+/** Unreadable rows need no model, but a batch of them must still end. */
+const MOST_ENTRIES = 256;
+/** A batch is cached when it ends, so its time is what a kill can cost. */
+const SECONDS = { quick: 2, slow: 5 };
+
+/** Cuts a stream into batches. They start small, and grow only while the models answer quickly. */
+export class Batching {
+  private budget = BATCH_CHARACTERS / 4;
+
+  async *of(entries: AsyncIterable<Entry> | Iterable<Entry>): AsyncGenerator<Entry[], void> {
+    let batch: Entry[] = [];
+    let characters = 0;
+    for await (const entry of entries) {
+      batch.push(entry);
+      characters += isFailure(entry) ? 0 : entry.text.length;
+      if (characters >= this.budget || batch.length === MOST_ENTRIES) {
+        yield batch;
+        [batch, characters] = [[], 0];
+      }
+    }
+    if (batch.length > 0) yield batch;
+  }
+
+  took(seconds: number): void {
+    if (seconds < SECONDS.quick) this.budget = Math.min(BATCH_CHARACTERS, 2 * this.budget);
+    if (seconds > SECONDS.slow) this.budget = Math.max(1, (this.budget * SECONDS.quick) / seconds);
+  }
+}

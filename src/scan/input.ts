@@ -1,0 +1,67 @@
+import { createReadStream, statSync } from 'node:fs';
+import { codeOf, messageOf, Problem } from '../core/failure';
+import type { Observer } from '../core/observer';
+import type { Entry } from '../core/passage';
+import type { Bytes } from '../formats/bytes';
+import type { Format, ReadingContext } from '../formats/format';
+import { linesOfBytes } from '../formats/lines';
+
+export interface Input {
+  /** The path as it was given. */
+  readonly file: string;
+  readonly format: Format;
+  /** For standard input or a pipe, which can be read only once. */
+  readonly stream?: () => Bytes;
+}
+
+export type Listeners = Partial<Omit<ReadingContext, 'file' | 'options'>>;
+
+/** A file that cannot be read as a whole ends with an entry that says why. */
+export async function* entriesIn(
+  input: Input,
+  options: ReadingContext['options'],
+  listeners: Listeners = {},
+): AsyncGenerator<Entry, void> {
+  try {
+    yield* read(input, options, listeners);
+  } catch (error) {
+    yield { origin: { file: input.file }, reason: describeFileError(error) };
+  }
+}
+
+export function read(
+  { file, format, stream }: Input,
+  options: ReadingContext['options'],
+  listeners: Listeners = {},
+): AsyncIterable<Entry> {
+  const context = { file, options, onGuess: () => undefined, ...listeners };
+  if ('read' in format) return format.read(linesOfBytes(stream?.() ?? bytesIn(file), context), context);
+  if (stream) throw new Problem(`the ${format.name} format cannot be read from a pipe. Name a file`);
+  return format.readFile(context);
+}
+
+/** The file is opened only once it is read from, so that a reader which gives up earlier leaves nothing open. */
+export async function* bytesIn(file: string): AsyncGenerator<Buffer, void> {
+  yield* createReadStream(file) as Bytes;
+}
+
+/** Passes on what was guessed about a file. */
+export function telling(observer: Observer, file: string): Listeners {
+  return { onGuess: (message) => observer.notice({ kind: 'info', message: `${file}: ${message}.` }) };
+}
+
+export function describeFileError(error: unknown): string {
+  if (codeOf(error) === 'ENOENT') return 'there is no such file or folder';
+  if (codeOf(error) === 'ELOOP') return 'it is a link that leads back to itself';
+  return codeOf(error) === 'EACCES' ? 'permission denied' : messageOf(error);
+}
+
+/** Changes when the file is written to, replaced or removed. */
+export function stampOf(file: string): string {
+  try {
+    const { size, mtimeMs, ino } = statSync(file);
+    return `${size} ${mtimeMs} ${ino}`;
+  } catch {
+    return 'gone';
+  }
+}

@@ -1,0 +1,62 @@
+import { sum } from 'd3-array';
+import { isFailure } from '../core/failure';
+import type { Entry } from '../core/passage';
+import type { Progress } from '../core/progress';
+
+/** An amount of work. Its time goes by the characters. */
+export class Load {
+  passages = 0;
+  characters = 0;
+
+  add(entries: Iterable<Entry>): this {
+    for (const entry of entries) {
+      this.passages++;
+      this.characters += isFailure(entry) ? 0 : entry.text.length;
+    }
+    return this;
+  }
+}
+
+/** The rate follows about this many of the last seconds. */
+const MEMORY_SECONDS = 30;
+
+/** Times a scan. Cached passages are timed apart, or a resumed scan would promise their speed for the rest. */
+export class Meter {
+  readonly done = new Load();
+  private readonly recent = { fresh: noWork(), cached: noWork() };
+  private latest = this.recent.fresh;
+  private markedAt = performance.now();
+
+  /** A wait that says nothing of the rate, such as a pause or the opening of the models. */
+  async excluding<T>(wait: Promise<T>): Promise<T> {
+    const began = performance.now();
+    return wait.finally(() => (this.markedAt += performance.now() - began));
+  }
+
+  record(batch: readonly Entry[], kind: keyof Meter['recent']): void {
+    const seconds = (performance.now() - this.markedAt) / 1000;
+    this.markedAt = performance.now();
+    this.done.add(batch);
+    const { passages, characters } = new Load().add(batch);
+    const work = (this.latest = this.recent[kind]);
+    const kept = Math.exp(-seconds / MEMORY_SECONDS);
+    work.seconds = kept * work.seconds + seconds;
+    work.passages = kept * work.passages + passages;
+    work.characters = kept * work.characters + characters;
+  }
+
+  progressThrough(loads: readonly Load[] | undefined): Progress {
+    const { seconds, passages, characters } = this.latest;
+    const left = loads && Math.max(0, sum(loads, (load) => load.characters) - this.done.characters);
+    return {
+      done: this.done.passages,
+      total: loads && sum(loads, (load) => load.passages),
+      rate: seconds > 0 ? passages / seconds : undefined,
+      secondsLeft: left !== undefined && characters > 0 ? (left * seconds) / characters : undefined,
+    };
+  }
+}
+
+function noWork(): { seconds: number; passages: number; characters: number } {
+  return { seconds: 0, passages: 0, characters: 0 };
+}

@@ -1,0 +1,58 @@
+import { rateInterval } from '../core/binomial';
+import { type Finding, isLabelDoubt, kindOf, noCounts, totalOf } from '../core/finding';
+import { percent } from '../core/phrases';
+import type { Forecast } from '../core/progress';
+import type { Sample } from './workload';
+
+/** Ten times the false alarms that a threshold aims at, and too many rows to be chance. */
+const IMPLAUSIBLE = { share: 0.1, rows: 10 };
+
+/** The sums of a scan. It keeps no finding. */
+export class Tally {
+  readonly counts = noCounts();
+  cached = 0;
+  /** Clear rows that contradict their trusted labels. */
+  labelDoubts = 0;
+  /** What the models were given, and how long they took over it. */
+  readonly computed = { characters: 0, seconds: 0 };
+  private substitutions = 0;
+  private queries = 0;
+
+  add(findings: readonly Finding[]): void {
+    for (const finding of findings) {
+      this.counts[finding.status]++;
+      if (finding.status === 'unchecked') continue;
+      this.queries += finding.evidence.queries;
+      if (isLabelDoubt(finding)) this.labelDoubts++;
+      if (kindOf(finding) === 'substitution') this.substitutions++;
+    }
+  }
+
+  /** Set when so much is flagged that a threshold which does not suit the text is likelier than that many attacks. */
+  get warning(): string | undefined {
+    const share = this.substitutions / (this.counts.flagged + this.counts.clear);
+    if (this.substitutions < IMPLAUSIBLE.rows || share <= IMPLAUSIBLE.share) return undefined;
+    return `${percent(share)} of the checked passages are flagged as reworded, which is an implausible share for attacks. Unless you expect that many, check that the victim suits this text, and calibrate on rows that you trust.`;
+  }
+
+  /** For a first scan of the whole, in which no two texts are equal. */
+  forecastFrom({ sampledRows, rows, whole, readingSeconds }: Sample): Forecast {
+    const { counts, computed } = this;
+    const seen = Math.max(1, totalOf(counts));
+    const scaled = (count: number): number => Math.round((count * whole.passages) / seen);
+    const { low, high } = rateInterval(counts.flagged, seen);
+    const unseen = Math.max(0, whole.passages - seen);
+    const modelSeconds = (computed.seconds * whole.characters) / computed.characters;
+    return {
+      sampledRows,
+      rows,
+      passages: whole.passages,
+      seconds: computed.characters > 0 ? Number((modelSeconds + readingSeconds).toPrecision(3)) : null,
+      victimQueries: scaled(this.queries),
+      flagged: scaled(counts.flagged),
+      flaggedLow: counts.flagged + Math.floor(low * unseen),
+      flaggedHigh: counts.flagged + Math.ceil(high * unseen),
+      unchecked: scaled(counts.unchecked),
+    };
+  }
+}

@@ -1,0 +1,106 @@
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { gzipSync } from 'node:zlib';
+import iconv from 'iconv-lite';
+import { dataset, toJsonl } from '../support/files';
+import { readFileOf, shown } from '../support/reading';
+
+const ROWS = [
+  { id: '9007199254740993123', text: 'It’s a “naïve” café; go – now', label: '1' },
+  { id: '2', text: 'two\nlines, and "quotes"', label: '0' },
+];
+const quote = (cell: string) => `"${cell.replaceAll('"', '""')}"`;
+const csvOf = (delimiter = ',', header = ['id', 'text', 'label']) =>
+  [header, ...ROWS.map(({ id, text, label }) => [id, quote(text), label])]
+    .map((cells) => `${cells.join(delimiter)}\n`)
+    .join('');
+const rowsIn = (entries) => entries.map(({ origin: { id, label }, text, reason }) => reason ?? { id, text, label });
+
+describe('a file as people save it gives the rows of a clean one', () => {
+  const CLEAN = { csv: csvOf(), tsv: csvOf('\t'), jsonl: toJsonl(ROWS), json: JSON.stringify(ROWS, null, 2) };
+  const SAVINGS = {
+    'a byte order mark': (text: string) => `\uFEFF${text}`,
+    CRLF: (text: string) => text.replaceAll('\n', '\r\n'),
+    'UTF-16': (text: string) => Buffer.from(`\uFEFF${text}`, 'utf16le'),
+    'UTF-16, big-endian': (text: string) => Buffer.from(`\uFEFF${text}`, 'utf16le').swap16(),
+    'Windows-1252': (text: string) => iconv.encode(text, 'windows-1252'),
+    'blank rows': (text: string) => `\n\n${text}\n \n`,
+  };
+  for (const [title, save] of Object.entries(SAVINGS)) {
+    it(`with ${title}, also under gzip`, async () => {
+      for (const [extension, text] of Object.entries(CLEAN)) {
+        assert.deepEqual(rowsIn(await readFileOf(`a.${extension}`, save(text))), ROWS);
+        assert.deepEqual(rowsIn(await readFileOf(`a.${extension}.GZ`, gzipSync(save(text)))), ROWS);
+      }
+    });
+  }
+
+  it('with other delimiters, names or a title', async () => {
+    const named = { field: ['the_words'], idField: 'key', labelField: 'STARS' };
+    const header = ['Key', ' The Words ', 'Stars'];
+    for (const [source, options] of [
+      [csvOf(';')],
+      [csvOf('|')],
+      [csvOf(',', ['ID ', 'TEXT', ' Label'])],
+      [`Reviews of May\n\n${csvOf(';')};;\n`],
+      [`"Reviews, as of May",,\n${csvOf(',', header)}`, named],
+      [`Reviews of May\n${csvOf(',', ['id', 'wording', 'label'])}`],
+    ]) {
+      assert.deepEqual(rowsIn(await readFileOf('a.csv', source, options)), ROWS, source);
+    }
+  });
+
+  it('with a raw U+2028, or NaN for a label', async () => {
+    const expected = [{ id: undefined, text: 'one\u2028row', label: undefined }];
+    assert.deepEqual(rowsIn(await readFileOf('a.jsonl', '{"text": "one\u2028row", "label": NaN}')), expected);
+    assert.deepEqual(rowsIn(await readFileOf('a.csv', 'text,label\none\u2028row,NaN')), expected);
+  });
+
+  it('with the first byte of Windows-1252 far down', async () => {
+    const source = iconv.encode(`text\n${'plain words\n'.repeat(20_000)}café\n`, 'windows-1252');
+    const guesses: string[] = [];
+    assert.equal(
+      (await readFileOf('a.csv', source, {}, { onGuess: (guess) => guesses.push(guess) })).at(-1).text,
+      'café',
+    );
+    assert.match(guesses.join(), /read as windows-1252/);
+  });
+
+  it('in another encoding, guessed or named', async () => {
+    const text = 'Это очень хороший фильм, и мне он понравился';
+    assert.deepEqual(shown(await readFileOf('a.txt', iconv.encode(text, 'windows-1251'))), [text]);
+    assert.deepEqual(shown(await readFileOf('a.txt', iconv.encode('да', 'koi8-r'), { encoding: 'koi8-r' })), ['да']);
+    assert.deepEqual(shown(await readFileOf('a.txt', Buffer.from('да', 'utf16le'), { encoding: 'utf-16le' })), ['да']);
+  });
+});
+
+describe('a file that cannot be read as it seems names the cause', () => {
+  const whole = gzipSync(toJsonl(Array.from({ length: 5000 }, (_, index) => ({ text: `row ${index}` }))));
+  const CASES = {
+    'UTF-16 without its mark': ['a.txt', Buffer.from('fine', 'utf16le'), /UTF-16 with no byte order mark/],
+    'an unknown encoding': ['a.txt', 'fine', /no encoding "klingon"/, { encoding: 'klingon' }],
+    'a workbook named .csv': ['a.csv', readFileSync(dataset('openpyxl.xlsx')), /Excel workbook, and not text/],
+    'a field that fits two columns': ['a.csv', 'Text,TEXT\na,b', /could be any of "Text", "TEXT"/, { field: ['text'] }],
+    'gzip that is cut short': ['a.jsonl.gz', whole.subarray(0, -500), /gzip data is damaged or cut short/],
+    'a decompression bomb': ['a.jsonl.gz', gzipSync(Buffer.alloc(30e6, 'a')), /decompression bomb/],
+    'too much Markdown': ['a.md', 'word word\n'.repeat(600_000), /more than 5 million characters/],
+  };
+  for (const [title, [name, content, message, options]] of Object.entries(CASES)) {
+    it(title, async () => assert.match((await readFileOf(name, content, options)).at(-1).reason, message));
+  }
+
+  it('a row past the limit, which costs only itself', async () => {
+    const long = 'word '.repeat(2_100_000);
+    for (const [name, source] of Object.entries({
+      'a.jsonl': toJsonl([{ text: long }, { text: 'next' }]),
+      'a.json': JSON.stringify([{ text: long }, { text: 'next' }]),
+      'a.csv': `text\n${long}\nnext`,
+      'a.txt': `${long}\n\nnext`,
+    })) {
+      assert.deepEqual(shown(await readFileOf(name, source)), [
+        '(the row is longer than 10 million characters)',
+        'next',
+      ]);
+    }
+  });
+});

@@ -1,0 +1,84 @@
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { buffer } from 'node:stream/consumers';
+import { ZipFile } from 'yazl';
+import { dataset } from '../support/files';
+import { readFileOf, readPath, shown } from '../support/reading';
+
+describe('Parquet from pyarrow', () => {
+  for (const codec of ['snappy', 'zstd', 'gzip', 'brotli', 'lz4']) {
+    it(`gives every row of every group and page, with whole ids: ${codec}`, async () => {
+      const entries = await readPath(dataset(`${codec}.parquet`));
+      assert.deepEqual(
+        shown(entries),
+        Array.from({ length: 350 }, (_, row) => (row === 1 ? '("text" holds null, not text)' : `café 😀 ${row}`)),
+      );
+      assert.deepEqual(
+        [2, 349]
+          .map((index) => entries[index])
+          .map(({ origin, map }) => [origin.row, origin.line, origin.id, origin.label, map]),
+        [
+          [3, undefined, '9007199254740993125', undefined, []],
+          [350, undefined, '9007199254740993472', '1', []],
+        ],
+      );
+    });
+  }
+
+  it('follows paths into structs and lists', async () => {
+    for (const codec of ['snappy', 'zstd']) {
+      const entries = await readPath(dataset(`${codec}.parquet`), {
+        field: ['post.title', 'messages'],
+        roles: ['user'],
+      });
+      assert.deepEqual(shown(entries), Array.from({ length: 350 }, (_, row) => [`title ${row}`, `ask ${row}`]).flat());
+    }
+  });
+
+  it('refuses a missing column, and a file that is cut short, before any row', async () => {
+    assert.match(
+      shown(await readPath(dataset('snappy.parquet'), { field: ['txet'] })).join(),
+      /^\(no row has the field "txet".*"text".*\)$/,
+    );
+    const cut = readFileSync(dataset('snappy.parquet')).subarray(0, 5000);
+    assert.match(shown(await readFileOf('a.parquet', cut)).join(), /damaged, or not a Parquet file/);
+  });
+});
+
+describe('a workbook', () => {
+  it('gives the cells of each sheet that has text, and accounts for the others', async () => {
+    const guesses: string[] = [];
+    const entries = await readPath(dataset('shared-strings.xlsx'), {}, { onGuess: (guess) => guesses.push(guess) });
+    assert.deepEqual(shown(entries), [
+      'a <fine> & _x000D_ film\r\nindeed',
+      '("Review Text" is empty)',
+      'half bold',
+      'from a formula',
+      '("Review Text" holds a formula error, not text)',
+      ...Array.from({ length: 400 }, (_, row) => `${'😀é'.repeat(40)} ${row}`),
+      '(the sheet is not read, as the first row must name the columns, but it holds "These reviews were gathered over one week.")',
+    ]);
+    assert.deepEqual(
+      entries.slice(0, 2).map(({ origin: { table, cell, id, label } }) => [table, cell, id, label]),
+      [
+        ['Reviews', 'C4', '9007199254740993123', '1'],
+        ['Reviews', 'C6', '2', 'TRUE'],
+      ],
+    );
+    assert.match(guesses.join('\n'), /above row 3 for a title[^]*passed over "Totals", where no field looks like text/);
+  });
+
+  it('is read as other programs write it', async () => {
+    for (const name of ['inline-strings.xlsx', 'openpyxl.xlsx']) {
+      assert.deepEqual(shown(await readPath(dataset(name))), [' a fine film ']);
+    }
+  });
+
+  it('is refused if it is something else, or a decompression bomb', async () => {
+    assert.match(shown(await readFileOf('a.xlsx', 'text\nfine')).join(), /not an \.xlsx workbook/);
+    const zip = new ZipFile();
+    zip.addBuffer(Buffer.alloc(20e6, ' '), 'xl/_rels/workbook.xml.rels');
+    zip.end();
+    assert.match(shown(await readFileOf('a.xlsx', await buffer(zip.outputStream))).join(), /decompression bomb/);
+  });
+});
