@@ -144,7 +144,7 @@ describe('a cloned repository that turns checking on', () => {
 
       await page.locator('.explorer-item', { hasText: 'a-large.jsonl' }).click({ button: 'right' });
       await page.getByRole('menuitem', { name: 'Scan with RTD-Guard' }).click({ delay: 300 });
-      const progress = page.locator('.notification-toast', { hasText: /is scanning: \d+ flagged/ });
+      const progress = page.locator('.notification-toast', { hasText: /Scanning: [\d,]+ of 5,000/ });
       await progress.waitFor();
       await editor.screenshot('scanning');
       await progress.getByRole('button', { name: 'Cancel' }).click();

@@ -79,6 +79,7 @@ describe('the extension', () => {
 
   it('scans the workspace from disk, and counts what it did not check', async () => {
     await vscode.window.showTextDocument(uriOf('notes.md'));
+    assert.deepEqual(linesOf('notes.md'), []);
     const result = await vscode.commands.executeCommand<{ counts: object; skipped: { uri: string }[] }>(
       'rtdGuard.scanWorkspace',
     );
@@ -93,9 +94,9 @@ describe('the extension', () => {
     );
   });
 
-  it('underlines a document outside rtdGuard.include only once it is scanned by name', async () => {
-    assert.deepEqual(linesOf('notes.md'), []);
-    await vscode.commands.executeCommand('rtdGuard.scanResource', uriOf('notes.md'));
+  it('keeps what a scan found in a file outside rtdGuard.include, open or closed', async () => {
+    await untilLines('notes.md', [0]);
+    await vscode.commands.executeCommand('workbench.action.closeActiveEditor');
     await untilLines('notes.md', [0]);
   });
 

@@ -2,7 +2,7 @@ import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
-import { type Browser, chromium, type FrameLocator, type Page } from 'playwright-core';
+import { type Browser, chromium, type FrameLocator, type Locator, type Page } from 'playwright-core';
 import { folderWith, ROOT } from '../../support/files';
 import { killGroup } from '../../support/processes';
 import { until } from '../../support/waiting';
@@ -117,6 +117,22 @@ export class BrowserEditor {
     await this.page.locator('.quick-input-box input').fill(name);
     await this.pick(name);
     await this.page.locator('.tab.active', { hasText: name }).waitFor();
+  }
+
+  /** Chooses from the Explorer's menu of a file. */
+  async fromExplorer(name: string, command: string): Promise<void> {
+    await this.runCommand('File: Focus on Files Explorer');
+    await this.find('.explorer-item', name).last().click({ button: 'right' });
+    await this.page.getByRole('menuitem', { name: command }).click({ delay: 300 });
+  }
+
+  async reload(): Promise<void> {
+    await Promise.all([this.page.waitForEvent('load'), this.runCommand('Developer: Reload Window')]);
+    await this.find('.activitybar [aria-label^=RTD-Guard]').first().waitFor();
+  }
+
+  find(selector: string, hasText?: string | RegExp): Locator {
+    return this.page.locator(selector, { hasText });
   }
 
   async setTheme(name: string, bodyClass: string): Promise<void> {

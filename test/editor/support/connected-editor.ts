@@ -98,7 +98,7 @@ export function describeConnectedEditor(
       await find('.monaco-editor .view-lines').first().click();
       await editor.openFile('large.jsonl');
       await scanFile();
-      await find('.notification-toast', /is scanning: \d+ flagged/).waitFor();
+      await find('.notification-toast', /Scanning: [\d,]+ (of|passages)/).waitFor();
       server.stop();
       await find('.notification-toast', 'stays unavailable').waitFor();
       await find(

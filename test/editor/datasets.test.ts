@@ -1,0 +1,173 @@
+import assert from 'node:assert/strict';
+import { readFileSync, statSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import iconv from 'iconv-lite';
+import { dataset, folderWith, parseJsonl, SAMPLE, tinyModel, toJsonl } from '../support/files';
+import { BrowserEditor } from './support/browser-editor';
+import { fetchModels, FLAGGED_LINES, STEADY_SETTINGS, VSIX } from './support/workspace';
+
+const ATTACK = 'The dialogue is potent, and the actors deliver it as if they were reading a menu.';
+const sample = parseJsonl(readFileSync(SAMPLE, 'utf8'));
+
+/** 100 MB. Its texts repeat, to spare minutes: bench/scale has distinct ones. */
+function hugeJsonl(): string {
+  const words = 'the film was a joy dull tired plot that cast'.split(' ');
+  const textOf = (row: number) => [...String(1000 + (row % 4000))].map((digit) => words[Number(digit)]).join(' ');
+  return toJsonl(Array.from({ length: 200_000 }, (_, id) => ({ id, text: textOf(id), padding: '0'.repeat(460) })));
+}
+
+/** As a German Excel saves it: Windows-1252, semicolons and CRLF, under a title. */
+function excelCsv(): Buffer {
+  const rows = Array.from({ length: 1999 }, (_, row) => `${row};"Café ${row}: a ""lovely""\nevening.";POSITIVE`);
+  const lines = ['Export März;;', 'Nr;Kommentar;Urteil', ...rows, `1999;${ATTACK};NEGATIVE`];
+  return iconv.encode(`${lines.join('\r\n')}\r\n`, 'windows-1252');
+}
+
+describe('datasets, scanned from the Explorer', function () {
+  this.bail(true); // Each step builds on the last.
+  let editor: BrowserEditor;
+  let workspace: string;
+  const outcome = (text: RegExp) => editor.find('.tree-explorer-viewlet-tree-view .message', text);
+  const row = (text: string | RegExp) => editor.find('.pane .monaco-list-row', text).first();
+  const scan = (name: string) => editor.fromExplorer(name, 'Scan with RTD-Guard');
+
+  before(async () => {
+    fetchModels();
+    const tiny = { victim: tinyModel('bert-classifier'), discriminator: tinyModel('electra-legacy'), threshold: 0 };
+    const labelled = Array.from({ length: 60 }, (_, index) =>
+      index % 2 ? { text: `Rain and wind on day ${index}.`, label: 'weather' } : { text: `A goal in minute ${index}.`, label: 'sport' },
+    );
+    const second = folderWith({ 'other.txt': ATTACK, 'picture.png': 'x' });
+    symlinkSync(second, join(second, 'loop'));
+    workspace = folderWith({
+      'tiny/huge.jsonl': hugeJsonl(),
+      'tiny/rtd-guard.json': JSON.stringify(tiny),
+      'reviews.parquet': readFileSync(dataset('reviews.parquet')),
+      'excel.csv': excelCsv(),
+      'wide.json': JSON.stringify([{ padding: '0'.repeat(50_000), text: sample[0].text }, { text: ATTACK }]),
+      'topics.jsonl': toJsonl(labelled),
+      'notes.md': `${ATTACK}\n`,
+      'two.code-workspace': JSON.stringify({ folders: [{ path: folderWith({ 'one.txt': ATTACK }) }, { path: second }] }),
+    });
+    const settings = {
+      ...STEADY_SETTINGS,
+      'rtdGuard.include': ['*.md'],
+      'rtdGuard.noCache': false,
+      'rtdGuard.cacheDir': folderWith(),
+      'rtdGuard.sample': 50,
+      'workbench.colorTheme': 'Light Modern',
+    };
+    editor = await BrowserEditor.start({ workspace, settings }, { vsix: VSIX });
+    await editor.load({});
+  });
+  afterEach(async function () {
+    if (this.currentTest?.state === 'failed') await editor.screenshot('failure');
+  });
+  after(() => editor?.stop());
+
+  it("opens a finding of pyarrow's Parquet as a record, with shades and a hover", async () => {
+    await editor.find('.activitybar [aria-label^=RTD-Guard]').first().waitFor();
+    await scan('reviews.parquet');
+    await outcome(new RegExp(`24 passages: ${FLAGGED_LINES.length} flagged`)).waitFor();
+    await editor.runCommand('Notifications: Clear All Notifications');
+    await row('The dialogue is potent').click();
+    await editor.find('.tab', '.passage').waitFor();
+    await editor.find('.view-overlays [class*=TextEditorDecorationType]').first().waitFor();
+    await editor.hoverOver('potent');
+    await editor.find('.monaco-hover', /Suspect word.*potent/).waitFor();
+    await editor.screenshot('record-light');
+  });
+
+  it('keeps the findings and the record when the window is reloaded', async () => {
+    await editor.reload();
+    await row('The dialogue is potent').waitFor();
+    await editor.find('.view-overlays [class*=TextEditorDecorationType]').first().waitFor();
+  });
+
+  it('opens a finding at column 50,000 as a record', async () => {
+    await editor.runCommand('RTD-Guard: Clear the Findings');
+    await scan('wide.json');
+    await outcome(/^2 passages/).waitFor();
+    await row('The dialogue is potent').click();
+    await editor.find('.tab.active', 'line 1.passage').waitFor();
+    await editor.find('.view-line', 'potent').waitFor();
+  });
+
+  it('previews the guessed fields, and saves the choice', async () => {
+    await editor.fromExplorer('excel.csv', 'Choose Fields for RTD-Guard');
+    await editor.find('.quick-input-list', /Text\s*Kommentar\s*Café 0/).waitFor();
+    await editor.pick('Label');
+    await editor.pick('Urteil');
+    await editor.find('.quick-input-list', /Label\s*Urteil\s*POSITIVE/).waitFor();
+    await editor.screenshot('fields-light');
+    await editor.pick('Save to rtd-guard.json');
+    await editor.find('.notification-toast', 'saved the fields').waitFor();
+    assert.deepEqual(JSON.parse(readFileSync(join(workspace, 'rtd-guard.json'), 'utf8')).files, {
+      'excel.csv': { field: ['Kommentar'], pairField: '-', idField: '-', labelField: 'Urteil' },
+    });
+  });
+
+  it("pilots Excel's CSV, and then finds the attack in its last row", async () => {
+    await editor.runCommand('RTD-Guard: Clear the Findings');
+    await editor.fromExplorer('excel.csv', 'Pilot RTD-Guard on a Sample');
+    await editor.find('.monaco-dialog-box', /50 of 2,000 rows[^]*about 4,000 queries/).waitFor();
+    await editor.screenshot('pilot-light');
+    await editor.page.getByRole('button', { name: 'Scan All' }).click();
+    await outcome(/Scanning: [\d,]+ of 2,000, \d+ a second, .* left/).waitFor();
+    await outcome(/^2,000 passages: .* 0 unchecked/).waitFor({ timeout: 500_000 });
+    await row(/The dialogue is potent.*line 4001/).waitFor();
+  });
+
+  it('scans 100 MB, and meanwhile checks a document, pauses, cancels and resumes', async () => {
+    assert.ok(statSync(join(workspace, 'tiny/huge.jsonl')).size > 100e6);
+    await editor.runCommand('RTD-Guard: Clear the Findings');
+    await editor.runCommand('View: Close All Editors');
+    await scan('tiny');
+    await outcome(/Scanning: [\d,]+ of 200,000/).waitFor();
+    await editor.runCommand('Notifications: Clear All Notifications');
+    await editor.openFile('notes.md');
+    await editor.find('.statusbar-item', 'RTD-Guard: 1 flagged').waitFor();
+    await editor.hoverOver('potent');
+    await editor.find('.monaco-hover', 'Suspect word').waitFor();
+    await editor.screenshot('scanning-light');
+
+    await editor.runCommand('RTD-Guard: Pause the Scan');
+    await sleep(3000); // For the batch that was under way.
+    const paused = await outcome(/Paused at/).innerText();
+    await sleep(4000);
+    assert.equal(await outcome(/Paused at/).innerText(), paused);
+    await editor.runCommand('RTD-Guard: Cancel the Scan');
+    await outcome(/Cancelled\. 200,000 passages: .* [1-9][\d,]+ unchecked/).waitFor();
+    await editor.runCommand('RTD-Guard: Resume the Scan');
+    await outcome(/^200,000 passages: .* 0 unchecked/).waitFor({ timeout: 500_000 });
+    await row(/huge\.jsonl.*the worst 2,000 of/).waitFor();
+    await row(/line \d+/).click();
+    await editor.find('.tab', '.passage').waitFor();
+    await editor.screenshot('huge-light');
+  });
+
+  it('trains a stand-in where there is no classifier', async () => {
+    await editor.runCommand('View: Close All Editors');
+    await editor.openFile('topics.jsonl');
+    await editor.runCommand('RTD-Guard: Connect a Classifier');
+    await editor.pick('None, but my dataset has labels');
+    await editor.find('.quick-input-message', 'Where to keep the stand-in').waitFor();
+    await editor.page.keyboard.press('Enter');
+    await editor.find('.monaco-dialog-box', /not your classifier[^]*sport \(30\), weather \(30\)/).waitFor();
+    await editor.screenshot('stand-in-light');
+    await editor.page.keyboard.press('Escape');
+  });
+
+  it('scans every root of a workspace, through a loop of links, and lists what it skipped', async () => {
+    const address = new URL(editor.page.url());
+    address.search = new URLSearchParams({ workspace: join(workspace, 'two.code-workspace') }).toString();
+    await editor.page.goto(address.href);
+    await editor.find('.explorer-item', 'other.txt').waitFor();
+    await editor.runCommand('RTD-Guard: Scan Workspace');
+    await outcome(/^2 passages: 2 flagged/).waitFor();
+    await row('Skipped').click();
+    await row(/loop.*already reached/).waitFor();
+    await row('picture.png').waitFor();
+  });
+});
