@@ -13,8 +13,9 @@ const MAY_IMPORT = {
   scan: PARTS,
   eval: ['scan', ...PARTS],
   fitting: ['eval', ...PARTS],
-  cli: ['scan', 'eval', 'fitting', ...PARTS],
-  server: ['scan', 'eval', 'fitting', ...PARTS, 'protocol'],
+  reports: ['scan', ...PARTS],
+  cli: ['reports', 'scan', 'eval', 'fitting', ...PARTS],
+  server: ['reports', 'scan', 'eval', 'fitting', ...PARTS, 'protocol'],
   protocol: [],
   extension: ['protocol'],
   webview: ['protocol'],
@@ -25,16 +26,15 @@ const CONFINED = [
   { regex: '^vscode$', to: ['extension'] },
   { regex: '^vscode-language', to: ['extension', 'server', 'protocol'] },
   { regex: '^(onnxruntime-|tokenizers$|@huggingface/)', to: ['inference'] },
-  { regex: '^node:', to: [...PARTS, 'scan', 'eval', 'fitting', 'cli', 'server', 'extension'] },
+  { regex: '^node:', to: [...PARTS, 'scan', 'eval', 'fitting', 'reports', 'cli', 'server', 'extension'] },
 ];
 
 // A new folder fails here until it has its place in the table.
-const importRules = readdirSync(new URL('src', import.meta.url)).map((entry) => {
-  const part = entry.replace('.ts', '');
+const importRules = readdirSync(new URL('src', import.meta.url)).map((part) => {
   const barred = Object.keys(MAY_IMPORT).filter((other) => ![part, 'core', ...MAY_IMPORT[part]].includes(other));
   const patterns = [
     {
-      regex: `^(${part === entry ? '\\.\\./' : '\\./'})+(${barred.join('|')})(/|$)`,
+      regex: `^(\\.\\./)+(${barred.join('|')})(/|$)`,
       message: `${part} must not know that part of src.`,
     },
     ...CONFINED.filter(({ to }) => !to.includes(part)).map(({ regex, to }) => ({
@@ -42,7 +42,7 @@ const importRules = readdirSync(new URL('src', import.meta.url)).map((entry) => 
       message: `Only ${to.join(', ')} may import it.`,
     })),
   ];
-  return { files: [`src/${entry}`, `src/${entry}/**`], rules: { 'no-restricted-imports': ['error', { patterns }] } };
+  return { files: [`src/${part}/**`], rules: { 'no-restricted-imports': ['error', { patterns }] } };
 });
 
 export default defineConfig(

@@ -15,7 +15,7 @@ describe('the import rule', () => {
       ['inference/hub/hub.ts', '../../store/configuration'],
       ['server/main.ts', 'vscode'],
       ['extension/main.ts', '../scan/engine'],
-      ['protocol.ts', './server/hover'],
+      ['protocol/index.ts', '../server/hover'],
     ];
     const right = [
       ['scan/scan.ts', '../formats/index'],

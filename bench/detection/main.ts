@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { program } from 'commander';
 import { mean } from 'd3-array';
-import type { Summary } from '../../src/cli/reports/report';
+import type { Summary } from '../../src/reports/summary';
 import { itemAt } from '../../src/core/failure';
 import { percent } from '../../src/core/phrases';
 import { Random } from '../../src/core/random';

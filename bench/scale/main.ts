@@ -8,7 +8,7 @@ import { createInterface } from 'node:readline';
 import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
 import { sum } from 'd3-array';
-import type { Summary } from '../../src/cli/reports/report';
+import type { Summary } from '../../src/reports/summary';
 import { ROOT } from '../data';
 import { writeRows } from './rows';
 

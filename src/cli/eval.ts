@@ -10,7 +10,7 @@ import type { Labelled } from '../core/query';
 import { cacheFor, type Context, NEVER, optionsFor, paceOn, withEngine } from './context';
 import { EVALUATION_REPORTS } from './evaluation-reports/index';
 import type { SharedFlags } from './flags';
-import { fileOutput, standardOutput } from './output';
+import { fileOutput, standardOutput } from '../scan/output';
 import type { Terminal } from './terminal';
 
 export interface EvalFlags extends SharedFlags {

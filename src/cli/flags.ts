@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { z } from 'zod';
 import { DEFAULTS, type OptionLayer, optionsSchema, parseOptions } from '../core/options';
+import { FORMATS } from '../formats/index';
 import { type CacheSettings, DEFAULT_CACHE_MEGABYTES } from '../store/disk-cache';
 
 /** The flags that are not options of a configuration file, and the one option that bears on consent. */
@@ -35,6 +36,10 @@ export function addSharedFlags(command: Command, repeatable: readonly (keyof Opt
       wholeNumber(1),
     )
     .option('--no-cache', 'Neither read nor write cached results.');
+}
+
+export function inputFormatFlag(help: string): Option {
+  return new Option('--input-format <format>', help).choices(FORMATS.map(({ name }) => name));
 }
 
 export function optionsInFlags(flags: object): OptionLayer {

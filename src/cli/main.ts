@@ -1,16 +1,16 @@
 import { Command, CommanderError, Option } from 'commander';
 import { version } from '../../package.json';
 import { codeOf, messageOf, Problem } from '../core/failure';
-import { FORMATS } from '../formats/index';
 import { NUGET_FEED } from '../inference/cuda-libraries';
 import { Configurations } from '../store/configuration';
 import { check } from './check';
 import { type Context, EXIT } from './context';
+import { exportFile, type ExportFlags } from './export';
 import { fetchCuda } from './fetch-cuda';
-import { addSharedFlags, type SharedFlags, wholeNumber } from './flags';
+import { addSharedFlags, inputFormatFlag, type SharedFlags, wholeNumber } from './flags';
 import { addMeasuringCommands } from './measuring-commands';
 import { listModels, pullModels } from './models';
-import { REPORTS } from './reports/index';
+import { REPORTS } from '../reports/index';
 import { scan, type ScanFlags } from './scan';
 import { Terminal } from './terminal';
 
@@ -23,18 +23,17 @@ const program = new Command('rtd-guard')
   .exitOverride();
 
 addSharedFlags(program.command('scan'))
-  .description('Check files and folders. Exits 1 if anything is flagged, else 3 if anything is unchecked.')
+  .description(
+    'Check files and folders. Exits 1 if anything is flagged and not judged fine, else 3 if anything is unchecked.',
+  )
   .argument('<paths...>', 'files or folders, or - for standard input')
   .addOption(
     new Option('--format <format>', 'The format of the report. The default is text.').choices(Object.keys(REPORTS)),
   )
-  .addOption(
-    new Option('--input-format <format>', 'The format of standard input and of the files named.').choices(
-      FORMATS.map(({ name }) => name),
-    ),
-  )
+  .addOption(inputFormatFlag('The format of standard input and of the files named.'))
   .option('--output <file>', 'Write the report to a file.')
   .option('--all', 'List clear passages too.')
+  .option('--no-text', 'Leave the texts, their words and the notes out of the report.')
   .option(
     '--sample <rows>',
     'Check this many random rows, and predict the time, queries and findings of all.',
@@ -44,6 +43,15 @@ addSharedFlags(program.command('scan'))
   .action(async (paths: string[], flags: ScanFlags) => {
     process.exitCode = await scan(paths, flags, context);
   });
+
+addSharedFlags(program.command('export'))
+  .description('Split a dataset into the rows to keep and the rest, by findings and verdicts.')
+  .argument('<file>', 'a dataset')
+  .requiredOption('--kept <file>', 'Gets the rows that are clear or judged fine.')
+  .requiredOption('--quarantine <file>', 'Gets all the others.')
+  .option('--keep-unchecked', 'Keep the rows that could not be checked too.')
+  .addOption(inputFormatFlag('The format of the file.'))
+  .action((file: string, flags: ExportFlags) => exportFile(file, flags, context));
 
 addSharedFlags(program.command('check'))
   .description('Load the models, try them, and say what works and how fast.')

@@ -1,4 +1,4 @@
-import { inert } from './terminal';
+import { inert } from '../core/inert';
 
 type Rows = readonly (readonly string[])[];
 

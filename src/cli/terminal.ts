@@ -1,3 +1,4 @@
+import { inert } from '../core/inert';
 import type { DownloadProgress, Notice, Observer } from '../core/observer';
 import { megabytes } from '../core/phrases';
 
@@ -53,13 +54,4 @@ export class Terminal implements Observer {
     this.clear();
     this.stream.write(`${inert(text)}\n`);
   }
-}
-
-/** Spells out the characters by which a dataset could command a terminal, forge a line or reorder one. */
-export function inert(text: string): string {
-  return text.replace(/[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu, unicodeEscape);
-}
-
-export function unicodeEscape(character: string): string {
-  return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
 }

@@ -24,6 +24,8 @@ export const calibrationSchema = z
     flagged: z.int().min(0),
     /** The rate that was asked for, and the 95% interval of the rate on other rows of the same source. */
     falseAlarms: z.object({ asked: rate, low: rate, high: rate }).optional(),
+    /** With `falseAlarms`: the scores that rank 1, 2, 4, 8 and so on among the rows. */
+    cleanScores: z.array(z.number()).optional(),
     reviewBudget: z.int().min(0).optional(),
     ...subjectSchema.shape,
   })
@@ -34,6 +36,25 @@ export type Goal = { readonly falseAlarms: number } | { readonly reviewBudget: n
 
 export type Calibration = z.output<typeof calibrationSchema>;
 export type CalibrationSubject = z.output<typeof subjectSchema>;
+
+export type CleanRanks = Pick<Calibration, 'threshold' | 'rows' | 'flagged' | 'cleanScores'>;
+
+/** The share of clean rows that would score above any threshold. Beyond the highest clean score, it is a bound. */
+export function falseAlarmsAt(threshold: number, { rows, cleanScores, ...fitted }: CleanRanks): number | undefined {
+  if (!cleanScores) return undefined;
+  const knots = [
+    ...cleanScores.map((score, power) => ({ score, rank: 2 ** power })),
+    { score: fitted.threshold, rank: fitted.flagged + 1 },
+  ];
+  knots.sort((a, b) => b.score - a.score || a.rank - b.rank);
+  const [above, below] = [
+    knots.findLast(({ score }) => score > threshold),
+    knots.find(({ score }) => score <= threshold),
+  ];
+  if (!below) return 1;
+  const share = above ? (threshold - below.score) / (above.score - below.score) : 0;
+  return (below.rank * ((above?.rank ?? 1) / below.rank) ** share) / (rows + 1);
+}
 
 /** What is no longer as it was, in words. With nothing, the calibration holds. */
 export function changesSince(then: Calibration, now: CalibrationSubject, victim: Victim | undefined): string[] {

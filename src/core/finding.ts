@@ -1,13 +1,19 @@
 import type { Evidence } from './detector';
 import type { Passage, Unreadable } from './passage';
+import type { Review } from './review';
 import type { Span } from './span';
 
 export type Finding = Checked | Unchecked;
 
-export interface Checked extends Passage, Assessment {}
+export interface Checked extends Passage, Assessment {
+  readonly review?: Review;
+}
 
 export interface Unchecked extends Unreadable {
   readonly status: 'unchecked';
+  /** If the row could be read, a person can still judge it. */
+  readonly passage?: Passage;
+  readonly review?: Review;
 }
 
 /** What the evidence on a text amounts to, under one threshold and with the row's label. */
@@ -61,6 +67,15 @@ export function extentOf({ text, evidence, oddities }: Checked): Span {
 
 export function unchecked({ origin, reason }: Unreadable): Unchecked {
   return { status: 'unchecked', origin, reason };
+}
+
+export function passageOf(finding: Finding): Passage | undefined {
+  return finding.status === 'unchecked' ? finding.passage : finding;
+}
+
+/** Without its numbers, so that reasons which differ only in a line or a column count as one. */
+export function causeOf(reason: string): string {
+  return reason.replace(/(?<![\w-])\d(,?\d)*/g, '…');
 }
 
 export function noCounts(): Counts {

@@ -12,6 +12,8 @@ const count = z.int().min(1);
 const language = z.string().regex(/^([a-z]{2,3}|any)$/, 'a language is a code such as "en"');
 
 const DETECTOR_NAMES = ['rtd-plus', 'rtd-guard', 'confidence', 'characters'] as const;
+export const REPORT_FORMATS = ['text', 'jsonl', 'csv', 'sarif', 'html'] as const;
+export type ReportFormat = (typeof REPORT_FORMATS)[number];
 export const PROTOCOL_NAMES = ['tei', 'huggingface', 'open-inference', 'vllm', 'mlflow', 'chat', 'json'] as const;
 
 /** The options that choose a model. Their values may be paths. */
@@ -90,6 +92,7 @@ export const optionsSchema = z
     languages: list
       .pipe(z.array(language))
       .describe('The languages that the discriminator knows, such as "en", or "any". The default is what it declares.'),
+    allowWords: list.describe('Words that are never suspects, such as jargon and names, in any letter case.'),
     topK: count.describe("How many words are masked, or word pieces by rtd-guard. The default is the detector's own."),
     intervention: z.enum(['mask', 'unknown', 'delete', 'fill']).describe('What takes the place of a suspect word.'),
     ...readingOptions,

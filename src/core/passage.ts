@@ -24,6 +24,8 @@ export interface Origin {
 /** One field of a row, or one paragraph of a document. Its text is never blank, and in a binary file its map is empty. */
 export interface Passage extends MappedText, Labelled {
   readonly origin: Origin;
+  /** The row's fields by path, cut short for display. Only for a reader that asks. */
+  readonly cells?: Readonly<Record<string, string>>;
 }
 
 /** A row or paragraph from which no text could be taken. */

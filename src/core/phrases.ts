@@ -37,8 +37,10 @@ export function duration(seconds: number): string {
     : `${(minutes / 1440).toFixed(1)} days`;
 }
 
+let listFormat: Intl.ListFormat | undefined;
+
 export function listed(items: readonly string[]): string {
-  return new Intl.ListFormat('en-GB').format(items);
+  return (listFormat ??= new Intl.ListFormat('en-GB')).format(items);
 }
 
 export function describeAnswer(prediction: Prediction): string {
@@ -56,7 +58,7 @@ export function describeThreshold({ threshold, calibration }: Rule): string {
   return `${Number(threshold.toPrecision(4))}${CALIBRATION_NOTES[calibration]}`;
 }
 
-export function describeScore(assessment: Assessment): string {
+export function describeScore(assessment: Rule & Pick<Assessment, 'score'>): string {
   return `score ${assessment.score.toFixed(3)}, threshold ${describeThreshold(assessment)}`;
 }
 
@@ -68,6 +70,8 @@ export function describeCounts({ flagged, clear, unchecked }: Counts): string {
 
 /** At most `length` characters on one line. */
 export function excerpt(text: string, length: number): string {
-  const characters = Array.from(text.slice(0, length * 4).replace(/\s+/g, ' '));
+  const line = text.slice(0, length * 4).replace(/\s+/g, ' ');
+  if (line.length <= length) return line;
+  const characters = Array.from(line);
   return characters.length > length ? `${characters.slice(0, length - 1).join('')}…` : characters.join('');
 }

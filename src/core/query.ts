@@ -4,6 +4,8 @@ export interface Query {
   readonly pair?: Pair;
   /** Set for a part or a changed copy of a row's text. By this a stand-in victim knows a row that it was trained on. */
   readonly source?: string;
+  /** Those of the `allowWords` option that stand in the text, in lower case. */
+  readonly allowed?: readonly string[];
 }
 
 /** The other text of a sentence pair. It goes to the victim unchanged. */
@@ -31,7 +33,7 @@ export function queriesOf(texts: readonly string[]): Query[] {
 
 /** Another text in the place of the query's own: a window of it, or a masked or reworded copy. */
 export function withText(query: Query, text: string): Query {
-  return { text, pair: query.pair, source: query.source ?? startOf(query.text) };
+  return { text, pair: query.pair, source: query.source ?? startOf(query.text), allowed: query.allowed };
 }
 
 /** Enough to know a text by, and little enough to go with each window of a long one. */
@@ -40,9 +42,10 @@ export function startOf(text: string): string {
 }
 
 /** Equal for queries that get equal answers. */
-export function keyOf({ text, pair, source }: Query): string {
-  const isPlain = !pair && (source === undefined || source === startOf(text)) && !text.startsWith('\0');
-  return isPlain ? text : `\0${JSON.stringify([text, pair?.text, pair?.isFirst, source ?? startOf(text)])}`;
+export function keyOf({ text, pair, source, allowed = [] }: Query): string {
+  const isPlain =
+    !pair && allowed.length === 0 && (source === undefined || source === startOf(text)) && !text.startsWith('\0');
+  return isPlain ? text : `\0${JSON.stringify([text, pair?.text, pair?.isFirst, source ?? startOf(text), ...allowed])}`;
 }
 
 export function distinct<T extends Query>(queries: readonly T[]): T[] {

@@ -4,7 +4,7 @@ import { type Assessment, type Oddity, outcomeOf } from './finding';
 import { describeAnswer, excerpt, listed, percent, plural } from './phrases';
 import { probabilityOf } from './models';
 import { applyEdits, textOf } from './span';
-import { logOddsOf, replacedProbability, suspectWords, type Word } from './words';
+import { likelyWords, logOddsOf, suspectWords } from './words';
 
 const MOST_NAMED = 3;
 
@@ -68,9 +68,10 @@ function describeSuspicion(text: string, evidence: Evidence): string[] {
 
 /** Undefined if none was masked. */
 export function describeWords(text: string, evidence: Evidence): string | undefined {
-  const words = suspectWords(evidence).sort((a, b) => logOddsOf(b) - logOddsOf(a));
-  const quoted = (word: Word): string => `“${excerpt(textOf(text, word), 40)}”`;
-  const likely = words.filter((word) => replacedProbability(word) >= 0.5).slice(0, MOST_NAMED);
-  if (likely.length > 0) return `${listed(likely.map(quoted))} ${likely.length === 1 ? 'looks' : 'look'} swapped in`;
-  return words[0] && `${quoted(words[0])} fits least`;
+  const words = likelyWords(evidence).slice(0, MOST_NAMED);
+  if (!words[0]) return undefined;
+  const named = listed(words.map((word) => `“${excerpt(textOf(text, word), 40)}”`));
+  return logOddsOf(words[0]) < 0
+    ? `${named} fits least`
+    : `${named} ${words.length === 1 ? 'looks' : 'look'} swapped in`;
 }

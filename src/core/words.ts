@@ -28,6 +28,13 @@ export function suspectWords({ masking }: Evidence): Word[] {
   return wordsOf(tokens).filter((word) => suspects.some((suspect) => overlaps(suspect, word)));
 }
 
+/** The suspects that were more likely replaced than not, the likeliest first. Failing that, the one that fits least. */
+export function likelyWords(evidence: Evidence): Word[] {
+  return suspectWords(evidence)
+    .sort((a, b) => logOddsOf(b) - logOddsOf(a))
+    .filter((word, rank) => rank === 0 || logOddsOf(word) >= 0);
+}
+
 /** A word is as likely to have been replaced as its most suspect piece. */
 export function logOddsOf(word: Word): number {
   return maxBy(word.pieces, (piece) => piece.logOdds).logOdds;

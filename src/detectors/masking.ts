@@ -4,6 +4,7 @@ import { andThen, type Attempt, isFailure, itemAt, mapSuccess } from '../core/fa
 import type { Discriminator, Prediction, Token, Victim } from '../core/models';
 import { type Query, withText } from '../core/query';
 import { applyEdits, shifted, type Span, textOf } from '../core/span';
+import { ALLOWED, withAllowed } from './allowed-words';
 import type { Intervention } from './interventions';
 import { inWindows, mostSuspect } from './windows';
 
@@ -105,16 +106,12 @@ export class MaskingDetector implements Detector {
       signal,
     );
     return scored.map((attempt, index) =>
-      mapSuccess(attempt, (tokens): Attempt<Located> => {
-        if (tokens.length === 0) return { reason: 'the text holds nothing that the discriminator can read' };
+      mapSuccess(attempt, (rated): Attempt<Located> => {
+        if (rated.length === 0) return { reason: 'the text holds nothing that the discriminator can read' };
         const { text, pair, source } = itemAt(queries, index);
-        return {
-          text,
-          pair,
-          source,
-          tokens,
-          suspects: this.method.choose(text, tokens).sort((a, b) => a.start - b.start),
-        };
+        const tokens = withAllowed(rated, itemAt(queries, index));
+        const chosen = this.method.choose(text, tokens).filter(({ logOdds }) => logOdds !== ALLOWED);
+        return { text, pair, source, tokens, suspects: chosen.sort((a, b) => a.start - b.start) };
       }),
     );
   }

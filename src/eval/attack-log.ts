@@ -5,11 +5,12 @@ import { excerpt, listed } from '../core/phrases';
 import { type Pair, type Query, sidesOf, withText } from '../core/query';
 import { applyEdits, textOf } from '../core/span';
 import { type Unmarked, unmarked } from '../formats/attack-marks';
+import { bytesIn } from '../formats/bytes';
 import { rowsOfTable } from '../formats/delimited';
 import { linesOfBytes } from '../formats/lines';
 import type { Row } from '../formats/rows';
 import type { Reworded } from '../rewording/words';
-import { bytesIn, describeFileError } from '../scan/input';
+import { describeFileError } from '../scan/input';
 
 const RESULTS = ['Successful', 'Failed', 'Skipped'] as const;
 

@@ -62,7 +62,7 @@ export async function calibrate(
 export function fitThreshold(
   scores: readonly number[],
   goal: Goal,
-): Pick<Calibration, 'threshold' | 'rows' | 'flagged' | 'falseAlarms'> {
+): Pick<Calibration, 'threshold' | 'rows' | 'flagged' | 'falseAlarms' | 'cleanScores'> {
   const rows = scores.length;
   const ranked = scores.toSorted((a, b) => b - a);
   const allowed = 'falseAlarms' in goal ? alarmsAllowed(goal.falseAlarms, rows) : goal.reviewBudget;
@@ -74,7 +74,16 @@ export function fitThreshold(
   const flagged = ranked.findIndex((score) => score <= threshold);
   if (!('falseAlarms' in goal)) return { threshold, rows, flagged };
   const [low, high] = [0.975, 0.025].map((chance) => Number(rateAt(chance, flagged, rows).toPrecision(3)));
-  return { threshold, rows, flagged, falseAlarms: { asked: goal.falseAlarms, low: low ?? 0, high: high ?? 1 } };
+  const cleanScores = ranked
+    .filter((_, index) => Number.isInteger(Math.log2(index + 1)))
+    .map((score) => Number(score.toPrecision(6)));
+  return {
+    threshold,
+    rows,
+    flagged,
+    falseAlarms: { asked: goal.falseAlarms, low: low ?? 0, high: high ?? 1 },
+    cleanScores,
+  };
 }
 
 /** As many as make the expected rate no more than was asked, and twice that unlikely. */

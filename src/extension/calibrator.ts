@@ -35,7 +35,6 @@ export class Calibrator {
     await this.server.configure();
     const lines = asSentences(result.lines);
     this.log.info(lines.join('\n'));
-    lines.push('Open files follow at once. Scan again to update the Findings view.');
     await window.showInformationMessage('RTD-Guard is calibrated.', { modal: true, detail: lines.join('\n\n') });
   }
 }

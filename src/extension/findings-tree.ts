@@ -12,11 +12,14 @@ import {
   workspace,
 } from 'vscode';
 import { count, excerpt } from '../core/phrases';
-import { type CheckedItem, type Listing, MOST_LISTED, type UncheckedItem } from '../protocol';
-import { checkedIn, type Findings, isOutdated } from './findings';
+import { type CheckedItem, EDITOR_LIMITS, type Listing, type UncheckedItem } from '../protocol';
+import { checkedIn, type Findings } from './findings';
 
 export const OPEN_FINDING_COMMAND = 'rtdGuard.openFinding';
 export const FINDINGS_VIEW = 'rtdGuard.findings';
+
+/** The tree grows slow beyond this many under one node. */
+const MOST_CHILDREN = 2000;
 
 interface Node extends Readonly<TreeItem> {
   readonly children?: () => Node[];
@@ -28,20 +31,16 @@ export class FindingsTree implements TreeDataProvider<Node>, Disposable {
   readonly onDidChangeTreeData = this.changed.event;
   private readonly view = window.createTreeView(FINDINGS_VIEW, { treeDataProvider: this, showCollapseAll: true });
   private readonly listeners: Disposable;
-  private activity: string | undefined;
 
   constructor(private readonly findings: Findings) {
-    const refresh = (): void => {
-      this.showActivity(this.activity);
-      this.changed.fire(undefined);
-    };
-    this.listeners = Disposable.from(this.view, this.changed, findings.onDidChange(refresh));
-  }
-
-  /** Without one, the outcome of the last scan is shown. */
-  showActivity(activity: string | undefined): void {
-    this.activity = activity;
-    this.view.message = activity ?? this.findings.lastScan?.outcome;
+    const showActivity = (): void => void (this.view.message = findings.activity.message);
+    showActivity();
+    this.listeners = Disposable.from(
+      this.view,
+      this.changed,
+      findings.onDidChange(() => this.changed.fire(undefined)),
+      findings.onDidChangeActivity(showActivity),
+    );
   }
 
   getTreeItem(node: Node): TreeItem {
@@ -56,6 +55,7 @@ export class FindingsTree implements TreeDataProvider<Node>, Disposable {
       listings.filter(({ items }) => items.length > 0 === hasItems),
     );
     return [
+      ...(listings.length > 0 ? [REVIEW] : []),
       ...capped(noted ?? [], (listing) => fileNode(listing, TreeItemCollapsibleState.Expanded)),
       ...group('Files with nothing flagged', 'clear', 'pass', clear ?? [], (listing) =>
         fileNode(listing, TreeItemCollapsibleState.Collapsed),
@@ -73,22 +73,29 @@ export class FindingsTree implements TreeDataProvider<Node>, Disposable {
   }
 }
 
+const REVIEW: Node = {
+  label: 'Review the findings',
+  iconPath: new ThemeIcon('checklist'),
+  command: { title: 'Review', command: 'rtdGuard.review' },
+};
+
 function fileNode(listing: Listing, collapsibleState: TreeItemCollapsibleState): Node {
-  const { counts, labelDoubts, items, fields } = listing;
+  const { items, counts, judgedFine, labelDoubts, fields, isOutdated } = listing;
   const uri = Uri.parse(listing.uri);
   const [flagged = [], doubts = []] = ['flagged', 'clear'].map((status) =>
     checkedIn(items).filter((item) => item.status === status),
   );
   const unchecked = items.filter((item) => item.status === 'unchecked');
   const nodeOf = (item: UncheckedItem): Node => uncheckedNode(uri, item);
+  const open = counts.flagged - judgedFine;
   const summary = [
-    isOutdated(listing) && 'changed since the scan',
-    flagged.length > 0 &&
-      `${flagged.length < counts.flagged ? `the worst ${count(flagged.length)} of ` : ''}${count(counts.flagged)} flagged`,
+    isOutdated && 'changed since the scan',
+    open > 0 && `${flagged.length < open ? `the worst ${count(flagged.length)} of ` : ''}${count(open)} flagged`,
+    judgedFine > 0 && `${count(judgedFine)} judged fine`,
     counts.unchecked > 0 && `${count(counts.unchecked)} unchecked`,
-    items.length === 0 && (counts.clear > 0 ? `${count(counts.clear)} clear` : 'no text'),
+    items.length + judgedFine === 0 && (counts.clear > 0 ? `${count(counts.clear)} clear` : 'no text'),
   ];
-  const uncheckedRows = unchecked.length < MOST_LISTED ? unchecked.length : counts.unchecked;
+  const uncheckedRows = unchecked.length < EDITOR_LIMITS.diagnostics ? unchecked.length : counts.unchecked;
   return {
     id: `${collapsibleState} ${listing.uri}`,
     label: workspace.asRelativePath(uri),
@@ -102,7 +109,7 @@ function fileNode(listing: Listing, collapsibleState: TreeItemCollapsibleState):
         ? unchecked.map(nodeOf)
         : group('Unchecked', `unchecked ${listing.uri}`, 'question', unchecked, nodeOf, uncheckedRows)),
       ...group('Possible label errors', `labels ${listing.uri}`, 'tag', doubts, checkedNode, labelDoubts),
-      ...capped(flagged, checkedNode, counts.flagged),
+      ...capped(flagged, checkedNode, open),
     ],
   };
 }
@@ -117,18 +124,27 @@ function fieldsNode(uri: Uri, { description, isGuessed }: NonNullable<Listing['f
   };
 }
 
-function checkedNode({ status, key, subject, score, place, hasOddCharacters, explanation }: CheckedItem): Node {
+function checkedNode({
+  status,
+  id,
+  excerpt: text,
+  score,
+  hasOddCharacters,
+  headline,
+  verdict,
+  location,
+}: CheckedItem): Node {
   const mark = hasOddCharacters ? 'Odd characters' : score.toFixed(2);
   return {
-    id: `${subject.uri} ${key}`,
-    label: `${status === 'clear' ? '' : `${mark}  `}${excerpt(subject.text, 80)}`,
-    description: place,
-    tooltip: `${subject.title}\n\n${excerpt(subject.text, 600)}\n\n${explanation}`,
+    id,
+    label: `${status === 'clear' ? '' : `${mark}  `}${excerpt(text, 80)}`,
+    description: [verdict ?? [], location.place].flat().join(', '),
+    tooltip: `${text}\n\n${headline}`,
     iconPath:
       status === 'clear'
         ? new ThemeIcon('tag')
         : new ThemeIcon('warning', new ThemeColor('problemsWarningIcon.foreground')),
-    command: { title: 'Open', command: OPEN_FINDING_COMMAND, arguments: [subject.uri, key] },
+    command: { title: 'Open', command: OPEN_FINDING_COMMAND, arguments: [id] },
   };
 }
 
@@ -165,8 +181,6 @@ function group<T>(
 }
 
 function capped<T>(items: readonly T[], nodeOf: (item: T) => Node, total = items.length): Node[] {
-  const nodes = items.slice(0, MOST_LISTED).map(nodeOf);
-  return nodes.length < total
-    ? [...nodes, new TreeItem(`Showing ${count(nodes.length)} of ${count(total)}. "rtd-guard scan" lists them all.`)]
-    : nodes;
+  const nodes = items.slice(0, MOST_CHILDREN).map(nodeOf);
+  return nodes.length < total ? [...nodes, new TreeItem(`Showing ${count(nodes.length)} of ${count(total)}`)] : nodes;
 }

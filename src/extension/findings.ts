@@ -1,13 +1,17 @@
-import { statSync } from 'node:fs';
-import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
-import { dirname, sep } from 'node:path';
-import { type Disposable, EventEmitter, type LogOutputChannel, Uri } from 'vscode';
-import { codeOf, messageOf } from '../core/failure';
-import { type CheckedItem, type Listing, MOST_LISTED, type ScanItem, type ScanResult } from '../protocol';
+import { Disposable, EventEmitter, type Memento, type Uri } from 'vscode';
+import { VERDICTS_FILE } from '../core/review';
+import {
+  type Activity,
+  type CheckedItem,
+  type Listing,
+  type ScanItem,
+  type ScanResult,
+  toExtension,
+  toServer,
+} from '../protocol';
+import type { Server } from './server';
 
-/** A file of another version is left unread. Scanning again brings its findings back from the result cache. */
-const VERSION = 1;
-const SAVE_INTERVAL_MS = 10_000;
+const LAST_SCAN = 'lastScan';
 
 export interface LastScan extends Pick<ScanResult, 'skipped' | 'models'> {
   readonly paths: readonly string[];
@@ -15,29 +19,38 @@ export interface LastScan extends Pick<ScanResult, 'skipped' | 'models'> {
   readonly isFinished: boolean;
 }
 
-interface Saved {
-  readonly version: number;
-  readonly listings: readonly Listing[];
-  readonly lastScan: LastScan | undefined;
-}
-
-/** What scans from disk have found, by file. It is kept in the workspace's storage, so it outlives the window. */
+/** The server's latest word on what scans have found, and how the last scan went. */
 export class Findings implements Disposable {
-  lastScan: LastScan | undefined;
-  readonly loaded: Promise<void>;
   private readonly changed = new EventEmitter<void>();
   readonly onDidChange = this.changed.event;
-  private readonly byUri = new Map<string, Listing>();
-  /** The files that the present scan has reached. Any other still shows what an earlier scan found. */
-  private readonly reached = new Set<string>();
-  private saving = Promise.resolve();
-  private savedAt = -Infinity;
+  private readonly activityChanged = new EventEmitter<void>();
+  readonly onDidChangeActivity = this.activityChanged.event;
+  private byUri = new Map<string, Listing>();
+  private progress: string | undefined;
+  private readonly listeners: Disposable;
 
   constructor(
-    private readonly file: string,
-    private readonly log: LogOutputChannel,
+    private readonly memory: Memento,
+    private readonly server: Server,
   ) {
-    this.loaded = this.load();
+    const listener = server.on(toExtension.listings, ({ changed, uris }) => {
+      const known = new Map([...this.byUri, ...changed.map((listing) => [listing.uri, listing] as const)]);
+      this.byUri = new Map(uris.flatMap((uri) => known.get(uri) ?? []).map((listing) => [listing.uri, listing]));
+      this.changed.fire();
+    });
+    this.listeners = Disposable.from(this.changed, this.activityChanged, listener);
+  }
+
+  get lastScan(): LastScan | undefined {
+    return this.memory.get<LastScan>(LAST_SCAN);
+  }
+
+  get activity(): Activity {
+    if (this.progress !== undefined) return { state: 'running', message: this.progress };
+    return {
+      state: this.lastScan?.isFinished === false ? 'unfinished' : 'idle',
+      message: this.lastScan?.outcome ?? '',
+    };
   }
 
   get listings(): Listing[] {
@@ -48,107 +61,52 @@ export class Findings implements Disposable {
     return this.byUri.get(uri);
   }
 
-  itemAt(uri: string, key: string): CheckedItem | undefined {
-    return checkedIn(this.of(uri)?.items ?? []).find((item) => item.key === key);
-  }
-
   /** If the window closes before `end`, the next one says so. */
-  begin(paths: readonly string[]): void {
-    this.reached.clear();
+  async begin(paths: readonly string[]): Promise<void> {
     const outcome = 'The last scan was interrupted, so some rows were not checked. Resume it to go on.';
-    this.lastScan = { paths, outcome, isFinished: false, skipped: [], models: [] };
-    this.savedAt = -Infinity;
-    this.changed.fire();
+    await this.remember({ paths, outcome, isFinished: false, skipped: [], models: [] });
   }
 
-  update(updates: readonly Listing[]): void {
-    for (const update of updates) {
-      const earlier = this.reached.has(update.uri) ? (this.of(update.uri)?.items ?? []) : [];
-      this.reached.add(update.uri);
-      this.byUri.set(update.uri, { ...update, items: shortlist([...earlier, ...update.items]) });
-    }
-    this.changed.fire();
-    if (performance.now() - this.savedAt > SAVE_INTERVAL_MS) void this.save();
+  /** Undefined when no scan runs. */
+  showProgress(progress: string | undefined): void {
+    this.progress = progress;
+    this.activityChanged.fire();
   }
 
   async end(outcome: string, result: ScanResult | undefined): Promise<void> {
-    const paths = this.lastScan?.paths ?? [];
     const isFinished = result !== undefined && !result.isCancelled && result.failure === undefined;
-    this.lastScan = { paths, outcome, isFinished, skipped: result?.skipped ?? [], models: result?.models ?? [] };
-    for (const { uri } of isFinished ? this.listings : []) {
-      const isCovered = paths.some((path) => (Uri.parse(uri).fsPath + sep).startsWith(path + sep));
-      if (isCovered && !this.reached.has(uri)) this.byUri.delete(uri);
-    }
-    this.changed.fire();
-    await this.save();
+    await this.remember({
+      paths: this.lastScan?.paths ?? [],
+      outcome,
+      isFinished,
+      skipped: result?.skipped ?? [],
+      models: result?.models ?? [],
+    });
   }
 
   async clear(): Promise<void> {
-    this.byUri.clear();
-    this.lastScan = undefined;
-    this.changed.fire();
-    await this.save();
+    await this.server.notify(toServer.clearFindings, {});
+    await this.remember(undefined);
   }
 
   /** To be called when a file may have changed on disk. */
-  touch(uri: Uri): void {
-    if (this.byUri.has(uri.toString())) this.changed.fire();
+  async touch(uri: Uri): Promise<void> {
+    const matters = this.byUri.has(uri.toString()) || uri.path.endsWith(VERDICTS_FILE);
+    if (matters && this.server.isRunning) await this.server.notify(toServer.touch, { uri: uri.toString() });
   }
 
   dispose(): void {
-    this.changed.dispose();
+    this.listeners.dispose();
   }
 
-  private async load(): Promise<void> {
-    try {
-      const saved = JSON.parse(await readFile(this.file, 'utf8')) as Saved;
-      if (saved.version !== VERSION) return;
-      for (const listing of saved.listings) this.byUri.set(listing.uri, listing);
-      this.lastScan = saved.lastScan;
-      this.changed.fire();
-    } catch (error) {
-      if (codeOf(error) !== 'ENOENT') {
-        this.log.warn(`The last scan's findings cannot be read (${messageOf(error)}). Scan again.`);
-      }
-    }
-  }
-
-  private save(): Promise<void> {
-    this.savedAt = performance.now();
-    const write = async (): Promise<void> => {
-      const saved: Saved = { version: VERSION, listings: this.listings, lastScan: this.lastScan };
-      await mkdir(dirname(this.file), { recursive: true });
-      await writeFile(`${this.file}.tmp`, JSON.stringify(saved), { mode: 0o600 });
-      await rename(`${this.file}.tmp`, this.file);
-    };
-    return (this.saving = this.saving.then(write).catch((error: unknown) => {
-      this.log.warn(`The findings cannot be saved (${messageOf(error)}), so they last only as long as this window.`);
-    }));
-  }
-}
-
-/** Whether the file is no longer what was scanned, so that the places of its findings cannot be trusted. */
-export function isOutdated({ uri, size, mtimeMs }: Listing): boolean {
-  try {
-    const now = statSync(Uri.parse(uri).fsPath);
-    return now.size !== size || now.mtimeMs !== mtimeMs;
-  } catch {
-    return mtimeMs !== 0;
+  private async remember(lastScan: LastScan | undefined): Promise<void> {
+    const saved = this.memory.update(LAST_SCAN, lastScan);
+    this.changed.fire();
+    this.activityChanged.fire();
+    await saved;
   }
 }
 
 export function checkedIn(items: readonly ScanItem[]): CheckedItem[] {
   return items.filter((item) => item.status !== 'unchecked');
-}
-
-/** The worst flagged, then the worst label doubts, then the unchecked, of which those about the whole file come first. */
-function shortlist(items: readonly ScanItem[]): ScanItem[] {
-  const ranked = checkedIn(items).sort((a, b) => b.score - a.score);
-  const unchecked = items.filter((item) => item.status === 'unchecked');
-  const kinds = [
-    ranked.filter(({ status }) => status === 'flagged'),
-    ranked.filter(({ status }) => status === 'clear'),
-    unchecked.sort((a, b) => Number(a.place !== undefined) - Number(b.place !== undefined)),
-  ];
-  return kinds.flatMap<ScanItem>((kind) => kind.slice(0, MOST_LISTED));
 }

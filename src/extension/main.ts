@@ -1,6 +1,6 @@
-import { commands, type ExtensionContext, Uri, window, workspace } from 'vscode';
+import { commands, type ExtensionContext, Uri, ViewColumn, window, workspace } from 'vscode';
 import { messageOf } from '../core/failure';
-import { OPEN_PANEL_COMMAND } from '../protocol';
+import { ALLOW_WORD_COMMAND, JUDGE_COMMAND, OPEN_PANEL_COMMAND } from '../protocol';
 import { Calibrator } from './calibrator';
 import { Connector } from './connector';
 import { Consent } from './consent';
@@ -9,10 +9,13 @@ import { DocumentStates } from './document-states';
 import { chooseFields } from './field-chooser';
 import { Findings } from './findings';
 import { FindingsTree, OPEN_FINDING_COMMAND } from './findings-tree';
+import { HandOn } from './hand-on';
 import { Hosts } from './hosts';
+import { Navigator } from './navigator';
 import { Notices, tell } from './notices';
 import { Panel } from './panel';
-import { Records } from './records';
+import { provideRecords } from './records';
+import { Reviewer } from './reviewer';
 import { ScanDiagnostics } from './scan-diagnostics';
 import { Scans } from './scans';
 import { Server } from './server';
@@ -25,20 +28,19 @@ let server: Server | undefined;
 
 export function activate(context: ExtensionContext): void {
   const log = window.createOutputChannel('RTD-Guard', { log: true });
+  const storage = Uri.joinPath(context.storageUri ?? context.globalStorageUri, 'findings').fsPath;
   const connection = (server = new Server(context.asAbsolutePath('dist/server.js'), log, () =>
-    readSettings(consent.isGiven),
+    readSettings(consent.isGiven, storage),
   ));
   const consent: Consent = new Consent(context.globalState, connection);
   const states = new DocumentStates(connection);
-  const panel = new Panel(context.extensionUri, connection);
-  const findings = new Findings(
-    Uri.joinPath(context.storageUri ?? context.globalStorageUri, 'findings.json').fsPath,
-    log,
-  );
-  const tree = new FindingsTree(findings);
-  const diagnostics = new ScanDiagnostics(findings, states, connection);
-  const scans = new Scans({ server: connection, consent, findings, tree, log });
-  const subjects = new Subjects(connection, consent, panel, findings);
+  const findings = new Findings(context.workspaceState, connection);
+  const navigator = new Navigator(connection, findings);
+  const panel = new Panel({ root: context.extensionUri, server: connection, consent, findings, navigator });
+  const scans = new Scans({ server: connection, consent, findings, log });
+  const subjects = new Subjects(connection, consent, panel);
+  const reviewer = new Reviewer(connection, findings);
+  const handOn = new HandOn(connection, consent, findings);
   const hosts = new Hosts(context.secrets, connection);
   const connector = new Connector(connection, consent, hosts, log);
   const calibrator = new Calibrator(connection, consent, log);
@@ -58,6 +60,12 @@ export function activate(context: ExtensionContext): void {
       if (!dataset) return void tell('info', 'Open a dataset, or choose one in the Explorer.');
       if (await chooseFields(connection, dataset)) await scans.followFields(dataset);
     },
+    'rtdGuard.review': () => panel.showQueue(),
+    'rtdGuard.undoVerdict': () => reviewer.undo(),
+    'rtdGuard.nextFinding': () => navigator.step(1),
+    'rtdGuard.previousFinding': () => navigator.step(-1),
+    'rtdGuard.export': handOn.export.bind(handOn),
+    'rtdGuard.report': handOn.report.bind(handOn),
     'rtdGuard.checkSelection': () => subjects.showSelection(),
     'rtdGuard.turnOn': () => consent.turnOn(window.activeTextEditor?.document),
     'rtdGuard.connectClassifier': () => connector.connect(),
@@ -65,7 +73,12 @@ export function activate(context: ExtensionContext): void {
     'rtdGuard.showOutput': () => log.show(),
     'rtdGuard.restart': () => connection.restart(),
     [OPEN_PANEL_COMMAND]: subjects.showPassageAt.bind(subjects),
-    [OPEN_FINDING_COMMAND]: subjects.showFinding.bind(subjects),
+    [OPEN_FINDING_COMMAND]: async (id: string) => {
+      await navigator.open(id, { viewColumn: ViewColumn.One, preserveFocus: true });
+      panel.showQueue(id);
+    },
+    [JUDGE_COMMAND]: reviewer.judge.bind(reviewer),
+    [ALLOW_WORD_COMMAND]: reviewer.allowWord.bind(reviewer),
   };
   context.subscriptions.push(
     log,
@@ -73,9 +86,9 @@ export function activate(context: ExtensionContext): void {
     states,
     panel,
     findings,
-    tree,
-    diagnostics,
-    new Records(findings, connection),
+    new FindingsTree(findings),
+    new ScanDiagnostics(findings, states, connection),
+    provideRecords(connection),
     new Decorations(states),
     new StatusItem(states),
     new Notices(connection, context.globalState, log),
@@ -93,7 +106,7 @@ export function activate(context: ExtensionContext): void {
     window.onDidChangeActiveTextEditor(guarded((editor) => consent.offerOnce(editor?.document))),
   );
   void reconfigure();
-  void findings.loaded.then(() => diagnostics.watchVisible());
+  if (findings.lastScan) void guarded(() => connection.started())();
   void guarded(() => consent.offerOnce(window.activeTextEditor?.document))();
 }
 

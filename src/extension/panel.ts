@@ -1,82 +1,140 @@
 import {
   CancellationTokenSource,
   commands,
-  type Disposable,
+  Disposable,
   Uri,
   ViewColumn,
   type Webview,
   type WebviewPanel,
   window,
 } from 'vscode';
-import { isFailure, messageOf } from '../core/failure';
-import type { Token } from '../core/models';
-import { type FromWebview, type Subject, toServer, type ToWebview } from '../protocol';
+import { messageOf } from '../core/failure';
+import {
+  ALLOW_WORD_COMMAND,
+  forPanel,
+  type FromWebview,
+  type PanelMethod,
+  type Subject,
+  type ToWebview,
+} from '../protocol';
+import type { Consent } from './consent';
+import type { Findings } from './findings';
+import type { Navigator } from './navigator';
 import type { Server } from './server';
 
-/** The one webview, which explains one passage at a time. */
+const VIEW_TYPE = 'rtdGuard.panel';
+
+/** These set the models to work, and only the latest of each is worth an answer. */
+const QUESTIONS: readonly PanelMethod[] = ['explain', 'probe', 'originals'];
+
+interface Parts {
+  readonly root: Uri;
+  readonly server: Server;
+  readonly consent: Consent;
+  readonly findings: Findings;
+  readonly navigator: Navigator;
+}
+
+/** The one webview: the review desk, or a single text. It passes the webview's requests on to the server. */
 export class Panel implements Disposable {
   private panel: WebviewPanel | undefined;
-  private shown: Extract<ToWebview, { type: 'show' }> | undefined;
-  /** Only the latest question to the server is worth an answer. */
-  private question = new CancellationTokenSource();
+  /** What waits for the webview to have loaded. */
+  private waiting: ToWebview[] | undefined;
+  private readonly questions = new Map<PanelMethod, CancellationTokenSource>();
+  private readonly listeners: Disposable;
 
-  constructor(
-    private readonly root: Uri,
-    private readonly server: Server,
-  ) {}
+  constructor(private readonly parts: Parts) {
+    this.listeners = Disposable.from(
+      parts.findings.onDidChange(() => this.postChange()),
+      parts.findings.onDidChangeActivity(() => this.postChange()),
+      window.registerWebviewPanelSerializer(VIEW_TYPE, {
+        deserializeWebviewPanel: (panel) => Promise.resolve(this.adopt(panel)),
+      }),
+    );
+  }
 
-  async show(subject: Subject, { preserveFocus = false } = {}): Promise<void> {
-    if (this.panel) this.panel.reveal(undefined, preserveFocus);
-    else this.panel = this.create(preserveFocus);
-    this.post((this.shown = { type: 'show', subject }));
-    const { token } = this.nextQuestion();
-    const explanation = await (
-      await this.server.started()
-    )
-      .sendRequest(toServer.explain, subject, token)
-      .catch(asFailure);
-    if (!token.isCancellationRequested) this.post((this.shown = { type: 'show', subject, explanation }));
+  show(subject: Subject): void {
+    this.reveal(ViewColumn.Beside, { type: 'show', subject });
+  }
+
+  /** @param id of a finding that the editor shows beside it. */
+  showQueue(id?: string): void {
+    this.reveal(id === undefined ? ViewColumn.Active : ViewColumn.Two, { type: 'showQueue', id });
   }
 
   dispose(): void {
-    this.panel?.dispose();
+    this.listeners.dispose();
   }
 
-  private create(preserveFocus: boolean): WebviewPanel {
-    const localResourceRoots = ['dist', 'media'].map((folder) => Uri.joinPath(this.root, folder));
-    const panel = window.createWebviewPanel(
-      'rtdGuard.panel',
-      'RTD-Guard',
-      { viewColumn: ViewColumn.Beside, preserveFocus },
-      { enableScripts: true, localResourceRoots },
-    );
-    panel.webview.html = pageFor(panel.webview, this.root);
+  private reveal(column: ViewColumn, message: ToWebview): void {
+    if (this.panel) {
+      this.panel.reveal(this.panel.viewColumn === ViewColumn.One && column === ViewColumn.Two ? column : undefined);
+    } else this.adopt(window.createWebviewPanel(VIEW_TYPE, 'RTD-Guard', column, { retainContextWhenHidden: true }));
+    if (this.waiting) this.waiting.push(message);
+    else this.post(message);
+  }
+
+  private adopt(panel: WebviewPanel): void {
+    const { root } = this.parts;
+    this.panel?.dispose();
+    [this.panel, this.waiting] = [panel, []];
+    panel.webview.options = {
+      enableScripts: true,
+      localResourceRoots: ['dist', 'media'].map((folder) => Uri.joinPath(root, folder)),
+    };
+    panel.webview.html = pageFor(panel.webview, root);
     panel.webview.onDidReceiveMessage((message: FromWebview) => this.receive(message));
     panel.onDidDispose(() => {
       this.panel = undefined;
-      this.question.cancel();
+      for (const question of this.questions.values()) question.cancel();
     });
-    return panel;
   }
 
-  private async receive(message: FromWebview): Promise<void> {
-    if (message.type === 'chooseVictim') await commands.executeCommand('rtdGuard.connectClassifier');
-    else if (message.type === 'probe') await this.probe(message.id, message.suspects);
-    else if (this.shown) this.post(this.shown);
+  private receive(message: FromWebview): unknown {
+    switch (message.type) {
+      case 'ready':
+        for (const held of this.waiting?.length ? this.waiting : [{ type: 'showQueue' } as const]) this.post(held);
+        this.waiting = undefined;
+        return this.postChange();
+      case 'ask':
+        return this.ask(message.method, message.params).then((result) =>
+          this.post({ type: 'answer', id: message.id, result }),
+        );
+      case 'open': {
+        const viewColumn = this.panel?.viewColumn === ViewColumn.One ? ViewColumn.Two : ViewColumn.One;
+        return this.parts.navigator.open(message.id, { viewColumn, preserveFocus: true });
+      }
+      case 'allowWord':
+        return commands.executeCommand(ALLOW_WORD_COMMAND, message.uri, message.word);
+      case 'export':
+      case 'report': {
+        const { uri, threshold } = message.scope;
+        return commands.executeCommand(`rtdGuard.${message.type}`, uri && Uri.parse(uri), { threshold });
+      }
+      default:
+        return commands.executeCommand(COMMANDS[message.type]);
+    }
   }
 
-  private async probe(id: number, suspects: readonly Token[]): Promise<void> {
-    const { subject, explanation } = this.shown ?? {};
-    if (!subject || !explanation || isFailure(explanation)) return;
-    const { token } = this.nextQuestion();
-    const request = { subject, evidence: explanation.assessment.evidence, suspects };
-    const probe = await (await this.server.started()).sendRequest(toServer.probe, request, token).catch(asFailure);
-    if (!token.isCancellationRequested) this.post({ type: 'probed', id, probe });
+  private async ask(method: PanelMethod, params: object & { readonly subject?: Subject }): Promise<object> {
+    const { server, consent } = this.parts;
+    const question = new CancellationTokenSource();
+    if (QUESTIONS.includes(method)) {
+      this.questions.get(method)?.cancel();
+      this.questions.set(method, question);
+    }
+    try {
+      if (method === 'explain' && !(await consent.allowsCommand(params.subject && Uri.parse(params.subject.uri)))) {
+        return { reason: 'The models have not been downloaded.' };
+      }
+      return await (await server.started()).sendRequest<object>(forPanel[method].method, params, question.token);
+    } catch (error) {
+      return { reason: messageOf(error) };
+    }
   }
 
-  private nextQuestion(): CancellationTokenSource {
-    this.question.cancel();
-    return (this.question = new CancellationTokenSource());
+  private postChange(): void {
+    this.post({ type: 'changed', activity: this.parts.findings.activity });
   }
 
   private post(message: ToWebview): void {
@@ -84,9 +142,11 @@ export class Panel implements Disposable {
   }
 }
 
-function asFailure(error: unknown): { reason: string } {
-  return { reason: messageOf(error) };
-}
+const COMMANDS = {
+  chooseVictim: 'rtdGuard.connectClassifier',
+  scan: 'rtdGuard.scanWorkspace',
+  scanAgain: 'rtdGuard.resumeScan',
+};
 
 /** The page holds none of the user's text. That arrives as messages, and is only ever set as text nodes. */
 function pageFor(webview: Webview, root: Uri): string {
@@ -100,6 +160,7 @@ function pageFor(webview: Webview, root: Uri): string {
     <meta name="viewport" content="width=device-width, initial-scale=1">
     <title>RTD-Guard</title>
     <link rel="stylesheet" href="${address('media/panel.css')}">
+    <link rel="stylesheet" href="${address('media/desk.css')}">
   </head>
   <body><script nonce="${nonce}" src="${address('dist/webview.js')}"></script></body>
 </html>`;

@@ -2,9 +2,8 @@ import { Diagnostic, DiagnosticSeverity, Disposable, languages, Range, Uri, wind
 import { count, plural } from '../core/phrases';
 import { EDITOR_LIMITS, type Listing, type ScanItem, toServer } from '../protocol';
 import type { DocumentStates } from './document-states';
-import { type Findings, isOutdated } from './findings';
+import type { Findings } from './findings';
 import { fromWire } from './ranges';
-import { recordUriOf } from './records';
 import type { Server } from './server';
 
 /** Puts the findings of scans in the Problems list, for the files that are not being checked as they are edited. */
@@ -20,7 +19,10 @@ export class ScanDiagnostics implements Disposable {
   ) {
     this.listeners = Disposable.from(
       this.collection,
-      findings.onDidChange(() => this.update()),
+      findings.onDidChange(() => {
+        this.update();
+        this.watchVisible();
+      }),
       states.onDidChangeChecked(() => this.update()),
       window.onDidChangeVisibleTextEditors(() => this.watchVisible()),
     );
@@ -31,7 +33,7 @@ export class ScanDiagnostics implements Disposable {
   }
 
   /** A file with findings gets its hovers and shades once it is looked at. */
-  watchVisible(): void {
+  private watchVisible(): void {
     for (const { document } of window.visibleTextEditors) {
       const listing = this.findings.of(document.uri.toString());
       if (listing?.isEditable && listing.items.length > 0) {
@@ -42,7 +44,7 @@ export class ScanDiagnostics implements Disposable {
 
   private update(): void {
     const wanted = this.findings.listings.filter(
-      (listing) => listing.items.length > 0 && !this.states.isChecked(listing.uri) && !isOutdated(listing),
+      (listing) => listing.items.length > 0 && !this.states.isChecked(listing.uri) && !listing.isOutdated,
     );
     const before = this.shown;
     this.shown = new Map(wanted.map((listing) => [listing.uri, listing]));
@@ -56,11 +58,11 @@ export class ScanDiagnostics implements Disposable {
 
 const TOP = new Range(0, 0, 0, 0);
 
-function diagnosticsOf({ items, counts, labelDoubts }: Listing): Diagnostic[] {
+function diagnosticsOf({ items, counts, judgedFine, labelDoubts }: Listing): Diagnostic[] {
   const diagnostics = items.slice(0, EDITOR_LIMITS.diagnostics).map(diagnosticOf);
-  if (items.length > diagnostics.length) {
-    const total = plural(counts.flagged + counts.unchecked + labelDoubts, 'finding');
-    const message = `Showing ${count(diagnostics.length)} of ${total}, the worst first. The Findings view has more.`;
+  const total = counts.flagged - judgedFine + counts.unchecked + labelDoubts;
+  if (diagnostics.length === EDITOR_LIMITS.diagnostics && total > diagnostics.length) {
+    const message = `Showing ${count(diagnostics.length)} of ${plural(total, 'finding')}, the worst first. The review desk has them all.`;
     diagnostics.push(new Diagnostic(TOP, message, DiagnosticSeverity.Information));
   }
   for (const diagnostic of diagnostics) diagnostic.source = 'RTD-Guard';
@@ -74,15 +76,16 @@ function diagnosticOf(item: ScanItem): Diagnostic {
     const message = `Not checked${line === undefined && place !== undefined ? ` (${place})` : ''}: ${reason}.`;
     return Object.assign(new Diagnostic(range, message, DiagnosticSeverity.Information), { code: 'unchecked' });
   }
-  const { status, range, place, explanation, hasOddCharacters } = item;
+  const { status, headline, hasOddCharacters } = item;
+  const { range, place, record } = item.location;
   const severity = status === 'flagged' ? DiagnosticSeverity.Warning : DiagnosticSeverity.Information;
   const diagnostic = new Diagnostic(
     range ? fromWire(range) : TOP,
-    range ? explanation : `${place}: ${explanation}`,
+    range ? headline : `${place}: ${headline}`,
     severity,
   );
   const kind = hasOddCharacters ? 'characters' : 'substitution';
   // The code is a link to the passage by itself, for where its file cannot show it.
-  diagnostic.code = { value: status === 'flagged' ? kind : 'label', target: recordUriOf(item) };
+  diagnostic.code = { value: status === 'flagged' ? kind : 'label', target: Uri.parse(record) };
   return diagnostic;
 }

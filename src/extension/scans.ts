@@ -14,7 +14,7 @@ import { describeForecast, describeProgress } from '../core/progress';
 import { type Listing, type ScanRequest, type ScanResult, toExtension, toServer } from '../protocol';
 import type { Consent } from './consent';
 import type { Findings } from './findings';
-import { FINDINGS_VIEW, type FindingsTree } from './findings-tree';
+import { FINDINGS_VIEW } from './findings-tree';
 import { asSentences, tell } from './notices';
 import type { Server } from './server';
 import { activeFile, settings } from './settings';
@@ -23,7 +23,6 @@ interface Parts {
   readonly server: Server;
   readonly consent: Consent;
   readonly findings: Findings;
-  readonly tree: FindingsTree;
   readonly log: LogOutputChannel;
 }
 
@@ -35,7 +34,7 @@ export class Scans {
   private redraw = (): void => undefined;
 
   constructor(private readonly parts: Parts) {
-    void parts.findings.loaded.then(() => this.showState());
+    this.showState();
   }
 
   async scanWorkspace(): Promise<ScanResult | undefined> {
@@ -61,7 +60,7 @@ export class Scans {
     const targets = targetsOf(clicked, selected);
     if (!targets || !(await this.mayStart(targets))) return undefined;
     const sample = settings().get<number>('sample', 200);
-    const result = await this.run({ paths: targets.map(({ fsPath }) => fsPath), sample }, () => undefined);
+    const result = await this.run({ paths: targets.map(({ fsPath }) => fsPath), sample });
     if (!isFailure(result) && result.forecast) {
       void this.showForecast(asSentences(describeForecast(result.forecast)), targets);
     } else if (isFailure(result) || !result.isCancelled) void this.showFailure(describeOutcome(result));
@@ -104,16 +103,17 @@ export class Scans {
     const { findings, log } = this.parts;
     if (!(await this.mayStart(targets))) return undefined;
     const paths = targets.map(({ fsPath }) => fsPath);
-    findings.begin(paths);
+    void findings.begin(paths);
     void commands.executeCommand(`${FINDINGS_VIEW}.focus`);
-    let named = targets.length === 1 ? targets[0]?.toString() : undefined;
-    const result = await this.run({ paths }, (updates) => {
-      findings.update(updates);
-      const listing = updates.find(({ uri }) => uri === named);
-      if (!listing) return;
-      named = undefined;
-      void offerFields(listing);
+    const named = targets.length === 1 ? String(targets[0]) : '';
+    const isNew = !findings.of(named);
+    const watcher = findings.onDidChange(() => {
+      const listing = findings.of(named);
+      if (listing) watcher.dispose();
+      if (listing && isNew) void offerFields(listing);
     });
+    const result = await this.run({ paths });
+    watcher.dispose();
     const outcome = describeOutcome(result);
     const saved = findings.end(outcome, isFailure(result) ? undefined : result);
     this.showState();
@@ -126,25 +126,21 @@ export class Scans {
   }
 
   private async mayStart(targets: readonly Uri[]): Promise<boolean> {
-    await this.parts.findings.loaded;
     if (!(await this.parts.consent.allowsCommand(targets[0]))) return false;
     if (this.running) void tell('info', 'RTD-Guard is already scanning. Wait for that scan, or cancel it.');
     return !this.running;
   }
 
-  private async run(
-    request: ScanRequest,
-    onUpdates: (updates: readonly Listing[]) => void,
-  ): Promise<Attempt<ScanResult>> {
+  private async run(request: ScanRequest): Promise<Attempt<ScanResult>> {
     const cancellation = new CancellationTokenSource();
-    const ended = this.withProgress(request, cancellation, onUpdates);
+    const ended = this.withProgress(request, cancellation);
     [this.running, this.isPaused] = [{ cancellation, ended }, false];
     this.showState();
     try {
       return await ended;
     } finally {
       this.running = undefined;
-      this.parts.tree.showActivity(undefined);
+      this.parts.findings.showProgress(undefined);
       this.showState();
     }
   }
@@ -152,9 +148,8 @@ export class Scans {
   private async withProgress(
     request: ScanRequest,
     cancellation: CancellationTokenSource,
-    onUpdates: (updates: readonly Listing[]) => void,
   ): Promise<Attempt<ScanResult>> {
-    const { server, tree } = this.parts;
+    const { server, findings } = this.parts;
     const options = { location: ProgressLocation.Notification, title: 'RTD-Guard', cancellable: true };
     return window.withProgress(options, async (bar, token) => {
       token.onCancellationRequested(() => cancellation.cancel());
@@ -165,14 +160,13 @@ export class Scans {
         const message = this.isPaused ? `Paused at ${pace.replace(/, .*/, '')}` : `Scanning: ${pace}`;
         bar.report({ message, increment: 100 * Math.max(0, fraction - shown) });
         shown = Math.max(shown, fraction);
-        tree.showActivity(`${message}. ${found}`);
+        findings.showProgress(`${message}. ${found}`);
       };
       this.redraw();
-      const listener = server.on(toExtension.scanProgress, ({ updates, counts, progress }) => {
+      const listener = server.on(toExtension.scanProgress, ({ counts, progress }) => {
         [pace, found] = [describeProgress(progress), `So far ${describeCounts(counts)}.`];
         fraction = progress.total ? progress.done / progress.total : fraction;
         this.redraw();
-        onUpdates(updates);
       });
       try {
         return await (await server.started()).sendRequest(toServer.scan, request, cancellation.token);

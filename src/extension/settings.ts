@@ -42,7 +42,7 @@ export function settings(): WorkspaceConfiguration {
   return workspace.getConfiguration('rtdGuard');
 }
 
-export function readSettings(hasConsent: boolean): EditorSettings {
+export function readSettings(hasConsent: boolean, storage: string): EditorSettings {
   const section = settings();
   // A setting cannot be absent, so an empty value stands for that. The command line's cache keys then match ours.
   const isSet = ([, value]: readonly [string, unknown]): boolean =>
@@ -60,6 +60,7 @@ export function readSettings(hasConsent: boolean): EditorSettings {
     noCache: section.get('noCache', false),
     cacheDir: section.get<string>('cacheDir', '') || undefined,
     cacheSize: section.get<number>('cacheSize'),
+    storage,
   };
 }
 

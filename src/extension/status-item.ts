@@ -50,7 +50,7 @@ function appearanceOf(state: DocumentState | undefined): { text: string; tooltip
       command: 'rtdGuard.turnOn',
     };
   }
-  const { counts, pending, rule, unsent, failure } = state;
+  const { counts, judgedFine, pending, rule, unsent, failure } = state;
   if (failure !== undefined) {
     return { text: '$(error) RTD-Guard: not checked', tooltip: failure, command: 'rtdGuard.restart' };
   }
@@ -61,8 +61,7 @@ function appearanceOf(state: DocumentState | undefined): { text: string; tooltip
     command: unsent > 0 ? 'rtdGuard.scanResource' : 'workbench.actions.view.problems',
   };
   if (pending > 0) return { ...details, text: `$(sync~spin) RTD-Guard: ${done} of ${done + pending}` };
-  const parts = (['flagged', 'unchecked'] as const)
-    .filter((status) => counts[status] > 0)
-    .map((status) => `${counts[status]} ${status}`);
+  const shown = { flagged: counts.flagged - judgedFine, 'judged fine': judgedFine, unchecked: counts.unchecked };
+  const parts = Object.entries(shown).flatMap(([name, passages]) => (passages > 0 ? `${passages} ${name}` : []));
   return { ...details, text: `$(shield) RTD-Guard: ${parts.join(', ') || (done > 0 ? 'clear' : 'no text')}` };
 }

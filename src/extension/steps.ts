@@ -1,5 +1,6 @@
 import { type CancellationToken, ProgressLocation, window } from 'vscode';
 import { type Attempt, isFailure } from '../core/failure';
+import { count } from '../core/phrases';
 import { toExtension } from '../protocol';
 import type { Server } from './server';
 
@@ -14,7 +15,7 @@ export function withSteps<T extends object>(
     async (bar, token) => {
       let shown = 0;
       const listener = server.on(toExtension.steps, ({ done, total }) => {
-        bar.report({ message: `${done} of ${total}`, increment: (100 * (done - shown)) / total });
+        bar.report({ message: `${count(done)} of ${count(total)}`, increment: (100 * (done - shown)) / total });
         shown = done;
       });
       try {

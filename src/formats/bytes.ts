@@ -1,4 +1,5 @@
 /** What lies between a text file's bytes and its lines: gzip, and UTF-16. */
+import { createReadStream } from 'node:fs';
 import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import iconv from 'iconv-lite';
@@ -14,24 +15,37 @@ const OTHER_KINDS: Readonly<Record<string, string>> = {
   d0cf11e0: 'an old or encrypted Excel workbook',
 };
 
+/** The file is opened only once it is read from, so that a reader which gives up earlier leaves nothing open. */
+export async function* bytesIn(file: string): AsyncGenerator<Buffer, void> {
+  yield* createReadStream(file) as Bytes;
+}
+
 /** Gives bytes in which a line ends at 0x0A. gzip is known by its first bytes, so standard input can have it too. */
 export async function* unwrapped(source: Bytes, encoding: string | undefined): AsyncGenerator<Buffer, void> {
   if (encoding !== undefined && !iconv.encodingExists(encoding)) {
     throw new Problem(`there is no encoding "${encoding as string}". Give one such as "windows-1252" or "utf-16le"`);
   }
-  let [start, bytes] = await withStart(source);
-  if (start.startsWith('1f8b')) [start, bytes] = await withStart(gunzipped(bytes));
+  const { start, bytes, wide } = await unzipped(source, encoding);
   const kind = OTHER_KINDS[start];
-  const wide = UTF16_BY_MARK[start.slice(0, 4)] ?? (/^utf-?16/i.test(encoding ?? '') ? encoding : undefined);
   for await (const chunk of wide === undefined ? bytes : fromUtf16(bytes, wide)) {
     if (kind !== undefined) throw new Problem(`it is ${kind}, and not text. Give it the right extension`);
     yield chunk;
   }
 }
 
+/** `start` is the first four bytes in hexadecimal, and `wide` names the encoding if it is UTF-16. */
+export async function unzipped(
+  source: Bytes,
+  encoding: string | undefined,
+): Promise<{ start: string; bytes: Bytes; wide: string | undefined }> {
+  let [start, bytes] = await withStart(source);
+  if (start.startsWith('1f8b')) [start, bytes] = await withStart(gunzipped(bytes));
+  const wide = UTF16_BY_MARK[start.slice(0, 4)] ?? (/^utf-?16/i.test(encoding ?? '') ? encoding : undefined);
+  return { start, bytes, wide };
+}
+
 const UTF16_BY_MARK: Readonly<Record<string, string>> = { fffe: 'utf-16le', feff: 'utf-16be' };
 
-/** The first four bytes in hexadecimal, and then all of them. */
 async function withStart(source: Bytes): Promise<[string, Bytes]> {
   const chunks = new Lookahead(
     (async function* () {

@@ -11,6 +11,7 @@ import { MOST_ROW_CHARACTERS } from './limits';
 import { type Line, type Lines, editorLines, wholeLines } from './lines';
 import { Lookahead } from './lookahead';
 import { entriesOfRows, type Row, type Value } from './rows';
+import { atRowLines, splitText } from './splitting/text';
 
 export const csv = delimited('csv', [',', ';', '\t', '|']);
 export const tsv = delimited('tsv', ['\t']);
@@ -25,6 +26,7 @@ function delimited(name: string, delimiters: readonly string[]): TextFormat {
         context,
         { hasColumns: true },
       ),
+    split: splitText(atRowLines),
   };
 }
 

@@ -4,6 +4,7 @@ import type { BinaryFormat, ReadingContext } from './format';
 import { indexOfHeader, isMissing, namesIn, TOP_ROWS } from './header';
 import { Lookahead } from './lookahead';
 import { entriesOfRows, type Row, type Value } from './rows';
+import { type SheetRow, sheetsAsCsv } from './splitting/sheets';
 import { type Cell, Workbook } from './workbook';
 
 /** Each sheet is a table with a header. */
@@ -11,9 +12,11 @@ export const excel: BinaryFormat = {
   name: 'excel',
   extensions: ['.xlsx', '.xlsm'],
   readFile: (context) => entriesOfRows(rowsOf(context), context, { hasColumns: true }),
+  split: (plan, context) => sheetsAsCsv(() => rowsOf({ ...context, onGuess: () => undefined }), plan, context),
+  splitsInto: 'csv',
 };
 
-async function* rowsOf(context: ReadingContext): AsyncGenerator<Row, void> {
+async function* rowsOf(context: ReadingContext): AsyncGenerator<Row & SheetRow, void> {
   let workbook;
   try {
     workbook = await Workbook.open(context.file);
@@ -32,14 +35,14 @@ async function* rowsOfSheet(
   table: string,
   rows: Lookahead<Cell[]>,
   context: ReadingContext,
-): AsyncGenerator<Row, void> {
+): AsyncGenerator<Row & SheetRow, void> {
   const top = await rows.peek(({ length }) => length === TOP_ROWS);
   const texts = top.map((cells) => cells.map(({ text }) => text));
   const titles = indexOfHeader(texts, (name) => namesText(name, context));
   const names = namesIn(texts[titles] ?? []);
   if (isFailure(names)) {
-    await rows.close();
-    yield { table, values: { reason: `the sheet is not read, as ${names.reason}` } };
+    const values = { reason: `the sheet is not read, as ${names.reason}` };
+    for await (const cells of rows.rest()) yield { table, values, cells: valuesOf(cells, new Map()) };
     return;
   }
   if (titles > 0) {
@@ -48,7 +51,9 @@ async function* rowsOfSheet(
   const columns = new Map(top[titles]?.map(({ column }, index) => [column, names[index] ?? column]));
   let passed = 0;
   for await (const cells of rows.rest()) {
-    if (passed++ > titles) yield { table, values: valuesOf(cells, columns) };
+    if (passed++ <= titles) continue;
+    const values = valuesOf(cells, columns);
+    yield { table, values, cells: values };
   }
 }
 

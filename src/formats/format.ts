@@ -2,6 +2,7 @@ import type { OptionLayer, ReadingOptions } from '../core/options';
 import type { Entry } from '../core/passage';
 import type { FieldSample, Fields } from './fields';
 import type { Lines } from './lines';
+import type { Piece, Plan } from './splitting/plan';
 
 /** A bad row is an `Unreadable` entry. A file that cannot be read as a whole throws a `Problem`. */
 export type Format = TextFormat | BinaryFormat;
@@ -18,11 +19,17 @@ export interface BinaryFormat extends Named {
 interface Named {
   readonly name: string;
   readonly extensions: readonly string[];
+  /** Deals a file's rows out to two files. Absent from a format that has no rows. */
+  readonly split?: (plan: Plan, context: ReadingContext) => AsyncIterable<Piece>;
+  /** The name of the format that `split` writes, if it is another. */
+  readonly splitsInto?: string;
 }
 
 export interface ReadingContext {
   readonly file: string;
   readonly options: ReadingOptions & Pick<OptionLayer, 'trustLabels'>;
+  /** Whether passages get their rows' `cells`. */
+  readonly wantsCells?: boolean;
   /** Hears what was guessed about the file. */
   readonly onGuess: (message: string) => void;
   /** Hears of each table of a dataset. No text field is chosen if none fits. */

@@ -1,6 +1,7 @@
 import { parse } from 'jsonc-parser';
 import { type Attempt, Problem } from '../core/failure';
 import type { Place } from '../core/source-map';
+import type { Span } from '../core/span';
 import { NoRows } from './fields';
 import { MOST_ROW_CHARACTERS, TOO_LONG } from './limits';
 import type { Line } from './lines';
@@ -9,12 +10,15 @@ import type { Line } from './lines';
 export interface Item {
   readonly key: string | undefined;
   readonly start: Place;
+  /** Among the characters that were fed, without the space around it. */
+  readonly span: Span;
   readonly json: Attempt<{ readonly text: string }>;
 }
 
 /** An item, or a top-level key, whose end has not come yet. */
 interface Open {
   readonly start: Place;
+  readonly offset: number;
   text: string;
   /** Where it goes on in the present line. */
   from: number;
@@ -34,6 +38,9 @@ export class JsonSplitter {
   private state: 'outside' | 'string' | 'escape' = 'outside';
   private hasBegun = false;
   private rows = 0;
+  /** How many characters came before the present line, and up to the last one that was not a space. */
+  private fed = 0;
+  private inked = 0;
   /** The place of the present line's first character. */
   private origin: Place = { line: 1, column: 1 };
 
@@ -49,7 +56,9 @@ export class JsonSplitter {
         const item = this.step(character, line, at);
         if (item) yield item;
       }
+      if (character > ' ') this.inked = this.fed + at + 1;
     }
+    this.fed += text.length;
     // No string holds a raw line end, so a lost quote does no harm beyond its line.
     if (!goesOn) this.state = 'outside';
     if (this.open) extend(this.open, line, text.length, goesOn ? '' : '\n');
@@ -73,7 +82,7 @@ export class JsonSplitter {
       if (item) this.rows++;
       if (closes) this.listDepth = undefined;
     } else if (this.listDepth !== undefined) {
-      this.open ??= { start: this.placeAt(at), text: '', from: at, fault: undefined };
+      this.open ??= this.openAt(at);
     } else if (this.depth <= 1) {
       this.stepAboveRows(character, line, at);
     }
@@ -85,7 +94,7 @@ export class JsonSplitter {
   private stepAboveRows(character: string, line: Line, at: number): void {
     const before = this.take(line, at)?.json;
     if (character === ':' && before && 'text' in before) this.key = String(parse(before.text));
-    if (character === '"') this.open = { start: this.placeAt(at), text: '', from: at, fault: undefined };
+    if (character === '"') this.open = this.openAt(at);
     if (character === '[') this.listDepth = this.depth + 1;
   }
 
@@ -103,7 +112,17 @@ export class JsonSplitter {
     if (!open) return undefined;
     this.open = undefined;
     extend(open, line, end, '');
-    return { key, start: open.start, json: open.fault === undefined ? { text: open.text } : { reason: open.fault } };
+    const span = { start: open.offset, end: this.inked };
+    return {
+      key,
+      start: open.start,
+      span,
+      json: open.fault === undefined ? { text: open.text } : { reason: open.fault },
+    };
+  }
+
+  private openAt(at: number): Open {
+    return { start: this.placeAt(at), offset: this.fed + at, text: '', from: at, fault: undefined };
   }
 
   private placeAt(offset: number): Place {

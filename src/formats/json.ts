@@ -6,6 +6,8 @@ import { jsonl } from './jsonl';
 import { editorLines, type Line } from './lines';
 import { Lookahead } from './lookahead';
 import { entriesOfRows, type Row } from './rows';
+import { atItems } from './splitting/json';
+import { atRowLines, splitText } from './splitting/text';
 
 /** A list of rows, or an object with such lists under its keys. */
 export const json: TextFormat = {
@@ -13,13 +15,17 @@ export const json: TextFormat = {
   extensions: ['.json'],
   async *read(source, context) {
     const lines = new Lookahead(editorLines(source));
-    const top = await lines.peek((taken) => taken.length > 20 || taken.filter(({ text }) => text.trim()).length > 1);
-    yield* isJsonl(top) ? jsonl.read(lines.rest(), context) : entriesOfRows(rowsOf(lines.rest()), context);
+    yield* (await isJsonl(lines)) ? jsonl.read(lines.rest(), context) : entriesOfRows(rowsOf(lines.rest()), context);
   },
+  split: splitText(async function* (source, plan) {
+    const lines = new Lookahead(source);
+    yield* ((await isJsonl(lines)) ? atRowLines : atItems)(lines.rest(), plan);
+  }),
 };
 
 /** Hugging Face's and Spark's exports are JSONL under this extension. */
-function isJsonl(top: readonly Line[]): boolean {
+async function isJsonl(lines: Lookahead<Line>): Promise<boolean> {
+  const top = await lines.peek((taken) => taken.length > 20 || taken.filter(({ text }) => text.trim()).length > 1);
   const [first, second] = top.filter(({ text }) => text.trim());
   return first?.goesOn === false && /^\s*\{.*\}\s*$/s.test(first.text) && /^\s*\{/.test(second?.text ?? '');
 }

@@ -2,11 +2,13 @@ import type { TextFormat } from './format';
 import { parseRow } from './json-row';
 import { type Lines, wholeLines } from './lines';
 import { entriesOfRows, type Row } from './rows';
+import { atRowLines, LINE_ENDS, splitText } from './splitting/text';
 
 export const jsonl: TextFormat = {
   name: 'jsonl',
   extensions: ['.jsonl', '.ndjson'],
   read: (lines, context) => entriesOfRows(rowsOf(lines), context),
+  split: splitText(atRowLines, LINE_ENDS.feeds),
 };
 
 async function* rowsOf(lines: Lines): AsyncGenerator<Row, void> {

@@ -14,7 +14,7 @@ export interface Line extends Decoded {
 export type Lines = AsyncIterable<Line> | Iterable<Line>;
 
 const [LINE_FEED, CARRIAGE_RETURN] = [0x0a, 0x0d];
-const PART_BYTES = 2 ** 18;
+export const PART_BYTES = 2 ** 18;
 
 /** Splits at line feeds only: U+2028 may stand raw inside a JSON string. */
 export async function* linesOfBytes(

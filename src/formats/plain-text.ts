@@ -4,6 +4,7 @@ import { MappedTextBuilder } from '../core/source-map';
 import type { TextFormat } from './format';
 import { MOST_ROW_CHARACTERS, TOO_LONG } from './limits';
 import { editorLines, type Line, type Lines, wholeLines } from './lines';
+import { atRowLines, splitText } from './splitting/text';
 
 /** Blank lines part the paragraphs. */
 export const plainText = textIn('text', ['.txt', '.text'], paragraphsOf);
@@ -13,16 +14,17 @@ export const textLines = textIn('lines', [], async function* (lines) {
   for await (const line of lines) if (line.text.trim() !== '') yield [line];
 });
 
-function textIn(name: string, extensions: string[], split: (lines: Lines) => AsyncIterable<Line[]>): TextFormat {
+function textIn(name: string, extensions: string[], gather: (lines: Lines) => AsyncIterable<Line[]>): TextFormat {
   return {
     name,
     extensions,
     async *read(lines, { file }) {
       let row = 0;
-      for await (const paragraph of split(wholeLines(editorLines(lines)))) {
+      for await (const paragraph of gather(wholeLines(editorLines(lines)))) {
         yield entryOf(paragraph, { file, row: ++row, line: itemAt(paragraph, 0).number });
       }
     },
+    split: splitText(atRowLines),
   };
 }
 

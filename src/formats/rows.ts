@@ -67,6 +67,7 @@ export async function* entriesOfRows(
         if (problem) continue;
         const origin = { file, ...(table !== undefined && { table }), row: ++row, line };
         if (isFailure(values)) yield { origin, reason: values.reason };
+        else if (context.wantsCells) yield* withCells(reader.entriesOf(values, origin), values);
         else yield* reader.entriesOf(values, origin);
       }
       if (!problem && sample.size > 0 && reader.unseen.size > 0) throw missing(reader.unseen, sample);
@@ -76,6 +77,18 @@ export async function* entriesOfRows(
   }
   if (row === 0 && passedOver[0]) throw passedOver[0].problem;
   for (const { table = '', problem } of passedOver) onGuess(`passed over "${table}", where ${problem.message}`);
+}
+
+const SHOWN = { cells: 50, characters: 300 };
+
+/** Lists of numbers, such as embeddings, are left out. */
+function withCells(entries: Iterable<Entry>, values: readonly Value[]): Entry[] {
+  const shown = values.filter(({ type, field }) => type !== 'number' || !field.endsWith('[]')).slice(0, SHOWN.cells);
+  return Array.from(entries, (entry) => {
+    const others = shown.filter(({ path }) => path !== entry.origin.field);
+    const cells = Object.fromEntries(others.map(({ path, spelling }) => [path, excerpt(spelling, SHOWN.characters)]));
+    return isFailure(entry) ? entry : { ...entry, cells };
+  });
 }
 
 async function firstRowsOfTable(rows: Lookahead<Row>): Promise<Row[]> {

@@ -13,13 +13,16 @@ export interface Cell {
   /** Such as "B" and 7. */
   readonly column: string;
   readonly row: number;
-  readonly type: 'string' | 'number' | 'boolean' | 'formula error';
+  readonly type: 'string' | 'number' | 'date' | 'boolean' | 'formula error';
   readonly text: string;
 }
 
 export class Workbook {
   /** As bytes, which take half the room and hold on to no chunk of XML. */
   private readonly strings: Buffer[] = [];
+  /** By the number of a cell's style. */
+  private dateStyles: boolean[] = [];
+  private epoch = Date.UTC(1899, 11, 30);
 
   private constructor(
     private readonly zip: ZipFile,
@@ -45,6 +48,10 @@ export class Workbook {
       const part = posix.resolve('/xl', attributes.Target ?? '');
       if (attributes.Type?.endsWith('/worksheet')) links.set(attributes.Id, part);
       if (attributes.Type?.endsWith('/sharedStrings')) await this.readStrings(part);
+      if (attributes.Type?.endsWith('/styles')) await this.readStyles(part);
+    }
+    for await (const { attributes } of this.elements('/xl/workbook.xml', 'workbookPr')) {
+      if (['1', 'true'].includes(attributes.date1904 ?? '')) this.epoch = Date.UTC(1904, 0, 1);
     }
     for await (const { attributes } of this.elements('/xl/workbook.xml', 'sheet')) {
       const part = links.get(Object.entries(attributes).find(([name]) => name.endsWith(':id'))?.[1]);
@@ -63,6 +70,20 @@ export class Workbook {
     for await (const item of this.elements(part, 'si')) this.strings.push(Buffer.from(textIn(item)));
   }
 
+  /** A date is a number of days, which only its style tells from any other number. */
+  private async readStyles(part: string): Promise<void> {
+    const dateFormats = new Set(BUILT_IN_DATE_FORMATS);
+    for await (const { attributes } of this.elements(part, 'numFmt')) {
+      const code = attributes.formatCode?.replace(/"[^"]*"|\[[^\]]*\]|[\\_*]./g, '') ?? '';
+      if (/[dyh]|mm/i.test(code) && !attributes.formatCode?.includes('[h')) {
+        dateFormats.add(Number(attributes.numFmtId));
+      }
+    }
+    for await (const { children } of this.elements(part, 'cellXfs')) {
+      this.dateStyles = children.map(({ attributes }) => dateFormats.has(Number(attributes.numFmtId)));
+    }
+  }
+
   /** Only the cells that hold something. */
   private async *rowsIn(part: string): AsyncGenerator<Cell[], void> {
     let row = 0;
@@ -74,10 +95,12 @@ export class Workbook {
   }
 
   private cellOf(cell: Element, row: number, index: number): Cell {
-    const { t: kind = 'n', r: address } = cell.attributes;
+    const { t: kind = 'n', r: address, s: style } = cell.attributes;
     const place = { column: address?.replace(/\d+$/, '') ?? columnAt(index), row };
     const text = textIn(cell);
     if (kind === 'b') return { ...place, type: 'boolean', text: text === '1' ? 'TRUE' : 'FALSE' };
+    const date = kind === 'n' && this.dateStyles[Number(style)] ? dateAfter(this.epoch, parseFloat(text)) : undefined;
+    if (date !== undefined) return { ...place, type: 'date', text: date };
     if (kind === 'n' || kind === 'e') return { ...place, type: kind === 'n' ? 'number' : 'formula error', text };
     const shared = kind === 's' && text !== '' ? this.strings[Number(text)]?.toString() : text;
     if (shared === undefined) throw new Error(`${place.column}${row} points at no text`);
@@ -129,6 +152,16 @@ function textIn({ name, text, children }: Element): string {
     return text.replace(/_x([\da-f]{4})_/gi, (_, code: string) => String.fromCharCode(parseInt(code, 16)));
   }
   return name === 'rPh' ? '' : children.map(textIn).join('');
+}
+
+const BUILT_IN_DATE_FORMATS = [14, 15, 16, 17, 18, 19, 20, 21, 22, 45, 47];
+
+/** As ISO 8601 writes a date, a time of day, or both. */
+function dateAfter(epoch: number, days: number): string | undefined {
+  const date = new Date(epoch + Math.round(days * 86_400_000));
+  if (Number.isNaN(date.getTime())) return undefined;
+  const text = date.toISOString().replace(/(\.000)?Z$/, '');
+  return days < 1 ? text.slice(11) : text.replace('T00:00:00', '').replace('T', ' ');
 }
 
 function columnAt(index: number): string {

@@ -117,9 +117,11 @@ export class LocalModels {
   }
 
   async suggester(reference: string): Promise<Suggester> {
-    const model = this.specOf(
-      await this.library.locate(reference === 'auto' ? known.maskedLm : reference, this.opening),
-    );
+    return this.suggesterOf(await this.library.locate(reference === 'auto' ? known.maskedLm : reference, this.opening));
+  }
+
+  async suggesterOf(located: LocatedModel): Promise<Suggester> {
+    const model = this.specOf(located);
     await this.inference.call(this.opening, 'suggest', model, []); // So that a wrong model shows before any work.
     return { name: model.name, suggest: (texts, signal) => this.inference.call(signal, 'suggest', model, texts) };
   }

@@ -1,10 +1,11 @@
 import { BATCH_CHARACTERS } from '../core/batches';
 import type { Detector, Evidence, Keeper } from '../core/detector';
-import { andThen, type Attempt } from '../core/failure';
+import { andThen, type Attempt, itemAt } from '../core/failure';
 import type { Discriminator, Victim } from '../core/models';
 import type { Observer } from '../core/observer';
 import type { Options } from '../core/options';
 import { keyOf, type Query } from '../core/query';
+import { allowing } from '../detectors/allowed-words';
 import type { LanguageCheck } from '../detectors/language';
 import type { Placement } from '../inference/devices';
 import { type Recalled, type ResultCache, throughCache } from '../store/result-cache';
@@ -25,6 +26,7 @@ const LONG_TEXT = 4 * BATCH_CHARACTERS;
 export class Checker {
   /** Everything but the query that affects the evidence. */
   readonly identity: string;
+  private readonly withAllowed: (query: Query) => Query;
   private readonly warnings = new Set<string>();
 
   constructor(
@@ -32,7 +34,9 @@ export class Checker {
     readonly models: Models,
     private readonly cache: ResultCache,
     private readonly observer: Observer,
+    readonly allowWords: readonly string[] = [],
   ) {
+    this.withAllowed = allowing(allowWords);
     const { victim, discriminator, placement } = models;
     const parts = [
       victim?.name,
@@ -46,10 +50,12 @@ export class Checker {
 
   /** By `keyOf`. It asks no model. */
   recall(queries: readonly Query[]): Map<string, Attempt<Evidence>> {
-    const known = new Map<string, Attempt<Evidence>>(this.cache.recall(this.identity, queries.map(keyOf)));
-    for (const query of queries.filter((other) => !known.has(keyOf(other)))) {
-      const refusal = this.models.checkLanguage?.(query.text);
-      if (refusal) known.set(keyOf(query), refusal);
+    const keys = queries.map(this.withAllowed).map(keyOf);
+    const cached = this.cache.recall(this.identity, keys);
+    const known = new Map<string, Attempt<Evidence>>();
+    for (const [index, query] of queries.entries()) {
+      const result = cached.get(itemAt(keys, index)) ?? this.models.checkLanguage?.(query.text);
+      if (result) known.set(keyOf(query), result);
     }
     return known;
   }
@@ -57,7 +63,7 @@ export class Checker {
   async examine(queries: readonly Query[], signal: AbortSignal): Promise<Recalled<Evidence>[]> {
     await this.models.victim?.ensureAvailable(signal);
     const keep = queries.some(({ text }) => text.length > LONG_TEXT) ? this.keepWindows : undefined;
-    return throughCache(this.cache, this.identity, queries, (unknown) =>
+    return throughCache(this.cache, this.identity, queries.map(this.withAllowed), (unknown) =>
       andThen(
         unknown.map((query) => this.models.checkLanguage?.(query.text) ?? query),
         (readable) => this.detector.examine(readable, signal, keep),

@@ -5,11 +5,13 @@ import { Problem } from '../core/failure';
 import type { ReadingOptions } from '../core/options';
 import type { Unreadable } from '../core/passage';
 import { READABLE_FORMATS } from '../core/phrases';
+import { VERDICTS_FILE } from '../core/review';
+import { bytesIn } from '../formats/bytes';
 import { NoRows } from '../formats/fields';
 import type { Format } from '../formats/format';
 import { formatOfFile, FORMATS } from '../formats/index';
 import { json } from '../formats/json';
-import { bytesIn, describeFileError, type Input, read } from './input';
+import { describeFileError, type Input, read } from './input';
 
 export interface Discovery {
   readonly inputs: Input[];
@@ -30,7 +32,7 @@ const TOOL_FILES =
   /^((package(-lock)?|[jt]sconfig.*|rtd-guard|head|victim|config|tokenizer(_config)?|special_tokens_map|vocab)\.json|(vocab|merges)\.txt|(~\$|\._).*)$/;
 const OTHER_DATASETS =
   /\.(arrow|feather|orc|avro|xls|xlsb|ods|(parquet|xlsx)\.gz|(jsonl?|ndjson|csv|tsv|txt)\.(zip|zst|bz2|xz))$/i;
-const OWN_REPORT = /^\{"type":"(passage","file|summary","version)":/;
+const OWN_REPORT = /^(\{"type":"(passage","file|summary","version)":|file,row,line,field,id,label,status,)/;
 const READABLE = FORMATS.flatMap((format) => format.extensions).join(', ');
 
 interface Hints {
@@ -112,7 +114,8 @@ class Walk {
         origin: { file },
         reason: 'this format is not supported: convert it to JSONL, CSV or Parquet',
       });
-    } else if (!format || !facts.isFile()) skip(`not ${READABLE_FORMATS}`);
+    } else if (name === VERDICTS_FILE) skip("a tool's file");
+    else if (!format || !facts.isFile()) skip(`not ${READABLE_FORMATS}`);
     else if (TOOL_FILES.test(name)) skip("a tool's file");
     else if (facts.size === 0) skip('empty');
     else if (OWN_REPORT.test(await startOf(file))) skip('a report by RTD-Guard');
@@ -144,7 +147,7 @@ async function mayBeDataset(file: string, options: ReadingOptions): Promise<bool
 async function startOf(file: string): Promise<string> {
   const handle = await open(file);
   try {
-    return (await handle.read(Buffer.alloc(32), 0, 32)).buffer.toString();
+    return (await handle.read(Buffer.alloc(40), 0, 40)).buffer.toString();
   } finally {
     await handle.close();
   }

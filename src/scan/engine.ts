@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { declared, Problem } from '../core/failure';
 import { isRemote, urlOf } from '../core/hosts';
-import type { Discriminator, Victim } from '../core/models';
+import type { Discriminator, Suggester, Victim } from '../core/models';
 import type { Observer } from '../core/observer';
 import { DEFAULT_VICTIM, type Options, READING_OPTIONS } from '../core/options';
 import { DETECTORS, modelsNeededBy } from '../detectors/index';
@@ -87,6 +87,18 @@ export class Engine {
     return (await this.place({ embedder }, options)).embedder(embedder);
   }
 
+  /** The `filler`, or else the discriminator's own encoder if that is a masked LM. It never downloads one. */
+  async suggesterAtHand(options: Options): Promise<Suggester | undefined> {
+    const reference = options.filler === 'auto' ? modelsNeededBy(options).discriminator : options.filler;
+    if (reference === undefined || (await this.library.missingFor(reference)) !== undefined) return undefined;
+    const located = await this.library.locateDiscriminator(reference, this.lifetime.signal);
+    const local = await this.placer.place({ discriminator: located }, options, this.lifetime.signal);
+    return local.suggesterOf({ ...located, head: undefined }).catch((error: unknown) => {
+      if (error instanceof Problem) return undefined;
+      throw error;
+    });
+  }
+
   /** Makes the next checkers look at their models afresh, in case one has been replaced. Loaded models stay loaded. */
   refresh(): void {
     this.checkers.clear();
@@ -128,7 +140,7 @@ export class Engine {
     );
     const checkLanguage = discriminator?.languages && (await languageCheck(discriminator.languages));
     const models = { victim, discriminator, placement: local?.placement, checkLanguage };
-    return new Checker(detector, models, parts.cache, parts.observer);
+    return new Checker(detector, models, parts.cache, parts.observer, options.allowWords);
   }
 
   private async connect(options: Options): Promise<Victim> {

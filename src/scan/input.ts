@@ -1,8 +1,7 @@
-import { createReadStream, statSync } from 'node:fs';
 import { codeOf, messageOf, Problem } from '../core/failure';
 import type { Observer } from '../core/observer';
 import type { Entry } from '../core/passage';
-import type { Bytes } from '../formats/bytes';
+import { type Bytes, bytesIn } from '../formats/bytes';
 import type { Format, ReadingContext } from '../formats/format';
 import { linesOfBytes } from '../formats/lines';
 
@@ -40,11 +39,6 @@ export function read(
   return format.readFile(context);
 }
 
-/** The file is opened only once it is read from, so that a reader which gives up earlier leaves nothing open. */
-export async function* bytesIn(file: string): AsyncGenerator<Buffer, void> {
-  yield* createReadStream(file) as Bytes;
-}
-
 /** Passes on what was guessed about a file. */
 export function telling(observer: Observer, file: string): Listeners {
   return { onGuess: (message) => observer.notice({ kind: 'info', message: `${file}: ${message}.` }) };
@@ -54,14 +48,4 @@ export function describeFileError(error: unknown): string {
   if (codeOf(error) === 'ENOENT') return 'there is no such file or folder';
   if (codeOf(error) === 'ELOOP') return 'it is a link that leads back to itself';
   return codeOf(error) === 'EACCES' ? 'permission denied' : messageOf(error);
-}
-
-/** Changes when the file is written to, replaced or removed. */
-export function stampOf(file: string): string {
-  try {
-    const { size, mtimeMs, ino } = statSync(file);
-    return `${size} ${mtimeMs} ${ino}`;
-  } catch {
-    return 'gone';
-  }
 }

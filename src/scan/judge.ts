@@ -1,4 +1,4 @@
-import { type CalibrationSubject, changesSince } from '../core/calibration';
+import { type Calibration, type CalibrationSubject, changesSince } from '../core/calibration';
 import { answerIn, type Detector, type Evidence } from '../core/detector';
 import { type Attempt, isFailure } from '../core/failure';
 import { type Assessment, type Finding, outcomeOf, type Rule, unchecked } from '../core/finding';
@@ -21,6 +21,8 @@ const BY_CHARACTERS: Rule = {
 export class Judge {
   readonly rule: Rule;
   readonly subject: CalibrationSubject;
+  /** If it still holds, whether or not its threshold is in force. */
+  readonly calibration: Calibration | undefined;
 
   constructor(
     private readonly detector: Detector,
@@ -35,13 +37,16 @@ export class Judge {
       trustLabels: options.trustLabels ?? false,
       ...recordOf(victim),
     };
+    const { calibration } = options;
+    this.calibration =
+      calibration && changesSince(calibration, this.subject, victim).length === 0 ? calibration : undefined;
     this.rule = { detector: detector.name, ...this.chooseThreshold(options, victim) };
   }
 
   finding(passage: Passage, evidence: Attempt<Evidence>): Finding {
     const assessment = this.assess(passage, evidence);
     return isFailure(assessment)
-      ? unchecked({ origin: passage.origin, reason: assessment.reason })
+      ? { ...unchecked({ origin: passage.origin, reason: assessment.reason }), passage }
       : { ...passage, ...assessment };
   }
 

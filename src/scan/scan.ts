@@ -1,17 +1,21 @@
 import { sum } from 'd3-array';
 import type { Evidence } from '../core/detector';
 import { isFailure, itemAt, Problem } from '../core/failure';
-import { type Finding, type Rule, unchecked } from '../core/finding';
+import { type Finding, passageOf, type Rule, unchecked } from '../core/finding';
 import type { Observer } from '../core/observer';
 import type { Options } from '../core/options';
 import type { Entry, Passage, Unreadable } from '../core/passage';
 import type { Forecast, Progress } from '../core/progress';
 import type { Recalled } from '../store/result-cache';
+import { anchorOf, type Reviews } from '../store/reviews';
+import { stampOf } from '../store/stamp';
+import type { Recorded } from '../store/verdict-file';
+import type { Verdicts } from '../store/verdicts';
 import { Batching } from './batching';
 import type { Checker } from './checker';
 import type { Discovery } from './discovery';
 import type { Engine } from './engine';
-import { type Listeners, stampOf, telling } from './input';
+import { type Listeners, telling } from './input';
 import { Meter } from './meter';
 import { Tally } from './tally';
 import { everything, type Job, type Sample, sampleOf, type Sampling, type Workload } from './workload';
@@ -21,6 +25,8 @@ export interface ScanParts {
   readonly optionsFor: (file: string) => Options;
   readonly observer: Observer;
   readonly listenersFor?: (file: string) => Listeners;
+  /** Gives the findings their reviews. */
+  readonly verdicts?: Verdicts;
   /** Makes it a pilot. */
   readonly sampling?: Sampling;
   /** Lets the caller put other work ahead of a batch. */
@@ -47,7 +53,9 @@ export class Scan {
   readonly rules = new Map<string, Rule>();
   /** Why the models stopped answering. After that, the remaining rows are only counted. */
   failure: string | undefined;
-  private readonly jobs: readonly Job[];
+  /** By file, the verdicts that no longer hold. Known only of a file that was read whole. */
+  readonly lapsed = new Map<string, Recorded[]>();
+  readonly jobs: readonly Job[];
   /** How many passages of each unfinished job have been reported. */
   private readonly unfinished: Map<Job, number>;
   private readonly meter = new Meter();
@@ -57,7 +65,7 @@ export class Scan {
 
   /** Throws for a mistake in any file's configuration, which should show now and not hours from now. */
   constructor(
-    private readonly discovery: Discovery,
+    readonly discovery: Discovery,
     private readonly parts: ScanParts,
   ) {
     this.jobs = discovery.inputs.map((input) => ({
@@ -104,19 +112,22 @@ export class Scan {
   private async *runJob(job: Job, workload: Workload, signal: AbortSignal): AsyncGenerator<Finding[], void> {
     const { file, stream } = job.input;
     const stamp = stampOf(file);
+    const reviews = stream ? undefined : this.parts.verdicts?.reviewsIn(file);
     let change: Unreadable | undefined;
     for await (const batch of this.batching.of(workload.entriesOf(job))) {
       if (this.parts.whilePaused) await this.meter.excluding(this.parts.whilePaused());
       signal.throwIfAborted();
       const findings = await this.check(batch, job.options, signal);
       this.unfinished.set(job, (this.unfinished.get(job) ?? 0) + batch.length);
-      yield this.counted(findings);
+      yield this.counted(reviews?.isEmpty === false ? findings.map((finding) => reviewed(finding, reviews)) : findings);
       if (!change && !stream && stampOf(file) !== stamp) {
         change = { origin: { file }, reason: CHANGED };
         this.parts.observer.notice({ kind: 'warning', message: `${file}: ${CHANGED}.` });
       }
     }
     this.unfinished.delete(job);
+    const lapsed = this.sample ? undefined : reviews?.lapsed();
+    if (lapsed?.size) this.lapsed.set(file, [...lapsed.values()]);
     if (change) yield this.counted([unchecked(change)]);
   }
 
@@ -130,8 +141,8 @@ export class Scan {
     let next = 0;
     return batch.map((entry) => {
       if (isFailure(entry)) return unchecked(entry);
-      if (!answer || !judge) return unchecked({ origin: entry.origin, reason: 'the scan stopped before this row' });
-      return judge.finding(entry, itemAt(answer.results, next++).result);
+      if (answer && judge) return judge.finding(entry, itemAt(answer.results, next++).result);
+      return { ...unchecked({ origin: entry.origin, reason: 'the scan stopped before this row' }), passage: entry };
     });
   }
 
@@ -175,6 +186,12 @@ export class Scan {
     this.tally.add(findings);
     return findings;
   }
+}
+
+function reviewed(finding: Finding, reviews: Reviews): Finding {
+  const passage = passageOf(finding);
+  const review = passage && reviews.of(anchorOf(passage));
+  return review ? { ...finding, review } : finding;
 }
 
 const CHANGED = 'the file changed during the scan, so rows may be missing or misplaced. Scan it again';

@@ -2,6 +2,7 @@ import { rateInterval } from '../core/binomial';
 import { type Finding, isLabelDoubt, kindOf, noCounts, totalOf } from '../core/finding';
 import { percent } from '../core/phrases';
 import type { Forecast } from '../core/progress';
+import { noVerdicts } from '../core/review';
 import type { Sample } from './workload';
 
 /** Ten times the false alarms that a threshold aims at, and too many rows to be chance. */
@@ -13,6 +14,9 @@ export class Tally {
   cached = 0;
   /** Clear rows that contradict their trusted labels. */
   labelDoubts = 0;
+  readonly verdicts = noVerdicts();
+  /** The same, of the flagged alone. */
+  readonly flaggedVerdicts = noVerdicts();
   /** What the models were given, and how long they took over it. */
   readonly computed = { characters: 0, seconds: 0 };
   private substitutions = 0;
@@ -21,10 +25,13 @@ export class Tally {
   add(findings: readonly Finding[]): void {
     for (const finding of findings) {
       this.counts[finding.status]++;
+      const verdict = finding.review?.verdict;
+      if (verdict) this.verdicts[verdict]++;
+      if (verdict && finding.status === 'flagged') this.flaggedVerdicts[verdict]++;
       if (finding.status === 'unchecked') continue;
       this.queries += finding.evidence.queries;
       if (isLabelDoubt(finding)) this.labelDoubts++;
-      if (kindOf(finding) === 'substitution') this.substitutions++;
+      if (kindOf(finding) === 'substitution' && verdict === undefined) this.substitutions++;
     }
   }
 

@@ -10,11 +10,13 @@ import {
   type Rule,
   type Unchecked,
 } from '../core/finding';
-import { describeScore, plural } from '../core/phrases';
-import { describeOddities, describeWords } from '../core/reasons';
+import { plural } from '../core/phrases';
+import { isJudgedFine } from '../core/review';
 import { replacedProbability, suspectWords } from '../core/words';
 import { type DocumentState, EDITOR_LIMITS } from '../protocol';
-import { rangeOf } from './ranges';
+import type { DocumentReviews } from './document-reviews';
+import { groundsOf, headlineOf } from './headlines';
+import { rangeOf, wholeRangeOf } from './ranges';
 
 const SOURCE = 'RTD-Guard';
 
@@ -40,21 +42,23 @@ export function present(
   findings: readonly Finding[],
   waiting: number,
   rule: Rule | undefined,
-  { failure, unsentTo }: Halt,
+  { failure, unsentTo, lapsed }: Halt & Pick<DocumentReviews, 'lapsed'>,
 ): Presentation {
   const counts = noCounts();
   for (const { status } of findings) counts[status]++;
+  const judgedFine = findings.filter((finding) => finding.status === 'flagged' && isJudgedFine(finding)).length;
   const flagged = findings
-    .filter((finding): finding is Checked => finding.status === 'flagged')
+    .filter((finding): finding is Checked => finding.status === 'flagged' && !isJudgedFine(finding))
     .sort((a, b) => b.score - a.score)
     .slice(0, MOST_SHOWN);
   const unchecked = findings.filter((finding) => finding.status === 'unchecked').slice(0, MOST_SHOWN - flagged.length);
-  const doubts = findings.filter((finding): finding is Checked => isLabelDoubt(finding));
+  const doubts = findings.filter((finding): finding is Checked => isLabelDoubt(finding) && !isJudgedFine(finding));
   const listed = [...flagged, ...doubts].slice(0, MOST_SHOWN - unchecked.length);
   const diagnostics = [
     ...listed.map(checkedDiagnostic),
     ...unchecked.map((finding) => uncheckedDiagnostic(document, finding)),
-  ];
+    ...lapsed.map(lapsedDiagnostic),
+  ].slice(0, MOST_SHOWN);
 
   const note = (message: string, severity: DiagnosticSeverity): Diagnostic => ({
     range: lineRange(document, 1),
@@ -62,7 +66,7 @@ export function present(
     source: SOURCE,
     message,
   });
-  const total = counts.flagged + counts.unchecked + doubts.length;
+  const total = counts.flagged - judgedFine + counts.unchecked + doubts.length + lapsed.length;
   if (diagnostics.length < total) {
     diagnostics.push(
       note(
@@ -86,7 +90,7 @@ export function present(
   const suspects = flagged.flatMap(shadedIn);
   const { uri, version } = document;
   return {
-    state: { uri, version, counts, pending, rule, unsent, suspects, failure },
+    state: { uri, version, counts, judgedFine, pending, rule, unsent, suspects, failure },
     diagnostics,
     listed,
   };
@@ -101,14 +105,6 @@ function shadedIn(finding: Checked): DocumentState['suspects'] {
   ];
 }
 
-/** For the Problems list. The hover adds the whole reason. */
-const HEADLINES: Readonly<Record<'substitution' | 'characters' | 'label', (finding: Checked) => string>> = {
-  substitution: (finding) =>
-    `Possibly reworded: ${describeWords(finding.text, finding.evidence) ?? 'the victim is unsure'} (${describeScore(finding)}).`,
-  characters: ({ text, oddities }) => `Odd characters: ${describeOddities(text, oddities)}.`,
-  label: ({ contradicted = '' }) => `Possible label error: the victim does not say ${contradicted}.`,
-};
-
 function checkedDiagnostic(finding: Checked): Diagnostic {
   const code = kindOf(finding) ?? 'label';
   return {
@@ -116,7 +112,17 @@ function checkedDiagnostic(finding: Checked): Diagnostic {
     severity: code === 'label' ? DiagnosticSeverity.Information : DiagnosticSeverity.Warning,
     source: SOURCE,
     code,
-    message: HEADLINES[code](finding),
+    message: headlineOf(groundsOf(finding), finding, finding.review?.verdict),
+  };
+}
+
+function lapsedDiagnostic({ passage, verdict }: DocumentReviews['lapsed'][number]): Diagnostic {
+  return {
+    range: wholeRangeOf(passage),
+    severity: DiagnosticSeverity.Information,
+    source: SOURCE,
+    code: 'lapsed',
+    message: `The verdict "${verdict}" has lapsed, because the text or its label has changed.`,
   };
 }
 

@@ -1,14 +1,16 @@
 import { EventEmitter, once } from 'node:events';
+import { sum } from 'd3-array';
 import { URI } from 'vscode-uri';
 import type { Options } from '../core/options';
 import type { ScanProgress, ScanRequest, ScanResult } from '../protocol';
 import type { Checker } from '../scan/checker';
 import { discover } from '../scan/discovery';
 import { Scan } from '../scan/scan';
-import { Listings } from './listings';
+import { Recorder } from './results/recorder';
+import type { Results } from './results/results';
 import type { Services } from './services';
 
-/** Each report redraws the tree and the progress bar, on the same cores that run the models. */
+/** Each report redraws the tree, the desk and the progress bar, on the same cores that run the models. */
 const REPORT_INTERVAL_MS = 3000;
 
 /** Scans from disk and not from the editor, which hides files above 50 MB from extensions. */
@@ -18,6 +20,7 @@ export class DiskScans {
 
   constructor(
     private readonly services: Services,
+    private readonly results: Results,
     private readonly report: (progress: ScanProgress) => Promise<void>,
   ) {}
 
@@ -28,19 +31,24 @@ export class DiskScans {
   }
 
   async run({ paths, sample }: ScanRequest, signal: AbortSignal): Promise<ScanResult> {
-    const { engine, workspace, turns, observer } = this.services;
+    const { engine, workspace, turns, observer, verdicts } = this.services;
     this.isPaused = false;
     engine.refresh();
     const optionsFor = (file: string): Options => workspace.optionsFor(URI.file(file).toString());
     const discovery = await discover(paths, signal, { optionsFor });
-    const listings = new Listings();
-    const flush = (): Promise<void> =>
-      this.report({ updates: listings.takeUpdates(), counts: scan.tally.counts, progress: scan.progress });
+    await this.results.loaded;
+    // A pilot's findings are only counted, so that they never pass for those of the whole.
+    const recorder = sample === undefined ? new Recorder(this.results) : undefined;
+    const flush = (): Promise<void> => {
+      recorder?.flush();
+      return this.report({ counts: scan.tally.counts, progress: scan.progress });
+    };
     const scan = new Scan(discovery, {
       engine,
       observer,
+      verdicts,
       optionsFor,
-      listenersFor: (file) => listings.listenersFor(file),
+      listenersFor: (file) => recorder?.listenersFor(file) ?? {},
       sampling: sample === undefined ? undefined : { rows: sample, seed: 0 },
       inTurn: (work) => turns.take('workspace', signal, work),
       whilePaused: async () => {
@@ -48,15 +56,20 @@ export class DiskScans {
       },
     });
     let flushedAt = -Infinity;
-    for await (const findings of scan.run(signal)) {
-      listings.add(findings);
-      if (performance.now() - flushedAt < REPORT_INTERVAL_MS) continue;
-      flushedAt = performance.now();
-      await flush();
+    let hasBegun = false;
+    try {
+      for await (const findings of scan.run(signal)) {
+        hasBegun = true;
+        recorder?.add(findings);
+        if (performance.now() - flushedAt < REPORT_INTERVAL_MS) continue;
+        flushedAt = performance.now();
+        await flush();
+      }
+    } finally {
+      if (hasBegun) recorder?.end(scan.remainder, scan.remainder.length === 0 ? paths : []);
     }
-    const counts = { ...scan.tally.counts };
-    for (const remainder of scan.remainder) counts.unchecked += listings.addRemainder(remainder);
-    await flush();
+    const { counts: seen } = scan.tally;
+    const counts = { ...seen, unchecked: seen.unchecked + sum(scan.remainder, ({ passages }) => passages ?? 1) };
     return {
       counts,
       skipped: discovery.skipped.map(({ file, reason }) => ({ uri: URI.file(file).toString(), reason })),

@@ -13,6 +13,7 @@ import type { DocumentState } from '../protocol';
 import type { Checker } from '../scan/checker';
 import type { Judge } from '../scan/judge';
 import { type Halt, present } from './diagnostics';
+import { type DocumentReviews, reviewsOf } from './document-reviews';
 import { readDocument } from './read-document';
 import type { Services } from './services';
 import { Worklist } from './worklist';
@@ -28,6 +29,7 @@ export class DocumentSession {
   /** Of the detector that the evidence came from. */
   private identity: string | undefined;
   private published: { version: number; listed: Checked[]; nextDue: number } | undefined;
+  private reviews: DocumentReviews = { held: new Map(), lapsed: [] };
   private worklist = new Worklist([]);
   private visible: readonly Range[] = [];
   private run = new AbortController();
@@ -67,8 +69,9 @@ export class DocumentSession {
     try {
       await sleep(delayMs, undefined, { signal });
       const options = workspace.optionsFor(uri);
-      entries = await readDocument(this.document, this.services, signal);
+      entries = await readDocument(this.document, this.services, { signal });
       signal.throwIfAborted();
+      this.reviews = reviewsOf(uri, passagesIn(entries), this.services.verdicts);
       if (!workspace.checksUnprompted(options)) return await this.showCached(entries, options, signal);
       if (this.identity === undefined) this.publish(entries, undefined); // Opening the models can take minutes.
       const checker = await engine.checkerFor(options, signal);
@@ -83,7 +86,7 @@ export class DocumentSession {
   private async showCached(entries: readonly Entry[], options: Options, signal: AbortSignal): Promise<void> {
     const checker = this.services.engine.lastCheckerFor(options);
     const passages = passagesIn(entries);
-    this.keepEvidenceOf(passages, checker?.identity);
+    this.keepEvidenceOf(passages, checker);
     const unknown = passages.filter((passage) => !this.evidence.has(keyOf(passage)));
     for (const batch of checker ? batchesOf(unknown, () => 1, RECALLS_AT_A_STRETCH) : []) {
       for (const [key, evidence] of checker?.recall(batch) ?? []) this.evidence.set(key, evidence);
@@ -94,7 +97,7 @@ export class DocumentSession {
 
   private async examine(entries: readonly Entry[], checker: Checker, judge: Judge, signal: AbortSignal): Promise<void> {
     const passages = passagesIn(entries);
-    this.keepEvidenceOf(passages, checker.identity);
+    this.keepEvidenceOf(passages, checker);
     const worklist = (this.worklist = new Worklist(passages.filter((passage) => !this.evidence.has(keyOf(passage)))));
     worklist.setVisible(this.visible);
     this.publish(entries, judge);
@@ -115,7 +118,8 @@ export class DocumentSession {
   }
 
   /** Drops the evidence of texts that are gone or came from another detector, and gives failures another try. */
-  private keepEvidenceOf(passages: readonly Passage[], identity: string | undefined): void {
+  private keepEvidenceOf(passages: readonly Passage[], checker: Checker | undefined): void {
+    const identity = checker && JSON.stringify([checker.identity, checker.allowWords]);
     const keys = new Set(identity === this.identity ? passages.map(keyOf) : []);
     this.evidence = new Map([...this.evidence].filter(([key, evidence]) => keys.has(key) && !isFailure(evidence)));
     this.identity = identity;
@@ -126,14 +130,14 @@ export class DocumentSession {
     const findings = entries.flatMap((entry): Finding[] => {
       if (isFailure(entry)) return [unchecked(entry)];
       const evidence = this.evidence.get(keyOf(entry));
-      return evidence && judge ? [judge.finding(entry, evidence)] : [];
+      return evidence && judge ? [{ ...judge.finding(entry, evidence), review: this.reviews.held.get(entry) }] : [];
     });
     const { state, diagnostics, listed } = present(
       this.document,
       findings,
       entries.length - findings.length,
       judge?.rule,
-      halt,
+      { ...halt, lapsed: this.reviews.lapsed },
     );
     // A large document takes long to judge, and that must not crowd out the models.
     const nextDue = began + Math.max(PUBLISH_INTERVAL_MS, 10 * (performance.now() - began));

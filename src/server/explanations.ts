@@ -2,20 +2,27 @@
 import { type Attempt, itemAt, mapSuccess } from '../core/failure';
 import type { Assessment } from '../core/finding';
 import { DEFAULT_VICTIM, type Options } from '../core/options';
-import type { Explanation, ProbeRequest, Subject } from '../protocol';
+import { keyOf } from '../core/query';
+import type { ExplainRequest, Explanation, ParamsOf, ProbeRequest } from '../protocol';
+import { likelyOriginals } from '../rewording/originals';
+import type { Thesaurus } from '../rewording/thesaurus';
 import type { Checker } from '../scan/checker';
+import type { Judge } from '../scan/judge';
 import type { Services } from './services';
 
 export async function explain(
-  subject: Subject,
+  { subject, threshold }: ExplainRequest,
   { engine, workspace, turns }: Services,
   signal: AbortSignal,
 ): Promise<Attempt<Explanation>> {
   const options = workspace.optionsFor(subject.uri);
   const checker = await availableChecker(engine, options, signal);
   const { victim, discriminator } = checker.models;
-  const results = await turns.take('command', signal, () => checker.examine([subject], signal));
-  return mapSuccess(checker.judgeFor(options).assess(subject, itemAt(results, 0).result), (assessment) => ({
+  // What is in the cache need not wait for the scan's batch to end.
+  const evidence =
+    checker.recall([subject]).get(keyOf(subject)) ??
+    itemAt(await turns.take('command', signal, () => checker.examine([subject], signal)), 0).result;
+  return mapSuccess(judgeAt(threshold, checker, options).assess(subject, evidence), (assessment) => ({
     assessment,
     scale: checker.detector.scale,
     victim: victim?.name,
@@ -26,7 +33,7 @@ export async function explain(
 }
 
 export async function probe(
-  { subject, evidence, suspects }: ProbeRequest,
+  { subject, threshold, evidence, suspects }: ProbeRequest,
   { engine, workspace, turns }: Services,
   signal: AbortSignal,
 ): Promise<Attempt<Assessment>> {
@@ -36,7 +43,26 @@ export async function probe(
     checker.detector.probe?.(subject, evidence, suspects, signal),
   );
   if (!probed) return { reason: 'the detector has been changed to one that masks nothing' };
-  return mapSuccess(probed, (changed) => checker.judgeFor(options).assess(subject, changed));
+  return mapSuccess(probed, (changed) => judgeAt(threshold, checker, options).assess(subject, changed));
+}
+
+export async function originals(
+  { subject, words }: ParamsOf<'originals'>,
+  { engine, workspace, turns }: Services,
+  readThesaurus: () => Promise<Thesaurus>,
+  signal: AbortSignal,
+): Promise<string[][]> {
+  const [suggester, thesaurus] = await Promise.all([
+    engine.suggesterAtHand(workspace.optionsFor(subject.uri)),
+    readThesaurus(),
+  ]);
+  return suggester
+    ? turns.take('command', signal, () => likelyOriginals(subject.text, words, suggester, thesaurus, signal))
+    : [];
+}
+
+function judgeAt(threshold: number | undefined, checker: Checker, options: Options): Judge {
+  return checker.judgeFor(threshold === undefined ? options : { ...options, threshold });
 }
 
 /** A victim that has given up stays so for the scan that was using it. A person's click is worth a new connection. */

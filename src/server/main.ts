@@ -1,27 +1,38 @@
+import { join } from 'node:path';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import {
   type CancellationToken,
+  CodeActionKind,
   createConnection,
+  type RequestType,
   TextDocuments,
   TextDocumentSyncKind,
 } from 'vscode-languageserver/node';
 import { URI } from 'vscode-uri';
 import { type Attempt, messageOf } from '../core/failure';
 import type { Observer } from '../core/observer';
+import { VERDICTS_FILE } from '../core/review';
 import { modelsNeededBy } from '../detectors/index';
 import { describeDownload } from '../inference/inventory';
-import { type EditorSettings, toExtension, toServer } from '../protocol';
+import { type EditorSettings, forPanel, toExtension, toServer } from '../protocol';
+import { WordNet } from '../rewording/wordnet';
 import { Engine, type Gate } from '../scan/engine';
 import { Turns } from '../scan/turns';
 import { DiskCache } from '../store/disk-cache';
 import { NO_CACHE } from '../store/result-cache';
+import { Verdicts } from '../store/verdicts';
 import { calibrateOn } from './calibration';
 import { testConnection } from './connection-test';
+import { Desk } from './desk/desk';
 import { DiskScans } from './disk-scan';
-import { explain, probe } from './explanations';
+import { explain, originals, probe } from './explanations';
 import { previewFields } from './field-preview';
+import { exportFile, saveReport } from './hand-on';
 import { hoverAt } from './hover';
 import { OpenDocuments } from './open-documents';
+import { dataFileOf } from './paths';
+import { quickFixesAt } from './quick-fixes';
+import { Results } from './results/results';
 import type { Services } from './services';
 import { fitStandInOn } from './stand-in';
 import { subjectAt } from './subject';
@@ -32,7 +43,13 @@ const documents = new TextDocuments(TextDocument);
 
 connection.onInitialize(({ initializationOptions }) => {
   serve(initializationOptions as EditorSettings);
-  return { capabilities: { textDocumentSync: TextDocumentSyncKind.Incremental, hoverProvider: true } };
+  return {
+    capabilities: {
+      textDocumentSync: TextDocumentSyncKind.Incremental,
+      hoverProvider: true,
+      codeActionProvider: { codeActionKinds: [CodeActionKind.QuickFix] },
+    },
+  };
 });
 documents.listen(connection);
 connection.listen();
@@ -49,8 +66,18 @@ function serve(settings: EditorSettings): void {
     gate,
   });
   const workspace = new Workspace(settings, observer);
-  const recordAt: Services['recordAt'] = (uri) => connection.sendRequest(toExtension.recordAt, { uri });
-  const services: Services = { engine, workspace, observer, recordAt, turns: new Turns() };
+  const verdicts = new Verdicts(observer);
+  const results = new Results(settings.storage, { engine, workspace, observer, verdicts }, (changed, uris) => {
+    void connection.sendNotification(toExtension.listings, { changed, uris });
+  });
+  const services: Services = {
+    engine,
+    workspace,
+    observer,
+    verdicts,
+    recordAt: (uri) => results.recordAt(uri),
+    turns: new Turns(),
+  };
   const open = new OpenDocuments(documents, services, {
     publish(state, diagnostics) {
       void connection.sendDiagnostics({ uri: state.uri, version: state.version, diagnostics });
@@ -66,66 +93,96 @@ function serve(settings: EditorSettings): void {
     workspace.configure(changed);
     engine.refresh();
     open.recheckAll();
+    results.retuneAll();
   });
-  connection.onNotification(toServer.watch, ({ uri }) => open.watch(uri));
-  connection.onNotification(toServer.visibleRanges, (ranges) => open.setVisible(ranges));
-  connection.onHover(({ textDocument, position }) =>
-    hoverAt(textDocument.uri, open.listedIn(textDocument.uri), position),
-  );
-  connection.onRequest(
-    toServer.pendingDownload,
-    async ({ uri, choice }) =>
-      (await describeDownload(engine.library, Object.values(modelsNeededBy(workspace.optionsFor(uri, choice))))) ??
-      null,
-  );
-  connection.onRequest(toServer.testConnection, (test, token) =>
-    attempt(token, (signal) => testConnection(test, services, signal)),
-  );
-  connection.onRequest(toServer.subjectAt, ({ uri, range }) => subjectAt(documents.get(uri), range, services));
-  connection.onRequest(toServer.explain, (subject, token) =>
-    attempt(token, (signal) => explain(subject, services, signal)).finally(() => open.recheckRecords()),
-  );
-  connection.onRequest(toServer.probe, (request, token) =>
-    attempt(token, (signal) => probe(request, services, signal)),
-  );
-
-  const scans = new DiskScans(services, (progress) => connection.sendNotification(toExtension.scanProgress, progress));
-  connection.onRequest(toServer.scan, (request, token) =>
-    attempt(token, (signal) => scans.run(request, signal)).finally(() => open.recheckAll()),
-  );
-  connection.onNotification(toServer.pauseScan, ({ isPaused }) => scans.setPaused(isPaused));
-  connection.onRequest(toServer.previewFields, ({ uri }, token) =>
-    attempt(token, (signal) => previewFields(uri, workspace, signal)),
-  );
-  connection.onRequest(toServer.saveFields, ({ uri, choice }, token) =>
-    attempt(token, () => Promise.resolve({ path: workspace.saveFields(URI.parse(uri).fsPath, choice) })),
-  );
-
-  const onSteps = (done: number, total: number): void =>
-    void connection.sendNotification(toExtension.steps, { done, total });
-  connection.onRequest(toServer.calibrate, (request, token) =>
-    attempt(token, (signal) => calibrateOn(request, services, signal, onSteps)),
-  );
-  connection.onRequest(toServer.fitStandIn, (request, token) =>
-    attempt(token, (signal) => fitStandInOn(request, services, signal, onSteps)),
-  );
+  serveDocuments(services, open);
+  serveScans(services, open, results);
+  serveReviews(services, open, results);
+  serveSetUp(services, engine);
   process.on('exit', () => engine.close());
 }
 
+function serveDocuments(services: Services, open: OpenDocuments): void {
+  connection.onNotification(toServer.watch, ({ uri }) => open.watch(uri));
+  connection.onNotification(toServer.visibleRanges, (ranges) => open.setVisible(ranges));
+  connection.onHover(({ textDocument: { uri }, position }) => hoverAt(uri, open.listedIn(uri), position));
+  connection.onCodeAction(({ textDocument: { uri }, range }) => quickFixesAt(uri, open.listedIn(uri), range.start));
+  connection.onRequest(toServer.subjectAt, ({ uri, range }) => subjectAt(documents.get(uri), range, services));
+  handle(forPanel.explain, (request, signal) =>
+    explain(request, services, signal).finally(() => open.recheckRecords()),
+  );
+  handle(forPanel.probe, (request, signal) => probe(request, services, signal));
+  let wordNet: Promise<WordNet> | undefined;
+  const readWordNet = (): Promise<WordNet> => (wordNet ??= WordNet.read(join(__dirname, 'wordnet.json')));
+  handle(forPanel.originals, (request, signal) => originals(request, services, readWordNet, signal));
+}
+
+function serveScans(services: Services, open: OpenDocuments, results: Results): void {
+  const scans = new DiskScans(services, results, (progress) =>
+    connection.sendNotification(toExtension.scanProgress, progress),
+  );
+  handle(toServer.scan, (request, signal) => scans.run(request, signal).finally(() => open.recheckAll()));
+  connection.onNotification(toServer.pauseScan, ({ isPaused }) => scans.setPaused(isPaused));
+  connection.onRequest(toServer.recordAt, ({ uri }) => results.recordAt(uri));
+  connection.onRequest(toServer.locate, ({ id }) => results.locate(id));
+  connection.onNotification(toServer.clearFindings, () => results.loaded.then(() => results.remove(results.ledgers)));
+  connection.onNotification(toServer.touch, ({ uri }) => {
+    results.touchBeside([URI.parse(uri).fsPath]);
+    if (uri.endsWith(VERDICTS_FILE)) open.recheckAll();
+  });
+  handle(toServer.export, (request, signal) => exportFile(request, { services, signal, onProgress }));
+  handle(toServer.report, (request, signal) => saveReport(request, { services, signal, onProgress }));
+}
+
+function serveReviews(services: Services, open: OpenDocuments, results: Results): void {
+  const desk = new Desk(results, services);
+  const thenRecheck = <T>(result: T): T => (open.recheckAll(), result);
+  handle(forPanel.page, (request) => desk.page(request));
+  handle(forPanel.judge, (request) => desk.judge(request).then(thenRecheck));
+  handle(forPanel.undo, () => desk.undo().then(thenRecheck));
+  handle(forPanel.reviewOf, ({ uri, anchor }) => services.verdicts.reviewsIn(dataFileOf(uri)).of(anchor) ?? {});
+  handle(forPanel.saveThreshold, ({ uri, threshold }) => thenRecheck(desk.saveThreshold(uri, threshold)));
+  handle(toServer.allowWord, ({ uri, word }) => thenRecheck({ path: services.workspace.allowWord(uri, word) }));
+}
+
+function serveSetUp(services: Services, { library }: Engine): void {
+  const { workspace } = services;
+  connection.onRequest(
+    toServer.pendingDownload,
+    async ({ uri, choice }) =>
+      (await describeDownload(library, Object.values(modelsNeededBy(workspace.optionsFor(uri, choice))))) ?? null,
+  );
+  handle(toServer.testConnection, (test, signal) => testConnection(test, services, signal));
+  handle(toServer.previewFields, ({ uri }, signal) => previewFields(uri, workspace, signal));
+  handle(toServer.saveFields, ({ uri, choice }) => ({ path: workspace.saveFields(URI.parse(uri).fsPath, choice) }));
+  handle(toServer.calibrate, (request, signal) => calibrateOn(request, services, signal, onProgress));
+  handle(toServer.fitStandIn, (request, signal) => fitStandInOn(request, services, signal, onProgress));
+}
+
+let steppedAt = 0;
+
+function onProgress(done: number, total: number): void {
+  if (performance.now() - steppedAt < 200) return;
+  steppedAt = performance.now();
+  void connection.sendNotification(toExtension.steps, { done, total });
+}
+
 /** Where the protocol's way to cancel and to fail meets ours. */
-async function attempt<T extends object>(
-  token: CancellationToken,
-  work: (signal: AbortSignal) => Promise<Attempt<T>>,
-): Promise<Attempt<T>> {
-  const controller = new AbortController();
-  const listener = token.onCancellationRequested(() => controller.abort());
-  try {
-    return await work(controller.signal);
-  } catch (error) {
-    return { reason: controller.signal.aborted ? 'It was cancelled.' : messageOf(error) };
-  } finally {
-    listener.dispose();
-  }
+function handle<P, R extends object>(
+  type: RequestType<P, Attempt<R>, void>,
+  work: (params: P, signal: AbortSignal) => NoInfer<Attempt<R> | Promise<Attempt<R>>>,
+): void {
+  connection.onRequest(type.method, async (params: P, token: CancellationToken): Promise<object> => {
+    const controller = new AbortController();
+    const listener = token.onCancellationRequested(() => controller.abort());
+    try {
+      return await work(params, controller.signal);
+    } catch (error) {
+      return { reason: controller.signal.aborted ? 'It was cancelled.' : messageOf(error) };
+    } finally {
+      listener.dispose();
+    }
+  });
 }
 
 function observerOverConnection(): Observer {

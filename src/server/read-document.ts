@@ -26,12 +26,12 @@ const ENTRIES_AT_A_STRETCH = 200;
 export async function readDocument(
   document: TextDocument,
   { workspace, observer, recordAt }: Services,
-  signal?: AbortSignal,
+  { signal, wantsCells }: { signal?: AbortSignal; wantsCells?: boolean },
 ): Promise<Entry[]> {
   const { uri } = document;
   if (isRecord(uri)) return [passageOf(uri, await recordAt(uri))];
   const onGuess = (message: string): void => observer.notice({ kind: 'info', message: `${nameOf(uri)}: ${message}.` });
-  const context = { file: uri, options: workspace.optionsFor(uri), onGuess };
+  const context = { file: uri, options: workspace.optionsFor(uri), onGuess, wantsCells };
   const entries: Entry[] = [];
   for await (const entry of formatOf(document)?.read(await linesOf(document), context) ?? []) {
     if (entries.push(entry) % ENTRIES_AT_A_STRETCH === 0) await nextTick(undefined, { signal });
@@ -65,5 +65,11 @@ function passageOf(uri: string, subject: Subject | null): Passage {
   for (const [index, line] of subject.text.split(/(?<=\n|\r(?!\n))/).entries()) {
     builder.append(line, { line: index + 1, column: 1 });
   }
-  return { ...builder.build(), pair: subject.pair, label: subject.label, origin: { file: uri, row: 1, line: 1 } };
+  const { label, row, field, id } = subject.anchor ?? {};
+  return {
+    ...builder.build(),
+    pair: subject.pair,
+    label: subject.label,
+    origin: { file: uri, line: 1, label, row, field, id },
+  };
 }

@@ -2,12 +2,17 @@ import type { Observer } from '../core/observer';
 import type { Subject } from '../protocol';
 import type { Engine } from '../scan/engine';
 import type { Turns } from '../scan/turns';
+import type { Verdicts } from '../store/verdicts';
 import type { Workspace } from './workspace';
 
 /** What the server's features share. */
 export interface Services {
-  readonly engine: Pick<Engine, 'checkerFor' | 'lastCheckerFor' | 'refresh' | 'openEmbedder'>;
+  readonly engine: Pick<
+    Engine,
+    'checkerFor' | 'lastCheckerFor' | 'refresh' | 'openEmbedder' | 'suggesterAtHand' | 'victimQueries'
+  >;
   readonly workspace: Workspace;
+  readonly verdicts: Verdicts;
   readonly turns: Turns;
   readonly observer: Observer;
   readonly recordAt: (uri: string) => Promise<Subject | null>;

@@ -5,6 +5,7 @@ import { describePlace, type Entry, type Passage } from '../core/passage';
 import { withText } from '../core/query';
 import { textOf } from '../core/span';
 import { isRecord, type Subject } from '../protocol';
+import { anchorOf } from '../store/reviews';
 import { nameOf } from './paths';
 import { contains, sharesLine, spanOf, wholeRangeOf } from './ranges';
 import { readDocument } from './read-document';
@@ -18,7 +19,7 @@ export async function subjectAt(
 ): Promise<Subject | null> {
   if (!document) return null;
   const { uri } = document;
-  const entries = await readDocument(document, services).catch((error: unknown): Entry[] => {
+  const entries = await readDocument(document, services, { wantsCells: true }).catch((error: unknown): Entry[] => {
     if (error instanceof Problem) return []; // A selection can still be checked as it stands.
     throw error;
   });
@@ -38,12 +39,15 @@ export async function subjectAt(
   return parts.length > 0 ? { uri, title: `Selection in ${nameOf(uri)}`, ...query } : null;
 }
 
-export function subjectOf(uri: string, { text, pair, label, origin }: Passage): Subject {
+export function subjectOf(uri: string, passage: Passage): Subject {
+  const { text, pair, label, origin, cells } = passage;
   return {
     uri,
     text,
     pair,
     label,
+    cells,
+    anchor: anchorOf(passage),
     title: `${nameOf(uri)}, ${describePlace(origin) ?? ''}${origin.id === undefined ? '' : `, id ${origin.id}`}`,
   };
 }

@@ -1,6 +1,7 @@
-import { isAbsolute, relative, sep } from 'node:path';
+import { dirname, isAbsolute, relative, sep } from 'node:path';
 import picomatch from 'picomatch';
 import type { Calibration } from '../core/calibration';
+import { Problem } from '../core/failure';
 import { isRemote, namesHost, urlOf } from '../core/hosts';
 import type { Observer } from '../core/observer';
 import {
@@ -13,7 +14,7 @@ import {
 } from '../core/options';
 import type { EditorSettings, FieldChoice } from '../protocol';
 import { Configurations, withFoldersFrom } from '../store/configuration';
-import { pathOf } from './paths';
+import { dataFileOf, pathOf } from './paths';
 
 /** Which documents are checked as they are edited, and with which options. */
 export class Workspace {
@@ -81,6 +82,26 @@ export class Workspace {
 
   saveFields(file: string, choice: FieldChoice): string {
     return this.configurations.saveFields(file, choice);
+  }
+
+  saveThreshold(folder: string, threshold: number): string {
+    return this.configurations.saveThreshold(folder, threshold);
+  }
+
+  /** In the configuration that applies to the resource, or else in a new one at the top of its workspace folder. */
+  allowWord(uri: string | undefined, word: string): string {
+    const path = uri === undefined ? undefined : pathOf(uri);
+    const root = this.settings.folders.find((folder) => path?.startsWith(folder + sep) ?? true);
+    const near = path === undefined ? root : dirname(path);
+    if (near === undefined) throw new Problem('Open a folder, in which the word can be saved.');
+    const folder = this.configurations.above(near).file === undefined ? (root ?? near) : near;
+    return this.configurations.allowWord(folder, word, this.optionsFor(uri).allowWords ?? []);
+  }
+
+  relativeNameOf(uri: string): string {
+    const path = dataFileOf(uri);
+    const root = this.settings.folders.find((folder) => path.startsWith(folder + sep));
+    return root === undefined ? path : relative(this.settings.folders.length > 1 ? dirname(root) : root, path);
   }
 
   /** Whether opening or editing a document may set its models to work. A server is otherwise asked only by a command. */

@@ -13,6 +13,7 @@ import {
   parseOptions,
   type ReadingOptions,
   readingSchema,
+  REPORT_FORMATS,
   TRUSTED_OPTIONS,
 } from '../core/options';
 
@@ -22,7 +23,7 @@ const VERSION = 1;
 /** These apply to a whole run of the command line, so the first file's configuration decides them. */
 const runSchema = z
   .object({
-    format: z.enum(['text', 'jsonl']).describe("The format of the command line's report."),
+    format: z.enum(REPORT_FORMATS).describe("The format of the command line's report."),
     all: z.boolean().describe("List clear passages too in the command line's report."),
     sample: z.int().min(1).describe('Have the command line check this many random rows, and predict the whole.'),
     noCache: z.boolean().describe('Neither read nor write the cache of results on the command line.'),
@@ -101,8 +102,18 @@ export class Configurations {
     return this.save(dirname(dataFile), ['files', key], { ...files?.[key], ...choice });
   }
 
+  /** @param others the words that are allowed already, which a list in the file would otherwise beat. */
+  allowWord(folder: string, word: string, others: readonly string[]): string {
+    const words = new Set([...others, word.toLowerCase()]);
+    return this.save(folder, ['allowWords'], [...words].sort());
+  }
+
+  saveThreshold(folder: string, threshold: number): string {
+    return this.save(folder, ['threshold'], threshold);
+  }
+
   /** Writes into the nearest file, whose comments and other keys stay, or into a new one in the folder. */
-  private save(folder: string, path: string[], value: object, rescue = ''): string {
+  private save(folder: string, path: string[], value: object | number, rescue = ''): string {
     const { file } = this.above(folder);
     const target = file === undefined ? resolve(folder, CONFIGURATION_FILE) : realpathSync(file);
     try {

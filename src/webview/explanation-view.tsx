@@ -6,25 +6,31 @@ import { type Prediction, probabilityOf } from '../core/models';
 import { percent } from '../core/phrases';
 import { reasonFor, withOdditiesShown } from '../core/reasons';
 import { textOf } from '../core/span';
-import type { Explanation, Subject } from '../protocol';
+import type { ExplainRequest, Explanation } from '../protocol';
 import { ClassBars, ScoreMeter } from './charts';
 import { send } from './host';
+import { Originals } from './originals';
+import { Cells, Heading } from './row-facts';
 import { type Masks, useMasks } from './use-masks';
 import { WordPicker } from './word-picker';
 
-export function ExplanationView({ subject, explanation }: { subject: Subject; explanation: Explanation }): JSX.Element {
+export function ExplanationView({
+  request,
+  explanation,
+}: {
+  request: ExplainRequest;
+  explanation: Explanation;
+}): JSX.Element {
+  const { subject } = request;
   const { assessment } = explanation;
   const { text, pair } = subject;
-  const masks = useMasks(assessment);
+  const masks = useMasks(request, assessment);
   const { probe } = masks;
-  const verdict =
+  const outcome =
     assessment.status === 'flagged' ? 'Flagged' : isLabelDoubt(assessment) ? 'Possible label error' : 'Clear';
   return (
     <main>
-      <header>
-        <span class={`badge ${isLabelDoubt(assessment) ? '' : assessment.status}`}>{verdict}</span>
-        <h1>{subject.title}</h1>
-      </header>
+      <Heading subject={subject} outcome={outcome} />
       <p class="reason">{reasonFor(text, assessment)}</p>
 
       {assessment.oddities.length > 0 && (
@@ -34,6 +40,7 @@ export function ExplanationView({ subject, explanation }: { subject: Subject; ex
         </section>
       )}
       <TextSection text={text} evidence={assessment.evidence} masks={masks} />
+      {assessment.score > assessment.threshold && <Originals subject={subject} evidence={assessment.evidence} />}
       {pair && (
         <section>
           <h2>The victim reads this {pair.isFirst ? 'before' : 'after'} it</h2>
@@ -50,6 +57,7 @@ export function ExplanationView({ subject, explanation }: { subject: Subject; ex
           <Answer text={text} assessment={probe} scale={explanation.scale} isChanged={masks.isChanged} />
         )}
       </div>
+      <Cells subject={subject} />
       <Models explanation={explanation} />
     </main>
   );
@@ -95,17 +103,17 @@ function Answer({ text, assessment, scale, isChanged }: AnswerProps): JSX.Elemen
   if (!before) return null;
   return (
     <>
+      <section>
+        <h2>The victim's answer</h2>
+        {masking && <p aria-live="polite">{describeChange(before, masking.after)}</p>}
+        <ClassBars before={before} after={masking?.after} />
+      </section>
       {masking && (
         <section>
           <h2>Masked text</h2>
           <p class="text masked-text">{maskedWindow(text, assessment, masking)}</p>
         </section>
       )}
-      <section>
-        <h2>The victim's answer</h2>
-        {masking && <p aria-live="polite">{describeChange(before, masking.after)}</p>}
-        <ClassBars before={before} after={masking?.after} />
-      </section>
       <section>
         <h2>{isChanged ? 'Score with your masks' : 'Score'}</h2>
         <ScoreMeter assessment={assessment} scale={scale} />

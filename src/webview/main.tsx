@@ -1,31 +1,41 @@
-import { type JSX, render } from 'preact';
-import { isFailure } from '../core/failure';
-import type { ToWebview } from '../protocol';
-import { ExplanationView } from './explanation-view';
+import { render } from 'preact';
+import type { Subject } from '../protocol';
+import { DeskModel } from './desk/desk-model';
+import { DeskView } from './desk/desk-view';
 import { listen, send } from './host';
+import { SingleView } from './single-view';
 
-let shown = 0;
+/** While there is one, it is shown in place of the desk. */
+let single: Subject | undefined;
+/** It changes when the verdicts may have. */
+let revision = 0;
+const desk = new DeskModel(draw);
 
 listen((message) => {
-  // A new key, so that nothing chosen for one passage carries over to the next.
-  if (message.type === 'show') render(<Page key={shown++} {...message} />, document.body);
+  if (message.type === 'answer') return;
+  if (message.type === 'show') single = message.subject;
+  else if (message.type === 'showQueue') showQueue(message.id);
+  else {
+    revision++;
+    desk.follow(message.activity);
+  }
+  draw();
 });
 send({ type: 'ready' });
 
-function Page({ subject, explanation }: Extract<ToWebview, { type: 'show' }>): JSX.Element {
-  if (explanation && !isFailure(explanation)) return <ExplanationView subject={subject} explanation={explanation} />;
-  return (
-    <main>
-      <header>
-        <span class="badge">{explanation ? 'Not checked' : 'Checking…'}</span>
-        <h1>{subject.title}</h1>
-      </header>
-      {explanation && (
-        <p class="failure" role="alert">
-          {explanation.reason}
-        </p>
-      )}
-      <p class="text">{subject.text}</p>
-    </main>
+function showQueue(id?: string): void {
+  single = undefined;
+  desk.open(id);
+}
+
+function draw(): void {
+  const hasQueue = (desk.page?.overview.files.length ?? 0) > 0;
+  render(
+    single ? (
+      <SingleView subject={single} revision={revision} onBack={hasQueue ? () => showQueue() : undefined} />
+    ) : (
+      <DeskView desk={desk} />
+    ),
+    document.body,
   );
 }

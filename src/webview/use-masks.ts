@@ -1,9 +1,10 @@
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useRef, useState } from 'preact/hooks';
 import type { Attempt } from '../core/failure';
 import type { Assessment } from '../core/finding';
 import type { Token } from '../core/models';
 import type { Word } from '../core/words';
-import { listen, send } from './host';
+import type { ExplainRequest } from '../protocol';
+import { ask } from './host';
 
 export interface Masks {
   readonly isMasked: (token: Token) => boolean;
@@ -16,26 +17,14 @@ export interface Masks {
   readonly reset: () => void;
 }
 
-let questions = 0;
-
 /** Which tokens are masked, and what the victim says to that. */
-export function useMasks(assessment: Assessment): Masks {
+export function useMasks(request: ExplainRequest, assessment: Assessment): Masks {
   const { tokens = [], suspects = [] } = assessment.evidence.masking ?? {};
   const original = { masked: suspects, probe: assessment, isAsking: false };
   const [state, setState] = useState<{ masked: readonly Token[]; probe: Attempt<Assessment>; isAsking: boolean }>(
     original,
   );
-  const awaited = useRef<number | undefined>(undefined);
-
-  useEffect(
-    () =>
-      listen((message) => {
-        if (message.type === 'probed' && message.id === awaited.current) {
-          setState((last) => ({ ...last, probe: message.probe, isAsking: false }));
-        }
-      }),
-    [],
-  );
+  const awaited = useRef<readonly Token[] | undefined>(undefined);
 
   const isMasked = (token: Token): boolean => state.masked.some(({ start }) => start === token.start);
   return {
@@ -46,10 +35,9 @@ export function useMasks(assessment: Assessment): Masks {
       const shouldMask = !word.pieces.some(isMasked);
       const masked = tokens.filter((token) => (word.pieces.includes(token) ? shouldMask : isMasked(token)));
       setState({ ...state, masked, isAsking: true });
-      send({
-        type: 'probe',
-        id: (awaited.current = questions++),
-        suspects: masked,
+      awaited.current = masked;
+      void ask('probe', { ...request, evidence: assessment.evidence, suspects: masked }).then((probe) => {
+        if (awaited.current === masked) setState({ masked, probe, isAsking: false });
       });
     },
     reset() {

@@ -22,9 +22,7 @@ export function WordPicker({ text, window, tokens, masks }: Props): JSX.Element 
   const onKeyDown = (event: KeyboardEvent): void => {
     const targets: Record<string, number> = {
       ArrowLeft: current - 1,
-      ArrowUp: current - 1,
       ArrowRight: current + 1,
-      ArrowDown: current + 1,
       Home: 0,
       End: words.length - 1,
     };

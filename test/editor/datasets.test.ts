@@ -36,7 +36,9 @@ describe('datasets, scanned from the Explorer', function () {
     fetchModels();
     const tiny = { victim: tinyModel('bert-classifier'), discriminator: tinyModel('electra-legacy'), threshold: 0 };
     const labelled = Array.from({ length: 60 }, (_, index) =>
-      index % 2 ? { text: `Rain and wind on day ${index}.`, label: 'weather' } : { text: `A goal in minute ${index}.`, label: 'sport' },
+      index % 2
+        ? { text: `Rain and wind on day ${index}.`, label: 'weather' }
+        : { text: `A goal in minute ${index}.`, label: 'sport' },
     );
     const second = folderWith({ 'other.txt': ATTACK, 'picture.png': 'x' });
     symlinkSync(second, join(second, 'loop'));
@@ -48,7 +50,9 @@ describe('datasets, scanned from the Explorer', function () {
       'wide.json': JSON.stringify([{ padding: '0'.repeat(50_000), text: sample[0].text }, { text: ATTACK }]),
       'topics.jsonl': toJsonl(labelled),
       'notes.md': `${ATTACK}\n`,
-      'two.code-workspace': JSON.stringify({ folders: [{ path: folderWith({ 'one.txt': ATTACK }) }, { path: second }] }),
+      'two.code-workspace': JSON.stringify({
+        folders: [{ path: folderWith({ 'one.txt': ATTACK }) }, { path: second }],
+      }),
     });
     const settings = {
       ...STEADY_SETTINGS,
@@ -79,9 +83,9 @@ describe('datasets, scanned from the Explorer', function () {
     await editor.screenshot('record-light');
   });
 
-  it('keeps the findings and the record when the window is reloaded', async () => {
+  it('keeps the findings when the window is reloaded', async () => {
     await editor.reload();
-    await row('The dialogue is potent').waitFor();
+    await row('The dialogue is potent').click();
     await editor.find('.view-overlays [class*=TextEditorDecorationType]').first().waitFor();
   });
 

@@ -3,12 +3,15 @@ import { rmSync } from 'node:fs';
 import { open, readdir, realpath, rename, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { codeOf, Problem } from '../core/failure';
-import { describeFileError } from '../scan/input';
+import { VERDICTS_FILE } from '../core/review';
+import { describeFileError } from './input';
 
 export interface Output {
-  write(text: string): Promise<void>;
+  write(content: string | Uint8Array): Promise<void>;
   /** A file appears only now, so it is whole or absent. */
   finish(): Promise<void>;
+  /** Removes what was written, unless it was finished. */
+  discard(): Promise<void>;
 }
 
 export const standardOutput: Output = {
@@ -16,11 +19,13 @@ export const standardOutput: Output = {
     if (!process.stdout.write(text)) await once(process.stdout, 'drain');
   },
   finish: () => Promise.resolve(),
+  discard: () => Promise.resolve(),
 };
 
 export async function fileOutput(path: string, inputs: readonly string[]): Promise<Output> {
   const existing = await stat(path).catch(() => undefined);
   if (existing?.isDirectory()) throw new Problem(`Cannot write ${path}: it is a folder.`);
+  if (basename(path) === VERDICTS_FILE) throw new Problem(`Cannot write ${path}: that is the file of verdicts.`);
   for (const input of existing ? inputs : []) {
     const { dev, ino } = (await stat(input).catch(() => undefined)) ?? {};
     if (dev === existing?.dev && ino === existing?.ino) {
@@ -37,13 +42,19 @@ export async function fileOutput(path: string, inputs: readonly string[]): Promi
     throw new Problem(`Cannot write ${path}: ${describeFileError(error)}.`);
   };
   const handle = await open(draft, 'w').catch(cannotWrite);
-  if (!isDevice) process.once('exit', () => rmSync(draft, { force: true }));
+  const removeDraft = (): void => void (isDevice || rmSync(draft, { force: true }));
+  process.once('exit', removeDraft);
   return {
     write: (text) => handle.writeFile(text).catch(cannotWrite),
     async finish() {
       if (!isDevice) await handle.sync().catch(cannotWrite);
       await handle.close();
-      if (!isDevice) await rename(draft, target);
+      if (!isDevice) await rename(draft, target).catch(cannotWrite);
+    },
+    async discard() {
+      await handle.close();
+      process.off('exit', removeDraft);
+      removeDraft();
     },
   };
 }

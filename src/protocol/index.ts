@@ -1,14 +1,18 @@
 /** Every message between the extension and the language server, and between the extension and its webview. */
 import { NotificationType, type Range, RequestType } from 'vscode-languageserver-protocol';
-import type { Goal } from './core/calibration';
-import type { Evidence, Scale } from './core/detector';
-import type { Attempt } from './core/failure';
-import type { Assessment, Counts, Rule } from './core/finding';
-import type { Token } from './core/models';
-import type { DownloadProgress, Notice } from './core/observer';
-import type { ReadingOptions } from './core/options';
-import type { Forecast, Progress } from './core/progress';
-import type { Labelled } from './core/query';
+import type { Goal } from '../core/calibration';
+import type { Evidence, Scale } from '../core/detector';
+import type { Attempt } from '../core/failure';
+import type { Assessment, Counts, Rule } from '../core/finding';
+import type { Token } from '../core/models';
+import type { DownloadProgress, Notice } from '../core/observer';
+import type { ReadingOptions, ReportFormat } from '../core/options';
+import type { Forecast, Progress } from '../core/progress';
+import type { Anchor, Review, Verdict } from '../core/review';
+import type { Span } from '../core/span';
+import type { Judged, JudgeRequest, Page, PageRequest, Subject } from './desk';
+
+export type * from './desk';
 
 /** What the server needs to know of the editor. It also travels as the initialization options. */
 export interface EditorSettings {
@@ -25,12 +29,16 @@ export interface EditorSettings {
   readonly noCache: boolean;
   readonly cacheDir: string | undefined;
   readonly cacheSize: number | undefined;
+  /** The folder in which the findings of scans outlive the window. */
+  readonly storage: string;
 }
 
 export interface DocumentState {
   readonly uri: string;
   readonly version: number;
   readonly counts: Counts;
+  /** Of the flagged. They have no diagnostic. */
+  readonly judgedFine: number;
   /** Passages that are still waiting for the models. */
   readonly pending: number;
   /** Absent until the models are open. */
@@ -42,13 +50,6 @@ export interface DocumentState {
   readonly failure: string | undefined;
 }
 
-/** A text for the panel. */
-export interface Subject extends Labelled {
-  /** Decides which configuration applies. */
-  readonly uri: string;
-  readonly title: string;
-}
-
 export interface Explanation {
   readonly assessment: Assessment;
   readonly scale: Scale;
@@ -58,9 +59,14 @@ export interface Explanation {
   readonly isStandIn: boolean;
 }
 
-/** Asks the victim again, with the tokens masked that a reviewer chose. */
-export interface ProbeRequest {
+export interface ExplainRequest {
   readonly subject: Subject;
+  /** In place of the one in force. */
+  readonly threshold?: number;
+}
+
+/** Asks the victim again, with the tokens masked that a reviewer chose. */
+export interface ProbeRequest extends ExplainRequest {
   readonly evidence: Evidence;
   readonly suspects: readonly Token[];
 }
@@ -73,9 +79,6 @@ export const EDITOR_LIMITS = {
   /** Ours: a larger document is only scanned from disk, since each edit would have all of it read again. */
   liveCharacters: 5e6,
 };
-
-/** Of each kind of item in a file. The tree grows slow beyond this many children of one node. */
-export const MOST_LISTED = 2000;
 
 /** A record is one finding's text, shown as a read-only document. */
 export const RECORD_SCHEME = 'rtd-guard';
@@ -93,14 +96,16 @@ export interface ScanRequest {
 /** What a scan found in one file. */
 export interface Listing {
   readonly uri: string;
-  /** These two are the file's as it was read. */
-  readonly size: number;
-  readonly mtimeMs: number;
+  /** Whether the file is no longer what was scanned, so that the places of its findings cannot be trusted. */
+  readonly isOutdated: boolean;
   /** Whether the editor shows it as it was read, and can check it as it is edited. */
   readonly isEditable: boolean;
   readonly fields: { readonly description: string; readonly isGuessed: boolean } | undefined;
   readonly counts: Counts;
+  /** Of the flagged. They are not among the items, and nor are label doubts that were judged so. */
+  readonly judgedFine: number;
   readonly labelDoubts: number;
+  /** The worst of each kind. */
   readonly items: readonly ScanItem[];
 }
 
@@ -109,15 +114,25 @@ export type ScanItem = CheckedItem | UncheckedItem;
 export interface CheckedItem {
   /** A clear row is an item only if it contradicts its trusted label. */
   readonly status: 'flagged' | 'clear';
-  /** Tells it from the other passages of its file. */
-  readonly key: string;
-  readonly subject: Subject;
+  /** Of its line in the desk. */
+  readonly id: string;
+  readonly excerpt: string;
+  readonly score: number;
+  readonly hasOddCharacters: boolean;
+  readonly headline: string;
+  readonly verdict: Verdict | undefined;
+  readonly location: Location;
+}
+
+/** Where the editor can show a finding. */
+export interface Location {
+  readonly uri: string;
   readonly place: string;
   /** Absent in a binary file. */
   readonly range: Range | undefined;
-  readonly score: number;
-  readonly hasOddCharacters: boolean;
-  readonly explanation: string;
+  readonly record: string;
+  /** Whether the file itself can show it, so that no record is needed. */
+  readonly isInFile: boolean;
 }
 
 export interface UncheckedItem {
@@ -130,8 +145,6 @@ export interface UncheckedItem {
 }
 
 export interface ScanProgress {
-  /** Of the files that have news. They hold only the items that are new. */
-  readonly updates: readonly Listing[];
   readonly counts: Counts;
   readonly progress: Progress;
 }
@@ -182,6 +195,28 @@ export interface StandInRequest {
   readonly folder: string;
 }
 
+export interface HandOnRequest {
+  readonly paths: readonly string[];
+  readonly threshold?: number;
+}
+
+export interface ExportRequest extends HandOnRequest {
+  readonly kept: string;
+  readonly quarantine: string;
+  readonly keepUnchecked: boolean;
+}
+
+export interface ReportRequest extends HandOnRequest {
+  readonly format: ReportFormat;
+  readonly output: string;
+  readonly withText: boolean;
+}
+
+/** The configuration file that now holds a choice. */
+export interface Saved {
+  readonly path: string;
+}
+
 export const toServer = {
   configure: new NotificationType<EditorSettings>('rtdGuard/configure'),
   /** Checks a document for the rest of the session, although `include` does not name it. */
@@ -195,14 +230,18 @@ export const toServer = {
   testConnection: new RequestType<ConnectionTest, Attempt<ConnectionReport>, void>('rtdGuard/testConnection'),
   /** The decoded text in a range, or the passage at an empty one. */
   subjectAt: new RequestType<{ uri: string; range: Range }, Subject | null, void>('rtdGuard/subjectAt'),
-  explain: new RequestType<Subject, Attempt<Explanation>, void>('rtdGuard/explain'),
-  probe: new RequestType<ProbeRequest, Attempt<Assessment>, void>('rtdGuard/probe'),
+  recordAt: new RequestType<{ uri: string }, Subject | null, void>('rtdGuard/recordAt'),
+  locate: new RequestType<{ id: string }, Location | null, void>('rtdGuard/locate'),
+  /** A scanned file, or a file of verdicts, may have changed on disk. */
+  touch: new NotificationType<{ uri: string }>('rtdGuard/touch'),
+  clearFindings: new NotificationType<object>('rtdGuard/clearFindings'),
+  allowWord: new RequestType<{ uri: string | undefined; word: string }, Attempt<Saved>, void>('rtdGuard/allowWord'),
+  export: new RequestType<ExportRequest, Attempt<Outcomes>, void>('rtdGuard/export'),
+  report: new RequestType<ReportRequest, Attempt<Outcomes>, void>('rtdGuard/report'),
   calibrate: new RequestType<CalibrationRequest, Attempt<Outcomes>, void>('rtdGuard/calibrate'),
   fitStandIn: new RequestType<StandInRequest, Attempt<Outcomes>, void>('rtdGuard/fitStandIn'),
   previewFields: new RequestType<{ uri: string }, Attempt<FieldPreview>, void>('rtdGuard/previewFields'),
-  saveFields: new RequestType<{ uri: string; choice: FieldChoice }, Attempt<{ path: string }>, void>(
-    'rtdGuard/saveFields',
-  ),
+  saveFields: new RequestType<{ uri: string; choice: FieldChoice }, Attempt<Saved>, void>('rtdGuard/saveFields'),
   scan: new RequestType<ScanRequest, Attempt<ScanResult>, void>('rtdGuard/scan'),
   pauseScan: new NotificationType<{ isPaused: boolean }>('rtdGuard/pauseScan'),
 };
@@ -212,7 +251,8 @@ export const toExtension = {
   openGate: new RequestType<{ origin: string }, { key: string | undefined } | { refusal: string }, void>(
     'rtdGuard/openGate',
   ),
-  recordAt: new RequestType<{ uri: string }, Subject | null, void>('rtdGuard/recordAt'),
+  /** Those that changed, and the files of all that there are. */
+  listings: new NotificationType<{ changed: readonly Listing[]; uris: readonly string[] }>('rtdGuard/listings'),
   documentState: new NotificationType<DocumentState>('rtdGuard/documentState'),
   /** The document was closed, or is no longer checked. */
   documentReleased: new NotificationType<{ uri: string }>('rtdGuard/documentReleased'),
@@ -222,15 +262,56 @@ export const toExtension = {
   download: new NotificationType<DownloadProgress>('rtdGuard/download'),
 };
 
+/** The requests that the webview may make, through the extension. */
+export const forPanel = {
+  page: new RequestType<PageRequest, Attempt<Page>, void>('rtdGuard/page'),
+  judge: new RequestType<JudgeRequest, Attempt<Judged>, void>('rtdGuard/judge'),
+  undo: new RequestType<object, Attempt<Judged>, void>('rtdGuard/undo'),
+  reviewOf: new RequestType<{ uri: string; anchor: Anchor }, Attempt<Review>, void>('rtdGuard/reviewOf'),
+  explain: new RequestType<ExplainRequest, Attempt<Explanation>, void>('rtdGuard/explain'),
+  probe: new RequestType<ProbeRequest, Attempt<Assessment>, void>('rtdGuard/probe'),
+  /** For each word. Empty where no masked LM is at hand. */
+  originals: new RequestType<{ subject: Subject; words: readonly Span[] }, Attempt<string[][]>, void>(
+    'rtdGuard/originals',
+  ),
+  saveThreshold: new RequestType<{ uri?: string; threshold: number }, Attempt<Saved>, void>('rtdGuard/saveThreshold'),
+};
+
+export type PanelMethod = keyof typeof forPanel;
+export type ParamsOf<M extends PanelMethod> =
+  (typeof forPanel)[M] extends RequestType<infer P extends object, unknown, void> ? P : never;
+export type ResultOf<M extends PanelMethod> =
+  (typeof forPanel)[M] extends RequestType<unknown, infer R, void> ? R : never;
+
 /** The one command that a hover may link to. It takes a document's URI and a position. */
 export const OPEN_PANEL_COMMAND = 'rtdGuard.openPanel';
+/** These two are for quick fixes. They take a `JudgeRequest`, and a document's URI and a word. */
+export const JUDGE_COMMAND = 'rtdGuard.judge';
+export const ALLOW_WORD_COMMAND = 'rtdGuard.allowWord';
 
 export type ToWebview =
-  /** Without an explanation while that is being worked out. */
-  | { readonly type: 'show'; readonly subject: Subject; readonly explanation?: Attempt<Explanation> }
-  | { readonly type: 'probed'; readonly id: number; readonly probe: Attempt<Assessment> };
+  /** A text from outside the queue. */
+  | { readonly type: 'show'; readonly subject: Subject }
+  | { readonly type: 'showQueue'; readonly id?: string }
+  /** The findings or the verdicts are no longer what they were. `activity` says what scans are doing, or have done. */
+  | { readonly type: 'changed'; readonly activity: Activity }
+  | { readonly type: 'answer'; readonly id: number; readonly result: object };
+
+export interface Activity {
+  readonly state: 'idle' | 'running' | 'unfinished';
+  readonly message: string;
+}
+
+/** Of the chosen file or of all, under the threshold that the desk shows. */
+export interface Scope {
+  readonly uri?: string;
+  readonly threshold?: number;
+}
 
 export type FromWebview =
   | { readonly type: 'ready' }
-  | { readonly type: 'probe'; readonly id: number; readonly suspects: readonly Token[] }
-  | { readonly type: 'chooseVictim' };
+  | { readonly type: 'ask'; readonly id: number; readonly method: PanelMethod; readonly params: object }
+  | { readonly type: 'open'; readonly id: string }
+  | { readonly type: 'allowWord'; readonly uri: string | undefined; readonly word: string }
+  | { readonly type: 'export' | 'report'; readonly scope: Scope }
+  | { readonly type: 'chooseVictim' | 'scan' | 'scanAgain' };

@@ -1,18 +1,20 @@
-import { type Counts, type Finding, type Rule, totalOf } from '../../core/finding';
-import type { Forecast } from '../../core/progress';
-import type { Models } from '../../scan/checker';
-import type { Scan } from '../../scan/scan';
+import { sum } from 'd3-array';
+import { type Counts, totalOf } from '../core/finding';
+import { count } from '../core/phrases';
+import type { Forecast } from '../core/progress';
+import type { VerdictCounts } from '../core/review';
+import type { Models } from '../scan/checker';
+import type { Scan } from '../scan/scan';
 
-/** A report is written as the scan runs: each finding in turn, and then the summary. */
-export interface Report {
-  readonly finding: (finding: Finding) => string;
-  readonly summary: (summary: Summary, rules: readonly Rule[]) => string;
-}
-
-export interface Summary extends Counts, RunFacts {
+export interface Summary extends Counts {
   readonly passages: number;
   readonly labelDisagrees: number;
   readonly cached: number;
+  readonly victimQueries: number;
+  readonly skipped: number;
+  readonly seconds: number;
+  /** Absent if nothing was judged. */
+  readonly verdicts: (VerdictCounts & { readonly lapsed: number }) | undefined;
   /** Null if no text reached a model. Files under different configurations can add more names, after commas. */
   readonly detector: string | null;
   readonly calibration: string | null;
@@ -29,17 +31,13 @@ export interface Summary extends Counts, RunFacts {
   readonly forecast: Forecast | undefined;
 }
 
-interface RunFacts {
-  readonly victimQueries: number;
-  readonly skipped: number;
-  readonly seconds: number;
-}
-
 export function summaryOf(
-  { tally, checkers, rules, failure, forecast }: Scan,
-  { victimQueries, skipped, seconds }: RunFacts,
+  { tally, checkers, rules, failure, forecast, lapsed, discovery }: Scan,
+  victimQueries: number,
+  seconds: number,
 ): Summary {
   const { counts, labelDoubts, cached, warning } = tally;
+  const verdicts = { ...tally.verdicts, lapsed: sum(lapsed.values(), ({ length }) => length) };
   const joined = (values: (string | undefined)[]): string | null =>
     [...new Set(values.filter(Boolean))].join(', ') || null;
   const names = (nameOf: (models: Models) => string | undefined): string | null =>
@@ -49,8 +47,9 @@ export function summaryOf(
     ...counts,
     labelDisagrees: labelDoubts,
     cached,
+    verdicts: sum(Object.values(verdicts)) > 0 ? verdicts : undefined,
     victimQueries,
-    skipped,
+    skipped: discovery.skipped.length,
     detector: joined([...rules.values()].map(({ detector }) => detector)),
     calibration: joined([...rules.values()].map(({ calibration }) => calibration)),
     victim: names(({ victim }) => victim?.name),
@@ -63,4 +62,17 @@ export function summaryOf(
     warning,
     forecast,
   };
+}
+
+export function describeVerdicts({ verdicts }: Summary): string | undefined {
+  return (
+    verdicts &&
+    Object.entries(verdicts)
+      .flatMap(([name, given]) => (given > 0 ? `${count(given)} ${name}` : []))
+      .join(', ')
+  );
+}
+
+export function describeVictim({ victim, standIn }: Summary): string {
+  return `${victim ?? 'none was needed'}${standIn ? ", fitted on a dataset's labels, and not your classifier" : ''}`;
 }

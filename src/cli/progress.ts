@@ -1,0 +1,42 @@
+import { Problem } from '../core/failure';
+import type { Finding } from '../core/finding';
+import { describeCounts, excerpt, plural } from '../core/phrases';
+import { describeProgress } from '../core/progress';
+import type { Scan } from '../scan/scan';
+import { EXIT } from './context';
+import type { Terminal } from './terminal';
+
+/** Runs the scan until it ends or the user interrupts it. */
+export async function* withProgress(
+  pass: Scan,
+  terminal: Terminal,
+  interruption: AbortSignal,
+): AsyncGenerator<Finding[]> {
+  for await (const findings of pass.run(interruption)) {
+    yield findings;
+    terminal.progress(`${describeProgress(pass.progress)}: ${describeCounts(pass.tally.counts)}`);
+  }
+  terminal.clear();
+  if (interruption.aborted) {
+    throw new Problem('The scan was interrupted. Run it again to resume from the cached results.');
+  }
+  for (const [file, records] of pass.lapsed) {
+    const places = records
+      .slice(0, 20)
+      .map(({ id, row, verdict }) => `${id === undefined ? `row ${row ?? '?'}` : `id ${id}`} (${verdict ?? 'a note'})`);
+    const message = `${file}: ${plural(records.length, 'verdict')} lapsed, as the text or label has changed or gone: ${excerpt(places.join(', '), 200)}.`;
+    terminal.notice({ kind: 'warning', message });
+  }
+}
+
+/** The first Ctrl+C lets the scan end in order. The next one, or a scan that waits for its input, ends it at once. */
+export function interruptionByUser(): AbortSignal {
+  const controller = new AbortController();
+  for (const name of ['SIGINT', 'SIGTERM']) {
+    process.once(name, () => {
+      controller.abort();
+      setTimeout(() => process.exit(EXIT.failed), 3000).unref();
+    });
+  }
+  return controller.signal;
+}

@@ -1,0 +1,35 @@
+import { Problem } from '../../core/failure';
+
+export const SIDES = ['kept', 'quarantine'] as const;
+
+export type Side = (typeof SIDES)[number];
+
+/** Where each row of a file goes, in the order in which its format reads them. */
+export interface Plan {
+  readonly sides: readonly Side[];
+  /** In a text format, the line on which each row starts. */
+  readonly lines: readonly number[];
+  /** Those whose rows were read. */
+  readonly tables: ReadonlySet<string | undefined>;
+}
+
+/** The next bytes of one output, or of both. */
+export interface Piece {
+  readonly side: Side | 'both';
+  readonly bytes: Uint8Array;
+}
+
+export function sideAt({ sides }: Plan, row: number): Side {
+  const side = sides[row];
+  if (side === undefined) throw miscount();
+  return side;
+}
+
+/** A second reading that finds other rows would put some in the wrong file. */
+export function checkCount({ sides }: Plan, rows: number): void {
+  if (rows !== sides.length) throw miscount();
+}
+
+function miscount(): Problem {
+  return new Problem('its rows cannot be told apart in its bytes. Save it as UTF-8, and try again');
+}

@@ -1,0 +1,80 @@
+/** Splits a text file without decoding it. Each byte, or unit of UTF-16, stands for one character and is written back so. */
+import { type Bytes, bytesIn, unzipped } from '../bytes';
+import type { Format } from '../format';
+import { type Line, PART_BYTES } from '../lines';
+import { checkCount, type Piece, type Plan, sideAt } from './plan';
+
+export interface TextPiece extends Pick<Piece, 'side'> {
+  readonly text: string;
+}
+
+/** Its lines keep their ends. */
+export type Cutter = (lines: AsyncGenerator<Line, void>, plan: Plan) => AsyncIterable<TextPiece>;
+
+/** They must count lines as the format's reader does. */
+export const LINE_ENDS = { feeds: /\n/g, any: /\r\n?|\n/g };
+
+export function splitText(cut: Cutter, lineEnds = LINE_ENDS.any): Format['split'] {
+  return async function* (plan, { file, options }) {
+    const { start, bytes, wide } = await unzipped(bytesIn(file), options.encoding);
+    const codec = codecOf(wide);
+    const mark = Buffer.from(/^(efbbbf|fffe|feff)/.exec(start)?.[0] ?? '', 'hex');
+    yield { side: 'both', bytes: mark };
+    for await (const { side, text } of cut(rawLines(decoded(bytes, codec, mark.length), lineEnds), plan)) {
+      yield { side, bytes: codec.encode(text) };
+    }
+  };
+}
+
+/** A row reaches to the next one, so blank lines go with the row above. What stands above the first is the header. */
+export const atRowLines: Cutter = async function* (lines, plan) {
+  let rows = 0;
+  for await (const { number, text } of lines) {
+    if (number === plan.lines[rows]) rows++;
+    yield { side: rows === 0 ? 'both' : sideAt(plan, rows - 1), text };
+  }
+  checkCount(plan, rows);
+};
+
+interface Codec {
+  readonly width: number;
+  decode(bytes: Buffer): string;
+  encode(text: string): Buffer;
+}
+
+function codecOf(wide: string | undefined): Codec {
+  const encoding = wide === undefined ? 'latin1' : 'utf16le';
+  const ordered = (bytes: Buffer): Buffer => (/be$/i.test(wide ?? '') ? bytes.swap16() : bytes);
+  return {
+    width: wide === undefined ? 1 : 2,
+    decode: (bytes) => ordered(bytes).toString(encoding),
+    encode: (text) => ordered(Buffer.from(text, encoding)),
+  };
+}
+
+async function* decoded(bytes: Bytes, codec: Codec, skipped: number): AsyncGenerator<string, void> {
+  let [rest, toSkip] = [Buffer.alloc(0), skipped];
+  for await (const chunk of bytes) {
+    const all = Buffer.concat([rest, chunk.subarray(toSkip)]);
+    toSkip = Math.max(0, toSkip - chunk.length);
+    rest = all.subarray(all.length - (all.length % codec.width));
+    yield codec.decode(all.subarray(0, all.length - rest.length));
+  }
+}
+
+async function* rawLines(chunks: AsyncIterable<string>, lineEnds: RegExp): AsyncGenerator<Line, void> {
+  let [rest, number] = ['', 1];
+  for await (const chunk of chunks) {
+    const text = rest + chunk;
+    let start = 0;
+    // A last carriage return waits for the line feed that may follow it.
+    for (const { 0: end, index } of text.replace(/\r$/, '').matchAll(lineEnds)) {
+      yield { number: number++, text: text.slice(start, (start = index + end.length)), goesOn: false };
+    }
+    if (text.length - start > PART_BYTES) {
+      yield { number, text: text.slice(start, (start = text.length - 1)), goesOn: true };
+    }
+    rest = text.slice(start);
+  }
+  if (rest !== '') yield { number, text: rest, goesOn: false };
+}

@@ -1,0 +1,211 @@
+import { createHash } from 'node:crypto';
+import { stat } from 'node:fs/promises';
+import type { ComponentChildren, JSX } from 'preact';
+import { version } from '../../../package.json';
+import { type Counts, type Finding, isLabelDoubt, passageOf, totalOf } from '../../core/finding';
+import { inert } from '../../core/inert';
+import { describePlace } from '../../core/passage';
+import { count, describeThreshold, excerpt, percent, plural } from '../../core/phrases';
+import { describePrecision } from '../../core/review';
+import { snippetOf } from '../../core/snippet';
+import { bytesIn } from '../../formats/bytes';
+import type { Scan } from '../../scan/scan';
+import { recordOf } from '../record';
+import type { ReportKind } from '../report';
+import { describeVerdicts, describeVictim, type Summary } from '../summary';
+import { LengthChart, ScoreChart } from './audit-charts';
+import { pageOf, Table } from './page';
+import { Statistics } from './statistics';
+
+/** A browser grows slow beyond this many rows. */
+const MOST = { passages: 5000, labels: 30, causes: 30 };
+
+export const htmlReport: ReportKind = ({ withText }) => {
+  const statistics = new Statistics(withText);
+  let kept: { rank: number; cells: ComponentChildren[] }[] = [];
+  let listed = 0;
+  const worst = (): typeof kept => (kept = kept.sort((a, b) => b.rank - a.rank).slice(0, MOST.passages));
+  return {
+    count: (finding) => statistics.add(finding),
+    finding(finding) {
+      listed++;
+      const rank =
+        finding.status === 'unchecked' ? -Number.MAX_VALUE : finding.score + (finding.status === 'flagged' ? 1e6 : 0);
+      if (kept.push({ rank, cells: cellsOf(finding, withText) }) > 2 * MOST.passages) worst();
+      return '';
+    },
+    async end(summary, scan) {
+      const hashes = new Map<string, string>();
+      for (const file of statistics.byFile.keys()) hashes.set(file, await hashOf(file));
+      const headings = ['Place', 'Id', 'Label', 'Outcome', 'Score', 'Verdict', withText ? 'Text' : 'Reason'];
+      return pageOf(
+        'RTD-Guard audit',
+        <>
+          <Outcome summary={summary} scan={scan} />
+          <Distribution statistics={statistics} scan={scan} />
+          <Coverage statistics={statistics} hashes={hashes} />
+          <Method summary={summary} scan={scan} />
+          <h2>Passages</h2>
+          <p class="note">
+            {listed > MOST.passages
+              ? `The worst ${count(MOST.passages)} of ${count(listed)}. The CSV report has them all.`
+              : `${plural(listed, 'passage')}, the worst first.`}{' '}
+            {withText ? 'Suspect words are shaded.' : 'The texts and notes were left out.'}
+          </p>
+          {listed > 0 && <Table rows={[headings, ...worst().map(({ cells }) => cells)]} wraps={[0, 1, 6]} />}
+        </>,
+      );
+    },
+  };
+};
+
+interface Facts {
+  readonly summary: Summary;
+  readonly scan: Scan;
+}
+
+function Outcome({ summary, scan }: Facts): JSX.Element {
+  const { passages, flagged, clear, unchecked, forecast, stopped, warning } = summary;
+  const { flaggedVerdicts } = scan.tally;
+  const judged = Object.values(flaggedVerdicts).reduce((a, b) => a + b);
+  const precision = describePrecision(flaggedVerdicts);
+  const warnings = [
+    forecast &&
+      `This is a pilot on ${count(forecast.sampledRows)} of ${plural(forecast.rows, 'row')}. The others were not checked.`,
+    stopped && `The scan stopped early. ${stopped}`,
+    warning,
+  ];
+  return (
+    <>
+      <p class="figures">
+        {Object.entries({ passages, flagged, clear, unchecked }).map(([name, value]) => (
+          <span>
+            <strong>{count(value)}</strong> {name}
+          </span>
+        ))}
+      </p>
+      {warnings.filter(Boolean).map((text) => (
+        <p class="warning">{text}</p>
+      ))}
+      <h2>Verdicts</h2>
+      <p>
+        {describeVerdicts(summary) ?? 'None was given'}. {count(flagged - judged)} of the flagged passages{' '}
+        {flagged - judged === 1 ? 'has' : 'have'} none.
+        {precision && ` Attacks among the flagged that were judged, leaving out the unsure: ${precision}.`}
+      </p>
+      <p class="note">
+        A flag is a suspicion, and not proof. A clear passage showed too little sign of an attack on this victim.
+      </p>
+    </>
+  );
+}
+
+function Distribution({ statistics, scan }: { statistics: Statistics; scan: Scan }): JSX.Element {
+  const labels = [...statistics.byLabel].sort(([, a], [, b]) => b.flagged - a.flagged).slice(0, MOST.labels);
+  return (
+    <>
+      <h2>Scores</h2>
+      <div class="charts">
+        {Array.from(scan.rules.values(), (rule) => (
+          <ScoreChart scores={statistics.scores.get(rule.detector) ?? []} rule={rule} />
+        ))}
+        {statistics.byLength.size > 0 && <LengthChart byLength={statistics.byLength} />}
+        {labels.length > 0 && (
+          <Table
+            rows={[
+              ['Label', ...COUNT_HEADINGS],
+              ...labels.map(([label, counts]) => [excerpt(inert(label), 40), ...countCells(counts)]),
+            ]}
+          />
+        )}
+      </div>
+    </>
+  );
+}
+
+function Coverage({
+  statistics: { byFile, byCause },
+  hashes,
+}: {
+  statistics: Statistics;
+  hashes: ReadonlyMap<string, string>;
+}): JSX.Element {
+  const files = Array.from(byFile, ([file, counts]) => [
+    inert(file),
+    ...countCells(counts),
+    <code>{hashes.get(file)}</code>,
+  ]);
+  const causes = [...byCause].sort(([, a], [, b]) => b.unchecked - a.unchecked).slice(0, MOST.causes);
+  return (
+    <>
+      <h2>Coverage</h2>
+      <Table rows={[['File', ...COUNT_HEADINGS, 'SHA-256'], ...files]} wraps={[0, 5]} />
+      {causes.length > 0 && (
+        <Table
+          rows={[
+            ['Unchecked because', 'Passages'],
+            ...causes.map(([cause, { unchecked }]) => [inert(cause), count(unchecked)]),
+          ]}
+        />
+      )}
+    </>
+  );
+}
+
+function Method({ summary, scan }: Facts): JSX.Element {
+  const rows = [
+    ['Part', 'Used'],
+    ...Array.from(scan.rules.values(), (rule) => [
+      'Detector',
+      `${rule.detector}, threshold ${describeThreshold(rule)}`,
+    ]),
+    ['Victim', describeVictim(summary)],
+    ['Discriminator', summary.discriminator ?? 'none was needed'],
+    [
+      'Run',
+      `RTD-Guard ${version}, ${new Date().toISOString().slice(0, 16).replace('T', ' ')} UTC${summary.device ? `, on ${summary.device} in ${summary.precision ?? ''}` : ''}`,
+    ],
+  ];
+  return (
+    <>
+      <h2>Method</h2>
+      <Table rows={rows} wraps={[1]} />
+    </>
+  );
+}
+
+const COUNT_HEADINGS = ['Flagged', 'Clear', 'Unchecked', 'Share flagged'];
+
+function countCells(counts: Counts): string[] {
+  const { flagged, clear, unchecked } = counts;
+  return [...[flagged, clear, unchecked].map(count), percent(flagged / totalOf(counts))];
+}
+
+function cellsOf(finding: Finding, withText: boolean): ComponentChildren[] {
+  const { file, id = '', label = '', status, score, verdict, note, reason, kind } = recordOf(finding, withText);
+  const passage = withText ? passageOf(finding) : undefined;
+  const snippet = passage && snippetOf(passage.text, finding.status === 'flagged' ? finding : undefined, 600);
+  return [
+    inert([file, describePlace(finding.origin) ?? []].flat().join(', ')),
+    ...[id, label].map((text) => excerpt(inert(text), 40)),
+    isLabelDoubt(finding) ? 'possible label error' : status,
+    score?.toFixed(3),
+    verdict,
+    <>
+      {snippet?.map((part, index) => (index % 2 ? <mark>{part}</mark> : part))}
+      {[reason ?? kind, note && `Note: ${note}`].map((text) => text && <div class="note">{inert(text)}</div>)}
+    </>,
+  ];
+}
+
+/** A pipe cannot be read again. */
+async function hashOf(file: string): Promise<string> {
+  try {
+    if (!(await stat(file)).isFile()) return 'not a file';
+    const hash = createHash('sha256');
+    for await (const chunk of bytesIn(file)) hash.update(chunk);
+    return hash.digest('hex');
+  } catch {
+    return 'not available';
+  }
+}

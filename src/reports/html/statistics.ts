@@ -1,0 +1,37 @@
+import { causeOf, type Counts, type Finding, noCounts } from '../../core/finding';
+import { recordOf } from '../record';
+
+/** In words. Longer texts give a detector more chances to be wrong, so an auditor should see the rate by length. */
+export const LENGTHS = [10, 25, 50, 100, 250];
+
+/** What the audit report says of all passages, listed or not. */
+export class Statistics {
+  readonly byFile = new Map<string, Counts>();
+  readonly byLabel = new Map<string, Counts>();
+  /** By how many of the `LENGTHS` a text exceeds. */
+  readonly byLength = new Map<number, Counts>();
+  readonly byCause = new Map<string, Counts>();
+  /** By detector. */
+  readonly scores = new Map<string, number[]>();
+
+  constructor(private readonly withText: boolean) {}
+
+  add(finding: Finding): void {
+    const countIn = <K>(table: Map<K, Counts>, key: K): void => {
+      const counts = table.get(key) ?? noCounts();
+      counts[finding.status]++;
+      table.set(key, counts);
+    };
+    const { file, label } = finding.origin;
+    countIn(this.byFile, file);
+    if (label !== undefined) countIn(this.byLabel, label);
+    if (finding.status === 'unchecked') {
+      return countIn(this.byCause, causeOf(recordOf(finding, this.withText).reason ?? ''));
+    }
+    const words = finding.text.trim().split(/\s+/).length;
+    countIn(this.byLength, LENGTHS.filter((length) => words > length).length);
+    const scores = this.scores.get(finding.detector) ?? [];
+    scores.push(finding.score);
+    this.scores.set(finding.detector, scores);
+  }
+}

@@ -1,0 +1,15 @@
+import type { ReportFormat } from '../core/options';
+import { csvReport } from './csv';
+import { htmlReport } from './html/audit';
+import { jsonlReport } from './jsonl';
+import type { ReportKind } from './report';
+import { sarifReport } from './sarif';
+import { textReport } from './text';
+
+export const REPORTS: Readonly<Record<ReportFormat, ReportKind>> = {
+  text: textReport,
+  jsonl: jsonlReport,
+  csv: csvReport,
+  sarif: sarifReport,
+  html: htmlReport,
+};

@@ -1,0 +1,73 @@
+import { type Checked, extentOf, type Finding, isLabelDoubt } from '../core/finding';
+import { describeCounts, describeScore, describeThreshold, excerpt, percent, plural } from '../core/phrases';
+import { describePlace } from '../core/passage';
+import { describeForecast } from '../core/progress';
+import { reasonFor, withOdditiesShown } from '../core/reasons';
+import { placeOf } from '../core/source-map';
+import { textOf } from '../core/span';
+import { replacedProbability, suspectWords } from '../core/words';
+import { inert } from '../core/inert';
+import { recordOf } from './record';
+import type { ReportKind } from './report';
+import { describeVerdicts, describeVictim } from './summary';
+
+const EXCERPT_LENGTH = 240;
+
+export const textReport: ReportKind = ({ withText }) => ({
+  finding(finding) {
+    const { status, id, verdict, note, reason = '' } = recordOf(finding, withText);
+    const judged = verdict ? `, judged ${verdict}` : '';
+    if (finding.status === 'unchecked') return lines(`${whereIs(finding)}: unchecked: ${reason}${judged}`);
+    const outcome = isLabelDoubt(finding) ? 'possible label error' : status;
+    const heading = `${whereIs(finding)}: ${outcome}: ${describeScore(finding)}${id === undefined ? '' : `, id ${id}`}${judged}`;
+    if (outcome === 'clear' || verdict === 'fine' || !withText) return lines(heading);
+    return lines(heading, ...detailsOf(finding), ...(note === undefined ? [] : [`  note     ${note}`]), '');
+  },
+  end(summary, { rules }) {
+    const facts: (readonly [string, string | false | undefined])[] = [
+      [
+        'labels',
+        summary.labelDisagrees > 0 && `${plural(summary.labelDisagrees, 'possible label error')} among the clear`,
+      ],
+      ['verdicts', describeVerdicts(summary)],
+      ...Array.from(
+        rules.values(),
+        (rule) => ['detector', `${rule.detector}, threshold ${describeThreshold(rule)}`] as const,
+      ),
+      ['victim', describeVictim(summary)],
+      ['discriminator', summary.discriminator ?? 'none was needed'],
+      ...(summary.forecast ? describeForecast(summary.forecast) : []),
+    ];
+    return lines(
+      `${plural(summary.passages, 'passage')}: ${describeCounts(summary)} (${summary.seconds.toFixed(1)} s, ${summary.cached} cached)`,
+      ...facts.flatMap(([topic, outcome]) => (outcome ? topic.padEnd(15) + outcome : [])),
+    );
+  },
+});
+
+/** file:line:column, which terminals and editors turn into a link. A binary file has rows or cells. */
+function whereIs(finding: Finding): string {
+  const { file, line } = finding.origin;
+  const place = finding.status === 'unchecked' ? undefined : placeOf(finding.map, extentOf(finding));
+  if (place) return `${file}:${place.line}:${place.column}`;
+  return line === undefined ? [file, describePlace(finding.origin) ?? []].flat().join(', ') : `${file}:${line}`;
+}
+
+/** Words are named only in flagged passages, since some are picked in clean text too. */
+function detailsOf(finding: Checked): string[] {
+  const { status, text, pair, evidence, oddities } = finding;
+  const words = (status === 'flagged' ? suspectWords(evidence) : []).map(
+    (word) => `${excerpt(textOf(text, word), 40)} (${percent(replacedProbability(word))})`,
+  );
+  const shown = oddities.length > 0 ? withOdditiesShown(text, oddities) : textOf(text, evidence.window);
+  return [
+    `  text     ${excerpt(shown, EXCERPT_LENGTH)}`,
+    ...(pair ? [`  pair     ${excerpt(pair.text, EXCERPT_LENGTH)}`] : []),
+    ...(words.length > 0 ? [`  suspect  ${words.join(', ')}`] : []),
+    `  reason   ${reasonFor(text, finding)}`,
+  ];
+}
+
+function lines(...texts: string[]): string {
+  return texts.map((text) => `${inert(text)}\n`).join('');
+}

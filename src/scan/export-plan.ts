@@ -1,0 +1,51 @@
+import type { Finding } from '../core/finding';
+import { count, plural } from '../core/phrases';
+import { type Plan, type Side, SIDES } from '../formats/splitting/plan';
+
+/** Why a row is quarantined. Of its passages' causes, the first in this order counts. */
+const CAUSES = ['judged attack', 'judged mislabelled', 'flagged', 'unchecked'] as const;
+
+type Cause = (typeof CAUSES)[number];
+
+/** Decides from a scan's findings which rows are kept. */
+export class Planner implements Plan {
+  readonly sides: Side[] = [];
+  readonly lines: number[] = [];
+  readonly tables = new Set<string | undefined>();
+  /** For each row, its index among the causes, or past them. */
+  private readonly causes: number[] = [];
+
+  constructor(private readonly keepUnchecked: boolean) {}
+
+  add(finding: Finding): void {
+    const { row = 0, line = 0, table } = finding.origin;
+    const own = causeOf(finding);
+    const cause = Math.min(this.causes[row - 1] ?? Infinity, own ? CAUSES.indexOf(own) : CAUSES.length);
+    this.causes[row - 1] = cause;
+    this.sides[row - 1] = this.isKept(CAUSES[cause]) ? 'kept' : 'quarantine';
+    this.lines[row - 1] = line;
+    this.tables.add(table);
+  }
+
+  describe(paths: Readonly<Record<Side, string>>): (readonly [string, string])[] {
+    return SIDES.map((side) => {
+      const parts = CAUSES.filter((cause) => this.isKept(cause) === (side === 'kept'))
+        .map((cause) => [cause, this.causes.filter((index) => CAUSES[index] === cause).length] as const)
+        .flatMap(([cause, rows]) => (rows > 0 ? `${count(rows)} ${cause}` : []));
+      const rows = plural(this.sides.filter((other) => other === side).length, 'row');
+      return [side, `${rows}${parts.length > 0 ? ` (${parts.join(', ')})` : ''} in ${paths[side]}`];
+    });
+  }
+
+  private isKept(cause: Cause | undefined): boolean {
+    return cause === undefined || (cause === 'unchecked' && this.keepUnchecked);
+  }
+}
+
+function causeOf({ status, review }: Finding): Cause | undefined {
+  const verdict = review?.verdict;
+  // A conflict counts as its graver side, since a row that someone called an attack must not be handed on.
+  const grave = (review?.conflict ?? [verdict]).find((given) => given === 'attack' || given === 'mislabelled');
+  if (grave) return `judged ${grave}`;
+  return verdict === 'fine' || status === 'clear' ? undefined : status;
+}

@@ -1,0 +1,118 @@
+/** Splits a dataset into the rows that may be handed on and the rest. */
+import { realpath } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { Problem } from '../core/failure';
+import type { Finding } from '../core/finding';
+import type { Format } from '../formats/format';
+import { formatOfFile } from '../formats/index';
+import { type Piece, type Side, SIDES } from '../formats/splitting/plan';
+import { stampOf } from '../store/stamp';
+import { Planner } from './export-plan';
+import { describeFileError } from './input';
+import { fileOutput, type Output } from './output';
+import type { Scan } from './scan';
+
+export interface ExportRequest extends Readonly<Record<Side, string>> {
+  readonly keepUnchecked?: boolean;
+}
+
+interface Run {
+  /** Of the one file. */
+  readonly scan: Scan;
+  /** The scan's own, which the caller may watch. They throw if it is cancelled. */
+  readonly findings: AsyncIterable<readonly Finding[]>;
+  readonly signal: AbortSignal;
+}
+
+/** Either both files appear, whole, or neither. Gives what came of it, in words. */
+export async function exportDataset(
+  request: ExportRequest,
+  { scan, findings, signal }: Run,
+): Promise<(readonly [topic: string, outcome: string])[]> {
+  const [job] = scan.jobs;
+  if (!job) throw new Problem(`Cannot export it: ${scan.discovery.unreadable[0]?.reason ?? 'it holds no text'}.`);
+  const { file, format, stream } = job.input;
+  const context = { file, options: job.options, onGuess: job.listeners.onGuess ?? (() => undefined) };
+  const refusal = (cause: string): Problem => new Problem(`Cannot export ${file}: ${cause}.`);
+  if (stream) throw refusal('it is read twice, so it must be a file');
+  if (!format.split) throw refusal('it is a document, and has no rows');
+  await checkNames(request, file, format);
+  const stamp = stampOf(file);
+  const outputs: [Side, Output][] = [];
+  try {
+    for (const side of SIDES) outputs.push([side, await fileOutput(request[side], [file])]);
+    const planner = new Planner(request.keepUnchecked ?? false);
+    for await (const batch of findings) {
+      for (const finding of batch) {
+        if (finding.status === 'unchecked' && finding.origin.row === undefined) throw refusal(finding.reason);
+        planner.add(finding);
+      }
+      if (scan.failure !== undefined) {
+        throw new Problem(`Nothing was exported, as the scan stopped early. ${scan.failure}`);
+      }
+    }
+    if (planner.sides.length === 0) throw refusal('it has no rows');
+    const sinks = outputs.map(([side, output]) => new Sink(side, output, /\.gz$/i.test(request[side])));
+    for await (const piece of explained(format.split(planner, context), refusal)) {
+      signal.throwIfAborted();
+      for (const sink of sinks) await sink.take(piece);
+    }
+    for (const sink of sinks) await sink.flush();
+    if (stampOf(file) !== stamp) throw refusal('it changed meanwhile. Export it again');
+    for (const [, output] of outputs) await output.finish();
+    return planner.describe(request);
+  } finally {
+    for (const [, output] of outputs) await output.discard();
+  }
+}
+
+async function* explained(
+  pieces: AsyncIterable<Piece>,
+  refusal: (cause: string) => Problem,
+): AsyncGenerator<Piece, void> {
+  try {
+    yield* pieces;
+  } catch (error) {
+    throw refusal(describeFileError(error));
+  }
+}
+
+async function checkNames(request: ExportRequest, file: string, format: Format): Promise<void> {
+  const written = format.splitsInto ?? format.name;
+  const places = new Set<string>();
+  for (const path of SIDES.map((side) => request[side])) {
+    const named = formatOfFile(path.replace(/\.gz$/i, ''));
+    if (named && named.name !== written && (format.splitsInto !== undefined || named !== formatOfFile(file))) {
+      throw new Problem(`Cannot write ${path}: the rows go out as ${written}, so give it that extension.`);
+    }
+    const folder = await realpath(dirname(path)).catch(() => dirname(path));
+    places.add((await realpath(path).catch(() => join(folder, basename(path)))).toLowerCase());
+  }
+  if (places.size < SIDES.length) throw new Problem('The kept and the quarantined rows need a file each.');
+}
+
+/** Gathers one side's pieces into large writes. Under gzip each of those is a member, which every reader joins. */
+class Sink {
+  private readonly pieces: Uint8Array[] = [];
+  private size = 0;
+
+  constructor(
+    private readonly side: Side,
+    private readonly output: Output,
+    private readonly isZipped: boolean,
+  ) {}
+
+  async take({ side, bytes }: Piece): Promise<void> {
+    if (side !== this.side && side !== 'both') return;
+    if (this.size > 4e6) await this.flush();
+    this.pieces.push(bytes);
+    this.size += bytes.length;
+  }
+
+  async flush(): Promise<void> {
+    const bytes = Buffer.concat(this.pieces.splice(0));
+    this.size = 0;
+    await this.output.write(this.isZipped ? gzipSync(bytes) : bytes);
+  }
+}

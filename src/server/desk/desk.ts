@@ -1,0 +1,190 @@
+import { dirname } from 'node:path';
+import { sum } from 'd3-array';
+import PQueue from 'p-queue';
+import { URI } from 'vscode-uri';
+import { itemAt, Problem } from '../../core/failure';
+import type {
+  Cursor,
+  DeskQuery,
+  Judged,
+  JudgeRequest,
+  Overview,
+  Page,
+  PageRequest,
+  QueueLine,
+  Saved,
+} from '../../protocol';
+import type { Target } from '../../store/verdicts';
+import { dataFileOf, nameOf } from '../paths';
+import { type Entry, idOf, Ledger, statusOf } from '../results/ledger';
+import { isOutdated } from '../results/listing';
+import { type Results, subjectIn } from '../results/results';
+import type { Services } from '../services';
+import { overviewOf, verdictsAmong } from './overview';
+import { type Group, isGroup, type Line, QueueBuilder } from './queue';
+
+/** A browser cannot scroll through many more. */
+const MOST_LINES = 500_000;
+const PAGE = { before: 40, length: 120 };
+const EXAMPLES = 8;
+
+interface View {
+  readonly key: string;
+  readonly lines: readonly Line[];
+  readonly overview: Overview;
+}
+
+/** Serves the review desk. */
+export class Desk {
+  private readonly builder = new QueueBuilder();
+  private readonly oneAtATime = new PQueue({ concurrency: 1 });
+  private view: View | undefined;
+
+  constructor(
+    private readonly results: Results,
+    private readonly services: Pick<Services, 'verdicts' | 'workspace'>,
+  ) {}
+
+  async page({ query, cursor, top }: PageRequest): Promise<Page> {
+    const { lines, overview } = await this.viewOf(query);
+    const length = Math.min(lines.length, MOST_LINES);
+    const position = Math.max(0, Math.min(length - 1, this.positionOf(cursor, lines)));
+    const offset = Math.max(0, Math.min(top ?? position, length) - PAGE.before);
+    const line = lines[position];
+    const isNamed = query.uri === undefined && overview.files.length > 1;
+    const chosen = line && {
+      position,
+      line: describe(line, query, isNamed, EXAMPLES),
+      subject: isGroup(line) ? undefined : subjectIn(line),
+    };
+    const shown = lines
+      .slice(offset, Math.min(length, offset + PAGE.length))
+      .map((other) => describe(other, query, isNamed, 0));
+    return { overview, length, offset, lines: shown, chosen };
+  }
+
+  async judge({ target, ...change }: JudgeRequest): Promise<Judged> {
+    const targets =
+      'anchor' in target
+        ? [{ ...target.anchor, file: dataFileOf(target.uri) }]
+        : await this.unjudgedIn(target.query, target.group);
+    await this.services.verdicts.give(targets, change);
+    return this.afterJudging(targets);
+  }
+
+  async undo(): Promise<Judged> {
+    return this.afterJudging(await this.services.verdicts.undo());
+  }
+
+  /** In the configuration of each file in view. */
+  saveThreshold(uri: string | undefined, threshold: number): Saved {
+    const folders = new Set(this.ledgersOf(uri).map(({ facts }) => dirname(URI.parse(facts.uri).fsPath)));
+    const paths = [...folders].sort().map((folder) => this.services.workspace.saveThreshold(folder, threshold));
+    this.results.retuneAll();
+    return { path: itemAt(paths, 0) };
+  }
+
+  private ledgersOf(uri: string | undefined): Ledger[] {
+    const { ledgers } = this.results;
+    const chosen = ledgers.filter(({ facts }) => facts.uri === uri);
+    return chosen.length > 0 ? chosen : ledgers;
+  }
+
+  private viewOf(query: DeskQuery): Promise<View> {
+    return this.oneAtATime.add(async () => {
+      await this.results.loaded;
+      const ledgers = this.ledgersOf(query.uri);
+      const lapsed = this.results.review(ledgers);
+      const key = JSON.stringify([query, this.results.revision]);
+      if (this.view?.key === key) return this.view;
+      const files = this.results.ledgers.map((ledger) => ({
+        uri: ledger.facts.uri,
+        name: this.services.workspace.relativeNameOf(ledger.facts.uri),
+        isOutdated: isOutdated(ledger),
+      }));
+      const { lines, candidates } = await this.builder.build(ledgers, query);
+      const spotVerdicts = query.show === 'spotCheck' ? verdictsAmong(candidates) : undefined;
+      return (this.view = {
+        key,
+        lines,
+        overview: { ...overviewOf(ledgers, query.threshold), files, lapsed, spotVerdicts },
+      });
+    });
+  }
+
+  private positionOf({ id = '', position = 0, step = 0 }: Cursor, lines: readonly Line[]): number {
+    const entry = this.results.entryWith(id);
+    const found = entry ? lines.indexOf(entry) : lines.findIndex((line) => isGroup(line) && groupIdOf(line) === id);
+    // The line after one that has left the queue is in its place already.
+    const next = found < 0 ? position : found + 1;
+    if (step !== 'unjudged') return found < 0 ? position + Math.min(step, Math.max(0, step - 1)) : found + step;
+    const unjudged = lines.findIndex(
+      (line, index) => index >= next && (isGroup(line) ? line.members : [line]).some(({ review }) => !review?.verdict),
+    );
+    return unjudged < 0 ? next : unjudged;
+  }
+
+  private async unjudgedIn(query: DeskQuery, name: string): Promise<Target[]> {
+    const group = (await this.viewOf(query)).lines.filter(isGroup).find((other) => other.name === name);
+    const entries = group?.members.filter(({ key, review }) => key !== '' && !review?.verdict) ?? [];
+    if (entries.length === 0) {
+      throw new Problem('Every passage of this group has its verdict. Open the group to change one.');
+    }
+    const files = new Map(this.results.ledgers.map((ledger) => [ledger, URI.parse(ledger.facts.uri).fsPath]));
+    return entries.map(({ ledger, key, label, row, field, id }) => ({
+      key,
+      label,
+      row,
+      field,
+      id,
+      file: files.get(ledger) ?? '',
+    }));
+  }
+
+  private afterJudging(targets: readonly Target[]): Judged {
+    const pathOf = ({ facts }: Ledger): string => URI.parse(facts.uri).fsPath;
+    this.results.touchBeside([...new Set(targets.map(({ file }) => file))]);
+    const { file, key, row } = itemAt(targets, 0);
+    const entry = this.results.ledgers
+      .find((ledger) => pathOf(ledger) === file)
+      ?.entries.find((other) => other.key === key && other.row === row);
+    return { passages: targets.length, id: entry && idOf(entry) };
+  }
+}
+
+function groupIdOf({ name }: Group): string {
+  return `group:${name}`;
+}
+
+function describe(line: Line, { threshold }: DeskQuery, isNamed: boolean, examples: number): QueueLine {
+  if (isGroup(line)) {
+    const { name, members, outOf } = line;
+    const snippets = Ledger.itemsOf(members.slice(0, examples)).flatMap(({ snippet }) => (snippet ? [snippet] : []));
+    return {
+      kind: 'group',
+      id: groupIdOf(line),
+      name,
+      size: sum(members, ({ passages }: Entry) => passages),
+      verdicts: verdictsAmong(members),
+      outOf,
+      examples: snippets,
+    };
+  }
+  const { snippet = [], place, reason, score } = itemAt(Ledger.itemsOf([line]), 0);
+  const { isOdd, isDoubt, label, review, lapsed, ledger } = line;
+  const where = [isNamed || place === undefined ? nameOf(ledger.facts.uri) : [], place ?? []].flat().join(', ');
+  return {
+    kind: 'passage',
+    id: idOf(line),
+    status: statusOf(line, threshold),
+    score,
+    isOdd,
+    isDoubt,
+    snippet,
+    place: where,
+    label,
+    reason,
+    review,
+    lapsed,
+  };
+}

@@ -1,0 +1,47 @@
+import type { Range } from 'vscode-languageserver';
+import { extentOf, type Finding, passageOf } from '../../core/finding';
+import { describePlace } from '../../core/passage';
+import { codePointOf } from '../../core/reasons';
+import { type Snippet, snippetOf } from '../../core/snippet';
+import { textOf } from '../../core/span';
+import { likelyWords } from '../../core/words';
+import type { Subject } from '../../protocol';
+import { type Grounds, groundsOf } from '../headlines';
+import { rangeOf } from '../ranges';
+import { subjectOf } from '../subject';
+
+/** What is kept of a finding. Nothing in it depends on the threshold. */
+export interface Item {
+  /** Absent from a row that could not be read. */
+  readonly subject?: Omit<Subject, 'uri'>;
+  readonly snippet?: Snippet;
+  /** Absent when it concerns the whole file. */
+  readonly place?: string;
+  readonly line?: number;
+  /** Why it is unchecked, and for how many passages it stands. Otherwise it has the fields below. */
+  readonly reason?: string;
+  readonly passages?: number;
+  readonly score?: number;
+  readonly range?: Range;
+  readonly grounds?: Grounds;
+  /** The suspect words in lower case, or the odd characters. */
+  readonly words?: readonly string[];
+}
+
+const SNIPPET_LENGTH = 150;
+
+export function itemOf(uri: string, finding: Finding): Item {
+  const [passage, { origin }] = [passageOf(finding), finding];
+  const subject = passage && { ...subjectOf(uri, passage), uri: undefined };
+  const snippet =
+    passage && snippetOf(passage.text, finding.status === 'unchecked' ? undefined : finding, SNIPPET_LENGTH);
+  const shared = { subject, snippet, place: describePlace(origin), line: origin.line };
+  if (finding.status === 'unchecked') return { ...shared, reason: finding.reason };
+  const { text, score, map, oddities, evidence } = finding;
+  const words =
+    oddities.length > 0
+      ? oddities.map((oddity) => codePointOf(textOf(text, oddity)))
+      : likelyWords(evidence).map((word) => textOf(text, word).toLowerCase());
+  const range = map.length > 0 ? rangeOf(finding, extentOf(finding)) : undefined;
+  return { ...shared, score, range, grounds: groundsOf(finding), words: [...new Set(words)] };
+}

@@ -1,0 +1,159 @@
+/** The file of a folder's verdicts. docs/reviewing.md describes its format. */
+import { readFileSync, realpathSync } from 'node:fs';
+import { open, rename } from 'node:fs/promises';
+import { join } from 'node:path';
+import { lock } from 'proper-lockfile';
+import { z } from 'zod';
+import { codeOf, messageOf, Problem } from '../core/failure';
+import { jsonLine } from '../core/inert';
+import type { Observer } from '../core/observer';
+import { plural } from '../core/phrases';
+import { VERDICTS, VERDICTS_FILE } from '../core/review';
+import { stampOf } from './stamp';
+
+const VERSION = 1;
+const headerSchema = z.object({ format: z.literal('rtd-guard verdicts'), version: z.int() });
+
+const recordSchema = z.object({
+  key: z.string(),
+  label: z.string().optional(),
+  verdict: z.enum(VERDICTS).optional(),
+  note: z.string().optional(),
+  /** Its name, when the verdict was given. */
+  file: z.string(),
+  row: z.int().optional(),
+  field: z.string().optional(),
+  id: z.string().optional(),
+  at: z.string(),
+});
+
+/** It is written back as its `line`, so nothing in it changes or is lost, understood or not. */
+export type Recorded = z.output<typeof recordSchema> & { readonly line: string };
+
+export type Records = ReadonlyMap<string, readonly Recorded[]>;
+
+export function recorded(fields: z.output<typeof recordSchema>): Recorded {
+  const ordered = recordSchema.parse(fields);
+  return { ...ordered, line: jsonLine(ordered) };
+}
+
+interface Contents {
+  readonly stamp: string;
+  readonly records: Records;
+  readonly strays: readonly string[];
+}
+
+/** Any number of processes can share one, and any of them can be killed. */
+export class VerdictFile {
+  readonly path: string;
+  private known: Contents | undefined;
+
+  constructor(
+    folder: string,
+    private readonly observer: Observer,
+  ) {
+    this.path = join(folder, VERDICTS_FILE);
+  }
+
+  /** By key. It is the same object until the file changes. */
+  get records(): Records {
+    return this.read().records;
+  }
+
+  /** Edits what the file holds now, and resolves once that is on the disk. */
+  async change<T>(edit: (records: Map<string, readonly Recorded[]>) => T): Promise<T> {
+    let release;
+    try {
+      let lost: Error | undefined;
+      release = await lock(this.path, { ...LOCKING, onCompromised: (error) => (lost = error) });
+      const { strays, records: before } = this.read();
+      const records = new Map(before);
+      const result = edit(records);
+      await this.write(records, strays, () => lost);
+      this.known = { stamp: stampOf(this.path), records, strays };
+      return result;
+    } catch (error) {
+      throw error instanceof Problem
+        ? error
+        : new Problem(`The verdict was not saved in ${this.path}: ${messageOf(error)}.`);
+    } finally {
+      await release?.().catch(() => undefined);
+    }
+  }
+
+  private read(): Contents {
+    const stamp = stampOf(this.path);
+    if (this.known?.stamp === stamp) return this.known;
+    const [records, strays] = [new Map<string, Recorded[]>(), [] as string[]];
+    for (const line of linesIn(this.text())) {
+      const json = parseOrNull(line);
+      const { data } = recordSchema.safeParse(json);
+      const version = data ? undefined : headerSchema.safeParse(json).data?.version;
+      if (data) records.set(data.key, [...(records.get(data.key) ?? []), { ...data, line }]);
+      else if (version === undefined) strays.push(line);
+      else if (version > VERSION) {
+        throw new Problem(
+          `${this.path} has version ${version}, and this release reads version ${VERSION}. Update RTD-Guard.`,
+        );
+      }
+    }
+    if (strays.length > 0) {
+      const message = `${this.path} has ${plural(strays.length, 'line')} that cannot be read as a verdict. They are kept, but not used.`;
+      this.observer.notice({ kind: 'warning', message });
+    }
+    return (this.known = { stamp, records, strays });
+  }
+
+  private text(): string {
+    try {
+      const bytes = readFileSync(this.path);
+      // PowerShell's redirection, by which two such files may have been joined, writes UTF-16.
+      return new TextDecoder(bytes[0] === 0xff ? 'utf-16le' : 'utf-8').decode(bytes);
+    } catch (error) {
+      if (['ENOENT', 'ENOTDIR'].includes(String(codeOf(error)))) return '';
+      throw new Problem(`Cannot read the verdicts in ${this.path}: ${messageOf(error)}.`);
+    }
+  }
+
+  private async write(records: Records, strays: readonly string[], lossOfLock: () => Error | undefined): Promise<void> {
+    const lines = [...records.values()].flatMap((same) => same.map(({ line }) => line)).sort();
+    const header = JSON.stringify({ format: headerSchema.shape.format.value, version: VERSION });
+    const target = stampOf(this.path) === 'gone' ? this.path : realpathSync(this.path);
+    const draft = await open(`${target}.tmp`, 'w');
+    try {
+      await draft.writeFile(`${[header, ...lines, ...strays].join('\n')}\n`);
+      await draft.sync();
+    } finally {
+      await draft.close();
+    }
+    const loss = lossOfLock();
+    if (loss) throw loss;
+    await rename(`${target}.tmp`, target);
+  }
+}
+
+/** The lock of a killed process lapses after `stale`, and a writer waits for longer than that. */
+const LOCKING = {
+  realpath: false,
+  stale: 5000,
+  retries: { retries: 150, minTimeout: 10, maxTimeout: 100, randomize: true },
+};
+
+/** Both sides of a merge conflict are kept. What diff3 shows between them is their ancestor, which both have replaced. */
+function linesIn(text: string): Set<string> {
+  const merged = text.replace(/^\|{7}[^]*?^={7}/gm, '').replace(/^[<=>]{7}.*$/gm, '');
+  return new Set(
+    merged
+      .split('\n')
+      .map((line) => line.trim())
+      .filter(Boolean),
+  );
+}
+
+function parseOrNull(line: string): unknown {
+  try {
+    return JSON.parse(line);
+  } catch {
+    return null;
+  }
+}

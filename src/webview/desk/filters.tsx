@@ -1,0 +1,127 @@
+import type { JSX } from 'preact';
+import { useRef } from 'preact/hooks';
+import { inert } from '../../core/inert';
+import { excerpt } from '../../core/phrases';
+import { VERDICTS } from '../../core/review';
+import type { DeskQuery, Grouping, Overview } from '../../protocol';
+import { leaveField, useKeys } from '../use-keys';
+import type { DeskModel } from './desk-model';
+
+const TABS: readonly (readonly [DeskQuery['show'], string])[] = [
+  ['findings', 'Findings'],
+  ['spotCheck', 'Spot check'],
+  ['unchecked', 'Unchecked'],
+];
+
+export function Filters({
+  desk,
+  overview: { files, labels, columns },
+}: {
+  desk: DeskModel;
+  overview: Overview;
+}): JSX.Element {
+  const { show, uri, label, verdict, groupBy, text = '' } = desk.query;
+  const search = useRef<HTMLInputElement>(null);
+  useKeys({
+    '/': () => search.current?.select(),
+    ...Object.fromEntries(TABS.map(([tab], index) => [index + 1, () => desk.filter({ show: tab })])),
+  });
+  const groupings: (readonly [Grouping, string])[] = [
+    ['word', show === 'unchecked' ? 'By reason' : 'By suspect word'],
+    ...columns.map((column) => [`column:${column}`, `By ${column}`] as const),
+  ];
+  return (
+    <div class="filters">
+      <div class="tabs" role="group" aria-label="What to list">
+        {TABS.map(([tab, title], index) => (
+          <button aria-pressed={tab === show} title={`Press ${index + 1}`} onClick={() => desk.filter({ show: tab })}>
+            {title}
+          </button>
+        ))}
+        <input
+          ref={search}
+          type="search"
+          aria-label="Search"
+          placeholder="Search"
+          value={text}
+          onInput={({ currentTarget }) => desk.filter({ text: currentTarget.value })}
+          onKeyDown={({ key, isComposing }) =>
+            !isComposing && ['Enter', 'Escape', 'ArrowDown'].includes(key) && leaveField()
+          }
+        />
+      </div>
+      <div class="menus">
+        {files.length > 1 && (
+          <Menu
+            name="File"
+            none="All files"
+            value={uri}
+            choices={files.map((file) => [file.uri, file.name])}
+            onChange={(chosen) => desk.filter({ uri: chosen, label: undefined, threshold: undefined })}
+          />
+        )}
+        {labels.length > 0 && (
+          <Menu
+            name="Label"
+            none="All labels"
+            value={label}
+            choices={labels.map((name) => [name, name])}
+            onChange={(chosen) => desk.filter({ label: chosen })}
+          />
+        )}
+        <Menu<NonNullable<DeskQuery['verdict']>>
+          name="Verdict"
+          none="Any verdict"
+          value={verdict}
+          choices={[
+            ['none', 'No verdict'],
+            ...[...VERDICTS, 'lapsed' as const].map(
+              (name) => [name, name.charAt(0).toUpperCase() + name.slice(1)] as const,
+            ),
+          ]}
+          onChange={(chosen) => desk.filter({ verdict: chosen })}
+        />
+        <Menu
+          name="Group"
+          none="Not grouped"
+          value={groupBy}
+          choices={groupings}
+          onChange={(chosen) => desk.filter({ groupBy: chosen })}
+        />
+      </div>
+    </div>
+  );
+}
+
+interface MenuProps<T> {
+  readonly name: string;
+  readonly none: string;
+  readonly value: T | undefined;
+  readonly choices: readonly (readonly [value: T, title: string])[];
+  readonly onChange: (value: T | undefined) => void;
+}
+
+/** After a choice by mouse, the keys go back to the queue. Left in the menu, a verdict's letter would change the filter. */
+function Menu<T extends string>({ name, none, value, choices, onChange }: MenuProps<T>): JSX.Element {
+  const isByMouse = useRef(false);
+  const index = choices.findIndex(([choice]) => choice === value);
+  return (
+    <select
+      aria-label={name}
+      class={index < 0 ? undefined : 'in-force'}
+      value={index}
+      onPointerDown={() => (isByMouse.current = true)}
+      onBlur={() => (isByMouse.current = false)}
+      onKeyDown={({ key }) => key === 'Escape' && leaveField()}
+      onChange={({ currentTarget }) => {
+        onChange(choices[Number(currentTarget.value)]?.[0]);
+        if (isByMouse.current) leaveField();
+      }}
+    >
+      <option value={-1}>{none}</option>
+      {choices.map(([, title], position) => (
+        <option value={position}>{inert(excerpt(title, 80))}</option>
+      ))}
+    </select>
+  );
+}

@@ -1,0 +1,51 @@
+import type { JSX } from 'preact';
+import { inert } from '../../core/inert';
+import { count, percent } from '../../core/phrases';
+import type { VerdictCounts } from '../../core/review';
+import type { Snippet } from '../../core/snippet';
+import type { GroupLine, PassageLine } from '../../protocol';
+
+export function PassageRow({ line }: { line: PassageLine }): JSX.Element {
+  const { status, score, isOdd, isDoubt, snippet, place, label, reason, review, lapsed } = line;
+  const kind = isOdd ? 'odd characters' : status === 'clear' && isDoubt ? 'possible label error' : undefined;
+  const facts = [place, label, kind, snippet.length > 0 && reason, review?.note && `“${review.note}”`];
+  const verdict = review?.conflict ? 'conflict' : (review?.verdict ?? (lapsed && 'lapsed'));
+  return (
+    <>
+      <span class={`line-score ${status}`}>{isOdd ? 'U+' : (score?.toFixed(2) ?? '?')}</span>
+      <span class="line-text">
+        {snippet.length > 0 ? <SnippetText snippet={snippet} isMarked={status === 'flagged'} /> : inert(reason ?? '')}
+      </span>
+      <span class="line-facts">{inert(facts.filter(Boolean).join(' · '))}</span>
+      {verdict && <span class={`chip ${verdict}`}>{verdict}</span>}
+    </>
+  );
+}
+
+export function GroupRow({ line, isOpen }: { line: GroupLine; isOpen: boolean }): JSX.Element {
+  const { size, outOf, verdicts } = line;
+  const facts = [outOf !== undefined && `${percent(size / outOf)} of its ${count(outOf)}`, describeVerdicts(verdicts)];
+  return (
+    <>
+      <span class="line-score">{count(size)}</span>
+      <strong class="line-text">
+        {isOpen ? '▾' : '▸'} {nameOf(line)}
+      </strong>
+      <span class="line-facts">{facts.filter(Boolean).join(' · ') || 'no verdicts yet'}</span>
+    </>
+  );
+}
+
+export function SnippetText({ snippet, isMarked }: { snippet: Snippet; isMarked: boolean }): JSX.Element {
+  return <>{snippet.map((part, index) => (isMarked && index % 2 ? <mark>{part}</mark> : part))}</>;
+}
+
+export function nameOf({ name }: GroupLine): string {
+  return name === '' ? '(none)' : inert(name);
+}
+
+export function describeVerdicts(verdicts: VerdictCounts): string {
+  return Object.entries(verdicts)
+    .flatMap(([verdict, given]) => (given > 0 ? `${count(given)} ${verdict}` : []))
+    .join(', ');
+}

@@ -1,0 +1,76 @@
+import type { JSX } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import type { Page } from '../../protocol';
+import type { DeskModel } from './desk-model';
+import { GroupRow, PassageRow } from './lines';
+
+/** In pixels. All lines are alike, so the scroll position says which are on screen, and only those around them exist. */
+const LINE_HEIGHT = 46;
+
+export function QueueList({
+  desk,
+  page,
+  onActivate,
+}: {
+  desk: DeskModel;
+  page: Page;
+  onActivate: () => void;
+}): JSX.Element {
+  const { lines, offset, length, chosen } = page;
+  const { groupBy, openGroup } = desk.query;
+  const list = useRef<HTMLDivElement>(null);
+  const onScroll = (): void => {
+    const { scrollTop = 0, clientHeight = 0 } = list.current ?? {};
+    desk.scrollTo(Math.floor(scrollTop / LINE_HEIGHT), Math.ceil(clientHeight / LINE_HEIGHT));
+  };
+  useLayoutEffect(() => {
+    if (document.activeElement === document.body && document.hasFocus()) list.current?.focus();
+  }, []);
+  useLayoutEffect(() => {
+    if (!list.current || !chosen) return;
+    const { scrollTop, clientHeight } = list.current;
+    // The line after the chosen one stays in view too.
+    const [top, bottom] = [chosen.position * LINE_HEIGHT, (chosen.position + 2) * LINE_HEIGHT];
+    list.current.scrollTop = Math.min(top, Math.max(scrollTop, bottom - clientHeight));
+  }, [desk.reveals]);
+
+  return (
+    <div
+      ref={list}
+      class="list"
+      role="listbox"
+      aria-label="Findings"
+      aria-activedescendant={`line-${chosen?.position ?? 0}`}
+      tabIndex={0}
+      onScroll={onScroll}
+    >
+      <div
+        class="lines"
+        style={{ height: length * LINE_HEIGHT, paddingTop: offset * LINE_HEIGHT, '--line-height': `${LINE_HEIGHT}px` }}
+      >
+        {lines.map((line, index) => (
+          <div
+            key={line.id}
+            id={`line-${offset + index}`}
+            class={`line ${line.kind}${groupBy && line.kind === 'passage' ? ' member' : ''}`}
+            role="option"
+            aria-selected={line.id === chosen?.line.id}
+            aria-posinset={offset + index + 1}
+            aria-setsize={length}
+            onClick={() => {
+              desk.choose(line.id);
+              if (line.kind === 'group') desk.fold();
+            }}
+            onDblClick={line.kind === 'passage' ? onActivate : undefined}
+          >
+            {line.kind === 'group' ? (
+              <GroupRow line={line} isOpen={line.name === openGroup} />
+            ) : (
+              <PassageRow line={line} />
+            )}
+          </div>
+        ))}
+      </div>
+    </div>
+  );
+}

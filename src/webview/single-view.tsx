@@ -1,0 +1,61 @@
+import type { JSX } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
+import { type Attempt, isFailure } from '../core/failure';
+import type { Review } from '../core/review';
+import type { Subject } from '../protocol';
+import { ask } from './host';
+import { PassageView } from './passage-view';
+import { type Change, type Message, VerdictBar } from './verdict-bar';
+
+interface Props {
+  readonly subject: Subject;
+  /** It changes when the verdicts may have. */
+  readonly revision: number;
+  readonly onBack: (() => void) | undefined;
+}
+
+/** A text from a hover or a selection. */
+export function SingleView({ subject, revision, onBack }: Props): JSX.Element {
+  const { uri, anchor } = subject;
+  const [review, setReview] = useState<Review>();
+  const [message, setMessage] = useState<Message>();
+  const update = async (action?: Promise<Attempt<object>>): Promise<void> => {
+    const outcomes = [await action, anchor && (await ask('reviewOf', { uri, anchor }))] as const;
+    const failure = outcomes.find((outcome) => outcome !== undefined && isFailure(outcome));
+    if (action ?? failure) {
+      setMessage(failure && isFailure(failure) ? { text: failure.reason, isError: true } : undefined);
+    }
+    setReview(outcomes[1] && !isFailure(outcomes[1]) ? outcomes[1] : undefined);
+  };
+  useEffect(() => void update(), [subject, revision]);
+  const judge = (change: Change): void => void (anchor && update(ask('judge', { target: { uri, anchor }, ...change })));
+  const back = onBack && (
+    <button class="quiet" onClick={onBack}>
+      All findings
+    </button>
+  );
+  return (
+    <div class="pane single">
+      {anchor ? (
+        <VerdictBar
+          id={anchor.key}
+          canJudge
+          review={review}
+          message={message}
+          onJudge={judge}
+          onNote={(note) => judge({ note })}
+          onUndo={() => void update(ask('undo', {}))}
+        >
+          {back}
+        </VerdictBar>
+      ) : (
+        back && (
+          <div class="verdict-bar">
+            <div class="actions">{back}</div>
+          </div>
+        )
+      )}
+      <PassageView subject={subject} />
+    </div>
+  );
+}
