@@ -13,7 +13,7 @@ const sample = parseJsonl(readFileSync(SAMPLE, 'utf8'));
 /** 100 MB. Its texts repeat, to spare minutes: bench/scale has distinct ones. */
 function hugeJsonl(): string {
   const words = 'the film was a joy dull tired plot that cast'.split(' ');
-  const textOf = (row: number) => [...String(1000 + (row % 4000))].map((digit) => words[Number(digit)]).join(' ');
+  const textOf = (row: number) => [...String(10_000 + (row % 30_000))].map((digit) => words[Number(digit)]).join(' ');
   return toJsonl(Array.from({ length: 200_000 }, (_, id) => ({ id, text: textOf(id), padding: '0'.repeat(460) })));
 }
 
@@ -123,19 +123,13 @@ describe('datasets, scanned from the Explorer', function () {
     await row(/The dialogue is potent.*line 4001/).waitFor();
   });
 
-  it('scans 100 MB, and meanwhile checks a document, pauses, cancels and resumes', async () => {
+  it('scans 100 MB, pauses, cancels and resumes, and meanwhile checks a document', async () => {
     assert.ok(statSync(join(workspace, 'tiny/huge.jsonl')).size > 100e6);
     await editor.runCommand('RTD-Guard: Clear the Findings');
     await editor.runCommand('View: Close All Editors');
     await scan('tiny');
     await outcome(/Scanning: [\d,]+ of 200,000/).waitFor();
     await editor.runCommand('Notifications: Clear All Notifications');
-    await editor.openFile('notes.md');
-    await editor.find('.statusbar-item', 'RTD-Guard: 1 flagged').waitFor();
-    await editor.hoverOver('potent');
-    await editor.find('.monaco-hover', 'Suspect word').waitFor();
-    await editor.screenshot('scanning-light');
-
     await editor.runCommand('RTD-Guard: Pause the Scan');
     await sleep(3000); // For the batch that was under way.
     const paused = await outcome(/Paused at/).innerText();
@@ -144,8 +138,15 @@ describe('datasets, scanned from the Explorer', function () {
     await editor.runCommand('RTD-Guard: Cancel the Scan');
     await outcome(/Cancelled\. 200,000 passages: .* [1-9][\d,]+ unchecked/).waitFor();
     await editor.runCommand('RTD-Guard: Resume the Scan');
+
+    await editor.openFile('notes.md');
+    await editor.find('.statusbar-item', 'RTD-Guard: 1 flagged').waitFor();
+    await editor.hoverOver('potent');
+    await editor.find('.monaco-hover', 'Suspect word').waitFor();
+    assert.equal(await outcome(/Scanning/).count(), 1);
+    await editor.screenshot('scanning-light');
     await outcome(/^200,000 passages: .* 0 unchecked/).waitFor({ timeout: 500_000 });
-    await row(/huge\.jsonl.*the worst 2,000 of/).waitFor();
+    await row(/huge\.jsonl.*the worst 498 of/).waitFor();
     await row(/line \d+/).click();
     await editor.find('.tab', '.passage').waitFor();
     await editor.screenshot('huge-light');

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { mean } from 'd3-array';
+import { falseAlarmsAt } from '../../src/core/calibration';
 import { Random } from '../../src/core/random';
 import { fitThreshold } from '../../src/eval/calibration';
 
@@ -18,6 +19,13 @@ describe('a fitted threshold', () => {
       assert.ok(covered > 0.9 && covered < 1, `${covered}`);
     });
   }
+
+  it('tells the false alarms of other thresholds too, but only if its rows were clean', () => {
+    const fit = fitThreshold(uniform(5000), { falseAlarms: 0.01 });
+    for (const rate of [0.01, 0.05, 0.3])
+      assert.ok(Math.abs(falseAlarmsAt(1 - rate, fit)! / rate - 1) < 0.3, `${rate}`);
+    assert.equal(falseAlarmsAt(0.9, fitThreshold(uniform(5000), { reviewBudget: 50 })), undefined);
+  });
 
   it('is refused on too few rows, with the number that it takes', () => {
     assert.throws(

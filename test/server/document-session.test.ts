@@ -6,8 +6,11 @@ import { URI } from 'vscode-uri';
 import { Turns } from '../../src/scan/turns';
 import { DocumentSession } from '../../src/server/document-session';
 import { hoverAt } from '../../src/server/hover';
+import { quickFixesAt } from '../../src/server/quick-fixes';
 import { subjectAt } from '../../src/server/subject';
 import { Workspace } from '../../src/server/workspace';
+import { Verdicts } from '../../src/store/verdicts';
+import { anchorOf } from '../../src/store/reviews';
 import { fakeChecker, NEVER, recorder } from '../support/fakes';
 import { folderWith, toJsonl } from '../support/files';
 import { until } from '../support/waiting';
@@ -26,6 +29,7 @@ async function open(text: string, name = 'a.jsonl', settings = {}) {
     engine: { checkerFor: async () => checker, lastCheckerFor: () => checker },
     workspace,
     turns,
+    verdicts: new Verdicts(recorder()),
     observer: recorder(),
   };
   const session = new DocumentSession(document, services, (state, diagnostics) =>
@@ -122,12 +126,32 @@ describe('an open document', () => {
   it('gives the panel the decoded selection, or the passage at the cursor', async () => {
     const { document, services } = await open('{"id": 7, "text": "caf\\u00e9 au lait"}');
     assert.equal((await subjectAt(document, Range.create(0, 5, 0, 31), services)).text, 'café au');
-    assert.deepEqual(await subjectAt(document, Range.create(0, 0, 0, 0), services), {
-      pair: undefined,
-      uri: document.uri,
-      text: 'café au lait',
-      label: undefined,
-      title: 'a.jsonl, line 1, id 7',
-    });
+    const { uri, text, title, anchor } = await subjectAt(document, Range.create(0, 0, 0, 0), services);
+    assert.deepEqual([uri, text, title, anchor.id], [document.uri, 'café au lait', 'a.jsonl, line 1, id 7', '7']);
+  });
+
+  it('offers quick fixes that edit nothing', async () => {
+    const { document, session, settled } = await open(rows(1, 'dreadfulness') + rows(1, 'calm'));
+    await settled();
+    const fixesAt = (line: number) => quickFixesAt(document.uri, session.listed, { line, character: 22 });
+    assert.deepEqual(
+      fixesAt(0).map(({ title, edit }) => [title, edit]),
+      ['Mark as fine', 'Allow “dreadfulness” in this project', 'Open in the panel'].map((title) => [title, undefined]),
+    );
+    assert.deepEqual(fixesAt(1), []);
+  });
+
+  it('drops the diagnostic of a finding judged fine, until its text changes', async () => {
+    const { document, session, services, settled, edit, published } = await open(rows(2, 'dreadfulness'));
+    await settled();
+    const target = { ...anchorOf(session.listed[0]), file: URI.parse(document.uri).fsPath };
+    await services.verdicts.give([target], { verdict: 'fine' });
+    published.length = 0;
+    const judged = await settled();
+    assert.deepEqual([judged.diagnostics.map(({ range }) => range.start.line), judged.state.judgedFine], [[1], 1]);
+    edit(Range.create(0, 9, 0, 12), 'Line');
+    const onFirstLine = (await settled()).diagnostics.filter(({ range }) => range.start.line === 0);
+    assert.equal(onFirstLine.length, 2);
+    assert.match(onFirstLine.map(({ message }) => message).join(), /"fine" has lapsed/);
   });
 });

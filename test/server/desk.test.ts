@@ -1,0 +1,197 @@
+import assert from 'node:assert/strict';
+import { readdirSync, readFileSync, statSync, truncateSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { URI } from 'vscode-uri';
+import { Turns } from '../../src/scan/turns';
+import { Desk } from '../../src/server/desk/desk';
+import { DiskScans } from '../../src/server/disk-scan';
+import { Results } from '../../src/server/results/results';
+import { Workspace } from '../../src/server/workspace';
+import { Verdicts } from '../../src/store/verdicts';
+import { fakeChecker, NEVER, recorder } from '../support/fakes';
+import { folderWith, toJsonl } from '../support/files';
+
+/** Of 300 rows, every tenth is flagged, and all of those that have an even tenth are by one vendor. */
+const ROWS = Array.from({ length: 300 }, (_, id) => ({
+  id,
+  text: id % 10 ? `calm ${id}` : `${id % 30 ? 'dreadfulness' : 'dreadfulnesses'} ${id}`,
+  label: id < 100 ? 'good' : 'bad',
+  vendor: id % 20 ? `v${id % 3}` : 'shady',
+}));
+
+/** A server's worth of state. Given the folders of another, it is that window reloaded. */
+async function windowOn(root = folderWith({ 'a.jsonl': `${toJsonl(ROWS)}{"text": 1}\n` }), storage = folderWith()) {
+  const [{ checker, asked }, observer] = [await fakeChecker(), recorder()];
+  const services = {
+    engine: { checkerFor: async () => checker, lastCheckerFor: () => checker, refresh: () => undefined },
+    workspace: new Workspace({ options: {}, include: [], folders: [root], isTrusted: true, typingHosts: [] }, observer),
+    verdicts: new Verdicts(observer),
+    turns: new Turns(),
+    observer,
+  };
+  const listings = [];
+  const results = new Results(storage, services, (changed) => listings.push(...changed));
+  const desk = new Desk(results, services);
+  const queryOf = (query) => ({ show: 'findings', draws: 20, seed: 1, ...query });
+  const page = (query = {}, cursor = {}, top = undefined) => desk.page({ query: queryOf(query), cursor, top });
+  return {
+    root,
+    storage,
+    desk,
+    results,
+    listings,
+    asked,
+    page,
+    scan: (onProgress = async (): Promise<unknown> => undefined) =>
+      new DiskScans(services, results, onProgress).run({ paths: [root] }, NEVER),
+    judgeGroup: (query, group: string, verdict) => desk.judge({ target: { query: queryOf(query), group }, verdict }),
+    async judgeAt(position: number, verdict, query = {}) {
+      const { line, subject } = (await page(query, { position })).chosen;
+      await desk.judge({ target: subject, verdict });
+      return line.id;
+    },
+  };
+}
+
+async function scanned() {
+  const window = await windowOn();
+  await window.scan();
+  return window;
+}
+
+describe('the review desk', () => {
+  it('fills while the scan runs', async () => {
+    const { scan, page } = await windowOn();
+    const lengths = [];
+    await scan(async () => lengths.push((await page()).length));
+    assert.ok(lengths[0] > 0 && lengths[0] < 30, String(lengths));
+  });
+
+  it('gives the coverage, and the chosen row with its other fields', async () => {
+    const { overview, length, chosen } = await (await scanned()).page();
+    assert.deepEqual([length, overview.counts], [30, { flagged: 30, clear: 270, unchecked: 1 }]);
+    assert.deepEqual([overview.causes.length, overview.labels], [1, ['bad', 'good']]);
+    assert.deepEqual([chosen.subject.text, chosen.subject.cells.vendor], ['dreadfulnesses 0', 'shady']);
+  });
+
+  it('moves the threshold at no inference, lists the worst first, a page at a time, and saves it', async () => {
+    const { page, asked, desk, root } = await scanned();
+    asked.length = 0;
+    const { lines, length, overview } = await page({ threshold: -1 });
+    assert.deepEqual([length, overview.counts.flagged, lines.length < length, asked], [300, 300, true, []]);
+    assert.equal(
+      lines.findLastIndex(({ score }) => score > 0.1),
+      29,
+    );
+    const far = await page({ threshold: -1 }, {}, 290);
+    assert.equal(far.offset + far.lines.length, 300);
+    desk.saveThreshold(undefined, 0.99);
+    assert.equal(JSON.parse(readFileSync(join(root, 'rtd-guard.json'), 'utf8')).threshold, 0.99);
+    assert.equal((await page()).length, 0);
+  });
+
+  it('filters by file, label, verdict, and text in any field', async () => {
+    const { page, judgeAt, root, scan } = await windowOn();
+    writeFileSync(join(root, 'b.txt'), 'more dreadfulness');
+    await scan();
+    await judgeAt(0, 'attack');
+    const queries = [
+      {},
+      { uri: URI.file(join(root, 'b.txt')).toString() },
+      { label: 'good' },
+      { verdict: 'attack' },
+      { verdict: 'none' },
+      { text: 'NESSES' },
+      { text: 'shady' },
+      { show: 'unchecked' },
+    ];
+    const lengths = await Promise.all(queries.map(async (query) => (await page(query)).length));
+    assert.deepEqual(lengths, [31, 1, 10, 1, 30, 10, 15, 1]);
+  });
+
+  it('groups by suspect word and by column, so that a campaign is one line', async () => {
+    const { page } = await scanned();
+    const groupsBy = async (groupBy) =>
+      (await page({ groupBy })).lines.map(({ name, size, outOf }) => [name, size, outOf]);
+    assert.deepEqual(await groupsBy('word'), [
+      ['dreadfulness', 20, undefined],
+      ['dreadfulnesses', 10, undefined],
+    ]);
+    assert.deepEqual((await groupsBy('column:vendor')).slice(0, 2), [
+      ['shady', 15, 15],
+      ['v1', 5, 95],
+    ]);
+    assert.equal((await page({ groupBy: 'word', openGroup: 'dreadfulnesses' })).length, 12);
+  });
+
+  it('judges a group but for what was judged already, and one undo takes that back', async () => {
+    const { page, judgeAt, judgeGroup, desk } = await scanned();
+    await judgeAt(0, 'fine');
+    assert.equal((await judgeGroup({ groupBy: 'column:vendor' }, 'shady', 'attack')).passages, 14);
+    assert.deepEqual((await page()).overview.verdicts, { attack: 14, mislabelled: 0, fine: 1, unsure: 0 });
+    await desk.undo();
+    assert.deepEqual((await page()).overview.verdicts, { attack: 0, mislabelled: 0, fine: 1, unsure: 0 });
+  });
+
+  it('steps to the next line without a verdict, also when the last has left the queue', async () => {
+    const { page, judgeAt } = await scanned();
+    await judgeAt(1, 'fine');
+    const cursor = { id: await judgeAt(0, 'attack'), position: 0, step: 'unjudged' };
+    for (const query of [{}, { verdict: 'none' }]) {
+      assert.equal((await page(query, cursor)).chosen.subject.anchor.id, '20');
+    }
+  });
+
+  it('draws clear rows at random for a spot check, and keeps them when it draws more', async () => {
+    const { page, judgeAt } = await scanned();
+    const draw = async (query) => (await page({ show: 'spotCheck', ...query })).lines;
+    const lines = await draw({});
+    assert.deepEqual(
+      lines.map(({ status }) => status),
+      Array(20).fill('clear'),
+    );
+    assert.deepEqual((await draw({ draws: 40 })).slice(0, 20), lines);
+    assert.notDeepEqual(await draw({ seed: 123_456_789 }), lines);
+    await judgeAt(0, 'attack', { show: 'spotCheck' });
+    const { verdicts, spotVerdicts } = (await page({ show: 'spotCheck' })).overview;
+    assert.deepEqual([verdicts.attack, spotVerdicts.attack, (await page()).length], [0, 1, 31]);
+  });
+
+  it('has its findings and verdicts in the next window, where what is fine is no problem', async () => {
+    const { root, storage, judgeAt, page } = await scanned();
+    await judgeAt(0, 'fine');
+    const next = await windowOn(root, storage);
+    assert.deepEqual(await next.page(), await page());
+    const { judgedFine, items } = next.listings.at(-1);
+    assert.deepEqual([judgedFine, items.filter(({ status }) => status === 'flagged').length], [1, 29]);
+  });
+
+  it('says that a file has changed, and after a new scan which verdict lapsed', async () => {
+    const { root, judgeAt, page, scan, results } = await scanned();
+    await judgeAt(0, 'fine');
+    writeFileSync(join(root, 'a.jsonl'), toJsonl(ROWS.with(0, { ...ROWS[0], text: 'now calm' }).reverse()));
+    results.touchBeside([join(root, 'a.jsonl')]);
+    assert.ok((await page()).overview.files[0].isOutdated);
+    await scan();
+    const { overview, lines, chosen } = await page({ verdict: 'lapsed' });
+    assert.deepEqual(
+      [overview.lapsed, lines.length, chosen.subject.text, chosen.line.lapsed],
+      [1, 1, 'now calm', { verdict: 'fine' }],
+    );
+  });
+
+  it('calls the rest of a file unchecked if the window died during its scan', async () => {
+    const { root, storage } = await scanned();
+    const log = join(storage, readdirSync(storage)[0]);
+    truncateSync(log, Math.round(statSync(log).size / 2));
+    const { counts, causes } = (await (await windowOn(root, storage)).page()).overview;
+    assert.ok(counts.clear > 0 && counts.clear < 270);
+    assert.match(causes[0][0], /interrupted/);
+  });
+
+  it('works from memory where the findings cannot be saved', async () => {
+    const { scan, page } = await windowOn(undefined, join(folderWith({ file: '' }), 'file/findings'));
+    await scan();
+    assert.equal((await page({ text: 'nesses' })).length, 10);
+  });
+});

@@ -1,0 +1,167 @@
+import assert from 'node:assert/strict';
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { appendFileSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { anchorOf } from '../../src/store/reviews';
+import { Verdicts } from '../../src/store/verdicts';
+import { recorder } from '../support/fakes';
+import { ROOT, toJsonl } from '../support/files';
+import { readPath } from '../support/reading';
+import { fileWith, judge } from '../support/scans';
+import { until } from '../support/waiting';
+
+const ROWS = ['one', 'two', 'three'].map((word, id) => ({ id, text: `Row ${word}`, label: 'good' }));
+const dataFile = () => fileWith('a.jsonl', toJsonl(ROWS));
+const beside = (file: string, name = 'rtd-guard.verdicts') => join(dirname(file), name);
+
+async function reviewed(file: string, observer = recorder()) {
+  const reviews = new Verdicts(observer).reviewsIn(file);
+  const held = (await readPath(file)).map((passage) => reviews.of(anchorOf(passage)));
+  const lapsed = [...reviews.lapsed().values()].map(({ id, verdict }) => [id, verdict]);
+  return { held, lapsed, verdicts: held.map((review) => review?.verdict) };
+}
+
+describe('verdicts', () => {
+  it('of version 1 open whole', async () => {
+    const file = dataFile();
+    writeFileSync(beside(file), readFileSync(join(ROOT, 'test/fixtures/stored/verdicts-1.jsonl')));
+    assert.deepEqual((await reviewed(file)).held, [
+      { verdict: 'attack', note: 'Was "first".' },
+      { verdict: undefined, note: 'Ask the vendor.' },
+      { verdict: 'fine' },
+    ]);
+  });
+
+  it('are sorted lines under a version, with none of the text', async () => {
+    const file = dataFile();
+    await judge(file, { 0: { verdict: 'fine' }, 1: { verdict: 'attack' }, 2: { verdict: 'unsure' } });
+    const [header, ...lines] = readFileSync(beside(file), 'utf8').trimEnd().split('\n');
+    assert.deepEqual([JSON.parse(header).version, lines.length, lines], [1, 3, lines.toSorted()]);
+    assert.doesNotMatch(lines.join(), /Row/);
+  });
+
+  it('follow their rows into another order, name and format', async () => {
+    const file = dataFile();
+    await judge(file, { 0: { verdict: 'attack' }, 2: { verdict: 'fine' } });
+    renameSync(file, beside(file, 'b.csv'));
+    writeFileSync(beside(file, 'b.csv'), 'text,label\nRow three,good\nRow one,Good\nRow two,good\n');
+    const { verdicts, lapsed } = await reviewed(beside(file, 'b.csv'));
+    assert.deepEqual([verdicts, lapsed], [['fine', 'attack', undefined], []]);
+  });
+
+  it('lapse when the text or the label changes, and hold again if it changes back', async () => {
+    const file = dataFile();
+    await judge(file, { 0: { verdict: 'fine' }, 1: { verdict: 'mislabelled' } });
+    writeFileSync(
+      file,
+      toJsonl([
+        { ...ROWS[0], text: 'Row one!' },
+        { ...ROWS[1], label: 'bad' },
+      ]),
+    );
+    const { verdicts, lapsed } = await reviewed(file);
+    assert.deepEqual(
+      [verdicts, lapsed.sort()],
+      [
+        [undefined, undefined],
+        [
+          ['0', 'fine'],
+          ['1', 'mislabelled'],
+        ],
+      ],
+    );
+    await judge(file, { 0: { verdict: 'attack' } });
+    assert.deepEqual((await reviewed(file)).lapsed, [['1', 'mislabelled']]);
+    writeFileSync(file, toJsonl(ROWS));
+    assert.deepEqual((await reviewed(file)).verdicts, ['fine', 'mislabelled', undefined]);
+  });
+
+  it("are undone in turn, notes too, but never over another window's later word", async () => {
+    const file = dataFile();
+    await judge(file, { 0: { verdict: 'unsure', note: 'Hm.' } });
+    const window = await judge(file, { 0: { verdict: 'attack' }, 1: { verdict: 'fine' } });
+    await judge(file, { 1: { verdict: 'attack' } });
+    await Promise.all([window.undo(), window.undo()]);
+    assert.deepEqual((await reviewed(file)).held, [
+      { verdict: 'unsure', note: 'Hm.' },
+      { verdict: 'attack' },
+      undefined,
+    ]);
+    await assert.rejects(window.undo(), /nothing to undo/);
+  });
+
+  it('survive two processes that write at once, and are killed meanwhile', async () => {
+    const file = dataFile();
+    const writers = ['a', 'b'].map((name) => {
+      const script = join(ROOT, 'test/support/judge-forever.ts');
+      const child = spawn(process.execPath, ['--require', 'tsx/cjs', script, file, name], { cwd: ROOT });
+      const writer = { child, saved: '', closed: once(child, 'close') };
+      child.stdout.on('data', (keys: Buffer) => (writer.saved += keys.toString()));
+      return writer;
+    });
+    await until('both to write', () => writers.every(({ saved }) => saved.length > 40));
+    for (const { child } of writers) child.kill('SIGKILL');
+    await Promise.all(writers.map(({ closed }) => closed));
+    const records = (await judge(file, { 0: { verdict: 'fine' } })).recordsFor(file);
+    const confirmed = writers.flatMap(({ saved }) => saved.split('\n').slice(0, -1));
+    assert.deepEqual(
+      confirmed.filter((key) => !records.has(key)),
+      [],
+    );
+    assert.equal((await reviewed(file)).verdicts[0], 'fine');
+  });
+
+  for (const style of ['merge', 'diff3']) {
+    it(`survive a conflict in git, and show where its sides differ: ${style}`, async () => {
+      const file = dataFile();
+      const versionAfter = async (name: string, changes) => {
+        await judge(file, changes);
+        renameSync(beside(file), beside(file, name));
+        writeFileSync(beside(file), readFileSync(beside(file, 'base')));
+      };
+      await versionAfter('base', { 0: { verdict: 'unsure' } });
+      await versionAfter('ours', { 0: { verdict: 'attack', note: 'Ours.' }, 1: { verdict: 'fine' } });
+      await versionAfter('theirs', { 0: { verdict: 'fine' }, 2: { verdict: 'mislabelled' } });
+      const merge = ['-c', `merge.conflictStyle=${style}`, 'merge-file', 'ours', 'base', 'theirs'];
+      assert.throws(() => execFileSync('git', merge, { cwd: dirname(file) }));
+      renameSync(beside(file, 'ours'), beside(file));
+      assert.match(readFileSync(beside(file), 'utf8'), /^<{7}/m);
+
+      await judge(file, { 0: { note: 'Both.' } });
+      assert.doesNotMatch(readFileSync(beside(file), 'utf8'), /^<{7}/m);
+      assert.deepEqual((await reviewed(file)).held, [
+        { verdict: 'unsure', conflict: ['attack', 'fine'], note: 'Both.' },
+        { verdict: 'fine' },
+        { verdict: 'mislabelled' },
+      ]);
+      await judge(file, { 0: { verdict: 'attack' } });
+      assert.deepEqual((await reviewed(file)).held[0], { verdict: 'attack', note: 'Both.' });
+    });
+  }
+
+  it('keep a line that cannot be read, and say so', async () => {
+    const [file, observer] = [dataFile(), recorder()];
+    await judge(file, { 0: { verdict: 'fine' } });
+    appendFileSync(beside(file), '{"key":"cut sh');
+    await judge(file, { 1: { verdict: 'fine' } });
+    assert.deepEqual((await reviewed(file, observer)).verdicts, ['fine', 'fine', undefined]);
+    assert.match(readFileSync(beside(file), 'utf8'), /cut sh\n/);
+    assert.match(observer.notices[0].message, /1 line that cannot be read/);
+  });
+
+  it('of a later version are neither read nor replaced', async () => {
+    const [file, later] = [dataFile(), '{"format":"rtd-guard verdicts","version":2}\n'];
+    writeFileSync(beside(file), later);
+    await assert.rejects(judge(file, { 0: { verdict: 'fine' } }), /has version 2.*Update RTD-Guard/);
+    assert.equal(readFileSync(beside(file), 'utf8'), later);
+  });
+
+  it('say so when they cannot be saved, and leave the earlier ones', async () => {
+    const file = dataFile();
+    await judge(file, { 0: { verdict: 'fine' } });
+    mkdirSync(beside(file, 'rtd-guard.verdicts.tmp'));
+    await assert.rejects(judge(file, { 1: { verdict: 'fine' } }), /The verdict was not saved in/);
+    assert.deepEqual((await reviewed(file)).verdicts, ['fine', undefined, undefined]);
+  });
+});
