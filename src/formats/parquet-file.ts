@@ -19,7 +19,11 @@ export async function* withParquet<T>(
   const handle = await open(path);
   try {
     const file = new ColumnFile(handle, (await handle.stat()).size);
-    yield* use({ file, metadata: await parquetMetadataAsync(file), compressors: guarded(compressors) });
+    yield* use({
+      file,
+      metadata: await parquetMetadataAsync(file, { geoparquet: false }),
+      compressors: guarded(compressors),
+    });
   } catch (error) {
     if (error instanceof Problem || codeOf(error) === 'EACCES') throw error;
     throw new Problem(`it is damaged, or not a Parquet file (${messageOf(error)})`);

@@ -21,6 +21,7 @@ listen((message) => {
   }
   draw();
 });
+for (const type of ['keydown', 'pointerdown', 'wheel']) window.addEventListener(type, () => desk.takeOver());
 send({ type: 'ready' });
 
 function showQueue(id?: string): void {

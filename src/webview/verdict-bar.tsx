@@ -65,7 +65,8 @@ export function VerdictBar({
             <kbd>{verdict.charAt(0)}</kbd> {verdict}
           </button>
         ))}
-        <span class="spacer" />
+      </div>
+      <div class="actions tools">
         <button class="quiet" onClick={onUndo}>
           <kbd>z</kbd> Undo
         </button>

@@ -52,7 +52,7 @@ describe('a review', function () {
   after(() => editor?.stop());
 
   it('starts from an empty desk, which a scan fills', async () => {
-    await editor.runCommand('RTD-Guard: Review Findings');
+    await editor.runCommand('RTD-Guard: Review the Findings');
     await desk('h1', 'Nothing to review yet').waitFor();
     await editor.screenshot('desk-empty');
     await editor.fromExplorer('delivery.jsonl', 'Scan with RTD-Guard');
@@ -63,8 +63,8 @@ describe('a review', function () {
 
   it('takes ten verdicts, a note and an undo by keyboard alone, however fast', async () => {
     await press('F1');
-    await editor.page.keyboard.type('RTD-Guard: Review Findings');
-    await editor.find('.quick-input-list .monaco-list-row.focused', 'Review Findings').waitFor();
+    await editor.page.keyboard.type('RTD-Guard: Review the Findings');
+    await editor.find('.quick-input-list .monaco-list-row.focused', 'Review the Findings').waitFor();
     await press('Enter');
     await desk('[role=listbox]:focus').waitFor();
     await press('n');
@@ -111,7 +111,7 @@ describe('a review', function () {
   });
 
   it('shows hostile text as text', async () => {
-    await desk('.line', '<img src=x').click();
+    await desk('.line', '<i>label</i>').click();
     await desk('.cells dd', HOSTILE).waitFor();
     assert.equal(await desk('img, a, b, i').count(), 0);
     await editor.screenshot('desk-hostile');

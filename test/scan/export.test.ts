@@ -137,9 +137,13 @@ describe('an export', () => {
       const [original, { paths }] = [await open(dataset(name)), await exported(dataset(name))];
       const expected = bySide(original.rows, ({ text }) => text === null || isBad(text));
       assert.ok(expected.every(({ length }) => length > 0));
+      // An integer's width is left to its converted type, since Arrow could not open the file otherwise.
+      const schema = original.schema.map((element) =>
+        element.logical_type?.type === 'INTEGER' ? { ...element, logical_type: undefined } : element,
+      );
       assert.deepEqual(
         await Promise.all(paths.map(open)),
-        expected.map((rows) => ({ ...original, rows })),
+        expected.map((rows) => ({ ...original, schema, rows })),
       );
     });
   }

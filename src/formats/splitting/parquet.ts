@@ -2,7 +2,15 @@
  * Copies each column's stored values and nesting levels, a page at a time, under the file's own schema. Read as rows, a
  * decimal would become a float, a timestamp would lose its nanoseconds, and a map's keys would become strings.
  */
-import type { ColumnChunk, ColumnMetaData, KeyValue, RowGroup, SchemaElement, SchemaTree } from 'hyparquet';
+import type {
+  ColumnChunk,
+  ColumnMetaData,
+  ConvertedType,
+  KeyValue,
+  RowGroup,
+  SchemaElement,
+  SchemaTree,
+} from 'hyparquet';
 import { parquetHeader, readPage } from 'hyparquet/src/column.js';
 import { DEFAULT_PARSERS } from 'hyparquet/src/convert.js';
 import { getMaxDefinitionLevel, getMaxRepetitionLevel, getSchemaPath } from 'hyparquet/src/schema.js';
@@ -46,7 +54,7 @@ export async function* splitParquet(opened: ParquetFile, plan: Plan): AsyncGener
     }
     for (const side of SIDES) outputs[side].endGroup(sides.filter((other) => other === side).length);
   }
-  for (const side of SIDES) yield outputs[side].footer(metadata.schema, metadata.key_value_metadata);
+  for (const side of SIDES) yield outputs[side].footer(metadata.schema.map(asWritten), metadata.key_value_metadata);
 }
 
 /** Without what would make the library convert its values. A legacy timestamp is twelve bytes like any others. */
@@ -54,6 +62,14 @@ function asStored({ name, type, type_length, repetition_type, num_children }: Sc
   const physical =
     type === 'INT96' ? ({ type: 'FIXED_LEN_BYTE_ARRAY', type_length: 12 } as const) : { type, type_length };
   return { name, repetition_type, num_children, ...physical };
+}
+
+/** The library writes the width of an integer in a form that Arrow rejects. The older annotation says the same. */
+function asWritten(element: SchemaElement): SchemaElement {
+  if (element.logical_type?.type !== 'INTEGER') return element;
+  const { isSigned, bitWidth } = element.logical_type;
+  const converted = `${isSigned ? '' : 'U'}INT_${bitWidth}` as ConvertedType;
+  return { ...element, logical_type: undefined, converted_type: converted };
 }
 
 /** One value, or one null or empty list, with its place in the nesting. */

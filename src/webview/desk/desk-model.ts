@@ -28,6 +28,8 @@ export class DeskModel {
   private isRefreshDue = false;
   /** Whether the query has changed in a way that leaves the chosen line behind. */
   private isRestartDue = false;
+  /** Until the reviewer takes over, the cursor goes to the worst finding that a scan brings. */
+  private isUntouched = this.cursor.id === undefined;
 
   constructor(private readonly draw: () => void) {}
 
@@ -41,14 +43,19 @@ export class DeskModel {
     if (id !== undefined) {
       this.query = { ...this.query, ...NO_FILTERS, show: 'findings', groupBy: undefined, threshold: undefined };
     }
-    this.inTurn(() =>
-      this.load(id === undefined ? (this.cursor.id === undefined ? { step: 'unjudged' } : this.cursor) : { id }),
-    );
+    this.isUntouched &&= id === undefined;
+    this.inTurn(() => this.load(this.isUntouched ? { step: 'unjudged' } : id === undefined ? this.cursor : { id }));
   }
 
   follow(activity: Activity): void {
     this.activity = activity;
+    // With the focus, a key may be on its way to the passage that is shown.
+    this.isRestartDue ||= this.isUntouched && !document.hasFocus();
     this.refresh();
+  }
+
+  takeOver(): void {
+    this.isUntouched = false;
   }
 
   scrollTo(top: number, rows: number): void {

@@ -24,14 +24,24 @@ export function QueueList({
     desk.scrollTo(Math.floor(scrollTop / LINE_HEIGHT), Math.ceil(clientHeight / LINE_HEIGHT));
   };
   useLayoutEffect(() => {
-    if (document.activeElement === document.body && document.hasFocus()) list.current?.focus();
+    const takeFocus = (): void => {
+      if (document.activeElement === document.body && document.hasFocus()) list.current?.focus();
+    };
+    takeFocus();
+    window.addEventListener('focus', takeFocus);
+    return () => window.removeEventListener('focus', takeFocus);
   }, []);
   useLayoutEffect(() => {
-    if (!list.current || !chosen) return;
-    const { scrollTop, clientHeight } = list.current;
-    // The line after the chosen one stays in view too.
-    const [top, bottom] = [chosen.position * LINE_HEIGHT, (chosen.position + 2) * LINE_HEIGHT];
-    list.current.scrollTop = Math.min(top, Math.max(scrollTop, bottom - clientHeight));
+    const box = list.current;
+    if (!box) return;
+    const reveal = (): void => {
+      const top = (desk.page?.chosen?.position ?? 0) * LINE_HEIGHT;
+      // The line after the chosen one stays in view too.
+      box.scrollTop = Math.min(top, Math.max(box.scrollTop, top + 2 * LINE_HEIGHT - box.clientHeight));
+    };
+    reveal();
+    window.addEventListener('resize', reveal);
+    return () => window.removeEventListener('resize', reveal);
   }, [desk.reveals]);
 
   return (
