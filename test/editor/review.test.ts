@@ -112,6 +112,7 @@ describe('a review', function () {
 
   it('shows hostile text as text', async () => {
     await desk('.line', '<i>label</i>').click();
+    await desk('main', /^Flagged.*id hostile/).waitFor();
     await desk('.cells dd', HOSTILE).waitFor();
     assert.equal(await desk('img, a, b, i').count(), 0);
     await editor.screenshot('desk-hostile');

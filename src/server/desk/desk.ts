@@ -3,6 +3,7 @@ import { sum } from 'd3-array';
 import PQueue from 'p-queue';
 import { URI } from 'vscode-uri';
 import { itemAt, Problem } from '../../core/failure';
+import { snippetOf } from '../../core/snippet';
 import type {
   Cursor,
   DeskQuery,
@@ -16,6 +17,7 @@ import type {
 } from '../../protocol';
 import type { Target } from '../../store/verdicts';
 import { dataFileOf, nameOf } from '../paths';
+import { SNIPPET_LENGTH } from '../results/item';
 import { type Entry, idOf, Ledger, statusOf } from '../results/ledger';
 import { isOutdated } from '../results/listing';
 import { type Results, subjectIn } from '../results/results';
@@ -170,17 +172,18 @@ function describe(line: Line, { threshold }: DeskQuery, isNamed: boolean, exampl
       examples: snippets,
     };
   }
-  const { snippet = [], place, reason, score } = itemAt(Ledger.itemsOf([line]), 0);
+  const { subject, snippet = [], place, reason, score } = itemAt(Ledger.itemsOf([line]), 0);
+  const status = statusOf(line, threshold);
   const { isOdd, isDoubt, label, review, lapsed, ledger } = line;
   const where = [isNamed || place === undefined ? nameOf(ledger.facts.uri) : [], place ?? []].flat().join(', ');
   return {
     kind: 'passage',
     id: idOf(line),
-    status: statusOf(line, threshold),
+    status,
     score,
     isOdd,
     isDoubt,
-    snippet,
+    snippet: subject && status === 'clear' ? snippetOf(subject.text, undefined, SNIPPET_LENGTH) : snippet,
     place: where,
     label,
     reason,

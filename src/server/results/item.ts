@@ -28,7 +28,7 @@ export interface Item {
   readonly words?: readonly string[];
 }
 
-const SNIPPET_LENGTH = 150;
+export const SNIPPET_LENGTH = 150;
 
 export function itemOf(uri: string, finding: Finding): Item {
   const [passage, { origin }] = [passageOf(finding), finding];

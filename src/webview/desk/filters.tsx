@@ -22,9 +22,13 @@ export function Filters({
 }): JSX.Element {
   const { show, uri, label, verdict, groupBy, text = '' } = desk.query;
   const search = useRef<HTMLInputElement>(null);
+  const showTab = (tab: DeskQuery['show']): void => {
+    desk.filter({ show: tab });
+    leaveField();
+  };
   useKeys({
     '/': () => search.current?.select(),
-    ...Object.fromEntries(TABS.map(([tab], index) => [index + 1, () => desk.filter({ show: tab })])),
+    ...Object.fromEntries(TABS.map(([tab], index) => [index + 1, () => showTab(tab)])),
   });
   const groupings: (readonly [Grouping, string])[] = [
     ['word', show === 'unchecked' ? 'By reason' : 'By suspect word'],
@@ -34,7 +38,7 @@ export function Filters({
     <div class="filters">
       <div class="tabs" role="group" aria-label="What to list">
         {TABS.map(([tab, title], index) => (
-          <button aria-pressed={tab === show} title={`Press ${index + 1}`} onClick={() => desk.filter({ show: tab })}>
+          <button aria-pressed={tab === show} title={`Press ${index + 1}`} onClick={() => showTab(tab)}>
             {title}
           </button>
         ))}

@@ -131,6 +131,6 @@ function Progress({ desk, overview: { counts, verdicts, spotVerdicts } }: Props)
 
 function describeSpotCheck({ attack, mislabelled, fine }: VerdictCounts): string {
   const judged = attack + mislabelled + fine;
-  if (judged === 0) return 'Judge these random clear rows to see what was missed.';
+  if (judged === 0) return 'Judge these to see what was missed.';
   return `${plural(attack, 'attack')} in ${plural(judged, 'clear row')}, so up to ${percent(rateInterval(attack, judged).high)} of all.`;
 }
