@@ -4,12 +4,14 @@ import { readdirSync } from 'node:fs';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
 
-const PARTS = ['formats', 'detectors', 'inference', 'victims', 'rewording', 'store'];
+const PARTS = ['formats', 'detectors', 'inference', 'victims', 'rewording', 'numerics', 'store'];
 
 /** What each part of src may import, besides itself and core. docs/architecture.md draws this. */
 const MAY_IMPORT = {
   core: [],
   ...Object.fromEntries(PARTS.map((part) => [part, []])),
+  detectors: ['rewording', 'numerics'],
+  inference: ['numerics'],
   scan: PARTS,
   eval: ['scan', ...PARTS],
   fitting: ['eval', ...PARTS],

@@ -1,23 +1,18 @@
 /** How often the desk's likely originals hold the word that an attack replaced. The arguments are attack logs. */
-import { join } from 'node:path';
 import { mean } from 'd3-array';
-import { NEVER, readWordNet, withEngine } from '../src/cli/context';
-import { Terminal } from '../src/cli/terminal';
+import { NEVER } from '../src/cli/context';
 import { declared } from '../src/core/failure';
 import { resolveOptions } from '../src/core/options';
 import { readAttackLog } from '../src/eval/attack-log';
 import { likelyOriginals } from '../src/rewording/originals';
-import { Configurations } from '../src/store/configuration';
-import { NO_CACHE } from '../src/store/result-cache';
-import { ROOT } from './data';
+import { withBuiltEngine } from './engine';
 import { figure, printTable } from './tables';
 
-const terminal = new Terminal(process.stderr);
-const context = { terminal, configurations: new Configurations(terminal), installation: join(ROOT, 'dist') };
 const wordsIn = (text: string): RegExpExecArray[] => [...text.matchAll(/[\p{L}\p{N}]+/gu)];
 
-void withEngine(context, { cache: false }, NO_CACHE, async (engine) => {
-  const [suggester, wordNet] = [declared(await engine.suggesterAtHand(resolveOptions())), await readWordNet(context)];
+void withBuiltEngine(async (engine) => {
+  await engine.library.locateDiscriminator('builtin', NEVER);
+  const [suggester, wordNet] = [declared(await engine.suggesterAtHand(resolveOptions())), await engine.openWordNet()];
   const rows = [['Log', 'Swapped words', 'First guess', 'Among the three']];
   for (const log of process.argv.slice(2)) {
     const ranks: number[] = [];

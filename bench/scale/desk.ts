@@ -59,7 +59,7 @@ async function millisecondsAt(rows: number): Promise<number[]> {
       .waitFor({ timeout: 0 });
     await editor.runCommand('RTD-Guard: Review the Findings');
     await editor.panel.locator('.badge.flagged').waitFor();
-    const page = declared((await (await editor.panel.locator('body').elementHandle())?.ownerFrame()) ?? undefined);
+    const page = declared((await (await editor.panel.locator('body').elementHandle()).ownerFrame()) ?? undefined);
     const medians = [];
     for (const [name, action] of Object.entries(ACTIONS)) {
       const times = [];

@@ -1,6 +1,5 @@
 /** Time and memory of `scan` as files grow. With the argument `formats`, of 200,000 rows in each format instead. */
 import { execFileSync, spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { createReadStream, createWriteStream, mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -10,17 +9,12 @@ import { createGzip } from 'node:zlib';
 import { sum } from 'd3-array';
 import type { Summary } from '../../src/reports/summary';
 import { ROOT } from '../data';
+import { peakUsageOf, type Usage } from '../usage';
 import { writeRows } from './rows';
 
 const ROWS = 200_000;
 const MODELS = join(ROOT, 'test/fixtures/models');
 const scratch = mkdtempSync(join(tmpdir(), 'rtd-guard-scale-'));
-
-/** Of both processes together, at their peak. */
-interface Usage {
-  readonly megabytes: number;
-  readonly processorSeconds: number;
-}
 
 interface Run extends Usage, Pick<Summary, 'passages' | 'cached' | 'victimQueries' | 'seconds'> {
   readonly cacheMegabytes: number;
@@ -32,33 +26,15 @@ async function scan(name: string, cache: string): Promise<Run> {
   const child = spawn(process.execPath, [join(ROOT, 'dist/cli.js'), 'scan', join(scratch, name), ...models, ...flags], {
     stdio: ['ignore', 'pipe', 'inherit'],
   });
-  const peak = { megabytes: 0, processorSeconds: 0 };
-  const watch = setInterval(() => {
-    const now = usageOf(child.pid);
-    for (const key of ['megabytes', 'processorSeconds'] as const) peak[key] = Math.max(peak[key], now[key]);
-  }, 250);
   let lastLine = '';
   createInterface(child.stdout).on('line', (line) => (lastLine = line));
-  await once(child, 'close');
-  clearInterval(watch);
+  const peak = await peakUsageOf(child);
   const { passages, unchecked, cached, victimQueries, seconds } = JSON.parse(lastLine) as Summary;
   if (unchecked > 0) throw new Error(`${unchecked} passages of ${name} were not checked.`);
   const cacheBytes = sum(readdirSync(join(scratch, cache)), (file) => statSync(join(scratch, cache, file)).size);
   const run = { passages, cached, victimQueries, seconds, ...peak, cacheMegabytes: Math.round(cacheBytes / 1e6) };
   console.log(name, JSON.stringify(run));
   return run;
-}
-
-/** Of a process and its children. `ps` gives kibibytes, and a time such as 1:02:03 or 2:03.45. */
-function usageOf(pid: number | undefined): Usage {
-  const table = execFileSync('ps', ['-A', '-o', 'pid=,ppid=,rss=,time='], { encoding: 'utf8' });
-  const rows = table.split('\n').map((row) => row.trim().split(/\s+/));
-  const ours = rows.filter((row) => row.slice(0, 2).includes(String(pid)));
-  const secondsIn = (time = ''): number => time.split(':').reduce((total, part) => 60 * total + Number(part), 0);
-  return {
-    megabytes: Math.round((sum(ours, (row) => Number(row[2])) * 1024) / 1e6),
-    processorSeconds: sum(ours, (row) => secondsIn(row[3])),
-  };
 }
 
 async function compareSizes(): Promise<void> {

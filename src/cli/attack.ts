@@ -11,7 +11,7 @@ import { Journal } from '../eval/attacks/journal';
 import { type Adversary, attackRow } from '../eval/attacks/search';
 import { readDataset } from '../scan/dataset';
 import type { Labelled } from '../core/query';
-import { cacheFor, type Context, NEVER, optionsFor, readWordNet, withEngine } from './context';
+import { cacheFor, type Context, NEVER, optionsFor, withEngine } from './context';
 import type { SharedFlags } from './flags';
 import { printTable } from './table';
 import type { Terminal } from './terminal';
@@ -46,7 +46,7 @@ export async function attack(file: string, flags: AttackFlags, context: Context)
     await checkLabels(dataset, victim);
     const recipe = await RECIPES[flags.recipe]({
       unknownToken: victim.unknownToken ?? '',
-      readWordNet: () => readWordNet(context),
+      readWordNet: () => engine.openWordNet(),
       openSuggester: async () => (await engine.place({}, options)).suggester(options.filler),
       signal: NEVER,
     });

@@ -1,8 +1,7 @@
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import { isRemote, namesHost } from '../core/hosts';
 import { type Options, resolveOptions } from '../core/options';
 import type { Pace } from '../eval/examining';
-import { WordNet } from '../rewording/wordnet';
 import { Engine, type Gate } from '../scan/engine';
 import type { Configurations } from '../store/configuration';
 import { DiskCache } from '../store/disk-cache';
@@ -36,10 +35,6 @@ export function cacheFor(file: string, flags: SharedFlags, { terminal, configura
 
 export function paceOn(terminal: Terminal, stage: string): Pace {
   return { signal: NEVER, onProgress: (done, total) => terminal.progress(`${stage}: ${done} of ${total}`) };
-}
-
-export function readWordNet({ installation }: Context): Promise<WordNet> {
-  return WordNet.read(join(installation, 'wordnet.json'));
 }
 
 export async function withEngine<T>(

@@ -1,4 +1,4 @@
-import { declared, itemAt, Problem } from '../core/failure';
+import { itemAt, Problem } from '../core/failure';
 import type { Options } from '../core/options';
 import { percent, plural } from '../core/phrases';
 import { type LoggedAttack, readAttackLog } from '../eval/attack-log';
@@ -45,11 +45,13 @@ export async function evaluateLogs(files: readonly string[], flags: EvalFlags, c
   const cache = cacheFor(first, flags, context);
 
   await withEngine(context, flags, cache, async (engine) => {
+    // A detector that cannot work says so before any other has begun.
+    for (const contestant of contestants) await engine.checkerFor(contestant, NEVER);
     let attacks = logs
       .flatMap(({ rows }) => rows)
       .filter(({ result }) => result === 'Successful' || (flags.includeFailed && result === 'Failed'));
     if (flags.foolingOnly) {
-      const victim = declared((await engine.checkerFor({ ...options, detector: 'confidence' }, NEVER)).models.victim);
+      const victim = await engine.victimFor(options, NEVER);
       attacks = await foolingAmong(attacks, asking(victim, cache, NEVER), paceOn(terminal, 'Asking the victim'));
     }
     const benches = benchesOf(logs, new Set(attacks), clean, flags);

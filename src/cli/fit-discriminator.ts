@@ -16,7 +16,7 @@ import { fingerprintOf, isMaskedLm, openEncoder, type StoredEncoder } from '../i
 import { readNeighbours } from '../rewording/thesaurus';
 import { readDataset } from '../scan/dataset';
 import { NO_CACHE } from '../store/result-cache';
-import { type Context, NEVER, optionsFor, readWordNet, withEngine } from './context';
+import { type Context, NEVER, optionsFor, withEngine } from './context';
 import type { SharedFlags } from './flags';
 import { printTable } from './table';
 
@@ -50,7 +50,7 @@ export async function fitDiscriminator(files: readonly string[], flags: FitFlags
     const layers = [...new Set([0, Math.ceil(depth / 2), depth])];
     const models = await engine.place({ encoder: { ...located, layers } }, options);
     const sources: Sources = {
-      wordNet: detected[0] === 'en' ? await readWordNet(context) : undefined,
+      wordNet: detected[0] === 'en' ? await engine.openWordNet() : undefined,
       neighbours,
       suggester: await openSuggester(models, options, isMaskedLm(stored) ? flags.encoder : undefined),
     };

@@ -11,7 +11,7 @@ export interface SharedFlags extends CacheSettings {
   readonly cache?: boolean;
 }
 
-const collect = (text: string, earlier?: string[]): string[] => [...(earlier ?? []), text];
+export const collect = (text: string, earlier?: string[]): string[] => [...(earlier ?? []), text];
 
 /** Adds a flag for each option, so that a new option needs no line here. */
 export function addSharedFlags(command: Command, repeatable: readonly (keyof OptionLayer)[] = []): Command {
@@ -24,7 +24,7 @@ export function addSharedFlags(command: Command, repeatable: readonly (keyof Opt
     if (schema instanceof z.ZodNumber) {
       option.argParser((text) => (text.trim() === '' || Number.isNaN(Number(text)) ? text : Number(text)));
     }
-    if (['field', ...repeatable].includes(key)) option.argParser(collect);
+    if (['field', 'fitted', ...repeatable].includes(key)) option.argParser(collect);
     command.addOption(option);
   }
   return command

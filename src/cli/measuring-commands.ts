@@ -9,6 +9,7 @@ import { calibrate, type CalibrateFlags } from './calibrate';
 import type { Context } from './context';
 import { type EvalFlags, evaluateLogs } from './eval';
 import { EVALUATION_REPORTS } from './evaluation-reports/index';
+import { addDetectorFits } from './fit-detector';
 import { fitDiscriminator, type FitFlags } from './fit-discriminator';
 import { fitVictim, type FitVictimFlags } from './fit-victim';
 import { addSharedFlags, fraction, wholeNumber } from './flags';
@@ -67,7 +68,7 @@ export function addMeasuringCommands(program: Command, context: Context): void {
     .option('--ignore-labels', "Take the victim's own answers for the truth.")
     .action((file: string, flags: AttackFlags) => attack(file, flags, context));
 
-  const fit = program.command('fit').description('Fit a small model to your own text.');
+  const fit = program.command('fit').description('Fit a small model, or a detector, to your own text.');
   addSharedFlags(fit.command('discriminator'))
     .description('Train a discriminator for your domain or language, on clean text.')
     .argument('<files...>', 'files or folders of clean text, each of which gives an equal share')
@@ -86,4 +87,5 @@ export function addMeasuringCommands(program: Command, context: Context): void {
     .option('--sample <texts>', 'The most texts to train on, drawn at random.', wholeNumber(1), DEFAULT_TRAINING_TEXTS)
     .option('--seed <number>', 'Decides the sample and the training.', wholeNumber(0), 0)
     .action((files: string[], flags: FitVictimFlags) => fitVictim(files, flags, context));
+  addDetectorFits(fit, context);
 }

@@ -1,5 +1,5 @@
 import type { Attempt } from './failure';
-import type { Prediction, Token } from './models';
+import type { Prediction, Token, TunedLayer } from './models';
 import type { Query } from './query';
 import type { Span } from './span';
 
@@ -9,6 +9,8 @@ export interface Detector {
   readonly scale: Scale;
   /** Everything but the query, the victim and the discriminator that affects the evidence. */
   readonly settings: string;
+  /** Of a detector whose evidence has a `point`. */
+  readonly clusters?: readonly Cluster[];
   examine(queries: readonly Query[], signal: AbortSignal, keep?: Keeper): Promise<Attempt<Evidence>[]>;
   /** Repeats the second query with the tokens that a reviewer chose. Absent from a detector that masks nothing. */
   probe?(query: Query, evidence: Evidence, suspects: readonly Token[], signal: AbortSignal): Promise<Attempt<Evidence>>;
@@ -44,6 +46,42 @@ export interface Evidence {
   /** Its answer for all the windows together, if there are several. */
   readonly overall?: Prediction;
   readonly masking?: Masking;
+  /** From a detector without a discriminator: what is suspect about the window, as a clause. */
+  readonly remark?: string;
+  readonly alteration?: Alteration;
+  readonly point?: Point;
+}
+
+/** What changing some words did to the victim's answer. Unlike masked tokens, they have no probability of having been replaced. */
+export interface Alteration {
+  /** In text order. */
+  readonly words: readonly Span[];
+  /** The whole passage. */
+  readonly text: string;
+  readonly after: Prediction;
+}
+
+/** The first two principal components of a text's features. */
+export type Point = readonly [x: number, y: number];
+
+/** Where the clean texts of one class lie. */
+export interface Cluster {
+  readonly name: string;
+  readonly centre: Point;
+  /** The rows of the covariance's Cholesky factor, which turns circles into its contours. */
+  readonly spread: readonly [Point, Point];
+  readonly examples: readonly Point[];
+}
+
+/** What `fit` learnt for a detector. Only that detector knows what it means. */
+export interface Learnt {
+  readonly data: unknown;
+  readonly tables?: Readonly<Record<string, readonly Float64Array[]>>;
+  readonly tunedLayer?: TunedLayer;
+}
+
+export interface Fitted extends Learnt {
+  readonly digest: string;
 }
 
 /** What masking some tokens of the window did to the victim's answer. */

@@ -27,9 +27,49 @@ export interface Victim extends Model {
   readonly fingerprint?: { readonly answers: readonly Prediction[]; readonly tolerance: number };
   /** Set if it is not the user's classifier, but was fitted on a dataset's labels. */
   readonly isStandIn?: boolean;
+  /** Only a local checkpoint has them. */
+  readonly internals?: Internals;
   predict(queries: readonly Query[], signal: AbortSignal): Promise<Attempt<Prediction>[]>;
   /** Throws if work must not go on, or its cached answers be served: it is down, out of budget or has been replaced. */
   ensureAvailable(signal: AbortSignal): Promise<void>;
+}
+
+/** What a white-box detector reads in a victim. */
+export interface Internals {
+  features(queries: readonly Query[], signal: AbortSignal, tuned?: TunedLayer): Promise<Attempt<Features>[]>;
+  /** Each piece of the text, in order. */
+  saliencies(queries: readonly Query[], signal: AbortSignal): Promise<Attempt<SalientPiece[]>[]>;
+  /** The last layer's weights, with the gradients of the answers' summed negative entropy. A text that is too long adds nothing. */
+  certaintyGradients(queries: readonly Query[], signal: AbortSignal, tuned?: TunedLayer): Promise<Weight[]>;
+}
+
+/** A safetensors file whose weights take the place of the victim's own, in a copy of it. */
+export interface TunedLayer {
+  readonly file: string;
+  readonly digest: string;
+}
+
+export interface Features {
+  readonly answer: Prediction;
+  /** The last layer's state for the first token. */
+  readonly features: Float32Array;
+}
+
+export interface SalientPiece extends Span {
+  /** The length of the gradient, by its embedding, of the loss for the victim's own answer. */
+  readonly saliency: number;
+}
+
+export interface Weight {
+  readonly name: string;
+  readonly shape: readonly number[];
+  readonly values: Float32Array;
+  readonly gradient: Float32Array;
+}
+
+export interface LanguageModel extends Model {
+  /** The mean negative log-likelihood of each text's tokens. */
+  surprise(texts: readonly string[], signal: AbortSignal): Promise<Attempt<{ readonly nats: number }>[]>;
 }
 
 /** A masked language model, which says what it would have written in place of some spans. */

@@ -4,6 +4,7 @@ import { Problem } from './failure';
 
 const name = z.string().min(1);
 const list = z.union([name.transform((text) => text.split(',')), z.array(name)]);
+const oneOrMore = z.union([name.transform((path) => [path]), z.array(name)]);
 const mapping = z
   .string()
   .regex(/^[^,=]+=[^,=]+(,[^,=]+=[^,=]+)*$/)
@@ -11,7 +12,19 @@ const mapping = z
 const count = z.int().min(1);
 const language = z.string().regex(/^([a-z]{2,3}|any)$/, 'a language is a code such as "en"');
 
-const DETECTOR_NAMES = ['rtd-plus', 'rtd-guard', 'confidence', 'characters'] as const;
+const DETECTOR_NAMES = [
+  'rtd-plus',
+  'rtd-guard',
+  'confidence',
+  'rde',
+  'mle',
+  'ppl',
+  'fgws',
+  'wdr',
+  'votetrans',
+  'gradmask',
+  'characters',
+] as const;
 export const REPORT_FORMATS = ['text', 'jsonl', 'csv', 'sarif', 'html'] as const;
 export type ReportFormat = (typeof REPORT_FORMATS)[number];
 export const PROTOCOL_NAMES = ['tei', 'huggingface', 'open-inference', 'vllm', 'mlflow', 'chat', 'json'] as const;
@@ -21,6 +34,7 @@ const modelOptions = {
   victim: name.describe('The classifier to audit against: a hub id, a folder or a URL.'),
   discriminator: name.describe('The model that points at replaced words: a hub id, a folder, "builtin" or "auto".'),
   filler: name.describe('The masked language model that proposes words: a hub id, a folder or "auto".'),
+  languageModel: name.describe('The GPT-2 of the ppl detector: a hub id or a folder.'),
 };
 
 /** The options that say what is sent to a victim behind a URL, and what its answers mean. */
@@ -56,9 +70,9 @@ const trafficOptions = {
 
 /** The options that say how a file is read. rtd-guard.json can set them for one file. */
 const readingOptions = {
-  field: z
-    .union([name.transform((path) => [path]), z.array(name)])
-    .describe('The fields that hold text, such as "review.body" or "messages[].content". Guessed when absent.'),
+  field: oneOrMore.describe(
+    'The fields that hold text, such as "review.body" or "messages[].content". Guessed when absent.',
+  ),
   pairField: name.describe('The field that holds the second text of a pair, which the victim reads after the first.'),
   roles: list.describe('Whose messages of a chat are checked, such as "user". The default is all of them.'),
   idField: name.describe('The field that holds a row\'s id, or "-" for none. Guessed when absent.'),
@@ -83,6 +97,9 @@ export const optionsSchema = z
   .strictObject({
     ...modelOptions,
     detector: z.enum(DETECTOR_NAMES).describe('The detection method.'),
+    fitted: oneOrMore.describe(
+      'The folders that "fit" wrote for detectors. A detector takes the first that is its own.',
+    ),
     threshold: z
       .number()
       .describe(
@@ -93,7 +110,9 @@ export const optionsSchema = z
       .pipe(z.array(language))
       .describe('The languages that the discriminator knows, such as "en", or "any". The default is what it declares.'),
     allowWords: list.describe('Words that are never suspects, such as jargon and names, in any letter case.'),
-    topK: count.describe("How many words are masked, or word pieces by rtd-guard. The default is the detector's own."),
+    topK: count.describe(
+      "How many words are tried, or word pieces by rtd-guard and gradmask. The default is the detector's own.",
+    ),
     intervention: z.enum(['mask', 'unknown', 'delete', 'fill']).describe('What takes the place of a suspect word.'),
     ...readingOptions,
     device: z.enum(['auto', 'cpu', 'cuda', 'webgpu', 'dml', 'coreml']).describe('Where local models run.'),
@@ -116,6 +135,7 @@ export const DEFAULTS = {
   victim: DEFAULT_VICTIM,
   discriminator: 'auto',
   filler: 'auto',
+  languageModel: 'openai-community/gpt2',
   detector: 'rtd-plus',
   intervention: 'mask',
   device: 'auto',
@@ -133,7 +153,12 @@ export const READING_OPTIONS = readingSchema.keyof().options;
 export const ENDPOINT_OPTIONS = z.object(endpointOptions).keyof().options;
 
 /** What an untrusted workspace cannot set. */
-export const TRUSTED_OPTIONS = [...MODEL_OPTIONS, ...ENDPOINT_OPTIONS, ...z.object(trafficOptions).keyof().options];
+export const TRUSTED_OPTIONS = [
+  ...MODEL_OPTIONS,
+  'fitted',
+  ...ENDPOINT_OPTIONS,
+  ...z.object(trafficOptions).keyof().options,
+];
 
 /** A later layer beats an earlier one, and its calibration beats an earlier threshold. */
 export function resolveOptions(...layers: OptionLayer[]): Options {

@@ -50,7 +50,8 @@ export function describeOddities(text: string, oddities: readonly Oddity[]): str
 }
 
 function describeSuspicion(text: string, evidence: Evidence): string[] {
-  const { before, masking } = evidence;
+  const { before, masking, remark } = evidence;
+  if (remark !== undefined) return [`${remark.charAt(0).toUpperCase()}${remark.slice(1)}.`];
   if (!before) return [];
   const confidence = probabilityOf(before, before.label);
   const first = `The victim ${confidence < 0.9 ? 'leans to' : 'says'} ${describeAnswer(before)}`;

@@ -2,7 +2,7 @@ import type { Assessment } from './finding';
 import { inert } from './inert';
 import { codePointOf } from './reasons';
 import { type Span, textOf } from './span';
-import { likelyWords } from './words';
+import { pointedAt } from './words';
 
 /** A stretch of a text, on one line. Every second part is a suspect word or an odd character. */
 export type Snippet = readonly string[];
@@ -15,7 +15,7 @@ export function snippetOf(
 ): Snippet {
   const oddities = assessment?.oddities ?? [];
   const marks: readonly Span[] =
-    oddities.length > 0 || !assessment ? oddities : likelyWords(assessment.evidence).sort((a, b) => a.start - b.start);
+    oddities.length > 0 || !assessment ? oddities : pointedAt(assessment.evidence).sort((a, b) => a.start - b.start);
   const first = marks[0]?.start ?? 0;
   const start = first < length / 3 ? 0 : Math.min(first, text.indexOf(' ', first - length / 6) + 1 || first);
   const end = start + length;

@@ -21,6 +21,18 @@ export function shifted<T extends Span>(span: T, distance: number): T {
   return { ...span, start: span.start + distance, end: span.end + distance };
 }
 
+/** Pieces can share a character: the bytes of an emoji do, and so do the letters of a Hangul syllable. */
+export function mergeOverlaps<T extends Span>(spans: readonly T[], merge: (a: T, b: T) => T): T[] {
+  const merged: T[] = [];
+  for (const span of spans) {
+    const last = merged.at(-1);
+    if (last && span.start < last.end) {
+      merged[merged.length - 1] = { ...merge(last, span), end: Math.max(last.end, span.end) };
+    } else merged.push(span);
+  }
+  return merged;
+}
+
 /** The edits must be in text order and must not overlap. */
 export function applyEdits(text: string, edits: readonly Edit[]): string {
   let result = '';

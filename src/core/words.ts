@@ -35,6 +35,11 @@ export function likelyWords(evidence: Evidence): Word[] {
     .filter((word, rank) => rank === 0 || logOddsOf(word) >= 0);
 }
 
+/** Of any detector, the words to show or name first. */
+export function pointedAt(evidence: Evidence): Span[] {
+  return [...(evidence.alteration?.words ?? likelyWords(evidence))];
+}
+
 /** A word is as likely to have been replaced as its most suspect piece. */
 export function logOddsOf(word: Word): number {
   return maxBy(word.pieces, (piece) => piece.logOdds).logOdds;

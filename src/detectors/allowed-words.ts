@@ -16,13 +16,18 @@ export function allowing(words: readonly string[] = []): (query: Query) => Query
   };
 }
 
-export function withAllowed(tokens: Token[], { text, allowed }: Query): Token[] {
-  if (!allowed) return tokens;
+export function withAllowed(tokens: Token[], query: Query): Token[] {
+  const suspects = new Set(withoutAllowed(tokens, query));
+  return tokens.map((token) => (suspects.has(token) ? token : { ...token, logOdds: ALLOWED }));
+}
+
+export function withoutAllowed<T extends Span>(candidates: T[], { text, allowed }: Query): T[] {
+  if (!allowed) return candidates;
   const spans = Array.from(text.matchAll(patternOf(allowed)), ({ 0: word, index }): Span => ({
     start: index,
     end: index + word.length,
   }));
-  return tokens.map((token) => (spans.some((span) => overlaps(span, token)) ? { ...token, logOdds: ALLOWED } : token));
+  return candidates.filter((candidate) => !spans.some((span) => overlaps(span, candidate)));
 }
 
 /** Whole words, in any letter case. Scripts that use no spaces have a boundary everywhere. */

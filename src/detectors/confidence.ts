@@ -5,7 +5,7 @@
 import type { Detector } from '../core/detector';
 import { mapSuccess } from '../core/failure';
 import { probabilityOf, type Victim } from '../core/models';
-import { inWindows, mostSuspect } from './windows';
+import { examiningBy } from './observations';
 
 export function confidence(victim: Victim): Detector {
   return {
@@ -13,19 +13,10 @@ export function confidence(victim: Victim): Detector {
     defaultThreshold: 0.4,
     scale: { low: 0, high: 1, meaning: "The score is what the victim's answer lacks of certainty." },
     settings: '',
-    async examine(queries, signal, keep) {
-      const outcomes = await inWindows(
-        queries,
-        async (windows) =>
-          (await victim.predict(windows, signal)).map((answer) => mapSuccess(answer, (before) => ({ before }))),
-        keep,
-      );
-      return outcomes.map((outcome) =>
-        mapSuccess(outcome, (windows) => {
-          const { found } = mostSuspect(windows, ({ before }) => 1 - probabilityOf(before, before.label));
-          return { ...found, queries: windows.length };
-        }),
-      );
-    },
+    examine: examiningBy(async (windows, signal) =>
+      (await victim.predict(windows, signal)).map((answer) =>
+        mapSuccess(answer, (before) => ({ before, score: 1 - probabilityOf(before, before.label), queries: 1 })),
+      ),
+    ),
   };
 }

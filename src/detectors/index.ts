@@ -1,41 +1,75 @@
-import type { Detector } from '../core/detector';
-import type { Discriminator, Filler, Victim } from '../core/models';
+import type { Detector, Fitted } from '../core/detector';
+import type { Discriminator, Filler, LanguageModel, Victim } from '../core/models';
 import type { Options } from '../core/options';
+import type { Thesaurus } from '../rewording/thesaurus';
 import { characters } from './characters';
 import { confidence } from './confidence';
+import { density } from './density';
+import { fgws } from './fgws';
+import { gradMask } from './gradmask';
 import { chooseIntervention } from './interventions';
 import { MaskingDetector, type Method } from './masking';
+import { ppl } from './ppl';
 import { rtdGuard } from './rtd-guard';
 import { rtdPlus } from './rtd-plus';
+import { voteTrans } from './votetrans';
+import { wdr } from './wdr';
 
-/** The models that a detector said it needs. */
+/** What a detector said it needs. */
 export interface Supplies {
   readonly victim: () => Victim;
   readonly discriminator: () => Discriminator;
+  readonly languageModel: () => LanguageModel;
+  readonly fitted: () => Fitted;
   readonly openFiller: () => Promise<Filler>;
+  readonly openWordNet: () => Promise<Thesaurus>;
 }
 
-interface DetectorKind {
-  readonly needsVictim: boolean;
+export interface DetectorKind {
+  /** What it needs of the victim. Only a local checkpoint gives more than answers. */
+  readonly victim?: 'answers' | 'features' | 'gradients';
   /** What the discriminator `auto` means to it. Absent if it needs none. */
   readonly discriminator?: 'builtin' | 'electra';
+  readonly needsLanguageModel?: true;
+  readonly needsFitting?: true;
+  /** Those that it can read, where no discriminator decides that. */
+  readonly languages?: readonly string[];
   create(supplies: Supplies, options: Options): Detector | Promise<Detector>;
 }
 
+const languages = ['en'];
+
 export const DETECTORS: Readonly<Record<Options['detector'], DetectorKind>> = {
-  'rtd-plus': { needsVictim: true, discriminator: 'builtin', create: maskingBy(rtdPlus) },
-  'rtd-guard': { needsVictim: true, discriminator: 'electra', create: maskingBy(rtdGuard) },
-  confidence: { needsVictim: true, create: ({ victim }) => confidence(victim()) },
-  characters: { needsVictim: false, create: () => characters },
+  'rtd-plus': { victim: 'answers', discriminator: 'builtin', create: maskingBy(rtdPlus) },
+  'rtd-guard': { victim: 'answers', discriminator: 'electra', create: maskingBy(rtdGuard) },
+  confidence: { victim: 'answers', create: ({ victim }) => confidence(victim()) },
+  rde: { victim: 'features', needsFitting: true, create: ({ victim, fitted }) => density('rde', victim(), fitted()) },
+  mle: { victim: 'features', needsFitting: true, create: ({ victim, fitted }) => density('mle', victim(), fitted()) },
+  ppl: { needsLanguageModel: true, languages, create: ({ languageModel }) => ppl(languageModel()) },
+  fgws: {
+    victim: 'answers',
+    needsFitting: true,
+    languages,
+    create: async ({ victim, openWordNet, fitted }) => fgws(victim(), await openWordNet(), fitted()),
+  },
+  wdr: { victim: 'answers', needsFitting: true, create: ({ victim, fitted }) => wdr(victim(), fitted()) },
+  votetrans: {
+    victim: 'answers',
+    languages,
+    create: async ({ victim, openWordNet }, { topK }) => voteTrans(victim(), await openWordNet(), topK),
+  },
+  gradmask: { victim: 'gradients', create: ({ victim }, { topK }) => gradMask(victim(), topK) },
+  characters: { create: () => characters },
 };
 
 /** The references of the models that the options' detector works with. To the library, `auto` is ELECTRA. */
-export function modelsNeededBy(options: Options): { victim?: string; discriminator?: string } {
-  const { needsVictim, discriminator } = DETECTORS[options.detector];
+export function modelsNeededBy(options: Options): { victim?: string; discriminator?: string; languageModel?: string } {
+  const { victim, discriminator, needsLanguageModel } = DETECTORS[options.detector];
   const isBuiltin = options.discriminator === 'auto' && discriminator === 'builtin';
   return {
-    ...(needsVictim && { victim: options.victim }),
+    ...(victim && { victim: options.victim }),
     ...(discriminator && { discriminator: isBuiltin ? discriminator : options.discriminator }),
+    ...(needsLanguageModel && { languageModel: options.languageModel }),
   };
 }
 

@@ -15,7 +15,7 @@ const NAMES = new Intl.DisplayNames('en', { type: 'language' });
 export type LanguageCheck = (text: string) => Failure | undefined;
 
 /** @param known ISO 639-1 codes. When in doubt, a text is taken to be in one of them. */
-export async function languageCheck(known: readonly string[]): Promise<LanguageCheck> {
+export async function languageCheck(known: readonly string[], reader = 'the discriminator'): Promise<LanguageCheck> {
   const { eld } = await import('eld/small');
   const scripts = new RegExp(
     `[${['Latn', ...known.flatMap(scriptsOf)].map((code) => `\\p{sc=${code}}`).join('')}]`,
@@ -35,7 +35,7 @@ export async function languageCheck(known: readonly string[]): Promise<LanguageC
     if (!isOtherScript && !isOtherLanguage) return undefined;
     const language = lead > 0 ? nameOf(result.language) : 'another language';
     return {
-      reason: `the text seems to be in ${language}, and the discriminator knows only ${listed(known.map(nameOf))}`,
+      reason: `the text seems to be in ${language}, and ${reader} knows only ${listed(known.map(nameOf))}`,
     };
   };
 }

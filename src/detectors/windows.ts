@@ -80,14 +80,16 @@ function partsOf({ index, query, window }: Piece, count: number): Piece[] {
 }
 
 /** A passage scores as its most suspect window does. */
-export function mostSuspect<T extends { readonly before: Prediction }>(
+export function mostSuspect<T extends { readonly before?: Prediction }>(
   windows: readonly Windowed<T>[],
   scoreOf: (result: T) => number,
 ): { found: Omit<Evidence, 'queries'>; result: T } {
   const scored = windows.map((windowed) => ({ ...windowed, score: scoreOf(windowed.result) }));
   const { window, result, score } = maxBy(scored, (windowed) => windowed.score);
-  const answers = windows.map((windowed) => ({ ...windowed, result: windowed.result.before }));
-  const overall = windows.length > 1 ? overallAnswer(answers) : undefined;
+  const answers = windows.flatMap(({ window: span, result: { before } }) =>
+    before ? { window: span, result: before } : [],
+  );
+  const overall = answers.length > 1 ? overallAnswer(answers) : undefined;
   return { found: { score, window, windowCount: windows.length, before: result.before, overall }, result };
 }
 

@@ -18,8 +18,9 @@ export interface Cell {
 }
 
 export class Workbook {
-  /** As bytes, which take half the room and hold on to no chunk of XML. */
-  private readonly strings: Buffer[] = [];
+  /** End to end as bytes, which take half the room and hold on to no chunk of XML. */
+  private strings = Buffer.alloc(0);
+  private readonly stringBounds = [0];
   /** By the number of a cell's style. */
   private dateStyles: boolean[] = [];
   private epoch = Date.UTC(1899, 11, 30);
@@ -64,10 +65,22 @@ export class Workbook {
   }
 
   private async readStrings(part: string): Promise<void> {
-    if ((this.parts.get(part.toLowerCase())?.uncompressedSize ?? 0) > MOST_TABLE_BYTES) {
+    const size = this.parts.get(part.toLowerCase())?.uncompressedSize ?? 0;
+    if (size > MOST_TABLE_BYTES) {
       throw new Problem(`its texts unpack to more than ${megabytes(MOST_TABLE_BYTES)}. Save it as CSV`);
     }
-    for await (const item of this.elements(part, 'si')) this.strings.push(Buffer.from(textIn(item)));
+    this.strings = Buffer.allocUnsafe(size);
+    let end = 0;
+    for await (const item of this.elements(part, 'si')) {
+      const text = textIn(item);
+      if (end + Buffer.byteLength(text) > size) throw new Error('its texts are not UTF-8');
+      this.stringBounds.push((end += this.strings.write(text, end)));
+    }
+  }
+
+  private stringAt(index: number): string | undefined {
+    const [start, end] = [this.stringBounds[index], this.stringBounds[index + 1]];
+    return start === undefined || end === undefined ? undefined : this.strings.toString('utf8', start, end);
   }
 
   /** A date is a number of days, which only its style tells from any other number. */
@@ -102,7 +115,7 @@ export class Workbook {
     const date = kind === 'n' && this.dateStyles[Number(style)] ? dateAfter(this.epoch, parseFloat(text)) : undefined;
     if (date !== undefined) return { ...place, type: 'date', text: date };
     if (kind === 'n' || kind === 'e') return { ...place, type: kind === 'n' ? 'number' : 'formula error', text };
-    const shared = kind === 's' && text !== '' ? this.strings[Number(text)]?.toString() : text;
+    const shared = kind === 's' && text !== '' ? this.stringAt(Number(text)) : text;
     if (shared === undefined) throw new Error(`${place.column}${row} points at no text`);
     return { ...place, type: 'string', text: shared };
   }

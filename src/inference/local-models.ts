@@ -1,6 +1,6 @@
 import known from '../../models/known.json';
 import { type Attempt, isFailure, itemAt, mapSuccess, Problem } from '../core/failure';
-import type { Discriminator, Filler, Model, Suggester, Victim } from '../core/models';
+import type { Discriminator, Filler, Internals, LanguageModel, Model, Suggester, Victim } from '../core/models';
 import type { Options } from '../core/options';
 import { type Query, sidesOf } from '../core/query';
 import { place, type Placement, thisMachine } from './devices';
@@ -30,7 +30,7 @@ export interface Embedder extends Model {
 /** Stored stand-ins hold its signature, so it must never change. */
 const SIGNED_SENTENCE = 'The ferry leaves at noon.';
 
-type Answering = VictimFacts & { readonly isStandIn?: boolean; readonly predict: Victim['predict'] };
+type Answering = VictimFacts & Pick<Victim, 'isStandIn' | 'internals' | 'predict'>;
 
 /** Chooses where models run. */
 export class Placer {
@@ -48,7 +48,7 @@ export class Placer {
     options: Options,
     signal: AbortSignal,
   ): Promise<LocalModels> {
-    const trials = (['victim', 'discriminator', 'encoder', 'embedder'] as const).flatMap((role) => {
+    const trials = (['victim', 'discriminator', 'encoder', 'embedder', 'languageModel'] as const).flatMap((role) => {
       const model = models[role];
       return model ? [[model.standIn === undefined ? role : 'embedder', model] as const] : [];
     });
@@ -69,17 +69,18 @@ export class LocalModels {
   ) {}
 
   async victim(located: LocatedModel, onQueries: (count: number) => void): Promise<Victim> {
-    const { predict, ...facts } = await (located.standIn === undefined
+    const counted = <T extends object>(answers: Attempt<T>[]): Attempt<T>[] => {
+      onQueries(answers.filter((answer) => !isFailure(answer) || answer.overflow === undefined).length);
+      return answers;
+    };
+    const { predict, internals, ...facts } = await (located.standIn === undefined
       ? this.classifier(located)
       : this.standIn(located, located.standIn));
     return {
       ...facts,
       name: located.name,
-      predict: async (queries, signal) => {
-        const answers = await predict(queries, signal);
-        onQueries(answers.filter((answer) => !isFailure(answer) || answer.overflow === undefined).length);
-        return answers;
-      },
+      predict: (...args) => predict(...args).then(counted),
+      internals: internals && { ...internals, features: (...args) => internals.features(...args).then(counted) },
       ensureAvailable: () => Promise.resolve(),
     };
   }
@@ -126,6 +127,12 @@ export class LocalModels {
     return { name: model.name, suggest: (texts, signal) => this.inference.call(signal, 'suggest', model, texts) };
   }
 
+  async languageModel(located: LocatedModel): Promise<LanguageModel> {
+    const model = this.specOf(located);
+    await this.inference.call(this.opening, 'surprise', model, []); // So that a wrong model shows before any work.
+    return { name: model.name, surprise: (texts, signal) => this.inference.call(signal, 'surprise', model, texts) };
+  }
+
   encoder(located: LocatedModel): Encoder {
     const model = this.specOf(located);
     return {
@@ -138,8 +145,17 @@ export class LocalModels {
 
   private async classifier(located: LocatedModel): Promise<Answering> {
     const model = this.specOf(located);
+    const { hasInternals, ...facts } = await this.inference.call(this.opening, 'loadVictim', model);
+    const internals: Internals = {
+      features: (queries, signal, tuned) =>
+        this.inference.call(signal, 'features', { ...model, tuned }, queries.map(sidesOf)),
+      saliencies: (queries, signal) => this.inference.call(signal, 'saliencies', model, queries),
+      certaintyGradients: (queries, signal, tuned) =>
+        this.inference.call(signal, 'certaintyGradients', { ...model, tuned }, queries),
+    };
     return {
-      ...(await this.inference.call(this.opening, 'loadVictim', model)),
+      ...facts,
+      internals: hasInternals ? internals : undefined,
       predict: (queries, signal) => this.inference.call(signal, 'predict', model, queries.map(sidesOf)),
     };
   }

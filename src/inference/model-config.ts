@@ -2,7 +2,7 @@ import { z } from 'zod';
 
 const size = z.int().min(0).nullish();
 
-/** The keys of config.json that we read. DistilBERT has its own names for several of them. */
+/** The keys of config.json that we read. DistilBERT and GPT-2 have their own names for several of them. */
 export const modelConfigSchema = z.object({
   model_type: z.string(),
   architectures: z.array(z.string()).nullish(),
@@ -27,6 +27,14 @@ export const modelConfigSchema = z.object({
   hidden_act: z.string().nullish(),
   activation: z.string().nullish(),
   layer_norm_eps: z.number().positive().nullish(),
+  n_embd: size,
+  n_inner: size,
+  n_layer: size,
+  n_head: size,
+  bos_token_id: z.int().nullish(),
+  activation_function: z.string().nullish(),
+  layer_norm_epsilon: z.number().positive().nullish(),
+  scale_attn_by_inverse_layer_idx: z.boolean().nullish(),
   tie_word_embeddings: z.boolean().nullish(),
 });
 

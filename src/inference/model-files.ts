@@ -2,7 +2,9 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { isFailure, Problem } from '../core/failure';
+import type { TunedLayer } from '../core/models';
 import { designOf } from './graph/architecture';
+import { isGpt2 } from './graph/gpt2';
 import { readJsonFile } from './json-file';
 import { type ModelConfig, modelConfigSchema } from './model-config';
 
@@ -17,6 +19,7 @@ export interface LocatedModel {
   readonly head?: string;
   /** The folder of a stand-in victim, for which the model is the encoder. */
   readonly standIn?: string;
+  readonly tuned?: TunedLayer;
   /** For an encoder that a head is being fitted on: the layers whose outputs are wanted. */
   readonly layers?: readonly number[];
   /** ISO 639-1 codes, where it is known which languages the model reads. */
@@ -71,7 +74,7 @@ export async function selectFiles(source: FileSource): Promise<ModelFiles> {
 
 async function selectWeights(source: FileSource, config: ModelConfig): Promise<Pick<ModelFiles, 'kind' | 'weights'>> {
   const design = designOf(config);
-  const checkpoint = isFailure(design) ? undefined : await firstPresent(source, CHECKPOINTS);
+  const checkpoint = isFailure(design) && !isGpt2(config) ? undefined : await firstPresent(source, CHECKPOINTS);
   if (checkpoint !== undefined) {
     return {
       kind: 'checkpoint',

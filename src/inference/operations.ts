@@ -1,8 +1,8 @@
 /** What the inference process does for its parent. */
 import type { Attempt } from '../core/failure';
-import type { Prediction, TextWithSpans, Token } from '../core/models';
+import type { Features, Prediction, SalientPiece, TextWithSpans, Token, Weight } from '../core/models';
 import type { Options } from '../core/options';
-import type { Sides } from '../core/query';
+import type { Query, Sides } from '../core/query';
 import type { Edit, Span } from '../core/span';
 import type { HeadParameters } from './fitted-head';
 import type { LocatedModel } from './model-files';
@@ -17,7 +17,7 @@ export interface Runtime {
 }
 
 export type Device = Exclude<Options['device'], 'auto'>;
-export type Role = 'victim' | 'discriminator' | 'encoder' | 'embedder';
+export type Role = 'victim' | 'discriminator' | 'encoder' | 'embedder' | 'languageModel';
 
 export interface Operations {
   loadDiscriminator(model: ModelSpec): Promise<DiscriminatorFacts>;
@@ -27,8 +27,12 @@ export interface Operations {
   readFeatures(model: ModelSpec, texts: readonly string[]): Promise<Attempt<PieceValues>[]>;
   /** Of the loss, summed over the batch. */
   headGradients(parameters: HeadParameters, batch: TrainingBatch, threads: number | undefined): Promise<HeadParameters>;
-  loadVictim(model: ModelSpec): Promise<VictimFacts>;
+  loadVictim(model: ModelSpec): Promise<VictimFacts & { readonly hasInternals: boolean }>;
   predict(model: ModelSpec, texts: readonly Sides[]): Promise<Attempt<Prediction>[]>;
+  features(model: ModelSpec, texts: readonly Sides[]): Promise<Attempt<Features>[]>;
+  saliencies(model: ModelSpec, queries: readonly Query[]): Promise<Attempt<SalientPiece[]>[]>;
+  certaintyGradients(model: ModelSpec, queries: readonly Query[]): Promise<Weight[]>;
+  surprise(model: ModelSpec, texts: readonly string[]): Promise<Attempt<{ nats: number }>[]>;
   loadEmbedder(model: ModelSpec): Promise<VictimFacts>;
   embed(model: ModelSpec, texts: readonly Sides[]): Promise<Attempt<Float32Array>[]>;
   /** How many times faster than the CPU the device is. */

@@ -2,7 +2,7 @@ import { accessSync, constants, mkdirSync, readdirSync } from 'node:fs';
 import { messageOf, Problem } from '../core/failure';
 
 /** The files by which a folder is known for one kind of model or another. */
-const MANIFESTS = ['config.json', 'head.json', 'victim.json'] as const;
+const MANIFESTS = ['config.json', 'head.json', 'victim.json', 'detector.json'] as const;
 
 /** Minutes of fitting must not end at a folder that cannot take the result. */
 export function prepareFolder(folder: string, manifest: (typeof MANIFESTS)[number]): void {

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { Problem } from '../core/failure';
+import type { TunedLayer } from '../core/models';
 import { Checkpoint } from './checkpoint/checkpoint';
 import { readFloats } from './checkpoint/tensor';
 import { type Architecture, architectureOf } from './graph/architecture';
@@ -13,16 +14,21 @@ export interface StoredEncoder {
   readonly checkpoint: Checkpoint;
 }
 
-export async function openEncoder(folder: string, { kind, config, weights }: ModelFiles): Promise<StoredEncoder> {
+export async function openEncoder(folder: string, files: ModelFiles, tuned?: TunedLayer): Promise<StoredEncoder> {
+  const checkpoint = await openCheckpoint(folder, files);
+  const architecture = architectureOf(files.config);
+  const named = checkpoint.under(architecture.family.prefix);
+  return { architecture, checkpoint: tuned ? named.with(await Checkpoint.open([tuned.file])) : named };
+}
+
+export async function openCheckpoint(folder: string, { kind, weights }: ModelFiles): Promise<Checkpoint> {
   if (kind !== 'checkpoint') {
     throw new Problem(
       'an ONNX export can only be a victim. Any other model needs its safetensors or pytorch_model.bin',
     );
   }
-  const architecture = architectureOf(config);
   try {
-    const checkpoint = await Checkpoint.open(weights.map((name) => join(folder, name)));
-    return { architecture, checkpoint: checkpoint.under(architecture.family.prefix) };
+    return await Checkpoint.open(weights.map((name) => join(folder, name)));
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
     throw new Problem(`${error.message}. Get a fresh copy ("rtd-guard models pull ID" repairs a hub model)`);

@@ -1,7 +1,7 @@
 /** Every message between the extension and the language server, and between the extension and its webview. */
 import { NotificationType, type Range, RequestType } from 'vscode-languageserver-protocol';
 import type { Goal } from '../core/calibration';
-import type { Evidence, Scale } from '../core/detector';
+import type { Cluster, Evidence, Scale } from '../core/detector';
 import type { Attempt } from '../core/failure';
 import type { Assessment, Counts, Rule } from '../core/finding';
 import type { Token } from '../core/models';
@@ -53,6 +53,7 @@ export interface DocumentState {
 export interface Explanation {
   readonly assessment: Assessment;
   readonly scale: Scale;
+  readonly clusters: readonly Cluster[] | undefined;
   readonly victim: string | undefined;
   readonly discriminator: string | undefined;
   readonly isDemonstration: boolean;

@@ -18,7 +18,7 @@ export interface PassageRecord extends Origin, Review, Partial<Rule> {
   readonly maskedText?: string;
   readonly before?: Prediction;
   readonly after?: Prediction;
-  readonly tokens?: readonly (Located & { readonly replaced: number })[];
+  readonly tokens?: readonly (Located & { readonly replaced?: number })[];
   readonly characters?: readonly Located[];
   readonly windows?: number;
   readonly window?: Span;
@@ -65,10 +65,10 @@ function detailsOf(finding: Checked, shown: (text: string | undefined) => string
     calibration,
     text: shown(text),
     pair: shown(finding.pair?.text),
-    maskedText: shown(evidence.masking?.maskedText),
+    maskedText: shown(evidence.masking?.maskedText ?? evidence.alteration?.text),
     before: evidence.before,
-    after: evidence.masking?.after,
-    tokens: masked ?? [],
+    after: (evidence.masking ?? evidence.alteration)?.after,
+    tokens: masked ?? evidence.alteration?.words.map(located) ?? [],
     characters: characters.length > 0 ? characters : undefined,
     ...(evidence.windowCount > 1 && { windows: evidence.windowCount, window: inCodePoints(evidence.window) }),
   };

@@ -24,6 +24,20 @@ export function swappableWords(text: string): WordInText[] {
   return words;
 }
 
+/** Attacks leave these alone. Swapping a negation would change what the text means. */
+const FUNCTION_WORDS = new Set(
+  `a about above after again against all am an and any are as at be because been before being below between both but by ca
+  can could did do does doing down during each few for from further had has have having he her here hers herself him
+  himself his how i if in into is it its itself just me more most my myself never no nor not now of off on once only or
+  other our ours out over own same she should so some such than that the their theirs them themselves then there these
+  they this those through to too under until up us very was we were what when where which while who whom why will with wo
+  would you your yours yourself`.split(/\s+/),
+);
+
+export function contentWords(text: string): WordInText[] {
+  return swappableWords(text).filter(({ word }) => !FUNCTION_WORDS.has(word));
+}
+
 /** The swap takes the letter case of the word that it replaces, which would otherwise give it away. */
 export function swap(text: string, { start, end }: Span, word: string): Edit {
   const original = text.slice(start, end);

@@ -29,7 +29,7 @@ export interface Skipped {
 const TOOL_FOLDERS = new Set(['.git', '.hg', '.svn', '.vscode', '.ipynb_checkpoints', 'node_modules', '__pycache__']);
 /** Settings, the files of a model, and what Office and macOS keep beside a document. */
 const TOOL_FILES =
-  /^((package(-lock)?|[jt]sconfig.*|rtd-guard|head|victim|config|tokenizer(_config)?|special_tokens_map|vocab)\.json|(vocab|merges)\.txt|(~\$|\._).*)$/;
+  /^((package(-lock)?|[jt]sconfig.*|rtd-guard|head|victim|detector|config|tokenizer(_config)?|special_tokens_map|vocab)\.json|(vocab|merges)\.txt|(~\$|\._).*)$/;
 const OTHER_DATASETS =
   /\.(arrow|feather|orc|avro|xls|xlsb|ods|(parquet|xlsx)\.gz|(jsonl?|ndjson|csv|tsv|txt)\.(zip|zst|bz2|xz))$/i;
 const OWN_REPORT = /^(\{"type":"(passage","file|summary","version)":|file,row,line,field,id,label,status,)/;

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { declared, Problem } from '../core/failure';
 import { isRemote, urlOf } from '../core/hosts';
-import type { Discriminator, Suggester, Victim } from '../core/models';
+import type { Suggester, Victim } from '../core/models';
 import type { Observer } from '../core/observer';
 import { DEFAULT_VICTIM, type Options, READING_OPTIONS } from '../core/options';
-import { DETECTORS, modelsNeededBy } from '../detectors/index';
+import { DETECTORS, modelsNeededBy, type Supplies } from '../detectors/index';
 import { languageCheck } from '../detectors/language';
 import { Hub } from '../inference/hub/hub';
 import { hubSettings } from '../inference/hub/settings';
@@ -13,12 +13,14 @@ import { type Embedder, type LocalModels, Placer } from '../inference/local-mode
 import type { LocatedModel } from '../inference/model-files';
 import { ModelLibrary } from '../inference/model-library';
 import type { Role } from '../inference/operations';
+import { WordNet } from '../rewording/wordnet';
 import type { ResultCache } from '../store/result-cache';
 import type { Fingerprint, FingerprintStore } from '../victims/fingerprint';
 import { keyInEnvironment } from '../victims/keys';
 import { connect } from '../victims/remote-victim';
 import { watched } from '../victims/watch';
 import { Checker } from './checker';
+import { checkInternals, findFitted } from './prerequisites';
 
 export interface EngineParts {
   /** The folder of the build, which holds the inference process and the builtin head. */
@@ -42,6 +44,7 @@ export class Engine {
   private readonly checkers = new Map<string, Promise<Checker>>();
   private readonly lastOpened = new Map<string, Checker>();
   private readonly fingerprints: FingerprintStore;
+  private wordNet: Promise<WordNet> | undefined;
   private readonly lifetime = new AbortController();
 
   constructor(private readonly parts: EngineParts) {
@@ -87,6 +90,15 @@ export class Engine {
     return (await this.place({ embedder }, options)).embedder(embedder);
   }
 
+  openWordNet(): Promise<WordNet> {
+    return (this.wordNet ??= WordNet.read(join(this.parts.installation, 'wordnet.json')));
+  }
+
+  /** The victim alone. */
+  async victimFor(options: Options, signal: AbortSignal): Promise<Victim> {
+    return declared((await this.checkerFor({ ...options, detector: 'confidence' }, signal)).models.victim);
+  }
+
   /** The `filler`, or else the discriminator's own encoder if that is a masked LM. It never downloads one. */
   async suggesterAtHand(options: Options): Promise<Suggester | undefined> {
     const reference = options.filler === 'auto' ? modelsNeededBy(options).discriminator : options.filler;
@@ -110,37 +122,51 @@ export class Engine {
   }
 
   private async open(options: Options): Promise<Checker> {
-    const { library, parts, lifetime } = this;
-    const needed = modelsNeededBy(options);
-    if (needed.victim === DEFAULT_VICTIM) parts.observer.notice({ kind: 'demonstration', message: DEMONSTRATION });
-    // A server comes first, so that a wrong URL shows before any download.
-    const remote = needed.victim !== undefined && isRemote(needed.victim) ? await this.connect(options) : undefined;
-    const located = {
-      victim:
-        needed.victim === undefined || remote ? undefined : await library.locateVictim(needed.victim, lifetime.signal),
-      discriminator:
-        needed.discriminator === undefined
-          ? undefined
-          : await library.locateDiscriminator(needed.discriminator, lifetime.signal),
-    };
-    const local = (located.victim ?? located.discriminator) && (await this.place(located, options));
+    const { signal } = this.lifetime;
+    const kind = DETECTORS[options.detector];
+    if (isRemote(options.victim)) checkInternals(options.detector, undefined);
+    const fittedOn = kind.needsFitting && (await findFitted(options));
+    const { victim, local, located } = await this.openVictim(options);
+    checkInternals(options.detector, victim);
+    const fitted = await fittedOn?.(declared(victim), signal);
     const opened = located.discriminator && (await local?.discriminator(located.discriminator));
-    const discriminator = opened && withLanguages(opened, options.languages);
-    const answering = remote ?? (located.victim && (await local?.victim(located.victim, this.onQueries)));
-    if (answering?.isStandIn) parts.observer.notice({ kind: 'info', message: STAND_IN });
-    const victim = answering && watched(answering, parts.observer);
+    const languageModel = located.languageModel && (await local?.languageModel(located.languageModel));
+    const languages =
+      (opened ?? kind.languages) && knownAmong(options.languages ?? opened?.languages ?? kind.languages);
+    const discriminator = opened && { ...opened, languages };
 
-    const detector = await DETECTORS[options.detector].create(
-      {
-        victim: () => declared(victim),
-        discriminator: () => declared(discriminator),
-        openFiller: () => declared(local).filler(options.filler, declared(located.discriminator)),
-      },
-      options,
-    );
-    const checkLanguage = discriminator?.languages && (await languageCheck(discriminator.languages));
+    const supplies: Supplies = {
+      victim: () => declared(victim),
+      discriminator: () => declared(discriminator),
+      languageModel: () => declared(languageModel),
+      fitted: () => declared(fitted),
+      openFiller: () => declared(local).filler(options.filler, declared(located.discriminator)),
+      openWordNet: () => this.openWordNet(),
+    };
+    const detector = await kind.create(supplies, options);
+    const checkLanguage = languages && (await languageCheck(languages, opened ? 'the discriminator' : detector.name));
     const models = { victim, discriminator, placement: local?.placement, checkLanguage };
-    return new Checker(detector, models, parts.cache, parts.observer, options.allowWords);
+    return new Checker(detector, models, this.parts.cache, this.parts.observer, options.allowWords);
+  }
+
+  /** The detector's other models are located too, since all share one device. */
+  private async openVictim(
+    options: Options,
+  ): Promise<{ victim?: Victim; local?: LocalModels; located: Partial<Record<Role, LocatedModel>> }> {
+    const [{ library }, { observer }, { signal }] = [this, this.parts, this.lifetime];
+    const { victim = '', discriminator = '', languageModel = '' } = modelsNeededBy(options);
+    if (victim === DEFAULT_VICTIM) observer.notice({ kind: 'demonstration', message: DEMONSTRATION });
+    // A server comes first, so that a wrong URL shows before any download.
+    const remote = isRemote(victim) ? await this.connect(options) : undefined;
+    const located = {
+      victim: victim && !remote ? await library.locateVictim(victim, signal) : undefined,
+      discriminator: discriminator ? await library.locateDiscriminator(discriminator, signal) : undefined,
+      languageModel: languageModel ? await library.locate(languageModel, signal) : undefined,
+    };
+    const local = Object.values(located).some(Boolean) ? await this.place(located, options) : undefined;
+    const answering = remote ?? (located.victim && (await local?.victim(located.victim, this.onQueries)));
+    if (answering?.isStandIn) observer.notice({ kind: 'info', message: STAND_IN });
+    return { victim: answering && watched(answering, observer), local, located };
   }
 
   private async connect(options: Options): Promise<Victim> {
@@ -168,8 +194,9 @@ const DEMONSTRATION =
 const STAND_IN =
   "The victim is a stand-in, fitted on a dataset's labels. An attack on a real classifier may not fool it.";
 
-function withLanguages(discriminator: Discriminator, languages = discriminator.languages): Discriminator {
-  return { ...discriminator, languages: languages?.length && !languages.includes('any') ? languages : undefined };
+/** Undefined if no language is to be refused. */
+function knownAmong(languages: readonly string[] | undefined): readonly string[] | undefined {
+  return languages?.length && !languages.includes('any') ? languages : undefined;
 }
 
 /** The options that only choose texts, or judge the evidence. */

@@ -98,10 +98,12 @@ export function present(
 
 /** A row that only its characters flag has no suspect words. */
 function shadedIn(finding: Checked): DocumentState['suspects'] {
-  const words = finding.score > finding.threshold ? suspectWords(finding.evidence) : [];
+  const isSuspect = finding.score > finding.threshold;
+  const words = isSuspect ? suspectWords(finding.evidence) : [];
+  const altered = isSuspect ? (finding.evidence.alteration?.words ?? []) : [];
   return [
     ...words.map((word) => ({ range: rangeOf(finding, word), probability: replacedProbability(word) })),
-    ...finding.oddities.map((oddity) => ({ range: rangeOf(finding, oddity), probability: 1 })),
+    ...[...altered, ...finding.oddities].map((span) => ({ range: rangeOf(finding, span), probability: 1 })),
   ];
 }
 

@@ -5,7 +5,6 @@ import { DEFAULT_VICTIM, type Options } from '../core/options';
 import { keyOf } from '../core/query';
 import type { ExplainRequest, Explanation, ParamsOf, ProbeRequest } from '../protocol';
 import { likelyOriginals } from '../rewording/originals';
-import type { Thesaurus } from '../rewording/thesaurus';
 import type { Checker } from '../scan/checker';
 import type { Judge } from '../scan/judge';
 import type { Services } from './services';
@@ -25,6 +24,7 @@ export async function explain(
   return mapSuccess(judgeAt(threshold, checker, options).assess(subject, evidence), (assessment) => ({
     assessment,
     scale: checker.detector.scale,
+    clusters: checker.detector.clusters,
     victim: victim?.name,
     discriminator: discriminator?.name,
     isDemonstration: victim !== undefined && options.victim === DEFAULT_VICTIM,
@@ -49,12 +49,11 @@ export async function probe(
 export async function originals(
   { subject, words }: ParamsOf<'originals'>,
   { engine, workspace, turns }: Services,
-  readThesaurus: () => Promise<Thesaurus>,
   signal: AbortSignal,
 ): Promise<string[][]> {
   const [suggester, thesaurus] = await Promise.all([
     engine.suggesterAtHand(workspace.optionsFor(subject.uri)),
-    readThesaurus(),
+    engine.openWordNet(),
   ]);
   return suggester
     ? turns.take('command', signal, () => likelyOriginals(subject.text, words, suggester, thesaurus, signal))

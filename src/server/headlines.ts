@@ -14,7 +14,7 @@ export interface Grounds {
 export function groundsOf({ text, oddities, evidence, contradicted }: Checked): Grounds {
   return {
     oddities: oddities.length > 0 ? describeOddities(text, oddities) : undefined,
-    words: describeWords(text, evidence),
+    words: evidence.remark ?? describeWords(text, evidence),
     contradicted,
   };
 }

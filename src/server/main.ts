@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import {
   type CancellationToken,
@@ -15,7 +14,6 @@ import { VERDICTS_FILE } from '../core/review';
 import { modelsNeededBy } from '../detectors/index';
 import { describeDownload } from '../inference/inventory';
 import { type EditorSettings, forPanel, toExtension, toServer } from '../protocol';
-import { WordNet } from '../rewording/wordnet';
 import { Engine, type Gate } from '../scan/engine';
 import { Turns } from '../scan/turns';
 import { DiskCache } from '../store/disk-cache';
@@ -112,9 +110,7 @@ function serveDocuments(services: Services, open: OpenDocuments): void {
     explain(request, services, signal).finally(() => open.recheckRecords()),
   );
   handle(forPanel.probe, (request, signal) => probe(request, services, signal));
-  let wordNet: Promise<WordNet> | undefined;
-  const readWordNet = (): Promise<WordNet> => (wordNet ??= WordNet.read(join(__dirname, 'wordnet.json')));
-  handle(forPanel.originals, (request, signal) => originals(request, services, readWordNet, signal));
+  handle(forPanel.originals, (request, signal) => originals(request, services, signal));
 }
 
 function serveScans(services: Services, open: OpenDocuments, results: Results): void {

@@ -2,7 +2,7 @@ import { type CodeAction, CodeActionKind, type Position } from 'vscode-languages
 import { type Checked, extentOf } from '../core/finding';
 import { excerpt } from '../core/phrases';
 import { textOf } from '../core/span';
-import { likelyWords, suspectWords } from '../core/words';
+import { pointedAt, suspectWords } from '../core/words';
 import { ALLOW_WORD_COMMAND, JUDGE_COMMAND, type JudgeRequest, OPEN_PANEL_COMMAND } from '../protocol';
 import { anchorOf } from '../store/reviews';
 import { contains, rangeOf, sharesLine } from './ranges';
@@ -14,8 +14,8 @@ export function quickFixesAt(uri: string, listed: readonly Checked[], position: 
     listed.find((candidate) => sharesLine(candidate, { start: position, end: position }));
   if (!finding) return [];
   const { text, evidence, score, threshold } = finding;
-  const pointedAt = suspectWords(evidence).filter((word) => contains(rangeOf(finding, word), position));
-  const words = score > threshold ? [...pointedAt, ...likelyWords(evidence)].map((word) => textOf(text, word)) : [];
+  const underCursor = suspectWords(evidence).filter((word) => contains(rangeOf(finding, word), position));
+  const words = score > threshold ? [...underCursor, ...pointedAt(evidence)].map((word) => textOf(text, word)) : [];
   const fine: JudgeRequest = { target: { uri, anchor: anchorOf(finding) }, verdict: 'fine' };
   return [
     fix('Mark as fine', JUDGE_COMMAND, fine),

@@ -9,7 +9,7 @@ import type { Workspace } from './workspace';
 export interface Services {
   readonly engine: Pick<
     Engine,
-    'checkerFor' | 'lastCheckerFor' | 'refresh' | 'openEmbedder' | 'suggesterAtHand' | 'victimQueries'
+    'checkerFor' | 'lastCheckerFor' | 'refresh' | 'openEmbedder' | 'openWordNet' | 'suggesterAtHand' | 'victimQueries'
   >;
   readonly workspace: Workspace;
   readonly verdicts: Verdicts;

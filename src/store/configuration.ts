@@ -160,6 +160,7 @@ export class Configurations {
 /** A model's folder is found from where the option was written, and not from the working directory. */
 export function withFoldersFrom(base: string, options: OptionLayer): OptionLayer {
   const resolved = { ...options };
+  if (options.fitted) resolved.fitted = options.fitted.map((folder) => resolve(base, folder));
   for (const key of MODEL_OPTIONS) {
     const value = options[key];
     if (value === undefined || value === 'auto' || value === 'builtin') continue;

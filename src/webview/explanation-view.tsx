@@ -1,13 +1,14 @@
 import type { JSX } from 'preact';
-import type { Evidence, Masking } from '../core/detector';
+import type { Evidence } from '../core/detector';
 import { isFailure } from '../core/failure';
 import { type Assessment, isLabelDoubt } from '../core/finding';
 import { type Prediction, probabilityOf } from '../core/models';
 import { percent } from '../core/phrases';
 import { reasonFor, withOdditiesShown } from '../core/reasons';
-import { textOf } from '../core/span';
+import { type Span, textOf } from '../core/span';
 import type { ExplainRequest, Explanation } from '../protocol';
 import { ClassBars, ScoreMeter } from './charts';
+import { ClusterPlot } from './cluster-plot';
 import { send } from './host';
 import { Originals } from './originals';
 import { Cells, Heading } from './row-facts';
@@ -54,7 +55,13 @@ export function ExplanationView({
             The victim could not be asked: {probe.reason}
           </p>
         ) : (
-          <Answer text={text} assessment={probe} scale={explanation.scale} isChanged={masks.isChanged} />
+          <Answer
+            text={text}
+            assessment={probe}
+            scale={explanation.scale}
+            clusters={explanation.clusters}
+            isChanged={masks.isChanged}
+          />
         )}
       </div>
       <Cells subject={subject} />
@@ -64,7 +71,7 @@ export function ExplanationView({
 }
 
 function TextSection({ text, evidence, masks }: { text: string; evidence: Evidence; masks: Masks }): JSX.Element {
-  const { masking, window, windowCount } = evidence;
+  const { masking, alteration, window, windowCount } = evidence;
   return (
     <section>
       <div class="heading">
@@ -87,31 +94,40 @@ function TextSection({ text, evidence, masks }: { text: string; evidence: Eviden
           </p>
         </>
       ) : (
-        <p class="text">{textOf(text, window)}</p>
+        <p class="text">{marked(text, window, alteration?.words ?? [])}</p>
       )}
     </section>
   );
 }
 
-interface AnswerProps extends Pick<Explanation, 'assessment' | 'scale'> {
+interface AnswerProps extends Pick<Explanation, 'assessment' | 'scale' | 'clusters'> {
   readonly text: string;
   readonly isChanged: boolean;
 }
 
-function Answer({ text, assessment, scale, isChanged }: AnswerProps): JSX.Element | null {
-  const { before, masking } = assessment.evidence;
-  if (!before) return null;
+function Answer({ text, assessment, scale, clusters, isChanged }: AnswerProps): JSX.Element | null {
+  const { before, masking, alteration, remark, point } = assessment.evidence;
+  if (!before && remark === undefined) return null;
+  const changedText = masking?.maskedText ?? alteration?.text;
   return (
     <>
-      <section>
-        <h2>The victim's answer</h2>
-        {masking && <p aria-live="polite">{describeChange(before, masking.after)}</p>}
-        <ClassBars before={before} after={masking?.after} />
-      </section>
-      {masking && (
+      {clusters && point && (
         <section>
-          <h2>Masked text</h2>
-          <p class="text masked-text">{maskedWindow(text, assessment, masking)}</p>
+          <h2>Among the classes</h2>
+          <ClusterPlot clusters={clusters} point={point} />
+        </section>
+      )}
+      {before && (
+        <section>
+          <h2>The victim's answer</h2>
+          {masking && <p aria-live="polite">{describeChange(before, masking.after)}</p>}
+          <ClassBars before={before} after={(masking ?? alteration)?.after} />
+        </section>
+      )}
+      {changedText !== undefined && (
+        <section>
+          <h2>{masking ? 'Masked text' : 'Changed text'}</h2>
+          <p class="text masked-text">{changedWindow(text, assessment, changedText)}</p>
         </section>
       )}
       <section>
@@ -143,9 +159,18 @@ function Models({ explanation }: { explanation: Explanation }): JSX.Element {
   );
 }
 
-/** Masks change only the window, so what lies around it keeps its length. */
-function maskedWindow(text: string, { evidence: { window } }: Assessment, { maskedText }: Masking): string {
-  return maskedText.slice(window.start, maskedText.length - (text.length - window.end));
+function marked(text: string, window: Span, words: readonly Span[]): (string | JSX.Element)[] {
+  const rest = text.slice(words.at(-1)?.end ?? window.start, window.end);
+  const parts = words.flatMap((word, index) => [
+    text.slice(words[index - 1]?.end ?? window.start, word.start),
+    <mark>{textOf(text, word)}</mark>,
+  ]);
+  return [...parts, rest];
+}
+
+/** A detector changes only the window, so what lies around it keeps its length. */
+function changedWindow(text: string, { evidence: { window } }: Assessment, changed: string): string {
+  return changed.slice(window.start, changed.length - (text.length - window.end));
 }
 
 function describeChange(before: Prediction, after: Prediction): string {

@@ -22,8 +22,9 @@ describe('a fitted threshold', () => {
 
   it('tells the false alarms of other thresholds too, but only if its rows were clean', () => {
     const fit = fitThreshold(uniform(5000), { falseAlarms: 0.01 });
-    for (const rate of [0.01, 0.05, 0.3])
+    for (const rate of [0.01, 0.05, 0.3]) {
       assert.ok(Math.abs(falseAlarmsAt(1 - rate, fit)! / rate - 1) < 0.3, `${rate}`);
+    }
     assert.equal(falseAlarmsAt(0.9, fitThreshold(uniform(5000), { reviewBudget: 50 })), undefined);
   });
 

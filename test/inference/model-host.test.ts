@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { InferenceProcess } from '../../src/inference/inference-process';
 import expected from '../fixtures/models/expected.json';
+import references from '../fixtures/reference/detectors.json';
 import { assertClose } from '../support/assertions';
 import { NEVER, recorder } from '../support/fakes';
 import { alteredModel, ROOT, tinyModel, withKeys } from '../support/files';
@@ -51,6 +52,39 @@ describe('the inference process', () => {
       );
     }
   });
+
+  it("agrees with PyTorch on GPT-2's surprise, and says when a text is too long for it", async () => {
+    const answers = await call('surprise', tinyModel('gpt2'), [...expected.texts, 'z'.repeat(64)]);
+    assertClose(
+      answers.slice(0, -1).map(({ nats }) => nats),
+      references.surprise,
+      1e-5,
+    );
+    assert.ok(answers.at(-1).overflow > 1);
+    await assert.rejects(call('surprise', tinyModel('bert-masked'), []), /not a GPT-2/);
+  });
+
+  for (const [name, wanted] of Object.entries(references.internals)) {
+    it(`agrees with PyTorch's autograd, and on the features: ${name}`, async () => {
+      const query = { text: expected.pair[1], pair: { text: expected.pair[0], isFirst: true } };
+      const [{ features }] = await call('features', tinyModel(name), [expected.pair]);
+      assertClose([...features], wanted.features, 1e-5);
+      const [pieces] = await call('saliencies', tinyModel(name), [query]);
+      assertClose(
+        pieces.map(({ saliency }) => saliency),
+        wanted.saliencies,
+        1e-4 * Math.max(...wanted.saliencies),
+      );
+      assert.equal(query.text.slice(pieces.at(-1).start, pieces.at(-1).end), 'dull');
+      const weights = await call('certaintyGradients', tinyModel(name), [query, query]);
+      assert.deepEqual(weights.map((weight) => weight.name).sort(), Object.keys(wanted.gradients).sort());
+      assertClose(
+        weights.flatMap(({ gradient }) => [1, 7, -2].map((index) => gradient.at(index) / 2)),
+        weights.flatMap((weight) => wanted.gradients[weight.name]),
+        1e-4 * Math.max(...Object.values(wanted.gradients).flat()),
+      );
+    });
+  }
 
   for (const [name, answer] of Object.entries(expected.pairs)) {
     it(`agrees with PyTorch on a pair, beside a single text: ${name}`, async () => {

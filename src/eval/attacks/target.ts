@@ -1,17 +1,7 @@
 import { type Attempt, isFailure } from '../../core/failure';
 import { type Prediction, probabilityOf } from '../../core/models';
 import type { Edit } from '../../core/span';
-import { reword, swappableWords, type WordInText } from '../../rewording/words';
-
-/** Attacks leave these alone. Swapping a negation would change what the text means. */
-const FUNCTION_WORDS = new Set(
-  `a about above after again against all am an and any are as at be because been before being below between both but by ca
-  can could did do does doing down during each few for from further had has have having he her here hers herself him
-  himself his how i if in into is it its itself just me more most my myself never no nor not now of off on once only or
-  other our ours out over own same she should so some such than that the their theirs them themselves then there these
-  they this those through to too under until up us very was we were what when where which while who whom why will with wo
-  would you your yours yourself`.split(/\s+/),
-);
+import { contentWords, reword, type WordInText } from '../../rewording/words';
 
 export class OutOfQueries extends Error {}
 
@@ -36,7 +26,7 @@ export class Target {
     private readonly ask: (texts: readonly string[]) => Promise<Attempt<Prediction>[]>,
     private readonly mostQueries: number,
   ) {
-    this.words = swappableWords(text).filter(({ word }) => !FUNCTION_WORDS.has(word));
+    this.words = contentWords(text);
     this.answers.set(text, answer);
     this.untouched = this.trialOf([], answer);
   }

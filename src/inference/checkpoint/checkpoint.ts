@@ -29,6 +29,15 @@ export class Checkpoint {
     return new Checkpoint(new Map([...this.tensors].map(([name, tensor]) => [`${prefix}.${name}`, tensor])));
   }
 
+  /** The other's tensors take the places of those with their names. */
+  with(other: Checkpoint): Checkpoint {
+    return new Checkpoint(new Map([...this.tensors, ...other.tensors]));
+  }
+
+  names(): string[] {
+    return [...this.tensors.keys()];
+  }
+
   all(): StoredTensor[] {
     return [...this.tensors.values()];
   }

@@ -1,5 +1,5 @@
 import { andThen, type Attempt, mapSuccess } from '../../core/failure';
-import type { Prediction } from '../../core/models';
+import type { Features, Prediction } from '../../core/models';
 import type { Sides } from '../../core/query';
 import type { ModelConfig } from '../model-config';
 import type { ModelFiles } from '../model-files';
@@ -28,11 +28,21 @@ export class CheckpointClassifier implements Classifier {
   }
 
   async predict(texts: readonly Sides[]): Promise<Attempt<Prediction>[]> {
+    return (await this.features(texts)).map((attempt) => mapSuccess(attempt, ({ answer }) => answer));
+  }
+
+  async features(texts: readonly Sides[]): Promise<Attempt<Features>[]> {
+    const { hidden } = this.transformer.architecture;
     const tokenized = await this.transformer.tokenizer.encode(texts);
     const outputs = await andThen(tokenized, (batch) =>
       this.transformer.run(batch.map((sequence) => ({ ...sequence, asked: [0] }))),
     );
-    return outputs.map((output) => mapSuccess(output, ({ scores }) => predictionFrom([...scores], this.config)));
+    return outputs.map((output) =>
+      mapSuccess(output, ({ scores }) => ({
+        answer: predictionFrom([...scores.subarray(hidden)], this.config),
+        features: scores.slice(0, hidden),
+      })),
+    );
   }
 
   release(): Promise<void> {

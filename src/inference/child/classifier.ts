@@ -1,5 +1,5 @@
 import { type Attempt, itemAt, Problem } from '../../core/failure';
-import { type Prediction, predictionOf, sigmoid, softmax } from '../../core/models';
+import { type Features, type Prediction, predictionOf, sigmoid, softmax } from '../../core/models';
 import type { Sides } from '../../core/query';
 import type { ModelConfig } from '../model-config';
 import type { VictimFacts } from '../operations';
@@ -7,6 +7,8 @@ import type { VictimFacts } from '../operations';
 export interface Classifier {
   readonly facts: VictimFacts;
   predict(texts: readonly Sides[]): Promise<Attempt<Prediction>[]>;
+  /** Absent from a graph that someone else exported. */
+  features?(texts: readonly Sides[]): Promise<Attempt<Features>[]>;
   release(): Promise<unknown>;
 }
 

@@ -1,7 +1,15 @@
 import { LRUCache } from 'lru-cache';
-import { type Attempt, isFailure, itemAt, mapSuccess, messageOf, Problem } from '../../core/failure';
-import { type Prediction, sigmoid, type TextWithSpans, type Token } from '../../core/models';
-import type { Sides } from '../../core/query';
+import { type Attempt, declared, isFailure, itemAt, mapSuccess, messageOf, Problem } from '../../core/failure';
+import {
+  type Features,
+  type Prediction,
+  type SalientPiece,
+  sigmoid,
+  type TextWithSpans,
+  type Token,
+  type Weight,
+} from '../../core/models';
+import type { Query, Sides } from '../../core/query';
 import type { Edit } from '../../core/span';
 import type { HeadParameters } from '../fitted-head';
 import { featuresHead } from '../graph/fitted-head';
@@ -19,9 +27,11 @@ import type {
 import { CheckpointClassifier } from './checkpoint-classifier';
 import type { Classifier } from './classifier';
 import { raceDevice } from './device-race';
+import { Differentiator } from './differentiator';
 import { loadExportedClassifier } from './exported-classifier';
 import { embeddingOf, ExportedModel } from './exported-model';
 import { HeadGradients } from './head-gradients';
+import { Reader } from './reader';
 import { Suggester } from './suggester';
 import { TokenScorer } from './token-scorer';
 import { Transformer } from './transformer';
@@ -40,6 +50,9 @@ export class ModelHost implements Operations {
     Transformer.load(model, files, () => featuresHead(model.layers ?? [])),
   );
   private readonly embedders = new Shelf((model, files) => ExportedModel.load(model, files, 'embedding'));
+  private readonly differentiators = new Shelf((model, files) => Differentiator.load(model, files, 'saliency'));
+  private readonly tuners = new Shelf((model, files) => Differentiator.load(model, files, 'certainty'));
+  private readonly readers = new Shelf((model, files) => Reader.load(model, files));
   private readonly gradients = new HeadGradients();
 
   async loadDiscriminator(model: ModelSpec): Promise<DiscriminatorFacts> {
@@ -70,12 +83,33 @@ export class ModelHost implements Operations {
     return this.gradients.of(parameters, batch, threads);
   }
 
-  async loadVictim(model: ModelSpec): Promise<VictimFacts> {
-    return (await this.classifiers.get(model)).facts;
+  async loadVictim(model: ModelSpec): Promise<VictimFacts & { hasInternals: boolean }> {
+    const classifier = await this.classifiers.get(model);
+    return { ...classifier.facts, hasInternals: classifier.features !== undefined };
   }
 
   async predict(model: ModelSpec, texts: readonly Sides[]): Promise<Attempt<Prediction>[]> {
     return (await this.classifiers.get(model)).predict(texts);
+  }
+
+  async features(model: ModelSpec, texts: readonly Sides[]): Promise<Attempt<Features>[]> {
+    return declared((await this.classifiers.get(model)).features?.(texts));
+  }
+
+  async saliencies(model: ModelSpec, queries: readonly Query[]): Promise<Attempt<SalientPiece[]>[]> {
+    const differentiator = await this.differentiators.get(model);
+    const results = [];
+    for (const query of queries) results.push(await differentiator.saliencies(query));
+    return results;
+  }
+
+  async certaintyGradients(model: ModelSpec, queries: readonly Query[]): Promise<Weight[]> {
+    // The next step has other weights.
+    return (await this.tuners.get(model)).certaintyGradients(queries).finally(() => this.tuners.unload(model));
+  }
+
+  async surprise(model: ModelSpec, texts: readonly string[]): Promise<Attempt<{ nats: number }>[]> {
+    return (await this.readers.get(model)).surprise(texts);
   }
 
   async loadEmbedder(model: ModelSpec): Promise<VictimFacts> {
@@ -94,7 +128,7 @@ export class ModelHost implements Operations {
     const onCpu: ModelSpec = { ...model, device: 'cpu', precision: 'float32' };
     const expected = await this.probabilities(role, onCpu);
     const { classifiers: victim, scorers: discriminator, encoders: encoder, embedders: embedder } = this;
-    ({ victim, discriminator, encoder, embedder })[role].unload(onCpu);
+    ({ victim, discriminator, encoder, embedder, languageModel: this.readers })[role].unload(onCpu);
     const actual = await this.probabilities(role, model);
     return expected.reduce(
       (gap, probability, index) => Math.max(gap, Math.abs(probability - itemAt(actual, index))),
@@ -108,12 +142,14 @@ export class ModelHost implements Operations {
       victim: () => this.predict(model, unpaired),
       embedder: () => this.embed(model, unpaired),
       discriminator: () => this.score(model, TRIAL_TEXTS),
+      languageModel: () => this.surprise(model, TRIAL_TEXTS),
       encoder: () => this.readFeatures(model, TRIAL_TEXTS),
     };
     return (await trials[role]()).flatMap((answer) => {
       if (isFailure(answer)) throw new Problem(answer.reason);
       if (answer instanceof Float32Array) return [...answer];
       if (Array.isArray(answer)) return answer.map(({ logOdds }) => sigmoid(logOdds));
+      if ('nats' in answer) return [answer.nats / 10];
       return 'values' in answer ? Array.from(answer.values, sigmoid) : Object.values(answer.probabilities);
     });
   }

@@ -1,6 +1,6 @@
 import { itemAt } from '../../core/failure';
-import type { Architecture } from '../graph/architecture';
 import type { EncoderInput } from '../graph/encoder';
+import type { Dimensions } from '../graph/layers';
 
 /** One text's part in a run of the graph. */
 export interface Sequence {
@@ -14,7 +14,7 @@ export interface Sequence {
 export type PackedInputs = Record<EncoderInput, { data: Int32Array; dims: number[] }>;
 
 /** `firstPosition` is above 0 for RoBERTa, where a padding token in the text takes the position before it, and no turn. */
-export function pack(sequences: readonly Sequence[], { firstPosition, tokenTypes }: Architecture): PackedInputs {
+export function pack(sequences: readonly Sequence[], { firstPosition, tokenTypes }: Dimensions): PackedInputs {
   const width = Math.max(...sequences.map(({ ids }) => ids.length));
   const padding = firstPosition - 1;
   const [grid, mask] = [new Int32Array(sequences.length * width), new Int32Array(sequences.length * width)];

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { sum } from 'd3-array';
 import { andThen, type Attempt, isFailure, itemAt, mapSuccess, Problem } from '../../core/failure';
 import type { TextWithSpans, Token } from '../../core/models';
-import { type Edit, overlaps, type Span, textOf } from '../../core/span';
+import { type Edit, mergeOverlaps, overlaps, textOf } from '../../core/span';
 import { wordsOf } from '../../core/words';
 import { Checkpoint } from '../checkpoint/checkpoint';
 import { HEAD_FILES, readManifest } from '../fitted-head';
@@ -96,16 +96,4 @@ function averagedByWord(tokens: readonly Token[]): Token[] {
     const logOdds = sum(pieces, (piece) => piece.logOdds) / pieces.length;
     return pieces.map((piece) => ({ ...piece, logOdds }));
   });
-}
-
-/** Pieces can share a character: the bytes of an emoji do, and so do the letters of a Hangul syllable. */
-function mergeOverlaps<T extends Span>(spans: readonly T[], merge: (a: T, b: T) => T): T[] {
-  const merged: T[] = [];
-  for (const span of spans) {
-    const last = merged.at(-1);
-    if (last && span.start < last.end) {
-      merged[merged.length - 1] = { ...merge(last, span), end: Math.max(last.end, span.end) };
-    } else merged.push(span);
-  }
-  return merged;
 }

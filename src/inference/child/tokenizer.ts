@@ -1,6 +1,6 @@
 import type { Encoding, Tokenizer as NativeTokenizer } from 'tokenizers';
 import { type Attempt, type Failure, itemAt, messageOf, Problem } from '../../core/failure';
-import type { Sides } from '../../core/query';
+import { type Query, type Sides, sidesOf } from '../../core/query';
 import { codePointOffsets, type Span } from '../../core/span';
 import type { Sequence } from './packing';
 import { loadNative } from './runtime';
@@ -65,6 +65,19 @@ export class Tokenizer {
     );
   }
 
+  /** What a classifier reads of a query, with the pieces of its own text and not those of its pair. */
+  async locate(query: Query): Promise<Attempt<Tokenized & Pick<Sequence, 'types'>>> {
+    const [first, second] = sidesOf(query);
+    const encoding = await this.native.encode(first, second);
+    return (
+      overflowOf(encoding.getLength(), this.limit) ?? {
+        ids: encoding.getIds(),
+        types: encoding.getTypeIds(),
+        pieces: piecesOf(encoding, query.text, query.pair?.isFirst ? 1 : 0),
+      }
+    );
+  }
+
   /** Undefined unless the token is a word by itself, which shows when a space parts two of it. */
   async wordOf(id: number): Promise<string | undefined> {
     return /^\s*(\p{L}[\p{L}\p{M}]*) \1$/u.exec(await this.native.decode([id, id], false))?.[1];
@@ -82,10 +95,11 @@ export function overflowOf(tokens: number, limit: number): Failure | undefined {
     : undefined;
 }
 
-function piecesOf(encoding: Encoding, text: string): Piece[] {
+function piecesOf(encoding: Encoding, text: string, side?: number): Piece[] {
   const offsets = codePointOffsets(text); // The binding counts code points.
-  const words = encoding.getWordIds();
+  const [words, sides] = [encoding.getWordIds(), side === undefined ? [] : encoding.getSequenceIds()];
   return encoding.getOffsets().flatMap(([from = 0, to = 0], index) => {
+    if (side !== undefined && sides[index] !== side) return [];
     const [start, end] = [itemAt(offsets, from), itemAt(offsets, to)];
     // Some SentencePiece tokenizers count the space before a word as part of it.
     const indent = Math.max(0, text.slice(start, end).search(/\S/));

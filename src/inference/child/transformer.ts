@@ -1,8 +1,8 @@
 import type { InferenceSession } from 'onnxruntime-node';
 import { andThen, type Attempt, itemAt, mapSuccess, Problem } from '../../core/failure';
-import type { Architecture } from '../graph/architecture';
+import type { Checkpoint } from '../checkpoint/checkpoint';
 import { type Head, headNamed, headsIn, type PublishedHead } from '../graph/heads';
-import { Layers } from '../graph/layers';
+import { type Dimensions, Layers } from '../graph/layers';
 import { CopiedWeights, MappedWeights } from '../graph/weight-supply';
 import type { ModelFiles } from '../model-files';
 import type { ModelSpec, PieceValues } from '../operations';
@@ -33,7 +33,7 @@ export function publishedHead(...wanted: PublishedHead[]): HeadChooser {
   };
 }
 
-/** A masked LM's logits take four bytes for each asked token and each entry of its vocabulary. */
+/** A language model's logits take four bytes for each asked token and each entry of its vocabulary. */
 const MOST_LOGITS = 32e6;
 
 /** A checkpoint, built into a graph and ready to run. */
@@ -41,27 +41,31 @@ export class Transformer {
   private constructor(
     readonly head: Head['name'],
     readonly tokenizer: Tokenizer,
-    private readonly architecture: Architecture,
+    readonly architecture: Dimensions,
     private readonly session: InferenceSession,
     private readonly planner: RunPlanner,
   ) {}
 
   static async load(model: ModelSpec, files: ModelFiles, chooseHead: HeadChooser): Promise<Transformer> {
-    const encoder = await openEncoder(model.folder, files);
-    const { architecture, checkpoint } = encoder;
-    const head = await chooseHead(encoder);
-    const definition = await readTokenizerDefinition(
-      model.folder,
-      files.tokenizer,
-      architecture.family.positionsFollowPadding,
-    );
+    const encoder = await openEncoder(model.folder, files, model.tuned);
+    return Transformer.build(model, files, encoder, await chooseHead(encoder));
+  }
+
+  static async build<Shape extends Dimensions>(
+    model: ModelSpec,
+    files: ModelFiles,
+    { architecture, checkpoint }: { architecture: Shape; checkpoint: Checkpoint },
+    head: Head<Shape>,
+  ): Promise<Transformer> {
+    const definition = await readTokenizerDefinition(model.folder, files.tokenizer, architecture.firstPosition > 0);
     const tokenizer = await Tokenizer.create(definition, architecture.positions - architecture.firstPosition);
-    const supply = (model.isImmutable ? MappedWeights.of(checkpoint) : undefined) ?? new CopiedWeights();
+    const supply =
+      (model.isImmutable && !model.tuned ? MappedWeights.of(checkpoint) : undefined) ?? new CopiedWeights();
     const layers = new Layers(checkpoint, architecture, supply, model);
     head.build(layers);
     const runtime = await loadNative('ONNX Runtime', () => import('onnxruntime-node'));
     const session = await runtime.InferenceSession.create(layers.graph.finish(), supply.addTo(sessionOptions(model)));
-    const mostAsked = ['masked-lm', 'suggestions'].includes(head.name)
+    const mostAsked = ['masked-lm', 'suggestions', 'next-token'].includes(head.name)
       ? MOST_LOGITS / architecture.vocabulary
       : Infinity;
     // Padding costs a CPU time, whereas a GPU is kept busy only by large runs.

@@ -1,5 +1,5 @@
 import { ABSENT, type Value } from './builder';
-import type { Layers } from './layers';
+import type { Dimensions, Layers } from './layers';
 
 /** Each of these, like the result, is [texts, width, hidden]. */
 export type Attention = (query: Value, key: Value, value: Value) => Value;
@@ -10,15 +10,30 @@ export type Attention = (query: Value, key: Value, value: Value) => Value;
  */
 export function attentionOver(layers: Layers, mask: Value): Attention {
   const { graph, architecture, runtime } = layers;
-  if (runtime.device === 'webgpu' || runtime.device === 'coreml') return spelledOut(layers, mask);
+  if (runtime.device === 'webgpu' || runtime.device === 'coreml') return spelledOut(layers, paddingIn(layers, mask));
   return (...grids) => graph.fused('MultiHeadAttention', [...grids, ABSENT, mask], { num_heads: architecture.heads });
 }
 
-function spelledOut(layers: Layers, mask: Value): Attention {
+/** No token sees those after it. Since padding comes last, none sees that either. */
+export function causalAttention(layers: Layers<Dimensions>, mask: Value): Attention {
+  const { graph } = layers;
+  const width = graph.node('Shape', [mask], { start: 1 });
+  const ones = graph.node('Expand', [graph.scalar(1), graph.node('Concat', [width, width], { axis: 0 })]);
+  return spelledOut(layers, graph.node('Sub', [ones, graph.node('Trilu', [ones], { upper: 0 })]));
+}
+
+function paddingIn({ graph }: Layers, mask: Value): Value {
+  return graph.node('Unsqueeze', [
+    graph.node('Sub', [graph.scalar(1), graph.cast(mask, 'FLOAT')]),
+    graph.integers(1, 2),
+  ]);
+}
+
+/** @param isHidden 1 for a key that a query must not see. */
+function spelledOut(layers: Layers<Dimensions>, isHidden: Value): Attention {
   const { graph } = layers;
   const { hidden, heads } = layers.architecture;
-  const isPadding = graph.node('Sub', [graph.scalar(1), graph.cast(mask, 'FLOAT')]);
-  const penalty = graph.node('Unsqueeze', [graph.node('Mul', [isPadding, graph.scalar(-10000)]), graph.integers(1, 2)]);
+  const penalty = graph.node('Mul', [isHidden, graph.scalar(-10000)]);
   const [bias, scale] = [layers.narrowed(penalty), layers.narrowed(graph.scalar(Math.sqrt(heads / hidden)))];
   const byHead = (grid: Value, perm: number[]): Value =>
     graph.node('Transpose', [graph.node('Reshape', [grid, graph.integers(0, 0, heads, hidden / heads)])], { perm });

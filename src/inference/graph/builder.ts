@@ -14,7 +14,7 @@ export interface WeightLocation {
 }
 
 type Attributes = Readonly<Record<string, number | number[] | { float: number }>>;
-type ElementType = 'FLOAT' | 'FLOAT16' | 'INT8' | 'INT32' | 'INT64';
+type ElementType = 'DOUBLE' | 'FLOAT' | 'FLOAT16' | 'INT8' | 'INT32' | 'INT64';
 
 const { DataType, DataLocation } = onnx.TensorProto;
 const { AttributeType } = onnx.AttributeProto;

@@ -2,8 +2,10 @@
  * BERT's encoder, without padding. The tokens of a batch lie end to end as the rows of one matrix, so no matrix product
  * is spent on padding. Only attention sees them as a grid of texts by positions.
  */
+import type { Architecture } from './architecture';
 import { type Attention, attentionOver } from './attention';
-import type { Value } from './builder';
+import type { GraphBuilder, Value } from './builder';
+import type { LayerNames } from './families';
 import type { Layers } from './layers';
 
 /** The graph's inputs, all int32, with their axes. */
@@ -32,11 +34,14 @@ export interface Encoded {
   readonly inputs: Inputs;
 }
 
-export function encode(layers: Layers, depth = layers.architecture.layers): Encoded {
-  const { graph } = layers;
-  const inputs = Object.fromEntries(
+export function packedInputs(graph: GraphBuilder): Inputs {
+  return Object.fromEntries(
     Object.entries(ENCODER_INPUTS).map(([name, axes]) => [name, graph.input(name, 'INT32', axes)]),
   ) as Inputs;
+}
+
+export function encode(layers: Layers, depth = layers.architecture.layers): Encoded {
+  const inputs = packedInputs(layers.graph);
   const attend = attentionOver(layers, inputs.mask);
   let states = embed(layers, inputs);
   const below: Value[] = [];
@@ -52,19 +57,27 @@ export function wordEmbeddings(layers: Layers): Value {
   return layers.weight(`${family.prefix}.embeddings.word_embeddings.weight`, vocabulary, embedding);
 }
 
-function embed(layers: Layers, inputs: Inputs): Value {
+export function summedEmbeddings(layers: Layers, inputs: Inputs): Value {
   const { graph } = layers;
-  const { family, embedding, hidden, positions, tokenTypes } = layers.architecture;
-  const name = `${family.prefix}.embeddings`;
+  const { family, embedding, positions, tokenTypes } = layers.architecture;
   const table = (kind: string, rows: number): Value =>
-    layers.weight(`${name}.${kind}_embeddings.weight`, rows, embedding);
+    layers.weight(`${family.prefix}.embeddings.${kind}_embeddings.weight`, rows, embedding);
 
   let sum = layers.rows(wordEmbeddings(layers), inputs.ids);
   if (family.hasTokenTypes) {
     sum = graph.node('Add', [sum, layers.rows(table('token_type', tokenTypes), inputs.types)]);
   }
-  sum = graph.node('Add', [sum, layers.rows(table('position', positions), inputs.positions)]);
-  const embedded = layers.normalized(sum, `${name}.LayerNorm`, embedding);
+  return graph.node('Add', [sum, layers.rows(table('position', positions), inputs.positions)]);
+}
+
+export function layerPart({ family }: Architecture, index: number, part: keyof LayerNames): string {
+  return `${family.prefix}.${family.layer.stack}.${index}.${family.layer[part]}`;
+}
+
+function embed(layers: Layers, inputs: Inputs): Value {
+  const { family, embedding, hidden } = layers.architecture;
+  const name = `${family.prefix}.embeddings`;
+  const embedded = layers.normalized(summedEmbeddings(layers, inputs), `${name}.LayerNorm`, embedding);
   // The config decides: ELECTRA base and large ship a projection that must not be used.
   return embedding === hidden ? embedded : layers.linear(embedded, [`${name}_project`, hidden, embedding]);
 }
@@ -77,9 +90,8 @@ function transform(
   { index, isLast }: { index: number; isLast: boolean },
 ): Value {
   const { graph } = layers;
-  const { family, hidden, inner, activation } = layers.architecture;
-  const named = (part: keyof typeof family.layer): string =>
-    `${family.prefix}.${family.layer.stack}.${index}.${family.layer[part]}`;
+  const { hidden, inner, activation } = layers.architecture;
+  const named = (part: keyof LayerNames): string => layerPart(layers.architecture, index, part);
 
   const kept = (rows: Value): Value => (isLast ? layers.rows(rows, inputs.asked) : rows);
 

@@ -3,12 +3,12 @@ import type { Checkpoint } from '../checkpoint/checkpoint';
 import type { Architecture } from './architecture';
 import type { Value } from './builder';
 import { encode, type Encoded, wordEmbeddings } from './encoder';
-import type { Layers } from './layers';
+import type { Dimensions, Layers } from './layers';
 
 /** What stands on top of an encoder. It builds the whole graph, whose outputs have a row for each asked token. */
-export interface Head {
-  readonly name: PublishedHead | 'features' | 'fitted';
-  readonly build: (layers: Layers) => void;
+export interface Head<Shape extends Dimensions = Architecture> {
+  readonly name: PublishedHead | 'features' | 'fitted' | 'next-token' | 'gradients';
+  readonly build: (layers: Layers<Shape>) => void;
 }
 
 /**
@@ -16,7 +16,7 @@ export interface Head {
  * - `replaced-token`: `scores`, the log-odds that the token was replaced.
  * - `masked-lm`: the same `scores`, and `alternatives`, the id of the likeliest other token.
  * - `suggestions`: `alternatives`, the ids of the likeliest tokens, from the same weights.
- * - `classification`: `scores`, one logit for each class.
+ * - `classification`: `scores`, the last layer's state, and after it one logit for each class.
  */
 export type PublishedHead = 'replaced-token' | 'masked-lm' | 'suggestions' | 'classification';
 
@@ -34,7 +34,7 @@ export function headsIn(checkpoint: Checkpoint, { family }: Architecture): Publi
   return layers.filter(([, layer]) => checkpoint.has(`${layer}.weight`)).map(([head]) => head);
 }
 
-function classCount(checkpoint: Checkpoint, { family }: Architecture): number {
+export function classCount(checkpoint: Checkpoint, { family }: Architecture): number {
   return itemAt(checkpoint.shapeOf(`${family.classifier.output}.weight`), 0);
 }
 
@@ -60,11 +60,8 @@ function classificationHead(layers: Layers, { states }: Encoded): void {
   const { hidden, family } = layers.architecture;
   const pooled = layers.activated(states, [family.classifier.dense, hidden, hidden], family.classifier.activation);
   const classes = classCount(layers.checkpoint, layers.architecture);
-  layers.graph.output(
-    'scores',
-    'FLOAT',
-    layers.widened(layers.linear(pooled, [family.classifier.output, classes, hidden])),
-  );
+  const logits = layers.linear(pooled, [family.classifier.output, classes, hidden]);
+  layers.graph.output('scores', 'FLOAT', layers.widened(layers.graph.node('Concat', [states, logits], { axis: 1 })));
 }
 
 /** Far below any logit. */

@@ -9,13 +9,18 @@ import type { WeightSupply } from './weight-supply';
 /** A linear layer of the checkpoint: its name, and the shape of its weight as PyTorch stores it. */
 export type Linear = readonly [name: string, outputs: number, inputs: number];
 
+export type Dimensions = Pick<
+  Architecture,
+  'vocabulary' | 'hidden' | 'heads' | 'epsilon' | 'positions' | 'firstPosition' | 'tokenTypes'
+>;
+
 /** The building blocks of a transformer, with their weights taken from a checkpoint. */
-export class Layers {
+export class Layers<Shape extends Dimensions = Architecture> {
   readonly graph = new GraphBuilder();
 
   constructor(
     readonly checkpoint: Checkpoint,
-    readonly architecture: Architecture,
+    readonly architecture: Shape,
     private readonly supply: WeightSupply,
     readonly runtime: Runtime,
   ) {}

@@ -4,7 +4,7 @@ import { describePlace } from '../../core/passage';
 import { codePointOf } from '../../core/reasons';
 import { type Snippet, snippetOf } from '../../core/snippet';
 import { textOf } from '../../core/span';
-import { likelyWords } from '../../core/words';
+import { pointedAt } from '../../core/words';
 import type { Subject } from '../../protocol';
 import { type Grounds, groundsOf } from '../headlines';
 import { rangeOf } from '../ranges';
@@ -41,7 +41,7 @@ export function itemOf(uri: string, finding: Finding): Item {
   const words =
     oddities.length > 0
       ? oddities.map((oddity) => codePointOf(textOf(text, oddity)))
-      : likelyWords(evidence).map((word) => textOf(text, word).toLowerCase());
+      : pointedAt(evidence).map((word) => textOf(text, word).toLowerCase());
   const range = map.length > 0 ? rangeOf(finding, extentOf(finding)) : undefined;
   return { ...shared, score, range, grounds: groundsOf(finding), words: [...new Set(words)] };
 }

@@ -1,0 +1,123 @@
+/** What the detectors without a discriminator share. Each says only what it sees in one window. */
+import { sum } from 'd3-array';
+import type { Alteration, Detector, Evidence } from '../core/detector';
+import { type Attempt, isFailure, itemAt, mapSuccess, Problem } from '../core/failure';
+import { type Prediction, probabilityOf, type Victim } from '../core/models';
+import { describeAnswer, excerpt, listed, percent } from '../core/phrases';
+import { type Query, withText } from '../core/query';
+import { applyEdits, type Edit, shifted, type Span, textOf } from '../core/span';
+import { inWindows, mostSuspect } from './windows';
+
+/** Its spans and its text are the window's. */
+export type Observation = Pick<Evidence, 'score' | 'queries' | 'before' | 'remark' | 'alteration' | 'point'>;
+
+export type Observe = (windows: readonly Query[], signal: AbortSignal) => Promise<Attempt<Observation>[]>;
+
+export function examiningBy(observe: Observe): Detector['examine'] {
+  return async (queries, signal, keep) =>
+    (await inWindows(queries, (windows) => observe(windows, signal), keep)).map((outcome, index) =>
+      mapSuccess(outcome, (windows): Evidence => {
+        const { found, result } = mostSuspect(windows, ({ score }) => score);
+        const alteration = result.alteration && {
+          ...result.alteration,
+          words: result.alteration.words.map((word) => shifted(word, found.window.start)),
+          text: applyEdits(itemAt(queries, index).text, [{ ...found.window, replacement: result.alteration.text }]),
+        };
+        return { ...result, ...found, alteration, queries: sum(windows, (window) => window.result.queries) };
+      }),
+    );
+}
+
+/** A window that the victim has answered, and can be asked about again. */
+export class Questioning {
+  queries = 1;
+
+  private constructor(
+    readonly query: Query,
+    readonly before: Prediction,
+    private readonly victim: Victim,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  /** For the detectors whose further queries depend on the first answer, or are a batch by themselves. */
+  static async each<T extends object>(
+    victim: Victim,
+    windows: readonly Query[],
+    signal: AbortSignal,
+    question: (questioning: Questioning) => Promise<Attempt<T>>,
+  ): Promise<Attempt<T>[]> {
+    const results: Attempt<T>[] = [];
+    for (const [index, answer] of (await victim.predict(windows, signal)).entries()) {
+      results.push(
+        isFailure(answer) ? answer : await question(new Questioning(itemAt(windows, index), answer, victim, signal)),
+      );
+    }
+    return results;
+  }
+
+  /** One answer for each edit, made alone. */
+  async ask(edits: readonly Edit[]): Promise<Attempt<Prediction[]>> {
+    const { query, victim, signal } = this;
+    const variants = edits.map((edit) => withText(query, applyEdits(query.text, [edit])));
+    const answers = variants.length > 0 ? await victim.predict(variants, signal) : [];
+    this.queries += answers.length;
+    return answers.find(isFailure) ?? (answers as Prediction[]);
+  }
+
+  /** With each word unknown to the victim in turn. */
+  askWithout(words: readonly Span[]): Promise<Attempt<Prediction[]>> {
+    const replacement = unknownTokenOf(this.victim);
+    return this.ask(words.map(({ start, end }) => ({ start, end, replacement })));
+  }
+}
+
+export function unknownTokenOf({ name, unknownToken }: Victim): string {
+  if (unknownToken === undefined) {
+    throw new Problem(`This detector needs an unknown token, and the victim ${name} has none.`);
+  }
+  return unknownToken;
+}
+
+export interface Planned extends Query {
+  /** In text order. */
+  readonly edits: readonly Edit[];
+}
+
+/** For the detectors that change some words of each window, all at once, and ask again. */
+export async function askAltered(
+  victim: Victim,
+  windows: readonly Planned[],
+  signal: AbortSignal,
+): Promise<Attempt<{ before: Prediction; alteration: Alteration; queries: number }>[]> {
+  const altered = windows.map((window) => withText(window, applyEdits(window.text, window.edits)));
+  const changed = altered.filter((_, index) => itemAt(windows, index).edits.length > 0);
+  const answers = await victim.predict(
+    [...windows.map(({ text, pair, source }) => ({ text, pair, source })), ...changed],
+    signal,
+  );
+  let next = windows.length;
+  return windows.map(({ edits }, index) => {
+    const [before, after] = [itemAt(answers, index), itemAt(answers, edits.length > 0 ? next++ : index)];
+    if (isFailure(before)) return before;
+    if (isFailure(after)) return after;
+    const words = edits.map(({ start, end }) => ({ start, end }));
+    return {
+      before,
+      alteration: { words, text: itemAt(altered, index).text, after },
+      queries: edits.length > 0 ? 2 : 1,
+    };
+  });
+}
+
+export function fallIn(before: Prediction, after: Prediction): number {
+  return probabilityOf(before, before.label) - probabilityOf(after, before.label);
+}
+
+export function describeShift(before: Prediction, after: Prediction): string {
+  return `${describeAnswer(before)} ${after.label === before.label ? `becomes ${percent(probabilityOf(after, before.label))}` : `flips to ${describeAnswer(after)}`}`;
+}
+
+export function named(text: string, words: readonly Span[]): string {
+  const first = words.slice(0, 3).map((word) => `“${excerpt(textOf(text, word), 40)}”`);
+  return listed(words.length > first.length ? [...first, 'others'] : first);
+}

@@ -1,0 +1,40 @@
+/** Fits what `detectors/wdr.ts` scores by. */
+import { type Attempt, isFailure, itemAt, Problem } from '../core/failure';
+import type { Victim } from '../core/models';
+import { excerpt } from '../core/phrases';
+import type { Query } from '../core/query';
+import { type Reactions, reactionsOf } from '../detectors/wdr';
+import { inWindows, type Windowed } from '../detectors/windows';
+import { inBatches, type Pace } from '../eval/examining';
+import { type Example, fitTrees, type Tree } from '../numerics/boosted-trees';
+
+/** Those of the authors' code. */
+const TREES = { count: 29, depth: 3 };
+const FEWEST = 20;
+
+/** It takes as many of each kind. Of a long text, one window counts. */
+export async function fitReactions(
+  { attacks, clean }: Record<'attacks' | 'clean', readonly Query[]>,
+  victim: Victim,
+  pace: Pace,
+): Promise<{ trees: Tree[]; each: number }> {
+  const each = Math.min(attacks.length, clean.length);
+  if (each < FEWEST) {
+    throw new Problem(
+      `WDR needs ${FEWEST} clean texts and as many attacks that fool this victim, and there are ${clean.length} and ${attacks.length}.`,
+    );
+  }
+  const rows = [attacks, clean].flatMap((kind) =>
+    kind.slice(0, each).map((query) => ({ ...query, isPositive: kind === attacks })),
+  );
+  const react = (batch: readonly Query[]): Promise<Attempt<Windowed<Reactions>[]>[]> =>
+    inWindows(batch, (windows) => reactionsOf(victim, windows, pace.signal));
+  const examples: Example[] = [];
+  for await (const [{ text, isPositive }, windows] of inBatches(rows, react, pace)) {
+    if (isFailure(windows)) {
+      throw new Problem(`The victim gave no answer for "${excerpt(text, 60)}": ${windows.reason}.`);
+    }
+    examples.push({ features: itemAt(windows, 0).result.margins, isPositive });
+  }
+  return { trees: fitTrees(examples, TREES), each };
+}

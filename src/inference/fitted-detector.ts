@@ -1,0 +1,111 @@
+/** The folder that `fit` writes for a detector. */
+import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { z } from 'zod';
+import type { Fitted, Learnt } from '../core/detector';
+import { itemAt, Problem } from '../core/failure';
+import type { TunedLayer, Weight } from '../core/models';
+import { victimRecordSchema } from '../core/victim-record';
+import { matrixOf, rowsOf } from '../numerics/matrix';
+import { Checkpoint } from './checkpoint/checkpoint';
+import { encodeSafetensors } from './checkpoint/safetensors';
+import { readFloats } from './checkpoint/tensor';
+import { readJsonFile } from './json-file';
+
+export const FITTED_MANIFEST = 'detector.json';
+const VERSION = 1;
+const digest = z.string().regex(/^[0-9a-f]{12}$/);
+
+const manifestSchema = z.object({
+  version: z.literal(VERSION, `this release reads version ${VERSION}, so update RTD-Guard`),
+  detector: z.string(),
+  ...victimRecordSchema.shape,
+  /** The other files are named by their digests, so a new fit spoils nothing of the old until its manifest is in place. */
+  files: z.object({ data: digest, tables: digest.optional(), tunedLayer: digest.optional() }),
+  /** How it was made. It is for people, and nothing reads it. */
+  training: z.unknown(),
+});
+
+export type FittedManifest = z.output<typeof manifestSchema>;
+
+type Part = keyof FittedManifest['files'];
+
+export async function readFittedManifest(folder: string): Promise<FittedManifest> {
+  if (!existsSync(join(folder, FITTED_MANIFEST))) throw new Problem(`it has no ${FITTED_MANIFEST}`);
+  return readJsonFile(join(folder, FITTED_MANIFEST), manifestSchema);
+}
+
+export async function readFitted(folder: string, { files }: FittedManifest): Promise<Fitted> {
+  const checked = async (part: Part, expected: string): Promise<TunedLayer> => {
+    const file = resolve(folder, nameOf(part, expected));
+    if (!existsSync(file) || digestOf(await readFile(file)) !== expected) {
+      throw new Problem(`${nameOf(part, expected)} is missing or damaged. Fit it again`);
+    }
+    return { file, digest: expected };
+  };
+  return {
+    digest: digestOf(JSON.stringify(files)),
+    data: await readJsonFile((await checked('data', files.data)).file, z.unknown()),
+    tables: files.tables === undefined ? undefined : await readTables((await checked('tables', files.tables)).file),
+    tunedLayer: files.tunedLayer === undefined ? undefined : await checked('tunedLayer', files.tunedLayer),
+  };
+}
+
+export async function writeFitted(
+  folder: string,
+  facts: Omit<FittedManifest, 'version' | 'files'>,
+  { data, tables, tunedLayer }: Learnt,
+): Promise<void> {
+  const files = {
+    data: (await writePart(folder, 'data', JSON.stringify(data))).digest,
+    tables: tables && (await writePart(folder, 'tables', encodeTables(tables))).digest,
+    tunedLayer: tunedLayer?.digest,
+  };
+  const draft = join(folder, `${FITTED_MANIFEST}.tmp`);
+  await writeFile(draft, `${JSON.stringify({ version: VERSION, ...facts, files }, null, 2)}\n`);
+  await rename(draft, join(folder, FITTED_MANIFEST));
+  for (const name of await readdir(folder)) {
+    const own = /^(?:data|tables|tunedLayer)-([0-9a-f]{12})\.(?:bin|safetensors)$/.exec(name)?.[1];
+    if (own !== undefined && !Object.values(files).includes(own)) await rm(join(folder, name));
+  }
+}
+
+export function writeTunedLayer(folder: string, weights: readonly Weight[]): Promise<TunedLayer> {
+  return writePart(folder, 'tunedLayer', encodeSafetensors(weights.map((weight) => ({ ...weight, dtype: 'F32' }))));
+}
+
+async function writePart(folder: string, part: Part, content: string | Buffer): Promise<TunedLayer> {
+  const file = resolve(folder, nameOf(part, digestOf(content)));
+  await writeFile(file, content);
+  return { file, digest: digestOf(content) };
+}
+
+/** The data is JSON, under an extension that neither a scan nor a formatter touches. */
+function nameOf(part: Part, ofContent: string): string {
+  return `${part}-${ofContent}.${part === 'data' ? 'bin' : 'safetensors'}`;
+}
+
+function digestOf(content: string | Buffer): string {
+  return createHash('sha256').update(content).digest('hex').slice(0, 12);
+}
+
+function encodeTables(tables: NonNullable<Learnt['tables']>): Buffer {
+  return encodeSafetensors(
+    Object.entries(tables).map(([name, table]) => {
+      const { rows, columns, values } = matrixOf(table);
+      return { name, dtype: 'F32', shape: [rows, columns], values: new Float32Array(values) };
+    }),
+  );
+}
+
+async function readTables(file: string): Promise<Learnt['tables']> {
+  const checkpoint = await Checkpoint.open([file]);
+  const tableOf = (name: string): Float64Array[] => {
+    const shape = checkpoint.shapeOf(name);
+    const values = new Float64Array(readFloats(checkpoint.tensor(name, shape)));
+    return rowsOf({ rows: itemAt(shape, 0), columns: itemAt(shape, 1), values });
+  };
+  return Object.fromEntries(checkpoint.names().map((name) => [name, tableOf(name)]));
+}
