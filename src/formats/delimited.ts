@@ -56,6 +56,9 @@ export async function* rowsOfTable(
     if (isFailure(header)) throw new Problem(`the header cannot be read: ${header.reason}`);
     const names = namesIn(header.map(({ text }) => text));
     if (isFailure(names)) throw new Problem(names.reason);
+    if (names.length === 1 && /[,;]/.test(first.text) && first.text.split(/[,;]/).some(isColumn)) {
+      throw new Problem('its header is parted by commas or semicolons, and not by tabs. Give it the extension .csv');
+    }
     for (let line; (line = await lines.next());) {
       if (isBlank(line)) continue;
       const cells = await readRecord(line, lines, delimiter, names.length);

@@ -53,14 +53,17 @@ export async function writeReport(kind: ReportKind, settings: ReportSettings, ou
   }
   const { checkers, tally } = run.scan;
   if (checkers.size === 0 && (unreadFiles.length > 0 || tally.counts.unchecked === 0)) {
-    throw noText(run.paths, unreadFiles);
+    throw noText(run.paths, unreadFiles, 'There is no row or paragraph in it');
   }
   await output.write(start + (await report.end(run.summarise(), run.scan)));
   await output.finish();
 }
 
-export function noText(paths: readonly string[], unread: readonly Unreadable[]): Problem {
+export function noText(
+  paths: readonly string[],
+  unread: readonly Unreadable[],
+  otherwise = `RTD-Guard reads ${READABLE_FORMATS}`,
+): Problem {
   const causes = unread.slice(0, 5).map(({ origin, reason }) => `${origin.file}: ${reason}`);
-  const explanation = causes.join('. ') || `RTD-Guard reads ${READABLE_FORMATS}`;
-  return new Problem(`Found no text to check in ${paths.join(', ')}. ${explanation}.`);
+  return new Problem(`Found no text to check in ${paths.join(', ')}. ${causes.join('. ') || otherwise}.`);
 }

@@ -183,7 +183,7 @@ describe('rtd-guard scan', () => {
     const cases = {
       'a missing file': [['missing.jsonl'], /Cannot read missing\.jsonl: there is no such file/],
       'an unknown format': [['a.xyz'], /format is not supported/],
-      'a file without rows': [['empty.jsonl'], /Found no text/],
+      'a file without rows': [['empty.jsonl'], /Found no text.*no row or paragraph/],
       'a folder without text': [['code'], /Found no text/],
       'a mistyped field': [['a.jsonl', '--field', 'txet'], /no row has the field "txet".*"text"/],
       'a bad number': [['a.jsonl', '--top-k', 'many'], /--top-k: .*expected number/],

@@ -18,6 +18,11 @@ describe('CSV and TSV', () => {
     );
   });
 
+  it('refuse a TSV file whose columns are parted by commas', async () => {
+    await assert.rejects(read(tsv, 'id,text\n1,fine'), /commas or semicolons, and not by tabs/);
+    assert.deepEqual(await textsIn(tsv, 'text\nfine, really'), ['fine, really']);
+  });
+
   it('lose only the row that is bad, even to a quote that is never closed', async () => {
     assert.deepEqual(await textsIn(csv, 'text,label\n"open,1\nfine,0\none,too,many\n,1\nlast,1'), [
       '(a quote is never closed)',
