@@ -58,6 +58,13 @@ export function describeThreshold({ threshold, calibration }: Rule): string {
   return `${Number(threshold.toPrecision(4))}${CALIBRATION_NOTES[calibration]}`;
 }
 
+const COMPACT = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 });
+
+/** For a narrow column. A distance can be in the millions. */
+export function briefScore(score: number): string {
+  return Math.abs(score) < 100 ? score.toFixed(2) : COMPACT.format(score);
+}
+
 export function describeScore(assessment: Rule & Pick<Assessment, 'score'>): string {
   return `score ${assessment.score.toFixed(3)}, threshold ${describeThreshold(assessment)}`;
 }

@@ -28,7 +28,7 @@ export function voteTrans(victim: Victim, thesaurus: Thesaurus, topK = 5): Detec
     scale: {
       low: 0,
       high: 1,
-      meaning: "The score is the share of a word's synonyms that vote against the victim's answer.",
+      meaning: "The score is the share of a vote among synonyms that the victim's answer loses to its best rival.",
     },
     settings: `top ${topK}`,
     examine: examiningBy((windows, signal) =>

@@ -11,7 +11,7 @@ import {
   window,
   workspace,
 } from 'vscode';
-import { count, excerpt } from '../core/phrases';
+import { briefScore, count, excerpt } from '../core/phrases';
 import { type CheckedItem, EDITOR_LIMITS, type Listing, type UncheckedItem } from '../protocol';
 import { checkedIn, type Findings } from './findings';
 
@@ -134,7 +134,7 @@ function checkedNode({
   verdict,
   location,
 }: CheckedItem): Node {
-  const mark = hasOddCharacters ? 'Odd characters' : score.toFixed(2);
+  const mark = hasOddCharacters ? 'Odd characters' : briefScore(score);
   return {
     id,
     label: `${status === 'clear' ? '' : `${mark}  `}${excerpt(text, 80)}`,

@@ -235,5 +235,7 @@ function describeOutcome(result: Attempt<ScanResult>): string {
   if (isCancelled) return `Cancelled. ${summary} Resume it to go on.`;
   if (failure !== undefined) return `${summary} The scan stopped early. ${failure}`;
   if (rules.length === 0) return `Found no text that can be checked. ${summary}`;
-  return [summary, ...rules.map((rule) => `Threshold ${describeThreshold(rule)}.`), warning ?? ''].join(' ').trim();
+  return [summary, ...new Set(rules.map((rule) => `Threshold ${describeThreshold(rule)}.`)), warning ?? '']
+    .join(' ')
+    .trim();
 }

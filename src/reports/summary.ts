@@ -22,6 +22,7 @@ export interface Summary extends Counts {
   /** That the victim is not the user's classifier, but was fitted on a dataset's labels. */
   readonly standIn: true | undefined;
   readonly discriminator: string | null;
+  readonly languageModel: string | undefined;
   readonly device: string | null;
   readonly precision: string | null;
   /** Why the scan stopped early, if it did. */
@@ -55,6 +56,7 @@ export function summaryOf(
     victim: names(({ victim }) => victim?.name),
     standIn: [...checkers].some(({ models }) => models.victim?.isStandIn) || undefined,
     discriminator: names(({ discriminator }) => discriminator?.name),
+    languageModel: names(({ languageModel }) => languageModel?.name) ?? undefined,
     device: names(({ placement }) => placement?.device),
     precision: names(({ placement }) => placement?.precision),
     seconds: Number(seconds.toFixed(2)),

@@ -36,6 +36,7 @@ export const textReport: ReportKind = ({ withText }) => ({
       ),
       ['victim', describeVictim(summary)],
       ['discriminator', summary.discriminator ?? 'none was needed'],
+      ['language model', summary.languageModel],
       ...(summary.forecast ? describeForecast(summary.forecast) : []),
     ];
     return lines(

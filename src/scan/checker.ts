@@ -1,7 +1,7 @@
 import { BATCH_CHARACTERS } from '../core/batches';
 import type { Detector, Evidence, Keeper } from '../core/detector';
 import { andThen, type Attempt, itemAt } from '../core/failure';
-import type { Discriminator, Victim } from '../core/models';
+import type { Discriminator, Model, Victim } from '../core/models';
 import type { Observer } from '../core/observer';
 import type { Options } from '../core/options';
 import { keyOf, type Query } from '../core/query';
@@ -15,6 +15,7 @@ import { Judge } from './judge';
 export interface Models {
   readonly victim?: Victim;
   readonly discriminator?: Discriminator;
+  readonly languageModel?: Model;
   readonly placement?: Placement;
   readonly checkLanguage?: LanguageCheck;
 }

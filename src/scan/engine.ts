@@ -145,7 +145,7 @@ export class Engine {
     };
     const detector = await kind.create(supplies, options);
     const checkLanguage = languages && (await languageCheck(languages, opened ? 'the discriminator' : detector.name));
-    const models = { victim, discriminator, placement: local?.placement, checkLanguage };
+    const models = { victim, discriminator, languageModel, placement: local?.placement, checkLanguage };
     return new Checker(detector, models, this.parts.cache, this.parts.observer, options.allowWords);
   }
 

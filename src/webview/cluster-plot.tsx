@@ -6,7 +6,7 @@ import { excerpt } from '../core/phrases';
 
 const [WIDTH, HEIGHT, MARGIN] = [520, 240, 12];
 const DEVIATIONS = [1, 2, 3];
-const TONES = ['blue', 'orange', 'green', 'purple', 'red', 'yellow'];
+const TONES = ['blue', 'red', 'green', 'purple', 'yellow'];
 
 /** The passage among the classes, as in Figure 4 of the RDE paper. */
 export function ClusterPlot({ clusters, point }: { clusters: readonly Cluster[]; point: Point }): JSX.Element {

@@ -75,7 +75,7 @@ describe('the inference process', () => {
         wanted.saliencies,
         1e-4 * Math.max(...wanted.saliencies),
       );
-      assert.equal(query.text.slice(pieces.at(-1).start, pieces.at(-1).end), 'dull');
+      assert.deepEqual([pieces[0].start, pieces.at(-1).end], [0, query.text.length]);
       const weights = await call('certaintyGradients', tinyModel(name), [query, query]);
       assert.deepEqual(weights.map((weight) => weight.name).sort(), Object.keys(wanted.gradients).sort());
       assertClose(

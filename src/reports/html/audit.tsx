@@ -89,8 +89,8 @@ function Outcome({ summary, scan }: Facts): JSX.Element {
       ))}
       <h2>Verdicts</h2>
       <p>
-        {describeVerdicts(summary) ?? 'None was given'}. {count(flagged - judged)} of the flagged passages{' '}
-        {flagged - judged === 1 ? 'has' : 'have'} none.
+        {describeVerdicts(summary) ?? 'None was given'}. Still to be judged:{' '}
+        {plural(flagged - judged, 'flagged passage')}.
         {precision && ` Attacks among the flagged that were judged, leaving out the unsure: ${precision}.`}
       </p>
       <p class="note">
@@ -161,6 +161,7 @@ function Method({ summary, scan }: Facts): JSX.Element {
     ]),
     ['Victim', describeVictim(summary)],
     ['Discriminator', summary.discriminator ?? 'none was needed'],
+    ...(summary.languageModel === undefined ? [] : [['Language model', summary.languageModel]]),
     [
       'Run',
       `RTD-Guard ${version}, ${new Date().toISOString().slice(0, 16).replace('T', ' ')} UTC${summary.device ? `, on ${summary.device} in ${summary.precision ?? ''}` : ''}`,

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { inert } from '../../core/inert';
-import { count, percent } from '../../core/phrases';
+import { briefScore, count, percent } from '../../core/phrases';
 import type { VerdictCounts } from '../../core/review';
 import type { Snippet } from '../../core/snippet';
 import type { GroupLine, PassageLine } from '../../protocol';
@@ -12,7 +12,7 @@ export function PassageRow({ line }: { line: PassageLine }): JSX.Element {
   const verdict = review?.conflict ? 'conflict' : (review?.verdict ?? (lapsed && 'lapsed'));
   return (
     <>
-      <span class={`line-score ${status}`}>{isOdd ? 'U+' : (score?.toFixed(2) ?? '?')}</span>
+      <span class={`line-score ${status}`}>{isOdd ? 'U+' : score === undefined ? '?' : briefScore(score)}</span>
       <span class="line-text">
         {snippet.length > 0 ? <SnippetText snippet={snippet} isMarked={status === 'flagged'} /> : inert(reason ?? '')}
       </span>

@@ -17,7 +17,7 @@ export function ThresholdChart({
       <section class="scores">
         <h2>Scores</h2>
         <p class="hint">
-          {files.length > 1 && counts.clear > 0 && !desk.query.uri
+          {files.length > 1 && counts.flagged + counts.clear > 0 && !desk.query.uri
             ? 'These files differ in their models or thresholds. Choose one to see its scores.'
             : 'There are none to show.'}
         </p>
