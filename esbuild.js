@@ -1,5 +1,5 @@
 // Builds dist/. With --all-platforms it also takes the native code of platforms other than this one.
-const { cpSync, mkdirSync, readdirSync, writeFileSync } = require('node:fs');
+const { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } = require('node:fs');
 const { join } = require('node:path');
 const { build } = require('esbuild');
 const wordNet = require('./.ci/wordnet');
@@ -22,6 +22,19 @@ const withoutSharp = {
   },
 };
 
+/** hyparquet believes the length that a run claims, so one damaged byte can keep it busy for many minutes. */
+const withBoundedRuns = {
+  name: 'with-bounded-runs',
+  setup(bundler) {
+    bundler.onLoad({ filter: /hyparquet[/\\]src[/\\]encoding\.js$/ }, ({ path }) => {
+      const [source, read] = [readFileSync(path, 'utf8'), 'const header = readVarInt(reader)'];
+      if (!source.includes(read)) throw new Error('hyparquet has changed. See whether its runs still need a bound.');
+      const check = "if (header >>> 1 > output.length + 1e5) throw new Error('a run is longer than its page')";
+      return { contents: source.replace(read, `${read}; ${check}`) };
+    });
+  },
+};
+
 const shared = { absWorkingDir: __dirname, bundle: true, outdir: 'dist', logLevel: 'warning' };
 const forNode = {
   ...shared,
@@ -31,6 +44,7 @@ const forNode = {
   mainFields: ['module', 'main'],
   supported: { 'dynamic-import': false },
   external: ['vscode', ...COPIED],
+  plugins: [withBoundedRuns],
 };
 
 function copyPackages(isForAllPlatforms) {

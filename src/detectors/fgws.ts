@@ -3,7 +3,7 @@
  * put each rare word's most frequent synonym in its place, and see how far the victim's confidence falls.
  *
  * Departures: the synonyms are WordNet's alone, without neighbours among word vectors, and the threshold is a fixed fall,
- * which `calibrate` replaces by one from clean rows, as the paper has it.
+ * which `calibrate` replaces by one from clean rows.
  */
 import { z } from 'zod';
 import { maxBy } from '../core/batches';

@@ -2,7 +2,7 @@
  * Moon, Joty and Chi, "GradMask: Gradient-Guided Token Masking for Textual Adversarial Example Detection": mask the pieces on
  * which the victim's loss depends most, and square the shift in its confidence.
  *
- * Departures: the tokens that frame a text are never masked, and the threshold is that of `rtd-guard`, as the paper gives none.
+ * Departures: the tokens that frame a text are never masked, and the threshold is that of `rtd-guard`.
  */
 import type { Detector } from '../core/detector';
 import { andThen, type Attempt, declared, itemAt, mapSuccess, Problem } from '../core/failure';

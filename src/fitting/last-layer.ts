@@ -1,11 +1,11 @@
-/** RDE+ (Yoo et al., Algorithm 1): a few steps that make a copy of the victim less sure of known attacks. */
+/** RDE+ (Yoo et al.): a few steps that make a copy of the victim less sure of known attacks. */
 import { declared, itemAt, Problem } from '../core/failure';
 import type { TunedLayer, Victim, Weight } from '../core/models';
 import type { Query } from '../core/query';
 import type { Pace } from '../eval/examining';
 import { Adam } from './adam';
 
-/** The paper gives no learning rate. This is the highest that BERT's authors suggest. */
+/** The steps and the batch are the paper's. The rate is a usual one for tuning BERT, and was not fitted. */
 const PLAN = { steps: 5, batch: 16, rate: 5e-5 };
 
 /** @param save gives the inference process something to load. */
