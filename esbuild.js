@@ -22,14 +22,15 @@ const withoutSharp = {
   },
 };
 
-/** hyparquet believes the length that a run claims, so one damaged byte can keep it busy for many minutes. */
+/** hyparquet believes a run's length, and reads on from a place that is missing. So one damaged byte can keep it busy for ever. */
 const withBoundedRuns = {
   name: 'with-bounded-runs',
   setup(bundler) {
     bundler.onLoad({ filter: /hyparquet[/\\]src[/\\]encoding\.js$/ }, ({ path }) => {
       const [source, read] = [readFileSync(path, 'utf8'), 'const header = readVarInt(reader)'];
       if (!source.includes(read)) throw new Error('hyparquet has changed. See whether its runs still need a bound.');
-      const check = "if (header >>> 1 > output.length + 1e5) throw new Error('a run is longer than its page')";
+      const check =
+        "if (!(reader.offset > 0) || header >>> 1 > output.length + 1e5) throw new Error('a run lies outside its page')";
       return { contents: source.replace(read, `${read}; ${check}`) };
     });
   },

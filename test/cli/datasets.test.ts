@@ -22,10 +22,10 @@ describe('rtd-guard scan, on datasets', () => {
     );
   });
 
-  it('refuses at once a Parquet page that claims a run of billions', async () => {
+  it('refuses at once a Parquet page that does not say where its levels start', async () => {
     const damaged = Object.assign(readFileSync(dataset('reviews.parquet')), { 1912: 0o135, 2448: 0o42 });
     const { code, stderr } = await scan(['a.parquet', ...TINY], { cwd: folderWith({ 'a.parquet': damaged }) });
-    assert.deepEqual([code, /damaged.*longer than its page/.test(stderr)], [2, true], stderr);
+    assert.deepEqual([code, /damaged.*outside its page/.test(stderr)], [2, true], stderr);
   });
 
   it("names a workbook's cells, and reads one example a line", async () => {
