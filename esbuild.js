@@ -29,9 +29,9 @@ const withBoundedRuns = {
     bundler.onLoad({ filter: /hyparquet[/\\]src[/\\]encoding\.js$/ }, ({ path }) => {
       const [source, read] = [readFileSync(path, 'utf8'), 'const header = readVarInt(reader)'];
       if (!source.includes(read)) throw new Error('hyparquet has changed. See whether its runs still need a bound.');
-      const check =
-        "if (!(reader.offset > 0) || header >>> 1 > output.length + 1e5) throw new Error('a run lies outside its page')";
-      return { contents: source.replace(read, `${read}; ${check}`) };
+      const refuse = "throw new Error('a run lies outside its page');";
+      const checked = `if (!(reader.offset >= 0)) ${refuse} ${read}; if (header >>> 1 > output.length + 1e5) ${refuse}`;
+      return { contents: source.replace(read, checked) };
     });
   },
 };

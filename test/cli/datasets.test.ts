@@ -22,10 +22,12 @@ describe('rtd-guard scan, on datasets', () => {
     );
   });
 
-  it('refuses at once a Parquet page that does not say where its levels start', async () => {
-    const damaged = Object.assign(readFileSync(dataset('reviews.parquet')), { 1912: 0o135, 2448: 0o42 });
-    const { code, stderr } = await scan(['a.parquet', ...TINY], { cwd: folderWith({ 'a.parquet': damaged }) });
-    assert.deepEqual([code, /damaged.*outside its page/.test(stderr)], [2, true], stderr);
+  it('refuses damaged Parquet on which its library would hang, or end the process', async () => {
+    const damaged = (changes: object) => Object.assign(readFileSync(dataset('reviews.parquet')), changes);
+    const cwd = folderWith({ 'a.parquet': damaged({ 2448: 0o42 }), 'b.parquet': damaged({ 2679: 0o327 }) });
+    const { code, stderr } = await scan(['.', ...TINY], { cwd });
+    assert.equal(code, 2);
+    assert.match(stderr, /^error: .*a\.parquet: it is damaged.*outside its page.*b\.parquet: it is damaged/m);
   });
 
   it("names a workbook's cells, and reads one example a line", async () => {
