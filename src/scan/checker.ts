@@ -17,6 +17,7 @@ export interface Models {
   readonly discriminator?: Discriminator;
   readonly languageModel?: Model;
   readonly placement?: Placement;
+  readonly languages?: readonly string[];
   readonly checkLanguage?: LanguageCheck;
 }
 
@@ -38,14 +39,8 @@ export class Checker {
     readonly allowWords: readonly string[] = [],
   ) {
     this.withAllowed = allowing(allowWords);
-    const { victim, discriminator, placement } = models;
-    const parts = [
-      victim?.name,
-      discriminator?.name,
-      discriminator?.languages,
-      placement?.device,
-      placement?.precision,
-    ];
+    const { victim, discriminator, languages, placement } = models;
+    const parts = [victim?.name, discriminator?.name, languages, placement?.device, placement?.precision];
     this.identity = JSON.stringify([detector.name, detector.settings, ...parts]);
   }
 

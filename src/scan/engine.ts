@@ -129,11 +129,10 @@ export class Engine {
     const { victim, local, located } = await this.openVictim(options);
     checkInternals(options.detector, victim);
     const fitted = await fittedOn?.(declared(victim), signal);
-    const opened = located.discriminator && (await local?.discriminator(located.discriminator));
+    const discriminator = located.discriminator && (await local?.discriminator(located.discriminator));
     const languageModel = located.languageModel && (await local?.languageModel(located.languageModel));
-    const languages =
-      (opened ?? kind.languages) && knownAmong(options.languages ?? opened?.languages ?? kind.languages);
-    const discriminator = opened && { ...opened, languages };
+    const reader = discriminator ?? (kind.languages && kind);
+    const languages = reader && knownAmong(options.languages ?? reader.languages);
 
     const supplies: Supplies = {
       victim: () => declared(victim),
@@ -144,8 +143,9 @@ export class Engine {
       openWordNet: () => this.openWordNet(),
     };
     const detector = await kind.create(supplies, options);
-    const checkLanguage = languages && (await languageCheck(languages, opened ? 'the discriminator' : detector.name));
-    const models = { victim, discriminator, languageModel, placement: local?.placement, checkLanguage };
+    const checkLanguage =
+      languages && (await languageCheck(languages, discriminator ? 'the discriminator' : detector.name));
+    const models = { victim, discriminator, languageModel, placement: local?.placement, languages, checkLanguage };
     return new Checker(detector, models, this.parts.cache, this.parts.observer, options.allowWords);
   }
 

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import iconv from 'iconv-lite';
 import { dataset, folderWith, parseJsonl, SAMPLE, tinyModel, toJsonl } from '../support/files';
+import { until } from '../support/waiting';
 import { BrowserEditor } from './support/browser-editor';
 import { fetchModels, FLAGGED_LINES, STEADY_SETTINGS, VSIX } from './support/workspace';
 
@@ -171,8 +172,12 @@ describe('datasets, scanned from the Explorer', function () {
     await editor.find('.explorer-item', 'other.txt').waitFor();
     await editor.runCommand('RTD-Guard: Scan Workspace');
     await outcome(/^2 passages: 2 flagged/).waitFor();
-    await row('Skipped').click();
-    await row(/loop.*already reached/).waitFor();
+    // A click is lost if the tree is redrawn at that moment, as it is once more after a scan.
+    await until('the skipped to be listed', async () => {
+      if ((await row('Skipped').getAttribute('aria-expanded')) === 'false') await row('Skipped').click();
+      await sleep(1500);
+      return row(/loop.*already reached/).isVisible();
+    });
     await row('picture.png').waitFor();
   });
 });
