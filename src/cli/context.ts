@@ -1,7 +1,9 @@
 import { dirname } from 'node:path';
 import { isRemote, namesHost } from '../core/hosts';
 import { type Options, resolveOptions } from '../core/options';
+import type { Labelled } from '../core/query';
 import type { Pace } from '../eval/examining';
+import { streamDataset } from '../scan/dataset';
 import { Engine, type Gate } from '../scan/engine';
 import type { Configurations } from '../store/configuration';
 import { DiskCache } from '../store/disk-cache';
@@ -26,6 +28,15 @@ export const NEVER = new AbortController().signal;
 export function optionsFor(file: string | undefined, flags: object, { configurations }: Context): Options {
   const configured = file === undefined ? configurations.above('.').options : configurations.optionsFor(file);
   return resolveOptions(configured, optionsInFlags(flags));
+}
+
+/** Each file is read under its own configuration. */
+export async function* rowsOfFiles(
+  files: readonly string[],
+  flags: object,
+  context: Context,
+): AsyncGenerator<Labelled> {
+  for (const file of files) yield* streamDataset(file, optionsFor(file, flags, context), context.terminal, NEVER);
 }
 
 export function cacheFor(file: string, flags: SharedFlags, { terminal, configurations }: Context): ResultCache {

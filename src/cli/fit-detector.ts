@@ -21,11 +21,10 @@ import { openMultiplier } from '../inference/multiply';
 import { prepareFolder } from '../inference/output-folder';
 import { type Kernel, KERNELS } from '../numerics/kernel-pca';
 import { asking } from '../scan/answers';
-import { streamDataset } from '../scan/dataset';
 import type { Engine } from '../scan/engine';
 import { checkInternals, lastingRecordOf } from '../scan/prerequisites';
 import type { ResultCache } from '../store/result-cache';
-import { cacheFor, type Context, NEVER, optionsFor, paceOn, withEngine } from './context';
+import { cacheFor, type Context, NEVER, optionsFor, paceOn, rowsOfFiles, withEngine } from './context';
 import { addSharedFlags, collect, type SharedFlags, wholeNumber } from './flags';
 import { printTable } from './table';
 
@@ -104,9 +103,6 @@ async function fitDetector(
   const { terminal } = context;
   const [options, cache] = [optionsFor(files[0], flags, context), cacheFor(itemAt(files, 0), flags, context)];
   const paceOf = (stage: string): Pace => paceOn(terminal, stage);
-  async function* rows(): AsyncGenerator<Labelled> {
-    for (const file of files) yield* streamDataset(file, optionsFor(file, flags, context), terminal, NEVER);
-  }
   if (isRemote(options.victim)) checkInternals(detector, undefined);
   const logged = (await Promise.all((flags.attacks ?? []).map(readAttackLog))).flat();
   prepareFolder(flags.output, FITTED_MANIFEST);
@@ -127,7 +123,7 @@ async function fitDetector(
       victim,
       cache,
       random,
-      rows: rows(),
+      rows: rowsOfFiles(files, flags, context),
       attacks,
       paceOf,
     });

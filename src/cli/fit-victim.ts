@@ -1,10 +1,8 @@
 import { basename } from 'node:path';
-import type { Labelled } from '../core/query';
 import { drawTrainingSet, fitStandIn } from '../fitting/victim';
 import { prepareFolder } from '../inference/output-folder';
-import { streamDataset } from '../scan/dataset';
 import { NO_CACHE } from '../store/result-cache';
-import { type Context, NEVER, optionsFor, paceOn, withEngine } from './context';
+import { type Context, optionsFor, paceOn, rowsOfFiles, withEngine } from './context';
 import type { SharedFlags } from './flags';
 import { printTable } from './table';
 
@@ -18,10 +16,7 @@ export interface FitVictimFlags extends SharedFlags {
 export async function fitVictim(files: readonly string[], flags: FitVictimFlags, context: Context): Promise<void> {
   const { terminal } = context;
   const { output, seed } = flags;
-  async function* rows(): AsyncGenerator<Labelled> {
-    for (const file of files) yield* streamDataset(file, optionsFor(file, flags, context), terminal, NEVER);
-  }
-  const training = await drawTrainingSet(rows(), flags.sample, seed);
+  const training = await drawTrainingSet(rowsOfFiles(files, flags, context), flags.sample, seed);
   prepareFolder(output, 'victim.json');
   await withEngine(context, flags, NO_CACHE, async (engine) => {
     const embedder = await engine.openEmbedder(flags.encoder, optionsFor(files[0], flags, context));

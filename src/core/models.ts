@@ -110,6 +110,11 @@ export function probabilityOf(prediction: Prediction, label: string): number {
   return probability;
 }
 
+/** Of the probability of the first answer's class. */
+export function fallIn(before: Prediction, after: Prediction): number {
+  return probabilityOf(before, before.label) - probabilityOf(after, before.label);
+}
+
 /** The log of how many times likelier a class is than its best rival. With two classes, that is its log-odds. */
 export function marginOf(prediction: Prediction, label: string): number {
   const rivals = Object.entries(prediction.probabilities).flatMap(([name, probability]) =>

@@ -1,5 +1,6 @@
 /** A person's word on a passage. */
 import type { Origin } from './passage';
+import { count } from './phrases';
 
 export const VERDICTS = ['attack', 'mislabelled', 'fine', 'unsure'] as const;
 
@@ -25,6 +26,17 @@ export type VerdictCounts = Record<Verdict, number>;
 
 export function noVerdicts(): VerdictCounts {
   return { attack: 0, mislabelled: 0, fine: 0, unsure: 0 };
+}
+
+export function totalJudged({ attack, mislabelled, fine, unsure }: VerdictCounts): number {
+  return attack + mislabelled + fine + unsure;
+}
+
+/** A summary's counts also have the lapsed. */
+export function describeVerdicts(verdicts: VerdictCounts): string {
+  return Object.entries(verdicts)
+    .flatMap(([verdict, given]) => (given > 0 ? `${count(given)} ${verdict}` : []))
+    .join(', ');
 }
 
 export function isJudgedFine({ review }: { readonly review?: Review }): boolean {

@@ -6,9 +6,9 @@
  */
 import type { Detector } from '../core/detector';
 import { andThen, type Attempt, declared, itemAt, mapSuccess, Problem } from '../core/failure';
-import type { Victim } from '../core/models';
+import { fallIn, type Victim } from '../core/models';
 import { withoutAllowed } from './allowed-words';
-import { askAltered, describeShift, examiningBy, fallIn, named, type Planned } from './observations';
+import { askAltered, describeShift, examiningBy, named, type Planned } from './observations';
 
 export function gradMask(victim: Victim, topK = 1): Detector {
   const { maskToken: replacement, internals } = victim;

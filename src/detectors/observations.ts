@@ -109,10 +109,6 @@ export async function askAltered(
   });
 }
 
-export function fallIn(before: Prediction, after: Prediction): number {
-  return probabilityOf(before, before.label) - probabilityOf(after, before.label);
-}
-
 export function describeShift(before: Prediction, after: Prediction): string {
   return `${describeAnswer(before)} ${after.label === before.label ? `becomes ${percent(probabilityOf(after, before.label))}` : `flips to ${describeAnswer(after)}`}`;
 }

@@ -6,7 +6,7 @@
  * - A text that is too long for a model is checked in windows, and scores as its most suspect window does.
  * - Pieces that share a character, such as the bytes of an emoji, count as one token.
  */
-import { probabilityOf } from '../core/models';
+import { fallIn } from '../core/models';
 import type { Method } from './masking';
 
 export function rtdGuard(topK = 5): Method {
@@ -17,6 +17,6 @@ export function rtdGuard(topK = 5): Method {
     settings: `top ${topK}`,
     choose: (_text, tokens) => tokens.toSorted((a, b) => b.logOdds - a.logOdds).slice(0, topK),
     spansOf: (suspects) => [...suspects],
-    score: ({ before, after }) => (probabilityOf(before, before.label) - probabilityOf(after, before.label)) ** 2,
+    score: ({ before, after }) => fallIn(before, after) ** 2,
   };
 }

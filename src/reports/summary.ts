@@ -1,6 +1,5 @@
 import { sum } from 'd3-array';
 import { type Counts, totalOf } from '../core/finding';
-import { count } from '../core/phrases';
 import type { Forecast } from '../core/progress';
 import type { VerdictCounts } from '../core/review';
 import type { Models } from '../scan/checker';
@@ -64,15 +63,6 @@ export function summaryOf(
     warning,
     forecast,
   };
-}
-
-export function describeVerdicts({ verdicts }: Summary): string | undefined {
-  return (
-    verdicts &&
-    Object.entries(verdicts)
-      .flatMap(([name, given]) => (given > 0 ? `${count(given)} ${name}` : []))
-      .join(', ')
-  );
 }
 
 export function describeVictim({ victim, standIn }: Summary): string {

@@ -3,13 +3,14 @@ import { describeCounts, describeScore, describeThreshold, excerpt, percent, plu
 import { describePlace } from '../core/passage';
 import { describeForecast } from '../core/progress';
 import { reasonFor, withOdditiesShown } from '../core/reasons';
+import { describeVerdicts } from '../core/review';
 import { placeOf } from '../core/source-map';
 import { textOf } from '../core/span';
 import { replacedProbability, suspectWords } from '../core/words';
 import { inert } from '../core/inert';
 import { recordOf } from './record';
 import type { ReportKind } from './report';
-import { describeVerdicts, describeVictim } from './summary';
+import { describeVictim } from './summary';
 
 const EXCERPT_LENGTH = 240;
 
@@ -29,7 +30,7 @@ export const textReport: ReportKind = ({ withText }) => ({
         'labels',
         summary.labelDisagrees > 0 && `${plural(summary.labelDisagrees, 'possible label error')} among the clear`,
       ],
-      ['verdicts', describeVerdicts(summary)],
+      ['verdicts', summary.verdicts && describeVerdicts(summary.verdicts)],
       ...Array.from(
         rules.values(),
         (rule) => ['detector', `${rule.detector}, threshold ${describeThreshold(rule)}`] as const,

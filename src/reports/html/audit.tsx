@@ -6,13 +6,13 @@ import { type Counts, type Finding, isLabelDoubt, passageOf, totalOf } from '../
 import { inert } from '../../core/inert';
 import { describePlace } from '../../core/passage';
 import { count, describeThreshold, excerpt, percent, plural } from '../../core/phrases';
-import { describePrecision } from '../../core/review';
+import { describePrecision, describeVerdicts, totalJudged } from '../../core/review';
 import { snippetOf } from '../../core/snippet';
 import { bytesIn } from '../../formats/bytes';
 import type { Scan } from '../../scan/scan';
 import { recordOf } from '../record';
 import type { ReportKind } from '../report';
-import { describeVerdicts, describeVictim, type Summary } from '../summary';
+import { describeVictim, type Summary } from '../summary';
 import { LengthChart, ScoreChart } from './audit-charts';
 import { pageOf, Table } from './page';
 import { Statistics } from './statistics';
@@ -67,7 +67,7 @@ interface Facts {
 function Outcome({ summary, scan }: Facts): JSX.Element {
   const { passages, flagged, clear, unchecked, forecast, stopped, warning } = summary;
   const { flaggedVerdicts } = scan.tally;
-  const judged = Object.values(flaggedVerdicts).reduce((a, b) => a + b);
+  const judged = totalJudged(flaggedVerdicts);
   const precision = describePrecision(flaggedVerdicts);
   const warnings = [
     forecast &&
@@ -89,7 +89,7 @@ function Outcome({ summary, scan }: Facts): JSX.Element {
       ))}
       <h2>Verdicts</h2>
       <p>
-        {describeVerdicts(summary) ?? 'None was given'}. Still to be judged:{' '}
+        {summary.verdicts ? describeVerdicts(summary.verdicts) : 'None was given'}. Still to be judged:{' '}
         {plural(flagged - judged, 'flagged passage')}.
         {precision && ` Attacks among the flagged that were judged, leaving out the unsure: ${precision}.`}
       </p>

@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import { count, percent, plural } from '../../core/phrases';
+import { describeVerdicts, totalJudged } from '../../core/review';
 import type { GroupLine, Page } from '../../protocol';
 import { send } from '../host';
 import { PassageView } from '../passage-view';
@@ -7,7 +8,7 @@ import { useKeys } from '../use-keys';
 import { VerdictBar } from '../verdict-bar';
 import { type DeskModel, DRAWS } from './desk-model';
 import { Filters } from './filters';
-import { describeVerdicts, nameOf, SnippetText } from './lines';
+import { nameOf, SnippetText } from './lines';
 import { OverviewBar } from './overview-bar';
 import { QueueList } from './queue-list';
 
@@ -146,7 +147,7 @@ function QueueFoot({ desk, page: { chosen, length } }: { desk: DeskModel; page: 
 function GroupView({ desk, group, page }: { desk: DeskModel; group: GroupLine; page: Page }): JSX.Element {
   const { name, size, outOf, verdicts, examples } = group;
   const { groupBy, show, uri = page.overview.files[0]?.uri } = desk.query;
-  const left = size - Object.values(verdicts).reduce((a, b) => a + b);
+  const left = size - totalJudged(verdicts);
   return (
     <main>
       <header>

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { inert } from '../../core/inert';
 import { briefScore, count, percent } from '../../core/phrases';
-import type { VerdictCounts } from '../../core/review';
+import { describeVerdicts } from '../../core/review';
 import type { Snippet } from '../../core/snippet';
 import type { GroupLine, PassageLine } from '../../protocol';
 
@@ -42,10 +42,4 @@ export function SnippetText({ snippet, isMarked }: { snippet: Snippet; isMarked:
 
 export function nameOf({ name }: GroupLine): string {
   return name === '' ? '(none)' : inert(name);
-}
-
-export function describeVerdicts(verdicts: VerdictCounts): string {
-  return Object.entries(verdicts)
-    .flatMap(([verdict, given]) => (given > 0 ? `${count(given)} ${verdict}` : []))
-    .join(', ');
 }

@@ -3,7 +3,7 @@ import { rateInterval } from '../../core/binomial';
 import { totalOf } from '../../core/finding';
 import { inert } from '../../core/inert';
 import { count, excerpt, listed, percent, plural } from '../../core/phrases';
-import { describePrecision, type VerdictCounts } from '../../core/review';
+import { describePrecision, totalJudged, type VerdictCounts } from '../../core/review';
 import type { Overview } from '../../protocol';
 import { send } from '../host';
 import type { DeskModel } from './desk-model';
@@ -97,7 +97,7 @@ function Coverage({ desk, overview: { counts, causes } }: Props): JSX.Element {
 
 function Progress({ desk, overview: { counts, verdicts, spotVerdicts } }: Props): JSX.Element {
   const scope = { uri: desk.query.uri, threshold: desk.query.threshold };
-  const judged = Object.values(verdicts).reduce((a, b) => a + b);
+  const judged = totalJudged(verdicts);
   return (
     <section class="progress">
       <h2>

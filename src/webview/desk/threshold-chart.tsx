@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import { count, describeThreshold, plural } from '../../core/phrases';
+import { totalJudged } from '../../core/review';
 import type { Overview } from '../../protocol';
 import { leaveField } from '../use-keys';
 import type { DeskModel } from './desk-model';
@@ -29,7 +30,7 @@ export function ThresholdChart({
   const isMoved = threshold !== rule.threshold;
   const share = (threshold - low) / (high - low);
   const tallest = Math.log1p(Math.max(...scores.counts));
-  const left = counts.flagged - Object.values(verdicts).reduce((a, b) => a + b);
+  const left = counts.flagged - totalJudged(verdicts);
   return (
     <section class="scores">
       <div class="heading">
