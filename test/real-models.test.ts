@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { assertMatchesReference } from './support/assertions';
+import { assertClose, assertMatchesReference } from './support/assertions';
 import { cli, scan } from './support/cli';
 import { folderWith, parseJsonl, reference, SAMPLE, toJsonl } from './support/files';
 
@@ -44,6 +44,27 @@ describe('published models @real', function () {
         text,
       );
     }
+  });
+
+  it('find the same rows fast, with scores that do not depend on the other rows', async () => {
+    const flaggedIn = ({ passages }) => passages.filter(({ score }) => score > 0.2).map(({ id }) => id);
+    const [full, fast] = [await scan([SAMPLE]), await scan([SAMPLE, '--fast', '--device', 'cpu'])];
+    assert.deepEqual(
+      flaggedIn(full).filter((id) => fast.passages.find((row) => row.id === id).status !== 'flagged'),
+      [],
+    );
+    const { precision, clearedEarly, victimQueries } = fast.summary;
+    assert.deepEqual([precision, clearedEarly > 5, victimQueries], ['int8', true, 48 - clearedEarly]);
+    assert.equal(fast.passages.filter(({ shortcut }) => shortcut).length, clearedEarly);
+
+    const some = fast.passages.filter((_, index) => index % 3 === 1).reverse();
+    const input = toJsonl(some.map(({ text }) => ({ text })));
+    const { passages } = await scan(['-', '--fast', '--device', 'cpu', '--threads', '1'], { input });
+    assertClose(
+      passages.map(({ score }) => score),
+      some.map(({ score }) => score),
+      1e-5,
+    );
   });
 
   it('flip the victim by BAE with real words', async () => {

@@ -8,6 +8,7 @@ import { type Context, EXIT } from './context';
 import { exportFile, type ExportFlags } from './export';
 import { fetchCuda } from './fetch-cuda';
 import { addSharedFlags, inputFormatFlag, type SharedFlags, wholeNumber } from './flags';
+import { type ImportFlags, importResults } from './import';
 import { addMeasuringCommands } from './measuring-commands';
 import { listModels, pullModels } from './models';
 import { REPORTS } from '../reports/index';
@@ -52,6 +53,13 @@ addSharedFlags(program.command('export'))
   .option('--keep-unchecked', 'Keep the rows that could not be checked too.')
   .addOption(inputFormatFlag('The format of the file.'))
   .action((file: string, flags: ExportFlags) => exportFile(file, flags, context));
+
+addSharedFlags(program.command('import'))
+  .description('Take in results that were computed elsewhere, so that a scan here need not compute them.')
+  .argument('<reports...>', 'the output of "scan --format jsonl --all", or of the Spark job')
+  .option('--dataset <path>', 'The file or folder that they are about. The default is the files that they name.')
+  .option('--matching-only', 'Leave out the results whose texts the dataset does not hold.')
+  .action((reports: string[], flags: ImportFlags) => importResults(reports, flags, context));
 
 addSharedFlags(program.command('check'))
   .description('Load the models, try them, and say what works and how fast.')

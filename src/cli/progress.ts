@@ -12,8 +12,14 @@ export async function* withProgress(
   terminal: Terminal,
   interruption: AbortSignal,
 ): AsyncGenerator<Finding[]> {
+  let hasOffered = false;
   for await (const findings of pass.run(interruption)) {
     yield findings;
+    const offer = hasOffered ? undefined : pass.fastOffer;
+    if (offer !== undefined) {
+      hasOffered = true;
+      terminal.notice({ kind: 'info', message: `${offer} See --fast.` });
+    }
     terminal.progress(`${describeProgress(pass.progress)}: ${describeCounts(pass.tally.counts)}`);
   }
   terminal.clear();

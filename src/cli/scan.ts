@@ -68,7 +68,7 @@ export async function scan(paths: readonly string[], flags: ScanFlags, context: 
     }
     if (pass.tally.counts.flagged > pass.tally.flaggedVerdicts.fine) return EXIT.flagged;
     return pass.tally.counts.unchecked > 0 ? EXIT.unchecked : EXIT.clear;
-  });
+  }).finally(() => paths.includes(STANDARD_INPUT) && process.stdin.destroy()); // Its writer may never close it.
 }
 
 function filesIn({ inputs, unreadable }: Discovery): string[] {

@@ -13,6 +13,8 @@ const subjectSchema = z.object({
   ...victimRecordSchema.shape,
   discriminator: z.string().nullable(),
   trustLabels: z.boolean(),
+  /** Its low scores were estimates, so it holds only for scans that are fast too. */
+  fast: z.literal(true).optional(),
 });
 
 export const calibrationSchema = z
@@ -64,6 +66,7 @@ export function changesSince(then: Calibration, now: CalibrationSubject, victim:
     'the discriminator': then.discriminator !== now.discriminator,
     "the detector's settings": then.settings !== now.settings,
     'the use of labels': then.trustLabels !== now.trustLabels,
+    'the "fast" option': then.fast === true && !now.fast,
   };
   return Object.entries(changes).flatMap(([name, hasChanged]) => (hasChanged ? [name] : []));
 }

@@ -9,6 +9,8 @@ export interface Detector {
   readonly scale: Scale;
   /** Everything but the query, the victim and the discriminator that affects the evidence. */
   readonly settings: string;
+  /** Whether its evidence may have a `shortcut`. */
+  readonly clearsEarly?: boolean;
   /** Of a detector whose evidence has a `point`. */
   readonly clusters?: readonly Cluster[];
   examine(queries: readonly Query[], signal: AbortSignal, keep?: Keeper): Promise<Attempt<Evidence>[]>;
@@ -46,11 +48,18 @@ export interface Evidence {
   /** Its answer for all the windows together, if there are several. */
   readonly overall?: Prediction;
   readonly masking?: Masking;
+  /** Set if the check ended before any word was masked. The score is then an estimate. */
+  readonly shortcut?: Shortcut;
+  /** Set if it was read from a report, which holds only the tokens that were masked, and no `point`. */
+  readonly isImported?: true;
   /** From a detector without a discriminator: what is suspect about the window, as a clause. */
   readonly remark?: string;
   readonly alteration?: Alteration;
   readonly point?: Point;
 }
+
+/** What was enough to clear a text: that the victim is very sure, or that no word looks replaced. */
+export type Shortcut = 'sure-victim' | 'plain-words';
 
 /** What changing some words did to the victim's answer. Unlike masked tokens, they have no probability of having been replaced. */
 export interface Alteration {

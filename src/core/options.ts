@@ -100,6 +100,9 @@ export const optionsSchema = z
     fitted: oneOrMore.describe(
       'The folders that "fit" wrote for detectors. A detector takes the first that is its own.',
     ),
+    fast: z
+      .boolean()
+      .describe('Compute in int8, and let rtd-plus clear plain passages early. It costs a little recall.'),
     threshold: z
       .number()
       .describe(
@@ -116,8 +119,12 @@ export const optionsSchema = z
     intervention: z.enum(['mask', 'unknown', 'delete', 'fill']).describe('What takes the place of a suspect word.'),
     ...readingOptions,
     device: z.enum(['auto', 'cpu', 'cuda', 'webgpu', 'dml', 'coreml']).describe('Where local models run.'),
-    precision: z.enum(['float32', 'float16']).describe('The numbers that local models compute with.'),
-    threads: count.describe('How many threads run the models. The default is one for each physical core.'),
+    precision: z
+      .enum(['float32', 'float16', 'int8'])
+      .describe('The numbers that local models compute with. The default is float32, or int8 for "fast" on a CPU.'),
+    threads: count.describe(
+      'How many threads run the models. The default is one for each physical core, less one in the editor.',
+    ),
     ...endpointOptions,
     ...trafficOptions,
   })
@@ -139,7 +146,6 @@ export const DEFAULTS = {
   detector: 'rtd-plus',
   intervention: 'mask',
   device: 'auto',
-  precision: 'float32',
   batchSize: 16,
   concurrency: 4,
   timeout: 60,

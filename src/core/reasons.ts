@@ -1,5 +1,5 @@
 /** Why a text came out as it did, in plain words. Hovers, the panel and reports all give this. */
-import { answerIn, type Evidence } from './detector';
+import { answerIn, type Evidence, type Shortcut } from './detector';
 import { type Assessment, type Oddity, outcomeOf } from './finding';
 import { describeAnswer, excerpt, listed, percent, plural } from './phrases';
 import { probabilityOf } from './models';
@@ -7,6 +7,11 @@ import { applyEdits, textOf } from './span';
 import { likelyWords, logOddsOf, suspectWords } from './words';
 
 const MOST_NAMED = 3;
+
+const SHORTCUTS: Readonly<Record<Shortcut, string>> = {
+  'sure-victim': 'The fast check stopped early, since the victim is very sure, so the score is an estimate.',
+  'plain-words': 'The fast check stopped early, since no word looks replaced, so the score is an estimate.',
+};
 
 export function reasonFor(text: string, assessment: Assessment): string {
   const { status, score, threshold, evidence, oddities, contradicted } = assessment;
@@ -25,6 +30,7 @@ export function reasonFor(text: string, assessment: Assessment): string {
         : `The label says ${contradicted}, but the victim says ${describeAnswer(answer)}, and there is too little sign of an attack. The label may be wrong.`,
     );
   }
+  if (evidence.shortcut) sentences.push(SHORTCUTS[evidence.shortcut]);
   return sentences.join(' ') || 'There is too little sign of an attack.';
 }
 
@@ -52,7 +58,7 @@ export function describeOddities(text: string, oddities: readonly Oddity[]): str
 function describeSuspicion(text: string, evidence: Evidence): string[] {
   const { before, masking, remark } = evidence;
   if (remark !== undefined) return [`${remark.charAt(0).toUpperCase()}${remark.slice(1)}.`];
-  if (!before) return [];
+  if (!before || evidence.shortcut) return [];
   const confidence = probabilityOf(before, before.label);
   const first = `The victim ${confidence < 0.9 ? 'leans to' : 'says'} ${describeAnswer(before)}`;
   if (!masking) return [`${first}, and attacks often stop just past the point where its answer flips.`];

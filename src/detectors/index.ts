@@ -73,10 +73,19 @@ export function modelsNeededBy(options: Options): { victim?: string; discriminat
   };
 }
 
-function maskingBy(method: (topK?: number) => Method): DetectorKind['create'] {
+/** With a trusted label, a sure answer that contradicts it is the very sign of an attack. */
+export function mayClearEarly({ fast, trustLabels }: Options): boolean {
+  return fast === true && !trustLabels;
+}
+
+function maskingBy(method: (topK: number | undefined, clearsEarly: boolean) => Method): DetectorKind['create'] {
   return async (supplies, options) => {
     const victim = supplies.victim();
     const intervention = await chooseIntervention(options.intervention, victim, supplies.openFiller);
-    return new MaskingDetector(method(options.topK), { victim, discriminator: supplies.discriminator(), intervention });
+    return new MaskingDetector(method(options.topK, mayClearEarly(options)), {
+      victim,
+      discriminator: supplies.discriminator(),
+      intervention,
+    });
   };
 }

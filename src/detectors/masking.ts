@@ -1,5 +1,6 @@
 /** What `rtd-guard` and `rtd-plus` share: mask the suspect tokens of each window, and ask the victim twice. */
-import type { Detector, Evidence, Keeper, Masking, Scale } from '../core/detector';
+import { sum } from 'd3-array';
+import type { Detector, Evidence, Keeper, Masking, Scale, Shortcut } from '../core/detector';
 import { andThen, type Attempt, isFailure, itemAt, mapSuccess } from '../core/failure';
 import type { Discriminator, Prediction, Token, Victim } from '../core/models';
 import { type Query, withText } from '../core/query';
@@ -28,7 +29,12 @@ export interface Method extends Pick<Detector, 'name' | 'defaultThreshold' | 'sc
   /** What one mask takes the place of. */
   spansOf(suspects: readonly Token[]): Span[];
   score(trial: Trial): number;
-  scoreGiven?(trial: Trial, isContradicted: boolean, trueClass: string): number;
+  scoreGiven?(trial: Trial & Pick<Evidence, 'score'>, isContradicted: boolean, trueClass: string): number;
+  /** Each estimates the score of a window that needs no further step, and is undefined for any other. */
+  readonly shortcuts?: {
+    readonly afterAnswer: (before: Prediction) => number | undefined;
+    readonly afterWords: (trial: Pick<Trial, 'text' | 'tokens' | 'before'>) => number | undefined;
+  };
 }
 
 export class MaskingDetector implements Detector {
@@ -36,6 +42,7 @@ export class MaskingDetector implements Detector {
   readonly defaultThreshold: number;
   readonly scale: Scale;
   readonly settings: string;
+  readonly clearsEarly: boolean;
 
   constructor(
     private readonly method: Method,
@@ -45,20 +52,21 @@ export class MaskingDetector implements Detector {
     this.defaultThreshold = method.defaultThreshold;
     this.scale = method.scale;
     this.settings = `${method.settings}, ${parts.intervention.identity}`;
+    this.clearsEarly = method.shortcuts !== undefined;
   }
 
   async examine(queries: readonly Query[], signal: AbortSignal, keep?: Keeper): Promise<Attempt<Evidence>[]> {
-    const examineWindows = async (windows: readonly Query[]): Promise<Attempt<Asked>[]> => {
-      const located = await this.locate(windows, signal);
-      const masked = await andThen(located, (batch) => this.intervene(batch, signal));
-      return andThen(masked, (batch) => this.askTwice(batch, signal));
-    };
+    const { shortcuts } = this.method;
+    const examineWindows = (windows: readonly Query[]): Promise<Attempt<Asked | Cleared>[]> =>
+      shortcuts ? this.byShortcuts(windows, shortcuts, signal) : this.inFull(windows, signal);
     const outcomes = await inWindows(queries, examineWindows, keep);
     return outcomes.map((outcome, index) =>
-      mapSuccess(outcome, (windows) => {
+      mapSuccess(outcome, (windows): Evidence => {
         const { found, result } = mostSuspect(windows, (asked) =>
-          this.method.score({ ...asked, windowCount: windows.length }),
+          'shortcut' in asked ? asked.score : this.method.score({ ...asked, windowCount: windows.length }),
         );
+        const sent = sum(windows, (window) => ('shortcut' in window.result ? 1 : 2));
+        if ('shortcut' in result) return { ...found, queries: sent, shortcut: result.shortcut };
         const inPassage = (tokens: readonly Token[]): Token[] =>
           tokens.map((token) => shifted(token, found.window.start));
         const masking = {
@@ -67,7 +75,7 @@ export class MaskingDetector implements Detector {
           maskedText: applyEdits(itemAt(queries, index).text, [{ ...found.window, replacement: result.maskedText }]),
           after: result.after,
         };
-        return { ...found, queries: 2 * windows.length, masking };
+        return { ...found, queries: sent, masking };
       }),
     );
   }
@@ -95,9 +103,47 @@ export class MaskingDetector implements Detector {
   }
 
   scoreGiven(text: string, evidence: Evidence, trueClass: string): number {
-    const trial = trialIn(text, evidence);
+    const trial = { ...trialIn(text, evidence), score: evidence.score };
     const isContradicted = (evidence.overall ?? trial.before).label !== trueClass;
     return this.method.scoreGiven?.(trial, isContradicted, trueClass) ?? evidence.score;
+  }
+
+  /** Both queries go to the victim together, which suits a server. */
+  private async inFull(windows: readonly Query[], signal: AbortSignal): Promise<Attempt<Asked>[]> {
+    const located = await this.locate(windows, signal);
+    const masked = await andThen(located, (batch) => this.intervene(batch, signal));
+    return andThen(masked, (batch) => this.askTwice(batch, signal));
+  }
+
+  /** The same steps with the victim's answer first, and each for only the windows that the last one left in doubt. */
+  private async byShortcuts(
+    windows: readonly Query[],
+    { afterAnswer, afterWords }: NonNullable<Method['shortcuts']>,
+    signal: AbortSignal,
+  ): Promise<Attempt<Asked | Cleared>[]> {
+    const { victim } = this.parts;
+    const answered = (await victim.predict(windows, signal)).map((answer, index) =>
+      mapSuccess(answer, (before) => ({ ...itemAt(windows, index), before })),
+    );
+    return unlessCleared(
+      answered,
+      'sure-victim',
+      ({ before }) => afterAnswer(before),
+      async (unsure) => {
+        const located = (await this.locate(unsure, signal)).map((attempt, index) =>
+          mapSuccess(attempt, (found) => ({ ...found, before: itemAt(unsure, index).before })),
+        );
+        return unlessCleared(located, 'plain-words', afterWords, async (odd) =>
+          andThen(await this.intervene(odd, signal), async (batch) => {
+            const answers = await victim.predict(
+              batch.map((item) => withText(item, item.maskedText)),
+              signal,
+            );
+            return batch.map((item, index) => mapSuccess(itemAt(answers, index), (after) => ({ ...item, after })));
+          }),
+        );
+      },
+    );
   }
 
   private async locate(queries: readonly Query[], signal: AbortSignal): Promise<Attempt<Located>[]> {
@@ -141,6 +187,31 @@ export class MaskingDetector implements Detector {
 type Located = Query & Pick<Trial, 'tokens' | 'suspects'>;
 type Masked = Located & Pick<Masking, 'maskedText'>;
 type Asked = Masked & Pick<Trial, 'before' | 'after'>;
+
+interface Cleared {
+  readonly shortcut: Shortcut;
+  readonly score: number;
+  readonly before: Prediction;
+}
+
+/** Passes on to `goOn` those that `estimate` does not clear. */
+async function unlessCleared<T extends Pick<Trial, 'before'>>(
+  attempts: readonly Attempt<T>[],
+  shortcut: Shortcut,
+  estimate: (item: T) => number | undefined,
+  goOn: (rest: readonly T[]) => Promise<Attempt<Asked | Cleared>[]>,
+): Promise<Attempt<Asked | Cleared>[]> {
+  return andThen(attempts, async (items) => {
+    const scores = items.map(estimate);
+    const rest = items.filter((_, index) => scores[index] === undefined);
+    const results = rest.length > 0 ? await goOn(rest) : [];
+    let next = 0;
+    return items.map(({ before }, index) => {
+      const score = scores[index];
+      return score === undefined ? itemAt(results, next++) : { shortcut, score, before };
+    });
+  });
+}
 
 function trialIn(text: string, { before, masking, windowCount }: Evidence): Trial {
   if (!before || !masking) throw new RangeError('The evidence is from a detector that masks nothing.');

@@ -22,7 +22,14 @@ const WEIGHTS = { sureness: 0.3, answer: 0.11 };
 /** They put 1% of clean text above 0. An attack must contradict a true label, so one that agrees all but clears a row. */
 const OFFSETS = { unlabelled: 1.85, contradicted: 2.05, agreed: -1 };
 
-export function rtdPlus(topK?: number): Method {
+/** The margin that clears a text by itself, which is 1,100 to 1. */
+const CLEARING_MARGIN = 7;
+/** Of the score without the second answer. That could add 1 at most, which still leaves it below the default threshold. */
+const CLEARING_SCORE = -1.5;
+/** The median of `replacement` on clean text. */
+const USUAL_REPLACEMENT = -3.25;
+
+export function rtdPlus(topK?: number, clearsEarly = false): Method {
   return {
     name: 'rtd-plus',
     defaultThreshold: 0,
@@ -39,15 +46,32 @@ export function rtdPlus(topK?: number): Method {
     },
     spansOf: wordsOf,
     score: (trial) => OFFSETS.unlabelled + replacement(trial) + frailty(trial),
-    scoreGiven: (trial, isContradicted, trueClass) =>
-      isContradicted
-        ? OFFSETS.contradicted + replacement(trial) + recovery(trial, trueClass)
-        : OFFSETS.agreed + replacement(trial) + frailty(trial),
+    scoreGiven(trial, isContradicted, trueClass) {
+      const unlabelled = trial.score - OFFSETS.unlabelled;
+      return isContradicted
+        ? OFFSETS.contradicted + unlabelled - frailty(trial) + recovery(trial, trueClass)
+        : OFFSETS.agreed + unlabelled;
+    },
+    shortcuts: clearsEarly ? SHORTCUTS : undefined,
   };
 }
 
+/** Their estimates take it that masking would have changed nothing. */
+const SHORTCUTS: Method['shortcuts'] = {
+  afterAnswer(before) {
+    const exact = marginOf(before, before.label);
+    // An answer that was rounded to 1 says nothing of how sure the victim is.
+    if (exact < CLEARING_MARGIN || exact === Infinity) return undefined;
+    return OFFSETS.unlabelled + USUAL_REPLACEMENT + frailty({ before, after: before });
+  },
+  afterWords({ before, ...words }) {
+    const known = OFFSETS.unlabelled + replacement({ ...words, windowCount: 1 }) - sureness(before);
+    return known < CLEARING_SCORE ? known - WEIGHTS.answer * margin(before, before.label) : undefined;
+  },
+};
+
 /** Each word adds next to nothing if it looks original, and about its log-odds if it looks replaced. */
-function replacement({ text, tokens, windowCount }: Trial): number {
+function replacement({ text, tokens, windowCount }: Pick<Trial, 'text' | 'tokens' | 'windowCount'>): number {
   const words = lettered(text, tokens);
   const total = sum(words, (word) => softplus(logOddsOf(word) - 1));
   // More words and more windows are more chances for clean text to look odd. This keeps its highest scores level.
@@ -55,9 +79,12 @@ function replacement({ text, tokens, windowCount }: Trial): number {
 }
 
 /** An answer counts for the text if it is very sure, and if it survives the masks. */
-function frailty({ before, after }: Trial): number {
-  const sureness = Math.max(0, margin(before, before.label) - SURE);
-  return -WEIGHTS.sureness * sureness - WEIGHTS.answer * margin(after, before.label);
+function frailty({ before, after }: Pick<Trial, 'before' | 'after'>): number {
+  return -sureness(before) - WEIGHTS.answer * margin(after, before.label);
+}
+
+function sureness(before: Prediction): number {
+  return WEIGHTS.sureness * Math.max(0, margin(before, before.label) - SURE);
 }
 
 /** How far the masks move a wrong answer toward the truth. The victim's honest mistakes are narrow, and move little. */

@@ -1,5 +1,5 @@
 import { sum } from 'd3-array';
-import { BATCH_CHARACTERS, batchesOf, maxBy } from '../core/batches';
+import { batchesOf, maxBy, SCAN_BATCH_CHARACTERS } from '../core/batches';
 import type { Evidence, Keeper } from '../core/detector';
 import { type Attempt, type Failure, isFailure, itemAt } from '../core/failure';
 import { type Prediction, predictionOf, probabilityOf } from '../core/models';
@@ -35,7 +35,7 @@ export async function inWindows<T extends object>(
     return parts.length > 0 ? parts : [whole];
   });
   while (pending.length > 0) {
-    const batches = [...batchesOf(pending, ({ query }) => query.text.length, 2 * BATCH_CHARACTERS)];
+    const batches = [...batchesOf(pending, ({ query }) => query.text.length, 1.25 * SCAN_BATCH_CHARACTERS)];
     pending = [];
     for (const batch of batches) {
       const results = await keep(

@@ -1,4 +1,4 @@
-import { BATCH_CHARACTERS, batchesOf } from '../core/batches';
+import { batchesOf, SCAN_BATCH_CHARACTERS } from '../core/batches';
 import type { Evidence } from '../core/detector';
 import { itemAt } from '../core/failure';
 import type { Checker } from '../scan/checker';
@@ -19,7 +19,7 @@ export async function* inBatches<Row extends Query, T>(
   { onProgress, inTurn = (step) => step() }: Pace,
 ): AsyncGenerator<readonly [Row, T]> {
   let done = 0;
-  for (const batch of batchesOf(rows, ({ text }) => text.length, BATCH_CHARACTERS)) {
+  for (const batch of batchesOf(rows, ({ text }) => text.length, SCAN_BATCH_CHARACTERS)) {
     const results = await inTurn(() => work(batch));
     yield* batch.map((row, index) => [row, itemAt(results, index)] as const);
     onProgress((done += batch.length), rows.length);

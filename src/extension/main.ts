@@ -11,6 +11,7 @@ import { Findings } from './findings';
 import { FindingsTree, OPEN_FINDING_COMMAND } from './findings-tree';
 import { HandOn } from './hand-on';
 import { Hosts } from './hosts';
+import { importResults } from './importer';
 import { Navigator } from './navigator';
 import { Notices, tell } from './notices';
 import { Panel } from './panel';
@@ -66,6 +67,7 @@ export function activate(context: ExtensionContext): void {
     'rtdGuard.previousFinding': () => navigator.step(-1),
     'rtdGuard.export': handOn.export.bind(handOn),
     'rtdGuard.report': handOn.report.bind(handOn),
+    'rtdGuard.import': (clicked?: Uri) => importResults(connection, consent, clicked),
     'rtdGuard.checkSelection': () => subjects.showSelection(),
     'rtdGuard.turnOn': () => consent.turnOn(window.activeTextEditor?.document),
     'rtdGuard.connectClassifier': () => connector.connect(),

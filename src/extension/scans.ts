@@ -30,6 +30,7 @@ interface Parts {
 export class Scans {
   private running: { readonly cancellation: CancellationTokenSource; readonly ended: Promise<unknown> } | undefined;
   private isPaused = false;
+  private hasOfferedFast = false;
   /** Redraws the progress of the running scan. */
   private redraw = (): void => undefined;
 
@@ -62,7 +63,7 @@ export class Scans {
     const sample = settings().get<number>('sample', 200);
     const result = await this.run({ paths: targets.map(({ fsPath }) => fsPath), sample });
     if (!isFailure(result) && result.forecast) {
-      void this.showForecast(asSentences(describeForecast(result.forecast)), targets);
+      void this.showForecast(asSentences(describeForecast(result.forecast)), result.fastOffer, targets);
     } else if (isFailure(result) || !result.isCancelled) void this.showFailure(describeOutcome(result));
     return isFailure(result) ? undefined : result;
   }
@@ -163,7 +164,8 @@ export class Scans {
         findings.showProgress(`${message}. ${found}`);
       };
       this.redraw();
-      const listener = server.on(toExtension.scanProgress, ({ counts, progress }) => {
+      const listener = server.on(toExtension.scanProgress, ({ counts, progress, fastOffer }) => {
+        if (fastOffer !== undefined && !this.hasOfferedFast) void this.offerFast(fastOffer);
         [pace, found] = [describeProgress(progress), `So far ${describeCounts(counts)}.`];
         fraction = progress.total ? progress.done / progress.total : fraction;
         this.redraw();
@@ -198,14 +200,34 @@ export class Scans {
     if (await tell('error', `RTD-Guard: ${outcome}`, 'Show Output')) this.parts.log.show();
   }
 
-  private async showForecast(lines: readonly string[], targets: Uri[]): Promise<void> {
+  private async showForecast(lines: readonly string[], fastOffer: string | undefined, targets: Uri[]): Promise<void> {
     this.parts.log.info(lines.join('\n'));
-    const options = { modal: true, detail: lines.join('\n\n') };
-    if (await window.showInformationMessage('The pilot has ended.', options, 'Scan All')) {
-      await this.scanResources(targets[0], targets);
-    }
+    const options = { modal: true, detail: [lines, fastOffer ?? []].flat().join('\n\n') };
+    const buttons = fastOffer === undefined ? ['Scan All'] : ['Scan All', SCAN_FAST];
+    this.hasOfferedFast ||= fastOffer !== undefined;
+    const answer = await window.showInformationMessage('The pilot has ended.', options, ...buttons);
+    if (answer === SCAN_FAST) await this.turnFastOn();
+    if (answer !== undefined) await this.scanResources(targets[0], targets);
+  }
+
+  private async offerFast(offer: string): Promise<void> {
+    this.hasOfferedFast = true;
+    const running = this.running;
+    if (!(await tell('info', `RTD-Guard: ${offer}`, SCAN_FAST))) return;
+    await this.turnFastOn();
+    if (this.running !== running) return;
+    await this.cancel();
+    await this.resume();
+  }
+
+  /** For the workspace, since the choice goes with its data. */
+  private async turnFastOn(): Promise<void> {
+    await settings().update('fast', true, workspace.workspaceFolders === undefined);
+    await this.parts.server.configure();
   }
 }
+
+const SCAN_FAST = 'Scan Fast';
 
 function targetsOf(clicked?: Uri, selected?: Uri[]): Uri[] | undefined {
   const target = clicked ?? activeFile();

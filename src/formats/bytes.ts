@@ -47,11 +47,7 @@ export async function unzipped(
 const UTF16_BY_MARK: Readonly<Record<string, string>> = { fffe: 'utf-16le', feff: 'utf-16be' };
 
 async function withStart(source: Bytes): Promise<[string, Bytes]> {
-  const chunks = new Lookahead(
-    (async function* () {
-      yield* source;
-    })(),
-  );
+  const chunks = Lookahead.of(source);
   const first = await chunks.peek((taken) => Buffer.concat(taken).length >= 4);
   return [Buffer.concat(first).toString('hex', 0, 4), chunks.rest()];
 }

@@ -28,6 +28,8 @@ interface Named {
 export interface ReadingContext {
   readonly file: string;
   readonly options: ReadingOptions & Pick<OptionLayer, 'trustLabels'>;
+  /** Whether it comes through a pipe, whose writer may be waiting for results. */
+  readonly isStream?: boolean;
   /** Whether passages get their rows' `cells`. */
   readonly wantsCells?: boolean;
   /** Hears what was guessed about the file. */

@@ -6,11 +6,44 @@ export class Lookahead<T extends object> {
   /** What the source threw during a look ahead. It is thrown again after the items that came before it. */
   private failure: { readonly error: unknown } | undefined;
 
+  /** Asked of the source, and not yet taken. */
+  private coming: Promise<IteratorResult<T, void>> | undefined;
+
   constructor(private readonly source: AsyncGenerator<T, void>) {}
+
+  static of<T extends object>(source: AsyncIterable<T> | Iterable<T>): Lookahead<T> {
+    return new Lookahead(
+      (async function* () {
+        yield* source;
+      })(),
+    );
+  }
+
+  /** Whether `stallsFor` has asked for an item that nobody has taken yet. */
+  get isStalled(): boolean {
+    return this.coming !== undefined;
+  }
 
   async next(): Promise<T | undefined> {
     if (this.failure && this.returned.length === 0) throw this.failure.error;
-    return this.returned.pop() ?? (await this.source.next()).value ?? undefined;
+    if (this.returned.length > 0) return this.returned.pop();
+    const coming = this.coming ?? this.source.next();
+    this.coming = undefined;
+    return (await coming).value ?? undefined;
+  }
+
+  /** Whether the source keeps the next item waiting for this long, as a pipe may. */
+  async stallsFor(milliseconds: number): Promise<boolean> {
+    if (this.returned.length > 0 || this.failure) return false;
+    const coming = (this.coming ??= this.source.next());
+    return new Promise((resolve) => {
+      const timer = setTimeout(resolve, milliseconds, true);
+      const settle = (): void => {
+        clearTimeout(timer);
+        resolve(false);
+      };
+      coming.then(settle, settle);
+    });
   }
 
   rewind(items: readonly T[]): void {
@@ -18,10 +51,10 @@ export class Lookahead<T extends object> {
   }
 
   /** The coming items, which stay in the stream. */
-  async peek(isEnough: (items: readonly T[]) => boolean): Promise<T[]> {
+  async peek(isEnough: (items: readonly T[]) => boolean | Promise<boolean>): Promise<T[]> {
     const items: T[] = [];
     try {
-      for (let item; !isEnough(items) && (item = await this.next());) items.push(item);
+      for (let item; !(await isEnough(items)) && (item = await this.next());) items.push(item);
     } catch (error) {
       if (items.length === 0) throw error;
       this.failure = { error };
@@ -40,15 +73,16 @@ export class Lookahead<T extends object> {
   /** Closes the source when it ends, or is left. */
   async *rest(): AsyncGenerator<T, void> {
     try {
-      for (let item; (item = this.returned.pop());) yield item;
-      if (this.failure) throw this.failure.error;
-      yield* this.source;
+      for (let item; (item = await this.next());) yield item;
     } finally {
       await this.close();
     }
   }
 
   async close(): Promise<void> {
-    await this.source.return();
+    const closed = this.source.return();
+    // It waits behind an item that may never come.
+    if (this.coming) closed.catch(() => undefined);
+    else await closed;
   }
 }

@@ -46,7 +46,7 @@ export async function* entriesOfRows(
   const passedOver: { table: string | undefined; problem: Problem }[] = [];
   let row = 0;
   try {
-    for (let first; (first = await firstRowsOfTable(rows)).length > 0;) {
+    for (let first; (first = await firstRowsOfTable(rows, context)).length > 0;) {
       const table = first[0]?.table;
       const sample = group(
         first.flatMap(({ values }) => (isFailure(values) ? [] : values)),
@@ -55,7 +55,7 @@ export async function* entriesOfRows(
       const fields = chooseFields(sample, context, table);
       context.onFields?.(fields, sample);
       const reader = new RowReader(fields, context.options, isAttackLog(sample.keys()));
-      const isWhole = hasColumns || first.length < SAMPLE_ROWS;
+      const isWhole = hasColumns || (first.length < SAMPLE_ROWS && !rows.isStalled);
       const problem = sample.size > 0 ? faultOfFields(reader, sample, isWhole) : undefined;
       if (problem && table === undefined) throw problem;
       if (problem) passedOver.push({ table, problem });
@@ -91,8 +91,16 @@ function withCells(entries: Iterable<Entry>, values: readonly Value[]): Entry[] 
   });
 }
 
-async function firstRowsOfTable(rows: Lookahead<Row>): Promise<Row[]> {
-  const first = await rows.peek((taken) => taken.length === SAMPLE_ROWS || taken.at(-1)?.table !== taken[0]?.table);
+/** How long a pipe may pause before its fields are guessed from the rows so far. */
+const PATIENCE_MS = 1000;
+
+async function firstRowsOfTable(rows: Lookahead<Row>, { isStream }: ReadingContext): Promise<Row[]> {
+  const first = await rows.peek(
+    async (taken) =>
+      taken.length === SAMPLE_ROWS ||
+      taken.at(-1)?.table !== taken[0]?.table ||
+      (isStream === true && taken.some(({ values }) => !isFailure(values)) && (await rows.stallsFor(PATIENCE_MS))),
+  );
   return first.filter(({ table }) => table === first[0]?.table);
 }
 

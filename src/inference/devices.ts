@@ -54,11 +54,19 @@ export function thisMachine(): Machine {
 /** A GPU is used only once it has given the CPU's answers. One that was asked for is never swapped for the CPU. */
 export async function place(
   models: readonly (readonly [Role, LocatedModel])[],
-  { device, precision, threads }: Options,
+  { device, precision: asked, fast, threads }: Options,
   inference: Pick<InferenceProcess, 'call'>,
   machine: Machine,
   signal: AbortSignal,
 ): Promise<Placement> {
+  const cpu = { device: 'cpu', precision: asked ?? (fast ? 'int8' : 'float32'), threads } as const;
+  const precision = asked ?? 'float32';
+  if (device === 'cpu') return { ...cpu, reason: 'as asked' };
+  if (precision === 'int8') {
+    if (device === 'auto') return { ...cpu, reason: 'int8 runs only there' };
+    throw new Problem(`The precision int8 runs only on a CPU. For ${device}, set it to float16 or float32.`);
+  }
+
   const tryOut = async (gpu: Gpu, mustBeFaster: boolean): Promise<Runtime> => {
     const runtime = { device: gpu, precision, threads };
     const speedUp = await inference.call(signal, 'raceDevice', runtime);
@@ -81,7 +89,6 @@ export async function place(
       .replace(/[. ]+$/, '');
   };
 
-  if (device === 'cpu') return { device, precision, threads, reason: 'as asked' };
   if (device !== 'auto') {
     if (!PLATFORMS[device].includes(machine.platform)) {
       throw new Problem(
@@ -106,5 +113,5 @@ export async function place(
     }
   }
   // On a CPU, half precision is only slower.
-  return { device: 'cpu', precision: 'float32', threads, reason: faults.join('; ') || 'no GPU was found' };
+  return { ...cpu, ...(asked && { precision: 'float32' }), reason: faults.join('; ') || 'no GPU was found' };
 }

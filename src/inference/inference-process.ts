@@ -21,10 +21,13 @@ export class InferenceProcess {
   private child: ChildProcess | undefined;
   private readonly pending = new Map<number, Pending>();
   private nextId = 0;
+  private idleTimer: NodeJS.Timeout | undefined;
 
+  /** @param idleSeconds after which the process is stopped, to give its memory back. */
   constructor(
     private readonly script: string,
     private readonly observer: Observer,
+    private readonly idleSeconds?: number,
   ) {}
 
   /** A run cannot be interrupted, so a signal takes effect between calls. */
@@ -34,6 +37,7 @@ export class InferenceProcess {
     ...args: Parameters<Operations[K]>
   ): Promise<Awaited<ReturnType<Operations[K]>>> {
     signal.throwIfAborted();
+    clearTimeout(this.idleTimer);
     const request = { id: this.nextId++, operation, args };
     const reply = await new Promise<Reply>((settle) => {
       this.pending.set(request.id, { request, settle, deaths: 0 });
@@ -93,5 +97,8 @@ export class InferenceProcess {
   private finish(reply: Reply): void {
     this.pending.get(reply.id)?.settle(reply);
     this.pending.delete(reply.id);
+    if (this.pending.size > 0 || this.idleSeconds === undefined) return;
+    clearTimeout(this.idleTimer);
+    this.idleTimer = setTimeout(() => this.stop(), 1000 * this.idleSeconds).unref();
   }
 }

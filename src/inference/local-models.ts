@@ -8,7 +8,7 @@ import type { HeadParameters } from './fitted-head';
 import type { InferenceProcess } from './inference-process';
 import type { LocatedModel } from './model-files';
 import type { ModelLibrary } from './model-library';
-import type { ModelSpec, PieceValues, Role, TrainingBatch, VictimFacts } from './operations';
+import type { ModelSpec, Operations, PieceValues, Role, TrainingBatch, VictimFacts } from './operations';
 import { StandIn } from './stand-in';
 
 /** A frozen encoder, and the arithmetic of training a head on it. */
@@ -30,7 +30,15 @@ export interface Embedder extends Model {
 /** Stored stand-ins hold its signature, so it must never change. */
 const SIGNED_SENTENCE = 'The ferry leaves at noon.';
 
+type TextwiseOperation = 'score' | 'fill' | 'predict' | 'features' | 'saliencies' | 'surprise' | 'embed';
 type Answering = VictimFacts & Pick<Victim, 'isStandIn' | 'internals' | 'predict'>;
+
+/** May hand a model its texts a few at a time, so that more urgent work gets in between. */
+export type InSlices = <T, R>(
+  items: readonly T[],
+  signal: AbortSignal,
+  run: (slice: readonly T[]) => Promise<R[]>,
+) => Promise<R[]>;
 
 /** Chooses where models run. */
 export class Placer {
@@ -40,6 +48,7 @@ export class Placer {
   constructor(
     private readonly library: ModelLibrary,
     private readonly inference: InferenceProcess,
+    private readonly inSlices: InSlices = (items, _signal, run) => run(items),
   ) {}
 
   /** @param models must all give the CPU's answers on a device, or it is not used. */
@@ -52,10 +61,10 @@ export class Placer {
       const model = models[role];
       return model ? [[model.standIn === undefined ? role : 'embedder', model] as const] : [];
     });
-    const key = JSON.stringify([trials, options.device, options.precision, options.threads]);
+    const key = JSON.stringify([trials, options.device, options.precision, options.fast, options.threads]);
     const placement = this.placements.get(key) ?? (await place(trials, options, this.inference, thisMachine(), signal));
     this.placements.set(key, placement);
-    return new LocalModels(placement, this.library, this.inference, signal);
+    return new LocalModels(placement, this.library, this.inference, this.inSlices, signal);
   }
 }
 
@@ -65,6 +74,7 @@ export class LocalModels {
     readonly placement: Placement,
     private readonly library: ModelLibrary,
     private readonly inference: InferenceProcess,
+    private readonly inSlices: InSlices,
     private readonly opening: AbortSignal,
   ) {}
 
@@ -88,8 +98,7 @@ export class LocalModels {
   async embedder(located: LocatedModel): Promise<Embedder> {
     const model = this.specOf(located);
     const facts = await this.inference.call(this.opening, 'loadEmbedder', model);
-    const embed: Embedder['embed'] = (queries, signal) =>
-      this.inference.call(signal, 'embed', model, queries.map(sidesOf));
+    const embed: Embedder['embed'] = (queries, signal) => this.each(signal, 'embed', model, queries.map(sidesOf));
     const plain = itemAt(await embed([{ text: SIGNED_SENTENCE }], this.opening), 0);
     if (isFailure(plain)) throw new Problem(`The encoder ${model.name} fails on a plain sentence: ${plain.reason}.`);
     const signature = Array.from(plain.subarray(0, 8), (value) => Number(value.toFixed(5)));
@@ -101,7 +110,7 @@ export class LocalModels {
     const model = this.specOf(located);
     await this.inference.call(this.opening, 'loadDiscriminator', model);
     const { name, languages } = model;
-    return { name, languages, score: (texts, signal) => this.inference.call(signal, 'score', model, texts) };
+    return { name, languages, score: (texts, signal) => this.each(signal, 'score', model, texts) };
   }
 
   /** `auto` is the discriminator itself if that is a masked LM, and otherwise the generator that goes with it. */
@@ -114,7 +123,7 @@ export class LocalModels {
       throw new Problem(`The filler ${located.name} is not a masked language model.`);
     }
     const model = this.specOf(located);
-    return { name: model.name, fill: (texts, signal) => this.inference.call(signal, 'fill', model, texts) };
+    return { name: model.name, fill: (texts, signal) => this.each(signal, 'fill', model, texts) };
   }
 
   async suggester(reference: string): Promise<Suggester> {
@@ -130,7 +139,7 @@ export class LocalModels {
   async languageModel(located: LocatedModel): Promise<LanguageModel> {
     const model = this.specOf(located);
     await this.inference.call(this.opening, 'surprise', model, []); // So that a wrong model shows before any work.
-    return { name: model.name, surprise: (texts, signal) => this.inference.call(signal, 'surprise', model, texts) };
+    return { name: model.name, surprise: (texts, signal) => this.each(signal, 'surprise', model, texts) };
   }
 
   encoder(located: LocatedModel): Encoder {
@@ -147,16 +156,15 @@ export class LocalModels {
     const model = this.specOf(located);
     const { hasInternals, ...facts } = await this.inference.call(this.opening, 'loadVictim', model);
     const internals: Internals = {
-      features: (queries, signal, tuned) =>
-        this.inference.call(signal, 'features', { ...model, tuned }, queries.map(sidesOf)),
-      saliencies: (queries, signal) => this.inference.call(signal, 'saliencies', model, queries),
+      features: (queries, signal, tuned) => this.each(signal, 'features', { ...model, tuned }, queries.map(sidesOf)),
+      saliencies: (queries, signal) => this.each(signal, 'saliencies', model, queries),
       certaintyGradients: (queries, signal, tuned) =>
         this.inference.call(signal, 'certaintyGradients', { ...model, tuned }, queries),
     };
     return {
       ...facts,
       internals: hasInternals ? internals : undefined,
-      predict: (queries, signal) => this.inference.call(signal, 'predict', model, queries.map(sidesOf)),
+      predict: (queries, signal) => this.each(signal, 'predict', model, queries.map(sidesOf)),
     };
   }
 
@@ -178,6 +186,17 @@ export class LocalModels {
 
   private async isMaskedLm(located: LocatedModel): Promise<boolean> {
     return (await this.inference.call(this.opening, 'loadDiscriminator', this.specOf(located))).isMaskedLm;
+  }
+
+  /** Calls an operation that has a result for each text. */
+  private each<K extends TextwiseOperation>(
+    signal: AbortSignal,
+    operation: K,
+    ...[model, texts]: Parameters<Operations[K]>
+  ): ReturnType<Operations[K]> {
+    const run = (slice: readonly unknown[]): Promise<unknown[]> =>
+      this.inference.call(signal, operation, ...([model, slice] as Parameters<Operations[K]>));
+    return this.inSlices<unknown, unknown>(texts, signal, run) as ReturnType<Operations[K]>;
   }
 
   private specOf(model: LocatedModel): ModelSpec {

@@ -12,11 +12,12 @@ export interface ModelSpec extends LocatedModel, Runtime {}
 
 export interface Runtime {
   readonly device: Device;
-  readonly precision: Options['precision'];
+  readonly precision: Precision;
   readonly threads: number | undefined;
 }
 
 export type Device = Exclude<Options['device'], 'auto'>;
+export type Precision = NonNullable<Options['precision']>;
 export type Role = 'victim' | 'discriminator' | 'encoder' | 'embedder' | 'languageModel';
 
 export interface Operations {

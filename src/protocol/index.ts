@@ -148,6 +148,7 @@ export interface UncheckedItem {
 export interface ScanProgress {
   readonly counts: Counts;
   readonly progress: Progress;
+  readonly fastOffer: string | undefined;
 }
 
 export interface ScanResult {
@@ -159,6 +160,7 @@ export interface ScanResult {
   readonly isCancelled: boolean;
   readonly failure: string | undefined;
   readonly forecast: Forecast | undefined;
+  readonly fastOffer: string | undefined;
 }
 
 export type FieldChoice = Pick<ReadingOptions, 'pairField' | 'idField' | 'labelField'> & { readonly field: string[] };
@@ -213,6 +215,13 @@ export interface ReportRequest extends HandOnRequest {
   readonly withText: boolean;
 }
 
+export interface ImportRequest {
+  /** Files, or the folders that the Spark job wrote. */
+  readonly reports: readonly string[];
+  readonly dataset: string;
+  readonly matchingOnly?: boolean;
+}
+
 /** The configuration file that now holds a choice. */
 export interface Saved {
   readonly path: string;
@@ -239,6 +248,7 @@ export const toServer = {
   allowWord: new RequestType<{ uri: string | undefined; word: string }, Attempt<Saved>, void>('rtdGuard/allowWord'),
   export: new RequestType<ExportRequest, Attempt<Outcomes>, void>('rtdGuard/export'),
   report: new RequestType<ReportRequest, Attempt<Outcomes>, void>('rtdGuard/report'),
+  import: new RequestType<ImportRequest, Attempt<Outcomes>, void>('rtdGuard/import'),
   calibrate: new RequestType<CalibrationRequest, Attempt<Outcomes>, void>('rtdGuard/calibrate'),
   fitStandIn: new RequestType<StandInRequest, Attempt<Outcomes>, void>('rtdGuard/fitStandIn'),
   previewFields: new RequestType<{ uri: string }, Attempt<FieldPreview>, void>('rtdGuard/previewFields'),

@@ -18,6 +18,7 @@ const COLUMNS = [
   'note',
   'reason',
   'text',
+  'shortcut',
 ] as const satisfies (keyof PassageRecord)[];
 
 export const csvReport: ReportKind = ({ withText }) => ({

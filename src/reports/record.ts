@@ -1,4 +1,5 @@
 /** A finding as programs get it. They rely on these fields: add to them, and rename none. docs/cli.md describes each. */
+import type { Shortcut } from '../core/detector';
 import { type Checked, type Finding, isLabelDoubt, kindOf, type Rule } from '../core/finding';
 import { type Prediction, sigmoid } from '../core/models';
 import type { Origin } from '../core/passage';
@@ -13,11 +14,16 @@ export interface PassageRecord extends Origin, Review, Partial<Rule> {
   readonly labelDisagrees?: true;
   readonly reason?: string;
   readonly score?: number;
+  readonly unlabelledScore?: number;
+  readonly shortcut?: Shortcut;
+  readonly remark?: string;
   readonly text?: string;
   readonly pair?: string;
+  readonly pairIsFirst?: true;
   readonly maskedText?: string;
   readonly before?: Prediction;
   readonly after?: Prediction;
+  readonly overall?: Prediction;
   readonly tokens?: readonly (Located & { readonly replaced?: number })[];
   readonly characters?: readonly Located[];
   readonly windows?: number;
@@ -61,13 +67,18 @@ function detailsOf(finding: Checked, shown: (text: string | undefined) => string
     reason: status === 'flagged' || isLabelDoubt(finding) ? shown(reasonFor(text, finding)) : undefined,
     detector,
     score,
+    unlabelledScore: score === evidence.score ? undefined : evidence.score,
+    shortcut: evidence.shortcut,
+    remark: shown(evidence.remark),
     threshold,
     calibration,
     text: shown(text),
     pair: shown(finding.pair?.text),
+    pairIsFirst: finding.pair?.isFirst ? true : undefined,
     maskedText: shown(evidence.masking?.maskedText ?? evidence.alteration?.text),
     before: evidence.before,
     after: (evidence.masking ?? evidence.alteration)?.after,
+    overall: evidence.overall,
     tokens: masked ?? evidence.alteration?.words.map(located) ?? [],
     characters: characters.length > 0 ? characters : undefined,
     ...(evidence.windowCount > 1 && { windows: evidence.windowCount, window: inCodePoints(evidence.window) }),

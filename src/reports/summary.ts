@@ -1,5 +1,6 @@
 import { sum } from 'd3-array';
 import { type Counts, totalOf } from '../core/finding';
+import { count } from '../core/phrases';
 import type { Forecast } from '../core/progress';
 import type { VerdictCounts } from '../core/review';
 import type { Models } from '../scan/checker';
@@ -8,6 +9,8 @@ import type { Scan } from '../scan/scan';
 export interface Summary extends Counts {
   readonly passages: number;
   readonly labelDisagrees: number;
+  /** Absent unless the detector took shortcuts. */
+  readonly clearedEarly: number | undefined;
   readonly cached: number;
   readonly victimQueries: number;
   readonly skipped: number;
@@ -16,6 +19,8 @@ export interface Summary extends Counts {
   readonly verdicts: (VerdictCounts & { readonly lapsed: number }) | undefined;
   /** Null if no text reached a model. Files under different configurations can add more names, after commas. */
   readonly detector: string | null;
+  /** What else decided the scores. */
+  readonly settings: string | null;
   readonly calibration: string | null;
   readonly victim: string | null;
   /** That the victim is not the user's classifier, but was fitted on a dataset's labels. */
@@ -46,11 +51,13 @@ export function summaryOf(
     passages: totalOf(counts),
     ...counts,
     labelDisagrees: labelDoubts,
+    clearedEarly: [...checkers].some(({ detector }) => detector.clearsEarly) ? tally.clearedEarly : undefined,
     cached,
     verdicts: sum(Object.values(verdicts)) > 0 ? verdicts : undefined,
     victimQueries,
     skipped: discovery.skipped.length,
     detector: joined([...rules.values()].map(({ detector }) => detector)),
+    settings: joined([...checkers].map(({ settings }) => settings)),
     calibration: joined([...rules.values()].map(({ calibration }) => calibration)),
     victim: names(({ victim }) => victim?.name),
     standIn: [...checkers].some(({ models }) => models.victim?.isStandIn) || undefined,
@@ -67,4 +74,8 @@ export function summaryOf(
 
 export function describeVictim({ victim, standIn }: Summary): string {
   return `${victim ?? 'none was needed'}${standIn ? ", fitted on a dataset's labels, and not your classifier" : ''}`;
+}
+
+export function describeShortcuts({ clearedEarly }: Summary): string | undefined {
+  return clearedEarly === undefined ? undefined : `${count(clearedEarly)} of the clear passages were cleared early`;
 }

@@ -10,17 +10,18 @@ import { replacedProbability, suspectWords } from '../core/words';
 import { inert } from '../core/inert';
 import { recordOf } from './record';
 import type { ReportKind } from './report';
-import { describeVictim } from './summary';
+import { describeShortcuts, describeVictim } from './summary';
 
 const EXCERPT_LENGTH = 240;
 
 export const textReport: ReportKind = ({ withText }) => ({
   finding(finding) {
-    const { status, id, verdict, note, reason = '' } = recordOf(finding, withText);
+    const { status, id, verdict, note, shortcut, reason = '' } = recordOf(finding, withText);
     const judged = verdict ? `, judged ${verdict}` : '';
     if (finding.status === 'unchecked') return lines(`${whereIs(finding)}: unchecked: ${reason}${judged}`);
     const outcome = isLabelDoubt(finding) ? 'possible label error' : status;
-    const heading = `${whereIs(finding)}: ${outcome}: ${describeScore(finding)}${id === undefined ? '' : `, id ${id}`}${judged}`;
+    const early = shortcut ? `, stopped early (${shortcut})` : '';
+    const heading = `${whereIs(finding)}: ${outcome}: ${describeScore(finding)}${id === undefined ? '' : `, id ${id}`}${early}${judged}`;
     if (outcome === 'clear' || verdict === 'fine' || !withText) return lines(heading);
     return lines(heading, ...detailsOf(finding), ...(note === undefined ? [] : [`  note     ${note}`]), '');
   },
@@ -30,6 +31,7 @@ export const textReport: ReportKind = ({ withText }) => ({
         'labels',
         summary.labelDisagrees > 0 && `${plural(summary.labelDisagrees, 'possible label error')} among the clear`,
       ],
+      ['fast', describeShortcuts(summary)],
       ['verdicts', summary.verdicts && describeVerdicts(summary.verdicts)],
       ...Array.from(
         rules.values(),

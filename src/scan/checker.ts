@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { BATCH_CHARACTERS } from '../core/batches';
 import type { Detector, Evidence, Keeper } from '../core/detector';
 import { andThen, type Attempt, itemAt } from '../core/failure';
@@ -41,7 +42,20 @@ export class Checker {
     this.withAllowed = allowing(allowWords);
     const { victim, discriminator, languages, placement } = models;
     const parts = [victim?.name, discriminator?.name, languages, placement?.device, placement?.precision];
-    this.identity = JSON.stringify([detector.name, detector.settings, ...parts]);
+    this.identity = JSON.stringify([
+      detector.name,
+      detector.settings,
+      ...parts,
+      ...(detector.clearsEarly ? ['early'] : []),
+    ]);
+  }
+
+  /** What decides the evidence besides the models, in words that quote none of the user's. */
+  get settings(): string {
+    const words = [...new Set(this.allowWords.map((word) => word.toLowerCase()))].sort();
+    const digest = createHash('sha256').update(words.join('\n')).digest('hex').slice(0, 8);
+    const allowed = words.length > 0 && `allowed words ${digest}`;
+    return [this.detector.settings, allowed, this.detector.clearsEarly && 'fast'].filter(Boolean).join(', ');
   }
 
   /** By `keyOf`. It asks no model. */
@@ -65,6 +79,20 @@ export class Checker {
         (readable) => this.detector.examine(readable, signal, keep),
       ),
     );
+  }
+
+  /** Takes in evidence that was computed elsewhere. What was computed here stays, as it is fuller. */
+  adopt(imported: readonly (readonly [Query, Evidence])[]): void {
+    const byKey = new Map(imported.map(([query, evidence]) => [keyOf(this.withAllowed(query)), evidence]));
+    for (const [key, known] of this.cache.recall(this.identity, [...byKey.keys()])) {
+      if (!known.isImported) byKey.delete(key);
+    }
+    this.cache.store(this.identity, byKey);
+  }
+
+  /** Past the cache. */
+  examineAfresh(queries: readonly Query[], signal: AbortSignal): Promise<Attempt<Evidence>[]> {
+    return this.detector.examine(queries.map(this.withAllowed), signal);
   }
 
   private readonly keepWindows: Keeper = async (windows, compute) =>

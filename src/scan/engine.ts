@@ -4,12 +4,12 @@ import { isRemote, urlOf } from '../core/hosts';
 import type { Suggester, Victim } from '../core/models';
 import type { Observer } from '../core/observer';
 import { DEFAULT_VICTIM, type Options, READING_OPTIONS } from '../core/options';
-import { DETECTORS, modelsNeededBy, type Supplies } from '../detectors/index';
+import { DETECTORS, mayClearEarly, modelsNeededBy, type Supplies } from '../detectors/index';
 import { languageCheck } from '../detectors/language';
 import { Hub } from '../inference/hub/hub';
 import { hubSettings } from '../inference/hub/settings';
 import { InferenceProcess } from '../inference/inference-process';
-import { type Embedder, type LocalModels, Placer } from '../inference/local-models';
+import { type Embedder, type InSlices, type LocalModels, Placer } from '../inference/local-models';
 import type { LocatedModel } from '../inference/model-files';
 import { ModelLibrary } from '../inference/model-library';
 import type { Role } from '../inference/operations';
@@ -29,6 +29,9 @@ export interface EngineParts {
   readonly observer: Observer;
   readonly env: NodeJS.ProcessEnv;
   readonly gate: Gate;
+  /** For an engine that shares its machine with a person. */
+  readonly inSlices?: InSlices;
+  readonly idleSeconds?: number;
 }
 
 /** Stands before the first request to any victim's host. */
@@ -50,8 +53,8 @@ export class Engine {
   constructor(private readonly parts: EngineParts) {
     const { installation, observer } = parts;
     this.library = new ModelLibrary(new Hub(hubSettings(parts.env), observer), observer, join(installation, 'builtin'));
-    this.inference = new InferenceProcess(join(installation, 'inference.js'), observer);
-    this.placer = new Placer(this.library, this.inference);
+    this.inference = new InferenceProcess(join(installation, 'inference.js'), observer, parts.idleSeconds);
+    this.placer = new Placer(this.library, this.inference, parts.inSlices);
     this.fingerprints = {
       recall: (endpoint) => parts.cache.recall<Fingerprint>('fingerprint', [endpoint]).get(endpoint),
       store: (endpoint, fingerprint) => parts.cache.store('fingerprint', new Map([[endpoint, fingerprint]])),
@@ -94,9 +97,10 @@ export class Engine {
     return (this.wordNet ??= WordNet.read(join(this.parts.installation, 'wordnet.json')));
   }
 
-  /** The victim alone. */
+  /** The victim alone, with its true answers and not those of int8. */
   async victimFor(options: Options, signal: AbortSignal): Promise<Victim> {
-    return declared((await this.checkerFor({ ...options, detector: 'confidence' }, signal)).models.victim);
+    const exact = { fast: undefined, precision: options.precision === 'int8' ? undefined : options.precision };
+    return declared((await this.checkerFor({ ...options, ...exact, detector: 'confidence' }, signal)).models.victim);
   }
 
   /** The `filler`, or else the discriminator's own encoder if that is a masked LM. It never downloads one. */
@@ -209,7 +213,7 @@ const NOT_THE_CHECKERS = new Set<string>([
 
 function checkerKey(options: Options): string {
   return JSON.stringify(
-    Object.entries(options)
+    Object.entries({ ...options, clearsEarly: mayClearEarly(options) })
       .filter(([key]) => !NOT_THE_CHECKERS.has(key))
       .sort(([a], [b]) => a.localeCompare(b)),
   );

@@ -33,7 +33,7 @@ export function read(
   options: ReadingContext['options'],
   listeners: Listeners = {},
 ): AsyncIterable<Entry> {
-  const context = { file, options, onGuess: () => undefined, ...listeners };
+  const context = { file, options, isStream: stream !== undefined, onGuess: () => undefined, ...listeners };
   if ('read' in format) return format.read(linesOfBytes(stream?.() ?? bytesIn(file), context), context);
   if (stream) throw new Problem(`the ${format.name} format cannot be read from a pipe. Name a file`);
   return format.readFile(context);

@@ -35,6 +35,7 @@ export class Judge {
       settings: detector.settings,
       discriminator: discriminator?.name ?? null,
       trustLabels: options.trustLabels ?? false,
+      fast: detector.clearsEarly ? true : undefined,
       ...recordOf(victim),
     };
     const { calibration } = options;

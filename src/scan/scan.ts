@@ -15,6 +15,7 @@ import { Batching } from './batching';
 import type { Checker } from './checker';
 import type { Discovery } from './discovery';
 import type { Engine } from './engine';
+import { fastOffer } from './fast-offer';
 import { type Listeners, telling } from './input';
 import { Meter } from './meter';
 import { Tally } from './tally';
@@ -86,6 +87,17 @@ export class Scan {
     return this.sample && isWhole ? this.tally.forecastFrom(this.sample) : undefined;
   }
 
+  /** Of the rest of a scan, or of the whole that a pilot predicts. */
+  get fastOffer(): string | undefined {
+    if (this.sample) {
+      const seconds = this.forecast?.seconds ?? 0;
+      return fastOffer(this.checkers, { whole: seconds, left: seconds });
+    }
+    const { done, total = 0, secondsLeft: left = 0 } = this.progress;
+    const isSettled = this.tally.computed.seconds > SETTLING_SECONDS && done < total;
+    return isSettled ? fastOffer(this.checkers, { whole: (left * total) / (total - done), left }) : undefined;
+  }
+
   get remainder(): Remainder[] {
     return Array.from(this.unfinished, ([job, done]) => {
       const total = this.workload?.loads.get(job)?.passages;
@@ -114,7 +126,7 @@ export class Scan {
     const stamp = stampOf(file);
     const reviews = stream ? undefined : this.parts.verdicts?.reviewsIn(file);
     let change: Unreadable | undefined;
-    for await (const batch of this.batching.of(workload.entriesOf(job))) {
+    for await (const batch of this.batching.of(workload.entriesOf(job), stream !== undefined)) {
       if (this.parts.whilePaused) await this.meter.excluding(this.parts.whilePaused());
       signal.throwIfAborted();
       const findings = await this.check(batch, job.options, signal);
@@ -193,5 +205,8 @@ function reviewed(finding: Finding, reviews: Reviews): Finding {
   const review = passage && reviews.of(anchorOf(passage));
   return review ? { ...finding, review } : finding;
 }
+
+/** Before this much work, the rate is not to be trusted. */
+const SETTLING_SECONDS = 10;
 
 const CHANGED = 'the file changed during the scan, so rows may be missing or misplaced. Scan it again';

@@ -14,6 +14,7 @@ export class Tally {
   cached = 0;
   /** Clear rows that contradict their trusted labels. */
   labelDoubts = 0;
+  clearedEarly = 0;
   readonly verdicts = noVerdicts();
   /** The same, of the flagged alone. */
   readonly flaggedVerdicts = noVerdicts();
@@ -30,6 +31,7 @@ export class Tally {
       if (verdict && finding.status === 'flagged') this.flaggedVerdicts[verdict]++;
       if (finding.status === 'unchecked') continue;
       this.queries += finding.evidence.queries;
+      if (finding.status === 'clear' && finding.evidence.shortcut) this.clearedEarly++;
       if (isLabelDoubt(finding)) this.labelDoubts++;
       if (kindOf(finding) === 'substitution' && verdict === undefined) this.substitutions++;
     }

@@ -1,24 +1,69 @@
+import { EventEmitter, once } from 'node:events';
 import { setImmediate as nextTick } from 'node:timers/promises';
 import PQueue from 'p-queue';
+import { batchesOf } from '../core/batches';
+import type { InSlices } from '../inference/local-models';
 
 /** Who gets the models first. A scan from disk can take hours, so it yields to all that a person is looking at. */
 const PRIORITY = { command: 3, visible: 2, open: 1, workspace: 0 } as const;
 
 export type Priority = keyof typeof PRIORITY;
 
-/** The models serve one batch at a time, the most urgent first. */
+/** A model's run cannot be interrupted. One of this length ends while the editor still waits for the next keystroke. */
+const SLICE_SECONDS = 0.25;
+
+/**
+ * The models serve one batch at a time, the most urgent first. Nobody waits for a batch of the workspace to end: it
+ * runs in slices, and stands still between two for as long as there is other work.
+ */
 export class Turns {
-  private readonly queue = new PQueue({ concurrency: 1 });
+  private readonly urgent = new PQueue({ concurrency: 1 });
+  private readonly background = new PQueue({ concurrency: 1 });
+  private readonly yielding = new WeakSet<AbortSignal>();
+  private readonly events = new EventEmitter();
+  private claims = 0;
+  private sliceCharacters = 500;
 
   take<T>(priority: Priority, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
-    return new Promise((resolve, reject) => {
+    const isUrgent = priority !== 'workspace';
+    if (!isUrgent) this.yielding.add(signal);
+    const result = new Promise<T>((resolve, reject) => {
       const turn = async (): Promise<void> => {
+        if (!isUrgent) await this.untilFree(signal);
         signal.throwIfAborted();
         resolve(await work());
         // The caller may have a next batch, which must be in line before a less urgent one is let in.
         await nextTick();
       };
-      this.queue.add(turn, { priority: PRIORITY[priority] }).catch(reject);
+      (isUrgent ? this.urgent : this.background).add(turn, { priority: PRIORITY[priority] }).catch(reject);
     });
+    return isUrgent ? this.claim(result) : result;
+  }
+
+  /** Keeps the workspace's work off the models until this has settled, and its caller could ask for a turn. */
+  claim<T>(wait: Promise<T>): Promise<T> {
+    this.claims++;
+    const release = (): void => void setImmediate(() => --this.claims === 0 && this.events.emit('free'));
+    wait.then(release, release);
+    return wait;
+  }
+
+  readonly inSlices: InSlices = async (items, signal, run) => {
+    if (!this.yielding.has(signal)) return run(items);
+    const sizeOf = (item: unknown): number => JSON.stringify(item).length;
+    const results: Awaited<ReturnType<typeof run>> = [];
+    while (results.length < items.length) {
+      await this.untilFree(signal);
+      const [slice = []] = batchesOf(items.slice(results.length), sizeOf, this.sliceCharacters);
+      const began = performance.now();
+      results.push(...(await run(slice)));
+      const fitting = (sizeOf(slice) * SLICE_SECONDS * 1000) / (performance.now() - began);
+      this.sliceCharacters = Math.min(2 * this.sliceCharacters, (this.sliceCharacters + fitting) / 2);
+    }
+    return results;
+  };
+
+  private async untilFree(signal: AbortSignal): Promise<void> {
+    while (this.claims > 0) await once(this.events, 'free', { signal });
   }
 }

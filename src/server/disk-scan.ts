@@ -41,7 +41,7 @@ export class DiskScans {
     const recorder = sample === undefined ? new Recorder(this.results) : undefined;
     const flush = (): Promise<void> => {
       recorder?.flush();
-      return this.report({ counts: scan.tally.counts, progress: scan.progress });
+      return this.report({ counts: scan.tally.counts, progress: scan.progress, fastOffer: scan.fastOffer });
     };
     const scan = new Scan(discovery, {
       engine,
@@ -79,6 +79,7 @@ export class DiskScans {
       isCancelled: signal.aborted,
       failure: scan.failure,
       forecast: scan.forecast,
+      fastOffer: scan.fastOffer,
     };
   }
 }

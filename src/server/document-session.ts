@@ -62,15 +62,17 @@ export class DocumentSession {
   }
 
   private async checkAfter(delayMs: number, signal: AbortSignal): Promise<void> {
-    const { engine, workspace } = this.services;
+    const { engine, workspace, turns } = this.services;
     const { uri } = this.document;
     let entries: Entry[] = [];
     let judge: Judge | undefined;
     try {
-      await sleep(delayMs, undefined, { signal });
-      const options = workspace.optionsFor(uri);
-      entries = await readDocument(this.document, this.services, { signal });
+      // Claimed from the keystroke on, the models are free by the time that the wait ends.
+      entries = await turns.claim(
+        sleep(delayMs, undefined, { signal }).then(() => readDocument(this.document, this.services, { signal })),
+      );
       signal.throwIfAborted();
+      const options = workspace.optionsFor(uri);
       this.reviews = reviewsOf(uri, passagesIn(entries), this.services.verdicts);
       if (!workspace.checksUnprompted(options)) return await this.showCached(entries, options, signal);
       if (this.identity === undefined) this.publish(entries, undefined); // Opening the models can take minutes.

@@ -1,5 +1,5 @@
 /** What the panel asks for. A person is waiting, so these go ahead of all other work. */
-import { type Attempt, itemAt, mapSuccess } from '../core/failure';
+import { type Attempt, isFailure, itemAt, mapSuccess } from '../core/failure';
 import type { Assessment } from '../core/finding';
 import { DEFAULT_VICTIM, type Options } from '../core/options';
 import { keyOf } from '../core/query';
@@ -17,10 +17,12 @@ export async function explain(
   const options = workspace.optionsFor(subject.uri);
   const checker = await availableChecker(engine, options, signal);
   const { victim, discriminator } = checker.models;
-  // What is in the cache need not wait for the scan's batch to end.
-  const evidence =
+  let evidence =
     checker.recall([subject]).get(keyOf(subject)) ??
     itemAt(await turns.take('command', signal, () => checker.examine([subject], signal)), 0).result;
+  if (!isFailure(evidence) && evidence.isImported) {
+    evidence = itemAt(await turns.take('command', signal, () => checker.examineAfresh([subject], signal)), 0);
+  }
   return mapSuccess(judgeAt(threshold, checker, options).assess(subject, evidence), (assessment) => ({
     assessment,
     scale: checker.detector.scale,

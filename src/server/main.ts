@@ -27,6 +27,7 @@ import { explain, originals, probe } from './explanations';
 import { previewFields } from './field-preview';
 import { exportFile, saveReport } from './hand-on';
 import { hoverAt } from './hover';
+import { importInto } from './importing';
 import { OpenDocuments } from './open-documents';
 import { dataFileOf } from './paths';
 import { quickFixesAt } from './quick-fixes';
@@ -35,6 +36,9 @@ import type { Services } from './services';
 import { fitStandInOn } from './stand-in';
 import { subjectAt } from './subject';
 import { Workspace } from './workspace';
+
+/** Loading the models again takes a second or two. */
+const IDLE_SECONDS = 300;
 
 const connection = createConnection();
 const documents = new TextDocuments(TextDocument);
@@ -56,12 +60,15 @@ function serve(settings: EditorSettings): void {
   const observer = observerOverConnection();
   const cache = settings.noCache ? NO_CACHE : new DiskCache(settings, observer);
   const gate: Gate = ({ origin }) => connection.sendRequest(toExtension.openGate, { origin });
+  const turns = new Turns();
   const engine = new Engine({
     installation: __dirname,
     cache,
     observer,
     env: process.env,
     gate,
+    inSlices: turns.inSlices,
+    idleSeconds: IDLE_SECONDS,
   });
   const workspace = new Workspace(settings, observer);
   const verdicts = new Verdicts(observer);
@@ -74,7 +81,7 @@ function serve(settings: EditorSettings): void {
     observer,
     verdicts,
     recordAt: (uri) => results.recordAt(uri),
-    turns: new Turns(),
+    turns,
   };
   const open = new OpenDocuments(documents, services, {
     publish(state, diagnostics) {
@@ -127,6 +134,7 @@ function serveScans(services: Services, open: OpenDocuments, results: Results): 
     if (uri.endsWith(VERDICTS_FILE)) open.recheckAll();
   });
   handle(toServer.export, (request, signal) => exportFile(request, { services, signal, onProgress }));
+  handle(toServer.import, (request, signal) => importInto(request, services, signal));
   handle(toServer.report, (request, signal) => saveReport(request, { services, signal, onProgress }));
 }
 

@@ -6,7 +6,7 @@ import { DocumentSession, type Publish } from './document-session';
 import { isReadable } from './read-document';
 import type { Services } from './services';
 
-const DEBOUNCE_MS = 300;
+export const DEBOUNCE_MS = 300;
 
 /** Gives a session to each open document that the user has turned checking on for. */
 export class OpenDocuments {

@@ -14,17 +14,23 @@ import {
 } from '../core/options';
 import type { EditorSettings, FieldChoice } from '../protocol';
 import { Configurations, withFoldersFrom } from '../store/configuration';
+import { threadsBesideEditor } from './cores';
 import { dataFileOf, pathOf } from './paths';
 
 /** Which documents are checked as they are edited, and with which options. */
 export class Workspace {
   private configurations: Configurations;
+  private readonly threads = threadsBesideEditor();
 
   constructor(
     private settings: EditorSettings,
     private readonly observer: Observer,
   ) {
     this.configurations = new Configurations(observer, settings.isTrusted);
+  }
+
+  get hasNoCache(): boolean {
+    return this.settings.noCache;
   }
 
   /** Also forgets the configuration files that have been read. */
@@ -59,6 +65,7 @@ export class Workspace {
     const [root] = this.settings.folders;
     const fromSettings = parseOptions(optionsSchema, this.settings.options, (key) => `The setting rtdGuard.${key}`);
     const options = resolveOptions(
+      { threads: this.threads },
       root === undefined ? fromSettings : withFoldersFrom(root, fromSettings),
       this.fileOptionsFor(uri),
     );

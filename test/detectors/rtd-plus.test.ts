@@ -22,7 +22,7 @@ const discriminator = {
 };
 
 /** The victim gives `before` to a text without a mask and `after` to one with, as the probabilities of its classes. */
-async function examine(text: string, before: number[], after = before, limit = Infinity) {
+async function examine(text: string, before: number[], after = before, limit = Infinity, isFast = false) {
   const asked: string[] = [];
   const predict = async (queries) =>
     queries.map(({ text: query }) => {
@@ -32,7 +32,11 @@ async function examine(text: string, before: number[], after = before, limit = I
     });
   const edits = async (texts) =>
     texts.map(({ spans }) => spans.map(({ start, end }) => ({ start, end, replacement: '_' })));
-  const detector = new MaskingDetector(rtdPlus(), { discriminator, victim: { predict }, intervention: { edits } });
+  const detector = new MaskingDetector(rtdPlus(undefined, isFast), {
+    discriminator,
+    victim: { predict },
+    intervention: { edits },
+  });
   const [evidence] = await detector.examine(queriesOf([text]), NEVER);
   const flags = (score: number) => score > detector.defaultThreshold;
   return {
@@ -102,5 +106,44 @@ describe('the rtd-plus detector', () => {
       [swapped.flagsGiven('c1'), swapped.flagsGiven('c0'), clean.flagsGiven('c1')],
       [true, false, false],
     );
+  });
+});
+
+describe("rtd-plus's shortcuts", () => {
+  const [ODD, PLAIN] = ['a zany and dozy film', 'a warm and kind film, told at an easy pace'];
+  const fast = (text: string, before: number[], after = before, limit = Infinity) =>
+    examine(text, before, after, limit, true);
+
+  it('clear after one query if the victim is very sure or no word is odd, and say which', async () => {
+    for (const [text, before, shortcut] of [
+      [ODD, [0.9999, 0.0001], 'sure-victim'],
+      [PLAIN, [0.7, 0.3], 'plain-words'],
+    ]) {
+      const evidence = await fast(text, before);
+      assert.deepEqual(
+        [evidence.shortcut, evidence.asked, evidence.queries, evidence.isFlagged],
+        [shortcut, [text], 1, false],
+      );
+    }
+  });
+
+  it('leave any other text its full evidence', async () => {
+    const full = await examine(ODD, [0.7, 0.3], [0.1, 0.9]);
+    const { score, masking, shortcut, isFlagged } = await fast(ODD, [0.7, 0.3], [0.1, 0.9]);
+    assert.deepEqual([score, masking, shortcut, isFlagged], [full.score, full.masking, undefined, true]);
+  });
+
+  it('do not take a rounded answer for a sure one', async () => {
+    assert.equal((await fast(ODD, [1, 0], [0, 1])).shortcut, undefined);
+  });
+
+  it('let no plain window hide an odd one', async () => {
+    const { isFlagged, windowCount, queries } = await fast(
+      `${PLAIN.replace(',', '')} ${PLAIN.replace(',', '')} ${ODD}`,
+      [0.7, 0.3],
+      [0.1, 0.9],
+      45,
+    );
+    assert.ok(isFlagged && queries === windowCount + 1);
   });
 });

@@ -42,6 +42,18 @@ describe('the choice of a device', () => {
     );
   });
 
+  it('has "fast" mean int8 on a CPU only, and never beat the precision that was asked for', async () => {
+    const placed = async (gpus, options) =>
+      Object.values(await choose(gpus, options))
+        .slice(0, 2)
+        .join(' ');
+    assert.equal(await placed({}, { fast: true }), 'cpu int8');
+    assert.equal(await placed({ cuda: good }, { fast: true }), 'cuda float32');
+    assert.equal(await placed({}, { fast: true, precision: 'float32' }), 'cpu float32');
+    assert.equal(await placed({ cuda: good }, { precision: 'int8' }), 'cpu int8');
+    await assert.rejects(choose({ cuda: good }, { precision: 'int8', device: 'cuda' }), /only on a CPU/);
+  });
+
   it('is an error, never the CPU, when the one that was asked for cannot run', async () => {
     await assert.rejects(choose({}, { device: 'cuda' }), /cuda cannot run the models: no driver.*fetch-cuda/);
     await assert.rejects(choose({ webgpu: { ...good, gap: NaN } }, { device: 'webgpu' }), /differ from the CPU's/);
@@ -57,13 +69,16 @@ describe('running out of memory', () => {
   };
 
   it('halves the runs, for good', async () => {
-    const [planner, sizes] = [new RunPlanner(1000, Infinity), []];
+    const [planner, sizes] = [new RunPlanner({ cells: 1000, asked: Infinity }), []];
     for (const part of [sequences, sequences.slice(4)]) await planner.runAll(part, fitting(3, sizes));
     assert.deepEqual(sizes, [8, 4, 2, 2, 2, 2, 2, 2]);
   });
 
   it('is an error when one text is too much', () =>
-    assert.rejects(new RunPlanner(1000, Infinity).runAll(sequences, fitting(0, [])), /even for one text/));
+    assert.rejects(
+      new RunPlanner({ cells: 1000, asked: Infinity }).runAll(sequences, fitting(0, [])),
+      /even for one text/,
+    ));
 });
 
 describe('fetching CUDA', () => {

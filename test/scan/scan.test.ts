@@ -9,7 +9,6 @@ import { Batching } from '../../src/scan/batching';
 import { discover } from '../../src/scan/discovery';
 import { Load, Meter } from '../../src/scan/meter';
 import { Scan } from '../../src/scan/scan';
-import { Turns } from '../../src/scan/turns';
 import { DiskCache } from '../../src/store/disk-cache';
 import { fakeChecker, NEVER, recorder } from '../support/fakes';
 import { folderWith, toJsonl } from '../support/files';
@@ -179,17 +178,5 @@ describe('the pace of a scan', () => {
       batching.took(length / 2);
     }
     assert.ok(sizes.slice(1).every((size) => size / 2 <= 5));
-  });
-});
-
-describe('turns', () => {
-  it('go to the most urgent caller for as long as it has batches', async () => {
-    const turns = new Turns();
-    const order: string[] = [];
-    const caller = async (priority) => {
-      for (let batch = 0; batch < 2; batch++) await turns.take(priority, NEVER, async () => order.push(priority));
-    };
-    await Promise.all(['workspace', 'open', 'visible', 'command'].map(caller));
-    assert.deepEqual(order, ['workspace', 'command', 'command', 'visible', 'visible', 'open', 'open', 'workspace']);
   });
 });

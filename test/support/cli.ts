@@ -15,7 +15,8 @@ export const TINY = [
 interface Surroundings {
   readonly cwd?: string;
   readonly env?: NodeJS.ProcessEnv;
-  readonly input?: string;
+  /** Null leaves the pipe open. */
+  readonly input?: string | null;
 }
 
 /** Starts the built command. `output` grows as it writes, and `ended` resolves with all of it. */
@@ -25,7 +26,8 @@ export function startCli(args: readonly string[], { cwd = folderWith(), env, inp
   for (const name of ['stdout', 'stderr'] as const) {
     child[name].setEncoding('utf8').on('data', (text: string) => (output[name] += text));
   }
-  child.stdin.on('error', () => undefined).end(input);
+  child.stdin.on('error', () => undefined);
+  if (input !== null) child.stdin.end(input);
   return { child, output, ended: once(child, 'close').then(([code]) => ({ code: code as number | null, ...output })) };
 }
 

@@ -14,8 +14,11 @@ export interface Sequence {
 export type PackedInputs = Record<EncoderInput, { data: Int32Array; dims: number[] }>;
 
 /** `firstPosition` is above 0 for RoBERTa, where a padding token in the text takes the position before it, and no turn. */
-export function pack(sequences: readonly Sequence[], { firstPosition, tokenTypes }: Dimensions): PackedInputs {
-  const width = Math.max(...sequences.map(({ ids }) => ids.length));
+export function pack(
+  sequences: readonly Sequence[],
+  width: number,
+  { firstPosition, tokenTypes }: Dimensions,
+): PackedInputs {
   const padding = firstPosition - 1;
   const [grid, mask] = [new Int32Array(sequences.length * width), new Int32Array(sequences.length * width)];
   const [ids, types, positions, cells, asked]: [number[], number[], number[], number[], number[]] = [

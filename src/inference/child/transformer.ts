@@ -8,7 +8,7 @@ import type { ModelFiles } from '../model-files';
 import type { ModelSpec, PieceValues } from '../operations';
 import { openEncoder, type StoredEncoder } from '../stored-encoder';
 import { pack, type Sequence } from './packing';
-import { RunPlanner } from './run-planner';
+import { limitsOn, RunPlanner } from './run-planner';
 import { loadNative, sessionOptions } from './runtime';
 import { Tokenizer } from './tokenizer';
 import { readTokenizerDefinition } from './tokenizer-definition';
@@ -68,8 +68,7 @@ export class Transformer {
     const mostAsked = ['masked-lm', 'suggestions', 'next-token'].includes(head.name)
       ? MOST_LOGITS / architecture.vocabulary
       : Infinity;
-    // Padding costs a CPU time, whereas a GPU is kept busy only by large runs.
-    const planner = new RunPlanner(model.device === 'cpu' ? 1024 : 8192, mostAsked);
+    const planner = new RunPlanner({ ...limitsOn(model), asked: mostAsked });
     return new Transformer(head.name, tokenizer, architecture, session, planner);
   }
 
@@ -97,8 +96,11 @@ export class Transformer {
       );
     }
     const results: Attempt<Outputs>[] = sequences.map(() => ({ scores: new Float32Array(), alternatives: [] }));
-    await this.planner.runAll(sequences, async (indices) => {
-      const outputs = await this.runOnce(indices.map((index) => itemAt(sequences, index)));
+    await this.planner.runAll(sequences, async (indices, width) => {
+      const outputs = await this.runOnce(
+        indices.map((index) => itemAt(sequences, index)),
+        width,
+      );
       for (const [place, output] of outputs.entries()) {
         results[itemAt(indices, place)] = output.scores.every(Number.isFinite) ? output : NOT_A_NUMBER;
       }
@@ -106,9 +108,9 @@ export class Transformer {
     return results;
   }
 
-  private async runOnce(sequences: readonly Sequence[]): Promise<Outputs[]> {
+  private async runOnce(sequences: readonly Sequence[], width: number): Promise<Outputs[]> {
     const { Tensor } = await import('onnxruntime-node');
-    const inputs = pack(sequences, this.architecture);
+    const inputs = pack(sequences, width, this.architecture);
     const feeds = Object.entries(inputs).map(
       ([name, { data, dims }]) => [name, new Tensor('int32', data, dims)] as const,
     );

@@ -50,9 +50,10 @@ export class GraphBuilder {
     return name;
   }
 
-  inlineWeight(name: string, dims: readonly number[], values: Float32Array): Value {
-    const rawData = new Uint8Array(values.buffer);
-    this.initializers.set(name, { name, dims: [...dims], dataType: DataType.FLOAT, rawData });
+  inlineWeight(name: string, dims: readonly number[], values: Float32Array | Int8Array | Uint8Array): Value {
+    const bytes = values instanceof Int8Array ? DataType.INT8 : DataType.UINT8;
+    const dataType = values instanceof Float32Array ? DataType.FLOAT : bytes;
+    this.initializers.set(name, { name, dims: [...dims], dataType, rawData: new Uint8Array(values.buffer) });
     return name;
   }
 

@@ -40,14 +40,16 @@ export function packedInputs(graph: GraphBuilder): Inputs {
   ) as Inputs;
 }
 
-export function encode(layers: Layers, depth = layers.architecture.layers): Encoded {
+/** @param asksFirstOnly promises that just the first token of each text is asked, which spares the last layer more. */
+export function encode(layers: Layers, { depth = layers.architecture.layers, asksFirstOnly = false } = {}): Encoded {
   const inputs = packedInputs(layers.graph);
   const attend = attentionOver(layers, inputs.mask);
   let states = embed(layers, inputs);
   const below: Value[] = [];
   for (let index = 0; index < depth; index++) {
     below.push(states);
-    states = transform(layers, inputs, attend, states, { index, isLast: index === depth - 1 });
+    const isLast = index === depth - 1;
+    states = transform(layers, inputs, attend, states, { index, isLast, hasOneQuery: isLast && asksFirstOnly });
   }
   return { states, below, inputs };
 }
@@ -87,7 +89,7 @@ function transform(
   inputs: Inputs,
   attend: Attention,
   states: Value,
-  { index, isLast }: { index: number; isLast: boolean },
+  { index, isLast, hasOneQuery }: { index: number; isLast: boolean; hasOneQuery: boolean },
 ): Value {
   const { graph } = layers;
   const { hidden, inner, activation } = layers.architecture;
@@ -95,10 +97,14 @@ function transform(
 
   const kept = (rows: Value): Value => (isLast ? layers.rows(rows, inputs.asked) : rows);
 
-  const gridOf = (part: 'query' | 'key' | 'value'): Value =>
-    layers.rows(layers.linear(states, [named(part), hidden, hidden]), inputs.grid);
-  const attention = attend(gridOf('query'), gridOf('key'), gridOf('value'));
-  const context = layers.rows(graph.node('Reshape', [attention, graph.integers(-1, hidden)]), kept(inputs.cells));
+  const projected = (rows: Value, part: 'query' | 'key' | 'value'): Value =>
+    layers.linear(rows, [named(part), hidden, hidden]);
+  const gridOf = (part: 'query' | 'key' | 'value'): Value => layers.rows(projected(states, part), inputs.grid);
+  const queries = hasOneQuery
+    ? graph.node('Unsqueeze', [projected(kept(states), 'query'), graph.integers(1)])
+    : gridOf('query');
+  const cells = graph.node('Reshape', [attend(queries, gridOf('key'), gridOf('value')), graph.integers(-1, hidden)]);
+  const context = hasOneQuery ? cells : layers.rows(cells, kept(inputs.cells));
 
   const attended = layers.addedAndNormalized(
     context,

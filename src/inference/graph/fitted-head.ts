@@ -92,7 +92,7 @@ function featuresOf(layers: Layers, taps: readonly number[]): Value {
       `the head's highest layer is ${depth}, but the encoder has layers 1 to ${layers.architecture.layers}`,
     );
   }
-  const { states, inputs, below } = encode(layers, depth);
+  const { states, inputs, below } = encode(layers, { depth });
   const parts = taps.map((tap) => (tap === depth ? states : layers.rows(itemAt(below, tap), inputs.asked)));
   return layers.widened(layers.graph.node('Concat', parts, { axis: 1 }));
 }

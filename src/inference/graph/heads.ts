@@ -39,7 +39,14 @@ export function classCount(checkpoint: Checkpoint, { family }: Architecture): nu
 }
 
 export function headNamed(name: PublishedHead): Head {
-  return { name, build: (layers) => BUILDERS[name](layers, encode(layers)) };
+  return {
+    name,
+    build(layers) {
+      // A GPU has no time to gain by it, and would need other kernels.
+      const asksFirstOnly = name === 'classification' && layers.runtime.device === 'cpu';
+      BUILDERS[name](layers, encode(layers, { asksFirstOnly }));
+    },
+  };
 }
 
 const BUILDERS: Readonly<Record<PublishedHead, (layers: Layers, encoded: Encoded) => void>> = {

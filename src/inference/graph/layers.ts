@@ -4,6 +4,7 @@ import type { Runtime } from '../operations';
 import type { Architecture } from './architecture';
 import { GraphBuilder, type Value } from './builder';
 import type { Activation } from './families';
+import { int8Product } from './int8';
 import type { WeightSupply } from './weight-supply';
 
 /** A linear layer of the checkpoint: its name, and the shape of its weight as PyTorch stores it. */
@@ -48,14 +49,16 @@ export class Layers<Shape extends Dimensions = Architecture> {
   }
 
   linear(x: Value, layer: Linear): Value {
-    return this.product(x, ...this.parameters(layer));
+    return this.weighted(x, layer, this.biasOf(layer));
   }
 
   activated(x: Value, layer: Linear, activation: Activation): Value {
     if (activation === 'relu') return this.graph.node('Relu', [this.linear(x, layer)]);
     if (activation === 'tanh') return this.graph.node('Tanh', [this.linear(x, layer)]);
-    const [weight, bias] = this.parameters(layer);
-    return this.graph.fused(activation === 'gelu' ? 'BiasGelu' : 'FastGelu', [this.product(x, weight), bias]);
+    return this.graph.fused(activation === 'gelu' ? 'BiasGelu' : 'FastGelu', [
+      this.weighted(x, layer),
+      this.biasOf(layer),
+    ]);
   }
 
   normalized(x: Value, norm: string, size: number): Value {
@@ -72,7 +75,16 @@ export class Layers<Shape extends Dimensions = Architecture> {
     return this.graph.node('Gather', [table, indices]);
   }
 
-  private parameters([name, outputs, inputs]: Linear): [weight: Value, bias: Value] {
-    return [this.weight(`${name}.weight`, outputs, inputs), this.weight(`${name}.bias`, outputs)];
+  private weighted(x: Value, [name, outputs, inputs]: Linear, ...bias: Value[]): Value {
+    // A layer with few outputs gives the answer itself, and costs next to nothing.
+    if (this.runtime.precision !== 'int8' || outputs < this.architecture.hidden) {
+      return this.product(x, this.weight(`${name}.weight`, outputs, inputs), ...bias);
+    }
+    const values = readFloats(this.checkpoint.tensor(`${name}.weight`, [outputs, inputs]));
+    return int8Product(this.graph, x, { name, values, outputs }, ...bias);
+  }
+
+  private biasOf([name, outputs]: Linear): Value {
+    return this.weight(`${name}.bias`, outputs);
   }
 }

@@ -12,7 +12,7 @@ import { bytesIn } from '../../formats/bytes';
 import type { Scan } from '../../scan/scan';
 import { recordOf } from '../record';
 import type { ReportKind } from '../report';
-import { describeVictim, type Summary } from '../summary';
+import { describeShortcuts, describeVictim, type Summary } from '../summary';
 import { LengthChart, ScoreChart } from './audit-charts';
 import { pageOf, Table } from './page';
 import { Statistics } from './statistics';
@@ -153,6 +153,7 @@ function Coverage({
 }
 
 function Method({ summary, scan }: Facts): JSX.Element {
+  const shortcuts = describeShortcuts(summary);
   const rows = [
     ['Part', 'Used'],
     ...Array.from(scan.rules.values(), (rule) => [
@@ -162,6 +163,7 @@ function Method({ summary, scan }: Facts): JSX.Element {
     ['Victim', describeVictim(summary)],
     ['Discriminator', summary.discriminator ?? 'none was needed'],
     ...(summary.languageModel === undefined ? [] : [['Language model', summary.languageModel]]),
+    ...(shortcuts === undefined ? [] : [['Fast scan', shortcuts]]),
     [
       'Run',
       `RTD-Guard ${version}, ${new Date().toISOString().slice(0, 16).replace('T', ' ')} UTC${summary.device ? `, on ${summary.device} in ${summary.precision ?? ''}` : ''}`,

@@ -1,0 +1,41 @@
+import { basename, dirname } from 'node:path';
+import { commands, type Uri, window, workspace } from 'vscode';
+import { isFailure, Problem } from '../core/failure';
+import { type ImportRequest, toServer } from '../protocol';
+import type { Consent } from './consent';
+import { asSentences, tell } from './notices';
+import type { Server } from './server';
+import { activeFile, isDataset } from './settings';
+import { withSteps } from './steps';
+
+/** "Import Results": take in a report from elsewhere, and bring it to the desk by a scan that finds it in the cache. */
+export async function importResults(server: Server, consent: Consent, clicked?: Uri): Promise<void> {
+  const active = activeFile();
+  const dataset =
+    clicked ??
+    (isDataset(active) ? active : (await window.showOpenDialog({ title: 'The dataset that was scanned' }))?.[0]);
+  if (!dataset) return;
+  const files = await window.showOpenDialog({
+    title: `Results for ${basename(dataset.fsPath)}: a JSONL report, or any file in the Spark job's folder`,
+    openLabel: 'Import',
+    canSelectMany: true,
+  });
+  if (!files || !(await consent.allowsCommand(dataset))) return;
+  const reports = files.map(({ fsPath }) => (/^(part-|_SUCCESS$)/.test(basename(fsPath)) ? dirname(fsPath) : fsPath));
+  const lines = await send(server, { reports: [...new Set(reports)], dataset: dataset.fsPath });
+  if (!lines) return;
+  void tell('info', `RTD-Guard took in results for ${workspace.asRelativePath(dataset)}. ${lines.join('. ')}.`);
+  void commands.executeCommand('rtdGuard.review');
+  await commands.executeCommand('rtdGuard.scanResource', dataset);
+}
+
+/** Undefined if it was cancelled or refused. */
+async function send(server: Server, request: ImportRequest): Promise<string[] | undefined> {
+  const result = await withSteps(server, 'RTD-Guard is importing', async (token) =>
+    (await server.started()).sendRequest(toServer.import, request, token),
+  );
+  if (!result || !isFailure(result)) return result && asSentences(result.lines);
+  if (!result.reason.endsWith('matching results.')) throw new Problem(result.reason);
+  const goesOn = await tell('error', result.reason, 'Import the Matching Results');
+  return goesOn === undefined ? undefined : send(server, { ...request, matchingOnly: true });
+}

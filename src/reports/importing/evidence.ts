@@ -1,0 +1,43 @@
+/** The way back from a report's record to what a detector found. */
+import type { Evidence } from '../../core/detector';
+import type { Token } from '../../core/models';
+import type { Query } from '../../core/query';
+import { codePointOffsets, type Span } from '../../core/span';
+import type { CheckedRecord } from './report-reader';
+
+/** A probability that was rounded to 0 or 1 stands for this. */
+const MOST_LOG_ODDS = 37;
+
+export function queryIn({ text, pair, pairIsFirst = false }: CheckedRecord): Query {
+  return { text, pair: pair === undefined ? undefined : { text: pair, isFirst: pairIsFirst } };
+}
+
+export function evidenceIn(record: CheckedRecord): Evidence {
+  const { text, score, unlabelledScore, shortcut, remark, before, after, overall, maskedText, windows = 1 } = record;
+  const offsets = codePointOffsets(text);
+  const inText = ({ start, end }: Span): Span => ({
+    start: offsets[start] ?? text.length,
+    end: offsets[end] ?? text.length,
+  });
+  const found = {
+    score: unlabelledScore ?? score,
+    window: record.window ? inText(record.window) : { start: 0, end: text.length },
+    windowCount: windows,
+    queries: windows * [before, after].filter(Boolean).length,
+    before,
+    overall,
+    shortcut,
+    remark,
+    isImported: true,
+  } as const;
+  if (maskedText === undefined || !after) return found;
+  if (remark !== undefined || record.tokens.some(({ replaced }) => replaced === undefined))
+    return { ...found, alteration: { words: record.tokens.map(inText), text: maskedText, after } };
+
+  let word = -1;
+  const suspects = record.tokens.map(({ replaced = 0.5, ...piece }, index): Token => {
+    const logOdds = Math.max(-MOST_LOG_ODDS, Math.min(MOST_LOG_ODDS, Math.log(replaced) - Math.log1p(-replaced)));
+    return { ...inText(piece), logOdds, word: record.tokens[index - 1]?.end === piece.start ? word : ++word };
+  });
+  return { ...found, masking: { tokens: suspects, suspects, maskedText, after } };
+}

@@ -1,0 +1,148 @@
+/** Takes results that were computed elsewhere into the result cache, where a scan finds them. */
+import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import type { Evidence } from '../../core/detector';
+import { isFailure, Problem } from '../../core/failure';
+import type { Observer } from '../../core/observer';
+import type { Options } from '../../core/options';
+import { count, listed, plural } from '../../core/phrases';
+import { keyOf, type Query } from '../../core/query';
+import type { Checker } from '../../scan/checker';
+import { discover } from '../../scan/discovery';
+import type { Engine } from '../../scan/engine';
+import { entriesIn, telling } from '../../scan/input';
+import { evidenceIn, queryIn } from './evidence';
+import { type CheckedRecord, recordsIn, type SummaryRecord } from './report-reader';
+import { checkSameModels } from './same-models';
+
+export interface ImportRequest {
+  readonly reports: readonly string[];
+  /** The file or folder that they are about. The default is the files that they name. */
+  readonly dataset?: string;
+  readonly matchingOnly?: boolean;
+}
+
+interface Parts {
+  readonly engine: Pick<Engine, 'checkerFor'>;
+  readonly optionsFor: (file: string) => Options;
+  readonly observer: Observer;
+  readonly signal: AbortSignal;
+}
+
+/** What a first reading finds in a report. */
+interface Survey {
+  readonly report: string;
+  readonly summaries: SummaryRecord[];
+  readonly files: Set<string>;
+  /** For comparing the models' answers. */
+  readonly sample: CheckedRecord[];
+}
+
+const SAMPLE_SIZE = 9;
+const STORED_AT_ONCE = 500;
+
+/** Nothing is stored unless the models and the texts match. Gives what came of it, in words. */
+export async function importReports(
+  { reports, dataset, matchingOnly }: ImportRequest,
+  parts: Parts,
+): Promise<(readonly [topic: string, outcome: string])[]> {
+  const { engine, optionsFor, signal } = parts;
+  const surveys: Survey[] = [];
+  for (const report of reports) surveys.push(await survey(report, signal));
+  const paths = dataset === undefined ? filesNamedIn(surveys) : [dataset];
+  const checker = await engine.checkerFor(optionsFor(paths[0] ?? ''), signal);
+  for (const { report, summaries, sample } of surveys) {
+    for (const summary of summaries) await checkSameModels(report, summary, sample, checker, signal);
+  }
+
+  const texts = await textsIn(paths, parts);
+  const strangers = { count: 0, first: [] as string[] };
+  for await (const record of checkedIn(reports, signal)) {
+    if (texts.has(digestOf(queryIn(record)))) continue;
+    if (strangers.count++ < 3)
+      strangers.first.push(record.id === undefined ? `row ${record.row ?? '?'}` : `id ${record.id}`);
+  }
+  const mismatch = `${plural(strangers.count, 'text')} that ${listed(paths)} does not hold, such as ${listed(strangers.first)}`;
+  if (strangers.count > 0 && !matchingOnly) {
+    throw new Problem(
+      `Nothing was imported. The results are for ${mismatch}. Check the file and its fields, or import only the matching results.`,
+    );
+  }
+
+  const imported = await store(checkedIn(reports, signal), texts, checker);
+  return [
+    ['imported', plural(imported, 'result')],
+    ...(strangers.count > 0 ? [['left out', mismatch] as const] : []),
+    ['still to check', `${count(texts.size - imported)} of ${plural(texts.size, 'distinct text')}`],
+  ];
+}
+
+async function survey(report: string, signal: AbortSignal): Promise<Survey> {
+  const found: Survey = { report, summaries: [], files: new Set(), sample: [] };
+  for await (const record of recordsIn(report)) {
+    signal.throwIfAborted();
+    if (record.type === 'summary') found.summaries.push(record);
+    else if (record.status !== 'unchecked') {
+      found.files.add(record.file);
+      if (found.sample.length < SAMPLE_SIZE && !record.shortcut) found.sample.push(record);
+    }
+  }
+  if (found.summaries.length === 0) {
+    throw new Problem(`Cannot import ${report}: it has no summary, so its scan did not finish.`);
+  }
+  if (found.files.size === 0)
+    throw new Problem(`Cannot import ${report}: it lists no checked passage. Scan with --all.`);
+  return found;
+}
+
+function filesNamedIn(surveys: readonly Survey[]): string[] {
+  const files = [...new Set(surveys.flatMap((found) => [...found.files]))];
+  const missing = files.find((file) => !existsSync(file));
+  if (missing === undefined) return files;
+  const source = missing === '-' ? 'standard input' : `${missing}, which is not here`;
+  throw new Problem(
+    `The results are for ${source}. Name the dataset with --dataset, so that the texts can be compared.`,
+  );
+}
+
+async function textsIn(paths: readonly string[], { optionsFor, observer, signal }: Parts): Promise<Set<string>> {
+  const texts = new Set<string>();
+  for (const input of (await discover(paths, signal, { optionsFor })).inputs) {
+    for await (const entry of entriesIn(input, optionsFor(input.file), telling(observer, input.file))) {
+      signal.throwIfAborted();
+      if (!isFailure(entry)) texts.add(digestOf(entry));
+      else if (entry.origin.row === undefined) throw new Problem(`Cannot read ${input.file}: ${entry.reason}.`);
+    }
+  }
+  return texts;
+}
+
+async function* checkedIn(reports: readonly string[], signal: AbortSignal): AsyncGenerator<CheckedRecord, void> {
+  for (const report of reports) {
+    for await (const record of recordsIn(report)) {
+      signal.throwIfAborted();
+      if (record.type === 'passage' && record.status !== 'unchecked') yield record;
+    }
+  }
+}
+
+/** Gives how many of the texts now have a result. */
+async function store(
+  records: AsyncIterable<CheckedRecord>,
+  texts: ReadonlySet<string>,
+  checker: Checker,
+): Promise<number> {
+  const waiting = new Set(texts);
+  const batch: [Query, Evidence][] = [];
+  for await (const record of records) {
+    // Odd characters flag a text also where the detector could not read it, and that is no result of the detector's.
+    if (record.detector !== checker.detector.name || !waiting.delete(digestOf(queryIn(record)))) continue;
+    if (batch.push([queryIn(record), evidenceIn(record)]) === STORED_AT_ONCE) checker.adopt(batch.splice(0));
+  }
+  checker.adopt(batch);
+  return texts.size - waiting.size;
+}
+
+function digestOf(query: Query): string {
+  return createHash('sha256').update(keyOf(query)).digest().toString('latin1', 0, 12);
+}

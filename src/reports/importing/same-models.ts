@@ -1,0 +1,51 @@
+import { median } from 'd3-array';
+import { isFailure, itemAt, Problem } from '../../core/failure';
+import { distanceBetween } from '../../core/models';
+import type { Checker } from '../../scan/checker';
+import { evidenceIn, queryIn } from './evidence';
+import type { CheckedRecord, SummaryRecord } from './report-reader';
+
+/** How far scores and log-probabilities stray between machines, in the median. */
+const TOLERANCE = { float: 0.02, int8: 0.15 };
+
+const HUB_MODEL = /@[0-9a-f]{40}$/;
+
+/** Throws unless a scan here would give the report's results. */
+export async function checkSameModels(
+  report: string,
+  summary: SummaryRecord,
+  sample: readonly CheckedRecord[],
+  checker: Checker,
+  signal: AbortSignal,
+): Promise<void> {
+  const refusal = (what: string, there: string | null | undefined, here: string | undefined): Problem =>
+    new Problem(
+      `Nothing was imported. ${report} was made with ${what} "${there ?? 'none'}", and not "${here ?? 'none'}". Import with the options of that scan.`,
+    );
+  const { detector, settings, models } = checker;
+  const precision = models.placement?.precision;
+  if (summary.detector !== detector.name) throw refusal('the detector', summary.detector, detector.name);
+  if ((summary.settings ?? '') !== settings) throw refusal('the settings', summary.settings, settings);
+  if ((summary.precision === 'int8') !== (precision === 'int8')) {
+    throw refusal('the precision', summary.precision, precision);
+  }
+
+  for (const role of ['victim', 'discriminator', 'languageModel'] as const) {
+    const [there, here] = [summary[role] ?? undefined, models[role]?.name];
+    if (there === here) continue;
+    // A folder or a server has another name on each machine, so it is known by its answers.
+    const mayBeRenamed = there !== undefined && here !== undefined && !(HUB_MODEL.test(there) && HUB_MODEL.test(here));
+    if (mayBeRenamed && (await repeats(sample, checker, signal))) return;
+    throw refusal(`the ${role === 'languageModel' ? 'language model' : role}`, there, here);
+  }
+}
+
+async function repeats(sample: readonly CheckedRecord[], checker: Checker, signal: AbortSignal): Promise<boolean> {
+  const gaps = (await checker.examineAfresh(sample.map(queryIn), signal)).map((ours, index) => {
+    if (isFailure(ours)) return Infinity;
+    const { score, before } = evidenceIn(itemAt(sample, index));
+    const inAnswers = before && ours.before ? distanceBetween(before, ours.before) : 0;
+    return Math.max(inAnswers, Math.abs(score - ours.score) / Math.max(1, Math.abs(score)));
+  });
+  return (median(gaps) ?? Infinity) <= TOLERANCE[checker.models.placement?.precision === 'int8' ? 'int8' : 'float'];
+}
