@@ -1,28 +1,14 @@
 /** Installs real model servers the first time, and starts them on this machine. */
-import { execFileSync, spawn } from 'node:child_process';
-import { existsSync, rmSync, writeFileSync } from 'node:fs';
-import { delimiter, dirname, join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { join } from 'node:path';
 import { DEFAULT_VICTIM } from '../../../src/core/options';
+import { freePort, start } from '../../support/daemons';
 import { folderWith } from '../../support/files';
-import { serve } from '../../support/loopback';
-import { killGroup } from '../../support/processes';
-import { CACHE, fromCondaForge } from '../../support/tools';
-import { until } from '../../support/waiting';
-
-const env = {
-  ...process.env,
-  MLFLOW_DISABLE_TELEMETRY: 'true',
-  DO_NOT_TRACK: '1',
-  HF_HUB_DISABLE_TELEMETRY: '1',
-  ORT_DISABLE_TELEMETRY: '1',
-  USE_TF: '0',
-};
-const run = (program: string, ...args: string[]) => execFileSync(program, args, { env, stdio: 'pipe', maxBuffer: 1e8 });
+import { once, run, TORCH, virtualEnvironment } from '../../support/python';
+import { fromCondaForge } from '../../support/tools';
 
 export async function startMlServer() {
   // Unpinned, pip backtracks through every release of transformers.
-  const bin = virtualEnvironment('mlserver', [
+  const bin = virtualEnvironment('mlserver', TORCH, [
     'mlserver==1.7.1',
     'mlserver-huggingface==1.7.1',
     'transformers==4.41.2',
@@ -76,51 +62,5 @@ export async function startLlamaCpp() {
 }
 
 function mlflowBin(): string {
-  return virtualEnvironment('mlflow', ['mlflow==3.18.2', 'transformers==5.27.1', 'gguf==0.19.0']);
-}
-
-function virtualEnvironment(name: string, packages: readonly string[]): string {
-  const folder = once(name, (path) => {
-    run(process.env.PYTHON ?? 'python3', '-m', 'venv', path);
-    for (const wanted of [['torch==2.13.0'], packages]) {
-      run(join(path, 'bin/pip'), 'install', '--quiet', '--no-compile', ...wanted);
-    }
-  });
-  return join(folder, 'bin');
-}
-
-/** Makes something in the cache, unless an earlier run finished making it. */
-function once(name: string, make: (path: string) => unknown): string {
-  const path = join(CACHE, name);
-  if (!existsSync(`${path}.done`)) {
-    rmSync(path, { recursive: true, force: true });
-    make(path);
-    writeFileSync(`${path}.done`, '');
-  }
-  return path;
-}
-
-async function freePort(): Promise<number> {
-  const { port, close } = await serve(() => undefined);
-  close();
-  return port;
-}
-
-async function start(program: string, args: readonly string[], url: string, readiness: string) {
-  const server = spawn(program, args, {
-    cwd: folderWith(),
-    env: { ...env, PATH: dirname(program) + delimiter + process.env.PATH },
-    detached: true,
-  });
-  const stop = () => killGroup(server);
-  process.on('exit', stop);
-  let log = '';
-  for (const stream of [server.stdout, server.stderr]) stream.on('data', (chunk) => (log = (log + chunk).slice(-4000)));
-  const isReady = async () => {
-    if (server.exitCode !== null) throw new Error(`${program} ended: ${log}`);
-    await sleep(500);
-    return (await fetch(url + readiness).catch(() => undefined))?.ok;
-  };
-  await until(`${program} to be ready`, isReady, 300_000);
-  return { url, stop };
+  return virtualEnvironment('mlflow', TORCH, ['mlflow==3.18.2', 'transformers==5.27.1', 'gguf==0.19.0']);
 }
