@@ -1,0 +1,60 @@
+/** One scan of a JSONL file, by PyTorch or by the built command, with no cached results. */
+import { spawn } from 'node:child_process';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import type { Prediction } from '../../src/core/models';
+import { ROOT } from '../data';
+import { peakUsageOf } from '../usage';
+
+export interface Run {
+  /** From the start of the process. */
+  readonly seconds: number;
+  readonly firstOutput: number;
+  /** Once the models are loaded. */
+  readonly scanning: number;
+  readonly megabytes: number;
+  readonly rows: readonly { maskedText: string | undefined; probabilities: number[] }[];
+}
+
+export async function inPyTorch(python: string, args: readonly string[]): Promise<Run> {
+  const { records, stderr, ...run } = await execute(python, args);
+  const results = records as { maskedText: string; before: number[]; after: number[] }[];
+  return {
+    ...run,
+    scanning: results.length / Number(/([\d.]+) texts\/s/.exec(stderr)?.[1]),
+    rows: results.map(({ maskedText, before, after }) => ({ maskedText, probabilities: [...before, ...after] })),
+  };
+}
+
+/** @param startUp the seconds that a scan of one row takes with the same flags. */
+export async function onCommandLine(args: readonly string[], startUp = 0): Promise<Run> {
+  const command = [join(ROOT, 'dist/cli.js'), 'scan', '--format', 'jsonl', '--no-cache', '--device', 'cpu', ...args];
+  const { records, seconds, firstOutput, megabytes } = await execute(process.execPath, command);
+  const passages = records.slice(0, -1) as { maskedText?: string; before?: Prediction; after?: Prediction }[];
+  const rows = passages.map(({ maskedText, before, after }) => ({
+    maskedText,
+    probabilities: [before, after].flatMap((answer) => Object.values(answer?.probabilities ?? {})),
+  }));
+  return { seconds, firstOutput, megabytes, scanning: seconds - startUp, rows };
+}
+
+async function execute(
+  program: string,
+  args: readonly string[],
+): Promise<Omit<Run, 'rows' | 'scanning'> & { records: unknown[]; stderr: string }> {
+  const began = performance.now();
+  const elapsed = (): number => (performance.now() - began) / 1000;
+  const child = spawn(program, args, { stdio: ['ignore', 'pipe', 'pipe'] });
+  let [stdout, firstOutput] = ['', Infinity];
+  child.stdout.setEncoding('utf8').on('data', (chunk: string) => {
+    stdout += chunk;
+    firstOutput = Math.min(firstOutput, elapsed());
+  });
+  const [stderr, { megabytes }] = await Promise.all([text(child.stderr), peakUsageOf(child)]);
+  if (stdout === '') throw new Error(`${program} failed: ${stderr}`);
+  const records = stdout
+    .trimEnd()
+    .split('\n')
+    .map((line) => JSON.parse(line) as unknown);
+  return { seconds: elapsed(), firstOutput, megabytes, records, stderr };
+}
