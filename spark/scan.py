@@ -20,7 +20,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from pyspark import Accumulator, AccumulatorParam, SparkFiles
@@ -148,10 +148,14 @@ def scan_flags(spark: SparkSession, args: argparse.Namespace, extra: list[str]) 
 
 
 def pack(archive: Path, models: Path) -> None:
-    """Weights do not compress. The hub's cache links to its own files, and those links are kept."""
-    with tarfile.open(archive, "w") as tar:
+    """Weights do not compress. Spark refuses the links of the hub's cache, so each blob goes in its link's place."""
+
+    def unless_blobs(entry: tarfile.TarInfo) -> tarfile.TarInfo | None:
+        return None if PurePosixPath(entry.name).match("models--*/blobs") else entry
+
+    with tarfile.open(archive, "w", dereference=True) as tar:
         tar.add(Path(__file__).resolve().parent.parent / "dist", "dist")
-        tar.add(models.resolve(), "models")
+        tar.add(models, "models", filter=unless_blobs)
 
 
 def as_row(record: Record) -> tuple[object, ...]:
@@ -216,9 +220,12 @@ def main() -> None:
             results.select("record").write.text(args.output)
         else:
             results.write.parquet(args.output)
-        summary = json.dumps(summarise(spark, args, provenances.value))
-        spark.createDataFrame([(summary,)], "record string").coalesce(1).write.text(f"{args.output}/_summary")
-    print(summary)
+        summary = summarise(spark, args, provenances.value)
+        line = json.dumps(summary)
+        spark.createDataFrame([(line,)], "record string").coalesce(1).write.text(f"{args.output}/_summary")
+    if summary.get("calibration") == "stale":
+        print("warning: The calibration is stale on the executors, so the default threshold applied.", file=sys.stderr)
+    print(line)
 
 
 if __name__ == "__main__":

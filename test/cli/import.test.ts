@@ -38,7 +38,8 @@ describe('import', () => {
       const { there, importWith, scanHere } = await scannedElsewhere([...flags, '--threshold', '-9']);
       const { code, stdout, stderr } = await importWith(...flags);
       assert.equal(code, 0, stderr);
-      assert.match(stdout, /still to check +0 of/);
+      // The row without a text is no text at all, and one pair is too long for the victim.
+      assert.match(stdout, new RegExp(`still to check +${flags.includes('--pair-field') ? 1 : 0} of`));
       const here = await scanHere();
       assert.equal(here.summary.victimQueries, 0);
       assert.deepEqual(rounded(here.passages), rounded(there.passages));

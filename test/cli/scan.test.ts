@@ -75,6 +75,7 @@ describe('rtd-guard scan', () => {
       skipped: 0,
       device: 'cpu',
       precision: 'float32',
+      settings: 'top 5, replace by [MASK]',
     });
     assert.match(`${victim} ${discriminator} ${seconds}`, /bert-classifier@\w+ .*electra-legacy@\w+ [\d.]+$/);
   });

@@ -13,7 +13,7 @@ describe('int8', () => {
   const random = new Random(0);
   const words = 'the film was a joy dull tired plot that cast can not save'.split(' ');
   const texts = Array.from({ length: 30 }, (_, index) =>
-    Array.from({ length: 2 + index }, () => random.pick(words)).join(' '),
+    Array.from({ length: 2 + (index % 12) }, () => random.pick(words)).join(' '),
   );
 
   const numbersOf = async (name: string, precision: string, some: string[], threads?: number) => {

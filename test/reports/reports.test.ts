@@ -58,7 +58,7 @@ describe('reports', () => {
 
   it('in CSV give each score by id, and no formula', async () => {
     const [header, hostile, fine, , unchecked] = (await reportOn(file, 'csv')).split('\r\n');
-    assert.equal(header, 'file,row,line,field,id,label,status,kind,score,threshold,verdict,note,reason,text');
+    assert.equal(header, 'file,row,line,field,id,label,status,kind,score,threshold,verdict,note,reason,text,shortcut');
     assert.match(hostile, /,'@SUM\(1\),.*,attack,'\+<b>.*,"'=HYPERLINK/);
     assert.match(fine, /,-2,bad,flagged,substitution,0\.\d+,[\d.]+,fine,/);
     assert.match(unchecked, /,4,good,unchecked,,,,,,"the victim choked"/);

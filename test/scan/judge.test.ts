@@ -72,5 +72,6 @@ describe('a judge', () => {
       );
     }
     assert.match(await ruleOf({ calibration, trustLabels: true }), /stale .*the use of labels changed/);
+    assert.match(await ruleOf({ calibration: { ...calibration, fast: true } }), /stale .*"fast" option changed/);
   });
 });

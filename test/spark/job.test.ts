@@ -75,7 +75,7 @@ p.write_table(a.table({'key': [2**60 + n for n in range(5)], 'review': [{'body':
   it('fails, and leaves no results, if the command fails or ends without its summary', async () => {
     const cwd = folderWith({ 'rows.jsonl': toJsonl([{ id: 1, text: 'a joy' }]) });
     for (const [args, cause] of [
-      [[], /exit code 2\):[^]*Cannot get the model/],
+      [[], /exit code 2\):[^]*Cannot download the model/],
       [['--node', 'false'], /did not finish \(exit code 1\)/],
     ] as const) {
       const { code, log } = await cluster.submit(job, ['rows.jsonl', 'out', '--models', folderWith(), ...args], cwd);
@@ -93,16 +93,17 @@ p.write_table(a.table({'key': [2**60 + n for n in range(5)], 'review': [{'body':
     const submitted = cluster.submit(job, args, cwd);
     const committed = join(cwd, 'out/_temporary/0');
     const [doomed] = cluster.workers;
-    await until(
-      'a finished task',
-      () => existsSync(committed) && readdirSync(committed).some((name) => name.startsWith('task_')),
-      300_000,
-    );
+    const hasCommitted = () => existsSync(committed) && readdirSync(committed).some((name) => name.startsWith('task_'));
+    const early = await Promise.race([
+      submitted,
+      until('a finished task', hasCommitted, 300_000).then(() => undefined),
+    ]);
+    assert.equal(early?.log.slice(-5000), undefined);
     await until('the next to be under way', () => inferenceProcessesUnder(doomed.pid).length > 0);
     doomed.stop();
     const { code, log } = await submitted;
     assert.equal(code, 0, log);
-    assert.match(log, /Lost task .*ExecutorLostFailure/);
+    assert.match(log, /Starting task \d+\.1 in stage/, 'No task had a second attempt.');
     assert.equal(hubRequests, 0);
 
     const local = await scan(['rows.jsonl'], { cwd });
