@@ -12,12 +12,14 @@ const MAY_IMPORT = {
   ...Object.fromEntries(PARTS.map((part) => [part, []])),
   detectors: ['rewording', 'numerics'],
   inference: ['numerics'],
+  configuration: ['detectors', 'victims'],
   scan: PARTS,
   eval: ['scan', ...PARTS],
   fitting: ['eval', ...PARTS],
-  reports: ['scan', ...PARTS],
-  cli: ['reports', 'scan', 'eval', 'fitting', ...PARTS],
-  server: ['reports', 'scan', 'eval', 'fitting', ...PARTS, 'protocol'],
+  reports: ['scan', 'eval', ...PARTS],
+  library: ['configuration', 'reports', 'scan', ...PARTS],
+  cli: ['configuration', 'reports', 'scan', 'eval', 'fitting', ...PARTS],
+  server: ['configuration', 'reports', 'scan', 'eval', 'fitting', ...PARTS, 'protocol'],
   protocol: [],
   extension: ['protocol'],
   webview: ['protocol'],
@@ -28,7 +30,7 @@ const CONFINED = [
   { regex: '^vscode$', to: ['extension'] },
   { regex: '^vscode-language', to: ['extension', 'server', 'protocol'] },
   { regex: '^(onnxruntime-|tokenizers$|@huggingface/)', to: ['inference'] },
-  { regex: '^node:', to: [...PARTS, 'scan', 'eval', 'fitting', 'reports', 'cli', 'server', 'extension'] },
+  { regex: '^node:', to: Object.keys(MAY_IMPORT).filter((part) => !['core', 'protocol', 'webview'].includes(part)) },
 ];
 
 // A new folder fails here until it has its place in the table.
@@ -52,7 +54,7 @@ export default defineConfig(
   js.configs.recommended,
   { languageOptions: { globals: globals.node }, rules: { curly: ['error', 'multi-line'] } },
   {
-    files: ['src/**/*.{ts,tsx}', 'bench/**/*.ts'],
+    files: ['src/**/*.{ts,tsx}', '{bench,examples,tools}/**/*.ts'],
     extends: [typescript.configs.strictTypeChecked, typescript.configs.stylisticTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {

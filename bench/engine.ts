@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { withEngine } from '../src/cli/context';
 import { Terminal } from '../src/cli/terminal';
 import type { Engine } from '../src/scan/engine';
-import { Configurations } from '../src/store/configuration';
+import { Configurations } from '../src/configuration/configurations';
 import { NO_CACHE } from '../src/store/result-cache';
 import { ROOT } from './data';
 

@@ -12,7 +12,7 @@ describe('the import rule', () => {
     const wrong = [
       ['core/span.ts', '../scan/scan'],
       ['core/span.ts', 'node:fs'],
-      ['inference/hub/hub.ts', '../../store/configuration'],
+      ['inference/hub/hub.ts', '../../store/verdicts'],
       ['server/main.ts', 'vscode'],
       ['extension/main.ts', '../scan/engine'],
       ['protocol/index.ts', '../server/hover'],

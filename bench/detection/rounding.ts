@@ -2,15 +2,15 @@
 import { join } from 'node:path';
 import { Terminal } from '../../src/cli/terminal';
 import { declared, isFailure } from '../../src/core/failure';
-import type { Prediction } from '../../src/core/models';
 import { resolveOptions } from '../../src/core/options';
+import type { Prediction } from '../../src/core/prediction';
+import { keyOf, type Query } from '../../src/core/query';
 import { rtdPlus } from '../../src/detectors/rtd-plus';
 import { readAttackLog } from '../../src/eval/attack-log';
 import type { Scores } from '../../src/eval/roc';
 import { foolingAmong } from '../../src/eval/sampling';
 import { asking } from '../../src/scan/answers';
 import { Engine } from '../../src/scan/engine';
-import { keyOf, type Query } from '../../src/core/query';
 import { DiskCache } from '../../src/store/disk-cache';
 import { ROOT, textsIn } from '../data';
 

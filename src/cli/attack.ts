@@ -3,6 +3,7 @@ import { declared, isFailure, itemAt, Problem } from '../core/failure';
 import { classOf, describeStrangeLabel } from '../core/labels';
 import { PLAIN_SENTENCES, type Victim } from '../core/models';
 import { percent, plural } from '../core/phrases';
+import type { Labelled } from '../core/query';
 import { Random } from '../core/random';
 import type { LoggedAttack } from '../eval/attack-log';
 import { askingWithin, BudgetSpent } from '../eval/attacks/budget';
@@ -10,11 +11,9 @@ import { RECIPES } from '../eval/attacks/index';
 import { Journal } from '../eval/attacks/journal';
 import { type Adversary, attackRow } from '../eval/attacks/search';
 import { readDataset } from '../scan/dataset';
-import type { Labelled } from '../core/query';
 import { cacheFor, type Context, NEVER, optionsFor, withEngine } from './context';
 import type { SharedFlags } from './flags';
-import { printTable } from './table';
-import type { Terminal } from './terminal';
+import { printTable, type Terminal } from './terminal';
 
 export interface AttackFlags extends SharedFlags {
   readonly recipe: keyof typeof RECIPES;

@@ -3,7 +3,7 @@ import { calibrate as fit } from '../eval/calibration';
 import { readDataset } from '../scan/dataset';
 import { cacheFor, type Context, NEVER, optionsFor, paceOn, withEngine } from './context';
 import type { SharedFlags } from './flags';
-import { printTable } from './table';
+import { printTable } from './terminal';
 
 export interface CalibrateFlags extends SharedFlags {
   readonly falseAlarms: number;
@@ -21,6 +21,8 @@ export async function calibrate(file: string, flags: CalibrateFlags, context: Co
     const { calibration, lines } = await fit(rows, goal, checker, options, paceOn(terminal, 'Scoring'));
     const saved = configurations.saveCalibration(dirname(file), calibration);
     terminal.clear();
-    printTable([...lines, ['saved in', saved]]);
+    const isLoose = options.victim !== optionsFor(file, {}, context).victim;
+    const advice = [['victim', 'it holds only with the same --victim, which "rtd-guard check --save" keeps']];
+    printTable([...lines, ['saved in', saved], ...(isLoose ? advice : [])]);
   });
 }

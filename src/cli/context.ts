@@ -1,11 +1,13 @@
+import { statSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { isRemote, namesHost } from '../core/hosts';
-import { type Options, resolveOptions } from '../core/options';
+import type { Configurations } from '../configuration/configurations';
+import { isRemote, namesHost, urlOf } from '../core/hosts';
+import { type OptionLayer, type Options, resolveOptions } from '../core/options';
+import type { Outcomes } from '../core/phrases';
 import type { Labelled } from '../core/query';
 import type { Pace } from '../eval/examining';
 import { streamDataset } from '../scan/dataset';
 import { Engine, type Gate } from '../scan/engine';
-import type { Configurations } from '../store/configuration';
 import { DiskCache } from '../store/disk-cache';
 import { NO_CACHE, type ResultCache } from '../store/result-cache';
 import { optionsInFlags, type SharedFlags } from './flags';
@@ -42,6 +44,18 @@ export async function* rowsOfFiles(
 export function cacheFor(file: string, flags: SharedFlags, { terminal, configurations }: Context): ResultCache {
   const isWanted = flags.cache && !configurations.above(dirname(file)).run.noCache;
   return isWanted ? new DiskCache(flags, terminal) : NO_CACHE;
+}
+
+/** Writes options to the configuration of a data file, or of the working directory. */
+export function keep(options: OptionLayer, file: string | undefined, { configurations }: Context): Outcomes {
+  const { victim = '' } = options;
+  const folder = file === undefined || statSync(file).isDirectory() ? (file ?? '.') : dirname(file);
+  return [
+    ['saved in', configurations.saveOptions(folder, options)],
+    ...(isRemote(victim)
+      ? [['consent', `a file cannot give it, so add --allow-host ${urlOf(victim).host} to later commands`] as const]
+      : []),
+  ];
 }
 
 export function paceOn(terminal: Terminal, stage: string): Pace {

@@ -1,16 +1,16 @@
 import { itemAt, Problem } from '../core/failure';
 import type { Options } from '../core/options';
 import { percent, plural } from '../core/phrases';
+import type { Labelled } from '../core/query';
 import { type LoggedAttack, readAttackLog } from '../eval/attack-log';
 import { type Bench, evaluate, type Measured, type Result } from '../eval/evaluation';
 import { attacksAmong, type Draw, drawByProtocol, foolingAmong, pooled, SEEDS } from '../eval/sampling';
+import { EVALUATION_REPORTS } from '../reports/evaluation';
 import { asking } from '../scan/answers';
 import { readDataset } from '../scan/dataset';
-import type { Labelled } from '../core/query';
-import { cacheFor, type Context, NEVER, optionsFor, paceOn, withEngine } from './context';
-import { EVALUATION_REPORTS } from './evaluation-reports/index';
-import type { SharedFlags } from './flags';
 import { fileOutput, standardOutput } from '../scan/output';
+import { cacheFor, type Context, NEVER, optionsFor, paceOn, withEngine } from './context';
+import type { SharedFlags } from './flags';
 import type { Terminal } from './terminal';
 
 export interface EvalFlags extends SharedFlags {

@@ -8,7 +8,7 @@ import { Verdicts } from '../store/verdicts';
 import { cacheFor, type Context, NEVER, optionsFor, withEngine } from './context';
 import type { SharedFlags } from './flags';
 import { interruptionByUser, withProgress } from './progress';
-import { formatTable } from './table';
+import { formatTable } from '../reports/table';
 
 export interface ExportFlags extends SharedFlags, ExportRequest {
   readonly inputFormat?: string;

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { Problem } from '../core/failure';
 import { fetchCudaLibraries } from '../inference/cuda-libraries';
 import type { Context } from './context';
-import { printTable } from './table';
+import { printTable } from './terminal';
 
 export async function fetchCuda(feed: string, { terminal, installation }: Context): Promise<void> {
   if (process.platform !== 'linux' || process.arch !== 'x64') {

@@ -26,7 +26,7 @@ import { checkInternals, lastingRecordOf } from '../scan/prerequisites';
 import type { ResultCache } from '../store/result-cache';
 import { cacheFor, type Context, NEVER, optionsFor, paceOn, rowsOfFiles, withEngine } from './context';
 import { addSharedFlags, collect, type SharedFlags, wholeNumber } from './flags';
-import { printTable } from './table';
+import { printTable } from './terminal';
 
 interface Flags extends SharedFlags {
   readonly output: string;
@@ -54,7 +54,7 @@ interface Materials {
 type Fit = (materials: Materials) => Promise<Learnt & { readonly lines: readonly [string, string][] }>;
 
 export function addDetectorFits(parent: Command, context: Context): void {
-  const add = (detector: Options['detector'], description: string, fit: Fit): Command =>
+  const add = (detector: string, description: string, fit: Fit): Command =>
     addSharedFlags(parent.command(detector))
       .description(description)
       .argument('<files...>', "clean rows, best the victim's own training set")
@@ -94,7 +94,7 @@ export function addDetectorFits(parent: Command, context: Context): void {
 const MOST_LANDMARKS = 12_000;
 
 async function fitDetector(
-  detector: Options['detector'],
+  detector: string,
   fit: Fit,
   files: readonly string[],
   flags: Flags,

@@ -1,5 +1,5 @@
 import { basename, resolve } from 'node:path';
-import { Problem } from '../core/failure';
+import { using } from '../core/failure';
 import type { Suggester } from '../core/models';
 import type { Options } from '../core/options';
 import { listed, plural } from '../core/phrases';
@@ -18,7 +18,7 @@ import { readDataset } from '../scan/dataset';
 import { NO_CACHE } from '../store/result-cache';
 import { type Context, NEVER, optionsFor, withEngine } from './context';
 import type { SharedFlags } from './flags';
-import { printTable } from './table';
+import { printTable } from './terminal';
 
 export interface FitFlags extends SharedFlags {
   readonly output: string;
@@ -94,12 +94,8 @@ export async function fitDiscriminator(files: readonly string[], flags: FitFlags
   });
 }
 
-async function inspect({ name, folder }: LocatedModel): Promise<StoredEncoder> {
-  try {
-    return await openEncoder(folder, await selectFiles(folderSource(folder)));
-  } catch (error) {
-    throw error instanceof Problem ? new Problem(`Cannot use the encoder ${name}: ${error.message}.`) : error;
-  }
+function inspect({ name, folder }: LocatedModel): Promise<StoredEncoder> {
+  return using(`the encoder ${name}`, async () => openEncoder(folder, await selectFiles(folderSource(folder))));
 }
 
 /** The automatic filler is the encoder itself, which knows the text's language and is already on disk. */

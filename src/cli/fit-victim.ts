@@ -1,16 +1,17 @@
-import { basename } from 'node:path';
+import { basename, resolve } from 'node:path';
 import { drawTrainingSet, fitStandIn } from '../fitting/victim';
 import { prepareFolder } from '../inference/output-folder';
 import { NO_CACHE } from '../store/result-cache';
-import { type Context, optionsFor, paceOn, rowsOfFiles, withEngine } from './context';
-import type { SharedFlags } from './flags';
-import { printTable } from './table';
+import { type Context, keep, optionsFor, paceOn, rowsOfFiles, withEngine } from './context';
+import { optionsInFlags, type SharedFlags } from './flags';
+import { printTable } from './terminal';
 
 export interface FitVictimFlags extends SharedFlags {
   readonly output: string;
   readonly encoder: string;
   readonly sample: number;
   readonly seed: number;
+  readonly save?: boolean;
 }
 
 export async function fitVictim(files: readonly string[], flags: FitVictimFlags, context: Context): Promise<void> {
@@ -24,6 +25,9 @@ export async function fitVictim(files: readonly string[], flags: FitVictimFlags,
     const { standIn, lines } = await fitStandIn(training, embedder, origin, paceOn(terminal, 'Embedding'));
     await standIn.write(output);
     terminal.clear();
-    printTable([...lines, ['use it with', `--victim ${output}`]]);
+    const use = flags.save
+      ? keep({ ...optionsInFlags(flags), victim: resolve(output) }, files[0], context)
+      : [['use it with', `--victim ${output}`]];
+    printTable([...lines, ...use]);
   });
 }

@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { z } from 'zod';
-import { DEFAULTS, type OptionLayer, optionsSchema, parseOptions } from '../core/options';
+import { settableSchema } from '../configuration/schema';
+import { DEFAULTS, type OptionLayer, parseOptions } from '../core/options';
 import { FORMATS } from '../formats/index';
 import { type CacheSettings, DEFAULT_CACHE_MEGABYTES } from '../store/disk-cache';
 
@@ -16,7 +17,7 @@ export const collect = (text: string, earlier?: string[]): string[] => [...(earl
 /** Adds a flag for each option, so that a new option needs no line here. */
 export function addSharedFlags(command: Command, repeatable: readonly (keyof OptionLayer)[] = []): Command {
   const defaults: Readonly<Record<string, string | number>> = DEFAULTS;
-  for (const [key, optional] of Object.entries(optionsSchema.shape)) {
+  for (const [key, optional] of Object.entries(settableSchema.shape)) {
     const schema = optional.unwrap();
     const help = `${schema.description ?? ''}${key in defaults ? ` The default is ${String(defaults[key])}.` : ''}`;
     const option = new Option(schema instanceof z.ZodBoolean ? flagOf(key) : `${flagOf(key)} <value>`, help);
@@ -42,8 +43,15 @@ export function inputFormatFlag(help: string): Option {
   return new Option('--input-format <format>', help).choices(FORMATS.map(({ name }) => name));
 }
 
+export function saveFlag(): Option {
+  return new Option(
+    '--save',
+    'Keep the victim and the other options in rtd-guard.json, for later commands and the editor.',
+  );
+}
+
 export function optionsInFlags(flags: object): OptionLayer {
-  return parseOptions(z.object(optionsSchema.shape), flags, flagOf);
+  return parseOptions(z.object(settableSchema.shape), flags, flagOf);
 }
 
 export function wholeNumber(least: number): (text: string) => number {

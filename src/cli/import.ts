@@ -4,7 +4,7 @@ import { importReports, type ImportRequest } from '../reports/importing/import';
 import { NO_CACHE } from '../store/result-cache';
 import { cacheFor, type Context, NEVER, optionsFor, withEngine } from './context';
 import type { SharedFlags } from './flags';
-import { printTable } from './table';
+import { printTable } from './terminal';
 
 export interface ImportFlags extends SharedFlags, Omit<ImportRequest, 'reports'> {}
 

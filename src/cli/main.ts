@@ -1,17 +1,18 @@
 import { Command, CommanderError, Option } from 'commander';
 import { version } from '../../package.json';
+import { Configurations } from '../configuration/configurations';
 import { codeOf, messageOf, Problem } from '../core/failure';
 import { NUGET_FEED } from '../inference/cuda-libraries';
-import { Configurations } from '../store/configuration';
-import { check } from './check';
+import { REPORTS } from '../reports/index';
+import { check, type CheckFlags } from './check';
 import { type Context, EXIT } from './context';
 import { exportFile, type ExportFlags } from './export';
 import { fetchCuda } from './fetch-cuda';
-import { addSharedFlags, inputFormatFlag, type SharedFlags, wholeNumber } from './flags';
+import { addSharedFlags, inputFormatFlag, saveFlag, type SharedFlags, wholeNumber } from './flags';
 import { type ImportFlags, importResults } from './import';
 import { addMeasuringCommands } from './measuring-commands';
 import { listModels, pullModels } from './models';
-import { REPORTS } from '../reports/index';
+import { review, type ReviewFlags } from './review';
 import { scan, type ScanFlags } from './scan';
 import { Terminal } from './terminal';
 
@@ -45,6 +46,12 @@ addSharedFlags(program.command('scan'))
     process.exitCode = await scan(paths, flags, context);
   });
 
+addSharedFlags(program.command('review'))
+  .description('Go through the findings that have no verdict, the worst first, and judge each.')
+  .argument('<paths...>', 'files or folders')
+  .addOption(inputFormatFlag('The format of the files named.'))
+  .action((paths: string[], flags: ReviewFlags) => review(paths, flags, context));
+
 addSharedFlags(program.command('export'))
   .description('Split a dataset into the rows to keep and the rest, by findings and verdicts.')
   .argument('<file>', 'a dataset')
@@ -64,7 +71,8 @@ addSharedFlags(program.command('import'))
 addSharedFlags(program.command('check'))
   .description('Load the models, try them, and say what works and how fast.')
   .argument('[file]', 'a dataset, whose labels the victim is compared with')
-  .action((file: string | undefined, flags: SharedFlags) => check(file, flags, context));
+  .addOption(saveFlag())
+  .action((file: string | undefined, flags: CheckFlags) => check(file, flags, context));
 
 addMeasuringCommands(program, context);
 

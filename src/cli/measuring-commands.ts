@@ -4,15 +4,15 @@ import known from '../../models/known.json';
 import { DEFAULT_EMBEDDER } from '../core/options';
 import { RECIPES } from '../eval/attacks/index';
 import { DEFAULT_TRAINING_TEXTS } from '../fitting/victim';
+import { EVALUATION_REPORTS } from '../reports/evaluation';
 import { attack, type AttackFlags } from './attack';
 import { calibrate, type CalibrateFlags } from './calibrate';
 import type { Context } from './context';
 import { type EvalFlags, evaluateLogs } from './eval';
-import { EVALUATION_REPORTS } from './evaluation-reports/index';
 import { addDetectorFits } from './fit-detector';
 import { fitDiscriminator, type FitFlags } from './fit-discriminator';
 import { fitVictim, type FitVictimFlags } from './fit-victim';
-import { addSharedFlags, fraction, wholeNumber } from './flags';
+import { addSharedFlags, fraction, saveFlag, wholeNumber } from './flags';
 
 export function addMeasuringCommands(program: Command, context: Context): void {
   addSharedFlags(program.command('calibrate'))
@@ -86,6 +86,7 @@ export function addMeasuringCommands(program: Command, context: Context): void {
     .option('--encoder <model>', 'The ONNX export of a sentence encoder: a hub id or a folder.', DEFAULT_EMBEDDER)
     .option('--sample <texts>', 'The most texts to train on, drawn at random.', wholeNumber(1), DEFAULT_TRAINING_TEXTS)
     .option('--seed <number>', 'Decides the sample and the training.', wholeNumber(0), 0)
+    .addOption(saveFlag())
     .action((files: string[], flags: FitVictimFlags) => fitVictim(files, flags, context));
   addDetectorFits(fit, context);
 }

@@ -5,7 +5,7 @@ import { type InventoryItem, takeInventory } from '../inference/inventory';
 import { NO_CACHE } from '../store/result-cache';
 import { type Context, NEVER, optionsFor, withEngine } from './context';
 import type { SharedFlags } from './flags';
-import { printTable } from './table';
+import { printTable } from './terminal';
 
 export async function listModels(context: Context): Promise<void> {
   await withEngine(context, {}, NO_CACHE, async ({ library }) => {

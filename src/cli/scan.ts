@@ -1,6 +1,7 @@
 import { dirname } from 'node:path';
 import type { Options, ReportFormat } from '../core/options';
 import { plural } from '../core/phrases';
+import { totalJudged } from '../core/review';
 import { formatNamed } from '../formats/index';
 import { jsonl } from '../formats/jsonl';
 import { REPORTS } from '../reports/index';
@@ -13,6 +14,7 @@ import { Verdicts } from '../store/verdicts';
 import { cacheFor, type Context, EXIT, NEVER, optionsFor, withEngine } from './context';
 import type { SharedFlags } from './flags';
 import { interruptionByUser, withProgress } from './progress';
+import { Terminal } from './terminal';
 
 export interface ScanFlags extends SharedFlags {
   readonly format?: ReportFormat;
@@ -65,10 +67,19 @@ export async function scan(paths: readonly string[], flags: ScanFlags, context: 
     if (pass.tally.warning !== undefined) terminal.notice({ kind: 'warning', message: pass.tally.warning });
     if (pass.failure !== undefined) {
       terminal.error(`The scan stopped early, and the rest is unchecked. ${pass.failure}`);
-    }
+    } else if (format === 'text') suggestNext(pass, terminal);
     if (pass.tally.counts.flagged > pass.tally.flaggedVerdicts.fine) return EXIT.flagged;
     return pass.tally.counts.unchecked > 0 ? EXIT.unchecked : EXIT.clear;
   }).finally(() => paths.includes(STANDARD_INPUT) && process.stdin.destroy()); // Its writer may never close it.
+}
+
+function suggestNext({ tally, forecast, jobs }: Scan, terminal: Terminal): void {
+  const suggest = (message: string): void => terminal.notice({ kind: 'info', message });
+  const unjudged = tally.counts.flagged - totalJudged(tally.flaggedVerdicts);
+  if (forecast) suggest('To check every row, leave out --sample.');
+  else if (unjudged > 0 && !jobs.some(({ input }) => input.stream)) {
+    suggest(`${plural(unjudged, 'finding')} to judge, with "rtd-guard review" in place of "scan", or in the editor.`);
+  }
 }
 
 function filesIn({ inputs, unreadable }: Discovery): string[] {

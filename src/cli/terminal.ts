@@ -1,6 +1,7 @@
 import { inert } from '../core/inert';
 import type { DownloadProgress, Notice, Observer } from '../core/observer';
 import { megabytes } from '../core/phrases';
+import { formatTable, type Rows } from '../reports/table';
 
 /** How often progress is shown. A log gets a line now and then, and a terminal has one line rewritten. */
 const INTERVAL_MS = { terminal: 100, log: 10_000 };
@@ -54,4 +55,9 @@ export class Terminal implements Observer {
     this.clear();
     this.stream.write(`${inert(text)}\n`);
   }
+}
+
+/** Results go to standard output. */
+export function printTable(rows: Rows): void {
+  process.stdout.write(formatTable(rows));
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Victim } from './models';
+import { versionSchema } from './version';
 import { isRecordOf, victimRecordSchema } from './victim-record';
 
 export const CALIBRATION_VERSION = 1;
@@ -19,7 +20,7 @@ const subjectSchema = z.object({
 
 export const calibrationSchema = z
   .object({
-    version: z.literal(CALIBRATION_VERSION, `this release reads version ${CALIBRATION_VERSION}, so update RTD-Guard`),
+    version: versionSchema(CALIBRATION_VERSION),
     threshold: z.number(),
     /** The rows that it was fitted on, and how many of them it flags. */
     rows: z.int().min(0),

@@ -1,5 +1,6 @@
 import type { Attempt } from './failure';
-import type { Prediction, Token, TunedLayer } from './models';
+import type { Token, TunedLayer } from './models';
+import type { Prediction } from './prediction';
 import type { Query } from './query';
 import type { Span } from './span';
 

@@ -32,6 +32,21 @@ export function mapSuccess<T extends object, U extends object>(
   return isFailure(attempt) ? attempt : change(attempt);
 }
 
+/** For a caller that cannot go on without it. */
+export function succeeded<T extends object>(attempt: Attempt<T>): T {
+  if (isFailure(attempt)) throw new Problem(attempt.reason);
+  return attempt;
+}
+
+/** Makes a sentence of a problem whose message is only a cause: `Cannot use ${what}: ${cause}.` */
+export async function using<T>(what: string, work: () => Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    throw error instanceof Problem ? new Problem(`Cannot use ${what}: ${error.message}.`) : error;
+  }
+}
+
 /** An index that the caller knows to be in range. */
 export function itemAt<T>(items: ArrayLike<T>, index: number): T {
   const item = items[index];
@@ -52,4 +67,10 @@ export function messageOf(error: unknown): string {
 /** The `code` of a Node system error, such as ENOENT. */
 export function codeOf(error: unknown): unknown {
   return error instanceof Error && 'code' in error ? error.code : undefined;
+}
+
+export function describeFileError(error: unknown): string {
+  if (codeOf(error) === 'ENOENT') return 'there is no such file or folder';
+  if (codeOf(error) === 'ELOOP') return 'it is a link that leads back to itself';
+  return codeOf(error) === 'EACCES' ? 'permission denied' : messageOf(error);
 }

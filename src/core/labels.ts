@@ -1,5 +1,5 @@
-import type { Prediction } from './models';
 import { excerpt } from './phrases';
+import type { Prediction } from './prediction';
 
 /**
  * The victim's class that a label names: by its name in any letter case, or else by its number from 0. `#2` is only a

@@ -12,23 +12,8 @@ const mapping = z
 const count = z.int().min(1);
 const language = z.string().regex(/^([a-z]{2,3}|any)$/, 'a language is a code such as "en"');
 
-const DETECTOR_NAMES = [
-  'rtd-plus',
-  'rtd-guard',
-  'confidence',
-  'rde',
-  'mle',
-  'ppl',
-  'fgws',
-  'wdr',
-  'votetrans',
-  'gradmask',
-  'characters',
-] as const;
 export const REPORT_FORMATS = ['text', 'jsonl', 'csv', 'sarif', 'html'] as const;
 export type ReportFormat = (typeof REPORT_FORMATS)[number];
-export const PROTOCOL_NAMES = ['tei', 'huggingface', 'open-inference', 'vllm', 'mlflow', 'chat', 'json'] as const;
-
 /** The options that choose a model. Their values may be paths. */
 const modelOptions = {
   victim: name.describe('The classifier to audit against: a hub id, a folder or a URL.'),
@@ -39,7 +24,7 @@ const modelOptions = {
 
 /** The options that say what is sent to a victim behind a URL, and what its answers mean. */
 const endpointOptions = {
-  protocol: z.enum(PROTOCOL_NAMES).describe("What the victim's server speaks."),
+  protocol: name.describe("What the victim's server speaks."),
   servedModel: name.describe('The name of the model, on a server that has several.'),
   scores: z
     .enum(['probabilities', 'logits'])
@@ -92,11 +77,14 @@ export const NO_FIELD = '-';
 
 export type ReadingOptions = z.output<typeof readingSchema>;
 
-/** Each is a flag, a key of rtd-guard.json and an editor setting. The descriptions serve all three. */
+/**
+ * Each is a flag, a key of rtd-guard.json and an editor setting. The descriptions serve all three. Which detectors and
+ * protocols exist is not known here, so input is parsed by `configuration/schema.ts`.
+ */
 export const optionsSchema = z
   .strictObject({
     ...modelOptions,
-    detector: z.enum(DETECTOR_NAMES).describe('The detection method.'),
+    detector: name.describe('The detection method.'),
     fitted: oneOrMore.describe(
       'The folders that "fit" wrote for detectors. A detector takes the first that is its own.',
     ),
@@ -157,14 +145,10 @@ export type Options = OptionLayer & Required<Pick<OptionLayer, keyof typeof DEFA
 export const MODEL_OPTIONS = z.object(modelOptions).keyof().options;
 export const READING_OPTIONS = readingSchema.keyof().options;
 export const ENDPOINT_OPTIONS = z.object(endpointOptions).keyof().options;
+export const TRAFFIC_OPTIONS = z.object(trafficOptions).keyof().options;
 
 /** What an untrusted workspace cannot set. */
-export const TRUSTED_OPTIONS = [
-  ...MODEL_OPTIONS,
-  'fitted',
-  ...ENDPOINT_OPTIONS,
-  ...z.object(trafficOptions).keyof().options,
-];
+export const TRUSTED_OPTIONS = [...MODEL_OPTIONS, 'fitted', ...ENDPOINT_OPTIONS, ...TRAFFIC_OPTIONS];
 
 /** A later layer beats an earlier one, and its calibration beats an earlier threshold. */
 export function resolveOptions(...layers: OptionLayer[]): Options {

@@ -1,8 +1,9 @@
 /** The wording that the terminal, hovers and the panel share. */
 import type { Assessment, CalibrationState, Counts, Rule } from './finding';
-import { type Prediction, probabilityOf } from './models';
+import { type Prediction, probabilityOf } from './prediction';
 
-export const READABLE_FORMATS = 'JSONL, JSON, CSV, TSV, Parquet, Excel, Markdown or plain text';
+/** What came of some work. The command line prints it as a table, and the editor as sentences. */
+export type Outcomes = (readonly [topic: string, outcome: string])[];
 
 /** Never rounds to a certainty that is not there. */
 export function percent(probability: number): string {

@@ -1,4 +1,4 @@
-import { count, duration, plural } from './phrases';
+import { count, duration, type Outcomes, plural } from './phrases';
 
 /** How far a scan has come, in passages. */
 export interface Progress {
@@ -33,7 +33,7 @@ export function describeProgress({ done, total, rate, secondsLeft }: Progress): 
   ].join(', ');
 }
 
-export function describeForecast(forecast: Forecast): (readonly [topic: string, outcome: string])[] {
+export function describeForecast(forecast: Forecast): Outcomes {
   const { sampledRows, rows, passages, seconds, victimQueries, flagged, flaggedLow, flaggedHigh, unchecked } = forecast;
   return [
     [

@@ -2,8 +2,8 @@
 import { answerIn, type Evidence, type Shortcut } from './detector';
 import { type Assessment, type Oddity, outcomeOf } from './finding';
 import { describeAnswer, excerpt, listed, percent, plural } from './phrases';
-import { probabilityOf } from './models';
-import { applyEdits, textOf } from './span';
+import { type Prediction, probabilityOf } from './prediction';
+import { applyEdits, type Span, textOf } from './span';
 import { likelyWords, logOddsOf, suspectWords } from './words';
 
 const MOST_NAMED = 3;
@@ -63,10 +63,7 @@ function describeSuspicion(text: string, evidence: Evidence): string[] {
   const first = `The victim ${confidence < 0.9 ? 'leans to' : 'says'} ${describeAnswer(before)}`;
   if (!masking) return [`${first}, and attacks often stop just past the point where its answer flips.`];
   const { after } = masking;
-  const change =
-    after.label === before.label
-      ? `that becomes ${percent(probabilityOf(after, before.label))}`
-      : `it flips to ${describeAnswer(after)}`;
+  const change = `${after.label === before.label ? 'that' : 'it'} ${describeChange(before, after)}`;
   return [
     `${describeWords(text, evidence) ?? 'No word stands out'}.`,
     `${first}, and with ${plural(suspectWords(evidence).length, 'word')} masked ${change}.`,
@@ -77,8 +74,23 @@ function describeSuspicion(text: string, evidence: Evidence): string[] {
 export function describeWords(text: string, evidence: Evidence): string | undefined {
   const words = likelyWords(evidence).slice(0, MOST_NAMED);
   if (!words[0]) return undefined;
-  const named = listed(words.map((word) => `“${excerpt(textOf(text, word), 40)}”`));
+  const names = named(text, words);
   return logOddsOf(words[0]) < 0
-    ? `${named} fits least`
-    : `${named} ${words.length === 1 ? 'looks' : 'look'} swapped in`;
+    ? `${names} fits least`
+    : `${names} ${words.length === 1 ? 'looks' : 'look'} swapped in`;
+}
+
+export function named(text: string, words: readonly Span[]): string {
+  const first = words.slice(0, MOST_NAMED).map((word) => `“${excerpt(textOf(text, word), 40)}”`);
+  return listed(words.length > first.length ? [...first, 'others'] : first);
+}
+
+export function describeShift(before: Prediction, after: Prediction): string {
+  return `${describeAnswer(before)} ${describeChange(before, after)}`;
+}
+
+function describeChange(before: Prediction, after: Prediction): string {
+  return after.label === before.label
+    ? `becomes ${percent(probabilityOf(after, before.label))}`
+    : `flips to ${describeAnswer(after)}`;
 }

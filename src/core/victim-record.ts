@@ -1,6 +1,7 @@
 /** How a stored file remembers a victim, so that it is known again on another day or machine. */
 import { z } from 'zod';
-import { distanceOver, type Victim } from './models';
+import type { Victim } from './models';
+import { distanceOver } from './prediction';
 
 export const victimRecordSchema = z.object({
   victim: z.string().nullable(),

@@ -1,6 +1,7 @@
 import { maxBy } from './batches';
 import type { Evidence } from './detector';
-import { sigmoid, type Token } from './models';
+import type { Token } from './models';
+import { sigmoid } from './prediction';
 import { overlaps, type Span } from './span';
 
 /** Models read pieces of words. People read words. */

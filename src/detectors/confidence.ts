@@ -4,7 +4,8 @@
  */
 import type { Detector } from '../core/detector';
 import { mapSuccess } from '../core/failure';
-import { probabilityOf, type Victim } from '../core/models';
+import type { Victim } from '../core/models';
+import { probabilityOf } from '../core/prediction';
 import { examiningBy } from './observations';
 
 export function confidence(victim: Victim): Detector {

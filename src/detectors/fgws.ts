@@ -9,13 +9,15 @@ import { z } from 'zod';
 import { maxBy } from '../core/batches';
 import type { Detector, Fitted } from '../core/detector';
 import { itemAt, mapSuccess } from '../core/failure';
-import { fallIn, type Victim } from '../core/models';
+import type { Victim } from '../core/models';
+import { fallIn } from '../core/prediction';
 import type { Query } from '../core/query';
+import { describeShift, named } from '../core/reasons';
 import type { Edit } from '../core/span';
 import type { Thesaurus } from '../rewording/thesaurus';
 import { contentWords, swap } from '../rewording/words';
 import { withoutAllowed } from './allowed-words';
-import { askAltered, describeShift, examiningBy, named } from './observations';
+import { askAltered, examiningBy } from './observations';
 
 const frequenciesSchema = z.object({
   /** A word is rare if it was met fewer times than this. */

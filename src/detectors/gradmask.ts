@@ -6,9 +6,11 @@
  */
 import type { Detector } from '../core/detector';
 import { andThen, type Attempt, declared, itemAt, mapSuccess, Problem } from '../core/failure';
-import { fallIn, type Victim } from '../core/models';
+import type { Victim } from '../core/models';
+import { fallIn } from '../core/prediction';
+import { describeShift, named } from '../core/reasons';
 import { withoutAllowed } from './allowed-words';
-import { askAltered, describeShift, examiningBy, named, type Planned } from './observations';
+import { askAltered, examiningBy, type Planned } from './observations';
 
 export function gradMask(victim: Victim, topK = 1): Detector {
   const { maskToken: replacement, internals } = victim;

@@ -1,4 +1,5 @@
 import type { Detector, Fitted } from '../core/detector';
+import { declared } from '../core/failure';
 import type { Discriminator, Filler, LanguageModel, Victim } from '../core/models';
 import type { Options } from '../core/options';
 import type { Thesaurus } from '../rewording/thesaurus';
@@ -39,7 +40,7 @@ export interface DetectorKind {
 
 const languages = ['en'];
 
-export const DETECTORS: Readonly<Record<Options['detector'], DetectorKind>> = {
+export const DETECTORS: Readonly<Record<string, DetectorKind>> = {
   'rtd-plus': { victim: 'answers', discriminator: 'builtin', create: maskingBy(rtdPlus) },
   'rtd-guard': { victim: 'answers', discriminator: 'electra', create: maskingBy(rtdGuard) },
   confidence: { victim: 'answers', create: ({ victim }) => confidence(victim()) },
@@ -62,9 +63,13 @@ export const DETECTORS: Readonly<Record<Options['detector'], DetectorKind>> = {
   characters: { create: () => characters },
 };
 
+export function kindOfDetector(name: string): DetectorKind {
+  return declared(DETECTORS[name]);
+}
+
 /** The references of the models that the options' detector works with. To the library, `auto` is ELECTRA. */
 export function modelsNeededBy(options: Options): { victim?: string; discriminator?: string; languageModel?: string } {
-  const { victim, discriminator, needsLanguageModel } = DETECTORS[options.detector];
+  const { victim, discriminator, needsLanguageModel } = kindOfDetector(options.detector);
   const isBuiltin = options.discriminator === 'auto' && discriminator === 'builtin';
   return {
     ...(victim && { victim: options.victim }),

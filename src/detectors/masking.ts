@@ -2,7 +2,8 @@
 import { sum } from 'd3-array';
 import type { Detector, Evidence, Keeper, Masking, Scale, Shortcut } from '../core/detector';
 import { andThen, type Attempt, isFailure, itemAt, mapSuccess } from '../core/failure';
-import type { Discriminator, Prediction, Token, Victim } from '../core/models';
+import type { Discriminator, Token, Victim } from '../core/models';
+import type { Prediction } from '../core/prediction';
 import { type Query, withText } from '../core/query';
 import { applyEdits, shifted, type Span, textOf } from '../core/span';
 import { ALLOWED, withAllowed } from './allowed-words';

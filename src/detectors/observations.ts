@@ -2,10 +2,10 @@
 import { sum } from 'd3-array';
 import type { Alteration, Detector, Evidence } from '../core/detector';
 import { type Attempt, isFailure, itemAt, mapSuccess, Problem } from '../core/failure';
-import { type Prediction, probabilityOf, type Victim } from '../core/models';
-import { describeAnswer, excerpt, listed, percent } from '../core/phrases';
+import type { Victim } from '../core/models';
+import type { Prediction } from '../core/prediction';
 import { type Query, withText } from '../core/query';
-import { applyEdits, type Edit, shifted, type Span, textOf } from '../core/span';
+import { applyEdits, type Edit, shifted, type Span } from '../core/span';
 import { inWindows, mostSuspect } from './windows';
 
 /** Its spans and its text are the window's. */
@@ -107,13 +107,4 @@ export async function askAltered(
       queries: edits.length > 0 ? 2 : 1,
     };
   });
-}
-
-export function describeShift(before: Prediction, after: Prediction): string {
-  return `${describeAnswer(before)} ${after.label === before.label ? `becomes ${percent(probabilityOf(after, before.label))}` : `flips to ${describeAnswer(after)}`}`;
-}
-
-export function named(text: string, words: readonly Span[]): string {
-  const first = words.slice(0, 3).map((word) => `“${excerpt(textOf(text, word), 40)}”`);
-  return listed(words.length > first.length ? [...first, 'others'] : first);
 }

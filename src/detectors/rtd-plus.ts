@@ -4,7 +4,8 @@
  * left once the suspect words are masked. docs/detectors.md says how the numbers here were chosen.
  */
 import { sum } from 'd3-array';
-import { marginOf, type Prediction, type Token } from '../core/models';
+import type { Token } from '../core/models';
+import { marginOf, type Prediction } from '../core/prediction';
 import { textOf } from '../core/span';
 import { logOddsOf, type Word, wordsOf } from '../core/words';
 import type { Method, Trial } from './masking';

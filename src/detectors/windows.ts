@@ -2,7 +2,7 @@ import { sum } from 'd3-array';
 import { batchesOf, maxBy, SCAN_BATCH_CHARACTERS } from '../core/batches';
 import type { Evidence, Keeper } from '../core/detector';
 import { type Attempt, type Failure, isFailure, itemAt } from '../core/failure';
-import { type Prediction, predictionOf, probabilityOf } from '../core/models';
+import { type Prediction, predictionOf, probabilityOf } from '../core/prediction';
 import { type Query, withText } from '../core/query';
 import { shifted, type Span, textOf } from '../core/span';
 

@@ -1,6 +1,6 @@
 /** TextAttack's CSV log. */
 import { maxBy } from '../core/batches';
-import { isFailure, itemAt, Problem } from '../core/failure';
+import { describeFileError, isFailure, itemAt, Problem } from '../core/failure';
 import { excerpt, listed } from '../core/phrases';
 import { type Pair, type Query, sidesOf, withText } from '../core/query';
 import { applyEdits, textOf } from '../core/span';
@@ -10,7 +10,6 @@ import { rowsOfTable } from '../formats/delimited';
 import { linesOfBytes } from '../formats/lines';
 import type { Row } from '../formats/rows';
 import type { Reworded } from '../rewording/words';
-import { describeFileError } from '../scan/input';
 
 const RESULTS = ['Successful', 'Failed', 'Skipped'] as const;
 

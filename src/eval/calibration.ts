@@ -1,21 +1,24 @@
+import { chanceOfAtMost, rateAt } from '../core/binomial';
 import { type Calibration, CALIBRATION_VERSION, type Goal } from '../core/calibration';
 import { isFailure, itemAt, Problem } from '../core/failure';
 import type { Options } from '../core/options';
-import { percent, plural } from '../core/phrases';
+import { type Outcomes, percent, plural } from '../core/phrases';
+import { distinct, type Labelled } from '../core/query';
+import { Random } from '../core/random';
 import { characters } from '../detectors/characters';
 import type { Checker } from '../scan/checker';
-import { distinct, type Labelled } from '../core/query';
-import { chanceOfAtMost, rateAt } from '../core/binomial';
 import { examineAll, type Pace } from './examining';
 
 export interface Calibrated {
   readonly calibration: Calibration;
-  /** What came of it, in words. */
-  readonly lines: (readonly [topic: string, outcome: string])[];
+  readonly lines: Outcomes;
 }
 
 /** The chance that we accept of other rows showing twice the rate that was asked for. */
 const RISK = 0.05;
+
+/** Rows enough for this many false alarms pin their rate down to about a quarter of itself. More would only take longer. */
+const ENOUGH_ALARMS = 50;
 
 export async function calibrate(
   rows: readonly Labelled[],
@@ -26,7 +29,10 @@ export async function calibrate(
 ): Promise<Calibrated> {
   if (checker.detector === characters) throw new Problem('The characters detector has no threshold to calibrate.');
   // A copy of a row is no new evidence of a rate, but it is one more row to review.
-  const sample = 'falseAlarms' in goal ? distinct(rows) : rows;
+  const sample =
+    'falseAlarms' in goal
+      ? new Random(0).shuffled(distinct(rows)).slice(0, Math.ceil(ENOUGH_ALARMS / goal.falseAlarms))
+      : rows;
   if ('falseAlarms' in goal) alarmsAllowed(goal.falseAlarms, sample.length); // Before minutes of work
 
   const judge = checker.judgeFor({ ...options, calibration: undefined });
@@ -102,8 +108,8 @@ function goalIn(goal: Goal): Pick<Calibration, 'reviewBudget'> {
   return 'reviewBudget' in goal ? goal : {};
 }
 
-function describe({ detector, threshold, rows, flagged, falseAlarms, trustLabels }: Calibration): Calibrated['lines'] {
-  const lines: Calibrated['lines'] = [
+function describe({ detector, threshold, rows, flagged, falseAlarms, trustLabels }: Calibration): Outcomes {
+  const lines: Outcomes = [
     ['threshold', `${threshold}, for ${detector}${trustLabels ? ' with trusted labels' : ''}`],
     ['flags', `${flagged} of these ${plural(rows, 'row')}`],
   ];

@@ -3,7 +3,7 @@ import type { Goal } from '../core/calibration';
 import { isFailure } from '../core/failure';
 import { toServer } from '../protocol';
 import type { Consent } from './consent';
-import { asSentences, tell } from './notices';
+import { asSentences, tell } from './messages';
 import type { Server } from './server';
 import { activeFile } from './settings';
 import { withSteps } from './steps';
@@ -19,13 +19,15 @@ export class Calibrator {
   ) {}
 
   async calibrate(clicked?: Uri): Promise<void> {
-    const file =
-      clicked ?? activeFile() ?? (await window.showOpenDialog({ title: TITLE, openLabel: 'Calibrate' }))?.[0];
+    const file = clicked ?? activeFile() ?? (await chooseFile());
     const goal = file && (await chooseGoal(workspace.asRelativePath(file)));
+    if (goal === 'another file') {
+      const other = await chooseFile();
+      return other && this.calibrate(other);
+    }
     if (!file || !goal || !(await this.consent.allowsCommand(file))) return;
-    const result = await withSteps(this.server, 'RTD-Guard is calibrating', async (token) =>
-      (await this.server.started()).sendRequest(toServer.calibrate, { uri: file.toString(), goal }, token),
-    );
+
+    const result = await withSteps(this.server, 'calibrating', toServer.calibrate, { uri: file.toString(), goal });
     if (!result) return;
     if (isFailure(result)) {
       this.log.error(result.reason);
@@ -33,24 +35,35 @@ export class Calibrator {
       return;
     }
     await this.server.configure();
-    const lines = asSentences(result.lines);
+    const lines = asSentences(result);
     this.log.info(lines.join('\n'));
     await window.showInformationMessage('RTD-Guard is calibrated.', { modal: true, detail: lines.join('\n\n') });
   }
 }
 
-async function chooseGoal(file: string): Promise<Goal | undefined> {
+async function chooseFile(): Promise<Uri | undefined> {
+  return (
+    await window.showOpenDialog({ title: 'Rows that you trust, or the dataset itself', openLabel: 'Calibrate' })
+  )?.[0];
+}
+
+async function chooseGoal(file: string): Promise<Goal | 'another file' | undefined> {
   const rates = [
     { label: '1% false alarms', description: 'from 150 rows, and best with 1,000', falseAlarms: 0.01 },
     { label: '5% false alarms', description: 'catches more; from 30 rows', falseAlarms: 0.05 },
     { label: '0.1% false alarms', description: 'for large datasets; from 1,500 rows', falseAlarms: 0.001 },
   ].map((rate) => ({ ...rate, detail: `You trust that ${file} holds no attacks.` }));
   const budget = { label: 'A review budget…', detail: `Flags as many rows of ${file} as you have time to read.` };
-  const choice = await window.showQuickPick([...rates, budget], {
+  const another = {
+    label: 'Another file…',
+    detail: 'False alarms are best measured on clean rows of the same source.',
+  };
+  const choice = await window.showQuickPick([...rates, budget, another], {
     title: TITLE,
     placeHolder: 'What should the threshold be fitted to?',
   });
   if (!choice) return undefined;
+  if (choice === another) return 'another file';
   if ('falseAlarms' in choice) return { falseAlarms: Number(choice.falseAlarms) };
   const count = await window.showInputBox({
     title: TITLE,

@@ -1,8 +1,9 @@
 /** The questions of "Connect a Classifier". Each answers undefined if the user backs out. */
 import { window } from 'vscode';
-import { messageOf } from '../core/failure';
+import { declared, messageOf } from '../core/failure';
 import { isRemote, urlOf } from '../core/hosts';
 import { DEFAULT_VICTIM, type OptionLayer } from '../core/options';
+import catalogue from './catalogue.json';
 
 export type Choice = OptionLayer & { victim: string };
 
@@ -27,56 +28,13 @@ const SOURCES = [
   },
 ];
 
-interface Question {
-  readonly key: 'labels' | 'servedModel' | 'requestTemplate' | 'scoresPath' | 'scores';
-  readonly prompt: string;
-}
-
-const LABELS: Question = { key: 'labels', prompt: 'The classes, in order and parted by commas' };
-const LABELS_IF_UNNAMED: Question = {
-  key: 'labels',
-  prompt: `${LABELS.prompt}. Leave it empty if the server names them`,
-};
-const MODEL: Question = { key: 'servedModel', prompt: "The model's name. Leave it empty if the server has only one" };
-const SCORES: Question = {
-  key: 'scores',
-  prompt: 'Type "logits" if it returns those. Leave it empty for probabilities',
-};
-const TEMPLATE: Question = {
-  key: 'requestTemplate',
-  prompt: 'The request as JSON, such as {"inputs": "{{texts}}"} or {"input": "{{text}}"}',
-};
-const PATH: Question = {
-  key: 'scoresPath',
-  prompt: 'Where the reply has its scores, such as results[].scores. Leave it empty for all of it',
-};
-
-const SERVERS: Readonly<
-  Record<NonNullable<OptionLayer['protocol']>, { label: string; example: string; questions: Question[] }>
-> = {
-  tei: { label: 'Text Embeddings Inference', example: 'http://localhost:8080', questions: [] },
-  huggingface: {
-    label: 'Hugging Face endpoint',
-    example: 'https://router.huggingface.co/hf-inference/models/org/name',
-    questions: [],
-  },
-  'open-inference': {
-    label: 'Triton, KServe or MLServer',
-    example: 'http://localhost:8000/v2/models/name',
-    questions: [LABELS_IF_UNNAMED, SCORES],
-  },
-  vllm: { label: 'vLLM', example: 'http://localhost:8000', questions: [MODEL, LABELS_IF_UNNAMED] },
-  mlflow: { label: 'MLflow', example: 'http://localhost:5000', questions: [LABELS_IF_UNNAMED] },
-  chat: {
-    label: 'Chat completions, with log-probabilities',
-    example: 'http://localhost:11434/v1',
-    questions: [MODEL, LABELS],
-  },
-  json: {
-    label: 'Any other JSON service',
-    example: 'https://example.com/classify',
-    questions: [TEMPLATE, PATH, LABELS_IF_UNNAMED, SCORES],
-  },
+/** For the options that a protocol asks for: the question, and what to do where the answer is not needed. */
+const QUESTIONS: Readonly<Record<string, readonly [prompt: string, ifOptional?: string]>> = {
+  labels: ['The classes, in order and parted by commas', 'Leave it empty if the server names them'],
+  servedModel: ["The model's name", 'Leave it empty if the server has only one'],
+  scores: ['Type "logits" if it returns those', 'Leave it empty for probabilities'],
+  requestTemplate: ['The request as JSON, such as {"inputs": "{{texts}}"} or {"input": "{{text}}"}'],
+  scoresPath: ['Where the reply has its scores, such as results[].scores', 'Leave it empty for all of it'],
 };
 
 export async function chooseVictim(fitStandIn: () => Promise<Choice | undefined>): Promise<Choice | undefined> {
@@ -106,7 +64,11 @@ async function askForFolder(): Promise<Choice | undefined> {
 }
 
 async function askForServer(): Promise<Choice | undefined> {
-  const items = Object.entries(SERVERS).map(([description, server]) => ({ ...server, description }));
+  const items = catalogue.protocols.map((protocol) => ({
+    ...protocol,
+    label: protocol.title,
+    description: protocol.name,
+  }));
   const server = await window.showQuickPick(items, {
     title: TITLE,
     placeHolder: 'What kind of server is it?',
@@ -114,9 +76,12 @@ async function askForServer(): Promise<Choice | undefined> {
   });
   const victim = server && (await askFor("The server's URL", server.example, faultInUrl));
   if (!server || victim === undefined) return undefined;
-  const answers: Record<string, unknown> = { protocol: server.description };
-  for (const { key, prompt } of server.questions) {
-    const answer = await askFor(prompt);
+  const answers: Record<string, unknown> = { protocol: server.name };
+  for (const key of [...server.requires, ...server.accepts]) {
+    const question = declared(QUESTIONS[key]);
+    const answer = await (server.accepts.some((optional) => optional === key)
+      ? askFor(question.join('. '))
+      : askFor(question[0], undefined, (text) => (text === '' ? 'This kind of server needs it.' : undefined)));
     if (answer === undefined) return undefined;
     if (answer !== '') answers[key] = key === 'labels' ? answer.split(/\s*,\s*/) : answer;
   }

@@ -1,16 +1,26 @@
-import { isAbsolute } from 'node:path';
-import { commands, type LogOutputChannel, ProgressLocation, type Uri, window, workspace } from 'vscode';
-import { isFailure } from '../core/failure';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { commands, type LogOutputChannel, type Uri, window, workspace } from 'vscode';
+import { isFailure, succeeded } from '../core/failure';
 import { isRemote } from '../core/hosts';
 import { DEFAULT_EMBEDDER, ENDPOINT_OPTIONS } from '../core/options';
 import { toServer } from '../protocol';
 import { type Choice, chooseVictim, TITLE } from './choose-victim';
 import type { Consent } from './consent';
 import type { Hosts } from './hosts';
-import { asSentences, tell } from './notices';
+import { asSentences, tell } from './messages';
 import type { Server } from './server';
 import { activeFile, isDataset, updateSetting } from './settings';
 import { withSteps } from './steps';
+
+interface Trial {
+  readonly choice: Choice;
+  /** Whose labels the classifier is compared with. */
+  readonly dataset: Uri | undefined;
+  readonly remarks: readonly string[];
+  /** The file whose rtd-guard.json will hold the choice. Without one, the settings will. */
+  readonly keptBy: Uri | undefined;
+}
 
 /** "Connect a Classifier": ask, try, show what came of it, and only then save. */
 export class Connector {
@@ -39,25 +49,23 @@ export class Connector {
       !url ||
       !dataset ||
       (await window.showQuickPick(['Yes', 'No'], { title: TITLE, placeHolder: question })) === 'Yes';
-    if (await this.tryOut(choice, isSampled ? dataset : undefined, remarks)) await save(choice);
+    // A URL's query may hold a key, and an untrusted workspace's file cannot name a victim.
+    const keptBy = workspace.isTrusted && !url?.search ? (dataset ?? activeFile()) : undefined;
+    if (await this.tryOut({ choice, dataset: isSampled ? dataset : undefined, remarks, keptBy })) {
+      await (keptBy ? this.saveBeside(keptBy, choice) : saveInSettings(choice));
+    }
   }
 
   private async fitStandIn(dataset: Uri): Promise<{ folder: string; remarks: string[] } | undefined> {
-    const folder = await window.showInputBox({
-      title: TITLE,
-      prompt: `Where to keep the stand-in that is trained on ${workspace.asRelativePath(dataset).replaceAll('](', '] (')}`,
-      value: `${dataset.fsPath}.victim`,
-      validateInput: (path) => (isAbsolute(path) ? undefined : 'Give the whole path of a folder.'),
-      ignoreFocusOut: true,
-    });
-    if (folder === undefined || !(await this.consent.allowsCommand(dataset, { victim: DEFAULT_EMBEDDER }))) {
-      return undefined;
-    }
-    const result = await withSteps(this.server, 'RTD-Guard is training a stand-in', async (token) =>
-      (await this.server.started()).sendRequest(toServer.fitStandIn, { uri: dataset.toString(), folder }, token),
-    );
+    if (!(await this.consent.allowsCommand(dataset, { victim: DEFAULT_EMBEDDER }))) return undefined;
+    let folder = `${dataset.fsPath}.victim`;
+    for (let copy = 2; existsSync(join(folder, 'victim.json')); copy++) folder = `${dataset.fsPath}.victim-${copy}`;
+    const request = { uri: dataset.toString(), folder };
+    const result = await withSteps(this.server, 'training a stand-in', toServer.fitStandIn, request);
     if (!result) return undefined;
-    if (!isFailure(result)) return { folder, remarks: asSentences(result.lines) };
+    if (!isFailure(result)) {
+      return { folder, remarks: asSentences([...result, ['folder', workspace.asRelativePath(folder)]]) };
+    }
     if (await tell('error', `RTD-Guard: ${result.reason}`, 'Choose Fields')) {
       await commands.executeCommand('rtdGuard.chooseFields', dataset);
     }
@@ -65,35 +73,34 @@ export class Connector {
   }
 
   /** Whether the user wants to keep it. */
-  private async tryOut(choice: Choice, dataset: Uri | undefined, remarks: readonly string[]): Promise<boolean> {
-    const result = await window.withProgress(
-      { location: ProgressLocation.Notification, title: 'RTD-Guard is trying the classifier', cancellable: true },
-      async (_bar, token) => {
-        const answer = await (
-          await this.server.started()
-        ).sendRequest(toServer.testConnection, { choice, dataset: dataset?.toString() }, token);
-        return token.isCancellationRequested ? undefined : answer;
-      },
-    );
+  private async tryOut(trial: Trial): Promise<boolean> {
+    const { choice, dataset, remarks, keptBy } = trial;
+    const request = { choice, dataset: dataset?.toString() };
+    const result = await withSteps(this.server, 'trying the classifier', toServer.testConnection, request);
     if (!result) return false;
     if (isFailure(result)) {
       this.log.error(result.reason);
       const answer = await tell('error', `RTD-Guard: ${result.reason}`, 'Try Again', 'Save Anyway');
-      return answer === 'Try Again' ? this.tryOut(choice, dataset, remarks) : answer !== undefined;
+      return answer === 'Try Again' ? this.tryOut(trial) : answer !== undefined;
     }
     // What its training showed says more of a stand-in than the test does.
     const lines = remarks.length > 0 ? [...remarks] : asSentences(result.lines);
-    if (result.isOverridden) {
+    if (keptBy) lines.push('The choice is kept in rtd-guard.json, which the command line reads too.');
+    else if (result.isOverridden)
       lines.push('An rtd-guard.json names another victim, and beats this choice for the files below it.');
-    }
+    else lines.push('The choice is kept in your settings, which the command line does not read.');
     this.log.info(lines.join('\n'));
-    return (
-      (await window.showInformationMessage(
-        'The classifier answers.',
-        { modal: true, detail: lines.join('\n\n') },
-        'Use It',
-      )) !== undefined
-    );
+    const options = { modal: true, detail: lines.join('\n\n') };
+    return (await window.showInformationMessage('The classifier answers.', options, 'Use It')) !== undefined;
+  }
+
+  private async saveBeside(file: Uri, choice: Choice): Promise<void> {
+    const { path } = succeeded(await this.server.request(toServer.saveVictim, { uri: file.toString(), choice }));
+    await this.server.configure();
+    const saved = `RTD-Guard saved the classifier in ${workspace.asRelativePath(path)}.`;
+    if (!isDataset(file)) return void tell('info', saved);
+    const offer = tell('info', `${saved} A pilot predicts the time and the findings of a scan.`, 'Pilot');
+    void offer.then((answer) => answer && commands.executeCommand('rtdGuard.pilot', file));
   }
 }
 
@@ -103,6 +110,6 @@ function openDataset(): Uri | undefined {
 }
 
 /** What described the last server must not stick to this one. */
-async function save(choice: Choice): Promise<void> {
+async function saveInSettings(choice: Choice): Promise<void> {
   for (const key of [...ENDPOINT_OPTIONS, 'victim'] as const) await updateSetting(key, choice[key]);
 }

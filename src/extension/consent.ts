@@ -1,12 +1,12 @@
 import { type Memento, type TextDocument, type Uri, window, workspace } from 'vscode';
 import { toServer } from '../protocol';
-import { tell } from './notices';
+import catalogue from './catalogue.json';
+import { tell } from './messages';
 import type { Server } from './server';
 import { includedGlobs, isSupported, settings, updateSetting } from './settings';
 
 const GIVEN = 'consent.given';
 const OFFERED = 'consent.offered';
-const ALL_DATASETS = '**/*.{jsonl,ndjson,csv,tsv}';
 
 /** Nothing is downloaded or underlined until the user has said yes. A workspace's settings cannot say it for them. */
 export class Consent {
@@ -71,7 +71,7 @@ export class Consent {
   }
 
   private async pendingDownload(resource: Uri | undefined, choice?: object): Promise<string | null> {
-    return (await this.server.started()).sendRequest(toServer.pendingDownload, { uri: resource?.toString(), choice });
+    return this.server.request(toServer.pendingDownload, { uri: resource?.toString(), choice });
   }
 }
 
@@ -86,7 +86,11 @@ function choicesFor(document: TextDocument | undefined): Choice[] {
   if (!settings().inspect<string[]>('include')?.globalValue?.length && includedGlobs().length > 0) {
     choices.push({ label: 'Check This Workspace', description: includedGlobs().join(', '), globs: [] });
   }
-  choices.push({ label: 'Check Datasets', description: ALL_DATASETS, globs: [ALL_DATASETS] });
+  choices.push({
+    label: 'Check Datasets',
+    description: catalogue.editableDatasets,
+    globs: [catalogue.editableDatasets],
+  });
   if (document && isSupported(document)) {
     const path = process.platform === 'win32' ? document.uri.fsPath.replaceAll('\\', '/') : document.uri.fsPath;
     choices.push({

@@ -1,8 +1,8 @@
 import { type QuickPickItem, QuickPickItemKind, type Uri, window, workspace } from 'vscode';
-import { isFailure, Problem } from '../core/failure';
+import { succeeded } from '../core/failure';
 import { NO_FIELD } from '../core/options';
 import { type FieldChoice, type FieldPreview, toServer } from '../protocol';
-import { tell } from './notices';
+import { tell } from './messages';
 import type { Server } from './server';
 
 const ROLES = [
@@ -20,9 +20,8 @@ type Role = (typeof ROLES)[number];
 
 /** Shows a dataset's fields with their first values, and saves what the user confirms. Says whether that changed anything. */
 export async function chooseFields(server: Server, dataset: Uri): Promise<boolean> {
-  const [client, uri] = [await server.started(), dataset.toString()];
-  const preview = await client.sendRequest(toServer.previewFields, { uri });
-  if (isFailure(preview)) throw new Problem(preview.reason);
+  const uri = dataset.toString();
+  const preview = succeeded(await server.request(toServer.previewFields, { uri }));
   const title = `Fields of ${workspace.asRelativePath(dataset)}`;
   let { chosen } = preview;
   for (;;) {
@@ -37,11 +36,8 @@ export async function chooseFields(server: Server, dataset: Uri): Promise<boolea
     chosen = { ...chosen, ...(await askFor(picked.role, preview, chosen, title)) };
   }
   const { field, pairField = NO_FIELD, idField = NO_FIELD, labelField = NO_FIELD } = chosen;
-  const saved = await client.sendRequest(toServer.saveFields, {
-    uri,
-    choice: { field, pairField, idField, labelField },
-  });
-  if (isFailure(saved)) throw new Problem(saved.reason);
+  const choice = { field, pairField, idField, labelField };
+  const saved = succeeded(await server.request(toServer.saveFields, { uri, choice }));
   void tell('info', `RTD-Guard saved the fields in ${workspace.asRelativePath(saved.path)}.`);
   return JSON.stringify(chosen) !== JSON.stringify(preview.chosen);
 }

@@ -1,12 +1,13 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { type QuickPickItem, QuickPickItemKind, Uri, window, workspace } from 'vscode';
-import { type Attempt, isFailure, Problem } from '../core/failure';
+import { type Attempt, Problem, succeeded } from '../core/failure';
 import type { ReportFormat } from '../core/options';
-import { type Outcomes, type Scope, toServer } from '../protocol';
+import type { Outcomes } from '../core/phrases';
+import { type Scope, toServer } from '../protocol';
 import type { Consent } from './consent';
 import type { Findings } from './findings';
-import { asSentences, tell } from './notices';
+import { asSentences, tell } from './messages';
 import type { Server } from './server';
 import { activeFile, isDataset } from './settings';
 import { withSteps } from './steps';
@@ -30,11 +31,7 @@ export class HandOn {
     const choice = dataset && (await chooseOutputs(dataset.fsPath, dirname(dataset.fsPath)));
     if (!dataset || !choice || !(await this.consent.allowsCommand(dataset))) return;
     const request = { paths: [dataset.fsPath], threshold, ...choice };
-    const lines = linesOf(
-      await withSteps(this.server, 'RTD-Guard is exporting', async (token) =>
-        (await this.server.started()).sendRequest(toServer.export, request, token),
-      ),
-    );
+    const lines = linesOf(await withSteps(this.server, 'exporting', toServer.export, request));
     const detail = lines?.join('\n\n').replaceAll(dirname(choice.kept), '.');
     if (detail) {
       await window.showInformationMessage(`${basename(dataset.fsPath)} is exported.`, { modal: true, detail });
@@ -71,11 +68,7 @@ export class HandOn {
     const output = await window.showSaveDialog({ defaultUri: Uri.file(`${suggested}.audit.${format}`) });
     if (!output || !(await this.consent.allowsCommand(first))) return;
     const request = { paths: files.map(({ fsPath }) => fsPath), threshold, format, withText, output: output.fsPath };
-    const lines = linesOf(
-      await withSteps(this.server, 'RTD-Guard is writing the report', async (token) =>
-        (await this.server.started()).sendRequest(toServer.report, request, token),
-      ),
-    );
+    const lines = linesOf(await withSteps(this.server, 'writing the report', toServer.report, request));
     if (lines) void tell('info', `RTD-Guard wrote ${workspace.asRelativePath(output)}. ${lines.join(' ')}.`);
   }
 
@@ -130,6 +123,5 @@ async function chooseOutputs(
 
 /** Undefined if it was cancelled. */
 function linesOf(result: Attempt<Outcomes> | undefined): string[] | undefined {
-  if (result && isFailure(result)) throw new Problem(result.reason);
-  return result && asSentences(result.lines);
+  return result && asSentences(succeeded(result));
 }

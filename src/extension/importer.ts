@@ -1,9 +1,9 @@
 import { basename, dirname } from 'node:path';
 import { commands, type Uri, window, workspace } from 'vscode';
-import { isFailure, Problem } from '../core/failure';
+import { succeeded } from '../core/failure';
 import { type ImportRequest, toServer } from '../protocol';
 import type { Consent } from './consent';
-import { asSentences, tell } from './notices';
+import { asSentences, tell } from './messages';
 import type { Server } from './server';
 import { activeFile, isDataset } from './settings';
 import { withSteps } from './steps';
@@ -31,11 +31,9 @@ export async function importResults(server: Server, consent: Consent, clicked?: 
 
 /** Undefined if it was cancelled or refused. */
 async function send(server: Server, request: ImportRequest): Promise<string[] | undefined> {
-  const result = await withSteps(server, 'RTD-Guard is importing', async (token) =>
-    (await server.started()).sendRequest(toServer.import, request, token),
-  );
-  if (!result || !isFailure(result)) return result && asSentences(result.lines);
-  if (!result.reason.endsWith('matching results.')) throw new Problem(result.reason);
-  const goesOn = await tell('error', result.reason, 'Import the Matching Results');
+  const result = await withSteps(server, 'importing', toServer.import, request);
+  const outcome = result && succeeded(result);
+  if (!outcome || !('mismatch' in outcome)) return outcome && asSentences(outcome);
+  const goesOn = await tell('error', outcome.mismatch, 'Import the Matching Results');
   return goesOn === undefined ? undefined : send(server, { ...request, matchingOnly: true });
 }

@@ -12,11 +12,13 @@ import { FindingsTree, OPEN_FINDING_COMMAND } from './findings-tree';
 import { HandOn } from './hand-on';
 import { Hosts } from './hosts';
 import { importResults } from './importer';
+import { tell } from './messages';
 import { Navigator } from './navigator';
-import { Notices, tell } from './notices';
+import { Notices } from './notices';
 import { Panel } from './panel';
 import { provideRecords } from './records';
 import { Reviewer } from './reviewer';
+import { trySample } from './sample';
 import { ScanDiagnostics } from './scan-diagnostics';
 import { Scans } from './scans';
 import { Server } from './server';
@@ -50,6 +52,7 @@ export function activate(context: ExtensionContext): void {
   const reconfigure = guarded(() => connection.configure());
 
   const handlers: Record<string, (...args: never[]) => unknown> = {
+    'rtdGuard.trySample': () => trySample(context.extensionUri, context.globalStorageUri),
     'rtdGuard.scanWorkspace': () => scans.scanWorkspace(),
     'rtdGuard.scanResource': (clicked?: Uri, selected?: Uri[]) => scans.scanResources(clicked, selected),
     'rtdGuard.pilot': (clicked?: Uri, selected?: Uri[]) => scans.pilot(clicked, selected),

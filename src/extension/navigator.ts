@@ -1,7 +1,7 @@
 import { commands, languages, Selection, TextEditorRevealType, Uri, ViewColumn, window } from 'vscode';
 import { toServer } from '../protocol';
 import { checkedIn, type Findings } from './findings';
-import { tell } from './notices';
+import { tell } from './messages';
 import { fromWire } from './ranges';
 import type { Server } from './server';
 
@@ -16,7 +16,7 @@ export class Navigator {
 
   /** In its file if the editor can show it there, and otherwise as a record. */
   async open(id: string, options: { viewColumn?: ViewColumn; preserveFocus?: boolean }): Promise<void> {
-    const location = await (await this.server.started()).sendRequest(toServer.locate, { id });
+    const location = await this.server.request(toServer.locate, { id });
     if (!location) return;
     this.lastOpened = id;
     const { uri, range, record, isInFile } = location;
@@ -43,7 +43,7 @@ export class Navigator {
     const ids = this.findings.listings.flatMap(({ items }) => checkedIn(items)).map(({ id }) => id);
     const last = ids.indexOf(this.lastOpened ?? '');
     const id = ids[last < 0 ? 0 : (last + direction + ids.length) % ids.length];
-    if (id === undefined) void tell('info', 'RTD-Guard has no findings here.');
+    if (id === undefined) void tell('info', 'RTD-Guard has no findings here. Scan a file, or turn checking on.');
     else await this.open(id, { viewColumn: ViewColumn.Active });
   }
 }

@@ -10,21 +10,8 @@ import {
 import type { DownloadProgress, Notice } from '../core/observer';
 import { megabytes } from '../core/phrases';
 import { toExtension } from '../protocol';
+import { tell } from './messages';
 import type { Server } from './server';
-
-/** Shows a notification. Those turn `[text](command:…)` into a live link, and a message may quote a user's file. */
-export function tell(
-  level: 'info' | 'warning' | 'error',
-  message: string,
-  ...buttons: string[]
-): Thenable<string | undefined> {
-  const show = { info: 'showInformationMessage', warning: 'showWarningMessage', error: 'showErrorMessage' } as const;
-  return window[show[level]](message.replaceAll('](', '] ('), ...buttons);
-}
-
-export function asSentences(lines: readonly (readonly [topic: string, outcome: string])[]): string[] {
-  return lines.map(([topic, outcome]) => `${topic.charAt(0).toUpperCase()}${topic.slice(1)}: ${outcome}`);
-}
 
 /** A notification for a file this small would only flash, and push the ones that matter out of sight. */
 const SMALL_FILE_BYTES = 1e6;

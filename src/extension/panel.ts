@@ -125,7 +125,7 @@ export class Panel implements Disposable {
     }
     try {
       if (method === 'explain' && !(await consent.allowsCommand(params.subject && Uri.parse(params.subject.uri)))) {
-        return { reason: 'The models have not been downloaded.' };
+        return { reason: 'The models have not been downloaded. Open this text again, and choose Download.' };
       }
       return await (await server.started()).sendRequest<object>(forPanel[method].method, params, question.token);
     } catch (error) {

@@ -1,9 +1,9 @@
 import { commands, window, workspace } from 'vscode';
-import { type Attempt, isFailure, Problem } from '../core/failure';
+import { succeeded } from '../core/failure';
 import { excerpt, plural } from '../core/phrases';
 import { forPanel, type JudgeRequest, toServer } from '../protocol';
 import type { Findings } from './findings';
-import { tell } from './notices';
+import { tell } from './messages';
 import type { Server } from './server';
 
 const STATUS_MS = 6000;
@@ -16,7 +16,7 @@ export class Reviewer {
   ) {}
 
   async judge(request: JudgeRequest): Promise<void> {
-    succeeded(await (await this.server.started()).sendRequest(forPanel.judge, request));
+    succeeded(await this.server.request(forPanel.judge, request));
     window.setStatusBarMessage(
       `Judged ${String(request.verdict)}. "RTD-Guard: Undo the Last Verdict" takes it back.`,
       STATUS_MS,
@@ -24,20 +24,15 @@ export class Reviewer {
   }
 
   async undo(): Promise<void> {
-    const { passages } = succeeded(await (await this.server.started()).sendRequest(forPanel.undo, {}));
+    const { passages } = succeeded(await this.server.request(forPanel.undo, {}));
     window.setStatusBarMessage(`Took back ${plural(passages, 'verdict')}.`, STATUS_MS);
   }
 
   async allowWord(uri: string | undefined, word: string): Promise<void> {
-    const { path } = succeeded(await (await this.server.started()).sendRequest(toServer.allowWord, { uri, word }));
+    const { path } = succeeded(await this.server.request(toServer.allowWord, { uri, word }));
     const saved = `“${excerpt(word, 40)}” is now among "allowWords" in ${workspace.asRelativePath(path)}.`;
     if (this.findings.listings.length === 0) return void tell('info', saved);
     const offer = tell('info', `${saved} A new scan checks again only the rows that hold it.`, 'Scan Again');
     void offer.then((answer) => answer && commands.executeCommand('rtdGuard.resumeScan'));
   }
-}
-
-function succeeded<T extends object>(attempt: Attempt<T>): T {
-  if (isFailure(attempt)) throw new Problem(attempt.reason);
-  return attempt;
 }

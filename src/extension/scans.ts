@@ -9,13 +9,14 @@ import {
 } from 'vscode';
 import { type Attempt, isFailure } from '../core/failure';
 import { totalOf } from '../core/finding';
-import { describeCounts, describeThreshold, plural, READABLE_FORMATS } from '../core/phrases';
+import { describeCounts, describeThreshold, plural } from '../core/phrases';
 import { describeForecast, describeProgress } from '../core/progress';
 import { type Listing, type ScanRequest, type ScanResult, toExtension, toServer } from '../protocol';
+import catalogue from './catalogue.json';
 import type { Consent } from './consent';
 import type { Findings } from './findings';
 import { FINDINGS_VIEW } from './findings-tree';
-import { asSentences, tell } from './notices';
+import { asSentences, tell } from './messages';
 import type { Server } from './server';
 import { activeFile, settings } from './settings';
 
@@ -171,7 +172,7 @@ export class Scans {
         this.redraw();
       });
       try {
-        return await (await server.started()).sendRequest(toServer.scan, request, cancellation.token);
+        return await server.request(toServer.scan, request, cancellation.token);
       } catch {
         return { reason: 'The language server stopped. Scan again to resume from the cached results.' };
       } finally {
@@ -252,7 +253,7 @@ function describeOutcome(result: Attempt<ScanResult>): string {
   if (isFailure(result)) return `The scan did not finish. ${result.reason}`;
   const { counts, rules, warning, isCancelled, failure } = result;
   const total = totalOf(counts);
-  if (total === 0) return `Found no text to check. RTD-Guard reads ${READABLE_FORMATS}.`;
+  if (total === 0) return `Found no text to check. RTD-Guard reads ${catalogue.formats}.`;
   const summary = `${plural(total, 'passage')}: ${describeCounts(counts)}.`;
   if (isCancelled) return `Cancelled. ${summary} Resume it to go on.`;
   if (failure !== undefined) return `${summary} The scan stopped early. ${failure}`;

@@ -1,4 +1,11 @@
-import { type Disposable, EventEmitter, LogLevel, type LogOutputChannel, workspace } from 'vscode';
+import {
+  type CancellationToken,
+  type Disposable,
+  EventEmitter,
+  LogLevel,
+  type LogOutputChannel,
+  workspace,
+} from 'vscode';
 import {
   LanguageClient,
   type NotificationType,
@@ -51,6 +58,11 @@ export class Server {
     const current = this.currentSettings();
     if (this.client.state !== State.Stopped) await this.notify(toServer.configure, current);
     else if (current.include.length > 0) await this.started();
+  }
+
+  async request<P, R>(type: RequestType<P, R, void>, params: NoInfer<P>, token?: CancellationToken): Promise<R> {
+    const client = await this.started();
+    return token ? client.sendRequest(type.method, params, token) : client.sendRequest(type.method, params);
   }
 
   async notify<P extends object>(type: NotificationType<P>, params: P): Promise<void> {

@@ -7,6 +7,7 @@ import {
   workspace,
   type WorkspaceConfiguration,
 } from 'vscode';
+import catalogue from './catalogue.json';
 import { optionsSchema } from '../core/options';
 import { type EditorSettings, RECORD_SCHEME } from '../protocol';
 
@@ -14,7 +15,7 @@ import { type EditorSettings, RECORD_SCHEME } from '../protocol';
 const SUPPORTED_DOCUMENTS = [
   { scheme: 'file', language: 'jsonl' },
   { scheme: 'file', language: 'markdown' },
-  { scheme: 'file', pattern: '**/*.{jsonl,ndjson,csv,tsv,md,markdown,txt,text}' },
+  { scheme: 'file', pattern: catalogue.editableFiles },
 ];
 
 /** The documents that the server can read. */
@@ -25,7 +26,7 @@ export const READABLE_DOCUMENTS = [
 ];
 
 export function isDataset(uri: Uri | undefined): uri is Uri {
-  return uri?.scheme === 'file' && /\.((jsonl?|ndjson|csv|tsv)(\.gz)?|parquet|pq|xls[xm])$/i.test(uri.path);
+  return uri?.scheme === 'file' && new RegExp(catalogue.datasetNames, 'i').test(uri.path);
 }
 
 export function isSupported(document: TextDocument): boolean {

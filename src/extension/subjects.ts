@@ -1,7 +1,7 @@
 import { type Position, Range, window } from 'vscode';
 import { type Subject, toServer } from '../protocol';
 import type { Consent } from './consent';
-import { tell } from './notices';
+import { tell } from './messages';
 import type { Panel } from './panel';
 import { toWire } from './ranges';
 import type { Server } from './server';
@@ -35,6 +35,6 @@ export class Subjects {
   }
 
   private async subjectAt(uri: string, range: Range): Promise<Subject | null> {
-    return (await this.server.started()).sendRequest(toServer.subjectAt, { uri, range: toWire(range) });
+    return this.server.request(toServer.subjectAt, { uri, range: toWire(range) });
   }
 }

@@ -1,5 +1,5 @@
 import { setImmediate as nextTick } from 'node:timers/promises';
-import { softmax } from '../core/models';
+import { softmax } from '../core/prediction';
 import type { Random } from '../core/random';
 import { logitsOf } from '../inference/stand-in';
 import { Adam } from './adam';

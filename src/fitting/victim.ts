@@ -2,7 +2,7 @@
 import { mean, rollup } from 'd3-array';
 import { type Attempt, isFailure, itemAt, mapSuccess, Problem } from '../core/failure';
 import { plainLabel } from '../core/labels';
-import { excerpt, percent, plural } from '../core/phrases';
+import { excerpt, type Outcomes, percent, plural } from '../core/phrases';
 import type { Labelled, Query } from '../core/query';
 import { Random, Reservoir } from '../core/random';
 import { inWindows } from '../detectors/windows';
@@ -24,8 +24,7 @@ export interface TrainingSet {
 
 export interface Fitted {
   readonly standIn: StandIn;
-  /** What came of it, in words. */
-  readonly lines: (readonly [topic: string, outcome: string])[];
+  readonly lines: Outcomes;
 }
 
 /** Throws for labels that no classifier can be fitted to, before any model is opened. */
@@ -111,7 +110,7 @@ export async function fitStandIn(
     ) ?? 0;
   const commonest = Math.max(...classes.values()) / rows.length;
   const leftOut = unlabelled + rows.length - examples.length;
-  const lines: Fitted['lines'] = [
+  const lines: Outcomes = [
     [
       'stand-in',
       `a linear classifier on ${embedder.name}. It is not your classifier, and an attack on that may not fool it`,

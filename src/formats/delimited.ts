@@ -19,6 +19,7 @@ export const tsv = delimited('tsv', ['\t']);
 function delimited(name: string, delimiters: readonly string[]): TextFormat {
   return {
     name,
+    title: name.toUpperCase(),
     extensions: [`.${name}`],
     read: (lines, context) =>
       entriesOfRows(

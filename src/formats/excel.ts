@@ -10,6 +10,7 @@ import { type Cell, Workbook } from './workbook';
 /** Each sheet is a table with a header. */
 export const excel: BinaryFormat = {
   name: 'excel',
+  title: 'Excel',
   extensions: ['.xlsx', '.xlsm'],
   readFile: (context) => entriesOfRows(rowsOf(context), context, { hasColumns: true }),
   split: (plan, context) => sheetsAsCsv(() => rowsOf({ ...context, onGuess: () => undefined }), plan, context),

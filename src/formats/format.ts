@@ -18,7 +18,11 @@ export interface BinaryFormat extends Named {
 
 interface Named {
   readonly name: string;
+  /** As people call it. */
+  readonly title: string;
   readonly extensions: readonly string[];
+  /** Whether it holds paragraphs, and not rows with fields. */
+  readonly isDocument?: boolean;
   /** Deals a file's rows out to two files. Absent from a format that has no rows. */
   readonly split?: (plan: Plan, context: ReadingContext) => AsyncIterable<Piece>;
   /** The name of the format that `split` writes, if it is another. */

@@ -10,6 +10,10 @@ import { plainText, textLines } from './plain-text';
 
 export const FORMATS: readonly Format[] = [jsonl, json, csv, tsv, parquet, excel, markdown, plainText, textLines];
 
+const TITLES = [...new Set(FORMATS.map(({ title }) => title))];
+
+export const READABLE_FORMATS = `${TITLES.slice(0, -1).join(', ')} or ${TITLES.at(-1) ?? ''}`;
+
 /** A text format may be under gzip. */
 export function formatOfFile(path: string): Format | undefined {
   const inner = path.replace(/\.gz$/i, '');

@@ -12,6 +12,7 @@ import { atRowLines, splitText } from './splitting/text';
 /** A list of rows, or an object with such lists under its keys. */
 export const json: TextFormat = {
   name: 'json',
+  title: 'JSON',
   extensions: ['.json'],
   async *read(source, context) {
     const lines = new Lookahead(editorLines(source));

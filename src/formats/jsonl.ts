@@ -6,6 +6,7 @@ import { atRowLines, LINE_ENDS, splitText } from './splitting/text';
 
 export const jsonl: TextFormat = {
   name: 'jsonl',
+  title: 'JSONL',
   extensions: ['.jsonl', '.ndjson'],
   read: (lines, context) => entriesOfRows(rowsOf(lines), context),
   split: splitText(atRowLines, LINE_ENDS.feeds),

@@ -11,6 +11,8 @@ import { type Line, editorLines, wholeLines } from './lines';
 /** The prose of paragraphs, headings, table cells and HTML blocks, without markup, code or front matter. */
 export const markdown: TextFormat = {
   name: 'markdown',
+  title: 'Markdown',
+  isDocument: true,
   extensions: ['.md', '.markdown'],
   async *read(source, { file }) {
     const lines: Line[] = [];

@@ -8,6 +8,7 @@ import { splitParquet } from './splitting/parquet';
 
 export const parquet: BinaryFormat = {
   name: 'parquet',
+  title: 'Parquet',
   extensions: ['.parquet', '.pq'],
   readFile(context) {
     // Once the fields are known, no other column is read, unless it is small and will be shown.

@@ -17,6 +17,8 @@ export const textLines = textIn('lines', [], async function* (lines) {
 function textIn(name: string, extensions: string[], gather: (lines: Lines) => AsyncIterable<Line[]>): TextFormat {
   return {
     name,
+    title: 'plain text',
+    isDocument: true,
     extensions,
     async *read(lines, { file }) {
       let row = 0;

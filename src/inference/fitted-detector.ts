@@ -7,6 +7,7 @@ import { z } from 'zod';
 import type { Fitted, Learnt } from '../core/detector';
 import { itemAt, Problem } from '../core/failure';
 import type { TunedLayer, Weight } from '../core/models';
+import { versionSchema } from '../core/version';
 import { victimRecordSchema } from '../core/victim-record';
 import { matrixOf, rowsOf } from '../numerics/matrix';
 import { Checkpoint } from './checkpoint/checkpoint';
@@ -19,7 +20,7 @@ const VERSION = 1;
 const digest = z.string().regex(/^[0-9a-f]{12}$/);
 
 const manifestSchema = z.object({
-  version: z.literal(VERSION, `this release reads version ${VERSION}, so update RTD-Guard`),
+  version: versionSchema(VERSION),
   detector: z.string(),
   ...victimRecordSchema.shape,
   /** The other files are named by their digests, so a new fit spoils nothing of the old until its manifest is in place. */

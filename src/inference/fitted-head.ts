@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { versionSchema } from '../core/version';
 import { encodeSafetensors } from './checkpoint/safetensors';
 import { readJsonFile } from './json-file';
 
@@ -10,7 +11,7 @@ export const HEAD_FILES = { manifest: 'head.json', weights: 'head.safetensors' }
 const VERSION = 1;
 
 const manifestSchema = z.object({
-  version: z.literal(VERSION, `this release reads version ${VERSION}, so update RTD-Guard`),
+  version: versionSchema(VERSION),
   /** A hub id or a folder. */
   encoder: z.string().min(1),
   encoderFingerprint: z.string(),

@@ -1,4 +1,5 @@
 import { type ChildProcess, fork } from 'node:child_process';
+import type { Socket } from 'node:net';
 import { Problem } from '../core/failure';
 import type { Observer } from '../core/observer';
 import { excerpt } from '../core/phrases';
@@ -57,6 +58,12 @@ export class InferenceProcess {
   private send(request: Request): void {
     // A request that cannot be sent is sent again when the exit is noticed.
     (this.child ??= this.start()).send(request, () => undefined);
+    this.holdParent('ref');
+  }
+
+  /** Only a child that has work keeps this process alive. An idle one ends with it. */
+  private holdParent(how: 'ref' | 'unref'): void {
+    for (const handle of [this.child, this.child?.channel, this.child?.stderr as Socket | undefined]) handle?.[how]();
   }
 
   private start(): ChildProcess {
@@ -97,7 +104,9 @@ export class InferenceProcess {
   private finish(reply: Reply): void {
     this.pending.get(reply.id)?.settle(reply);
     this.pending.delete(reply.id);
-    if (this.pending.size > 0 || this.idleSeconds === undefined) return;
+    if (this.pending.size > 0) return;
+    this.holdParent('unref');
+    if (this.idleSeconds === undefined) return;
     clearTimeout(this.idleTimer);
     this.idleTimer = setTimeout(() => this.stop(), 1000 * this.idleSeconds).unref();
   }

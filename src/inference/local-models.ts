@@ -1,14 +1,13 @@
 import known from '../../models/known.json';
 import { type Attempt, isFailure, itemAt, mapSuccess, Problem } from '../core/failure';
 import type { Discriminator, Filler, Internals, LanguageModel, Model, Suggester, Victim } from '../core/models';
-import type { Options } from '../core/options';
 import { type Query, sidesOf } from '../core/query';
-import { place, type Placement, thisMachine } from './devices';
+import type { Placement } from './devices';
 import type { HeadParameters } from './fitted-head';
 import type { InferenceProcess } from './inference-process';
 import type { LocatedModel } from './model-files';
 import type { ModelLibrary } from './model-library';
-import type { ModelSpec, Operations, PieceValues, Role, TrainingBatch, VictimFacts } from './operations';
+import type { ModelSpec, Operations, PieceValues, TrainingBatch, VictimFacts } from './operations';
 import { StandIn } from './stand-in';
 
 /** A frozen encoder, and the arithmetic of training a head on it. */
@@ -39,34 +38,6 @@ export type InSlices = <T, R>(
   signal: AbortSignal,
   run: (slice: readonly T[]) => Promise<R[]>,
 ) => Promise<R[]>;
-
-/** Chooses where models run. */
-export class Placer {
-  /** Trying a device takes seconds, so it is done once. */
-  private readonly placements = new Map<string, Placement>();
-
-  constructor(
-    private readonly library: ModelLibrary,
-    private readonly inference: InferenceProcess,
-    private readonly inSlices: InSlices = (items, _signal, run) => run(items),
-  ) {}
-
-  /** @param models must all give the CPU's answers on a device, or it is not used. */
-  async place(
-    models: Partial<Record<Role, LocatedModel>>,
-    options: Options,
-    signal: AbortSignal,
-  ): Promise<LocalModels> {
-    const trials = (['victim', 'discriminator', 'encoder', 'embedder', 'languageModel'] as const).flatMap((role) => {
-      const model = models[role];
-      return model ? [[model.standIn === undefined ? role : 'embedder', model] as const] : [];
-    });
-    const key = JSON.stringify([trials, options.device, options.precision, options.fast, options.threads]);
-    const placement = this.placements.get(key) ?? (await place(trials, options, this.inference, thisMachine(), signal));
-    this.placements.set(key, placement);
-    return new LocalModels(placement, this.library, this.inference, this.inSlices, signal);
-  }
-}
 
 /** Opens models on one device. Each is a proxy for a model in the inference process. */
 export class LocalModels {

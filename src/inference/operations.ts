@@ -1,7 +1,8 @@
 /** What the inference process does for its parent. */
 import type { Attempt } from '../core/failure';
-import type { Features, Prediction, SalientPiece, TextWithSpans, Token, Weight } from '../core/models';
+import type { Features, SalientPiece, TextWithSpans, Token, Weight } from '../core/models';
 import type { Options } from '../core/options';
+import type { Prediction } from '../core/prediction';
 import type { Query, Sides } from '../core/query';
 import type { Edit, Span } from '../core/span';
 import type { HeadParameters } from './fitted-head';

@@ -8,8 +8,9 @@ import { readFile, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { itemAt, Problem } from '../core/failure';
-import { type Prediction, predictionOf, softmax } from '../core/models';
+import { type Prediction, predictionOf, softmax } from '../core/prediction';
 import { type Query, sidesOf, startOf } from '../core/query';
+import { versionSchema } from '../core/version';
 import { Checkpoint } from './checkpoint/checkpoint';
 import { encodeSafetensors } from './checkpoint/safetensors';
 import { readFloats } from './checkpoint/tensor';
@@ -19,7 +20,7 @@ const FILES = { manifest: 'victim.json', weights: 'victim.safetensors', texts: '
 const VERSION = 1;
 
 const manifestSchema = z.object({
-  version: z.literal(VERSION, `this release reads version ${VERSION}, so update RTD-Guard`),
+  version: versionSchema(VERSION),
   /** A hub id or a folder. */
   encoder: z.string().min(1),
   /** The start of its embedding of a plain sentence, by which it is known again. */

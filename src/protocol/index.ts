@@ -7,6 +7,7 @@ import type { Assessment, Counts, Rule } from '../core/finding';
 import type { Token } from '../core/models';
 import type { DownloadProgress, Notice } from '../core/observer';
 import type { ReadingOptions, ReportFormat } from '../core/options';
+import type { Outcomes } from '../core/phrases';
 import type { Forecast, Progress } from '../core/progress';
 import type { Anchor, Review, Verdict } from '../core/review';
 import type { Span } from '../core/span';
@@ -177,12 +178,8 @@ export interface ConnectionTest {
   readonly dataset: string | undefined;
 }
 
-/** What came of some work, in words. */
-export interface Outcomes {
-  readonly lines: readonly (readonly [topic: string, outcome: string])[];
-}
-
-export interface ConnectionReport extends Outcomes {
+export interface ConnectionReport {
+  readonly lines: Outcomes;
   /** Whether a configuration file would beat the choice. */
   readonly isOverridden: boolean;
 }
@@ -248,11 +245,12 @@ export const toServer = {
   allowWord: new RequestType<{ uri: string | undefined; word: string }, Attempt<Saved>, void>('rtdGuard/allowWord'),
   export: new RequestType<ExportRequest, Attempt<Outcomes>, void>('rtdGuard/export'),
   report: new RequestType<ReportRequest, Attempt<Outcomes>, void>('rtdGuard/report'),
-  import: new RequestType<ImportRequest, Attempt<Outcomes>, void>('rtdGuard/import'),
+  import: new RequestType<ImportRequest, Attempt<Outcomes | { mismatch: string }>, void>('rtdGuard/import'),
   calibrate: new RequestType<CalibrationRequest, Attempt<Outcomes>, void>('rtdGuard/calibrate'),
   fitStandIn: new RequestType<StandInRequest, Attempt<Outcomes>, void>('rtdGuard/fitStandIn'),
   previewFields: new RequestType<{ uri: string }, Attempt<FieldPreview>, void>('rtdGuard/previewFields'),
   saveFields: new RequestType<{ uri: string; choice: FieldChoice }, Attempt<Saved>, void>('rtdGuard/saveFields'),
+  saveVictim: new RequestType<{ uri: string; choice: object }, Attempt<Saved>, void>('rtdGuard/saveVictim'),
   scan: new RequestType<ScanRequest, Attempt<ScanResult>, void>('rtdGuard/scan'),
   pauseScan: new NotificationType<{ isPaused: boolean }>('rtdGuard/pauseScan'),
 };

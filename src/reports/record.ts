@@ -1,8 +1,8 @@
 /** A finding as programs get it. They rely on these fields: add to them, and rename none. docs/cli.md describes each. */
 import type { Shortcut } from '../core/detector';
 import { type Checked, type Finding, isLabelDoubt, kindOf, type Rule } from '../core/finding';
-import { type Prediction, sigmoid } from '../core/models';
 import type { Origin } from '../core/passage';
+import { type Prediction, sigmoid } from '../core/prediction';
 import { codePointOf, reasonFor } from '../core/reasons';
 import type { Review } from '../core/review';
 import { type Place, placeOf } from '../core/source-map';

@@ -1,7 +1,7 @@
 import { Problem } from '../core/failure';
 import { type Finding, isLabelDoubt } from '../core/finding';
 import type { Unreadable } from '../core/passage';
-import { READABLE_FORMATS } from '../core/phrases';
+import { READABLE_FORMATS } from '../formats';
 import type { Output } from '../scan/output';
 import type { Scan } from '../scan/scan';
 import type { Summary } from './summary';

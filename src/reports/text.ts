@@ -23,7 +23,7 @@ export const textReport: ReportKind = ({ withText }) => ({
     const early = shortcut ? `, stopped early (${shortcut})` : '';
     const heading = `${whereIs(finding)}: ${outcome}: ${describeScore(finding)}${id === undefined ? '' : `, id ${id}`}${early}${judged}`;
     if (outcome === 'clear' || verdict === 'fine' || !withText) return lines(heading);
-    return lines(heading, ...detailsOf(finding), ...(note === undefined ? [] : [`  note     ${note}`]), '');
+    return lines(heading, ...describeFinding(finding), ...(note === undefined ? [] : [`  note     ${note}`]), '');
   },
   end(summary, { rules }) {
     const facts: (readonly [string, string | false | undefined])[] = [
@@ -50,7 +50,7 @@ export const textReport: ReportKind = ({ withText }) => ({
 });
 
 /** file:line:column, which terminals and editors turn into a link. A binary file has rows or cells. */
-function whereIs(finding: Finding): string {
+export function whereIs(finding: Finding): string {
   const { file, line } = finding.origin;
   const place = finding.status === 'unchecked' ? undefined : placeOf(finding.map, extentOf(finding));
   if (place) return `${file}:${place.line}:${place.column}`;
@@ -58,15 +58,15 @@ function whereIs(finding: Finding): string {
 }
 
 /** Words are named only in flagged passages, since some are picked in clean text too. */
-function detailsOf(finding: Checked): string[] {
+export function describeFinding(finding: Checked, length = EXCERPT_LENGTH): string[] {
   const { status, text, pair, evidence, oddities } = finding;
   const words = (status === 'flagged' ? suspectWords(evidence) : []).map(
     (word) => `${excerpt(textOf(text, word), 40)} (${percent(replacedProbability(word))})`,
   );
   const shown = oddities.length > 0 ? withOdditiesShown(text, oddities) : textOf(text, evidence.window);
   return [
-    `  text     ${excerpt(shown, EXCERPT_LENGTH)}`,
-    ...(pair ? [`  pair     ${excerpt(pair.text, EXCERPT_LENGTH)}`] : []),
+    `  text     ${excerpt(shown, length)}`,
+    ...(pair ? [`  pair     ${excerpt(pair.text, length)}`] : []),
     ...(words.length > 0 ? [`  suspect  ${words.join(', ')}`] : []),
     `  reason   ${reasonFor(text, finding)}`,
   ];

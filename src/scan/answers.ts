@@ -1,5 +1,6 @@
 import { type Attempt, mapSuccess } from '../core/failure';
-import type { Prediction, Victim } from '../core/models';
+import type { Victim } from '../core/models';
+import type { Prediction } from '../core/prediction';
 import type { Query } from '../core/query';
 import { inWindows, overallAnswer } from '../detectors/windows';
 import { type ResultCache, throughCache } from '../store/result-cache';

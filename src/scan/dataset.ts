@@ -4,6 +4,7 @@ import type { Options } from '../core/options';
 import { describePlace, type Unreadable } from '../core/passage';
 import { plural } from '../core/phrases';
 import type { Labelled } from '../core/query';
+import { READABLE_FORMATS } from '../formats';
 import { discover } from './discovery';
 import { entriesIn, telling } from './input';
 
@@ -42,7 +43,10 @@ export async function* streamDataset(
       }
     }
   }
-  if (rows === 0) throw firstFault ? cannotRead(firstFault) : new Problem(`Found no text in ${path}.`);
+  if (rows === 0)
+    throw firstFault
+      ? cannotRead(firstFault)
+      : new Problem(`Found no text in ${path}. RTD-Guard reads ${READABLE_FORMATS}.`);
   if (firstFault) {
     const message = `Left out ${plural(faults, 'row')} that cannot be read. The first is ${describeFault(firstFault)}.`;
     observer.notice({ kind: 'warning', message });

@@ -1,17 +1,17 @@
 import { existsSync } from 'node:fs';
 import { open, readdir, realpath, stat } from 'node:fs/promises';
 import { join, sep } from 'node:path';
-import { Problem } from '../core/failure';
+import { describeFileError, Problem } from '../core/failure';
 import type { ReadingOptions } from '../core/options';
 import type { Unreadable } from '../core/passage';
-import { READABLE_FORMATS } from '../core/phrases';
 import { VERDICTS_FILE } from '../core/review';
+import { READABLE_FORMATS } from '../formats';
 import { bytesIn } from '../formats/bytes';
 import { NoRows } from '../formats/fields';
 import type { Format } from '../formats/format';
 import { formatOfFile, FORMATS } from '../formats/index';
 import { json } from '../formats/json';
-import { describeFileError, type Input, read } from './input';
+import { type Input, read } from './input';
 
 export interface Discovery {
   readonly inputs: Input[];

@@ -4,15 +4,17 @@ import { isRemote, urlOf } from '../core/hosts';
 import type { Suggester, Victim } from '../core/models';
 import type { Observer } from '../core/observer';
 import { DEFAULT_VICTIM, type Options, READING_OPTIONS } from '../core/options';
-import { DETECTORS, mayClearEarly, modelsNeededBy, type Supplies } from '../detectors/index';
+import { kindOfDetector } from '../detectors';
+import { mayClearEarly, modelsNeededBy, type Supplies } from '../detectors/index';
 import { languageCheck } from '../detectors/language';
 import { Hub } from '../inference/hub/hub';
 import { hubSettings } from '../inference/hub/settings';
 import { InferenceProcess } from '../inference/inference-process';
-import { type Embedder, type InSlices, type LocalModels, Placer } from '../inference/local-models';
+import type { Embedder, InSlices, LocalModels } from '../inference/local-models';
 import type { LocatedModel } from '../inference/model-files';
 import { ModelLibrary } from '../inference/model-library';
 import type { Role } from '../inference/operations';
+import { Placer } from '../inference/placer';
 import { WordNet } from '../rewording/wordnet';
 import type { ResultCache } from '../store/result-cache';
 import type { Fingerprint, FingerprintStore } from '../victims/fingerprint';
@@ -44,7 +46,8 @@ export class Engine {
   victimQueries = 0;
   private readonly inference: InferenceProcess;
   private readonly placer: Placer;
-  private readonly checkers = new Map<string, Promise<Checker>>();
+  /** By a caller's own victim, for as long as that lives. Those whose victims the options name are under the engine. */
+  private checkers = new WeakMap<Victim | this, Map<string, Promise<Checker>>>();
   private readonly lastOpened = new Map<string, Checker>();
   private readonly fingerprints: FingerprintStore;
   private wordNet: Promise<WordNet> | undefined;
@@ -61,15 +64,20 @@ export class Engine {
     };
   }
 
-  /** Opens the models the first time. The signal ends the wait but not that work, which others may share. */
-  checkerFor(options: Options, signal: AbortSignal): Promise<Checker> {
+  /**
+   * Opens the models the first time. The signal ends the wait but not that work, which others may share.
+   * @param victim takes the place of the one that the options name.
+   */
+  checkerFor(options: Options, signal: AbortSignal, victim?: Victim): Promise<Checker> {
     const key = checkerKey(options);
-    let checker = this.checkers.get(key);
+    const checkers = this.checkers.get(victim ?? this) ?? new Map<string, Promise<Checker>>();
+    this.checkers.set(victim ?? this, checkers);
+    let checker = checkers.get(key);
     if (!checker) {
-      this.checkers.set(key, (checker = this.open(options)));
+      checkers.set(key, (checker = this.open(options, victim)));
       checker.then(
-        (opened) => this.lastOpened.set(key, opened),
-        () => this.checkers.delete(key),
+        (opened) => victim ?? this.lastOpened.set(key, opened),
+        () => checkers.delete(key),
       );
     }
     return unlessAborted(checker, signal);
@@ -117,7 +125,7 @@ export class Engine {
 
   /** Makes the next checkers look at their models afresh, in case one has been replaced. Loaded models stay loaded. */
   refresh(): void {
-    this.checkers.clear();
+    this.checkers = new WeakMap();
   }
 
   close(): void {
@@ -125,12 +133,12 @@ export class Engine {
     this.inference.stop();
   }
 
-  private async open(options: Options): Promise<Checker> {
+  private async open(options: Options, own: Victim | undefined): Promise<Checker> {
     const { signal } = this.lifetime;
-    const kind = DETECTORS[options.detector];
+    const kind = kindOfDetector(options.detector);
     if (isRemote(options.victim)) checkInternals(options.detector, undefined);
     const fittedOn = kind.needsFitting && (await findFitted(options));
-    const { victim, local, located } = await this.openVictim(options);
+    const { victim, local, located } = await this.openVictim(options, own);
     checkInternals(options.detector, victim);
     const fitted = await fittedOn?.(declared(victim), signal);
     const discriminator = located.discriminator && (await local?.discriminator(located.discriminator));
@@ -156,12 +164,14 @@ export class Engine {
   /** The detector's other models are located too, since all share one device. */
   private async openVictim(
     options: Options,
+    own: Victim | undefined,
   ): Promise<{ victim?: Victim; local?: LocalModels; located: Partial<Record<Role, LocatedModel>> }> {
     const [{ library }, { observer }, { signal }] = [this, this.parts, this.lifetime];
-    const { victim = '', discriminator = '', languageModel = '' } = modelsNeededBy(options);
+    const { victim: named = '', discriminator = '', languageModel = '' } = modelsNeededBy(options);
+    const victim = own ? '' : named;
     if (victim === DEFAULT_VICTIM) observer.notice({ kind: 'demonstration', message: DEMONSTRATION });
     // A server comes first, so that a wrong URL shows before any download.
-    const remote = isRemote(victim) ? await this.connect(options) : undefined;
+    const remote = isRemote(victim) ? await this.connect(options) : own;
     const located = {
       victim: victim && !remote ? await library.locateVictim(victim, signal) : undefined,
       discriminator: discriminator ? await library.locateDiscriminator(discriminator, signal) : undefined,

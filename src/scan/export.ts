@@ -2,14 +2,14 @@
 import { realpath } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { Problem } from '../core/failure';
+import { describeFileError, Problem } from '../core/failure';
 import type { Finding } from '../core/finding';
+import type { Outcomes } from '../core/phrases';
 import type { Format } from '../formats/format';
 import { formatOfFile } from '../formats/index';
 import { type Piece, type Side, SIDES } from '../formats/splitting/plan';
 import { stampOf } from '../store/stamp';
 import { Planner } from './export-plan';
-import { describeFileError } from './input';
 import { fileOutput, type Output } from './output';
 import type { Scan } from './scan';
 
@@ -26,10 +26,7 @@ interface Run {
 }
 
 /** Either both files appear, whole, or neither. Gives what came of it, in words. */
-export async function exportDataset(
-  request: ExportRequest,
-  { scan, findings, signal }: Run,
-): Promise<(readonly [topic: string, outcome: string])[]> {
+export async function exportDataset(request: ExportRequest, { scan, findings, signal }: Run): Promise<Outcomes> {
   const [job] = scan.jobs;
   if (!job) throw new Problem(`Cannot export it: ${scan.discovery.unreadable[0]?.reason ?? 'it holds no text'}.`);
   const { file, format, stream } = job.input;

@@ -1,7 +1,7 @@
 import { duration } from '../core/phrases';
 import type { Checker } from './checker';
 
-/** The least that docs/benchmarks.md measures for the builtin head and a local victim, against a float32 scan. */
+/** Rounded to the cautious side of docs/speed.md. The speed-up is that of int8 alone, since shortcuts depend on the text. */
 const FAST = { speedUp: 2, recallPoints: 3 };
 
 /** A shorter scan is not worth a question. */
@@ -19,5 +19,5 @@ export function fastOffer(checkers: Iterable<Checker>, seconds: { whole: number;
     placement.precision !== 'int8' &&
     victim?.fingerprint === undefined;
   if (seconds.left < LONG_SECONDS || fast > 0.8 * seconds.left || ![...checkers].every(wouldGain)) return undefined;
-  return `A fast scan would take ${duration(fast)} or less, and not ${duration(seconds.left)}. On film reviews it costs up to ${FAST.recallPoints} points of recall at 1% false alarms.`;
+  return `A fast scan would take about ${duration(fast)} or less, and not ${duration(seconds.left)}. On film reviews it costs up to ${FAST.recallPoints} points of recall at 1% false alarms.`;
 }

@@ -1,4 +1,4 @@
-import { codeOf, messageOf, Problem } from '../core/failure';
+import { describeFileError, Problem } from '../core/failure';
 import type { Observer } from '../core/observer';
 import type { Entry } from '../core/passage';
 import { type Bytes, bytesIn } from '../formats/bytes';
@@ -42,10 +42,4 @@ export function read(
 /** Passes on what was guessed about a file. */
 export function telling(observer: Observer, file: string): Listeners {
   return { onGuess: (message) => observer.notice({ kind: 'info', message: `${file}: ${message}.` }) };
-}
-
-export function describeFileError(error: unknown): string {
-  if (codeOf(error) === 'ENOENT') return 'there is no such file or folder';
-  if (codeOf(error) === 'ELOOP') return 'it is a link that leads back to itself';
-  return codeOf(error) === 'EACCES' ? 'permission denied' : messageOf(error);
 }

@@ -2,9 +2,8 @@ import { once } from 'node:events';
 import { rmSync } from 'node:fs';
 import { open, readdir, realpath, rename, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { codeOf, Problem } from '../core/failure';
+import { codeOf, describeFileError, Problem } from '../core/failure';
 import { VERDICTS_FILE } from '../core/review';
-import { describeFileError } from './input';
 
 export interface Output {
   write(content: string | Uint8Array): Promise<void>;

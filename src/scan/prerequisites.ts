@@ -1,10 +1,12 @@
 /** What a detector needs beyond its models. Each lack is an error before any text is examined. */
 import type { Fitted } from '../core/detector';
-import { isFailure, Problem } from '../core/failure';
-import { distanceOver, PLAIN_SENTENCES, type Prediction, type Victim } from '../core/models';
+import { isFailure, Problem, using } from '../core/failure';
+import { PLAIN_SENTENCES, type Victim } from '../core/models';
 import type { Options } from '../core/options';
 import { listed } from '../core/phrases';
+import { distanceOver, type Prediction } from '../core/prediction';
 import { isRecordOf, recordOf, type VictimRecord } from '../core/victim-record';
+import { kindOfDetector } from '../detectors';
 import { DETECTORS } from '../detectors/index';
 import { type FittedManifest, readFitted, readFittedManifest } from '../inference/fitted-detector';
 
@@ -12,10 +14,10 @@ import { type FittedManifest, readFitted, readFittedManifest } from '../inferenc
 const SAME_ANSWERS = 0.02;
 
 /** @param victim undefined for a server, which need not be asked. */
-export function checkInternals(detector: Options['detector'], victim: Victim | undefined): void {
-  const needed = DETECTORS[detector].victim;
+export function checkInternals(detector: string, victim: Victim | undefined): void {
+  const needed = kindOfDetector(detector).victim;
   if (needed === undefined || needed === 'answers' || victim?.internals) return;
-  const kind = victim ? (victim.isStandIn ? 'a stand-in' : 'an ONNX export') : 'a server';
+  const kind = victim ? (victim.isStandIn ? 'a stand-in' : 'an ONNX export or other black box') : 'a server';
   const others = Object.entries(DETECTORS).flatMap(([name, other]) => (other.victim === 'answers' ? name : []));
   throw new Problem(
     `The detector ${detector} needs the victim's ${needed}, which ${kind} does not give. Name its checkpoint, or choose among ${listed(others)}.`,
@@ -29,9 +31,9 @@ export async function findFitted({
 }: Options): Promise<(victim: Victim, signal: AbortSignal) => Promise<Fitted>> {
   const others: string[] = [];
   for (const folder of fitted) {
-    const manifest = await explained(folder, readFittedManifest(folder));
+    const manifest = await using(`the fitted detector ${folder}`, () => readFittedManifest(folder));
     if (manifest.detector === detector) {
-      const contents = await explained(folder, readFitted(folder, manifest));
+      const contents = await using(`the fitted detector ${folder}`, () => readFitted(folder, manifest));
       return async (victim, signal) => {
         if (await isFittedOn(victim, manifest, signal)) return contents;
         throw new Problem(
@@ -60,10 +62,4 @@ async function isFittedOn(victim: Victim, manifest: FittedManifest, signal: Abor
 
 async function plainAnswersOf(victim: Victim, signal: AbortSignal): Promise<Prediction[]> {
   return (await victim.predict(PLAIN_SENTENCES, signal)).flatMap((answer) => (isFailure(answer) ? [] : answer));
-}
-
-function explained<T>(folder: string, reading: Promise<T>): Promise<T> {
-  return reading.catch((error: unknown) => {
-    throw error instanceof Problem ? new Problem(`Cannot use the fitted detector ${folder}: ${error.message}.`) : error;
-  });
 }

@@ -1,18 +1,16 @@
 import { hostname } from 'node:os';
 import { type Attempt, isFailure, itemAt, Problem } from '../core/failure';
 import { isLoopback, isRemote, urlOf } from '../core/hosts';
-import { type Discriminator, PLAIN_SENTENCES, probabilityOf, type Victim } from '../core/models';
+import { type Discriminator, PLAIN_SENTENCES, type Victim } from '../core/models';
 import type { Options } from '../core/options';
-import { describeThreshold } from '../core/phrases';
+import { describeThreshold, type Outcomes } from '../core/phrases';
+import { probabilityOf } from '../core/prediction';
 import { queriesOf } from '../core/query';
 import { textOf } from '../core/span';
 import { logOddsOf, wordsOf } from '../core/words';
 import { describeAgreement } from './agreement';
 import type { Checker } from './checker';
 import type { Input } from './input';
-
-/** What was tried, and how it went. The command line and the editor show the same lines. */
-export type SelfTest = (readonly [topic: string, outcome: string])[];
 
 const SWAPPED_WORD = 'cheese';
 const SENTENCE = `She opened the door and ${SWAPPED_WORD} into the room to look for her keys.`;
@@ -28,9 +26,9 @@ export async function selfTest(
   options: Options,
   dataset: Input | undefined,
   signal: AbortSignal,
-): Promise<SelfTest> {
+): Promise<Outcomes> {
   const { discriminator, victim, placement } = checker.models;
-  const lines: SelfTest = [['detector', checker.detector.name]];
+  const lines: Outcomes = [['detector', checker.detector.name]];
   if (victim) lines.push(...(await tryVictim(victim, options, dataset, signal)));
   if (discriminator) {
     lines.push(['discriminator', discriminator.name], ['known swap', await describePointing(discriminator, signal)]);
@@ -48,7 +46,7 @@ async function tryVictim(
   options: Options,
   dataset: Input | undefined,
   signal: AbortSignal,
-): Promise<SelfTest> {
+): Promise<Outcomes> {
   const prediction = itemAt(all(await victim.predict([{ text: SENTENCE }], signal), 'victim'), 0);
   return [
     ['victim', victim.name],

@@ -1,24 +1,17 @@
 import { dirname } from 'node:path';
 import { URI } from 'vscode-uri';
+import type { Outcomes } from '../core/phrases';
 import { calibrate } from '../eval/calibration';
-import type { CalibrationRequest, Outcomes } from '../protocol';
+import type { CalibrationRequest } from '../protocol';
 import { readDataset } from '../scan/dataset';
-import type { Services } from './services';
+import { type Errand, paceOf } from './errand';
 
-export async function calibrateOn(
-  { uri, goal }: CalibrationRequest,
-  { engine, workspace, turns, observer }: Services,
-  signal: AbortSignal,
-  onProgress: (done: number, total: number) => void,
-): Promise<Outcomes> {
-  const file = URI.parse(uri).fsPath;
-  const options = workspace.optionsFor(uri);
-  const rows = await readDataset(file, options, observer, signal);
+export async function calibrateOn({ uri, goal }: CalibrationRequest, errand: Errand): Promise<Outcomes> {
+  const { engine, workspace, observer } = errand.services;
+  const [file, options] = [URI.parse(uri).fsPath, workspace.optionsFor(uri)];
+  const rows = await readDataset(file, options, observer, errand.signal);
   engine.refresh();
-  const { calibration, lines } = await calibrate(rows, goal, await engine.checkerFor(options, signal), options, {
-    signal,
-    onProgress,
-    inTurn: (work) => turns.take('workspace', signal, work),
-  });
-  return { lines: [...lines, ['saved in', workspace.saveCalibration(dirname(file), calibration)]] };
+  const checker = await engine.checkerFor(options, errand.signal);
+  const { calibration, lines } = await calibrate(rows, goal, checker, options, paceOf(errand));
+  return [...lines, ['saved in', workspace.saveCalibration(dirname(file), calibration)]];
 }

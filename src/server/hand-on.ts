@@ -3,8 +3,8 @@ import { isAbsolute, relative, resolve } from 'node:path';
 import { URI } from 'vscode-uri';
 import type { Finding } from '../core/finding';
 import type { Options } from '../core/options';
-import { describeCounts } from '../core/phrases';
-import type { ExportRequest, HandOnRequest, Outcomes, ReportRequest } from '../protocol';
+import { describeCounts, type Outcomes } from '../core/phrases';
+import type { ExportRequest, HandOnRequest, ReportRequest } from '../protocol';
 import { REPORTS } from '../reports/index';
 import { writeReport } from '../reports/report';
 import { type Summary, summaryOf } from '../reports/summary';
@@ -12,19 +12,13 @@ import { discover } from '../scan/discovery';
 import { exportDataset } from '../scan/export';
 import { fileOutput } from '../scan/output';
 import { Scan } from '../scan/scan';
-import type { Services } from './services';
-
-export interface Errand {
-  readonly services: Services;
-  readonly signal: AbortSignal;
-  readonly onProgress: (done: number, total: number) => void;
-}
+import type { Errand } from './errand';
 
 export async function exportFile(request: ExportRequest, errand: Errand): Promise<Outcomes> {
   const remarks: [string, string][] = [];
   const run = await scanFor(request, errand, (message) => remarks.push(['note', message]));
   const lines = await exportDataset(request, { ...run, signal: errand.signal });
-  return { lines: [...lines, ...remarks.filter(([, message]) => !message.startsWith('guessed'))] };
+  return [...lines, ...remarks.filter(([, message]) => !message.startsWith('guessed'))];
 }
 
 export async function saveReport(request: ReportRequest, errand: Errand): Promise<Outcomes> {
@@ -49,14 +43,8 @@ export async function saveReport(request: ReportRequest, errand: Errand): Promis
   } finally {
     await output.discard();
   }
-  return {
-    lines: [
-      [
-        'report',
-        `${describeCounts(scan.tally.counts)}${scan.failure ? `. The scan stopped early. ${scan.failure}` : ''}`,
-      ],
-    ],
-  };
+  const stop = scan.failure === undefined ? '' : `. The scan stopped early. ${scan.failure}`;
+  return [['report', describeCounts(scan.tally.counts) + stop]];
 }
 
 /** The server runs in the workspace's first folder. A report that is handed on should not name the user's home. */

@@ -1,7 +1,7 @@
 import { type Hover, MarkupKind, type Position } from 'vscode-languageserver';
 import { type Checked, extentOf } from '../core/finding';
-import { type Prediction, probabilityOf } from '../core/models';
 import { describeScore, excerpt, percent } from '../core/phrases';
+import { type Prediction, probabilityOf } from '../core/prediction';
 import { codePointOf, reasonFor } from '../core/reasons';
 import { type Span, textOf } from '../core/span';
 import { replacedProbability, suspectWords, type Word } from '../core/words';

@@ -134,7 +134,7 @@ function serveScans(services: Services, open: OpenDocuments, results: Results): 
     if (uri.endsWith(VERDICTS_FILE)) open.recheckAll();
   });
   handle(toServer.export, (request, signal) => exportFile(request, { services, signal, onProgress }));
-  handle(toServer.import, (request, signal) => importInto(request, services, signal));
+  handle(toServer.import, (request, signal) => importInto(request, { services, signal, onProgress }));
   handle(toServer.report, (request, signal) => saveReport(request, { services, signal, onProgress }));
 }
 
@@ -159,8 +159,9 @@ function serveSetUp(services: Services, { library }: Engine): void {
   handle(toServer.testConnection, (test, signal) => testConnection(test, services, signal));
   handle(toServer.previewFields, ({ uri }, signal) => previewFields(uri, workspace, signal));
   handle(toServer.saveFields, ({ uri, choice }) => ({ path: workspace.saveFields(URI.parse(uri).fsPath, choice) }));
-  handle(toServer.calibrate, (request, signal) => calibrateOn(request, services, signal, onProgress));
-  handle(toServer.fitStandIn, (request, signal) => fitStandInOn(request, services, signal, onProgress));
+  handle(toServer.saveVictim, ({ uri, choice }) => ({ path: workspace.saveVictim(uri, choice) }));
+  handle(toServer.calibrate, (request, signal) => calibrateOn(request, { services, signal, onProgress }));
+  handle(toServer.fitStandIn, (request, signal) => fitStandInOn(request, { services, signal, onProgress }));
 }
 
 let steppedAt = 0;

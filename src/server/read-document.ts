@@ -60,7 +60,7 @@ async function linesOf(document: TextDocument): Promise<Line[]> {
 
 /** From the finding's own text and not the document's, whose line ends the editor has made alike. */
 function passageOf(uri: string, subject: Subject | null): Passage {
-  if (!subject) throw new Problem('The last scan no longer lists this passage.');
+  if (!subject) throw new Problem('The last scan no longer lists this passage. Open it again from the Findings view.');
   const builder = new MappedTextBuilder();
   for (const [index, line] of subject.text.split(/(?<=\n|\r(?!\n))/).entries()) {
     builder.append(line, { line: index + 1, column: 1 });

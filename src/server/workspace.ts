@@ -1,19 +1,14 @@
 import { dirname, isAbsolute, relative, sep } from 'node:path';
 import picomatch from 'picomatch';
+import { Configurations } from '../configuration/configurations';
+import { withFoldersFrom } from '../configuration/folders';
+import { settableSchema } from '../configuration/schema';
 import type { Calibration } from '../core/calibration';
 import { Problem } from '../core/failure';
 import { isRemote, namesHost, urlOf } from '../core/hosts';
 import type { Observer } from '../core/observer';
-import {
-  ENDPOINT_OPTIONS,
-  type OptionLayer,
-  type Options,
-  optionsSchema,
-  parseOptions,
-  resolveOptions,
-} from '../core/options';
+import { ENDPOINT_OPTIONS, type OptionLayer, type Options, parseOptions, resolveOptions } from '../core/options';
 import type { EditorSettings, FieldChoice } from '../protocol';
-import { Configurations, withFoldersFrom } from '../store/configuration';
 import { threadsBesideEditor } from './cores';
 import { dataFileOf, pathOf } from './paths';
 
@@ -63,7 +58,7 @@ export class Workspace {
   /** @param choice a victim that is being tried out, which replaces the one in force and all that describes it. */
   optionsFor(uri: string | undefined, choice?: object): Options {
     const [root] = this.settings.folders;
-    const fromSettings = parseOptions(optionsSchema, this.settings.options, (key) => `The setting rtdGuard.${key}`);
+    const fromSettings = parseOptions(settableSchema, this.settings.options, (key) => `The setting rtdGuard.${key}`);
     const options = resolveOptions(
       { threads: this.threads },
       root === undefined ? fromSettings : withFoldersFrom(root, fromSettings),
@@ -71,7 +66,7 @@ export class Workspace {
     );
     if (!choice) return options;
     const cleared = Object.fromEntries(ENDPOINT_OPTIONS.map((key) => [key, undefined]));
-    return { ...options, ...cleared, ...parseOptions(optionsSchema, choice, (key) => `"${key}"`) };
+    return { ...options, ...cleared, ...parseChoice(choice) };
   }
 
   /** A resource that is not a file gets the configuration of the workspace's first folder. */
@@ -92,17 +87,15 @@ export class Workspace {
   }
 
   saveThreshold(folder: string, threshold: number): string {
-    return this.configurations.saveThreshold(folder, threshold);
+    return this.configurations.saveOptions(folder, { threshold });
   }
 
-  /** In the configuration that applies to the resource, or else in a new one at the top of its workspace folder. */
   allowWord(uri: string | undefined, word: string): string {
-    const path = uri === undefined ? undefined : pathOf(uri);
-    const root = this.settings.folders.find((folder) => path?.startsWith(folder + sep) ?? true);
-    const near = path === undefined ? root : dirname(path);
-    if (near === undefined) throw new Problem('Open a folder, in which the word can be saved.');
-    const folder = this.configurations.above(near).file === undefined ? (root ?? near) : near;
-    return this.configurations.allowWord(folder, word, this.optionsFor(uri).allowWords ?? []);
+    return this.configurations.allowWord(this.homeOf(uri), word, this.optionsFor(uri).allowWords ?? []);
+  }
+
+  saveVictim(uri: string, choice: object): string {
+    return this.configurations.saveOptions(this.homeOf(uri), parseChoice(choice));
   }
 
   relativeNameOf(uri: string): string {
@@ -115,4 +108,17 @@ export class Workspace {
   checksUnprompted({ victim }: Options): boolean {
     return !isRemote(victim) || this.settings.typingHosts.some((name) => namesHost(name, urlOf(victim)));
   }
+
+  /** Leads to the configuration that applies to the resource, or else to a new one at the top of its workspace folder. */
+  private homeOf(uri: string | undefined): string {
+    const path = uri === undefined ? undefined : pathOf(uri);
+    const root = this.settings.folders.find((folder) => path?.startsWith(folder + sep) ?? true);
+    const near = path === undefined ? root : dirname(path);
+    if (near === undefined) throw new Problem('Open a folder, in which this can be saved.');
+    return this.configurations.above(near).file === undefined ? (root ?? near) : near;
+  }
+}
+
+function parseChoice(choice: object): OptionLayer {
+  return parseOptions(settableSchema, choice, (key) => `"${key}"`);
 }

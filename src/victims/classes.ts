@@ -1,8 +1,8 @@
 import { itemAt } from '../core/failure';
-import { type Prediction, predictionOf, sigmoid, softmax } from '../core/models';
 import type { Options } from '../core/options';
-import { BadReply } from './faults';
+import { type Prediction, predictionOf, sigmoid, softmax } from '../core/prediction';
 import type { Connection, Row } from './connection';
+import { BadReply } from './faults';
 
 /** Room for a server that rounds. */
 const ROUNDING = 0.02;

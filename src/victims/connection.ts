@@ -1,8 +1,17 @@
 import type { Options } from '../core/options';
 import type { Http } from './http';
 
-/** Asks a server what it can about its model, and returns the way to query it. */
-export type Protocol = (server: Server, signal: AbortSignal) => Promise<Connection>;
+export interface Protocol {
+  /** "Connect a Classifier" offers it by its title, shows the example of a URL, and asks for these options. */
+  readonly title: string;
+  readonly example: string;
+  readonly requires?: readonly Asked[];
+  readonly accepts?: readonly Asked[];
+  /** Asks a server what it can about its model, and returns the way to query it. */
+  connect(server: Server, signal: AbortSignal): Connection | Promise<Connection>;
+}
+
+type Asked = 'labels' | 'servedModel' | 'requestTemplate' | 'scoresPath' | 'scores';
 
 export interface Server {
   readonly url: URL;

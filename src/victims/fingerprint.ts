@@ -1,4 +1,4 @@
-import { distanceOver, type Prediction } from '../core/models';
+import { distanceOver, type Prediction } from '../core/prediction';
 
 /** A model is known by its answers to a few plain sentences, since most servers say nothing of a version. */
 export interface Fingerprint {

@@ -1,10 +1,11 @@
-import { andThen, type Attempt, isFailure, mapSuccess, Problem } from '../core/failure';
+import { andThen, type Attempt, declared, isFailure, mapSuccess, Problem } from '../core/failure';
 import { isLoopback } from '../core/hosts';
-import { PLAIN_SENTENCES, type Prediction, type Victim } from '../core/models';
+import { PLAIN_SENTENCES, type Victim } from '../core/models';
 import type { Observer } from '../core/observer';
-import { ENDPOINT_OPTIONS, type Options, PROTOCOL_NAMES } from '../core/options';
-import { type Query, sidesOf } from '../core/query';
+import { ENDPOINT_OPTIONS, type Options } from '../core/options';
+import type { Prediction } from '../core/prediction';
 import { Batcher } from './batcher';
+import { specialTokensFor, withinLimit } from './black-box';
 import { Classes } from './classes';
 import type { Row } from './connection';
 import { BadReply } from './faults';
@@ -26,7 +27,7 @@ export interface RemoteParts {
 export async function connect(url: URL, options: Options, parts: RemoteParts, opening: AbortSignal): Promise<Victim> {
   const { protocol } = options;
   if (protocol === undefined) {
-    throw new Problem(`A victim behind a URL needs the "protocol" option: ${PROTOCOL_NAMES.join(', ')}.`);
+    throw new Problem(`A victim behind a URL needs the "protocol" option: ${Object.keys(PROTOCOLS).join(', ')}.`);
   }
   if (url.protocol === 'http:' && !isLoopback(url)) {
     parts.observer.notice({
@@ -36,7 +37,7 @@ export async function connect(url: URL, options: Options, parts: RemoteParts, op
   }
   const address = url.origin + url.pathname; // A query may hold a key.
   const traffic = new Traffic(options, parts.onQueries);
-  const connection = await PROTOCOLS[protocol](
+  const connection = await declared(PROTOCOLS[protocol]).connect(
     { url, options, http: new Http(url, parts.key, options, traffic) },
     opening,
   );
@@ -67,13 +68,12 @@ export async function connect(url: URL, options: Options, parts: RemoteParts, op
   };
   const id = await identify(firstRows, opening);
 
-  const mostTokens = options.maxLength ?? connection.mostTokens ?? 512;
-  const maskToken = options.maskToken ?? (/roberta/i.test(connection.model ?? '') ? '<mask>' : '[MASK]');
+  const mostTokens = options.maxLength ?? connection.mostTokens;
+  const maskToken = options.maskToken ?? (/roberta/i.test(connection.model ?? '') ? '<mask>' : undefined);
   return {
     name: `${address}@${id}`,
     fingerprint,
-    maskToken,
-    unknownToken: maskToken === '<mask>' ? '<unk>' : '[UNK]',
+    ...specialTokensFor(maskToken),
 
     async predict(queries, signal) {
       if (!connection.takesPairs && queries.some(({ pair }) => pair)) throw noPairs(protocol);
@@ -107,15 +107,4 @@ function checked<T extends object>(read: () => T): Attempt<T> {
     if (error instanceof BadReply) return { reason: error.message };
     throw error;
   }
-}
-
-/**
- * We do not have the server's tokenizer, and some servers truncate without a word, so this errs on the long side: a
- * token for every four Latin letters or two digits, and for each other character.
- */
-function withinLimit(query: Query, mostTokens: number): Attempt<Query> {
-  const text = sidesOf(query).join(' . . ');
-  const tokens = 2 + (text.match(/\[MASK\]|<mask>|[a-z]{1,4}|\d{1,2}|\S/giu)?.length ?? 0);
-  if (tokens <= mostTokens) return query;
-  return { reason: `the text may be longer than the victim's ${mostTokens} tokens`, overflow: tokens / mostTokens };
 }

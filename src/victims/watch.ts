@@ -1,6 +1,7 @@
 import { type Attempt, isFailure, Problem } from '../core/failure';
-import { distanceBetween, PLAIN_SENTENCES, type Prediction, type Victim } from '../core/models';
+import { PLAIN_SENTENCES, type Victim } from '../core/models';
 import type { Observer } from '../core/observer';
+import { distanceBetween, type Prediction } from '../core/prediction';
 
 const ONE_ANSWER = 'the victim has given the same answer to every text so far';
 

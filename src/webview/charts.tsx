@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import type { Scale } from '../core/detector';
 import { type Assessment, outcomeOf } from '../core/finding';
-import { type Prediction, probabilityOf } from '../core/models';
 import { describeThreshold, percent } from '../core/phrases';
+import { type Prediction, probabilityOf } from '../core/prediction';
 
 /** The classes stand in the order of the first answer, so that they keep their places as the masks change. */
 export function ClassBars({ before, after }: { before: Prediction; after: Prediction | undefined }): JSX.Element {

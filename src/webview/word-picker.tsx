@@ -1,7 +1,8 @@
 import { Fragment, type JSX } from 'preact';
 import { useRef, useState } from 'preact/hooks';
-import { sigmoid, type Token } from '../core/models';
+import type { Token } from '../core/models';
 import { percent } from '../core/phrases';
+import { sigmoid } from '../core/prediction';
 import { type Span, textOf } from '../core/span';
 import { replacedProbability, type Word, wordsOf } from '../core/words';
 import type { Masks } from './use-masks';

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { predictionOf } from '../../src/core/models';
+import { predictionOf } from '../../src/core/prediction';
 import { reasonFor } from '../../src/core/reasons';
 import { textOf } from '../../src/core/span';
 import { fgws } from '../../src/detectors/fgws';

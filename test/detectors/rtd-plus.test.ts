@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
+import { predictionOf } from '../../src/core/prediction';
 import { queriesOf } from '../../src/core/query';
-import { predictionOf } from '../../src/core/models';
 import { MaskingDetector } from '../../src/detectors/masking';
 import { rtdPlus } from '../../src/detectors/rtd-plus';
 import { assertClose } from '../support/assertions';

@@ -100,7 +100,7 @@ describe('datasets, scanned from the Explorer', function () {
   });
 
   it('previews the guessed fields, and saves the choice', async () => {
-    await editor.fromExplorer('excel.csv', 'Choose Fields for RTD-Guard');
+    await editor.fromExplorer('excel.csv', 'Choose Fields');
     await editor.find('.quick-input-list', /Text\s*Kommentar\s*Café 0/).waitFor();
     await editor.pick('Label');
     await editor.pick('Urteil');
@@ -115,7 +115,7 @@ describe('datasets, scanned from the Explorer', function () {
 
   it("pilots Excel's CSV, and then finds the attack in its last row", async () => {
     await editor.runCommand('RTD-Guard: Clear the Findings');
-    await editor.fromExplorer('excel.csv', 'Pilot RTD-Guard on a Sample');
+    await editor.fromExplorer('excel.csv', 'Pilot on a Sample');
     await editor.find('.monaco-dialog-box', /50 of 2,000 rows[^]*about 4,000 queries/).waitFor();
     await editor.screenshot('pilot-light');
     await editor.page.getByRole('button', { name: 'Scan All' }).click();
@@ -158,8 +158,6 @@ describe('datasets, scanned from the Explorer', function () {
     await editor.openFile('topics.jsonl');
     await editor.runCommand('RTD-Guard: Connect a Classifier');
     await editor.pick('None, but my dataset has labels');
-    await editor.find('.quick-input-message', 'Where to keep the stand-in').waitFor();
-    await editor.page.keyboard.press('Enter');
     await editor.find('.monaco-dialog-box', /not your classifier[^]*sport \(30\), weather \(30\)/).waitFor();
     await editor.screenshot('stand-in-light');
     await editor.page.keyboard.press('Escape');

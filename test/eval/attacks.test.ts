@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
-import { predictionOf, sigmoid } from '../../src/core/models';
+import { predictionOf, sigmoid } from '../../src/core/prediction';
 import { RECIPES } from '../../src/eval/attacks/index';
 import { attackRow } from '../../src/eval/attacks/search';
 import { WordNet } from '../../src/rewording/wordnet';

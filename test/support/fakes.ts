@@ -1,5 +1,5 @@
-import { predictionOf } from '../../src/core/models';
 import type { DownloadProgress, Notice } from '../../src/core/observer';
+import { predictionOf } from '../../src/core/prediction';
 import { sidesOf } from '../../src/core/query';
 import { chooseIntervention } from '../../src/detectors/interventions';
 import { MaskingDetector } from '../../src/detectors/masking';

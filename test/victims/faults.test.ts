@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { predictionOf } from '../../src/core/models';
+import { predictionOf } from '../../src/core/prediction';
 import { secondsToWait } from '../../src/victims/retry';
 import { watched } from '../../src/victims/watch';
 import { NEVER, recorder } from '../support/fakes';

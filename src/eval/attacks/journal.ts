@@ -1,11 +1,10 @@
 import { appendFileSync, existsSync, readFileSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { parse } from 'jsonc-parser';
 import { z } from 'zod';
-import { Problem } from '../../core/failure';
+import { describeFileError, Problem } from '../../core/failure';
 import type { Victim } from '../../core/models';
 import { listed } from '../../core/phrases';
 import { isRecordOf, recordOf, victimRecordSchema } from '../../core/victim-record';
-import { describeFileError } from '../../scan/input';
 import { type AttackRecord, lineOf, LOG_HEADER, type LoggedAttack, readAttackLog } from '../attack-log';
 
 const VERSION = 1;

@@ -1,12 +1,13 @@
 import { type Attempt, isFailure, itemAt } from '../../core/failure';
 import { classOf, describeStrangeLabel, numberOf } from '../../core/labels';
-import { type Discriminator, probabilityOf, sigmoid } from '../../core/models';
+import type { Discriminator } from '../../core/models';
+import { probabilityOf, sigmoid } from '../../core/prediction';
+import { type Labelled, withText } from '../../core/query';
 import { Random } from '../../core/random';
 import { overlaps, shifted } from '../../core/span';
 import { inWindows } from '../../detectors/windows';
 import { reword, swap } from '../../rewording/words';
 import type { Ask } from '../../scan/answers';
-import { type Labelled, withText } from '../../core/query';
 import type { AttackRecord } from '../attack-log';
 import type { Recipe } from './recipe';
 import { OutOfQueries, Target, type Trial } from './target';

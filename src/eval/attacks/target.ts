@@ -1,5 +1,5 @@
 import { type Attempt, isFailure } from '../../core/failure';
-import { type Prediction, probabilityOf } from '../../core/models';
+import { type Prediction, probabilityOf } from '../../core/prediction';
 import type { Edit } from '../../core/span';
 import { contentWords, reword, type WordInText } from '../../rewording/words';
 

@@ -1,5 +1,6 @@
 import { andThen, type Attempt, mapSuccess } from '../../core/failure';
-import type { Features, Prediction } from '../../core/models';
+import type { Features } from '../../core/models';
+import type { Prediction } from '../../core/prediction';
 import type { Sides } from '../../core/query';
 import type { ModelConfig } from '../model-config';
 import type { ModelFiles } from '../model-files';

@@ -1,5 +1,6 @@
 import { type Attempt, itemAt, Problem } from '../../core/failure';
-import { type Features, type Prediction, predictionOf, sigmoid, softmax } from '../../core/models';
+import type { Features } from '../../core/models';
+import { type Prediction, predictionOf, sigmoid, softmax } from '../../core/prediction';
 import type { Sides } from '../../core/query';
 import type { ModelConfig } from '../model-config';
 import type { VictimFacts } from '../operations';

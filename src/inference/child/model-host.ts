@@ -1,19 +1,10 @@
-import { LRUCache } from 'lru-cache';
-import { type Attempt, declared, isFailure, itemAt, mapSuccess, messageOf, Problem } from '../../core/failure';
-import {
-  type Features,
-  type Prediction,
-  type SalientPiece,
-  sigmoid,
-  type TextWithSpans,
-  type Token,
-  type Weight,
-} from '../../core/models';
+import { type Attempt, declared, isFailure, itemAt, mapSuccess, Problem } from '../../core/failure';
+import type { Features, SalientPiece, TextWithSpans, Token, Weight } from '../../core/models';
+import { type Prediction, sigmoid } from '../../core/prediction';
 import type { Query, Sides } from '../../core/query';
 import type { Edit } from '../../core/span';
 import type { HeadParameters } from '../fitted-head';
 import { featuresHead } from '../graph/fitted-head';
-import { folderSource, type ModelFiles, selectFiles } from '../model-files';
 import type {
   DiscriminatorFacts,
   ModelSpec,
@@ -32,6 +23,7 @@ import { loadExportedClassifier } from './exported-classifier';
 import { embeddingOf, ExportedModel } from './exported-model';
 import { HeadGradients } from './head-gradients';
 import { Reader } from './reader';
+import { Shelf } from './shelf';
 import { Suggester } from './suggester';
 import { TokenScorer } from './token-scorer';
 import { Transformer } from './transformer';
@@ -152,27 +144,5 @@ export class ModelHost implements Operations {
       if ('nats' in answer) return [answer.nats / 10];
       return 'values' in answer ? Array.from(answer.values, sigmoid) : Object.values(answer.probabilities);
     });
-  }
-}
-
-class Shelf<T extends { release(): Promise<unknown> }> {
-  /** Two, since a filler may work beside the discriminator. */
-  private readonly loaded = new LRUCache<string, T>({ max: 2, dispose: (model) => void model.release() });
-
-  constructor(private readonly load: (model: ModelSpec, files: ModelFiles) => Promise<T>) {}
-
-  async get(spec: ModelSpec): Promise<T> {
-    const key = JSON.stringify(spec);
-    try {
-      const model = this.loaded.get(key) ?? (await this.load(spec, await selectFiles(folderSource(spec.folder))));
-      this.loaded.set(key, model);
-      return model;
-    } catch (error) {
-      throw new Problem(`Cannot load the model ${spec.name}: ${messageOf(error).replace(/\.$/, '')}.`);
-    }
-  }
-
-  unload(spec: ModelSpec): void {
-    this.loaded.delete(JSON.stringify(spec));
   }
 }

@@ -5,7 +5,7 @@ import type { Evidence } from '../../core/detector';
 import { isFailure, Problem } from '../../core/failure';
 import type { Observer } from '../../core/observer';
 import type { Options } from '../../core/options';
-import { count, listed, plural } from '../../core/phrases';
+import { count, listed, type Outcomes, plural } from '../../core/phrases';
 import { keyOf, type Query } from '../../core/query';
 import type { Checker } from '../../scan/checker';
 import { discover } from '../../scan/discovery';
@@ -21,6 +21,9 @@ export interface ImportRequest {
   readonly dataset?: string;
   readonly matchingOnly?: boolean;
 }
+
+/** Some results are for texts that the dataset does not hold. `matchingOnly` would get past it. */
+export class Mismatch extends Problem {}
 
 interface Parts {
   readonly engine: Pick<Engine, 'checkerFor'>;
@@ -45,7 +48,7 @@ const STORED_AT_ONCE = 500;
 export async function importReports(
   { reports, dataset, matchingOnly }: ImportRequest,
   parts: Parts,
-): Promise<(readonly [topic: string, outcome: string])[]> {
+): Promise<Outcomes> {
   const { engine, optionsFor, signal } = parts;
   const surveys: Survey[] = [];
   for (const report of reports) surveys.push(await survey(report, signal));
@@ -64,7 +67,7 @@ export async function importReports(
   }
   const mismatch = `${plural(strangers.count, 'text')} that ${listed(paths)} does not hold, such as ${listed(strangers.first)}`;
   if (strangers.count > 0 && !matchingOnly) {
-    throw new Problem(
+    throw new Mismatch(
       `Nothing was imported. The results are for ${mismatch}. Check the file and its fields, or import only the matching results.`,
     );
   }

@@ -2,11 +2,12 @@
 import { readdir, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { z } from 'zod';
-import { isFailure, Problem } from '../../core/failure';
+import { describeFileError, isFailure, Problem } from '../../core/failure';
+import { versionSchema } from '../../core/version';
 import { bytesIn } from '../../formats/bytes';
 import { linesOfBytes, wholeLines } from '../../formats/lines';
 import { parquet } from '../../formats/parquet';
-import { describeFileError, read } from '../../scan/input';
+import { read } from '../../scan/input';
 import { JSONL_VERSION } from '../jsonl';
 
 const prediction = z.object({ label: z.string(), probabilities: z.record(z.string(), z.number()) });
@@ -37,7 +38,7 @@ const name = z.string().nullish();
 
 const summarySchema = z.object({
   type: z.literal('summary'),
-  version: z.literal(JSONL_VERSION, `this release reads version ${JSONL_VERSION}, so update RTD-Guard`),
+  version: versionSchema(JSONL_VERSION),
   detector: name,
   settings: name,
   victim: name,

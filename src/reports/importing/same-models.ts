@@ -1,6 +1,6 @@
 import { median } from 'd3-array';
 import { isFailure, itemAt, Problem } from '../../core/failure';
-import { distanceBetween } from '../../core/models';
+import { distanceBetween } from '../../core/prediction';
 import type { Checker } from '../../scan/checker';
 import { evidenceIn, queryIn } from './evidence';
 import type { CheckedRecord, SummaryRecord } from './report-reader';

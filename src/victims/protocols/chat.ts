@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { itemAt, Problem } from '../../core/failure';
+import { type Connection, type Protocol, route, type Row, type Server } from '../connection';
 import { BadReply, Rejection } from '../faults';
-import { type Protocol, route, type Row } from '../connection';
 import { parseReply } from '../replies';
 import { servedModel } from './served-model';
 
@@ -15,7 +15,15 @@ const choice = z.object({ logprobs: z.object({ content: z.array(firstToken).min(
 const replySchema = z.object({ choices: z.array(choice).min(1) });
 
 /** A language model as a classifier, by the log-probabilities of the first token of its answer. */
-export const chat: Protocol = async (server, opening) => {
+export const chat: Protocol = {
+  title: 'Chat completions, with log-probabilities',
+  example: 'http://localhost:11434/v1',
+  requires: ['labels'],
+  accepts: ['servedModel'],
+  connect,
+};
+
+async function connect(server: Server, opening: AbortSignal): Promise<Connection> {
   const { url, http, options } = server;
   const labels = options.labels ?? [];
   if (labels.length < 2 || labels.length > LETTERS.length) {
@@ -59,7 +67,7 @@ export const chat: Protocol = async (server, opening) => {
       return [rowOf(await complete(message, signal), labels)];
     },
   };
-};
+}
 
 function rowOf(reply: unknown, labels: readonly string[]): Row {
   const { choices } = parseReply(

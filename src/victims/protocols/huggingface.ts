@@ -1,4 +1,4 @@
-import type { Protocol } from '../connection';
+import type { Connection, Protocol, Server } from '../connection';
 import { rowsOf } from '../replies';
 import { connectToTei, describeTei } from './tei';
 
@@ -6,7 +6,13 @@ import { connectToTei, describeTei } from './tei';
 export const ALL_CLASSES = 1000;
 
 /** Hugging Face's router and Inference Endpoints. An endpoint may run TEI, which reads the same request otherwise. */
-export const huggingface: Protocol = async (server, opening) => {
+export const huggingface: Protocol = {
+  title: 'Hugging Face endpoint',
+  example: 'https://router.huggingface.co/hf-inference/models/org/name',
+  connect,
+};
+
+async function connect(server: Server, opening: AbortSignal): Promise<Connection> {
   const info = await describeTei(server, opening);
   if (info) return connectToTei(server, info);
   const { url, http, options } = server;
@@ -26,4 +32,4 @@ export const huggingface: Protocol = async (server, opening) => {
       return rowsOf(await http.post(url, { inputs, parameters }, texts.length, signal));
     },
   };
-};
+}

@@ -1,4 +1,3 @@
-import type { Options } from '../../core/options';
 import type { Protocol } from '../connection';
 import { chat } from './chat';
 import { huggingface } from './huggingface';
@@ -8,7 +7,7 @@ import { openInference } from './open-inference';
 import { tei } from './tei';
 import { vllm } from './vllm';
 
-export const PROTOCOLS: Readonly<Record<NonNullable<Options['protocol']>, Protocol>> = {
+export const PROTOCOLS: Readonly<Record<string, Protocol>> = {
   tei,
   huggingface,
   'open-inference': openInference,

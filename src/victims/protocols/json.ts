@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { messageOf, Problem } from '../../core/failure';
+import type { Connection, Protocol, Row, Server } from '../connection';
 import { BadReply } from '../faults';
-import type { Protocol, Row } from '../connection';
 import { parseReply, rowOf } from '../replies';
 
 const ALL_TEXTS = '{{texts}}';
@@ -10,14 +10,22 @@ const ALL_SECONDS = '{{pairs}}';
 const ONE_SECOND = '{{pair}}';
 
 /** Any other server, by a template for the request and paths into the reply. */
-export const json: Protocol = ({ url, http, options }) => {
+export const json: Protocol = {
+  title: 'Any other JSON service',
+  example: 'https://example.com/classify',
+  requires: ['requestTemplate'],
+  accepts: ['scoresPath', 'labels', 'scores'],
+  connect,
+};
+
+function connect({ url, http, options }: Server): Connection {
   const template = templateOf(options.requestTemplate);
   const isBatched = template.includes(`"${ALL_TEXTS}"`);
   if (!isBatched && !template.includes(ONE_TEXT)) {
     throw new Problem(`The "requestTemplate" option must hold "${ALL_TEXTS}" or "${ONE_TEXT}".`);
   }
 
-  return Promise.resolve({
+  return {
     mostTexts: isBatched ? undefined : 1,
     takesPairs: template.includes(isBatched ? `"${ALL_SECONDS}"` : ONE_SECOND),
     async ask(texts, signal, seconds) {
@@ -34,8 +42,8 @@ export const json: Protocol = ({ url, http, options }) => {
       const rows = entries.map(rowOf);
       return options.labelsPath === undefined ? rows : named(rows, valueAt(reply, options.labelsPath));
     },
-  });
-};
+  };
+}
 
 function templateOf(option: unknown): string {
   if (option === undefined) throw new Problem('The json protocol needs the "requestTemplate" option.');

@@ -1,4 +1,4 @@
-import { type Protocol, route } from '../connection';
+import { type Connection, type Protocol, route, type Server } from '../connection';
 import { rowsUnderPredictions } from '../replies';
 import { ALL_CLASSES } from './huggingface';
 
@@ -6,8 +6,15 @@ import { ALL_CLASSES } from './huggingface';
 const SURELY_NO_LITERAL = /^\s*[a-z]+ [a-z]/i;
 const SENTENCE = 'Plain words.';
 
-export const mlflow: Protocol = ({ url, http }) =>
-  Promise.resolve({
+export const mlflow: Protocol = {
+  title: 'MLflow',
+  example: 'http://localhost:5000',
+  accepts: ['labels'],
+  connect,
+};
+
+function connect({ url, http }: Server): Connection {
+  return {
     async ask(texts, signal) {
       const inputs = texts.some((text) => SURELY_NO_LITERAL.test(text)) ? texts : [...texts, SENTENCE];
       const body = { inputs, params: { top_k: ALL_CLASSES } };
@@ -15,4 +22,5 @@ export const mlflow: Protocol = ({ url, http }) =>
       const rows = rowsUnderPredictions(reply);
       return inputs === texts ? rows : rows.slice(0, -1);
     },
-  });
+  };
+}

@@ -12,7 +12,14 @@ const replySchema = z.object({ outputs: z.array(tensorSchema.extend({ data: z.ar
 type Tensor = z.output<typeof tensorSchema>;
 
 /** The Open Inference Protocol of Triton, KServe and MLServer, and KServe's older v1. */
-export const openInference: Protocol = async (server, opening) => {
+export const openInference: Protocol = {
+  title: 'Triton, KServe or MLServer',
+  example: 'http://localhost:8000/v2/models/name',
+  accepts: ['labels', 'scores'],
+  connect,
+};
+
+async function connect(server: Server, opening: AbortSignal): Promise<Connection> {
   const { url, http, options } = server;
   if (url.pathname.endsWith(':predict')) return kserveV1(server);
   const model = modelUrl(server);
@@ -38,7 +45,7 @@ export const openInference: Protocol = async (server, opening) => {
       return rowsIn(parseReply(replySchema, reply, 'an Open Inference response').outputs, texts.length);
     },
   };
-};
+}
 
 function modelUrl({ url, options }: Server): URL {
   if (url.pathname.includes('/v2/models/')) return route(url, /\/infer$/, '');

@@ -14,7 +14,11 @@ const infoSchema = z.object({
 });
 
 /** Text Embeddings Inference. */
-export const tei: Protocol = async (server, signal) => connectToTei(server, await describeTei(server, signal));
+export const tei: Protocol = {
+  title: 'Text Embeddings Inference',
+  example: 'http://localhost:8080',
+  connect: async (server, signal) => connectToTei(server, await describeTei(server, signal)),
+};
 
 /** Undefined for any other server. */
 export async function describeTei(

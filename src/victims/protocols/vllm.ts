@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import { type Connection, type Protocol, route, type Server } from '../connection';
 import { BadReply } from '../faults';
-import { type Protocol, route } from '../connection';
 import { parseReply } from '../replies';
 import { servedModel } from './served-model';
 
@@ -10,7 +10,14 @@ const replySchema = z.object({
 });
 
 /** vLLM's /classify, which SGLang copies at /v1/classify. */
-export const vllm: Protocol = async (server, opening) => {
+export const vllm: Protocol = {
+  title: 'vLLM',
+  example: 'http://localhost:8000',
+  accepts: ['servedModel', 'labels'],
+  connect,
+};
+
+async function connect(server: Server, opening: AbortSignal): Promise<Connection> {
   const { url, http } = server;
   const model = await servedModel(server, route(url, ROUTES, '/v1/models'), opening);
   const target = url.pathname.endsWith('/classify') ? url : route(url, ROUTES, '/classify');
@@ -25,4 +32,4 @@ export const vllm: Protocol = async (server, opening) => {
       return results.map(({ probs, label }) => ({ scores: probs, winner: label ?? undefined }));
     },
   };
-};
+}

@@ -103,9 +103,9 @@ function Desk({ desk, page }: { desk: DeskModel; page: Page }): JSX.Element {
 }
 
 const NOTHING = {
-  findings: 'Nothing is flagged at this threshold.',
-  spotCheck: 'There is no clear passage to draw.',
-  unchecked: 'Every passage was checked.',
+  findings: 'Nothing is flagged at this threshold. Drag it lower, or press 2 for a spot check of the clear rows.',
+  spotCheck: 'There is no clear passage to draw. Press 1 for the findings.',
+  unchecked: 'Every passage was checked. Press 1 for the findings.',
 };
 
 function Empty({ desk }: { desk: DeskModel }): JSX.Element {

@@ -123,6 +123,7 @@ export class BrowserEditor {
   async fromExplorer(name: string, command: string): Promise<void> {
     await this.runCommand('File: Focus on Files Explorer');
     await this.find('.explorer-item', name).last().click({ button: 'right' });
+    if (!command.startsWith('Scan')) await this.page.getByRole('menuitem', { name: 'RTD-Guard', exact: true }).hover();
     await this.page.getByRole('menuitem', { name: command }).click({ delay: 300 });
   }
 

@@ -15,6 +15,7 @@ export function describeConnectedEditor(
   describe(`the editor, connected to ${title}`, function () {
     this.bail(true); // Each step builds on the last.
     let editor: BrowserEditor;
+    let workspace: string;
     let server: Awaited<ReturnType<typeof start>>;
     const find = (selector: string, hasText?: string | RegExp) => editor.page.locator(selector, { hasText });
     const click = (name: string) => editor.page.getByRole('button', { name, exact: true }).click();
@@ -28,7 +29,7 @@ export function describeConnectedEditor(
     before(async () => {
       fetchModels();
       server = await start();
-      const workspace = sampleWorkspace({
+      workspace = sampleWorkspace({
         'large.jsonl': toJsonl(
           Array.from({ length: 3000 }, (_, index) => ({
             text: `Review ${index} calls the film a joy from its first scene to its last.`,
@@ -74,15 +75,17 @@ export function describeConnectedEditor(
       await click('Use It');
     });
 
-    it('sends nothing for an open document, and keeps the key out of the settings', async () => {
+    it('sends nothing for an open document, and keeps the key out of every file', async () => {
       const sent = server.requests?.length;
       await editor.runCommand('RTD-Guard: Turn On Checking');
       await editor.pick('Check Datasets');
       await find('.statusbar-item', 'RTD-Guard: 24 unchecked').waitFor();
       assert.equal(server.requests?.length, sent);
       if (server.requests) assert.equal(server.requests.at(-1)!.headers.authorization, `Bearer ${KEY}`);
-      const settings = readFileSync(editor.settingsFile, 'utf8');
-      assert.ok(settings.includes(server.url) && !settings.includes(KEY));
+      const [configuration, settings] = [join(workspace, 'rtd-guard.json'), editor.settingsFile].map((file) =>
+        readFileSync(file, 'utf8'),
+      );
+      assert.ok(configuration.includes(server.url) && !(configuration + settings).includes(KEY));
     });
 
     it("shows the server's confidence shift in the panel, after a scan", async () => {

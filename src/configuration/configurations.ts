@@ -3,47 +3,22 @@ import { dirname, join, relative, resolve, sep } from 'node:path';
 import { applyEdits, modify, parse, type ParseError, printParseErrorCode } from 'jsonc-parser';
 import picomatch from 'picomatch';
 import { z } from 'zod';
-import { type Calibration, calibrationSchema } from '../core/calibration';
+import type { Calibration } from '../core/calibration';
 import { messageOf, Problem } from '../core/failure';
+import { isRemote, urlOf } from '../core/hosts';
 import type { Observer } from '../core/observer';
 import {
-  MODEL_OPTIONS,
+  ENDPOINT_OPTIONS,
   type OptionLayer,
   optionsSchema,
   parseOptions,
   type ReadingOptions,
-  readingSchema,
-  REPORT_FORMATS,
   TRUSTED_OPTIONS,
 } from '../core/options';
+import { withFoldersFrom, withFoldersRelativeTo } from './folders';
+import { CONFIGURATION_VERSION, configurationSchema, runSchema } from './schema';
 
 const CONFIGURATION_FILE = 'rtd-guard.json';
-const VERSION = 1;
-
-/** These apply to a whole run of the command line, so the first file's configuration decides them. */
-const runSchema = z
-  .object({
-    format: z.enum(REPORT_FORMATS).describe("The format of the command line's report."),
-    all: z.boolean().describe("List clear passages too in the command line's report."),
-    sample: z.int().min(1).describe('Have the command line check this many random rows, and predict the whole.'),
-    noCache: z.boolean().describe('Neither read nor write the cache of results on the command line.'),
-  })
-  .partial();
-
-export const configurationSchema = optionsSchema.extend({
-  $schema: z.string().optional(),
-  version: z
-    .literal(VERSION, `this release reads version ${VERSION}, so update RTD-Guard`)
-    .optional()
-    .describe('The version of this format.'),
-  calibration: calibrationSchema.optional(),
-  files: z
-    .record(z.string().min(1), readingSchema)
-    .optional()
-    .describe('How single files are read, by their paths from here or by globs.'),
-  ...runSchema.shape,
-});
-
 export interface Configuration {
   /** Absent if there is none. */
   readonly file?: string;
@@ -92,36 +67,56 @@ export class Configurations {
       const message = `"threshold" in ${file} beats the calibration until you remove it.`;
       this.observer.notice({ kind: 'warning', message });
     }
-    return this.save(folder, ['calibration'], calibration, ` The threshold is ${calibration.threshold}.`);
+    return this.save(folder, [[['calibration'], calibration]], ` The threshold is ${calibration.threshold}.`);
   }
 
   /** For this data file alone, since its neighbours may have other fields. */
   saveFields(dataFile: string, choice: ReadingOptions): string {
     const { file, files } = this.above(dirname(dataFile));
     const key = keyIn(dirname(file ?? dataFile), dataFile).replace(/[*?[\]{}()!+@|\\]/g, '\\$&');
-    return this.save(dirname(dataFile), ['files', key], { ...files?.[key], ...choice });
+    return this.save(dirname(dataFile), [[['files', key], { ...files?.[key], ...choice }]]);
   }
 
   /** @param others the words that are allowed already, which a list in the file would otherwise beat. */
   allowWord(folder: string, word: string, others: readonly string[]): string {
     const words = new Set([...others, word.toLowerCase()]);
-    return this.save(folder, ['allowWords'], [...words].sort());
+    return this.saveOptions(folder, { allowWords: [...words].sort() });
   }
 
-  saveThreshold(folder: string, threshold: number): string {
-    return this.save(folder, ['threshold'], threshold);
+  /** A new victim takes with it all that described the last one's server. */
+  saveOptions(folder: string, options: OptionLayer): string {
+    if (options.victim !== undefined && isRemote(options.victim) && urlOf(options.victim).search !== '') {
+      throw new Problem(
+        `The victim's URL has a query, which may hold a key, so it is not written to ${CONFIGURATION_FILE}.`,
+      );
+    }
+    const { file, options: present } = this.above(folder);
+    const outdated = options.victim === undefined ? [] : ENDPOINT_OPTIONS.filter((key) => key in present);
+    const base = file === undefined ? folder : dirname(file);
+    const changes = {
+      ...Object.fromEntries(outdated.map((key) => [key, undefined])),
+      ...withFoldersRelativeTo(base, options),
+    };
+    return this.save(
+      folder,
+      Object.entries(changes).map(([key, value]) => [[key], value]),
+    );
   }
 
   /** Writes into the nearest file, whose comments and other keys stay, or into a new one in the folder. */
-  private save(folder: string, path: string[], value: object | number, rescue = ''): string {
+  private save(folder: string, changes: readonly (readonly [path: string[], value: unknown])[], rescue = ''): string {
     const { file } = this.above(folder);
     const target = file === undefined ? resolve(folder, CONFIGURATION_FILE) : realpathSync(file);
     try {
-      const text =
-        file === undefined ? `{\n  "version": ${VERSION}\n}\n` : readFileSync(file, 'utf8').replace(/^\uFEFF/, '');
-      const edits = modify(text, path, value, { formattingOptions: { insertSpaces: true, tabSize: 2 } });
+      let text =
+        file === undefined
+          ? `{\n  "version": ${CONFIGURATION_VERSION}\n}\n`
+          : readFileSync(file, 'utf8').replace(/^\uFEFF/, '');
+      for (const [path, value] of changes) {
+        text = applyEdits(text, modify(text, path, value, { formattingOptions: { insertSpaces: true, tabSize: 2 } }));
+      }
       const draft = `${target}.${process.pid}.tmp`;
-      writeFileSync(draft, applyEdits(text, edits));
+      writeFileSync(draft, text);
       renameSync(draft, target);
     } catch (error) {
       throw new Problem(`Cannot write ${target}: ${messageOf(error)}.${rescue}`);
@@ -155,18 +150,6 @@ export class Configurations {
       throw new Problem(`${file}: ${messageOf(error)}`);
     }
   }
-}
-
-/** A model's folder is found from where the option was written, and not from the working directory. */
-export function withFoldersFrom(base: string, options: OptionLayer): OptionLayer {
-  const resolved = { ...options };
-  if (options.fitted) resolved.fitted = options.fitted.map((folder) => resolve(base, folder));
-  for (const key of MODEL_OPTIONS) {
-    const value = options[key];
-    if (value === undefined || value === 'auto' || value === 'builtin') continue;
-    if (value.startsWith('.') || existsSync(resolve(base, value))) resolved[key] = resolve(base, value);
-  }
-  return resolved;
 }
 
 function keyIn(folder: string, dataFile: string): string {

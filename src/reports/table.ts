@@ -1,10 +1,6 @@
 import { inert } from '../core/inert';
 
-type Rows = readonly (readonly string[])[];
-
-export function printTable(rows: Rows): void {
-  process.stdout.write(formatTable(rows));
-}
+export type Rows = readonly (readonly string[])[];
 
 /** In aligned columns. */
 export function formatTable(rows: Rows): string {

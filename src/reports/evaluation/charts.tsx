@@ -2,7 +2,7 @@ import { bin, extent, max, nice, range } from 'd3-array';
 import type { JSX } from 'preact';
 import type { Measured } from '../../eval/evaluation';
 import { rocOf } from '../../eval/roc';
-import { Chart, colourOf, inPercent, linear, PLOT, xOf, yOf } from '../../reports/html/chart';
+import { Chart, colourOf, inPercent, linear, PLOT, xOf, yOf } from '../html/chart';
 
 const BINS = 30;
 

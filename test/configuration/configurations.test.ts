@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Configurations } from '../../src/store/configuration';
+import { Configurations } from '../../src/configuration/configurations';
 import { recorder } from '../support/fakes';
 import { folderWith, ROOT } from '../support/files';
 

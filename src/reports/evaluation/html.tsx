@@ -1,5 +1,5 @@
 import { group } from 'd3-array';
-import { pageOf, Table } from '../../reports/html/page';
+import { pageOf, Table } from '../html/page';
 import { Histogram, RocChart } from './charts';
 import { type Evaluation, LEGEND, modelsIn, tablesOf } from './tables';
 

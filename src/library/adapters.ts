@@ -1,0 +1,79 @@
+/** From a caller's victim and detector to ours. Neither is trusted to keep its type. */
+import { z } from 'zod';
+import type { Detector } from '../core/detector';
+import { andThen, type Attempt, declared, Problem } from '../core/failure';
+import type { Victim } from '../core/models';
+import { briefScore, plural } from '../core/phrases';
+import { type Prediction, predictionOf } from '../core/prediction';
+import type { Query } from '../core/query';
+import { examiningBy } from '../detectors/observations';
+import { specialTokensFor, withinLimit } from '../victims/black-box';
+import type * as Own from './types';
+
+const probabilitiesSchema = z.record(
+  z.string(),
+  z
+    .number()
+    .min(0)
+    .max(1 + 1e-6),
+);
+
+export function adaptVictim(own: Own.Victim): Victim {
+  let classes: string[] | undefined;
+  const read = (answer: unknown): Attempt<Prediction> => {
+    const given = new Map(Object.entries(probabilitiesSchema.safeParse(answer).data ?? {}));
+    if (given.size < 2) return { reason: 'the victim gave no probabilities from 0 to 1 for two or more classes' };
+    classes ??= [...given.keys()];
+    if (given.size !== classes.length || !classes.every((name) => given.has(name))) {
+      return { reason: `the victim's answer does not have exactly the classes ${classes.join(', ')}` };
+    }
+    return predictionOf(classes.map((name) => [name, declared(given.get(name))]));
+  };
+  return {
+    name: 'your own',
+    ...specialTokensFor(own.maskToken),
+    predict: (queries, signal) =>
+      andThen(
+        queries.map((query) => withinLimit(query, own.maxLength)),
+        async (batch) =>
+          oneEach(
+            'victim',
+            batch,
+            await own.predict(
+              batch.map(({ text }) => text),
+              signal,
+            ),
+          ).map(read),
+      ),
+    ensureAvailable: () => Promise.resolve(),
+  };
+}
+
+export function adaptDetector(own: Own.Detector): Detector {
+  if (!Number.isFinite(own.threshold)) throw new Problem(`The detector ${own.name} has no threshold.`);
+  return {
+    name: own.name,
+    defaultThreshold: own.threshold,
+    scale: { low: 0, high: 1, meaning: '' },
+    settings: '',
+    examine: examiningBy(async (windows, signal) =>
+      oneEach(
+        'detector',
+        windows,
+        await own.score(
+          windows.map(({ text }) => text),
+          signal,
+        ),
+      ).map((score) =>
+        Number.isFinite(score)
+          ? { score, queries: 0, remark: `${own.name} gives it a score of ${briefScore(score)}` }
+          : { reason: `${own.name} gave it no score` },
+      ),
+    ),
+  };
+}
+
+function oneEach<T>(who: string, asked: readonly Query[], answers: readonly T[]): readonly T[] {
+  if (Array.isArray(answers) && answers.length === asked.length) return answers as readonly T[];
+  throw new Problem(`The ${who} must give a list with one result for each of its ${plural(asked.length, 'text')}.`);
+}

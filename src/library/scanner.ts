@@ -1,0 +1,106 @@
+import { z } from 'zod';
+import { settableSchema } from '../configuration/schema';
+import type { Evidence } from '../core/detector';
+import { andThen, type Attempt, isFailure, itemAt, Problem } from '../core/failure';
+import { type Assessment, kindOf } from '../core/finding';
+import type { Observer } from '../core/observer';
+import { parseOptions, resolveOptions } from '../core/options';
+import { sigmoid } from '../core/prediction';
+import type { Query } from '../core/query';
+import { reasonFor } from '../core/reasons';
+import type { Span } from '../core/span';
+import { Checker } from '../scan/checker';
+import { Engine, type Gate } from '../scan/engine';
+import { NO_CACHE, type Recalled } from '../store/result-cache';
+import { adaptDetector, adaptVictim } from './adapters';
+import type { Finding, ScanOptions, Victim } from './types';
+
+/** A program has no terminal of ours, and Node's warnings are what it can listen to or silence. */
+const WARNINGS: Observer = {
+  notice: ({ kind, message }) => void (kind === 'info' || process.emitWarning(message, 'RtdGuardWarning')),
+  download: () => undefined,
+};
+
+/** One engine for all of a program's calls. */
+export class Scanner {
+  private readonly engine: Engine;
+  /** So that a caller's victim is known again, and what was opened for it is too. */
+  private readonly victims = new WeakMap<Victim, ReturnType<typeof adaptVictim>>();
+
+  constructor(installation: string) {
+    // A URL that the program names is its own consent.
+    const gate: Gate = () => Promise.resolve({ key: undefined });
+    this.engine = new Engine({ installation, cache: NO_CACHE, observer: WARNINGS, env: process.env, gate });
+  }
+
+  async scan(
+    texts: readonly string[],
+    { signal = new AbortController().signal, victim, detector, ...rest }: ScanOptions,
+  ): Promise<Finding[]> {
+    if (!z.array(z.string()).safeParse(texts).success) throw new Problem('The texts must be a list of strings.');
+    const named = Object.entries({ victim, detector }).filter(([, value]) => typeof value !== 'object');
+    const given = [...named, ...Object.entries(rest)].filter(([, value]) => value !== undefined);
+    const options = resolveOptions(
+      parseOptions(settableSchema, Object.fromEntries(given), (key) => `The option ${key}`),
+    );
+    const checker =
+      typeof detector === 'object'
+        ? new Checker(adaptDetector(detector), {}, NO_CACHE, WARNINGS)
+        : await this.engine.checkerFor(options, signal, typeof victim === 'object' ? this.adapted(victim) : undefined);
+
+    const judge = checker.judgeFor(options);
+    const rows = texts.map((text): Attempt<Query> => (text.trim() === '' ? { reason: 'the text is empty' } : { text }));
+    return (
+      await andThen(rows, async (queries) =>
+        (await this.examine(checker, queries, signal)).map(({ result }, index) =>
+          judge.assess(itemAt(queries, index), result),
+        ),
+      )
+    ).map((attempt, index) => findingOf(itemAt(texts, index), attempt));
+  }
+
+  close(): void {
+    this.engine.close();
+  }
+
+  /** A server that has given up fails this call, and gets a new connection for the next. */
+  private async examine(
+    checker: Checker,
+    queries: readonly Query[],
+    signal: AbortSignal,
+  ): Promise<Recalled<Evidence>[]> {
+    try {
+      const results = await checker.examine(queries, signal);
+      await checker.models.victim?.ensureAvailable(signal);
+      return results;
+    } catch (error) {
+      if (error instanceof Problem) this.engine.refresh();
+      throw error;
+    }
+  }
+
+  private adapted(own: Victim): ReturnType<typeof adaptVictim> {
+    const victim = this.victims.get(own) ?? adaptVictim(own);
+    this.victims.set(own, victim);
+    return victim;
+  }
+}
+
+function findingOf(text: string, assessment: Attempt<Assessment>): Finding {
+  if (isFailure(assessment)) return { status: 'unchecked', reason: assessment.reason };
+  const { status, score, threshold, evidence } = assessment;
+  const { shortcut, before, overall, masking, alteration } = evidence;
+  const placed = ({ start, end }: Span): Span & { text: string } => ({ text: text.slice(start, end), start, end });
+  return {
+    status,
+    kind: kindOf(assessment),
+    reason: status === 'flagged' ? reasonFor(text, assessment) : undefined,
+    ...{ score, threshold, shortcut, before, overall },
+    after: (masking ?? alteration)?.after,
+    maskedText: masking?.maskedText ?? alteration?.text,
+    tokens:
+      masking?.suspects.map((token) => ({ ...placed(token), replaced: sigmoid(token.logOdds) })) ??
+      alteration?.words.map(placed) ??
+      [],
+  };
+}

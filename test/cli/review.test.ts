@@ -1,0 +1,75 @@
+import assert from 'node:assert/strict';
+import { cpSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parse } from 'jsonc-parser';
+import { cli, scan, TINY } from '../support/cli';
+import { folderWith, tinyModel, toJsonl } from '../support/files';
+import { mockServer, teiRoutes } from '../support/mock-victim';
+
+const ALL_FLAGGED = [...TINY, '--threshold', '-1', '--cache-dir', 'cache'];
+const TEXTS = ['the film was a dull joy', 'no good \u001b[2J plot', 'that cast can not save it'];
+
+describe('rtd-guard review', () => {
+  const workspace = () => folderWith({ 'rows.jsonl': toJsonl([...TEXTS, TEXTS[0]].map((text) => ({ text }))) });
+  const review = (cwd: string, input: string) => cli(['review', 'rows.jsonl', ...ALL_FLAGGED], { cwd, input });
+  const worstFirst = async (cwd: string) =>
+    (await scan(['rows.jsonl', ...ALL_FLAGGED], { cwd })).passages.slice(0, 3).sort((a, b) => b.score - a.score);
+
+  it('asks once for each text, the worst first, and takes notes, an undo and a slip of the finger', async () => {
+    const cwd = workspace();
+    const { code, stdout, stderr } = await review(cwd, 'm\nz\nwhat\nA Ask the vendor.\nfine\nu\n');
+    assert.equal(code, 0, stderr);
+    assert.match(stdout, /judged now +1 attack, 1 fine, 1 unsure\nleft to judge +0\nnext .*export/);
+    assert.ok(!stderr.includes('\u001b'));
+    assert.deepEqual(
+      (await worstFirst(cwd)).map(({ verdict, note }) => [verdict, note]),
+      [
+        ['attack', 'Ask the vendor.'],
+        ['fine', undefined],
+        ['unsure', undefined],
+      ],
+    );
+  });
+
+  it('keeps what was judged when its input ends, and goes on from there', async () => {
+    const cwd = workspace();
+    assert.match((await review(cwd, 'f\n')).stdout, /run this again/);
+    await review(cwd, 'a\nq\n');
+    assert.deepEqual(
+      (await worstFirst(cwd)).map(({ verdict }) => verdict),
+      ['fine', 'attack', undefined],
+    );
+  });
+
+  it('never says that nothing is left of a file that it could not read', async () => {
+    const { code, stderr } = await review(folderWith({ 'rows.jsonl': '{"number": 1}\n' }), '');
+    assert.deepEqual([code, /no field looks like text/.test(stderr)], [2, true]);
+  });
+});
+
+describe('--save', () => {
+  it('keeps the options for later commands, with folders that can move, and drops those of the last server', async () => {
+    const cwd = folderWith({
+      'data/rows.jsonl': toJsonl([{ text: TEXTS[0] }]),
+      'data/rtd-guard.json': '{ // Ours.\n"victim": "http://127.0.0.1:1", "protocol": "tei", "topK": 2}',
+    });
+    cpSync(tinyModel('bert-classifier'), join(cwd, 'model'), { recursive: true });
+    const saved = await cli(['check', 'data/rows.jsonl', '--victim', 'model', '--detector', 'confidence', '--save'], {
+      cwd,
+    });
+    assert.match(saved.stdout, /saved in .*rtd-guard\.json/, saved.stderr);
+    const text = readFileSync(join(cwd, 'data/rtd-guard.json'), 'utf8');
+    assert.deepEqual(
+      [parse(text), text.includes('// Ours.')],
+      [{ victim: '../model', topK: 2, detector: 'confidence' }, true],
+    );
+    assert.ok((await scan(['data/rows.jsonl'], { cwd })).summary.victim.startsWith(join(cwd, 'model')));
+  });
+
+  it('writes no URL that may hold a key', async () => {
+    const [cwd, server] = [folderWith(), await mockServer(teiRoutes())];
+    const flags = ['--victim', `${server.url}?key=secret`, '--protocol', 'tei', '--detector', 'confidence', '--save'];
+    assert.match((await cli(['check', ...flags], { cwd })).stderr, /may hold a key/);
+    assert.deepEqual(readdirSync(cwd), []);
+  });
+});
