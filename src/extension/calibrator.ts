@@ -3,12 +3,13 @@ import type { Goal } from '../core/calibration';
 import { isFailure } from '../core/failure';
 import { toServer } from '../protocol';
 import type { Consent } from './consent';
+import { activeFile, browse, chooseFile } from './files';
 import { asSentences, tell } from './messages';
 import type { Server } from './server';
-import { activeFile } from './settings';
 import { withSteps } from './steps';
 
 const TITLE = 'Calibrate RTD-Guard';
+const WHICH_FILE = 'Rows that you trust, or the dataset itself';
 
 /** "Calibrate": ask for a file and a goal, fit the threshold, and say what came of it. */
 export class Calibrator {
@@ -19,10 +20,10 @@ export class Calibrator {
   ) {}
 
   async calibrate(clicked?: Uri): Promise<void> {
-    const file = clicked ?? activeFile() ?? (await chooseFile());
+    const file = clicked ?? activeFile() ?? (await chooseFile(WHICH_FILE));
     const goal = file && (await chooseGoal(workspace.asRelativePath(file)));
     if (goal === 'another file') {
-      const other = await chooseFile();
+      const other = await browse(WHICH_FILE);
       return other && this.calibrate(other);
     }
     if (!file || !goal || !(await this.consent.allowsCommand(file))) return;
@@ -39,12 +40,6 @@ export class Calibrator {
     this.log.info(lines.join('\n'));
     await window.showInformationMessage('RTD-Guard is calibrated.', { modal: true, detail: lines.join('\n\n') });
   }
-}
-
-async function chooseFile(): Promise<Uri | undefined> {
-  return (
-    await window.showOpenDialog({ title: 'Rows that you trust, or the dataset itself', openLabel: 'Calibrate' })
-  )?.[0];
 }
 
 async function chooseGoal(file: string): Promise<Goal | 'another file' | undefined> {

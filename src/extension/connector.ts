@@ -7,10 +7,11 @@ import { DEFAULT_EMBEDDER, ENDPOINT_OPTIONS } from '../core/options';
 import { toServer } from '../protocol';
 import { type Choice, chooseVictim, TITLE } from './choose-victim';
 import type { Consent } from './consent';
+import { activeFile, browse, isDataset, openDatasets } from './files';
 import type { Hosts } from './hosts';
 import { asSentences, tell } from './messages';
 import type { Server } from './server';
-import { activeFile, isDataset, updateSetting } from './settings';
+import { updateSetting } from './settings';
 import { withSteps } from './steps';
 
 interface Trial {
@@ -32,10 +33,10 @@ export class Connector {
   ) {}
 
   async connect(): Promise<void> {
-    let dataset = openDataset();
+    let [dataset] = openDatasets();
     let remarks: string[] = [];
     const choice = await chooseVictim(async () => {
-      dataset ??= (await window.showOpenDialog({ title: TITLE, openLabel: 'Train on This Dataset' }))?.[0];
+      dataset ??= await browse('The labelled dataset to train on');
       const fitted = dataset && (await this.fitStandIn(dataset));
       remarks = fitted?.remarks ?? [];
       return fitted && { victim: fitted.folder };
@@ -95,18 +96,13 @@ export class Connector {
   }
 
   private async saveBeside(file: Uri, choice: Choice): Promise<void> {
-    const { path } = succeeded(await this.server.request(toServer.saveVictim, { uri: file.toString(), choice }));
+    const { path } = succeeded(await this.server.request(toServer.saveOptions, { uri: file.toString(), choice }));
     await this.server.configure();
     const saved = `RTD-Guard saved the classifier in ${workspace.asRelativePath(path)}.`;
     if (!isDataset(file)) return void tell('info', saved);
     const offer = tell('info', `${saved} A pilot predicts the time and the findings of a scan.`, 'Pilot');
     void offer.then((answer) => answer && commands.executeCommand('rtdGuard.pilot', file));
   }
-}
-
-/** By the tab too, since a large or binary file has no editor that an extension can see. */
-function openDataset(): Uri | undefined {
-  return [activeFile(), ...window.visibleTextEditors.map(({ document }) => document.uri)].find(isDataset);
 }
 
 /** What described the last server must not stick to this one. */

@@ -1,9 +1,10 @@
 import { type Memento, type TextDocument, type Uri, window, workspace } from 'vscode';
 import { toServer } from '../protocol';
 import catalogue from './catalogue.json';
+import { isSupported } from './files';
 import { tell } from './messages';
 import type { Server } from './server';
-import { includedGlobs, isSupported, settings, updateSetting } from './settings';
+import { includedGlobs, settings, updateSetting } from './settings';
 
 const GIVEN = 'consent.given';
 const OFFERED = 'consent.offered';
@@ -42,16 +43,10 @@ export class Consent {
   async allowsCommand(resource: Uri | undefined, choice?: object): Promise<boolean> {
     const download = this.isGiven ? null : await this.pendingDownload(resource, choice);
     if (download === null) return true;
-    if (
-      (await tell(
-        'info',
-        `RTD-Guard first has to download ${download}. They run on this machine.`,
-        'Download',
-        'Not Now',
-      )) !== 'Download'
-    ) {
+    // A notification would slide away, and leave the command waiting unseen.
+    const options = { modal: true, detail: 'They are downloaded once, and run on this machine.' };
+    if (!(await window.showInformationMessage(`RTD-Guard first has to download ${download}.`, options, 'Download')))
       return false;
-    }
     await this.accept({ globs: [] });
     return true;
   }

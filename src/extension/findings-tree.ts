@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import {
   Disposable,
   EventEmitter,
@@ -98,7 +99,7 @@ function fileNode(listing: Listing, collapsibleState: TreeItemCollapsibleState):
   const uncheckedRows = unchecked.length < EDITOR_LIMITS.diagnostics ? unchecked.length : counts.unchecked;
   return {
     id: `${collapsibleState} ${listing.uri}`,
-    label: workspace.asRelativePath(uri),
+    label: workspace.getWorkspaceFolder(uri) ? workspace.asRelativePath(uri) : basename(uri.fsPath),
     resourceUri: uri,
     iconPath: ThemeIcon.File,
     description: summary.filter(Boolean).join(', '),

@@ -6,10 +6,10 @@ import type { ReportFormat } from '../core/options';
 import type { Outcomes } from '../core/phrases';
 import { type Scope, toServer } from '../protocol';
 import type { Consent } from './consent';
+import { activeFile, chooseFile, isDataset } from './files';
 import type { Findings } from './findings';
 import { asSentences, tell } from './messages';
 import type { Server } from './server';
-import { activeFile, isDataset } from './settings';
 import { withSteps } from './steps';
 
 const REPORTS: readonly (QuickPickItem & { format: ReportFormat })[] = [
@@ -76,7 +76,7 @@ export class HandOn {
     const active = activeFile();
     if (isDataset(active)) return active;
     const scanned = this.findings.listings.map(({ uri }) => Uri.parse(uri)).filter(isDataset);
-    if (scanned.length === 0) return (await window.showOpenDialog({ openLabel: 'Export This Dataset' }))?.[0];
+    if (scanned.length === 0) return chooseFile('The dataset to export');
     if (scanned.length === 1) return scanned[0];
     const items = scanned.map((uri) => ({ uri, label: workspace.asRelativePath(uri) }));
     return (await window.showQuickPick(items, { title: 'Which dataset is to be exported?' }))?.uri;

@@ -3,17 +3,15 @@ import { commands, type Uri, window, workspace } from 'vscode';
 import { succeeded } from '../core/failure';
 import { type ImportRequest, toServer } from '../protocol';
 import type { Consent } from './consent';
+import { activeFile, chooseFile, isDataset } from './files';
 import { asSentences, tell } from './messages';
 import type { Server } from './server';
-import { activeFile, isDataset } from './settings';
 import { withSteps } from './steps';
 
 /** "Import Results": take in a report from elsewhere, and bring it to the desk by a scan that finds it in the cache. */
 export async function importResults(server: Server, consent: Consent, clicked?: Uri): Promise<void> {
   const active = activeFile();
-  const dataset =
-    clicked ??
-    (isDataset(active) ? active : (await window.showOpenDialog({ title: 'The dataset that was scanned' }))?.[0]);
+  const dataset = clicked ?? (isDataset(active) ? active : await chooseFile('The dataset that was scanned'));
   if (!dataset) return;
   const files = await window.showOpenDialog({
     title: `Results for ${basename(dataset.fsPath)}: a JSONL report, or any file in the Spark job's folder`,

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { commands, type ExtensionContext, Uri, ViewColumn, window, workspace } from 'vscode';
 import { messageOf } from '../core/failure';
 import { ALLOW_WORD_COMMAND, JUDGE_COMMAND, OPEN_PANEL_COMMAND } from '../protocol';
@@ -7,8 +8,10 @@ import { Consent } from './consent';
 import { Decorations } from './decorations';
 import { DocumentStates } from './document-states';
 import { chooseFields } from './field-chooser';
+import { activeFile, chooseFile } from './files';
 import { Findings } from './findings';
 import { FindingsTree, OPEN_FINDING_COMMAND } from './findings-tree';
+import { openWalkthrough, trySample } from './getting-started';
 import { HandOn } from './hand-on';
 import { Hosts } from './hosts';
 import { importResults } from './importer';
@@ -18,11 +21,10 @@ import { Notices } from './notices';
 import { Panel } from './panel';
 import { provideRecords } from './records';
 import { Reviewer } from './reviewer';
-import { trySample } from './sample';
 import { ScanDiagnostics } from './scan-diagnostics';
 import { Scans } from './scans';
 import { Server } from './server';
-import { activeFile, readSettings } from './settings';
+import { readSettings } from './settings';
 import { StatusItem } from './status-item';
 import { Subjects } from './subjects';
 import { reportVisibleRanges } from './visible-ranges';
@@ -40,7 +42,8 @@ export function activate(context: ExtensionContext): void {
   const findings = new Findings(context.workspaceState, connection);
   const navigator = new Navigator(connection, findings);
   const panel = new Panel({ root: context.extensionUri, server: connection, consent, findings, navigator });
-  const scans = new Scans({ server: connection, consent, findings, log });
+  const sample = Uri.file(join(context.globalStorageUri.fsPath, 'sample', 'reviews.jsonl'));
+  const scans = new Scans({ server: connection, consent, findings, log, sample });
   const subjects = new Subjects(connection, consent, panel);
   const reviewer = new Reviewer(connection, findings);
   const handOn = new HandOn(connection, consent, findings);
@@ -52,7 +55,8 @@ export function activate(context: ExtensionContext): void {
   const reconfigure = guarded(() => connection.configure());
 
   const handlers: Record<string, (...args: never[]) => unknown> = {
-    'rtdGuard.trySample': () => trySample(context.extensionUri, context.globalStorageUri),
+    'rtdGuard.trySample': () => trySample(context.extensionUri, sample),
+    'rtdGuard.openWalkthrough': () => openWalkthrough(context.extension.id),
     'rtdGuard.scanWorkspace': () => scans.scanWorkspace(),
     'rtdGuard.scanResource': (clicked?: Uri, selected?: Uri[]) => scans.scanResources(clicked, selected),
     'rtdGuard.pilot': (clicked?: Uri, selected?: Uri[]) => scans.pilot(clicked, selected),
@@ -60,9 +64,9 @@ export function activate(context: ExtensionContext): void {
     'rtdGuard.resumeScan': () => scans.resume(),
     'rtdGuard.cancelScan': () => scans.cancel(),
     'rtdGuard.clearFindings': () => scans.clear(),
-    'rtdGuard.chooseFields': async (dataset: Uri | undefined = activeFile()) => {
-      if (!dataset) return void tell('info', 'Open a dataset, or choose one in the Explorer.');
-      if (await chooseFields(connection, dataset)) await scans.followFields(dataset);
+    'rtdGuard.chooseFields': async (clicked?: Uri) => {
+      const dataset = clicked ?? activeFile() ?? (await chooseFile('The dataset whose fields are to be chosen'));
+      if (dataset && (await chooseFields(connection, dataset))) await scans.followFields(dataset);
     },
     'rtdGuard.review': () => panel.showQueue(),
     'rtdGuard.undoVerdict': () => reviewer.undo(),

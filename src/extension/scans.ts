@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import {
   CancellationTokenSource,
   commands,
@@ -7,24 +8,26 @@ import {
   window,
   workspace,
 } from 'vscode';
-import { type Attempt, isFailure } from '../core/failure';
-import { totalOf } from '../core/finding';
-import { describeCounts, describeThreshold, plural } from '../core/phrases';
+import { type Attempt, isFailure, itemAt, succeeded } from '../core/failure';
+import { describeCounts } from '../core/phrases';
 import { describeForecast, describeProgress } from '../core/progress';
 import { type Listing, type ScanRequest, type ScanResult, toExtension, toServer } from '../protocol';
-import catalogue from './catalogue.json';
 import type { Consent } from './consent';
+import { activeFile, chooseFile } from './files';
 import type { Findings } from './findings';
 import { FINDINGS_VIEW } from './findings-tree';
 import { asSentences, tell } from './messages';
+import { describeOutcome } from './scan-outcome';
 import type { Server } from './server';
-import { activeFile, settings } from './settings';
+import { settings } from './settings';
 
 interface Parts {
   readonly server: Server;
   readonly consent: Consent;
   readonly findings: Findings;
   readonly log: LogOutputChannel;
+  /** Its findings make way for the user's own. */
+  readonly sample: Uri;
 }
 
 /** Runs scans from disk, one at a time. The commands return the result, for other extensions. */
@@ -41,13 +44,12 @@ export class Scans {
 
   async scanWorkspace(): Promise<ScanResult | undefined> {
     const folders = workspace.workspaceFolders?.map(({ uri }) => uri) ?? [];
-    if (folders.length === 0) return void tell('info', 'Open a folder for RTD-Guard to scan.');
-    return this.scan(folders);
+    return folders.length > 0 ? this.scan(folders) : this.scanResources();
   }
 
   /** The Explorer passes what was clicked and what is selected. The palette passes nothing, and means the active tab. */
   async scanResources(clicked?: Uri, selected?: Uri[]): Promise<ScanResult | undefined> {
-    const targets = targetsOf(clicked, selected);
+    const targets = await targetsOf(clicked, selected);
     const result = targets && (await this.scan(targets));
     for (const { uri, isEditable } of result && !result.isCancelled ? this.parts.findings.listings : []) {
       if (isEditable && targets?.some((target) => target.toString() === uri)) {
@@ -59,7 +61,7 @@ export class Scans {
 
   /** Its findings are only counted, so that they never pass for those of the whole. */
   async pilot(clicked?: Uri, selected?: Uri[]): Promise<ScanResult | undefined> {
-    const targets = targetsOf(clicked, selected);
+    const targets = await targetsOf(clicked, selected);
     if (!targets || !(await this.mayStart(targets))) return undefined;
     const sample = settings().get<number>('sample', 200);
     const result = await this.run({ paths: targets.map(({ fsPath }) => fsPath), sample });
@@ -102,9 +104,10 @@ export class Scans {
   }
 
   private async scan(targets: readonly Uri[]): Promise<ScanResult | undefined> {
-    const { findings, log } = this.parts;
+    const { server, findings, log, sample } = this.parts;
     if (!(await this.mayStart(targets))) return undefined;
     const paths = targets.map(({ fsPath }) => fsPath);
+    if (findings.of(String(sample))) await server.notify(toServer.clearFindings, { uri: String(sample) });
     void findings.begin(paths);
     void commands.executeCommand(`${FINDINGS_VIEW}.focus`);
     const named = targets.length === 1 ? String(targets[0]) : '';
@@ -207,7 +210,7 @@ export class Scans {
     const buttons = fastOffer === undefined ? ['Scan All'] : ['Scan All', SCAN_FAST];
     this.hasOfferedFast ||= fastOffer !== undefined;
     const answer = await window.showInformationMessage('The pilot has ended.', options, ...buttons);
-    if (answer === SCAN_FAST) await this.turnFastOn();
+    if (answer === SCAN_FAST) await this.turnFastOn(itemAt(targets, 0).fsPath);
     if (answer !== undefined) await this.scanResources(targets[0], targets);
   }
 
@@ -215,25 +218,29 @@ export class Scans {
     this.hasOfferedFast = true;
     const running = this.running;
     if (!(await tell('info', `RTD-Guard: ${offer}`, SCAN_FAST))) return;
-    await this.turnFastOn();
+    await this.turnFastOn(itemAt(this.parts.findings.lastScan?.paths ?? [], 0));
     if (this.running !== running) return;
     await this.cancel();
     await this.resume();
   }
 
-  /** For the workspace, since the choice goes with its data. */
-  private async turnFastOn(): Promise<void> {
-    await settings().update('fast', true, workspace.workspaceFolders === undefined);
+  /** A file's choice is kept with its data, so that the command line resumes the same scan. A folder may hold many configurations. */
+  private async turnFastOn(path: string): Promise<void> {
+    if (statSync(path).isDirectory()) await settings().update('fast', true, workspace.workspaceFolders === undefined);
+    else
+      succeeded(
+        await this.parts.server.request(toServer.saveOptions, { uri: String(Uri.file(path)), choice: { fast: true } }),
+      );
     await this.parts.server.configure();
   }
 }
 
 const SCAN_FAST = 'Scan Fast';
 
-function targetsOf(clicked?: Uri, selected?: Uri[]): Uri[] | undefined {
-  const target = clicked ?? activeFile();
-  if (target?.scheme === 'file') return Array.isArray(selected) && selected.length > 0 ? selected : [target];
-  return void tell('info', 'Open a saved file, or choose one in the Explorer, for RTD-Guard to scan.');
+async function targetsOf(clicked?: Uri, selected?: Uri[]): Promise<Uri[] | undefined> {
+  if (Array.isArray(selected) && selected.length > 0) return selected;
+  const target = clicked?.scheme === 'file' ? clicked : (activeFile() ?? (await chooseFile('The file to scan')));
+  return target && [target];
 }
 
 /** The scan goes on meanwhile, since the guess is usually right. */
@@ -247,18 +254,4 @@ async function offerFields({ uri, fields }: Listing): Promise<void> {
 
 async function showWarning(warning: string): Promise<void> {
   if (await tell('warning', `RTD-Guard: ${warning}`, 'Calibrate')) await commands.executeCommand('rtdGuard.calibrate');
-}
-
-function describeOutcome(result: Attempt<ScanResult>): string {
-  if (isFailure(result)) return `The scan did not finish. ${result.reason}`;
-  const { counts, rules, warning, isCancelled, failure } = result;
-  const total = totalOf(counts);
-  if (total === 0) return `Found no text to check. RTD-Guard reads ${catalogue.formats}.`;
-  const summary = `${plural(total, 'passage')}: ${describeCounts(counts)}.`;
-  if (isCancelled) return `Cancelled. ${summary} Resume it to go on.`;
-  if (failure !== undefined) return `${summary} The scan stopped early. ${failure}`;
-  if (rules.length === 0) return `Found no text that can be checked. ${summary}`;
-  return [summary, ...new Set(rules.map((rule) => `Threshold ${describeThreshold(rule)}.`)), warning ?? '']
-    .join(' ')
-    .trim();
 }

@@ -14,7 +14,8 @@ import {
   TransportKind,
 } from 'vscode-languageclient/node';
 import { type EditorSettings, OPEN_PANEL_COMMAND, toServer } from '../protocol';
-import { READABLE_DOCUMENTS, settings } from './settings';
+import { READABLE_DOCUMENTS } from './files';
+import { settings } from './settings';
 
 /** The language server. It is not started until there is something for it to do. */
 export class Server {

@@ -1,43 +1,6 @@
-import {
-  ConfigurationTarget,
-  languages,
-  type TextDocument,
-  type Uri,
-  window,
-  workspace,
-  type WorkspaceConfiguration,
-} from 'vscode';
-import catalogue from './catalogue.json';
+import { ConfigurationTarget, workspace, type WorkspaceConfiguration } from 'vscode';
 import { optionsSchema } from '../core/options';
-import { type EditorSettings, RECORD_SCHEME } from '../protocol';
-
-/** The documents for which checking is offered. */
-const SUPPORTED_DOCUMENTS = [
-  { scheme: 'file', language: 'jsonl' },
-  { scheme: 'file', language: 'markdown' },
-  { scheme: 'file', pattern: catalogue.editableFiles },
-];
-
-/** The documents that the server can read. */
-export const READABLE_DOCUMENTS = [
-  ...SUPPORTED_DOCUMENTS,
-  { scheme: 'file', pattern: '**/*.json' },
-  { scheme: RECORD_SCHEME },
-];
-
-export function isDataset(uri: Uri | undefined): uri is Uri {
-  return uri?.scheme === 'file' && new RegExp(catalogue.datasetNames, 'i').test(uri.path);
-}
-
-export function isSupported(document: TextDocument): boolean {
-  return languages.match(SUPPORTED_DOCUMENTS, document) > 0;
-}
-
-/** By the tab, since a large file has no editor that an extension can see. */
-export function activeFile(): Uri | undefined {
-  const { uri } = (window.tabGroups.activeTabGroup.activeTab?.input ?? {}) as { uri?: Uri };
-  return uri?.scheme === 'file' ? uri : undefined;
-}
+import type { EditorSettings } from '../protocol';
 
 export function settings(): WorkspaceConfiguration {
   return workspace.getConfiguration('rtdGuard');

@@ -3,7 +3,7 @@ import { totalOf } from '../core/finding';
 import { describeCounts, describeThreshold, plural } from '../core/phrases';
 import { type DocumentState, EDITOR_LIMITS } from '../protocol';
 import type { DocumentStates } from './document-states';
-import { isSupported } from './settings';
+import { isSupported } from './files';
 
 /** Says how far the active document has been checked, so that a lack of squiggles is never mistaken for a clean text. */
 export class StatusItem implements Disposable {

@@ -158,6 +158,7 @@ export interface ScanResult {
   readonly models: readonly string[];
   readonly rules: readonly Rule[];
   readonly warning: string | undefined;
+  readonly isDemonstration: boolean;
   readonly isCancelled: boolean;
   readonly failure: string | undefined;
   readonly forecast: Forecast | undefined;
@@ -241,7 +242,8 @@ export const toServer = {
   locate: new RequestType<{ id: string }, Location | null, void>('rtdGuard/locate'),
   /** A scanned file, or a file of verdicts, may have changed on disk. */
   touch: new NotificationType<{ uri: string }>('rtdGuard/touch'),
-  clearFindings: new NotificationType<object>('rtdGuard/clearFindings'),
+  /** Of one file, or of all. */
+  clearFindings: new NotificationType<{ uri?: string }>('rtdGuard/clearFindings'),
   allowWord: new RequestType<{ uri: string | undefined; word: string }, Attempt<Saved>, void>('rtdGuard/allowWord'),
   export: new RequestType<ExportRequest, Attempt<Outcomes>, void>('rtdGuard/export'),
   report: new RequestType<ReportRequest, Attempt<Outcomes>, void>('rtdGuard/report'),
@@ -250,7 +252,7 @@ export const toServer = {
   fitStandIn: new RequestType<StandInRequest, Attempt<Outcomes>, void>('rtdGuard/fitStandIn'),
   previewFields: new RequestType<{ uri: string }, Attempt<FieldPreview>, void>('rtdGuard/previewFields'),
   saveFields: new RequestType<{ uri: string; choice: FieldChoice }, Attempt<Saved>, void>('rtdGuard/saveFields'),
-  saveVictim: new RequestType<{ uri: string; choice: object }, Attempt<Saved>, void>('rtdGuard/saveVictim'),
+  saveOptions: new RequestType<{ uri: string; choice: object }, Attempt<Saved>, void>('rtdGuard/saveOptions'),
   scan: new RequestType<ScanRequest, Attempt<ScanResult>, void>('rtdGuard/scan'),
   pauseScan: new NotificationType<{ isPaused: boolean }>('rtdGuard/pauseScan'),
 };

@@ -1,7 +1,7 @@
 import { EventEmitter, once } from 'node:events';
 import { sum } from 'd3-array';
 import { URI } from 'vscode-uri';
-import type { Options } from '../core/options';
+import { DEFAULT_VICTIM, type Options } from '../core/options';
 import type { ScanProgress, ScanRequest, ScanResult } from '../protocol';
 import type { Checker } from '../scan/checker';
 import { discover } from '../scan/discovery';
@@ -76,6 +76,7 @@ export class DiskScans {
       models: [...new Set([...scan.checkers].flatMap(namesIn))],
       rules: [...scan.rules.values()],
       warning: scan.tally.warning,
+      isDemonstration: [...scan.checkers].some(({ models }) => models.victim?.name.startsWith(`${DEFAULT_VICTIM}@`)),
       isCancelled: signal.aborted,
       failure: scan.failure,
       forecast: scan.forecast,

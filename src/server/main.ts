@@ -128,7 +128,9 @@ function serveScans(services: Services, open: OpenDocuments, results: Results): 
   connection.onNotification(toServer.pauseScan, ({ isPaused }) => scans.setPaused(isPaused));
   connection.onRequest(toServer.recordAt, ({ uri }) => results.recordAt(uri));
   connection.onRequest(toServer.locate, ({ id }) => results.locate(id));
-  connection.onNotification(toServer.clearFindings, () => results.loaded.then(() => results.remove(results.ledgers)));
+  connection.onNotification(toServer.clearFindings, ({ uri }) =>
+    results.loaded.then(() => results.remove(results.ledgers.filter(({ facts }) => facts.uri === (uri ?? facts.uri)))),
+  );
   connection.onNotification(toServer.touch, ({ uri }) => {
     results.touchBeside([URI.parse(uri).fsPath]);
     if (uri.endsWith(VERDICTS_FILE)) open.recheckAll();
@@ -159,7 +161,7 @@ function serveSetUp(services: Services, { library }: Engine): void {
   handle(toServer.testConnection, (test, signal) => testConnection(test, services, signal));
   handle(toServer.previewFields, ({ uri }, signal) => previewFields(uri, workspace, signal));
   handle(toServer.saveFields, ({ uri, choice }) => ({ path: workspace.saveFields(URI.parse(uri).fsPath, choice) }));
-  handle(toServer.saveVictim, ({ uri, choice }) => ({ path: workspace.saveVictim(uri, choice) }));
+  handle(toServer.saveOptions, ({ uri, choice }) => ({ path: workspace.saveOptions(uri, choice) }));
   handle(toServer.calibrate, (request, signal) => calibrateOn(request, { services, signal, onProgress }));
   handle(toServer.fitStandIn, (request, signal) => fitStandInOn(request, { services, signal, onProgress }));
 }

@@ -94,7 +94,7 @@ export class Workspace {
     return this.configurations.allowWord(this.homeOf(uri), word, this.optionsFor(uri).allowWords ?? []);
   }
 
-  saveVictim(uri: string, choice: object): string {
+  saveOptions(uri: string, choice: object): string {
     return this.configurations.saveOptions(this.homeOf(uri), parseChoice(choice));
   }
 

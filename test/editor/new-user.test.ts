@@ -1,0 +1,70 @@
+import assert from 'node:assert/strict';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { scan } from '../support/cli';
+import { folderWith, parseJsonl, SAMPLE, toJsonl } from '../support/files';
+import { BrowserEditor } from './support/browser-editor';
+import { VSIX } from './support/workspace';
+
+describe('a new user, in an empty profile', function () {
+  this.bail(true); // Each step builds on the last.
+  let editor: BrowserEditor;
+  const sentences = parseJsonl(readFileSync(SAMPLE, 'utf8')).map(({ text }) => text);
+  const rows = (count: number) =>
+    toJsonl(Array.from({ length: count }, (_, id) => ({ id, text: `${sentences[id % 24]} Part ${id}.` })));
+  const workspace = folderWith({ 'delivery.jsonl': rows(48), 'large.jsonl': rows(150_000) });
+  const outcome = (text: RegExp) => editor.find('.tree-explorer-viewlet-tree-view .message', text);
+  const click = (name: string) => editor.page.getByRole('button', { name, exact: true }).click();
+  let elsewhere;
+
+  before(async () => {
+    elsewhere = await scan(['delivery.jsonl'], { cwd: workspace });
+    const stranger = elsewhere.stdout.split('\n')[0].replaceAll('Part 0', 'Part X');
+    writeFileSync(join(workspace, 'results.jsonl'), `${stranger}\n${elsewhere.stdout}`);
+    const settings = {
+      'rtdGuard.cacheDir': folderWith(),
+      'rtdGuard.sample': 50,
+      'workbench.colorTheme': 'Light Modern',
+    };
+    editor = await BrowserEditor.start({ workspace, settings }, { vsix: VSIX });
+    await editor.load({});
+  });
+  afterEach(async function () {
+    if (this.currentTest?.state === 'failed') await editor.screenshot('failure');
+  });
+  after(() => editor?.stop());
+
+  it('follows the walkthrough to a first finding', async () => {
+    await editor.find('.activitybar [aria-label^=RTD-Guard]').first().click();
+    await editor.page.getByText('follow the walkthrough').click();
+    await editor.find('.gettingStartedContainer').getByText('Try the Sample').click();
+    await editor.panel.locator('.badge', { hasText: 'Flagged' }).waitFor();
+    await outcome(/^24 passages: .* only a demonstration/).waitFor();
+  });
+
+  it('imports results from elsewhere, less one for another text, and the sample makes way', async () => {
+    await editor.runCommand('Notifications: Clear All Notifications');
+    await editor.fromExplorer('delivery.jsonl', 'Import Results');
+    await editor.pick('results.jsonl');
+    await editor.find('.notification-toast', 'Nothing was imported').waitFor();
+    await click('Import the Matching Results');
+    await editor.find('.notification-toast', /Imported: 48 results.*Still to check: 0 of 48/).waitFor();
+    await editor.panel
+      .locator('.coverage', { hasText: new RegExp(`^48 passages${elsewhere.summary.flagged} flagged`) })
+      .waitFor();
+    await editor.panel.locator('.words').waitFor();
+    await editor.screenshot('import-light');
+  });
+
+  it('is offered a fast scan by a pilot that predicts a long one', async () => {
+    await editor.runCommand('Notifications: Clear All Notifications');
+    await editor.fromExplorer('large.jsonl', 'Pilot on a Sample');
+    await editor.find('.monaco-dialog-box', /A fast scan would take .* points of recall/).waitFor();
+    await editor.screenshot('fast-offer-light');
+    await click('Scan Fast');
+    await outcome(/Scanning: [\d,]+ of 150,000/).waitFor();
+    await editor.runCommand('RTD-Guard: Cancel the Scan');
+    await outcome(/^Cancelled/).waitFor();
+    assert.equal(JSON.parse(readFileSync(join(workspace, 'rtd-guard.json'), 'utf8')).fast, true);
+  });
+});

@@ -1,0 +1,68 @@
+/** Takes the pictures in docs/images, from the packaged extension with its default models, on the sample. */
+import { copyFileSync, mkdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { chromium } from 'playwright-core';
+import { BrowserEditor } from '../test/editor/support/browser-editor';
+import { browser } from '../test/editor/support/tools';
+import { VSIX } from '../test/editor/support/workspace';
+import { folderWith, ROOT, SAMPLE } from '../test/support/files';
+
+async function photographEditor(): Promise<void> {
+  const workspace = join(folderWith(), 'audit');
+  mkdirSync(workspace);
+  copyFileSync(SAMPLE, join(workspace, 'reviews.jsonl'));
+  const settings = {
+    'rtdGuard.include': ['*.jsonl'],
+    'rtdGuard.cacheDir': folderWith(),
+    'workbench.colorTheme': 'Light Modern',
+  };
+  const editor = await BrowserEditor.start({ workspace, settings }, { vsix: VSIX });
+  const take = async (name: string): Promise<void> => {
+    await editor.page.screenshot({ path: join(ROOT, `docs/images/${name}.png`), animations: 'disabled' });
+  };
+  const guessesShown = (): Promise<void> =>
+    editor.panel
+      .locator('.guesses', { hasText: /[a-z]{2}/ })
+      .first()
+      .waitFor();
+  try {
+    await editor.load({ openFile: join(workspace, 'reviews.jsonl') });
+    await editor.find('.statusbar-item', /RTD-Guard: \d+ flagged/).waitFor({ timeout: 600_000 });
+    await editor.runCommand('Notifications: Clear All Notifications');
+    await editor.hoverOver('secern');
+    await editor.find('.monaco-hover', 'Suspect word').waitFor();
+    await take('hover-light');
+
+    await editor.runCommand('RTD-Guard: Scan Workspace');
+    await editor.find('.message', /^24 passages/).waitFor();
+    await editor.find('.monaco-list-row', 'The documentary').click();
+    await guessesShown();
+    await editor.setTheme('Dark Modern', 'vscode-dark');
+    await editor.runCommand('Notifications: Clear All Notifications');
+    await take('scan-dark');
+
+    await editor.runCommand('View: Close All Editors');
+    await editor.runCommand('View: Toggle Primary Side Bar Visibility');
+    await editor.runCommand('RTD-Guard: Review the Findings');
+    await editor.panel.getByLabel('Threshold').fill('-1.5');
+    await editor.panel.locator('.line').first().click();
+    await editor.page.keyboard.press('a');
+    await editor.panel.locator('.progress', { hasText: /^1 of/ }).waitFor();
+    await editor.panel.locator('main h1', { hasText: 'line 24' }).waitFor();
+    await guessesShown();
+    await take('desk-dark');
+  } finally {
+    await editor.stop();
+  }
+}
+
+/** The Marketplace takes no SVG. */
+async function drawIcon(): Promise<void> {
+  const chrome = await chromium.launch({ executablePath: browser() });
+  const page = await chrome.newPage({ viewport: { width: 256, height: 256 } });
+  await page.setContent(`<body style="margin: 0">${readFileSync(join(ROOT, 'media/icon.svg'), 'utf8')}`);
+  await page.screenshot({ path: join(ROOT, 'media/icon.png'), omitBackground: true });
+  await chrome.close();
+}
+
+void photographEditor().then(drawIcon);
