@@ -22,6 +22,7 @@ const context: Context = { terminal, configurations: new Configurations(terminal
 const program = new Command('rtd-guard')
   .description('Finds text that was reworded to fool a classifier.')
   .version(version)
+  .showHelpAfterError('Add --help to see what the command takes.')
   .exitOverride();
 
 addSharedFlags(program.command('scan'))

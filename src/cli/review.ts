@@ -88,7 +88,9 @@ async function judgeEach(queue: readonly Checked[], verdicts: Verdicts): Promise
         continue;
       }
       say('', `${position + 1} of ${queue.length}  ${whereIs(finding)}: ${describeScore(finding)}`);
-      if (finding.origin.label !== undefined) say(`  label    ${finding.origin.label}`);
+      const { id, label } = finding.origin;
+      for (const [name, value] of Object.entries({ id, label }))
+        if (value !== undefined) say(`  ${name.padEnd(9)}${value}`);
       say(...describeFinding(finding, SHOWN_CHARACTERS));
       dialogue.prompt();
       const line = await lines.next();

@@ -78,6 +78,7 @@ export class Panel implements Disposable {
     const { root } = this.parts;
     this.panel?.dispose();
     [this.panel, this.waiting] = [panel, []];
+    panel.iconPath = Uri.joinPath(root, 'media/icon.svg');
     panel.webview.options = {
       enableScripts: true,
       localResourceRoots: ['dist', 'media'].map((folder) => Uri.joinPath(root, folder)),

@@ -14,7 +14,7 @@ import { parseRepository, type Repository } from './hub/repository';
 import { folderSource, type LocatedModel, selectFiles } from './model-files';
 import { isStandInFolder, readStandInManifest, StandIn } from './stand-in';
 
-export const BUILTIN = 'builtin';
+const BUILTIN = 'builtin';
 
 /** `locate` downloads only what is not in the cache. `pull` asks the hub even so, and even if it refused before. */
 type Mode = 'locate' | 'pull';

@@ -33,7 +33,7 @@ export async function exportDataset(request: ExportRequest, { scan, findings, si
   const context = { file, options: job.options, onGuess: job.listeners.onGuess ?? (() => undefined) };
   const refusal = (cause: string): Problem => new Problem(`Cannot export ${file}: ${cause}.`);
   if (stream) throw refusal('it is read twice, so it must be a file');
-  if (!format.split) throw refusal('it is a document, and has no rows');
+  if (!format.split) throw refusal('it is a document, and has no rows. Hand on a report of its scan');
   await checkNames(request, file, format);
   const stamp = stampOf(file);
   const outputs: [Side, Output][] = [];

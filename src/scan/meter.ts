@@ -25,17 +25,21 @@ export class Meter {
   readonly done = new Load();
   private readonly recent = { fresh: noWork(), cached: noWork() };
   private latest = this.recent.fresh;
-  private markedAt = performance.now();
+  private markedAt: number;
+
+  constructor(private readonly clock: () => number) {
+    this.markedAt = clock();
+  }
 
   /** A wait that says nothing of the rate, such as a pause or the opening of the models. */
   async excluding<T>(wait: Promise<T>): Promise<T> {
-    const began = performance.now();
-    return wait.finally(() => (this.markedAt += performance.now() - began));
+    const began = this.clock();
+    return wait.finally(() => (this.markedAt += this.clock() - began));
   }
 
   record(batch: readonly Entry[], kind: keyof Meter['recent']): void {
-    const seconds = (performance.now() - this.markedAt) / 1000;
-    this.markedAt = performance.now();
+    const seconds = (this.clock() - this.markedAt) / 1000;
+    this.markedAt = this.clock();
     this.done.add(batch);
     const { passages, characters } = new Load().add(batch);
     const work = (this.latest = this.recent[kind]);

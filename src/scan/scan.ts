@@ -32,6 +32,8 @@ export interface ScanParts {
   readonly sampling?: Sampling;
   /** Lets the caller put other work ahead of a batch. */
   readonly inTurn?: <T>(work: () => Promise<T>) => Promise<T>;
+  /** In milliseconds, without the time that such work took. */
+  readonly clock?: () => number;
   /** Awaited before each batch. */
   readonly whilePaused?: () => Promise<unknown>;
 }
@@ -59,7 +61,8 @@ export class Scan {
   readonly jobs: readonly Job[];
   /** How many passages of each unfinished job have been reported. */
   private readonly unfinished: Map<Job, number>;
-  private readonly meter = new Meter();
+  private readonly clock = (): number => this.parts.clock?.() ?? performance.now();
+  private readonly meter: Meter;
   private readonly batching = new Batching();
   private workload: Workload | undefined;
   private sample: Sample | undefined;
@@ -69,6 +72,7 @@ export class Scan {
     readonly discovery: Discovery,
     private readonly parts: ScanParts,
   ) {
+    this.meter = new Meter(this.clock);
     this.jobs = discovery.inputs.map((input) => ({
       input,
       options: parts.optionsFor(input.file),
@@ -183,9 +187,9 @@ export class Scan {
     passages: readonly Passage[],
     signal: AbortSignal,
   ): Promise<Recalled<Evidence>[]> {
-    const began = performance.now();
+    const began = this.clock();
     const results = await checker.examine(passages, signal);
-    const seconds = (performance.now() - began) / 1000;
+    const seconds = (this.clock() - began) / 1000;
     const fresh = passages.filter((_, index) => !itemAt(results, index).cached);
     this.batching.took(seconds);
     this.tally.cached += passages.length - fresh.length;

@@ -19,19 +19,28 @@ const SLICE_SECONDS = 0.25;
 export class Turns {
   private readonly urgent = new PQueue({ concurrency: 1 });
   private readonly background = new PQueue({ concurrency: 1 });
-  private readonly yielding = new WeakSet<AbortSignal>();
   private readonly events = new EventEmitter();
+  /** Of the workspace's batch that is under way. */
+  private yielding: AbortSignal | undefined;
   private claims = 0;
+  private stoodStill = 0;
   private sliceCharacters = 500;
+
+  /** In milliseconds. It stops while the workspace's work does, so that a wait is not taken for slow models. */
+  readonly clock = (): number => performance.now() - this.stoodStill;
 
   take<T>(priority: Priority, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
     const isUrgent = priority !== 'workspace';
-    if (!isUrgent) this.yielding.add(signal);
     const result = new Promise<T>((resolve, reject) => {
       const turn = async (): Promise<void> => {
         if (!isUrgent) await this.untilFree(signal);
         signal.throwIfAborted();
-        resolve(await work());
+        if (!isUrgent) this.yielding = signal;
+        try {
+          resolve(await work());
+        } finally {
+          if (!isUrgent) this.yielding = undefined;
+        }
         // The caller may have a next batch, which must be in line before a less urgent one is let in.
         await nextTick();
       };
@@ -49,7 +58,7 @@ export class Turns {
   }
 
   readonly inSlices: InSlices = async (items, signal, run) => {
-    if (!this.yielding.has(signal)) return run(items);
+    if (signal !== this.yielding) return run(items);
     const sizeOf = (item: unknown): number => JSON.stringify(item).length;
     const results: Awaited<ReturnType<typeof run>> = [];
     while (results.length < items.length) {
@@ -64,6 +73,8 @@ export class Turns {
   };
 
   private async untilFree(signal: AbortSignal): Promise<void> {
+    const began = performance.now();
     while (this.claims > 0) await once(this.events, 'free', { signal });
+    this.stoodStill += performance.now() - began;
   }
 }

@@ -31,7 +31,7 @@ export class DiskScans {
   }
 
   async run({ paths, sample }: ScanRequest, signal: AbortSignal): Promise<ScanResult> {
-    const { engine, workspace, turns, observer, verdicts } = this.services;
+    const { engine, workspace, turns, observer, verdicts, scanning } = this.services;
     this.isPaused = false;
     engine.refresh();
     const optionsFor = (file: string): Options => workspace.optionsFor(URI.file(file).toString());
@@ -51,12 +51,14 @@ export class DiskScans {
       listenersFor: (file) => recorder?.listenersFor(file) ?? {},
       sampling: sample === undefined ? undefined : { rows: sample, seed: 0 },
       inTurn: (work) => turns.take('workspace', signal, work),
+      clock: turns.clock,
       whilePaused: async () => {
         if (this.isPaused) await Promise.all([once(this.events, 'resume', { signal }), flush()]);
       },
     });
     let flushedAt = -Infinity;
     let hasBegun = false;
+    for (const { file } of recorder ? discovery.inputs : []) scanning.add(file);
     try {
       for await (const findings of scan.run(signal)) {
         hasBegun = true;
@@ -66,6 +68,7 @@ export class DiskScans {
         await flush();
       }
     } finally {
+      scanning.clear();
       if (hasBegun) recorder?.end(scan.remainder, scan.remainder.length === 0 ? paths : []);
     }
     const { counts: seen } = scan.tally;

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Diagnostic, Range } from 'vscode-languageserver';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
+import { URI } from 'vscode-uri';
 import { batchesOf } from '../core/batches';
 import type { Evidence } from '../core/detector';
 import { type Attempt, isFailure, itemAt, messageOf } from '../core/failure';
@@ -105,7 +106,9 @@ export class DocumentSession {
     this.publish(entries, judge);
 
     while (!worklist.isEmpty) {
-      const { priority } = worklist;
+      // A file that is being scanned shares the scan's turns, or that would stand still until all of it was checked.
+      const isScanned = this.services.scanning.has(URI.parse(this.document.uri).fsPath);
+      const priority = worklist.priority === 'open' && isScanned ? 'workspace' : worklist.priority;
       await this.services.turns.take(priority, signal, async () => {
         const batch = worklist.takeBatch();
         const results = await checker.examine(batch, signal);

@@ -82,6 +82,7 @@ function serve(settings: EditorSettings): void {
     verdicts,
     recordAt: (uri) => results.recordAt(uri),
     turns,
+    scanning: new Set(),
   };
   const open = new OpenDocuments(documents, services, {
     publish(state, diagnostics) {

@@ -14,6 +14,8 @@ export interface Services {
   readonly workspace: Workspace;
   readonly verdicts: Verdicts;
   readonly turns: Turns;
+  /** The files of the scan that is under way. */
+  readonly scanning: Set<string>;
   readonly observer: Observer;
   readonly recordAt: (uri: string) => Promise<Subject | null>;
 }

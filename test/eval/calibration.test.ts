@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict';
 import { mean } from 'd3-array';
 import { falseAlarmsAt } from '../../src/core/calibration';
+import { resolveOptions } from '../../src/core/options';
 import { Random } from '../../src/core/random';
-import { fitThreshold } from '../../src/eval/calibration';
+import { calibrate, fitThreshold } from '../../src/eval/calibration';
+import { fakeChecker, NEVER } from '../support/fakes';
 
 describe('a fitted threshold', () => {
   const random = new Random(0);
@@ -40,5 +42,15 @@ describe('a fitted threshold', () => {
     const flagged = (reviewBudget: number) => fitThreshold([5, 4, 4, 4, 1], { reviewBudget }).flagged;
     assert.deepEqual([1, 2, 4].map(flagged), [1, 1, 4]);
     assert.throws(() => flagged(5), /covers all 5 rows/);
+  });
+});
+
+describe('calibrating on a large file', () => {
+  it('scores only as many rows as the rate needs, but all of them for a review budget', async () => {
+    const rows = Array.from({ length: 700 }, (_, index) => ({ text: `Row ${index} of many` }));
+    const pace = { signal: NEVER, onProgress: () => undefined };
+    const rowsFor = async (goal) =>
+      (await calibrate(rows, goal, (await fakeChecker()).checker, resolveOptions(), pace)).calibration.rows;
+    assert.deepEqual([await rowsFor({ falseAlarms: 0.1 }), await rowsFor({ reviewBudget: 5 })], [500, 700]);
   });
 });

@@ -30,6 +30,15 @@ describe('turns', () => {
     assert.deepEqual([order.join(''), results], ['axybc', texts]);
   });
 
+  it('keep the time that a scan stood still off its clock, and let one caller take both kinds of turn', async () => {
+    const [turns, own] = [new Turns(), signal()];
+    const lag = () => performance.now() - turns.clock();
+    void turns.claim(sleep(50));
+    await turns.take('workspace', own, async () => undefined);
+    assert.ok(lag() > 20);
+    assert.deepEqual(await turns.take('visible', own, () => turns.inSlices(['a'], own, async (slice) => slice)), ['a']);
+  });
+
   it('let a scan that stands still be cancelled', async () => {
     const [turns, controller] = [new Turns(), new AbortController()];
     void turns.claim(new Promise(() => undefined));

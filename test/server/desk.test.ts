@@ -27,6 +27,7 @@ async function windowOn(root = folderWith({ 'a.jsonl': `${toJsonl(ROWS)}{"text":
     workspace: new Workspace({ options: {}, include: [], folders: [root], isTrusted: true, typingHosts: [] }, observer),
     verdicts: new Verdicts(observer),
     turns: new Turns(),
+    scanning: new Set(),
     observer,
   };
   const listings = [];

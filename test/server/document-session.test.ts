@@ -29,6 +29,7 @@ async function open(text: string, name = 'a.jsonl', settings = {}) {
     engine: { checkerFor: async () => checker, lastCheckerFor: () => checker },
     workspace,
     turns,
+    scanning: new Set<string>(),
     verdicts: new Verdicts(recorder()),
     observer: recorder(),
   };
@@ -70,6 +71,15 @@ describe('an open document', () => {
     await settled();
     assert.equal(asked[0], 'Row 300 is calm today');
     assert.deepEqual([published[0].state.pending, published[0].state.counts.clear], [400, 0]);
+  });
+
+  it('does not hold up the scan of its own file', async () => {
+    const { document, services, turns, asked, settled } = await open(rows(600, 'fine'), 'a.jsonl');
+    services.scanning.add(URI.parse(document.uri).fsPath);
+    const ended = settled();
+    const askedBefore = await turns.take('workspace', NEVER, async () => asked.length);
+    await ended;
+    assert.ok(askedBefore < asked.length / 2, `${askedBefore} of ${asked.length}`);
   });
 
   it('is checked again only where it changed, while moved findings follow their text', async () => {

@@ -92,5 +92,6 @@ function describeFields({ text, pair, id, label, guesses }: Fields): Listing['fi
     name === undefined ? [] : `${role} "${name}"`,
   );
   const description = text.length > 0 ? [`text ${quoted(text)}`, ...others].join(', ') : 'no field looks like text';
-  return { description, isGuessed: text.length === 0 || guesses.length > 0 };
+  // A field that is called "text" is not worth a question.
+  return { description, isGuessed: text.length === 0 || (guesses.length > 0 && text.join() !== 'text') };
 }

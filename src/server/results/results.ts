@@ -32,7 +32,7 @@ export class Results {
 
   constructor(
     private readonly folder: string,
-    private readonly services: Omit<Services, 'recordAt' | 'turns'>,
+    private readonly services: Pick<Services, 'engine' | 'workspace' | 'observer' | 'verdicts'>,
     private readonly send: (changed: Listing[], uris: string[]) => void,
   ) {
     this.loaded = this.load();

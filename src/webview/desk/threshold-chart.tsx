@@ -75,7 +75,16 @@ export function ThresholdChart({
       <p class="axis">
         <span>{low}</span>
         <span class="left-to-review">
-          <strong>{count(left)}</strong> left to review
+          <button
+            class="link"
+            title="List only the findings without a verdict"
+            onClick={() => {
+              desk.filter({ show: 'findings', verdict: 'none' });
+              leaveField();
+            }}
+          >
+            <strong>{count(left)}</strong> left to review
+          </button>
           {falseAlarms !== undefined &&
             ` · ${falseAlarms < 1 ? 'under 1 false alarm' : `about ${plural(Math.round(Number(falseAlarms.toPrecision(2))), 'false alarm')}`} expected`}
         </span>
