@@ -12,8 +12,9 @@ exports.licencesOf = (files) => {
     const read = (name) => readFileSync(join(__dirname, '..', folder, name), 'utf8');
     const { name, version, author, licenses, license = licenses?.[0].type ?? '' } = JSON.parse(read('package.json'));
     const terms = license.replace(/[()]/g, '').split(/ (?:AND|OR) /);
-    if (!terms.every((term) => PERMITTED.test(term)))
+    if (!terms.every((term) => PERMITTED.test(term))) {
       throw new Error(`${name} has the licence "${license}". May we ship it?`);
+    }
     const texts = readdirSync(join(__dirname, '..', folder)).filter((file) =>
       /^(licen[cs]e|copying|notice)/i.test(file),
     );

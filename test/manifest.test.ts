@@ -32,11 +32,12 @@ describe('the manifest', () => {
     const named = JSON.stringify({ ...manifest.contributes, commands: [] }).matchAll(
       /(?:"command":"|[cC]ommand:)(rtdGuard\.\w+)/g,
     );
-    for (const [, name] of named)
+    for (const [, name] of named) {
       assert.ok(
         commands.some(({ command }) => command === name),
         name,
       );
+    }
     const media = walkthroughs.flatMap(({ steps }) => steps.map((step) => step.media.image ?? step.media.markdown));
     for (const file of [manifest.icon, ...media]) assert.ok(existsSync(join(ROOT, file)), file);
   });

@@ -91,8 +91,9 @@ async function compareScans(texts: Texts, steps: Steps, flags: Flags): Promise<v
         hold(`The paper's algorithm, ${length} texts`, `${figure(speedUp)} times`, '1.3 times', speedUp >= 1.3);
         holdAgreement(length, itemAt(ours, 0), itemAt(theirs, 0));
       }
-      if (name === '--fast' && length === 'short')
+      if (name === '--fast' && length === 'short') {
         hold('--fast, short texts', `${figure(speedUp)} times`, '4 times', speedUp >= 4);
+      }
     }
     const peakOf = (some: Run[]): number => max(some, (run) => run.megabytes) ?? NaN;
     const share = peakOf([...runs.values()].slice(1).flat()) / peakOf(theirs);

@@ -65,8 +65,9 @@ async function findUnjudged(
       for (const finding of findings) {
         if (finding.status === 'unchecked') {
           if (finding.origin.row === undefined) unread.push(finding);
-        } else if (!finding.review?.verdict && (finding.status === 'flagged' || isLabelDoubt(finding)))
+        } else if (!finding.review?.verdict && (finding.status === 'flagged' || isLabelDoubt(finding))) {
           queue.push(finding);
+        }
       }
     }
     if (scan.failure !== undefined) throw new Problem(`The scan stopped early. ${scan.failure}`);
@@ -89,8 +90,9 @@ async function judgeEach(queue: readonly Checked[], verdicts: Verdicts): Promise
       }
       say('', `${position + 1} of ${queue.length}  ${whereIs(finding)}: ${describeScore(finding)}`);
       const { id, label } = finding.origin;
-      for (const [name, value] of Object.entries({ id, label }))
+      for (const [name, value] of Object.entries({ id, label })) {
         if (value !== undefined) say(`  ${name.padEnd(9)}${value}`);
+      }
       say(...describeFinding(finding, SHOWN_CHARACTERS));
       dialogue.prompt();
       const line = await lines.next();

@@ -87,9 +87,9 @@ export class Connector {
     // What its training showed says more of a stand-in than the test does.
     const lines = remarks.length > 0 ? [...remarks] : asSentences(result.lines);
     if (keptBy) lines.push('The choice is kept in rtd-guard.json, which the command line reads too.');
-    else if (result.isOverridden)
+    else if (result.isOverridden) {
       lines.push('An rtd-guard.json names another victim, and beats this choice for the files below it.');
-    else lines.push('The choice is kept in your settings, which the command line does not read.');
+    } else lines.push('The choice is kept in your settings, which the command line does not read.');
     this.log.info(lines.join('\n'));
     const options = { modal: true, detail: lines.join('\n\n') };
     return (await window.showInformationMessage('The classifier answers.', options, 'Use It')) !== undefined;

@@ -45,8 +45,9 @@ export class Consent {
     if (download === null) return true;
     // A notification would slide away, and leave the command waiting unseen.
     const options = { modal: true, detail: 'They are downloaded once, and run on this machine.' };
-    if (!(await window.showInformationMessage(`RTD-Guard first has to download ${download}.`, options, 'Download')))
+    if (!(await window.showInformationMessage(`RTD-Guard first has to download ${download}.`, options, 'Download'))) {
       return false;
+    }
     await this.accept({ globs: [] });
     return true;
   }

@@ -8,8 +8,9 @@ export function provideRecords(server: Server): Disposable {
   return workspace.registerTextDocumentContentProvider(RECORD_SCHEME, {
     async provideTextDocumentContent(uri) {
       const subject = await server.request(toServer.recordAt, { uri: uri.toString() });
-      if (!subject)
+      if (!subject) {
         throw new Problem('The last scan no longer lists this passage. Open it again from the Findings view.');
+      }
       return subject.text;
     },
   });

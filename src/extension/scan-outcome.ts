@@ -23,4 +23,4 @@ export function describeOutcome(result: Attempt<ScanResult>): string {
     .join(' ');
 }
 
-const DEMONSTRATION = 'The victim is only a demonstration, so connect your own classifier.';
+export const DEMONSTRATION = 'The victim is only a demonstration, so connect your own classifier.';

@@ -17,7 +17,7 @@ import { activeFile, chooseFile } from './files';
 import type { Findings } from './findings';
 import { FINDINGS_VIEW } from './findings-tree';
 import { asSentences, tell } from './messages';
-import { describeOutcome } from './scan-outcome';
+import { DEMONSTRATION, describeOutcome } from './scan-outcome';
 import type { Server } from './server';
 import { settings } from './settings';
 
@@ -66,7 +66,12 @@ export class Scans {
     const sample = settings().get<number>('sample', 200);
     const result = await this.run({ paths: targets.map(({ fsPath }) => fsPath), sample });
     if (!isFailure(result) && result.forecast) {
-      void this.showForecast(asSentences(describeForecast(result.forecast)), result.fastOffer, targets);
+      const lines = [
+        asSentences(describeForecast(result.forecast)),
+        result.warning ?? [],
+        result.isDemonstration ? DEMONSTRATION : [],
+      ];
+      void this.showForecast(lines.flat(), result.fastOffer, targets);
     } else if (isFailure(result) || !result.isCancelled) void this.showFailure(describeOutcome(result));
     return isFailure(result) ? undefined : result;
   }
@@ -227,10 +232,11 @@ export class Scans {
   /** A file's choice is kept with its data, so that the command line resumes the same scan. A folder may hold many configurations. */
   private async turnFastOn(path: string): Promise<void> {
     if (statSync(path).isDirectory()) await settings().update('fast', true, workspace.workspaceFolders === undefined);
-    else
+    else {
       succeeded(
         await this.parts.server.request(toServer.saveOptions, { uri: String(Uri.file(path)), choice: { fast: true } }),
       );
+    }
     await this.parts.server.configure();
   }
 }

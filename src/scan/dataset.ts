@@ -43,10 +43,11 @@ export async function* streamDataset(
       }
     }
   }
-  if (rows === 0)
+  if (rows === 0) {
     throw firstFault
       ? cannotRead(firstFault)
       : new Problem(`Found no text in ${path}. RTD-Guard reads ${READABLE_FORMATS}.`);
+  }
   if (firstFault) {
     const message = `Left out ${plural(faults, 'row')} that cannot be read. The first is ${describeFault(firstFault)}.`;
     observer.notice({ kind: 'warning', message });

@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Problem } from '../../src/core/failure';
 import { resolveOptions } from '../../src/core/options';
 import { describeProgress } from '../../src/core/progress';
@@ -153,13 +152,14 @@ describe('a scan', () => {
 describe('the pace of a scan', () => {
   const passages = (count: number) => Array(count).fill({ text: 'ten chars.' });
 
-  it('is judged by fresh work, and not by the cache', async () => {
-    const meter = new Meter();
+  it('is judged by fresh work, and not by the cache', () => {
+    let now = 0;
+    const meter = new Meter(() => now);
     meter.record(passages(9000), 'cached');
-    await sleep(20);
+    now += 20;
     meter.record(passages(10), 'fresh');
     const progress = meter.progressThrough([new Load().add(passages(10_000))]);
-    assert.ok(progress.rate <= 10 / 0.019);
+    assert.equal(progress.rate, 500);
     assert.ok(Math.abs(progress.secondsLeft * progress.rate - 990) < 1e-6);
   });
 

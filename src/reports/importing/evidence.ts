@@ -31,8 +31,9 @@ export function evidenceIn(record: CheckedRecord): Evidence {
     isImported: true,
   } as const;
   if (maskedText === undefined || !after) return found;
-  if (remark !== undefined || record.tokens.some(({ replaced }) => replaced === undefined))
+  if (remark !== undefined || record.tokens.some(({ replaced }) => replaced === undefined)) {
     return { ...found, alteration: { words: record.tokens.map(inText), text: maskedText, after } };
+  }
 
   let word = -1;
   const suspects = record.tokens.map(({ replaced = 0.5, ...piece }, index): Token => {

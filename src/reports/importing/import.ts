@@ -62,8 +62,9 @@ export async function importReports(
   const strangers = { count: 0, first: [] as string[] };
   for await (const record of checkedIn(reports, signal)) {
     if (texts.has(digestOf(queryIn(record)))) continue;
-    if (strangers.count++ < 3)
+    if (strangers.count++ < 3) {
       strangers.first.push(record.id === undefined ? `row ${record.row ?? '?'}` : `id ${record.id}`);
+    }
   }
   const mismatch = `${plural(strangers.count, 'text')} that ${listed(paths)} does not hold, such as ${listed(strangers.first)}`;
   if (strangers.count > 0 && !matchingOnly) {
@@ -93,8 +94,9 @@ async function survey(report: string, signal: AbortSignal): Promise<Survey> {
   if (found.summaries.length === 0) {
     throw new Problem(`Cannot import ${report}: it has no summary, so its scan did not finish.`);
   }
-  if (found.files.size === 0)
+  if (found.files.size === 0) {
     throw new Problem(`Cannot import ${report}: it lists no checked passage. Scan with --all.`);
+  }
   return found;
 }
 
