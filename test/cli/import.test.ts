@@ -46,6 +46,17 @@ describe('import', () => {
     });
   }
 
+  it("keeps the victim's order of classes, after a tool has reordered the report's keys", async () => {
+    const { cwd, there, importWith, scanHere } = await scannedElsewhere();
+    const reversed = (_, value) =>
+      value?.constructor === Object ? Object.fromEntries(Object.entries(value).reverse()) : value;
+    writeFileSync(join(cwd, 'report.jsonl'), toJsonl(JSON.parse(JSON.stringify(parseJsonl(there.stdout), reversed))));
+    assert.equal((await importWith(...TINY)).code, 0);
+    const [here, { passages }] = [await scanHere(), there];
+    assert.equal(here.summary.victimQueries, 0);
+    assert.deepEqual(Object.keys(here.passages[0].before.probabilities), Object.keys(passages[0].before.probabilities));
+  });
+
   it('knows a copied model by its answers, and refuses other models and settings', async () => {
     const { importWith, scanHere } = await scannedElsewhere();
     for (const [flags, cause] of [

@@ -12,8 +12,18 @@ export function queryIn({ text, pair, pairIsFirst = false }: CheckedRecord): Que
   return { text, pair: pair === undefined ? undefined : { text: pair, isFirst: pairIsFirst } };
 }
 
-export function evidenceIn(record: CheckedRecord): Evidence {
-  const { text, score, unlabelledScore, shortcut, remark, before, after, overall, maskedText, windows = 1 } = record;
+/** @param classes in the victim's order, by which labels are numbered. A tool may have sorted the report's keys. */
+export function evidenceIn(record: CheckedRecord, classes: readonly string[]): Evidence {
+  const { text, score, unlabelledScore, shortcut, remark, maskedText, windows = 1 } = record;
+  const [before, after, overall] = [record.before, record.after, record.overall].map(
+    (answer) =>
+      answer && {
+        ...answer,
+        probabilities: Object.fromEntries(
+          Object.entries(answer.probabilities).sort(([a], [b]) => classes.indexOf(a) - classes.indexOf(b)),
+        ),
+      },
+  );
   const offsets = codePointOffsets(text);
   const inText = ({ start, end }: Span): Span => ({
     start: offsets[start] ?? text.length,

@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import type { Evidence } from '../../core/detector';
 import { isFailure, Problem } from '../../core/failure';
+import { PLAIN_SENTENCES } from '../../core/models';
 import type { Observer } from '../../core/observer';
 import type { Options } from '../../core/options';
 import { count, listed, type Outcomes, plural } from '../../core/phrases';
@@ -73,7 +74,7 @@ export async function importReports(
     );
   }
 
-  const imported = await store(checkedIn(reports, signal), texts, checker);
+  const imported = await store(checkedIn(reports, signal), texts, checker, signal);
   return [
     ['imported', plural(imported, 'result')],
     ...(strangers.count > 0 ? [['left out', mismatch] as const] : []),
@@ -136,13 +137,16 @@ async function store(
   records: AsyncIterable<CheckedRecord>,
   texts: ReadonlySet<string>,
   checker: Checker,
+  signal: AbortSignal,
 ): Promise<number> {
+  const [answer] = (await checker.models.victim?.predict(PLAIN_SENTENCES.slice(0, 1), signal)) ?? [];
+  const classes = Object.keys(answer && !isFailure(answer) ? answer.probabilities : {});
   const waiting = new Set(texts);
   const batch: [Query, Evidence][] = [];
   for await (const record of records) {
     // Odd characters flag a text also where the detector could not read it, and that is no result of the detector's.
     if (record.detector !== checker.detector.name || !waiting.delete(digestOf(queryIn(record)))) continue;
-    if (batch.push([queryIn(record), evidenceIn(record)]) === STORED_AT_ONCE) checker.adopt(batch.splice(0));
+    if (batch.push([queryIn(record), evidenceIn(record, classes)]) === STORED_AT_ONCE) checker.adopt(batch.splice(0));
   }
   checker.adopt(batch);
   return texts.size - waiting.size;

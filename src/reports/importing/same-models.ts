@@ -43,7 +43,7 @@ export async function checkSameModels(
 async function repeats(sample: readonly CheckedRecord[], checker: Checker, signal: AbortSignal): Promise<boolean> {
   const gaps = (await checker.examineAfresh(sample.map(queryIn), signal)).map((ours, index) => {
     if (isFailure(ours)) return Infinity;
-    const { score, before } = evidenceIn(itemAt(sample, index));
+    const { score, before } = evidenceIn(itemAt(sample, index), Object.keys(ours.before?.probabilities ?? {}));
     const inAnswers = before && ours.before ? distanceBetween(before, ours.before) : 0;
     return Math.max(inAnswers, Math.abs(score - ours.score) / Math.max(1, Math.abs(score)));
   });
