@@ -5,6 +5,7 @@ import { mockServer, teiRoutes } from '../support/mock-victim';
 import { inferenceProcessesUnder } from '../support/processes';
 import { until } from '../support/waiting';
 import { BrowserEditor } from './support/browser-editor';
+import { lookAfter } from './support/hooks';
 import { fetchModels, FLAGGED_LINES, sampleWorkspace, STEADY_SETTINGS, VSIX } from './support/workspace';
 
 const HOSTILE =
@@ -27,10 +28,7 @@ describe('the installed VSIX, in a browser', function () {
     );
     await editor.load({ openFile: join(workspace, 'data/reviews.jsonl') });
   });
-  afterEach(async function () {
-    if (this.currentTest?.state === 'failed') await editor.screenshot('failure');
-  });
-  after(() => editor?.stop());
+  lookAfter(() => editor);
 
   it('asks before it does anything, and gives the size', async () => {
     await toast(/RTD-Guard can check your text.*\d+ MB/).waitFor();

@@ -6,6 +6,7 @@ import iconv from 'iconv-lite';
 import { dataset, folderWith, parseJsonl, SAMPLE, tinyModel, toJsonl } from '../support/files';
 import { until } from '../support/waiting';
 import { BrowserEditor } from './support/browser-editor';
+import { lookAfter } from './support/hooks';
 import { fetchModels, FLAGGED_LINES, STEADY_SETTINGS, VSIX } from './support/workspace';
 
 const ATTACK = 'The dialogue is potent, and the actors deliver it as if they were reading a menu.';
@@ -66,10 +67,7 @@ describe('datasets, scanned from the Explorer', function () {
     editor = await BrowserEditor.start({ workspace, settings }, { vsix: VSIX });
     await editor.load({});
   });
-  afterEach(async function () {
-    if (this.currentTest?.state === 'failed') await editor.screenshot('failure');
-  });
-  after(() => editor?.stop());
+  lookAfter(() => editor);
 
   it("opens a finding of pyarrow's Parquet as a record, with shades and a hover", async () => {
     await editor.find('.activitybar [aria-label^=RTD-Guard]').first().waitFor();

@@ -5,6 +5,7 @@ import { scan } from '../support/cli';
 import { folderWith, SAMPLE } from '../support/files';
 import { until } from '../support/waiting';
 import { BrowserEditor } from './support/browser-editor';
+import { lookAfter } from './support/hooks';
 import { VSIX } from './support/workspace';
 
 const DELIVERY = `id,text,label
@@ -36,10 +37,7 @@ describe('the installed VSIX, with its default detector', function () {
     editor = await BrowserEditor.start({ workspace, settings }, { vsix: VSIX });
     await editor.load({ openFile: join(workspace, 'reviews.jsonl') });
   });
-  afterEach(async function () {
-    if (this.currentTest?.state === 'failed') await editor.screenshot('failure');
-  });
-  after(() => editor?.stop());
+  lookAfter(() => editor);
 
   it('flags what the command line does, and gives the reason in the hover and the panel', async () => {
     await status(`${flagged.length} flagged`).waitFor();

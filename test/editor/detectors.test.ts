@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { folderWith, ROOT, tinyModel } from '../support/files';
 import { BrowserEditor } from './support/browser-editor';
+import { lookAfter } from './support/hooks';
 import { VSIX } from './support/workspace';
 
 const REASONS = {
@@ -34,7 +35,7 @@ describe("the papers' other detectors, in the editor", () => {
     await editor.runCommand('Notifications: Clear All Notifications');
     await editor.runCommand('RTD-Guard: Review the Findings');
   });
-  after(() => editor?.stop());
+  lookAfter(() => editor);
 
   for (const [detector, reason] of Object.entries(REASONS)) {
     it(`${detector} gives its reason and its score`, async () => {

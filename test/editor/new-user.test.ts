@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { scan } from '../support/cli';
 import { folderWith, parseJsonl, SAMPLE, toJsonl } from '../support/files';
 import { BrowserEditor } from './support/browser-editor';
+import { lookAfter } from './support/hooks';
 import { VSIX } from './support/workspace';
 
 describe('a new user, in an empty profile', function () {
@@ -29,10 +30,7 @@ describe('a new user, in an empty profile', function () {
     editor = await BrowserEditor.start({ workspace, settings }, { vsix: VSIX });
     await editor.load({});
   });
-  afterEach(async function () {
-    if (this.currentTest?.state === 'failed') await editor.screenshot('failure');
-  });
-  after(() => editor?.stop());
+  lookAfter(() => editor);
 
   it('follows the walkthrough to a first finding', async () => {
     await editor.find('.activitybar [aria-label^=RTD-Guard]').first().click();

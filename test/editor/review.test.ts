@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { folderWith, parseJsonl, SAMPLE, toJsonl } from '../support/files';
 import { until } from '../support/waiting';
 import { BrowserEditor } from './support/browser-editor';
+import { lookAfter } from './support/hooks';
 import { fetchModels, STEADY_SETTINGS, VSIX } from './support/workspace';
 
 const ATTACK = 'The dialogue is potent, and the actors deliver it as if they were reading a menu.';
@@ -46,10 +47,7 @@ describe('a review', function () {
     await editor.load({});
     await editor.find('.activitybar [aria-label^=RTD-Guard]').first().waitFor();
   });
-  afterEach(async function () {
-    if (this.currentTest?.state === 'failed') await editor.screenshot('failure');
-  });
-  after(() => editor?.stop());
+  lookAfter(() => editor);
 
   it('starts from an empty desk, which a scan fills', async () => {
     await editor.runCommand('RTD-Guard: Review the Findings');
