@@ -45,6 +45,7 @@ describe('a new user, in an empty profile', function () {
     await editor.fromExplorer('delivery.jsonl', 'Import Results');
     await editor.pick('results.jsonl');
     await editor.find('.notification-toast', 'Nothing was imported').waitFor();
+    await editor.page.waitForTimeout(1000); // VS Code shows only three toasts in 800 ms, and no reader is that fast.
     await click('Import the Matching Results');
     await editor.find('.notification-toast', /Imported: 48 results.*Still to check: 0 of 48/).waitFor();
     await editor.panel
