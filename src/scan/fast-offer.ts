@@ -1,8 +1,8 @@
 import { duration } from '../core/phrases';
 import type { Checker } from './checker';
 
-/** Rounded to the cautious side of docs/speed.md. The speed-up is that of int8 alone, since shortcuts depend on the text. */
-const FAST = { speedUp: 2, recallPoints: 3 };
+/** From docs/speed.md. The least speed-up is that of int8 without VNNI or shortcuts, and the most is with both. */
+const FAST = { leastSpeedUp: 1.3, mostSpeedUp: 3.5, recallPoints: 3 };
 
 /** A shorter scan is not worth a question. */
 const LONG_SECONDS = 15 * 60;
@@ -12,12 +12,12 @@ const LONG_SECONDS = 15 * 60;
  * the results of a full scan.
  */
 export function fastOffer(checkers: Iterable<Checker>, seconds: { whole: number; left: number }): string | undefined {
-  const fast = seconds.whole / FAST.speedUp;
+  const [shortest, longest] = [seconds.whole / FAST.mostSpeedUp, seconds.whole / FAST.leastSpeedUp];
   const wouldGain = ({ detector, models: { placement, victim } }: Checker): boolean =>
     detector.name === 'rtd-plus' &&
     placement?.device === 'cpu' &&
     placement.precision !== 'int8' &&
     victim?.fingerprint === undefined;
-  if (seconds.left < LONG_SECONDS || fast > 0.8 * seconds.left || ![...checkers].every(wouldGain)) return undefined;
-  return `A fast scan would take about ${duration(fast)} or less, and not ${duration(seconds.left)}. On film reviews it costs up to ${FAST.recallPoints} points of recall at 1% false alarms.`;
+  if (seconds.left < LONG_SECONDS || longest >= seconds.left || ![...checkers].every(wouldGain)) return undefined;
+  return `A fast scan would take ${duration(shortest)} to ${duration(longest)}, and not ${duration(seconds.left)}. On film reviews it costs up to ${FAST.recallPoints} points of recall at 1% false alarms.`;
 }
