@@ -17,7 +17,7 @@ const MAY_IMPORT = {
   eval: ['scan', ...PARTS],
   fitting: ['eval', ...PARTS],
   reports: ['scan', 'eval', ...PARTS],
-  library: ['configuration', 'reports', 'scan', ...PARTS],
+  library: ['configuration', 'scan', ...PARTS],
   cli: ['configuration', 'reports', 'scan', 'eval', 'fitting', ...PARTS],
   server: ['configuration', 'reports', 'scan', 'eval', 'fitting', ...PARTS, 'protocol'],
   protocol: [],

@@ -8,7 +8,7 @@ import { Verdicts } from '../store/verdicts';
 import { cacheFor, type Context, NEVER, optionsFor, withEngine } from './context';
 import type { SharedFlags } from './flags';
 import { interruptionByUser, withProgress } from './progress';
-import { formatTable } from '../reports/table';
+import { printTable } from './terminal';
 
 export interface ExportFlags extends SharedFlags, ExportRequest {
   readonly inputFormat?: string;
@@ -31,6 +31,6 @@ export async function exportFile(file: string, flags: ExportFlags, context: Cont
     const signal = interruptionByUser();
     const lines = await exportDataset(flags, { scan, findings: withProgress(scan, terminal, signal), signal });
     if (scan.tally.warning !== undefined) terminal.notice({ kind: 'warning', message: scan.tally.warning });
-    process.stdout.write(formatTable(lines));
+    printTable(lines);
   });
 }

@@ -1,6 +1,6 @@
 import { type Disposable, workspace } from 'vscode';
 import { Problem } from '../core/failure';
-import { RECORD_SCHEME, toServer } from '../protocol';
+import { RECORD_IS_GONE, RECORD_SCHEME, toServer } from '../protocol';
 import type { Server } from './server';
 
 /** Shows a finding as a small read-only document, which the server checks as it does any other. */
@@ -8,9 +8,7 @@ export function provideRecords(server: Server): Disposable {
   return workspace.registerTextDocumentContentProvider(RECORD_SCHEME, {
     async provideTextDocumentContent(uri) {
       const subject = await server.request(toServer.recordAt, { uri: uri.toString() });
-      if (!subject) {
-        throw new Problem('The last scan no longer lists this passage. Open it again from the Findings view.');
-      }
+      if (!subject) throw new Problem(RECORD_IS_GONE);
       return subject.text;
     },
   });

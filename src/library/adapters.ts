@@ -35,15 +35,7 @@ export function adaptVictim(own: Own.Victim): Victim {
     predict: (queries, signal) =>
       andThen(
         queries.map((query) => withinLimit(query, own.maxLength)),
-        async (batch) =>
-          oneEach(
-            'victim',
-            batch,
-            await own.predict(
-              batch.map(({ text }) => text),
-              signal,
-            ),
-          ).map(read),
+        async (batch) => (await oneEach('victim', batch, (texts) => own.predict(texts, signal))).map(read),
       ),
     ensureAvailable: () => Promise.resolve(),
   };
@@ -57,14 +49,7 @@ export function adaptDetector(own: Own.Detector): Detector {
     scale: { low: 0, high: 1, meaning: '' },
     settings: '',
     examine: examiningBy(async (windows, signal) =>
-      oneEach(
-        'detector',
-        windows,
-        await own.score(
-          windows.map(({ text }) => text),
-          signal,
-        ),
-      ).map((score) =>
+      (await oneEach('detector', windows, (texts) => own.score(texts, signal))).map((score) =>
         Number.isFinite(score)
           ? { score, queries: 0, remark: `${own.name} gives it a score of ${briefScore(score)}` }
           : { reason: `${own.name} gave it no score` },
@@ -73,7 +58,12 @@ export function adaptDetector(own: Own.Detector): Detector {
   };
 }
 
-function oneEach<T>(who: string, asked: readonly Query[], answers: readonly T[]): readonly T[] {
+async function oneEach<T>(
+  who: string,
+  asked: readonly Query[],
+  ask: (texts: string[]) => Promise<readonly T[]> | readonly T[],
+): Promise<readonly T[]> {
+  const answers = await ask(asked.map(({ text }) => text));
   if (Array.isArray(answers) && answers.length === asked.length) return answers as readonly T[];
   throw new Problem(`The ${who} must give a list with one result for each of its ${plural(asked.length, 'text')}.`);
 }

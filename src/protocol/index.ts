@@ -85,6 +85,8 @@ export const EDITOR_LIMITS = {
 /** A record is one finding's text, shown as a read-only document. */
 export const RECORD_SCHEME = 'rtd-guard';
 
+export const RECORD_IS_GONE = 'The last scan no longer lists this passage. Open it again from the Findings view.';
+
 export function isRecord(uri: string): boolean {
   return uri.startsWith(`${RECORD_SCHEME}:`);
 }

@@ -23,6 +23,7 @@ import { calibrateOn } from './calibration';
 import { testConnection } from './connection-test';
 import { Desk } from './desk/desk';
 import { DiskScans } from './disk-scan';
+import type { Errand } from './errand';
 import { explain, originals, probe } from './explanations';
 import { previewFields } from './field-preview';
 import { exportFile, saveReport } from './hand-on';
@@ -136,9 +137,9 @@ function serveScans(services: Services, open: OpenDocuments, results: Results): 
     results.touchBeside([URI.parse(uri).fsPath]);
     if (uri.endsWith(VERDICTS_FILE)) open.recheckAll();
   });
-  handle(toServer.export, (request, signal) => exportFile(request, { services, signal, onProgress }));
-  handle(toServer.import, (request, signal) => importInto(request, { services, signal, onProgress }));
-  handle(toServer.report, (request, signal) => saveReport(request, { services, signal, onProgress }));
+  handle(toServer.export, asErrand(exportFile, services));
+  handle(toServer.import, asErrand(importInto, services));
+  handle(toServer.report, asErrand(saveReport, services));
 }
 
 function serveReviews(services: Services, open: OpenDocuments, results: Results): void {
@@ -163,8 +164,15 @@ function serveSetUp(services: Services, { library }: Engine): void {
   handle(toServer.previewFields, ({ uri }, signal) => previewFields(uri, workspace, signal));
   handle(toServer.saveFields, ({ uri, choice }) => ({ path: workspace.saveFields(URI.parse(uri).fsPath, choice) }));
   handle(toServer.saveOptions, ({ uri, choice }) => ({ path: workspace.saveOptions(uri, choice) }));
-  handle(toServer.calibrate, (request, signal) => calibrateOn(request, { services, signal, onProgress }));
-  handle(toServer.fitStandIn, (request, signal) => fitStandInOn(request, { services, signal, onProgress }));
+  handle(toServer.calibrate, asErrand(calibrateOn, services));
+  handle(toServer.fitStandIn, asErrand(fitStandInOn, services));
+}
+
+function asErrand<P, R>(
+  work: (params: P, errand: Errand) => R,
+  services: Services,
+): (params: P, signal: AbortSignal) => R {
+  return (params, signal) => work(params, { services, signal, onProgress });
 }
 
 let steppedAt = 0;

@@ -9,7 +9,7 @@ import { MappedTextBuilder } from '../core/source-map';
 import type { TextFormat } from '../formats/format';
 import { formatNamed, formatOfFile } from '../formats/index';
 import { type Line, linesOfText } from '../formats/lines';
-import { EDITOR_LIMITS, isRecord, type Subject } from '../protocol';
+import { EDITOR_LIMITS, isRecord, RECORD_IS_GONE, type Subject } from '../protocol';
 import { nameOf } from './paths';
 import type { Services } from './services';
 
@@ -60,7 +60,7 @@ async function linesOf(document: TextDocument): Promise<Line[]> {
 
 /** From the finding's own text and not the document's, whose line ends the editor has made alike. */
 function passageOf(uri: string, subject: Subject | null): Passage {
-  if (!subject) throw new Problem('The last scan no longer lists this passage. Open it again from the Findings view.');
+  if (!subject) throw new Problem(RECORD_IS_GONE);
   const builder = new MappedTextBuilder();
   for (const [index, line] of subject.text.split(/(?<=\n|\r(?!\n))/).entries()) {
     builder.append(line, { line: index + 1, column: 1 });
