@@ -60,7 +60,10 @@ describe('a review', function () {
   });
 
   it('takes ten verdicts, a note and an undo by keyboard alone, however fast', async () => {
+    // The last palette leaves the focus to the desk. Were that still under way, typing would go there as verdicts.
+    await until('the desk to have the focus', () => desk('body').evaluate(() => document.hasFocus()));
     await press('F1');
+    await editor.find('.quick-input-box input:focus').waitFor();
     await editor.page.keyboard.type('RTD-Guard: Review the Findings');
     await editor.find('.quick-input-list .monaco-list-row.focused', 'Review the Findings').waitFor();
     await press('Enter');

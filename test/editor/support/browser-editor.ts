@@ -17,6 +17,8 @@ export interface Profile {
 export const QUIET_SETTINGS = {
   'workbench.startupEditor': 'none',
   'workbench.tips.enabled': false,
+  // VS Code hands the focus to a webview by a message, which can arrive after the next palette has opened.
+  'workbench.quickOpen.closeOnFocusLost': false,
   'workbench.secondarySideBar.defaultVisibility': 'hidden',
   'chat.disableAIFeatures': true,
   'editor.minimap.enabled': false,
@@ -82,7 +84,9 @@ export class BrowserEditor {
       detached: true,
       stdio: ['ignore', 'pipe', 'ignore'],
     });
-    process.on('exit', () => killGroup(server));
+    const kill = () => killGroup(server);
+    process.on('exit', kill);
+    server.on('exit', () => process.off('exit', kill));
     let log = '';
     server.stdout.on('data', (chunk: Buffer) => (log += chunk.toString()));
     const host = await until('code-server to listen', () => /listening on http:\/\/([\d.:]+)/.exec(log)?.[1]);
@@ -104,8 +108,17 @@ export class BrowserEditor {
 
   async runCommand(title: string): Promise<void> {
     await this.page.locator('.command-center').click();
-    await this.page.locator('.quick-input-box input').fill(`>${title}`);
+    await this.enter(`>${title}`);
     await this.pick(title);
+  }
+
+  /** Fills the open palette or question, again if the focus was taken from it at that moment. */
+  async enter(text: string): Promise<void> {
+    const input = this.page.locator('.quick-input-box input');
+    await until('the input to hold the text', async () => {
+      await input.fill(text);
+      return (await input.inputValue()) === text;
+    });
   }
 
   async pick(label: string): Promise<void> {
@@ -114,7 +127,7 @@ export class BrowserEditor {
 
   async openFile(name: string): Promise<void> {
     await this.page.locator('.command-center').click();
-    await this.page.locator('.quick-input-box input').fill(name);
+    await this.enter(name);
     await this.pick(name);
     await this.page.locator('.tab.active', { hasText: name }).waitFor();
   }
@@ -138,7 +151,8 @@ export class BrowserEditor {
 
   async setTheme(name: string, bodyClass: string): Promise<void> {
     await this.runCommand('Preferences: Color Theme');
-    await this.page.getByPlaceholder('Select Color Theme').fill(name);
+    await this.page.getByPlaceholder('Select Color Theme').waitFor();
+    await this.enter(name);
     await this.pick(name);
     await this.panel.locator(`body.${bodyClass}`).waitFor();
   }

@@ -21,7 +21,7 @@ export function describeConnectedEditor(
     const click = (name: string) => editor.page.getByRole('button', { name, exact: true }).click();
     const answer = async (question: string, text: string) => {
       await find('.quick-input-message', question).waitFor();
-      await find('.quick-input-box input').fill(text);
+      await editor.enter(text);
       await editor.page.keyboard.press('Enter');
     };
     const scanFile = () => editor.runCommand('RTD-Guard: Scan with RTD-Guard');
