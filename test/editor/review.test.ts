@@ -212,8 +212,16 @@ describe('a review', function () {
     const fix = async (title: string) => {
       const { x, y } = (await editor.wordBox('potent'))!;
       await editor.page.mouse.click(x + 10, y + 8);
-      await press('Control+.');
-      await editor.find('.action-widget .monaco-list-row', title).hover({ force: true });
+      const offer = editor.find('.action-widget .monaco-list-row', title);
+      // VS Code asks for fixes by itself after a click, which cancels a request of ours that is still unanswered.
+      await until('the fixes', async () => {
+        await press('Control+.');
+        return offer.waitFor({ timeout: 5000 }).then(
+          () => true,
+          () => false,
+        );
+      });
+      await offer.hover({ force: true });
       await editor.screenshot('quick-fixes-light');
       await press('Enter');
     };
