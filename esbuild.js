@@ -118,7 +118,7 @@ async function main() {
     }),
     build({
       ...forNode,
-      entryPoints: { inference: 'src/inference/child/main.ts' },
+      entryPoints: { inference: 'src/inference/process/main.ts' },
       plugins: [withoutSharp],
       define: { 'import.meta.url': 'undefined' },
     }),

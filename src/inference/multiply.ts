@@ -1,5 +1,5 @@
 import type { Matrix, Multiply } from '../numerics/matrix';
-import { loadNative, sessionOptions } from './child/runtime';
+import { loadNative, sessionOptions } from './process/runtime';
 import { GraphBuilder } from './graph/builder';
 
 /** In float64, and in this process, since a matrix may be too large to send to another. It blocks, so it is for commands only. */

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ZipFile } from 'yazl';
 import { resolveOptions } from '../../src/core/options';
-import { RunPlanner } from '../../src/inference/child/run-planner';
+import { RunPlanner } from '../../src/inference/process/run-planner';
 import { fetchCudaLibraries } from '../../src/inference/cuda-libraries';
 import { place } from '../../src/inference/devices';
 import { assertClose, assertMatchesReference } from '../support/assertions';
