@@ -2,6 +2,7 @@ import type { Evidence } from './detector';
 import type { Passage, Unreadable } from './passage';
 import type { Review } from './review';
 import type { Span } from './span';
+import { suspectWords } from './words';
 
 export type Finding = Checked | Unchecked;
 
@@ -60,9 +61,19 @@ export function isLabelDoubt(finding: Assessment | Unchecked): boolean {
   return finding.status === 'clear' && finding.contradicted !== undefined;
 }
 
-/** What a reader should look at. Odd characters may lie outside the most suspect window. */
-export function extentOf({ text, evidence, oddities }: Checked): Span {
-  return oddities.length > 0 ? { start: 0, end: text.length } : evidence.window;
+/** About a line of an editor. */
+const WITHIN_SIGHT = 80;
+
+/**
+ * What a reader should look at, and where every view and report places the finding. It starts at the first odd
+ * character or suspect word, unless that is within sight of the start of the text, or of its most suspect window.
+ */
+export function extentOf(finding: Checked): Span {
+  const { text, evidence, oddities } = finding;
+  const { start, end } = oddities.length > 0 ? { start: 0, end: text.length } : evidence.window;
+  const [suspect] = finding.status === 'flagged' ? (evidence.alteration?.words ?? suspectWords(evidence)) : [];
+  const first = (oddities[0] ?? suspect)?.start ?? start;
+  return { start: first - start > WITHIN_SIGHT ? first : start, end };
 }
 
 export function unchecked({ origin, reason }: Unreadable): Unchecked {

@@ -1,4 +1,4 @@
-import { commands, languages, Selection, TextEditorRevealType, Uri, ViewColumn, window } from 'vscode';
+import { commands, languages, Selection, TextEditorRevealType, Uri, ViewColumn, window, workspace } from 'vscode';
 import { toServer } from '../protocol';
 import { checkedIn, type Findings } from './findings';
 import { tell } from './messages';
@@ -19,8 +19,12 @@ export class Navigator {
     const location = await this.server.request(toServer.locate, { id });
     if (!location) return;
     this.lastOpened = id;
-    const { uri, range, record, isInFile } = location;
-    if (!isInFile) return void (await window.showTextDocument(Uri.parse(record), options));
+    const { uri, range, record, offset, isInFile } = location;
+    if (!isInFile) {
+      const document = await workspace.openTextDocument(Uri.parse(record));
+      const place = document.positionAt(offset);
+      return void (await window.showTextDocument(document, { ...options, selection: new Selection(place, place) }));
+    }
     if (this.findings.of(uri)?.isEditable) await this.server.notify(toServer.watch, { uri });
     // Unlike showTextDocument, this respects a viewer that the user has chosen for the format.
     const selection = range && fromWire({ start: range.start, end: range.start });

@@ -135,6 +135,8 @@ export interface Location {
   /** Absent in a binary file. */
   readonly range: Range | undefined;
   readonly record: string;
+  /** Of the finding in the record's text. */
+  readonly offset: number;
   /** Whether the file itself can show it, so that no record is needed. */
   readonly isInFile: boolean;
 }

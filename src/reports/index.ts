@@ -3,7 +3,7 @@ import { csvReport } from './csv';
 import { htmlReport } from './html/audit';
 import { jsonlReport } from './jsonl';
 import type { ReportKind } from './report';
-import { sarifReport } from './sarif';
+import { sarifReport } from './sarif/report';
 import { textReport } from './text';
 
 export const REPORTS: Readonly<Record<ReportFormat, ReportKind>> = {

@@ -5,7 +5,7 @@ import { describeForecast } from '../core/progress';
 import { reasonFor, withOdditiesShown } from '../core/reasons';
 import { describeVerdicts } from '../core/review';
 import { placeOf } from '../core/source-map';
-import { textOf } from '../core/span';
+import { shifted, textOf } from '../core/span';
 import { replacedProbability, suspectWords } from '../core/words';
 import { inert } from '../core/inert';
 import { recordOf } from './record';
@@ -63,7 +63,11 @@ export function describeFinding(finding: Checked, length = EXCERPT_LENGTH): stri
   const words = (status === 'flagged' ? suspectWords(evidence) : []).map(
     (word) => `${excerpt(textOf(text, word), 40)} (${percent(replacedProbability(word))})`,
   );
-  const shown = oddities.length > 0 ? withOdditiesShown(text, oddities) : textOf(text, evidence.window);
+  const { start, end } = oddities.length > 0 ? { start: 0, end: text.length } : evidence.window;
+  const place = extentOf(finding).start;
+  const from = place - start < length / 2 ? start : place - Math.floor(length / 6);
+  const marks = oddities.map((oddity) => shifted(oddity, -from));
+  const shown = (from > start ? '…' : '') + withOdditiesShown(text.slice(from, end), marks).toWellFormed();
   return [
     `  text     ${excerpt(shown, length)}`,
     ...(pair ? [`  pair     ${excerpt(pair.text, length)}`] : []),

@@ -81,6 +81,10 @@ export class Scan {
     this.unfinished = new Map(this.jobs.map((job) => [job, 0]));
   }
 
+  get observer(): Observer {
+    return this.parts.observer;
+  }
+
   get progress(): Progress {
     const loads = this.workload?.loads;
     return this.meter.progressThrough(loads?.size === this.jobs.length ? [...loads.values()] : undefined);

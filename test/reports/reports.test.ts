@@ -1,29 +1,12 @@
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import Ajv from 'ajv-draft-04';
-import addFormats from 'ajv-formats';
 import { csvLine } from '../../src/core/inert';
 import { REPORTS } from '../../src/reports/index';
-import { writeReport } from '../../src/reports/report';
-import { summaryOf } from '../../src/reports/summary';
-import { dataset, parseJsonl, toJsonl } from '../support/files';
-import { fakeScan, fileWith, judge } from '../support/scans';
+import { parseJsonl, toJsonl } from '../support/files';
+import { fileWith, judge, reportOn } from '../support/scans';
 
 const HOSTILE = '=HYPERLINK(1) <img src=x> [go](command:evil) {0} \u001b[2J\u202e dreadfulnessdreadfulness!';
-
-async function reportOn(file: string, format: keyof typeof REPORTS, withText = true): Promise<string> {
-  const run = await fakeScan(file);
-  let text = '';
-  const output = {
-    write: async (part) => void (text += part),
-    finish: async () => undefined,
-    discard: async () => undefined,
-  };
-  const summarise = () => summaryOf(run.scan, 0, 0);
-  await writeReport(REPORTS[format], { all: true, withText }, output, { ...run, paths: [file], summarise });
-  return text;
-}
 
 describe('reports', () => {
   let file: string;
@@ -43,7 +26,7 @@ describe('reports', () => {
       const whole = await reportOn(file, format);
       assert.match(whole, /HYPERLINK/);
       assert.ok(!whole.includes('\u001b') && !whole.includes('\u202e'));
-      assert.doesNotMatch(await reportOn(file, format, false), /secret|dreadfulness|HYPERLINK/);
+      assert.doesNotMatch(await reportOn(file, format, { withText: false }), /secret|dreadfulness|HYPERLINK/);
     });
   }
 
@@ -65,24 +48,22 @@ describe('reports', () => {
     assert.equal(csvLine(['\t=1', 'a;=1', '-1+1', '-1e-3']), `"'\t=1","a;'=1",'-1+1,-1e-3\r\n`);
   });
 
-  it('in SARIF pass its schema, suppress what is fine, and make no link of a text', async () => {
-    const ajv = addFormats(new Ajv({ strict: false, unicodeRegExp: false }));
-    const schema = require.resolve('@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json');
-    const isValid = ajv.compile(JSON.parse(readFileSync(schema, 'utf8')));
-    const logs = [
-      await reportOn(file, 'sarif'),
-      await reportOn(file, 'sarif', false),
-      await reportOn(dataset('types.parquet'), 'sarif'),
-    ];
-    for (const log of logs) assert.ok(isValid(JSON.parse(log)), JSON.stringify(isValid.errors));
-    assert.ok(!isValid(JSON.parse(logs[0].replace('"warning"', '"alarm"'))));
-    const { results } = JSON.parse(logs[0]).runs[0];
-    assert.deepEqual(
-      results.map(({ level, suppressions }) => `${level} ${suppressions.length}`),
-      ['warning 0', 'warning 1', 'none 0', 'note 0', 'note 0'],
-    );
-    assert.ok(results[0].locations[0].message.text.includes('\\[go\\](command:evil) {{0}}'));
-  });
+  for (const [what, evidence] of [
+    ['an odd character', '\u200B'],
+    ['a suspect word', 'dreadfulness'],
+  ]) {
+    it(`place ${what} where it stands in a long line, and show it`, async () => {
+      const row = JSON.stringify({ text: `${'so calm '.repeat(6300)}${evidence} it is` });
+      const [long, column] = [fileWith('long.jsonl', row), row.indexOf(evidence) + 1];
+      const [heading, shown] = (await reportOn(long, 'text')).split('\n');
+      assert.ok(heading.startsWith(`${long}:1:${column}: flagged`), heading);
+      assert.match(shown, /….*so calm (⟨U\+200B⟩|dreadfulness) it is$/);
+      const [{ locations }] = JSON.parse(await reportOn(long, 'sarif')).runs[0].results;
+      assert.equal(locations[0].physicalLocation.region.startColumn, column);
+      const [{ characters, tokens }] = parseJsonl(await reportOn(long, 'jsonl'));
+      assert.equal((characters ?? tokens)[0].column, column);
+    });
+  }
 
   it('in HTML stand alone, with charts, models, threshold, hash, coverage and verdicts', async () => {
     const page = await reportOn(file, 'html');

@@ -190,6 +190,14 @@ describe('the review desk', () => {
     assert.match(causes[0][0], /interrupted/);
   });
 
+  it('locates a finding that lies far into a line, in its file and in its record', async () => {
+    const text = `${'so calm '.repeat(6300)}wor\u200Bse`;
+    const { scan, page, results } = await windowOn(folderWith({ 'a.jsonl': toJsonl([{ text }]) }));
+    await scan();
+    const { range, offset } = results.locate((await page()).chosen.line.id);
+    assert.deepEqual([range.start.character - '{"text":"'.length, offset], Array(2).fill(text.indexOf('\u200B')));
+  });
+
   it('works from memory where the findings cannot be saved', async () => {
     const { scan, page } = await windowOn(undefined, join(folderWith({ file: '' }), 'file/findings'));
     await scan();

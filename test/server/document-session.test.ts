@@ -65,6 +65,12 @@ describe('an open document', () => {
     );
   });
 
+  it('has its diagnostic at an odd character that lies far into a line', async () => {
+    const text = `${'so calm '.repeat(500)}wor\u200Bse`;
+    const { diagnostics } = await (await open(text, 'a.txt')).settled();
+    assert.equal(diagnostics[0].range.start.character, text.indexOf('\u200B'));
+  });
+
   it('is checked on screen first, and is pending and not clear until then', async () => {
     const { session, settled, asked, published } = await open(rows(400, 'calm'));
     session.setVisible([Range.create(300, 0, 310, 0)]);

@@ -1,5 +1,8 @@
 import { join } from 'node:path';
 import { resolveOptions } from '../../src/core/options';
+import { REPORTS } from '../../src/reports/index';
+import { writeReport } from '../../src/reports/report';
+import { summaryOf } from '../../src/reports/summary';
 import { discover } from '../../src/scan/discovery';
 import { Scan } from '../../src/scan/scan';
 import { anchorOf } from '../../src/store/reviews';
@@ -22,6 +25,27 @@ export async function fakeScan(file: string, options = {}) {
     observer,
   });
   return { scan, findings: scan.run(NEVER), signal: NEVER };
+}
+
+/** The report of such a scan, with every passage and its text unless the settings say otherwise. */
+export async function reportOn(file: string, format: keyof typeof REPORTS, settings = {}): Promise<string> {
+  return reportOf(await fakeScan(file), format, settings);
+}
+
+export async function reportOf(run, format: keyof typeof REPORTS, settings = {}): Promise<string> {
+  let text = '';
+  const output = {
+    write: async (part) => void (text += part),
+    finish: async () => undefined,
+    discard: async () => undefined,
+  };
+  const summarise = () => summaryOf(run.scan, 0, 0);
+  await writeReport(REPORTS[format], { all: true, withText: true, ...settings }, output, {
+    ...run,
+    paths: [],
+    summarise,
+  });
+  return text;
 }
 
 /** Judges the file's passages by their positions, as a window of its own would. */

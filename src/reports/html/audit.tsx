@@ -13,6 +13,7 @@ import type { Scan } from '../../scan/scan';
 import { recordOf } from '../record';
 import type { ReportKind } from '../report';
 import { describeShortcuts, describeVictim, type Summary } from '../summary';
+import { Worst } from '../worst';
 import { LengthChart, ScoreChart } from './audit-charts';
 import { pageOf, Table } from './page';
 import { Statistics } from './statistics';
@@ -22,19 +23,16 @@ const MOST = { passages: 5000, labels: 30, causes: 30 };
 
 export const htmlReport: ReportKind = ({ withText }) => {
   const statistics = new Statistics(withText);
-  let kept: { rank: number; cells: ComponentChildren[] }[] = [];
-  let listed = 0;
-  const worst = (): typeof kept => (kept = kept.sort((a, b) => b.rank - a.rank).slice(0, MOST.passages));
+  const worst = new Worst<ComponentChildren[]>(MOST.passages);
   return {
     count: (finding) => statistics.add(finding),
     finding(finding) {
-      listed++;
-      const rank =
-        finding.status === 'unchecked' ? -Number.MAX_VALUE : finding.score + (finding.status === 'flagged' ? 1e6 : 0);
-      if (kept.push({ rank, cells: cellsOf(finding, withText) }) > 2 * MOST.passages) worst();
+      const tier = { flagged: 2, clear: 1, unchecked: 0 }[finding.status];
+      worst.add(cellsOf(finding, withText), tier, finding.status === 'unchecked' ? 0 : finding.score);
       return '';
     },
     async end(summary, scan) {
+      const listed = worst.total;
       const hashes = new Map<string, string>();
       for (const file of statistics.byFile.keys()) hashes.set(file, await hashOf(file));
       const headings = ['Place', 'Id', 'Label', 'Outcome', 'Score', 'Verdict', withText ? 'Text' : 'Reason'];
@@ -52,7 +50,7 @@ export const htmlReport: ReportKind = ({ withText }) => {
               : `${plural(listed, 'passage')}, the worst first.`}{' '}
             {withText ? 'Suspect words are shaded.' : 'The texts and notes were left out.'}
           </p>
-          {listed > 0 && <Table rows={[headings, ...worst().map(({ cells }) => cells)]} wraps={[0, 1, 6]} />}
+          {listed > 0 && <Table rows={[headings, ...worst.values()]} wraps={[0, 1, 6]} />}
         </>,
       );
     },

@@ -23,6 +23,7 @@ export interface Item {
   readonly passages?: number;
   readonly score?: number;
   readonly range?: Range;
+  readonly offset?: number;
   readonly grounds?: Grounds;
   /** The suspect words in lower case, or the odd characters. */
   readonly words?: readonly string[];
@@ -43,5 +44,12 @@ export function itemOf(uri: string, finding: Finding): Item {
       ? oddities.map((oddity) => codePointOf(textOf(text, oddity)))
       : pointedAt(evidence).map((word) => textOf(text, word).toLowerCase());
   const range = map.length > 0 ? rangeOf(finding, extentOf(finding)) : undefined;
-  return { ...shared, score, range, grounds: groundsOf(finding), words: [...new Set(words)] };
+  return {
+    ...shared,
+    score,
+    range,
+    offset: extentOf(finding).start,
+    grounds: groundsOf(finding),
+    words: [...new Set(words)],
+  };
 }

@@ -69,12 +69,12 @@ function scanItemOf(entry: Entry, item: Item, hasChanged: boolean): ScanItem {
 
 export function locationOf(entry: Entry, item: Item, hasChanged: boolean): Location {
   const { uri, isEditable } = entry.ledger.facts;
-  const { place = '', line = 1, subject } = item;
+  const { place = '', line = 1, offset = 0, subject } = item;
   const lineStart = { line: line - 1, character: 0 };
   const range = item.range ?? (item.line === undefined ? undefined : { start: lineStart, end: lineStart });
   // It lies under its file's path, by which its configuration is found. The extension gives it word wrap.
   const path = Utils.joinPath(URI.parse(uri), `${place.replace(/[/\\]/g, ' ')}.passage`);
   const record = path.with({ scheme: RECORD_SCHEME, query: `${idOf(entry)}:${entry.key}` }).toString();
   const fits = range !== undefined && range.end.character < EDITOR_LIMITS.columns && isEditable && !hasChanged;
-  return { uri, place, range, record, isInFile: fits || !subject };
+  return { uri, place, range, record, offset, isInFile: fits || !subject };
 }

@@ -1,0 +1,138 @@
+/** SARIF 2.1.0, as GitHub's "SARIF support for code scanning" asks for it. */
+import type { ReportingDescriptor, Result, Run } from 'sarif';
+import { version } from '../../../package.json';
+import { type Finding, isLabelDoubt, passageOf } from '../../core/finding';
+import { jsonLine } from '../../core/inert';
+import { count, describeScore, excerpt, plural } from '../../core/phrases';
+import { isJudgedFine } from '../../core/review';
+import { anchorOf } from '../../store/reviews';
+import { recordOf } from '../record';
+import type { ReportKind } from '../report';
+import type { Summary } from '../summary';
+import { Worst } from '../worst';
+import { Locator } from './location';
+
+const SCHEMA = 'https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json';
+
+/** It refuses a file of more than 10 MB. The rest of those is left for the rules and the summary. */
+const GITHUB = { shows: 5000, takes: 25_000, bytesOfResults: 9.8e6 };
+
+const RULES = {
+  substitution: {
+    summary: 'The text may have been reworded to fool the classifier.',
+    help: "Some words look swapped in, and the classifier's answer depends on them. This is a suspicion and not proof, so read the text.",
+  },
+  characters: {
+    summary: 'The text holds characters that hide from a reader, or pass for others.',
+    help: 'A classifier does not read what a person sees here. Remove the characters, or ask where they came from.',
+  },
+  label: {
+    summary: 'The classifier contradicts the label.',
+    help: 'There is too little sign of an attack, so the label may be wrong. Read the text, and correct the label if it is.',
+  },
+  unchecked: {
+    summary: 'The text was not checked.',
+    help: 'It is not known to be clean. The message gives the cause. Mend that, and scan again.',
+  },
+};
+
+export const sarifReport: ReportKind = ({ all, withText }) => {
+  const locator = new Locator();
+  const worst = new Worst<{ position: number; json: string }>(all ? GITHUB.takes : GITHUB.shows);
+  return {
+    finding(finding) {
+      // It is counted even if it is left out, so that its repeats keep their fingerprints.
+      const result = resultOf(finding, withText, locator);
+      // GitHub ignores `suppressions` and `kind`, and would make alerts of these.
+      if (all || isOpen(finding)) {
+        const score = finding.status === 'unchecked' ? 0 : finding.score;
+        worst.add({ position: worst.total, json: jsonLine(result) }, tierOf(finding), score);
+      }
+      return '';
+    },
+    end(summary, { observer }) {
+      let room = GITHUB.bytesOfResults;
+      const kept = worst.values().filter(({ json }) => {
+        const bytes = Buffer.byteLength(json) + 2;
+        if (bytes > room) return false;
+        room -= bytes;
+        return true;
+      });
+      const leftOut = worst.total - kept.length;
+      const message = `The SARIF report holds the worst ${count(kept.length)} of ${plural(worst.total, 'result')}, and leaves out ${count(leftOut)}, to stay within GitHub's limits. The JSONL and CSV reports hold them all.`;
+      if (leftOut > 0) observer.notice({ kind: 'warning', message });
+      const results = kept.sort((a, b) => a.position - b.position).map(({ json }) => `\n${json}`);
+      const run = jsonLine(runOf(summary, leftOut, message)).slice(1);
+      return `{"$schema":"${SCHEMA}","version":"2.1.0","runs":[{"results":[${results.join()}\n],${run}]}\n`;
+    },
+  };
+};
+
+function runOf(summary: Summary, resultsLeftOut: number, notice: string): Run {
+  const rules = Object.entries(RULES).map(([id, { summary: text, help }]): ReportingDescriptor => ({
+    id,
+    shortDescription: { text },
+    fullDescription: { text: `${text} ${help}` },
+    help: { text: `${help} If the text is as it should be, judge it fine with "rtd-guard review".` },
+  }));
+  return {
+    tool: { driver: { name: 'RTD-Guard', version, rules } },
+    columnKind: 'utf16CodeUnits',
+    invocations: [
+      {
+        executionSuccessful: summary.stopped === undefined,
+        toolExecutionNotifications: resultsLeftOut > 0 ? [{ level: 'warning', message: { text: notice } }] : undefined,
+      },
+    ],
+    properties: { ...summary, resultsLeftOut },
+  };
+}
+
+function isPass(finding: Finding): boolean {
+  const verdict = finding.review?.verdict;
+  return finding.status === 'clear' && !isLabelDoubt(finding) && verdict !== 'attack' && verdict !== 'mislabelled';
+}
+
+function isOpen(finding: Finding): boolean {
+  return !isPass(finding) && !isJudgedFine(finding);
+}
+
+/** A file that was not read is the worst, since it stands for all its rows. */
+function tierOf(finding: Finding): number {
+  if (!isOpen(finding)) return 0;
+  if (finding.origin.row === undefined) return 4;
+  return { flagged: 3, unchecked: 2, clear: 1 }[finding.status];
+}
+
+function resultOf(finding: Finding, withText: boolean, locator: Locator): Result {
+  const { status, kind, labelDisagrees, reason, verdict, note, row, field, id, label, score, text } = recordOf(
+    finding,
+    withText,
+  );
+  const ruleId = status === 'unchecked' ? status : (kind ?? (labelDisagrees ? 'label' : 'substitution'));
+  const outcome =
+    finding.status === 'unchecked'
+      ? `Not checked: ${reason ?? ''}.`
+      : `${reason ?? (status === 'clear' && !labelDisagrees ? 'Clear.' : RULES[ruleId].summary)} (${describeScore(finding)})`;
+  const location = locator.locationOf(finding);
+  // GitHub shows no logical location.
+  const place = location.logicalLocations?.[0]?.name;
+  const passage = withText ? passageOf(finding) : undefined;
+  return {
+    ruleId,
+    ...(isPass(finding) ? { kind: 'pass', level: 'none' } : { level: status === 'flagged' ? 'warning' : 'note' }),
+    message: { text: literal(`${place ? `${place}: ` : ''}${outcome}${verdict ? ` Judged ${verdict}.` : ''}`) },
+    locations: [{ ...location, message: text === undefined ? undefined : { text: literal(excerpt(text, 1000)) } }],
+    partialFingerprints: {
+      primaryLocationLineHash: locator.fingerprintOf(finding),
+      ...(passage && { 'text/v1': anchorOf(passage).key }),
+    },
+    suppressions: verdict === 'fine' ? [{ kind: 'external', justification: note }] : [],
+    properties: { row, field, id, label, score, verdict, note },
+  };
+}
+
+/** In a message, brackets make a link and braces a placeholder. */
+function literal(text: string): string {
+  return text.replace(/[\\[\]]/g, '\\$&').replace(/[{}]/g, '$&$&');
+}
