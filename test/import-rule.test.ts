@@ -15,7 +15,7 @@ describe('the import rule', () => {
       ['inference/hub/hub.ts', '../../store/verdicts'],
       ['server/main.ts', 'vscode'],
       ['extension/main.ts', '../scan/engine'],
-      ['protocol/index.ts', '../server/hover'],
+      ['protocol/index.ts', '../server/main'],
     ];
     const right = [
       ['scan/scan.ts', '../formats/index'],

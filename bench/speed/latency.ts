@@ -9,7 +9,7 @@ import { URI } from 'vscode-uri';
 import { itemAt } from '../../src/core/failure';
 import { Random } from '../../src/core/random';
 import { type EditorSettings, toExtension, toServer } from '../../src/protocol';
-import { DEBOUNCE_MS } from '../../src/server/open-documents';
+import { DEBOUNCE_MS } from '../../src/server/documents/open-documents';
 import { folderWith } from '../../test/support/files';
 import { ROOT, toJsonl } from '../data';
 

@@ -18,7 +18,7 @@ export interface Unchecked extends Unreadable {
 }
 
 /** What the evidence on a text amounts to, under one threshold and with the row's label. */
-export interface Assessment extends Rule {
+export interface Assessment extends Criterion {
   readonly status: Outcome;
   readonly score: number;
   readonly evidence: Evidence;
@@ -30,7 +30,8 @@ export interface Assessment extends Rule {
 
 export type Outcome = 'flagged' | 'clear';
 
-export interface Rule {
+/** The detector and the threshold by which a score is judged. */
+export interface Criterion {
   readonly detector: string;
   readonly threshold: number;
   readonly calibration: CalibrationState;

@@ -1,5 +1,5 @@
 /** The wording that the terminal, hovers and the panel share. */
-import type { Assessment, CalibrationState, Counts, Rule } from './finding';
+import type { Assessment, CalibrationState, Counts, Criterion } from './finding';
 import { type Prediction, probabilityOf } from './prediction';
 
 /** What came of some work. The command line prints it as a table, and the editor as sentences. */
@@ -55,7 +55,7 @@ const CALIBRATION_NOTES: Readonly<Record<CalibrationState, string>> = {
   manual: '',
 };
 
-export function describeThreshold({ threshold, calibration }: Rule): string {
+export function describeThreshold({ threshold, calibration }: Criterion): string {
   return `${Number(threshold.toPrecision(4))}${CALIBRATION_NOTES[calibration]}`;
 }
 
@@ -66,7 +66,7 @@ export function briefScore(score: number): string {
   return Math.abs(score) < 100 ? score.toFixed(2) : COMPACT.format(score);
 }
 
-export function describeScore(assessment: Rule & Pick<Assessment, 'score'>): string {
+export function describeScore(assessment: Criterion & Pick<Assessment, 'score'>): string {
   return `score ${assessment.score.toFixed(3)}, threshold ${describeThreshold(assessment)}`;
 }
 

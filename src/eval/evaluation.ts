@@ -1,7 +1,7 @@
 import { mean } from 'd3-array';
 import { answerIn, type Evidence } from '../core/detector';
 import { type Attempt, isFailure, itemAt, Problem } from '../core/failure';
-import { outcomeOf, type Rule } from '../core/finding';
+import { outcomeOf, type Criterion } from '../core/finding';
 import { classOf } from '../core/labels';
 import type { Options } from '../core/options';
 import { wordsOf } from '../core/words';
@@ -20,7 +20,7 @@ export interface Bench {
 }
 
 /** Programs rely on these fields: add to them, and rename none. Counts are means over the draws, rounded. */
-export interface Result extends Metrics, Rule {
+export interface Result extends Metrics, Criterion {
   readonly log: string;
   readonly attacks: number;
   readonly clean: number;
@@ -66,7 +66,7 @@ export async function evaluate(
     return answer && Number(answer.label !== classOf(row.label ?? '', answer));
   };
   const flaggedShare = (scores: readonly number[]): number | undefined =>
-    mean(scores, (score) => Number(outcomeOf(score, judge.rule.threshold) === 'flagged'));
+    mean(scores, (score) => Number(outcomeOf(score, judge.criterion.threshold) === 'flagged'));
 
   return benches.map(({ log, draws }) => {
     const scores = draws.map(({ attacks, clean }) => ({ attacks: attacks.map(scoreOf), clean: clean.map(scoreOf) }));
@@ -77,7 +77,7 @@ export async function evaluate(
     );
     const result: Result = {
       log,
-      ...judge.rule,
+      ...judge.criterion,
       attacks: count((draw) => draw.attacks.length),
       clean: count((draw) => draw.clean.length),
       unchecked: count((draw) => textsOf(draw).filter((row) => !evidenceOf(row)).length),

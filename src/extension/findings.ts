@@ -2,9 +2,9 @@ import { Disposable, EventEmitter, type Memento, type Uri } from 'vscode';
 import { VERDICTS_FILE } from '../core/review';
 import {
   type Activity,
-  type CheckedItem,
+  type ListedChecked,
   type Listing,
-  type ScanItem,
+  type ListedFinding,
   type ScanResult,
   toExtension,
   toServer,
@@ -107,6 +107,6 @@ export class Findings implements Disposable {
   }
 }
 
-export function checkedIn(items: readonly ScanItem[]): CheckedItem[] {
-  return items.filter((item) => item.status !== 'unchecked');
+export function checkedIn(findings: readonly ListedFinding[]): ListedChecked[] {
+  return findings.filter((finding) => finding.status !== 'unchecked');
 }

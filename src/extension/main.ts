@@ -2,32 +2,32 @@ import { join } from 'node:path';
 import { commands, type ExtensionContext, Uri, ViewColumn, window, workspace } from 'vscode';
 import { messageOf } from '../core/failure';
 import { ALLOW_WORD_COMMAND, JUDGE_COMMAND, OPEN_PANEL_COMMAND } from '../protocol';
-import { Calibrator } from './calibrator';
-import { Connector } from './connector';
-import { Consent } from './consent';
-import { Decorations } from './decorations';
+import { Calibrator } from './commands/calibrate';
+import { Connector } from './setup/connector';
+import { Consent } from './setup/consent';
+import { Decorations } from './views/decorations';
 import { DocumentStates } from './document-states';
-import { chooseFields } from './field-chooser';
+import { chooseFields } from './commands/choose-fields';
 import { activeFile, chooseFile } from './files';
 import { Findings } from './findings';
-import { FindingsTree, OPEN_FINDING_COMMAND } from './findings-tree';
-import { openWalkthrough, trySample } from './getting-started';
-import { HandOn } from './hand-on';
-import { Hosts } from './hosts';
-import { importResults } from './importer';
+import { FindingsTree, OPEN_FINDING_COMMAND } from './views/findings-tree';
+import { openWalkthrough, trySample } from './setup/getting-started';
+import { Exporter } from './commands/export';
+import { Hosts } from './setup/hosts';
+import { importResults } from './commands/import';
 import { tell } from './messages';
-import { Navigator } from './navigator';
-import { Notices } from './notices';
-import { Panel } from './panel';
-import { provideRecords } from './records';
-import { Reviewer } from './reviewer';
-import { ScanDiagnostics } from './scan-diagnostics';
-import { Scans } from './scans';
+import { Navigator } from './commands/navigate';
+import { Notices } from './views/notices';
+import { Panel } from './views/panel';
+import { provideRecords } from './views/records';
+import { Reviewer } from './commands/review';
+import { ScanDiagnostics } from './views/scan-diagnostics';
+import { Scans } from './commands/scan';
 import { Server } from './server';
-import { readSettings } from './settings';
-import { StatusItem } from './status-item';
-import { Subjects } from './subjects';
-import { reportVisibleRanges } from './visible-ranges';
+import { readSettings } from './setup/settings';
+import { StatusItem } from './views/status-item';
+import { PanelOpener } from './commands/open-panel';
+import { reportVisibleRanges } from './views/visible-ranges';
 
 let server: Server | undefined;
 
@@ -44,9 +44,9 @@ export function activate(context: ExtensionContext): void {
   const panel = new Panel({ root: context.extensionUri, server: connection, consent, findings, navigator });
   const sample = Uri.file(join(context.globalStorageUri.fsPath, 'sample', 'reviews.jsonl'));
   const scans = new Scans({ server: connection, consent, findings, log, sample });
-  const subjects = new Subjects(connection, consent, panel);
+  const panelOpener = new PanelOpener(connection, consent, panel);
   const reviewer = new Reviewer(connection, findings);
-  const handOn = new HandOn(connection, consent, findings);
+  const exporter = new Exporter(connection, consent, findings);
   const hosts = new Hosts(context.secrets, connection);
   const connector = new Connector(connection, consent, hosts, log);
   const calibrator = new Calibrator(connection, consent, log);
@@ -72,16 +72,16 @@ export function activate(context: ExtensionContext): void {
     'rtdGuard.undoVerdict': () => reviewer.undo(),
     'rtdGuard.nextFinding': () => navigator.step(1),
     'rtdGuard.previousFinding': () => navigator.step(-1),
-    'rtdGuard.export': handOn.export.bind(handOn),
-    'rtdGuard.report': handOn.report.bind(handOn),
+    'rtdGuard.export': exporter.export.bind(exporter),
+    'rtdGuard.report': exporter.report.bind(exporter),
     'rtdGuard.import': (clicked?: Uri) => importResults(connection, consent, clicked),
-    'rtdGuard.checkSelection': () => subjects.showSelection(),
+    'rtdGuard.checkSelection': () => panelOpener.showSelection(),
     'rtdGuard.turnOn': () => consent.turnOn(window.activeTextEditor?.document),
     'rtdGuard.connectClassifier': () => connector.connect(),
     'rtdGuard.calibrate': (clicked?: Uri) => calibrator.calibrate(clicked),
     'rtdGuard.showOutput': () => log.show(),
     'rtdGuard.restart': () => connection.restart(),
-    [OPEN_PANEL_COMMAND]: subjects.showPassageAt.bind(subjects),
+    [OPEN_PANEL_COMMAND]: panelOpener.showPassageAt.bind(panelOpener),
     [OPEN_FINDING_COMMAND]: async (id: string) => {
       await navigator.open(id, { viewColumn: ViewColumn.One, preserveFocus: true });
       panel.showQueue(id);

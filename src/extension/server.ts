@@ -15,7 +15,7 @@ import {
 } from 'vscode-languageclient/node';
 import { type EditorSettings, OPEN_PANEL_COMMAND, toServer } from '../protocol';
 import { READABLE_DOCUMENTS } from './files';
-import { settings } from './settings';
+import { settings } from './setup/settings';
 
 /** The language server. It is not started until there is something for it to do. */
 export class Server {

@@ -1,12 +1,12 @@
 /** What the review desk asks the server for. The server holds the queue, and the desk only the lines on screen. */
-import type { Counts, Finding, Rule } from '../core/finding';
+import type { Counts, Finding, Criterion } from '../core/finding';
 import type { Histogram } from '../core/histogram';
 import type { Labelled } from '../core/query';
 import type { Anchor, Review, Verdict, VerdictCounts } from '../core/review';
 import type { Snippet } from '../core/snippet';
 
 /** A text for the panel. */
-export interface Subject extends Labelled {
+export interface PanelText extends Labelled {
   /** Decides which configuration applies, and where a verdict is kept. */
   readonly uri: string;
   readonly title: string;
@@ -56,7 +56,7 @@ export interface Page {
   readonly offset: number;
   readonly lines: readonly QueueLine[];
   readonly chosen:
-    { readonly position: number; readonly line: QueueLine; readonly subject: Subject | undefined } | undefined;
+    { readonly position: number; readonly line: QueueLine; readonly panelText: PanelText | undefined } | undefined;
 }
 
 export type QueueLine = PassageLine | GroupLine;
@@ -103,13 +103,13 @@ export interface Overview {
   readonly lapsed: number;
   /** While a spot check is shown. */
   readonly spotVerdicts: VerdictCounts | undefined;
-  /** Absent if the files have different rules, or no scores. */
+  /** Absent if the files have different criteria, or no scores. */
   readonly scores: Scores | undefined;
 }
 
 export interface Scores extends Histogram {
   /** The one in force, whatever the query's threshold. */
-  readonly rule: Rule;
+  readonly criterion: Criterion;
   /** How many to expect at the query's threshold, once calibrated. */
   readonly falseAlarms: number | undefined;
 }

@@ -3,7 +3,7 @@ import { NotificationType, type Range, RequestType } from 'vscode-languageserver
 import type { Goal } from '../core/calibration';
 import type { Cluster, Evidence, Scale } from '../core/detector';
 import type { Attempt } from '../core/failure';
-import type { Assessment, Counts, Rule } from '../core/finding';
+import type { Assessment, Counts, Criterion } from '../core/finding';
 import type { Token } from '../core/models';
 import type { DownloadProgress, Notice } from '../core/observer';
 import type { ReadingOptions, ReportFormat } from '../core/options';
@@ -11,7 +11,7 @@ import type { Outcomes } from '../core/phrases';
 import type { Forecast, Progress } from '../core/progress';
 import type { Anchor, Review, Verdict } from '../core/review';
 import type { Span } from '../core/span';
-import type { Judged, JudgeRequest, Page, PageRequest, Subject } from './desk';
+import type { Judged, JudgeRequest, Page, PageRequest, PanelText } from './desk';
 
 export type * from './desk';
 
@@ -43,7 +43,7 @@ export interface DocumentState {
   /** Passages that are still waiting for the models. */
   readonly pending: number;
   /** Absent until the models are open. */
-  readonly rule: Rule | undefined;
+  readonly criterion: Criterion | undefined;
   /** Passages that wait for a scan, because the victim is a server. They count as unchecked. */
   readonly unsent: number;
   readonly suspects: readonly { readonly range: Range; readonly probability: number }[];
@@ -62,7 +62,7 @@ export interface Explanation {
 }
 
 export interface ExplainRequest {
-  readonly subject: Subject;
+  readonly panelText: PanelText;
   /** In place of the one in force. */
   readonly threshold?: number;
 }
@@ -106,17 +106,17 @@ export interface Listing {
   readonly isEditable: boolean;
   readonly fields: { readonly description: string; readonly isGuessed: boolean } | undefined;
   readonly counts: Counts;
-  /** Of the flagged. They are not among the items, and nor are label doubts that were judged so. */
+  /** Of the flagged. They are not among the `findings`, and nor are label doubts that were judged so. */
   readonly judgedFine: number;
   readonly labelDoubts: number;
   /** The worst of each kind. */
-  readonly items: readonly ScanItem[];
+  readonly findings: readonly ListedFinding[];
 }
 
-export type ScanItem = CheckedItem | UncheckedItem;
+export type ListedFinding = ListedChecked | ListedUnchecked;
 
-export interface CheckedItem {
-  /** A clear row is an item only if it contradicts its trusted label. */
+export interface ListedChecked {
+  /** A clear row is listed only if it contradicts its trusted label. */
   readonly status: 'flagged' | 'clear';
   /** Of its line in the desk. */
   readonly id: string;
@@ -141,7 +141,7 @@ export interface Location {
   readonly isInFile: boolean;
 }
 
-export interface UncheckedItem {
+export interface ListedUnchecked {
   readonly status: 'unchecked';
   /** Counts from 1. */
   readonly line: number | undefined;
@@ -160,7 +160,7 @@ export interface ScanResult {
   readonly counts: Counts;
   readonly skipped: readonly { readonly uri: string; readonly reason: string }[];
   readonly models: readonly string[];
-  readonly rules: readonly Rule[];
+  readonly rules: readonly Criterion[];
   readonly warning: string | undefined;
   readonly isDemonstration: boolean;
   readonly isCancelled: boolean;
@@ -200,18 +200,18 @@ export interface StandInRequest {
   readonly folder: string;
 }
 
-export interface HandOnRequest {
+export interface OutputRequest {
   readonly paths: readonly string[];
   readonly threshold?: number;
 }
 
-export interface ExportRequest extends HandOnRequest {
+export interface ExportRequest extends OutputRequest {
   readonly kept: string;
   readonly quarantine: string;
   readonly keepUnchecked: boolean;
 }
 
-export interface ReportRequest extends HandOnRequest {
+export interface ReportRequest extends OutputRequest {
   readonly format: ReportFormat;
   readonly output: string;
   readonly withText: boolean;
@@ -241,8 +241,8 @@ export const toServer = {
   ),
   testConnection: new RequestType<ConnectionTest, Attempt<ConnectionReport>, void>('rtdGuard/testConnection'),
   /** The decoded text in a range, or the passage at an empty one. */
-  subjectAt: new RequestType<{ uri: string; range: Range }, Subject | null, void>('rtdGuard/subjectAt'),
-  recordAt: new RequestType<{ uri: string }, Subject | null, void>('rtdGuard/recordAt'),
+  panelTextAt: new RequestType<{ uri: string; range: Range }, PanelText | null, void>('rtdGuard/panelTextAt'),
+  recordAt: new RequestType<{ uri: string }, PanelText | null, void>('rtdGuard/recordAt'),
   locate: new RequestType<{ id: string }, Location | null, void>('rtdGuard/locate'),
   /** A scanned file, or a file of verdicts, may have changed on disk. */
   touch: new NotificationType<{ uri: string }>('rtdGuard/touch'),
@@ -286,7 +286,7 @@ export const forPanel = {
   explain: new RequestType<ExplainRequest, Attempt<Explanation>, void>('rtdGuard/explain'),
   probe: new RequestType<ProbeRequest, Attempt<Assessment>, void>('rtdGuard/probe'),
   /** For each word. Empty where no masked LM is at hand. */
-  originals: new RequestType<{ subject: Subject; words: readonly Span[] }, Attempt<string[][]>, void>(
+  originals: new RequestType<{ panelText: PanelText; words: readonly Span[] }, Attempt<string[][]>, void>(
     'rtdGuard/originals',
   ),
   saveThreshold: new RequestType<{ uri?: string; threshold: number }, Attempt<Saved>, void>('rtdGuard/saveThreshold'),
@@ -306,7 +306,7 @@ export const ALLOW_WORD_COMMAND = 'rtdGuard.allowWord';
 
 export type ToWebview =
   /** A text from outside the queue. */
-  | { readonly type: 'show'; readonly subject: Subject }
+  | { readonly type: 'show'; readonly panelText: PanelText }
   | { readonly type: 'showQueue'; readonly id?: string }
   /** The findings or the verdicts are no longer what they were. `activity` says what scans are doing, or have done. */
   | { readonly type: 'changed'; readonly activity: Activity }

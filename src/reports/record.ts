@@ -1,6 +1,6 @@
 /** A finding as programs get it. They rely on these fields: add to them, and rename none. docs/cli.md describes each. */
 import type { Shortcut } from '../core/detector';
-import { type Checked, type Finding, isLabelDoubt, kindOf, type Rule } from '../core/finding';
+import { type Checked, type Finding, isLabelDoubt, kindOf, type Criterion } from '../core/finding';
 import type { Origin } from '../core/passage';
 import { type Prediction, sigmoid } from '../core/prediction';
 import { codePointOf, reasonFor } from '../core/reasons';
@@ -8,7 +8,7 @@ import type { Review } from '../core/review';
 import { type Place, placeOf } from '../core/source-map';
 import { countCodePoints, type Span, textOf } from '../core/span';
 
-export interface PassageRecord extends Origin, Review, Partial<Rule> {
+export interface PassageRecord extends Origin, Review, Partial<Criterion> {
   readonly status: Finding['status'];
   readonly kind?: ReturnType<typeof kindOf>;
   readonly labelDisagrees?: true;

@@ -37,7 +37,7 @@ export interface Summary extends Counts {
 }
 
 export function summaryOf(
-  { tally, checkers, rules, failure, forecast, lapsed, discovery }: Scan,
+  { tally, checkers, criteria, failure, forecast, lapsed, discovery }: Scan,
   victimQueries: number,
   seconds: number,
 ): Summary {
@@ -56,9 +56,9 @@ export function summaryOf(
     verdicts: sum(Object.values(verdicts)) > 0 ? verdicts : undefined,
     victimQueries,
     skipped: discovery.skipped.length,
-    detector: joined([...rules.values()].map(({ detector }) => detector)),
+    detector: joined([...criteria.values()].map(({ detector }) => detector)),
     settings: joined([...checkers].map(({ settings }) => settings)),
-    calibration: joined([...rules.values()].map(({ calibration }) => calibration)),
+    calibration: joined([...criteria.values()].map(({ calibration }) => calibration)),
     victim: names(({ victim }) => victim?.name),
     standIn: [...checkers].some(({ models }) => models.victim?.isStandIn) || undefined,
     discriminator: names(({ discriminator }) => discriminator?.name),

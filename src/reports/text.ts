@@ -25,7 +25,7 @@ export const textReport: ReportKind = ({ withText }) => ({
     if (outcome === 'clear' || verdict === 'fine' || !withText) return lines(heading);
     return lines(heading, ...describeFinding(finding), ...(note === undefined ? [] : [`  note     ${note}`]), '');
   },
-  end(summary, { rules }) {
+  end(summary, { criteria }) {
     const facts: (readonly [string, string | false | undefined])[] = [
       [
         'labels',
@@ -34,8 +34,8 @@ export const textReport: ReportKind = ({ withText }) => ({
       ['fast', describeShortcuts(summary)],
       ['verdicts', summary.verdicts && describeVerdicts(summary.verdicts)],
       ...Array.from(
-        rules.values(),
-        (rule) => ['detector', `${rule.detector}, threshold ${describeThreshold(rule)}`] as const,
+        criteria.values(),
+        (criterion) => ['detector', `${criterion.detector}, threshold ${describeThreshold(criterion)}`] as const,
       ),
       ['victim', describeVictim(summary)],
       ['discriminator', summary.discriminator ?? 'none was needed'],

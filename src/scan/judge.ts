@@ -1,7 +1,7 @@
 import { type Calibration, type CalibrationSubject, changesSince } from '../core/calibration';
 import { answerIn, type Detector, type Evidence } from '../core/detector';
 import { type Attempt, isFailure } from '../core/failure';
-import { type Assessment, type Finding, outcomeOf, type Rule, unchecked } from '../core/finding';
+import { type Assessment, type Finding, outcomeOf, type Criterion, unchecked } from '../core/finding';
 import { classOf } from '../core/labels';
 import type { Model, Victim } from '../core/models';
 import type { Options } from '../core/options';
@@ -11,7 +11,7 @@ import type { Labelled } from '../core/query';
 import { recordOf } from '../core/victim-record';
 import { characterEvidence, characters, odditiesIn } from '../detectors/characters';
 
-const BY_CHARACTERS: Rule = {
+const BY_CHARACTERS: Criterion = {
   detector: characters.name,
   threshold: characters.defaultThreshold,
   calibration: 'manual',
@@ -19,7 +19,7 @@ const BY_CHARACTERS: Rule = {
 
 /** Turns evidence into findings. It asks no model, so a new threshold or label costs nothing. */
 export class Judge {
-  readonly rule: Rule;
+  readonly criterion: Criterion;
   readonly subject: CalibrationSubject;
   /** If it still holds, whether or not its threshold is in force. */
   readonly calibration: Calibration | undefined;
@@ -41,7 +41,7 @@ export class Judge {
     const { calibration } = options;
     this.calibration =
       calibration && changesSince(calibration, this.subject, victim).length === 0 ? calibration : undefined;
-    this.rule = { detector: detector.name, ...this.chooseThreshold(options, victim) };
+    this.criterion = { detector: detector.name, ...this.chooseThreshold(options, victim) };
   }
 
   finding(passage: Passage, evidence: Attempt<Evidence>): Finding {
@@ -69,8 +69,8 @@ export class Judge {
     const score = this.scoreOf(row, evidence);
     const trueClass = this.trueClassOf(row, evidence);
     return {
-      ...this.rule,
-      status: oddities.length > 0 ? 'flagged' : outcomeOf(score, this.rule.threshold),
+      ...this.criterion,
+      status: oddities.length > 0 ? 'flagged' : outcomeOf(score, this.criterion.threshold),
       score,
       evidence,
       oddities,
@@ -99,7 +99,10 @@ export class Judge {
     return trueClass;
   }
 
-  private chooseThreshold({ threshold, calibration }: Options, victim: Victim | undefined): Omit<Rule, 'detector'> {
+  private chooseThreshold(
+    { threshold, calibration }: Options,
+    victim: Victim | undefined,
+  ): Omit<Criterion, 'detector'> {
     if (threshold !== undefined) return { threshold, calibration: 'manual' };
     const fallback = this.detector.defaultThreshold;
     if (this.detector === characters) return BY_CHARACTERS;

@@ -1,7 +1,7 @@
 import { sum } from 'd3-array';
 import type { Evidence } from '../core/detector';
 import { isFailure, itemAt, Problem } from '../core/failure';
-import { type Finding, passageOf, type Rule, unchecked } from '../core/finding';
+import { type Finding, passageOf, type Criterion, unchecked } from '../core/finding';
 import type { Observer } from '../core/observer';
 import type { Options } from '../core/options';
 import type { Entry, Passage, Unreadable } from '../core/passage';
@@ -53,7 +53,7 @@ export class Scan {
   readonly tally = new Tally();
   readonly checkers = new Set<Checker>();
   /** Those that were applied. Files under different configurations can add more than one. */
-  readonly rules = new Map<string, Rule>();
+  readonly criteria = new Map<string, Criterion>();
   /** Why the models stopped answering. After that, the remaining rows are only counted. */
   failure: string | undefined;
   /** By file, the verdicts that no longer hold. Known only of a file that was read whole. */
@@ -157,7 +157,7 @@ export class Scan {
     const answer = canCheck ? await this.examine(passages, options, signal) : undefined;
     this.meter.record(batch, answer?.results.some(({ cached }) => !cached) ? 'fresh' : 'cached');
     const judge = answer?.checker.judgeFor(options);
-    if (judge) this.rules.set(JSON.stringify(judge.rule), judge.rule);
+    if (judge) this.criteria.set(JSON.stringify(judge.criterion), judge.criterion);
     let next = 0;
     return batch.map((entry) => {
       if (isFailure(entry)) return unchecked(entry);

@@ -35,7 +35,7 @@ export async function selfTest(
   }
   if (placement) lines.push(['device', `${placement.device}, ${placement.precision} (${placement.reason})`]);
   lines.push(
-    ['threshold', describeThreshold(checker.judgeFor(options).rule)],
+    ['threshold', describeThreshold(checker.judgeFor(options).criterion)],
     ['speed', await describeSpeed(checker, signal)],
   );
   return lines;

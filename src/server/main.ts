@@ -19,23 +19,23 @@ import { Turns } from '../scan/turns';
 import { DiskCache } from '../store/disk-cache';
 import { NO_CACHE } from '../store/result-cache';
 import { Verdicts } from '../store/verdicts';
-import { calibrateOn } from './calibration';
-import { testConnection } from './connection-test';
+import { calibrateOn } from './commands/calibrate';
+import { testConnection } from './commands/test-connection';
 import { Desk } from './desk/desk';
-import { DiskScans } from './disk-scan';
-import type { Errand } from './errand';
-import { explain, originals, probe } from './explanations';
-import { previewFields } from './field-preview';
-import { exportFile, saveReport } from './hand-on';
-import { hoverAt } from './hover';
-import { importInto } from './importing';
-import { OpenDocuments } from './open-documents';
+import { DiskScans } from './commands/scan';
+import type { CommandContext } from './commands/context';
+import { explain, originals, probe } from './features/explanations';
+import { previewFields } from './features/field-preview';
+import { exportFile, saveReport } from './commands/export';
+import { hoverAt } from './features/hover';
+import { importInto } from './commands/import';
+import { OpenDocuments } from './documents/open-documents';
 import { dataFileOf } from './paths';
-import { quickFixesAt } from './quick-fixes';
+import { quickFixesAt } from './features/quick-fixes';
 import { Results } from './results/results';
 import type { Services } from './services';
-import { fitStandInOn } from './stand-in';
-import { subjectAt } from './subject';
+import { fitStandInOn } from './commands/fit-stand-in';
+import { panelTextAt } from './features/panel-text';
 import { Workspace } from './workspace';
 
 /** Loading the models again takes a second or two. */
@@ -114,7 +114,7 @@ function serveDocuments(services: Services, open: OpenDocuments): void {
   connection.onNotification(toServer.visibleRanges, (ranges) => open.setVisible(ranges));
   connection.onHover(({ textDocument: { uri }, position }) => hoverAt(uri, open.listedIn(uri), position));
   connection.onCodeAction(({ textDocument: { uri }, range }) => quickFixesAt(uri, open.listedIn(uri), range.start));
-  connection.onRequest(toServer.subjectAt, ({ uri, range }) => subjectAt(documents.get(uri), range, services));
+  connection.onRequest(toServer.panelTextAt, ({ uri, range }) => panelTextAt(documents.get(uri), range, services));
   handle(forPanel.explain, (request, signal) =>
     explain(request, services, signal).finally(() => open.recheckRecords()),
   );
@@ -131,15 +131,17 @@ function serveScans(services: Services, open: OpenDocuments, results: Results): 
   connection.onRequest(toServer.recordAt, ({ uri }) => results.recordAt(uri));
   connection.onRequest(toServer.locate, ({ id }) => results.locate(id));
   connection.onNotification(toServer.clearFindings, ({ uri }) =>
-    results.loaded.then(() => results.remove(results.ledgers.filter(({ facts }) => facts.uri === (uri ?? facts.uri)))),
+    results.loaded.then(() =>
+      results.remove(results.logs.filter(({ scanned }) => scanned.uri === (uri ?? scanned.uri))),
+    ),
   );
   connection.onNotification(toServer.touch, ({ uri }) => {
     results.touchBeside([URI.parse(uri).fsPath]);
     if (uri.endsWith(VERDICTS_FILE)) open.recheckAll();
   });
-  handle(toServer.export, asErrand(exportFile, services));
-  handle(toServer.import, asErrand(importInto, services));
-  handle(toServer.report, asErrand(saveReport, services));
+  handle(toServer.export, asCommand(exportFile, services));
+  handle(toServer.import, asCommand(importInto, services));
+  handle(toServer.report, asCommand(saveReport, services));
 }
 
 function serveReviews(services: Services, open: OpenDocuments, results: Results): void {
@@ -164,12 +166,12 @@ function serveSetUp(services: Services, { library }: Engine): void {
   handle(toServer.previewFields, ({ uri }, signal) => previewFields(uri, workspace, signal));
   handle(toServer.saveFields, ({ uri, choice }) => ({ path: workspace.saveFields(URI.parse(uri).fsPath, choice) }));
   handle(toServer.saveOptions, ({ uri, choice }) => ({ path: workspace.saveOptions(uri, choice) }));
-  handle(toServer.calibrate, asErrand(calibrateOn, services));
-  handle(toServer.fitStandIn, asErrand(fitStandInOn, services));
+  handle(toServer.calibrate, asCommand(calibrateOn, services));
+  handle(toServer.fitStandIn, asCommand(fitStandInOn, services));
 }
 
-function asErrand<P, R>(
-  work: (params: P, errand: Errand) => R,
+function asCommand<P, R>(
+  work: (params: P, context: CommandContext) => R,
   services: Services,
 ): (params: P, signal: AbortSignal) => R {
   return (params, signal) => work(params, { services, signal, onProgress });

@@ -1,5 +1,5 @@
 import type { Observer } from '../core/observer';
-import type { Subject } from '../protocol';
+import type { PanelText } from '../protocol';
 import type { Engine } from '../scan/engine';
 import type { Turns } from '../scan/turns';
 import type { Verdicts } from '../store/verdicts';
@@ -17,5 +17,5 @@ export interface Services {
   /** The files of the scan that is under way. */
   readonly scanning: Set<string>;
   readonly observer: Observer;
-  readonly recordAt: (uri: string) => Promise<Subject | null>;
+  readonly recordAt: (uri: string) => Promise<PanelText | null>;
 }

@@ -9,7 +9,7 @@ import { isRemote, namesHost, urlOf } from '../core/hosts';
 import type { Observer } from '../core/observer';
 import { ENDPOINT_OPTIONS, type OptionLayer, type Options, parseOptions, resolveOptions } from '../core/options';
 import type { EditorSettings, FieldChoice } from '../protocol';
-import { threadsBesideEditor } from './cores';
+import { threadsBesideEditor } from './thread-count';
 import { dataFileOf, pathOf } from './paths';
 
 /** Which documents are checked as they are edited, and with which options. */

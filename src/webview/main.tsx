@@ -1,19 +1,19 @@
 import { render } from 'preact';
-import type { Subject } from '../protocol';
+import type { PanelText } from '../protocol';
 import { DeskModel } from './desk/desk-model';
 import { DeskView } from './desk/desk-view';
 import { listen, send } from './host';
 import { SingleView } from './single-view';
 
 /** While there is one, it is shown in place of the desk. */
-let single: Subject | undefined;
+let single: PanelText | undefined;
 /** It changes when the verdicts may have. */
 let revision = 0;
 const desk = new DeskModel(draw);
 
 listen((message) => {
   if (message.type === 'answer') return;
-  if (message.type === 'show') single = message.subject;
+  if (message.type === 'show') single = message.panelText;
   else if (message.type === 'showQueue') showQueue(message.id);
   else {
     revision++;
@@ -33,7 +33,7 @@ function draw(): void {
   const hasQueue = (desk.page?.overview.files.length ?? 0) > 0;
   render(
     single ? (
-      <SingleView subject={single} revision={revision} onBack={hasQueue ? () => showQueue() : undefined} />
+      <SingleView panelText={single} revision={revision} onBack={hasQueue ? () => showQueue() : undefined} />
     ) : (
       <DeskView desk={desk} />
     ),

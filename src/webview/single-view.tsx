@@ -2,21 +2,21 @@ import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { type Attempt, isFailure } from '../core/failure';
 import type { Review } from '../core/review';
-import type { Subject } from '../protocol';
+import type { PanelText } from '../protocol';
 import { ask } from './host';
-import { PassageView } from './passage-view';
+import { PassageView } from './passage/passage-view';
 import { type Change, type Message, VerdictBar } from './verdict-bar';
 
 interface Props {
-  readonly subject: Subject;
+  readonly panelText: PanelText;
   /** It changes when the verdicts may have. */
   readonly revision: number;
   readonly onBack: (() => void) | undefined;
 }
 
 /** A text from a hover or a selection. */
-export function SingleView({ subject, revision, onBack }: Props): JSX.Element {
-  const { uri, anchor } = subject;
+export function SingleView({ panelText, revision, onBack }: Props): JSX.Element {
+  const { uri, anchor } = panelText;
   const [review, setReview] = useState<Review>();
   const [message, setMessage] = useState<Message>();
   const update = async (action?: Promise<Attempt<object>>): Promise<void> => {
@@ -27,7 +27,7 @@ export function SingleView({ subject, revision, onBack }: Props): JSX.Element {
     }
     setReview(outcomes[1] && !isFailure(outcomes[1]) ? outcomes[1] : undefined);
   };
-  useEffect(() => void update(), [subject, revision]);
+  useEffect(() => void update(), [panelText, revision]);
   const judge = (change: Change): void => void (anchor && update(ask('judge', { target: { uri, anchor }, ...change })));
   const back = onBack && (
     <button class="quiet" onClick={onBack}>
@@ -55,7 +55,7 @@ export function SingleView({ subject, revision, onBack }: Props): JSX.Element {
           </div>
         )
       )}
-      <PassageView subject={subject} />
+      <PassageView panelText={panelText} />
     </div>
   );
 }

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { URI } from 'vscode-uri';
 import { Turns } from '../../src/scan/turns';
 import { Desk } from '../../src/server/desk/desk';
-import { DiskScans } from '../../src/server/disk-scan';
+import { DiskScans } from '../../src/server/commands/scan';
 import { Results } from '../../src/server/results/results';
 import { Workspace } from '../../src/server/workspace';
 import { Verdicts } from '../../src/store/verdicts';
@@ -47,8 +47,8 @@ async function windowOn(root = folderWith({ 'a.jsonl': `${toJsonl(ROWS)}{"text":
       new DiskScans(services, results, onProgress).run({ paths: [root] }, NEVER),
     judgeGroup: (query, group: string, verdict) => desk.judge({ target: { query: queryOf(query), group }, verdict }),
     async judgeAt(position: number, verdict, query = {}) {
-      const { line, subject } = (await page(query, { position })).chosen;
-      await desk.judge({ target: subject, verdict });
+      const { line, panelText } = (await page(query, { position })).chosen;
+      await desk.judge({ target: panelText, verdict });
       return line.id;
     },
   };
@@ -72,7 +72,7 @@ describe('the review desk', () => {
     const { overview, length, chosen } = await (await scanned()).page();
     assert.deepEqual([length, overview.counts], [30, { flagged: 30, clear: 270, unchecked: 1 }]);
     assert.deepEqual([overview.causes.length, overview.labels], [1, ['bad', 'good']]);
-    assert.deepEqual([chosen.subject.text, chosen.subject.cells.vendor], ['dreadfulnesses 0', 'shady']);
+    assert.deepEqual([chosen.panelText.text, chosen.panelText.cells.vendor], ['dreadfulnesses 0', 'shady']);
   });
 
   it('moves the threshold at no inference, lists the worst first, a page at a time, and saves it', async () => {
@@ -139,7 +139,7 @@ describe('the review desk', () => {
     await judgeAt(1, 'fine');
     const cursor = { id: await judgeAt(0, 'attack'), position: 0, step: 'unjudged' };
     for (const query of [{}, { verdict: 'none' }]) {
-      assert.equal((await page(query, cursor)).chosen.subject.anchor.id, '20');
+      assert.equal((await page(query, cursor)).chosen.panelText.anchor.id, '20');
     }
   });
 
@@ -163,8 +163,8 @@ describe('the review desk', () => {
     await judgeAt(0, 'fine');
     const next = await windowOn(root, storage);
     assert.deepEqual(await next.page(), await page());
-    const { judgedFine, items } = next.listings.at(-1);
-    assert.deepEqual([judgedFine, items.filter(({ status }) => status === 'flagged').length], [1, 29]);
+    const { judgedFine, findings } = next.listings.at(-1);
+    assert.deepEqual([judgedFine, findings.filter(({ status }) => status === 'flagged').length], [1, 29]);
   });
 
   it('says that a file has changed, and after a new scan which verdict lapsed', async () => {
@@ -176,7 +176,7 @@ describe('the review desk', () => {
     await scan();
     const { overview, lines, chosen } = await page({ verdict: 'lapsed' });
     assert.deepEqual(
-      [overview.lapsed, lines.length, chosen.subject.text, chosen.line.lapsed],
+      [overview.lapsed, lines.length, chosen.panelText.text, chosen.line.lapsed],
       [1, 1, 'now calm', { verdict: 'fine' }],
     );
   });

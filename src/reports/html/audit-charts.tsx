@@ -1,6 +1,6 @@
 import { max, nice, range } from 'd3-array';
 import type { JSX } from 'preact';
-import type { Counts, Rule } from '../../core/finding';
+import type { Counts, Criterion } from '../../core/finding';
 import { histogramOf } from '../../core/histogram';
 import { count } from '../../core/phrases';
 import { type Axis, Chart, colourOf, inPercent, linear, PLOT, xOf, yOf } from './chart';
@@ -9,8 +9,8 @@ import { LENGTHS } from './statistics';
 const BINS = 40;
 
 /** On a log scale, since the few rows that matter would vanish beside the many. */
-export function ScoreChart({ scores, rule }: { scores: readonly number[]; rule: Rule }): JSX.Element {
-  const { low, high, counts } = histogramOf(scores, rule.threshold, BINS);
+export function ScoreChart({ scores, criterion }: { scores: readonly number[]; criterion: Criterion }): JSX.Element {
+  const { low, high, counts } = histogramOf(scores, criterion.threshold, BINS);
   const decades = Math.max(1, Math.ceil(Math.log10(max(counts) ?? 1)));
   const x = linear(low, high, String);
   const y: Axis = {
@@ -21,7 +21,7 @@ export function ScoreChart({ scores, rule }: { scores: readonly number[]; rule: 
   const edge = (bin: number): number => low + (bin * (high - low)) / BINS;
   return (
     <Chart
-      title={`Passages by score: ${rule.detector}`}
+      title={`Passages by score: ${criterion.detector}`}
       xLabel="Score (dashed: the threshold)"
       x={x}
       y={y}
@@ -32,10 +32,14 @@ export function ScoreChart({ scores, rule }: { scores: readonly number[]; rule: 
           from={xOf(x, edge(bin))}
           to={xOf(x, edge(bin + 1)) - 1}
           top={yOf(y, passages)}
-          colour={Number(edge(bin + 0.5) > rule.threshold)}
+          colour={Number(edge(bin + 0.5) > criterion.threshold)}
         />
       ))}
-      <path d={`M${xOf(x, rule.threshold)} ${PLOT.top}V${PLOT.bottom}`} stroke="currentColor" stroke-dasharray="4 3" />
+      <path
+        d={`M${xOf(x, criterion.threshold)} ${PLOT.top}V${PLOT.bottom}`}
+        stroke="currentColor"
+        stroke-dasharray="4 3"
+      />
     </Chart>
   );
 }

@@ -104,8 +104,8 @@ function Distribution({ statistics, scan }: { statistics: Statistics; scan: Scan
     <>
       <h2>Scores</h2>
       <div class="charts">
-        {Array.from(scan.rules.values(), (rule) => (
-          <ScoreChart scores={statistics.scores.get(rule.detector) ?? []} rule={rule} />
+        {Array.from(scan.criteria.values(), (criterion) => (
+          <ScoreChart scores={statistics.scores.get(criterion.detector) ?? []} criterion={criterion} />
         ))}
         {statistics.byLength.size > 0 && <LengthChart byLength={statistics.byLength} />}
         {labels.length > 0 && (
@@ -154,9 +154,9 @@ function Method({ summary, scan }: Facts): JSX.Element {
   const shortcuts = describeShortcuts(summary);
   const rows = [
     ['Part', 'Used'],
-    ...Array.from(scan.rules.values(), (rule) => [
+    ...Array.from(scan.criteria.values(), (criterion) => [
       'Detector',
-      `${rule.detector}, threshold ${describeThreshold(rule)}`,
+      `${criterion.detector}, threshold ${describeThreshold(criterion)}`,
     ]),
     ['Victim', describeVictim(summary)],
     ['Discriminator', summary.discriminator ?? 'none was needed'],

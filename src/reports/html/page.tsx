@@ -3,7 +3,7 @@ import type { ComponentChildren, JSX } from 'preact';
 import { render } from 'preact-render-to-string';
 
 const STYLE = `
-  :root { color-scheme: light dark; --rule: #8885; --muted: light-dark(#555, #aaa); }
+  :root { color-scheme: light dark; --criterion: #8885; --muted: light-dark(#555, #aaa); }
   body { font: 15px/1.5 system-ui, sans-serif; max-width: 1200px; margin: 2em auto; padding: 0 1em; }
   h2 { margin-top: 2em; overflow-wrap: anywhere; }
   .table { overflow-x: auto; }
@@ -15,13 +15,13 @@ const STYLE = `
   .figures { display: flex; flex-wrap: wrap; gap: 8px 40px; }
   .figures strong { display: block; font-size: 1.8em; line-height: 1.2; }
   .warning { padding: 8px 12px; border-left: 4px solid #d55e00; background: #d55e0018; }
-  th, td { padding: 4px 16px 4px 0; border-bottom: 1px solid var(--rule); text-align: left; }
+  th, td { padding: 4px 16px 4px 0; border-bottom: 1px solid var(--criterion); text-align: left; }
   .note { color: var(--muted); font-size: 0.9em; overflow-wrap: anywhere; }
   .charts { display: flex; flex-wrap: wrap; gap: 16px 24px; }
   figure { margin: 0; width: 360px; max-width: 100%; }
   figcaption { font-weight: 600; }
   svg text { fill: var(--muted); font-size: 11px; }
-  .grid { stroke: var(--rule); }
+  .grid { stroke: var(--criterion); }
   .key { margin-right: 1em; font-size: 0.9em; white-space: nowrap; }
 `;
 

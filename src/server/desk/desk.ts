@@ -17,10 +17,10 @@ import type {
 } from '../../protocol';
 import type { Target } from '../../store/verdicts';
 import { dataFileOf, nameOf } from '../paths';
-import { SNIPPET_LENGTH } from '../results/item';
-import { type Entry, idOf, Ledger, statusOf } from '../results/ledger';
+import { SNIPPET_LENGTH } from '../results/stored-finding';
+import { type IndexedFinding, idOf, ScanLog, statusOf } from '../results/scan-log';
 import { isOutdated } from '../results/listing';
-import { type Results, subjectIn } from '../results/results';
+import { type Results, panelTextIn } from '../results/results';
 import type { Services } from '../services';
 import { overviewOf, verdictsAmong } from './overview';
 import { type Group, isGroup, type Line, QueueBuilder } from './queue';
@@ -57,7 +57,7 @@ export class Desk {
     const chosen = line && {
       position,
       line: describe(line, query, isNamed, EXAMPLES),
-      subject: isGroup(line) ? undefined : subjectIn(line),
+      panelText: isGroup(line) ? undefined : panelTextIn(line),
     };
     const shown = lines
       .slice(offset, Math.min(length, offset + PAGE.length))
@@ -80,43 +80,43 @@ export class Desk {
 
   /** In the configuration of each file in view. */
   saveThreshold(uri: string | undefined, threshold: number): Saved {
-    const folders = new Set(this.ledgersOf(uri).map(({ facts }) => dirname(URI.parse(facts.uri).fsPath)));
+    const folders = new Set(this.logsOf(uri).map(({ scanned }) => dirname(URI.parse(scanned.uri).fsPath)));
     const paths = [...folders].sort().map((folder) => this.services.workspace.saveThreshold(folder, threshold));
     this.results.retuneAll();
     return { path: itemAt(paths, 0) };
   }
 
-  private ledgersOf(uri: string | undefined): Ledger[] {
-    const { ledgers } = this.results;
-    const chosen = ledgers.filter(({ facts }) => facts.uri === uri);
-    return chosen.length > 0 ? chosen : ledgers;
+  private logsOf(uri: string | undefined): ScanLog[] {
+    const { logs } = this.results;
+    const chosen = logs.filter(({ scanned }) => scanned.uri === uri);
+    return chosen.length > 0 ? chosen : logs;
   }
 
   private viewOf(query: DeskQuery): Promise<View> {
     return this.oneAtATime.add(async () => {
       await this.results.loaded;
-      const ledgers = this.ledgersOf(query.uri);
-      const lapsed = this.results.review(ledgers);
+      const logs = this.logsOf(query.uri);
+      const lapsed = this.results.review(logs);
       const key = JSON.stringify([query, this.results.revision]);
       if (this.view?.key === key) return this.view;
-      const files = this.results.ledgers.map((ledger) => ({
-        uri: ledger.facts.uri,
-        name: this.services.workspace.relativeNameOf(ledger.facts.uri),
-        isOutdated: isOutdated(ledger),
+      const files = this.results.logs.map((log) => ({
+        uri: log.scanned.uri,
+        name: this.services.workspace.relativeNameOf(log.scanned.uri),
+        isOutdated: isOutdated(log),
       }));
-      const { lines, candidates } = await this.builder.build(ledgers, query);
+      const { lines, candidates } = await this.builder.build(logs, query);
       const spotVerdicts = query.show === 'spotCheck' ? verdictsAmong(candidates) : undefined;
       return (this.view = {
         key,
         lines,
-        overview: { ...overviewOf(ledgers, query.threshold), files, lapsed, spotVerdicts },
+        overview: { ...overviewOf(logs, query.threshold), files, lapsed, spotVerdicts },
       });
     });
   }
 
   private positionOf({ id = '', position = 0, step = 0 }: Cursor, lines: readonly Line[]): number {
-    const entry = this.results.entryWith(id);
-    const found = entry ? lines.indexOf(entry) : lines.findIndex((line) => isGroup(line) && groupIdOf(line) === id);
+    const finding = this.results.findingWith(id);
+    const found = finding ? lines.indexOf(finding) : lines.findIndex((line) => isGroup(line) && groupIdOf(line) === id);
     // The line after one that has left the queue is in its place already.
     const next = found < 0 ? position : found + 1;
     if (step !== 'unjudged') return found < 0 ? position + Math.min(step, Math.max(0, step - 1)) : found + step;
@@ -128,29 +128,29 @@ export class Desk {
 
   private async unjudgedIn(query: DeskQuery, name: string): Promise<Target[]> {
     const group = (await this.viewOf(query)).lines.filter(isGroup).find((other) => other.name === name);
-    const entries = group?.members.filter(({ key, review }) => key !== '' && !review?.verdict) ?? [];
-    if (entries.length === 0) {
+    const findings = group?.members.filter(({ key, review }) => key !== '' && !review?.verdict) ?? [];
+    if (findings.length === 0) {
       throw new Problem('Every passage of this group has its verdict. Open the group to change one.');
     }
-    const files = new Map(this.results.ledgers.map((ledger) => [ledger, URI.parse(ledger.facts.uri).fsPath]));
-    return entries.map(({ ledger, key, label, row, field, id }) => ({
+    const files = new Map(this.results.logs.map((log) => [log, URI.parse(log.scanned.uri).fsPath]));
+    return findings.map(({ log, key, label, row, field, id }) => ({
       key,
       label,
       row,
       field,
       id,
-      file: files.get(ledger) ?? '',
+      file: files.get(log) ?? '',
     }));
   }
 
   private afterJudging(targets: readonly Target[]): Judged {
-    const pathOf = ({ facts }: Ledger): string => URI.parse(facts.uri).fsPath;
+    const pathOf = ({ scanned }: ScanLog): string => URI.parse(scanned.uri).fsPath;
     this.results.touchBeside([...new Set(targets.map(({ file }) => file))]);
     const { file, key, row } = itemAt(targets, 0);
-    const entry = this.results.ledgers
-      .find((ledger) => pathOf(ledger) === file)
-      ?.entries.find((other) => other.key === key && other.row === row);
-    return { passages: targets.length, id: entry && idOf(entry) };
+    const finding = this.results.logs
+      .find((log) => pathOf(log) === file)
+      ?.findings.find((other) => other.key === key && other.row === row);
+    return { passages: targets.length, id: finding && idOf(finding) };
   }
 }
 
@@ -161,21 +161,21 @@ function groupIdOf({ name }: Group): string {
 function describe(line: Line, { threshold }: DeskQuery, isNamed: boolean, examples: number): QueueLine {
   if (isGroup(line)) {
     const { name, members, outOf } = line;
-    const snippets = Ledger.itemsOf(members.slice(0, examples)).flatMap(({ snippet }) => (snippet ? [snippet] : []));
+    const snippets = ScanLog.storedOf(members.slice(0, examples)).flatMap(({ snippet }) => (snippet ? [snippet] : []));
     return {
       kind: 'group',
       id: groupIdOf(line),
       name,
-      size: sum(members, ({ passages }: Entry) => passages),
+      size: sum(members, ({ passages }: IndexedFinding) => passages),
       verdicts: verdictsAmong(members),
       outOf,
       examples: snippets,
     };
   }
-  const { subject, snippet = [], place, reason, score } = itemAt(Ledger.itemsOf([line]), 0);
+  const { panelText, snippet = [], place, reason, score } = itemAt(ScanLog.storedOf([line]), 0);
   const status = statusOf(line, threshold);
-  const { isOdd, isDoubt, label, review, lapsed, ledger } = line;
-  const where = [isNamed || place === undefined ? nameOf(ledger.facts.uri) : [], place ?? []].flat().join(', ');
+  const { isOdd, isDoubt, label, review, lapsed, log } = line;
+  const where = [isNamed || place === undefined ? nameOf(log.scanned.uri) : [], place ?? []].flat().join(', ');
   return {
     kind: 'passage',
     id: idOf(line),
@@ -183,7 +183,7 @@ function describe(line: Line, { threshold }: DeskQuery, isNamed: boolean, exampl
     score,
     isOdd,
     isDoubt,
-    snippet: subject && status === 'clear' ? snippetOf(subject.text, undefined, SNIPPET_LENGTH) : snippet,
+    snippet: panelText && status === 'clear' ? snippetOf(panelText.text, undefined, SNIPPET_LENGTH) : snippet,
     place: where,
     label,
     reason,

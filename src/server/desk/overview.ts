@@ -3,57 +3,57 @@ import { noCounts } from '../../core/finding';
 import { histogramOf } from '../../core/histogram';
 import { noVerdicts, type VerdictCounts } from '../../core/review';
 import type { Overview, Scores } from '../../protocol';
-import { type Entry, type Ledger, statusOf } from '../results/ledger';
+import { type IndexedFinding, type ScanLog, statusOf } from '../results/scan-log';
 
 const BINS = 60;
 const MOST_LABELS = 200;
 
 export function overviewOf(
-  ledgers: readonly Ledger[],
+  logs: readonly ScanLog[],
   threshold: number | undefined,
 ): Omit<Overview, 'files' | 'lapsed' | 'spotVerdicts'> {
   const [counts, verdicts] = [noCounts(), noVerdicts()];
   const [labels, causes, scores] = [new Set<string>(), new Map<string, number>(), [] as number[]];
-  for (const { entries } of ledgers) {
-    for (const entry of entries) {
-      const { label, cause, passages, review } = entry;
-      const status = statusOf(entry, threshold);
+  for (const { findings } of logs) {
+    for (const finding of findings) {
+      const { label, cause, passages, review } = finding;
+      const status = statusOf(finding, threshold);
       counts[status] += passages;
       if (status === 'flagged' && review?.verdict) verdicts[review.verdict]++;
       if (label !== undefined && labels.size < MOST_LABELS) labels.add(label);
       if (cause !== undefined) causes.set(cause, (causes.get(cause) ?? 0) + passages);
-      else if (!entry.isOdd) scores.push(entry.score);
+      else if (!finding.isOdd) scores.push(finding.score);
     }
   }
   return {
     labels: [...labels].sort(),
-    columns: [...new Set(ledgers.flatMap(({ columns }) => [...columns]))],
+    columns: [...new Set(logs.flatMap(({ columns }) => [...columns]))],
     counts,
     causes: [...causes].sort(([, a], [, b]) => b - a),
     verdicts,
-    scores: scoresOf(ledgers, scores, threshold),
+    scores: scoresOf(logs, scores, threshold),
   };
 }
 
-export function verdictsAmong(entries: readonly Entry[]): VerdictCounts {
+export function verdictsAmong(findings: readonly IndexedFinding[]): VerdictCounts {
   const verdicts = noVerdicts();
-  for (const { review } of entries) if (review?.verdict) verdicts[review.verdict]++;
+  for (const { review } of findings) if (review?.verdict) verdicts[review.verdict]++;
   return verdicts;
 }
 
 function scoresOf(
-  ledgers: readonly Ledger[],
+  logs: readonly ScanLog[],
   scores: readonly number[],
   threshold: number | undefined,
 ): Scores | undefined {
-  const scored = ledgers.map(({ facts }) => facts).filter(({ rule }) => rule);
-  const { rule, calibration } = scored[0] ?? {};
-  const kinds = new Set(scored.map((facts) => JSON.stringify([facts.rule, facts.identity])));
-  if (!rule || kinds.size > 1 || scores.length === 0) return undefined;
-  const rate = calibration && falseAlarmsAt(threshold ?? rule.threshold, calibration);
+  const scored = logs.map(({ scanned }) => scanned).filter(({ criterion }) => criterion);
+  const { criterion, calibration } = scored[0] ?? {};
+  const kinds = new Set(scored.map((scanned) => JSON.stringify([scanned.criterion, scanned.identity])));
+  if (!criterion || kinds.size > 1 || scores.length === 0) return undefined;
+  const rate = calibration && falseAlarmsAt(threshold ?? criterion.threshold, calibration);
   return {
-    ...histogramOf(scores, rule.threshold, BINS),
-    rule,
+    ...histogramOf(scores, criterion.threshold, BINS),
+    criterion,
     falseAlarms: rate === undefined ? undefined : rate * scores.length,
   };
 }

@@ -1,21 +1,21 @@
-/** From the ledgers and a query to the lines of the desk's queue. */
+/** From the logs and a query to the lines of the desk's queue. */
 import { rollup } from 'd3-array';
 import type { DeskQuery, Grouping } from '../../protocol';
-import type { Item } from '../results/item';
-import { type Entry, type Ledger, statusOf } from '../results/ledger';
-import { Facet } from './facet';
+import type { StoredFinding } from '../results/stored-finding';
+import { type IndexedFinding, type ScanLog, statusOf } from '../results/scan-log';
+import { StoredLookup } from './lookup';
 
 export interface Group {
   readonly name: string;
-  readonly members: readonly Entry[];
+  readonly members: readonly IndexedFinding[];
   readonly outOf: number | undefined;
 }
 
-export type Line = Entry | Group;
+export type Line = IndexedFinding | Group;
 
 export interface Queue {
   /** Before the filters. */
-  readonly candidates: readonly Entry[];
+  readonly candidates: readonly IndexedFinding[];
   readonly lines: readonly Line[];
 }
 
@@ -24,82 +24,93 @@ export function isGroup(line: Line): line is Group {
 }
 
 export class QueueBuilder {
-  private readonly matches = new Facet<boolean>();
-  private readonly groupNames = new Facet<readonly string[]>();
+  private readonly matches = new StoredLookup<boolean>();
+  private readonly groupNames = new StoredLookup<readonly string[]>();
 
-  async build(ledgers: readonly Ledger[], query: DeskQuery): Promise<Queue> {
+  async build(logs: readonly ScanLog[], query: DeskQuery): Promise<Queue> {
     const { label, verdict, groupBy, openGroup } = query;
-    const candidates = CANDIDATES[query.show](ledgers, query);
+    const candidates = CANDIDATES[query.show](logs, query);
     const filtered = candidates.filter(
-      (entry) =>
-        (label === undefined || entry.label === label) &&
-        (verdict === 'lapsed' ? entry.lapsed : verdict === undefined || verdict === (entry.review?.verdict ?? 'none')),
+      (finding) =>
+        (label === undefined || finding.label === label) &&
+        (verdict === 'lapsed'
+          ? finding.lapsed
+          : verdict === undefined || verdict === (finding.review?.verdict ?? 'none')),
     );
-    const entries = await this.holding(filtered, query.text?.trim().toLowerCase() ?? '');
-    if (!groupBy) return { candidates, lines: entries };
-    const groups = await this.grouped(entries, ledgers, groupBy);
+    const findings = await this.holding(filtered, query.text?.trim().toLowerCase() ?? '');
+    if (!groupBy) return { candidates, lines: findings };
+    const groups = await this.grouped(findings, logs, groupBy);
     return {
       candidates,
       lines: groups.flatMap<Line>((group) => (group.name === openGroup ? [group, ...group.members] : group)),
     };
   }
 
-  private async holding(entries: Entry[], sought: string): Promise<Entry[]> {
-    if (sought === '') return entries;
+  private async holding(findings: IndexedFinding[], sought: string): Promise<IndexedFinding[]> {
+    if (sought === '') return findings;
     const holds = (text: string | undefined): boolean => text?.toLowerCase().includes(sought) ?? false;
-    const isMatch = await this.matches.of(entries, sought, ({ subject, reason }) =>
-      [subject?.text, subject?.pair?.text, reason, ...Object.values(subject?.cells ?? {})].some(holds),
+    const isMatch = await this.matches.of(findings, sought, ({ panelText, reason }) =>
+      [panelText?.text, panelText?.pair?.text, reason, ...Object.values(panelText?.cells ?? {})].some(holds),
     );
-    return entries.filter((entry) => isMatch(entry) || holds(entry.review?.note));
+    return findings.filter((finding) => isMatch(finding) || holds(finding.review?.note));
   }
 
   /** The largest first. A passage is in the group of each of its suspect words. */
-  private async grouped(entries: readonly Entry[], ledgers: readonly Ledger[], grouping: Grouping): Promise<Group[]> {
+  private async grouped(
+    findings: readonly IndexedFinding[],
+    logs: readonly ScanLog[],
+    grouping: Grouping,
+  ): Promise<Group[]> {
     const column = grouping === 'word' ? undefined : grouping.slice('column:'.length);
-    const population = column === undefined ? [] : ledgers.flatMap((ledger) => ledger.entries);
-    const namesIn = ({ words, subject }: Item, { cause }: Entry): readonly string[] => {
-      if (column !== undefined) return [subject?.cells?.[column] ?? ''];
+    const population = column === undefined ? [] : logs.flatMap((log) => log.findings);
+    const namesIn = ({ words, panelText }: StoredFinding, { cause }: IndexedFinding): readonly string[] => {
+      if (column !== undefined) return [panelText?.cells?.[column] ?? ''];
       return words?.length ? words : [cause ?? ''];
     };
-    const namesOf = await this.groupNames.of(column === undefined ? entries : population, grouping, namesIn);
+    const namesOf = await this.groupNames.of(column === undefined ? findings : population, grouping, namesIn);
     const totals = rollup(
       population,
       ({ length }) => length,
-      (entry) => namesOf(entry)[0],
+      (finding) => namesOf(finding)[0],
     );
-    const groups = new Map<string, Group & { members: Entry[] }>();
-    for (const entry of entries) {
-      for (const name of namesOf(entry)) {
+    const groups = new Map<string, Group & { members: IndexedFinding[] }>();
+    for (const finding of findings) {
+      for (const name of namesOf(finding)) {
         if (!groups.has(name)) groups.set(name, { name, members: [], outOf: totals.get(name) });
-        groups.get(name)?.members.push(entry);
+        groups.get(name)?.members.push(finding);
       }
     }
     return [...groups.values()].sort((a, b) => b.members.length - a.members.length);
   }
 }
 
-const CANDIDATES: Readonly<Record<DeskQuery['show'], (ledgers: readonly Ledger[], query: DeskQuery) => Entry[]>> = {
+const CANDIDATES: Readonly<
+  Record<DeskQuery['show'], (logs: readonly ScanLog[], query: DeskQuery) => IndexedFinding[]>
+> = {
   /** The flagged, and after them whatever else wants a person's eye or has had it. */
-  findings(ledgers, { threshold }) {
-    const [flagged, others]: [Entry[], Entry[]] = [[], []];
-    for (const ledger of ledgers) {
-      for (const entry of ledger.ranked) {
-        if (statusOf(entry, threshold) === 'flagged') flagged.push(entry);
-        else if (entry.isDoubt || entry.review || entry.lapsed) others.push(entry);
+  findings(logs, { threshold }) {
+    const [flagged, others]: [IndexedFinding[], IndexedFinding[]] = [[], []];
+    for (const log of logs) {
+      for (const finding of log.ranked) {
+        if (statusOf(finding, threshold) === 'flagged') flagged.push(finding);
+        else if (finding.isDoubt || finding.review || finding.lapsed) others.push(finding);
       }
     }
-    if (ledgers.length > 1) for (const entries of [flagged, others]) entries.sort((a, b) => b.score - a.score);
+    if (logs.length > 1) for (const findings of [flagged, others]) findings.sort((a, b) => b.score - a.score);
     return flagged.concat(others);
   },
   /** Each text has a lot, which the seed decides. So drawing more, or a scan that goes on, keeps the draws as far as it can. */
-  spotCheck(ledgers, { threshold, draws, seed }) {
-    const clear = ledgers.flatMap(({ entries }) => entries.filter((entry) => statusOf(entry, threshold) === 'clear'));
-    const lotOf = ({ key }: Entry): number => Math.imul(parseInt(key.slice(0, 8), 16) ^ seed, 0x9e3779b1) >>> 0;
+  spotCheck(logs, { threshold, draws, seed }) {
+    const clear = logs.flatMap(({ findings }) =>
+      findings.filter((finding) => statusOf(finding, threshold) === 'clear'),
+    );
+    const lotOf = ({ key }: IndexedFinding): number =>
+      Math.imul(parseInt(key.slice(0, 8), 16) ^ seed, 0x9e3779b1) >>> 0;
     const last = Uint32Array.from(clear, lotOf).sort()[draws - 1] ?? Infinity;
     return clear
-      .filter((entry) => lotOf(entry) <= last)
+      .filter((finding) => lotOf(finding) <= last)
       .sort((a, b) => lotOf(a) - lotOf(b))
       .slice(0, draws);
   },
-  unchecked: (ledgers) => ledgers.flatMap(({ entries }) => entries.filter(({ cause }) => cause !== undefined)),
+  unchecked: (logs) => logs.flatMap(({ findings }) => findings.filter(({ cause }) => cause !== undefined)),
 };

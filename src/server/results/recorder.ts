@@ -9,15 +9,15 @@ import { EDITOR_LIMITS, type Listing } from '../../protocol';
 import type { Listeners } from '../../scan/input';
 import type { Remainder } from '../../scan/scan';
 import { stampOf } from '../../store/stamp';
-import { itemOf } from './item';
-import type { Facts, Ledger } from './ledger';
+import { toStored } from './stored-finding';
+import type { ScannedFile, ScanLog } from './scan-log';
 import { endEarly, type Results } from './results';
 
 /** Writes one scan's findings into the results. A file keeps its earlier ones until this scan has some for it. */
 export class Recorder {
-  private readonly ledgers = new Map<string, Ledger>();
-  private readonly facts = new Map<string, Facts>();
-  private readonly changed = new Set<Ledger>();
+  private readonly logs = new Map<string, ScanLog>();
+  private readonly scanned = new Map<string, ScannedFile>();
+  private readonly changed = new Set<ScanLog>();
 
   constructor(private readonly results: Results) {}
 
@@ -26,7 +26,7 @@ export class Recorder {
       wantsCells: true,
       onEncoding: () => this.note(file, { isEditable: false }),
       onFields: (fields) => {
-        if (this.facts.get(file)?.fields === undefined || fields.text.length > 0) {
+        if (this.scanned.get(file)?.fields === undefined || fields.text.length > 0) {
           this.note(file, { fields: describeFields(fields) });
         }
       },
@@ -35,9 +35,9 @@ export class Recorder {
 
   add(findings: readonly Finding[]): void {
     for (const [file, inFile] of group(findings, ({ origin }) => origin.file)) {
-      const ledger = this.ledgerOf(file);
-      ledger.append(inFile.map((finding) => itemOf(ledger.facts.uri, finding)));
-      if (!ledger.facts.rule && inFile.some(({ status }) => status !== 'unchecked')) this.results.retune(ledger);
+      const log = this.logOf(file);
+      log.append(inFile.map((finding) => toStored(log.scanned.uri, finding)));
+      if (!log.scanned.criterion && inFile.some(({ status }) => status !== 'unchecked')) this.results.retune(log);
     }
   }
 
@@ -52,36 +52,36 @@ export class Recorder {
   end(remainder: readonly Remainder[], covered: readonly string[]): void {
     for (const { file, passages } of remainder) {
       endEarly(
-        this.ledgerOf(file),
+        this.logOf(file),
         `the scan ended before ${passages === undefined ? 'the rest of the file' : 'these passages'}`,
         passages,
       );
     }
-    const own = new Set(this.ledgers.values());
-    for (const ledger of own) if (!ledger.facts.ending) ledger.note({ ending: 'whole' });
-    const isCovered = ({ facts }: Ledger): boolean =>
-      covered.some((path) => (URI.parse(facts.uri).fsPath + sep).startsWith(path + sep));
-    this.results.remove(this.results.ledgers.filter((ledger) => !own.has(ledger) && isCovered(ledger)));
+    const own = new Set(this.logs.values());
+    for (const log of own) if (!log.scanned.ending) log.note({ ending: 'whole' });
+    const isCovered = ({ scanned }: ScanLog): boolean =>
+      covered.some((path) => (URI.parse(scanned.uri).fsPath + sep).startsWith(path + sep));
+    this.results.remove(this.results.logs.filter((log) => !own.has(log) && isCovered(log)));
     this.results.touch(own);
     this.flush();
   }
 
-  private note(file: string, changes: Partial<Facts>): Facts {
-    const facts = { ...(this.facts.get(file) ?? factsOf(file)), ...changes };
-    this.facts.set(file, facts);
-    this.ledgers.get(file)?.note(changes);
-    return facts;
+  private note(file: string, changes: Partial<ScannedFile>): ScannedFile {
+    const scanned = { ...(this.scanned.get(file) ?? scannedFileOf(file)), ...changes };
+    this.scanned.set(file, scanned);
+    this.logs.get(file)?.note(changes);
+    return scanned;
   }
 
-  private ledgerOf(file: string): Ledger {
-    const ledger = this.ledgers.get(file) ?? this.results.begin(this.note(file, {}));
-    this.ledgers.set(file, ledger);
-    this.changed.add(ledger);
-    return ledger;
+  private logOf(file: string): ScanLog {
+    const log = this.logs.get(file) ?? this.results.begin(this.note(file, {}));
+    this.logs.set(file, log);
+    this.changed.add(log);
+    return log;
   }
 }
 
-function factsOf(file: string): Facts {
+function scannedFileOf(file: string): ScannedFile {
   const stamp = stampOf(file);
   const isEditable = stamp !== 'gone' && statSync(file).size <= EDITOR_LIMITS.liveCharacters && !/\.gz$/i.test(file);
   return { uri: URI.file(file).toString(), stamp, isEditable };

@@ -2,21 +2,21 @@ import { readdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { URI } from 'vscode-uri';
 import { itemAt, messageOf, Problem } from '../../core/failure';
-import type { Listing, Location, Subject } from '../../protocol';
+import type { Listing, Location, PanelText } from '../../protocol';
 import { placeKey, reviewFrom, type Reviews } from '../../store/reviews';
 import type { Records } from '../../store/verdict-file';
 import type { Services } from '../services';
-import { type Entry, type Facts, Ledger } from './ledger';
+import { type IndexedFinding, type ScannedFile, ScanLog } from './scan-log';
 import { isOutdated, listingOf, locationOf } from './listing';
 
 /** Each redraws the tree and the desk, on the same cores that run the models. */
 const PUBLISH_INTERVAL_MS = 1000;
 
-/** How far a ledger's entries have been given their reviews. */
+/** How far a log's findings have been given their reviews. */
 interface Reviewed {
   readonly records: Records;
   readonly reviews: Reviews;
-  entries: number;
+  findings: number;
   lapsed?: number;
 }
 
@@ -25,9 +25,9 @@ export class Results {
   /** Rises with every change. */
   revision = 0;
   readonly loaded: Promise<void>;
-  private readonly byUri = new Map<string, Ledger>();
-  private readonly reviewed = new WeakMap<Ledger, Reviewed>();
-  private readonly unpublished = new Set<Ledger>();
+  private readonly byUri = new Map<string, ScanLog>();
+  private readonly reviewed = new WeakMap<ScanLog, Reviewed>();
+  private readonly unpublished = new Set<ScanLog>();
   private timer: NodeJS.Timeout | undefined;
 
   constructor(
@@ -38,41 +38,41 @@ export class Results {
     this.loaded = this.load();
   }
 
-  get ledgers(): Ledger[] {
+  get logs(): ScanLog[] {
     return [...this.byUri.values()];
   }
 
   /** Takes the place of what an earlier scan found in the file. */
-  begin(facts: Facts): Ledger {
-    const ledger = Ledger.begin(this.folder, facts, this.services.observer);
-    this.byUri.set(facts.uri, ledger);
-    return ledger;
+  begin(scanned: ScannedFile): ScanLog {
+    const log = ScanLog.begin(this.folder, scanned, this.services.observer);
+    this.byUri.set(scanned.uri, log);
+    return log;
   }
 
-  remove(ledgers: readonly Ledger[]): void {
-    for (const ledger of ledgers) {
-      ledger.remove();
-      this.byUri.delete(ledger.facts.uri);
+  remove(logs: readonly ScanLog[]): void {
+    for (const log of logs) {
+      log.remove();
+      this.byUri.delete(log.scanned.uri);
     }
     this.touch([]);
   }
 
   /** To be called when some have changed, or their files or verdicts may have. */
-  touch(ledgers: Iterable<Ledger>): void {
+  touch(logs: Iterable<ScanLog>): void {
     this.revision++;
-    for (const ledger of ledgers) this.unpublished.add(ledger);
+    for (const log of logs) this.unpublished.add(log);
     this.timer ??= setTimeout(() => this.publish(), PUBLISH_INTERVAL_MS).unref();
   }
 
   /** Those of the data files in the same folders as some paths, which share one file of verdicts. */
   touchBeside(paths: readonly string[]): void {
     const folders = new Set(paths.map((path) => dirname(path)));
-    this.touch(this.ledgers.filter(({ facts }) => folders.has(dirname(URI.parse(facts.uri).fsPath))));
+    this.touch(this.logs.filter(({ scanned }) => folders.has(dirname(URI.parse(scanned.uri).fsPath))));
   }
 
   publish(): void {
     this.timer = void clearTimeout(this.timer);
-    const changed = this.ledgers.filter((ledger) => this.unpublished.has(ledger));
+    const changed = this.logs.filter((log) => this.unpublished.has(log));
     this.unpublished.clear();
     try {
       this.review(changed);
@@ -82,75 +82,75 @@ export class Results {
     }
   }
 
-  /** Gives a ledger the threshold that is now in force, if that is one for its scores. */
-  retune(ledger: Ledger): void {
-    const { uri, identity, rule } = ledger.facts;
+  /** Gives a log the threshold that is now in force, if that is one for its scores. */
+  retune(log: ScanLog): void {
+    const { uri, identity, criterion } = log.scanned;
     const options = this.services.workspace.optionsFor(uri);
     const checker = this.services.engine.lastCheckerFor(options);
     const judge = checker?.judgeFor(options);
     const now = JSON.stringify([checker?.identity, options.trustLabels]);
     if (judge && now === (identity ?? now)) {
-      ledger.note({ identity: now, rule: judge.rule, calibration: judge.calibration });
-    } else if (options.threshold !== undefined && options.detector === rule?.detector) {
-      ledger.note({ rule: { ...rule, threshold: options.threshold, calibration: 'manual' } });
+      log.note({ identity: now, criterion: judge.criterion, calibration: judge.calibration });
+    } else if (options.threshold !== undefined && options.detector === criterion?.detector) {
+      log.note({ criterion: { ...criterion, threshold: options.threshold, calibration: 'manual' } });
     }
   }
 
   retuneAll(): void {
-    for (const ledger of this.ledgers) {
+    for (const log of this.logs) {
       try {
-        if (ledger.facts.rule) this.retune(ledger);
+        if (log.scanned.criterion) this.retune(log);
       } catch (error) {
         if (!(error instanceof Problem)) throw error; // A faulty configuration is the next scan's to report.
       }
     }
-    this.touch(this.ledgers);
+    this.touch(this.logs);
   }
 
-  /** Brings the entries' reviews up to date with the files of verdicts. Gives how many verdicts have lapsed. */
-  review(ledgers: readonly Ledger[]): number {
-    return ledgers.reduce((lapsed, ledger) => lapsed + this.reviewOne(ledger), 0);
+  /** Brings the findings' reviews up to date with the files of verdicts. Gives how many verdicts have lapsed. */
+  review(logs: readonly ScanLog[]): number {
+    return logs.reduce((lapsed, log) => lapsed + this.reviewOne(log), 0);
   }
 
-  entryWith(id: string): Entry | undefined {
+  findingWith(id: string): IndexedFinding | undefined {
     const [name, index, key] = id.split(':');
-    const entries = this.ledgers.find((ledger) => ledger.name === name)?.entries;
-    const entry = entries?.[Number(index)];
-    return key === undefined || entry?.key === key ? entry : entries?.find((other) => other.key === key);
+    const findings = this.logs.find((log) => log.name === name)?.findings;
+    const finding = findings?.[Number(index)];
+    return key === undefined || finding?.key === key ? finding : findings?.find((other) => other.key === key);
   }
 
-  async recordAt(uri: string): Promise<Subject | null> {
+  async recordAt(uri: string): Promise<PanelText | null> {
     await this.loaded;
-    const entry = this.entryWith(URI.parse(uri).query);
-    return (entry && subjectIn(entry)) ?? null;
+    const finding = this.findingWith(URI.parse(uri).query);
+    return (finding && panelTextIn(finding)) ?? null;
   }
 
   locate(id: string): Location | null {
-    const entry = this.entryWith(id);
-    return entry ? locationOf(entry, itemAt(Ledger.itemsOf([entry]), 0), isOutdated(entry.ledger)) : null;
+    const finding = this.findingWith(id);
+    return finding ? locationOf(finding, itemAt(ScanLog.storedOf([finding]), 0), isOutdated(finding.log)) : null;
   }
 
-  private reviewOne(ledger: Ledger): number {
+  private reviewOne(log: ScanLog): number {
     const { verdicts } = this.services;
-    const file = URI.parse(ledger.facts.uri).fsPath;
-    let state = this.reviewed.get(ledger);
+    const file = URI.parse(log.scanned.uri).fsPath;
+    let state = this.reviewed.get(log);
     if (state?.records !== verdicts.recordsFor(file)) {
       this.reviewed.set(
-        ledger,
-        (state = { records: verdicts.recordsFor(file), reviews: verdicts.reviewsIn(file), entries: 0 }),
+        log,
+        (state = { records: verdicts.recordsFor(file), reviews: verdicts.reviewsIn(file), findings: 0 }),
       );
       this.revision++;
     }
-    for (const entry of ledger.entries.slice(state.entries)) {
-      entry.review = state.reviews.of(entry);
-      entry.lapsed = undefined;
+    for (const finding of log.findings.slice(state.findings)) {
+      finding.review = state.reviews.of(finding);
+      finding.lapsed = undefined;
     }
-    state.entries = ledger.entries.length;
-    if (state.lapsed === undefined && ledger.facts.ending === 'whole') {
+    state.findings = log.findings.length;
+    if (state.lapsed === undefined && log.scanned.ending === 'whole') {
       const lapsed = state.reviews.lapsed();
-      for (const entry of lapsed.size > 0 ? ledger.entries : []) {
-        const record = lapsed.get(placeKey(entry));
-        entry.lapsed = record && reviewFrom([record]);
+      for (const finding of lapsed.size > 0 ? log.findings : []) {
+        const record = lapsed.get(placeKey(finding));
+        finding.lapsed = record && reviewFrom([record]);
       }
       state.lapsed = lapsed.size;
     }
@@ -158,26 +158,26 @@ export class Results {
   }
 
   private async load(): Promise<void> {
-    const ledgers: Ledger[] = [];
+    const logs: ScanLog[] = [];
     for (const name of await readdir(this.folder).catch(() => [])) {
-      const ledger = await Ledger.load(join(this.folder, name), this.services.observer).catch(() => undefined);
-      if (ledger) ledgers.push(ledger);
+      const log = await ScanLog.load(join(this.folder, name), this.services.observer).catch(() => undefined);
+      if (log) logs.push(log);
     }
-    for (const ledger of ledgers.sort((a, b) => a.facts.uri.localeCompare(b.facts.uri))) {
-      if (!ledger.facts.ending) endEarly(ledger, 'the scan was interrupted before the rest of the file');
-      this.byUri.set(ledger.facts.uri, ledger);
+    for (const log of logs.sort((a, b) => a.scanned.uri.localeCompare(b.scanned.uri))) {
+      if (!log.scanned.ending) endEarly(log, 'the scan was interrupted before the rest of the file');
+      this.byUri.set(log.scanned.uri, log);
     }
-    this.touch(ledgers);
+    this.touch(logs);
     this.publish();
   }
 }
 
-export function endEarly(ledger: Ledger, reason: string, passages?: number): void {
-  ledger.append([{ reason, passages }]);
-  ledger.note({ ending: 'partial' });
+export function endEarly(log: ScanLog, reason: string, passages?: number): void {
+  log.append([{ reason, passages }]);
+  log.note({ ending: 'partial' });
 }
 
-export function subjectIn(entry: Entry): Subject | undefined {
-  const { subject } = itemAt(Ledger.itemsOf([entry]), 0);
-  return subject && { ...subject, uri: entry.ledger.facts.uri };
+export function panelTextIn(finding: IndexedFinding): PanelText | undefined {
+  const { panelText } = itemAt(ScanLog.storedOf([finding]), 0);
+  return panelText && { ...panelText, uri: finding.log.scanned.uri };
 }

@@ -104,20 +104,20 @@ export class DeskModel {
   /** A verdict moves on to the next line without one. */
   judge(change: Change): void {
     this.inTurn(async () => {
-      const { line, subject } = this.page?.chosen ?? {};
+      const { line, panelText } = this.page?.chosen ?? {};
       if (line?.kind === 'group' && change.verdict) {
         await this.save({ target: { query: this.query, group: line.name }, ...change }, (passages) =>
           plural(passages, 'passage'),
         );
-      } else if (line?.kind === 'passage' && subject?.anchor) {
-        await this.save({ target: { uri: subject.uri, anchor: subject.anchor }, ...change }, () => line.place);
+      } else if (line?.kind === 'passage' && panelText?.anchor) {
+        await this.save({ target: { uri: panelText.uri, anchor: panelText.anchor }, ...change }, () => line.place);
       }
     });
   }
 
   /** For the passage that is chosen now, since a click may have chosen another by the time that its turn comes. */
   noteTaker(): ((note: string) => void) | undefined {
-    const { uri = '', anchor } = this.page?.chosen?.subject ?? {};
+    const { uri = '', anchor } = this.page?.chosen?.panelText ?? {};
     return anchor && ((note) => this.inTurn(() => this.save({ target: { uri, anchor }, note }, () => '')));
   }
 

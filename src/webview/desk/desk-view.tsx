@@ -3,7 +3,7 @@ import { count, percent, plural } from '../../core/phrases';
 import { describeVerdicts, totalJudged } from '../../core/review';
 import type { GroupLine, Page } from '../../protocol';
 import { send } from '../host';
-import { PassageView } from '../passage-view';
+import { PassageView } from '../passage/passage-view';
 import { useKeys } from '../use-keys';
 import { VerdictBar } from '../verdict-bar';
 import { type DeskModel, DRAWS } from './desk-model';
@@ -43,7 +43,7 @@ export function DeskView({ desk }: { desk: DeskModel }): JSX.Element {
 }
 
 function Desk({ desk, page }: { desk: DeskModel; page: Page }): JSX.Element {
-  const { line, subject } = page.chosen ?? {};
+  const { line, panelText } = page.chosen ?? {};
   const passage = line?.kind === 'passage' ? line : undefined;
   const activate = (): void => (passage ? send({ type: 'open', id: passage.id }) : desk.fold());
   const steps = {
@@ -73,7 +73,7 @@ function Desk({ desk, page }: { desk: DeskModel; page: Page }): JSX.Element {
       <div class="pane">
         <VerdictBar
           id={line?.id}
-          canJudge={line?.kind === 'group' || subject !== undefined}
+          canJudge={line?.kind === 'group' || panelText !== undefined}
           review={passage?.review}
           lapsed={passage?.lapsed}
           message={desk.message}
@@ -85,9 +85,9 @@ function Desk({ desk, page }: { desk: DeskModel; page: Page }): JSX.Element {
             <kbd>↵</kbd> Open
           </button>
         </VerdictBar>
-        {subject && <PassageView subject={subject} threshold={desk.query.threshold} reason={passage?.reason} />}
+        {panelText && <PassageView panelText={panelText} threshold={desk.query.threshold} reason={passage?.reason} />}
         {line?.kind === 'group' && <GroupView desk={desk} group={line} page={page} />}
-        {passage && !subject && (
+        {passage && !panelText && (
           <main>
             <header>
               <span class="badge">Not checked</span>

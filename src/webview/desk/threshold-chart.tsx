@@ -25,16 +25,16 @@ export function ThresholdChart({
       </section>
     );
   }
-  const { low, high, rule, falseAlarms } = scores;
-  const threshold = desk.query.threshold ?? rule.threshold;
-  const isMoved = threshold !== rule.threshold;
+  const { low, high, criterion, falseAlarms } = scores;
+  const threshold = desk.query.threshold ?? criterion.threshold;
+  const isMoved = threshold !== criterion.threshold;
   const share = (threshold - low) / (high - low);
   const tallest = Math.log1p(Math.max(...scores.counts));
   const left = counts.flagged - totalJudged(verdicts);
   return (
     <section class="scores">
       <div class="heading">
-        <h2>Threshold {describeThreshold(isMoved ? { ...rule, threshold, calibration: 'manual' } : rule)}</h2>
+        <h2>Threshold {describeThreshold(isMoved ? { ...criterion, threshold, calibration: 'manual' } : criterion)}</h2>
         <span>
           <button
             class="link"

@@ -1,0 +1,69 @@
+import { type LogOutputChannel, type Uri, window, workspace } from 'vscode';
+import type { Goal } from '../../core/calibration';
+import { isFailure } from '../../core/failure';
+import { toServer } from '../../protocol';
+import type { Consent } from '../setup/consent';
+import { activeFile, browse, chooseFile } from '../files';
+import { asSentences, tell } from '../messages';
+import type { Server } from '../server';
+import { withSteps } from './progress';
+
+const TITLE = 'Calibrate RTD-Guard';
+const WHICH_FILE = 'Rows that you trust, or the dataset itself';
+
+/** "Calibrate": ask for a file and a goal, fit the threshold, and say what came of it. */
+export class Calibrator {
+  constructor(
+    private readonly server: Server,
+    private readonly consent: Consent,
+    private readonly log: LogOutputChannel,
+  ) {}
+
+  async calibrate(clicked?: Uri): Promise<void> {
+    const file = clicked ?? activeFile() ?? (await chooseFile(WHICH_FILE));
+    const goal = file && (await chooseGoal(workspace.asRelativePath(file)));
+    if (goal === 'another file') {
+      const other = await browse(WHICH_FILE);
+      return other && this.calibrate(other);
+    }
+    if (!file || !goal || !(await this.consent.allowsCommand(file))) return;
+
+    const result = await withSteps(this.server, 'calibrating', toServer.calibrate, { uri: file.toString(), goal });
+    if (!result) return;
+    if (isFailure(result)) {
+      this.log.error(result.reason);
+      if (await tell('error', `RTD-Guard: ${result.reason}`, 'Show Output')) this.log.show();
+      return;
+    }
+    await this.server.configure();
+    const lines = asSentences(result);
+    this.log.info(lines.join('\n'));
+    await window.showInformationMessage('RTD-Guard is calibrated.', { modal: true, detail: lines.join('\n\n') });
+  }
+}
+
+async function chooseGoal(file: string): Promise<Goal | 'another file' | undefined> {
+  const rates = [
+    { label: '1% false alarms', description: 'from 150 rows, and best with 1,000', falseAlarms: 0.01 },
+    { label: '5% false alarms', description: 'catches more; from 30 rows', falseAlarms: 0.05 },
+    { label: '0.1% false alarms', description: 'for large datasets; from 1,500 rows', falseAlarms: 0.001 },
+  ].map((rate) => ({ ...rate, detail: `You trust that ${file} holds no attacks.` }));
+  const budget = { label: 'A review budget…', detail: `Flags as many rows of ${file} as you have time to read.` };
+  const another = {
+    label: 'Another file…',
+    detail: 'False alarms are best measured on clean rows of the same source.',
+  };
+  const choice = await window.showQuickPick([...rates, budget, another], {
+    title: TITLE,
+    placeHolder: 'What should the threshold be fitted to?',
+  });
+  if (!choice) return undefined;
+  if (choice === another) return 'another file';
+  if ('falseAlarms' in choice) return { falseAlarms: Number(choice.falseAlarms) };
+  const count = await window.showInputBox({
+    title: TITLE,
+    prompt: `How many rows of ${file.replaceAll('](', '] (')} can you review?`,
+    validateInput: (text) => (/^[1-9]\d{0,8}$/.test(text) ? undefined : 'Give a whole number, such as 200.'),
+  });
+  return count === undefined ? undefined : { reviewBudget: Number(count) };
+}

@@ -1,0 +1,127 @@
+import { existsSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { type QuickPickItem, QuickPickItemKind, Uri, window, workspace } from 'vscode';
+import { type Attempt, Problem, succeeded } from '../../core/failure';
+import type { ReportFormat } from '../../core/options';
+import type { Outcomes } from '../../core/phrases';
+import { type Scope, toServer } from '../../protocol';
+import type { Consent } from '../setup/consent';
+import { activeFile, chooseFile, isDataset } from '../files';
+import type { Findings } from '../findings';
+import { asSentences, tell } from '../messages';
+import type { Server } from '../server';
+import { withSteps } from './progress';
+
+const REPORTS: readonly (QuickPickItem & { format: ReportFormat })[] = [
+  { format: 'html', label: 'HTML', description: 'an audit report with charts, in one file' },
+  { format: 'csv', label: 'CSV', description: 'the score and verdict of every passage, by id' },
+  { format: 'sarif', label: 'SARIF', description: 'for code scanning tools' },
+];
+
+/** "Export" and "Save a Report". The Explorer passes its selection second, and the desk its threshold. */
+export class Exporter {
+  constructor(
+    private readonly server: Server,
+    private readonly consent: Consent,
+    private readonly findings: Findings,
+  ) {}
+
+  async export(clicked?: Uri, { threshold }: Scope = {}): Promise<void> {
+    const dataset = clicked ?? (await this.chooseDataset());
+    const choice = dataset && (await chooseOutputs(dataset.fsPath, dirname(dataset.fsPath)));
+    if (!dataset || !choice || !(await this.consent.allowsCommand(dataset))) return;
+    const request = { paths: [dataset.fsPath], threshold, ...choice };
+    const lines = linesOf(await withSteps(this.server, 'exporting', toServer.export, request));
+    const detail = lines?.join('\n\n').replaceAll(dirname(choice.kept), '.');
+    if (detail) {
+      await window.showInformationMessage(`${basename(dataset.fsPath)} is exported.`, { modal: true, detail });
+    }
+  }
+
+  async report(clicked?: Uri, { threshold }: Scope = {}): Promise<void> {
+    const scanned = this.findings.listings.map(({ uri }) => Uri.parse(uri));
+    const files = clicked ? [clicked] : scanned.length > 0 ? scanned : [activeFile() ?? []].flat();
+    const [first] = files;
+    if (!first) throw new Problem('There is nothing to report yet. Scan a file first.');
+    const items = [true, false].flatMap((withText) => [
+      {
+        label: withText ? 'With the texts' : 'Without the texts',
+        kind: QuickPickItemKind.Separator,
+        format: 'html' as const,
+        withText,
+      },
+      ...REPORTS.map((report) => ({
+        ...report,
+        label: `${report.label}${withText ? '' : ', without the texts'}`,
+        withText,
+      })),
+    ]);
+    const choice = await window.showQuickPick(items, {
+      title: `Report on ${files.length > 1 ? `${files.length} files` : basename(first.fsPath)}`,
+    });
+    if (!choice) return;
+    const { format, withText } = choice;
+    const suggested =
+      files.length > 1
+        ? join(workspace.getWorkspaceFolder(first)?.uri.fsPath ?? dirname(first.fsPath), 'rtd-guard')
+        : first.fsPath;
+    const output = await window.showSaveDialog({ defaultUri: Uri.file(`${suggested}.audit.${format}`) });
+    if (!output || !(await this.consent.allowsCommand(first))) return;
+    const request = { paths: files.map(({ fsPath }) => fsPath), threshold, format, withText, output: output.fsPath };
+    const lines = linesOf(await withSteps(this.server, 'writing the report', toServer.report, request));
+    if (lines) void tell('info', `RTD-Guard wrote ${workspace.asRelativePath(output)}. ${lines.join(' ')}.`);
+  }
+
+  private async chooseDataset(): Promise<Uri | undefined> {
+    const active = activeFile();
+    if (isDataset(active)) return active;
+    const scanned = this.findings.listings.map(({ uri }) => Uri.parse(uri)).filter(isDataset);
+    if (scanned.length === 0) return chooseFile('The dataset to export');
+    if (scanned.length === 1) return scanned[0];
+    const items = scanned.map((uri) => ({ uri, label: workspace.asRelativePath(uri) }));
+    return (await window.showQuickPick(items, { title: 'Which dataset is to be exported?' }))?.uri;
+  }
+}
+
+async function chooseOutputs(
+  dataset: string,
+  folder: string,
+): Promise<{ kept: string; quarantine: string; keepUnchecked: boolean } | undefined> {
+  const pathOf = (side: string): string =>
+    join(
+      folder,
+      basename(dataset)
+        .replace(/(\.\w+(\.gz)?)?$/i, `.${side}$&`)
+        .replace(/\.xls[xm]$/i, '.csv'),
+    );
+  const [kept, quarantine] = [pathOf('kept'), pathOf('quarantine')];
+  const items = [
+    {
+      label: 'Export',
+      detail: 'Keeps the rows that are clear or judged fine. Unchecked rows are quarantined.',
+      keepUnchecked: false,
+    },
+    { label: 'Export, and keep the unchecked rows too', keepUnchecked: true },
+    { label: 'Choose another folder…', keepUnchecked: undefined },
+  ];
+  const placeHolder = `To ${workspace.asRelativePath(kept)} and ${basename(quarantine)}`;
+  const choice = await window.showQuickPick(items, { title: `Export ${basename(dataset)}`, placeHolder });
+  if (!choice) return undefined;
+  const { keepUnchecked } = choice;
+  if (keepUnchecked === undefined) {
+    const [other] =
+      (await window.showOpenDialog({ canSelectFolders: true, canSelectFiles: false, defaultUri: Uri.file(folder) })) ??
+      [];
+    return other && chooseOutputs(dataset, other.fsPath);
+  }
+  const existing = [kept, quarantine].filter((path) => existsSync(path)).map((path) => basename(path));
+  const mayWrite =
+    existing.length === 0 ||
+    (await window.showWarningMessage(`Replace ${existing.join(' and ')}?`, { modal: true }, 'Replace'));
+  return mayWrite ? { kept, quarantine, keepUnchecked } : undefined;
+}
+
+/** Undefined if it was cancelled. */
+function linesOf(result: Attempt<Outcomes> | undefined): string[] | undefined {
+  return result && asSentences(succeeded(result));
+}

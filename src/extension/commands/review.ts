@@ -1,0 +1,38 @@
+import { commands, window, workspace } from 'vscode';
+import { succeeded } from '../../core/failure';
+import { excerpt, plural } from '../../core/phrases';
+import { forPanel, type JudgeRequest, toServer } from '../../protocol';
+import type { Findings } from '../findings';
+import { tell } from '../messages';
+import type { Server } from '../server';
+
+const STATUS_MS = 6000;
+
+/** What the quick fixes do. */
+export class Reviewer {
+  constructor(
+    private readonly server: Server,
+    private readonly findings: Findings,
+  ) {}
+
+  async judge(request: JudgeRequest): Promise<void> {
+    succeeded(await this.server.request(forPanel.judge, request));
+    window.setStatusBarMessage(
+      `Judged ${String(request.verdict)}. "RTD-Guard: Undo the Last Verdict" takes it back.`,
+      STATUS_MS,
+    );
+  }
+
+  async undo(): Promise<void> {
+    const { passages } = succeeded(await this.server.request(forPanel.undo, {}));
+    window.setStatusBarMessage(`Took back ${plural(passages, 'verdict')}.`, STATUS_MS);
+  }
+
+  async allowWord(uri: string | undefined, word: string): Promise<void> {
+    const { path } = succeeded(await this.server.request(toServer.allowWord, { uri, word }));
+    const saved = `“${excerpt(word, 40)}” is now among "allowWords" in ${workspace.asRelativePath(path)}.`;
+    if (this.findings.listings.length === 0) return void tell('info', saved);
+    const offer = tell('info', `${saved} A new scan checks again only the rows that hold it.`, 'Scan Again');
+    void offer.then((answer) => answer && commands.executeCommand('rtdGuard.resumeScan'));
+  }
+}

@@ -1,0 +1,111 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { commands, type LogOutputChannel, type Uri, window, workspace } from 'vscode';
+import { isFailure, succeeded } from '../../core/failure';
+import { isRemote } from '../../core/hosts';
+import { DEFAULT_EMBEDDER, ENDPOINT_OPTIONS } from '../../core/options';
+import { toServer } from '../../protocol';
+import { type Choice, chooseVictim, TITLE } from './choose-victim';
+import type { Consent } from './consent';
+import { activeFile, browse, isDataset, openDatasets } from '../files';
+import type { Hosts } from './hosts';
+import { asSentences, tell } from '../messages';
+import type { Server } from '../server';
+import { updateSetting } from './settings';
+import { withSteps } from '../commands/progress';
+
+interface Trial {
+  readonly choice: Choice;
+  /** Whose labels the classifier is compared with. */
+  readonly dataset: Uri | undefined;
+  readonly remarks: readonly string[];
+  /** The file whose rtd-guard.json will hold the choice. Without one, the settings will. */
+  readonly keptBy: Uri | undefined;
+}
+
+/** "Connect a Classifier": ask, try, show what came of it, and only then save. */
+export class Connector {
+  constructor(
+    private readonly server: Server,
+    private readonly consent: Consent,
+    private readonly hosts: Hosts,
+    private readonly log: LogOutputChannel,
+  ) {}
+
+  async connect(): Promise<void> {
+    let [dataset] = openDatasets();
+    let remarks: string[] = [];
+    const choice = await chooseVictim(async () => {
+      dataset ??= await browse('The labelled dataset to train on');
+      const fitted = dataset && (await this.fitStandIn(dataset));
+      remarks = fitted?.remarks ?? [];
+      return fitted && { victim: fitted.folder };
+    });
+    if (!choice) return;
+    const url = isRemote(choice.victim) ? new URL(choice.victim) : undefined;
+    if (url && !((await this.hosts.askForKey(url)) && (await this.hosts.allows(url)))) return;
+    if (!(await this.consent.allowsCommand(dataset, choice))) return;
+    const question = `Send 100 random rows of ${dataset ? workspace.asRelativePath(dataset) : ''} to compare with its labels?`;
+    const isSampled =
+      !url ||
+      !dataset ||
+      (await window.showQuickPick(['Yes', 'No'], { title: TITLE, placeHolder: question })) === 'Yes';
+    // A URL's query may hold a key, and an untrusted workspace's file cannot name a victim.
+    const keptBy = workspace.isTrusted && !url?.search ? (dataset ?? activeFile()) : undefined;
+    if (await this.tryOut({ choice, dataset: isSampled ? dataset : undefined, remarks, keptBy })) {
+      await (keptBy ? this.saveBeside(keptBy, choice) : saveInSettings(choice));
+    }
+  }
+
+  private async fitStandIn(dataset: Uri): Promise<{ folder: string; remarks: string[] } | undefined> {
+    if (!(await this.consent.allowsCommand(dataset, { victim: DEFAULT_EMBEDDER }))) return undefined;
+    let folder = `${dataset.fsPath}.victim`;
+    for (let copy = 2; existsSync(join(folder, 'victim.json')); copy++) folder = `${dataset.fsPath}.victim-${copy}`;
+    const request = { uri: dataset.toString(), folder };
+    const result = await withSteps(this.server, 'training a stand-in', toServer.fitStandIn, request);
+    if (!result) return undefined;
+    if (!isFailure(result)) {
+      return { folder, remarks: asSentences([...result, ['folder', workspace.asRelativePath(folder)]]) };
+    }
+    if (await tell('error', `RTD-Guard: ${result.reason}`, 'Choose Fields')) {
+      await commands.executeCommand('rtdGuard.chooseFields', dataset);
+    }
+    return undefined;
+  }
+
+  /** Whether the user wants to keep it. */
+  private async tryOut(trial: Trial): Promise<boolean> {
+    const { choice, dataset, remarks, keptBy } = trial;
+    const request = { choice, dataset: dataset?.toString() };
+    const result = await withSteps(this.server, 'trying the classifier', toServer.testConnection, request);
+    if (!result) return false;
+    if (isFailure(result)) {
+      this.log.error(result.reason);
+      const answer = await tell('error', `RTD-Guard: ${result.reason}`, 'Try Again', 'Save Anyway');
+      return answer === 'Try Again' ? this.tryOut(trial) : answer !== undefined;
+    }
+    // What its training showed says more of a stand-in than the test does.
+    const lines = remarks.length > 0 ? [...remarks] : asSentences(result.lines);
+    if (keptBy) lines.push('The choice is kept in rtd-guard.json, which the command line reads too.');
+    else if (result.isOverridden) {
+      lines.push('An rtd-guard.json names another victim, and beats this choice for the files below it.');
+    } else lines.push('The choice is kept in your settings, which the command line does not read.');
+    this.log.info(lines.join('\n'));
+    const options = { modal: true, detail: lines.join('\n\n') };
+    return (await window.showInformationMessage('The classifier answers.', options, 'Use It')) !== undefined;
+  }
+
+  private async saveBeside(file: Uri, choice: Choice): Promise<void> {
+    const { path } = succeeded(await this.server.request(toServer.saveOptions, { uri: file.toString(), choice }));
+    await this.server.configure();
+    const saved = `RTD-Guard saved the classifier in ${workspace.asRelativePath(path)}.`;
+    if (!isDataset(file)) return void tell('info', saved);
+    const offer = tell('info', `${saved} A pilot predicts the time and the findings of a scan.`, 'Pilot');
+    void offer.then((answer) => answer && commands.executeCommand('rtdGuard.pilot', file));
+  }
+}
+
+/** What described the last server must not stick to this one. */
+async function saveInSettings(choice: Choice): Promise<void> {
+  for (const key of [...ENDPOINT_OPTIONS, 'victim'] as const) await updateSetting(key, choice[key]);
+}

@@ -1,0 +1,20 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { commands, Uri, workspace } from 'vscode';
+import { DEFAULT_VICTIM } from '../../core/options';
+
+/** "Try the Sample". It scans a copy, since verdicts are written beside their data. */
+export async function trySample(extension: Uri, copy: Uri): Promise<void> {
+  await workspace.fs.copy(Uri.joinPath(extension, 'media/sample/reviews.jsonl'), copy, { overwrite: true });
+  // Whatever classifier the user has chosen, the sample's attacks were made against this one.
+  const configuration = JSON.stringify({ victim: DEFAULT_VICTIM, field: ['text'], idField: 'id', labelField: 'label' });
+  await workspace.fs.writeFile(Uri.joinPath(copy, '../rtd-guard.json'), Buffer.from(configuration));
+  if (await commands.executeCommand('rtdGuard.scanResource', copy)) await commands.executeCommand('rtdGuard.review');
+}
+
+/** The editor reads extensions' walkthroughs only when it is first asked for one, and shows its own meanwhile. */
+export async function openWalkthrough(extensionId: string): Promise<void> {
+  for (const wait of [0, 1000]) {
+    await sleep(wait);
+    await commands.executeCommand('workbench.action.openWalkthrough', `${extensionId}#start`);
+  }
+}

@@ -1,0 +1,187 @@
+import { basename } from 'node:path';
+import {
+  Disposable,
+  EventEmitter,
+  Range,
+  ThemeColor,
+  ThemeIcon,
+  type TreeDataProvider,
+  TreeItem,
+  TreeItemCollapsibleState,
+  Uri,
+  window,
+  workspace,
+} from 'vscode';
+import { briefScore, count, excerpt } from '../../core/phrases';
+import { type ListedChecked, EDITOR_LIMITS, type Listing, type ListedUnchecked } from '../../protocol';
+import { checkedIn, type Findings } from '../findings';
+
+export const OPEN_FINDING_COMMAND = 'rtdGuard.openFinding';
+export const FINDINGS_VIEW = 'rtdGuard.findings';
+
+/** The tree grows slow beyond this many under one node. */
+const MOST_CHILDREN = 2000;
+
+interface Node extends Readonly<TreeItem> {
+  readonly children?: () => Node[];
+}
+
+/** The findings of scans from disk, by file. */
+export class FindingsTree implements TreeDataProvider<Node>, Disposable {
+  private readonly changed = new EventEmitter<undefined>();
+  readonly onDidChangeTreeData = this.changed.event;
+  private readonly view = window.createTreeView(FINDINGS_VIEW, { treeDataProvider: this, showCollapseAll: true });
+  private readonly listeners: Disposable;
+
+  constructor(private readonly findings: Findings) {
+    const showActivity = (): void => void (this.view.message = findings.activity.message);
+    showActivity();
+    this.listeners = Disposable.from(
+      this.view,
+      this.changed,
+      findings.onDidChange(() => this.changed.fire(undefined)),
+      findings.onDidChangeActivity(showActivity),
+    );
+  }
+
+  getTreeItem(node: Node): TreeItem {
+    return Object.assign(new TreeItem(''), node);
+  }
+
+  getChildren(node?: Node): Node[] {
+    if (node) return node.children?.() ?? [];
+    const { listings, lastScan } = this.findings;
+    const { skipped = [], models = [] } = lastScan ?? {};
+    const [noted, clear] = [true, false].map((hasItems) =>
+      listings.filter(({ findings: items }) => items.length > 0 === hasItems),
+    );
+    return [
+      ...(listings.length > 0 ? [REVIEW] : []),
+      ...capped(noted ?? [], (listing) => fileNode(listing, TreeItemCollapsibleState.Expanded)),
+      ...group('Files with nothing flagged', 'clear', 'pass', clear ?? [], (listing) =>
+        fileNode(listing, TreeItemCollapsibleState.Collapsed),
+      ),
+      ...group('Skipped', 'skipped', 'debug-step-over', skipped, ({ uri, reason }) => ({
+        label: workspace.asRelativePath(Uri.parse(uri)),
+        description: reason,
+      })),
+      ...group('Models', 'models', 'chip', models, (label) => ({ label })),
+    ];
+  }
+
+  dispose(): void {
+    this.listeners.dispose();
+  }
+}
+
+const REVIEW: Node = {
+  label: 'Review the findings',
+  iconPath: new ThemeIcon('checklist'),
+  command: { title: 'Review', command: 'rtdGuard.review' },
+};
+
+function fileNode(listing: Listing, collapsibleState: TreeItemCollapsibleState): Node {
+  const { findings: items, counts, judgedFine, labelDoubts, fields, isOutdated } = listing;
+  const uri = Uri.parse(listing.uri);
+  const [flagged = [], doubts = []] = ['flagged', 'clear'].map((status) =>
+    checkedIn(items).filter((item) => item.status === status),
+  );
+  const unchecked = items.filter((item) => item.status === 'unchecked');
+  const nodeOf = (item: ListedUnchecked): Node => uncheckedNode(uri, item);
+  const open = counts.flagged - judgedFine;
+  const summary = [
+    isOutdated && 'changed since the scan',
+    open > 0 && `${flagged.length < open ? `the worst ${count(flagged.length)} of ` : ''}${count(open)} flagged`,
+    judgedFine > 0 && `${count(judgedFine)} judged fine`,
+    counts.unchecked > 0 && `${count(counts.unchecked)} unchecked`,
+    items.length + judgedFine === 0 && (counts.clear > 0 ? `${count(counts.clear)} clear` : 'no text'),
+  ];
+  const uncheckedRows = unchecked.length < EDITOR_LIMITS.diagnostics ? unchecked.length : counts.unchecked;
+  return {
+    id: `${collapsibleState} ${listing.uri}`,
+    label: workspace.getWorkspaceFolder(uri) ? workspace.asRelativePath(uri) : basename(uri.fsPath),
+    resourceUri: uri,
+    iconPath: ThemeIcon.File,
+    description: summary.filter(Boolean).join(', '),
+    collapsibleState: (fields ?? items[0]) ? collapsibleState : TreeItemCollapsibleState.None,
+    children: () => [
+      ...(fields ? [fieldsNode(uri, fields)] : []),
+      ...(unchecked.length === 1
+        ? unchecked.map(nodeOf)
+        : group('Unchecked', `unchecked ${listing.uri}`, 'question', unchecked, nodeOf, uncheckedRows)),
+      ...group('Possible label errors', `labels ${listing.uri}`, 'tag', doubts, checkedNode, labelDoubts),
+      ...capped(flagged, checkedNode, open),
+    ],
+  };
+}
+
+function fieldsNode(uri: Uri, { description, isGuessed }: NonNullable<Listing['fields']>): Node {
+  return {
+    label: isGuessed ? 'Guessed fields' : 'Fields',
+    description,
+    tooltip: `${description}\n\nClick to preview the fields, and to choose.`,
+    iconPath: new ThemeIcon('symbol-field'),
+    command: { title: 'Choose Fields', command: 'rtdGuard.chooseFields', arguments: [uri] },
+  };
+}
+
+function checkedNode({
+  status,
+  id,
+  excerpt: text,
+  score,
+  hasOddCharacters,
+  headline,
+  verdict,
+  location,
+}: ListedChecked): Node {
+  const mark = hasOddCharacters ? 'Odd characters' : briefScore(score);
+  return {
+    id,
+    label: `${status === 'clear' ? '' : `${mark}  `}${excerpt(text, 80)}`,
+    description: [verdict ?? [], location.place].flat().join(', '),
+    tooltip: `${text}\n\n${headline}`,
+    iconPath:
+      status === 'clear'
+        ? new ThemeIcon('tag')
+        : new ThemeIcon('warning', new ThemeColor('problemsWarningIcon.foreground')),
+    command: { title: 'Open', command: OPEN_FINDING_COMMAND, arguments: [id] },
+  };
+}
+
+function uncheckedNode(uri: Uri, { line, place, reason }: ListedUnchecked): Node {
+  const selection = line === undefined || /\.gz$/i.test(uri.path) ? undefined : new Range(line - 1, 0, line - 1, 0);
+  return {
+    label: `Unchecked: ${reason}`,
+    description: place,
+    iconPath: new ThemeIcon('question'),
+    command: selection && { title: 'Open', command: 'vscode.open', arguments: [uri, { selection }] },
+  };
+}
+
+/** One collapsed node over some items, or no node if there are none. */
+function group<T>(
+  label: string,
+  id: string,
+  icon: string,
+  items: readonly T[],
+  nodeOf: (item: T) => Node,
+  total = items.length,
+): Node[] {
+  if (items.length === 0) return [];
+  return [
+    {
+      id,
+      label,
+      description: count(total),
+      iconPath: new ThemeIcon(icon),
+      collapsibleState: TreeItemCollapsibleState.Collapsed,
+      children: () => capped(items, nodeOf, total),
+    },
+  ];
+}
+
+function capped<T>(items: readonly T[], nodeOf: (item: T) => Node, total = items.length): Node[] {
+  const nodes = items.slice(0, MOST_CHILDREN).map(nodeOf);
+  return nodes.length < total ? [...nodes, new TreeItem(`Showing ${count(nodes.length)} of ${count(total)}`)] : nodes;
+}

@@ -1,0 +1,156 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Diagnostic, Range } from 'vscode-languageserver';
+import type { TextDocument } from 'vscode-languageserver-textdocument';
+import { URI } from 'vscode-uri';
+import { batchesOf } from '../../core/batches';
+import type { Evidence } from '../../core/detector';
+import { type Attempt, isFailure, itemAt, messageOf } from '../../core/failure';
+import { type Checked, type Finding, unchecked } from '../../core/finding';
+import { urlOf } from '../../core/hosts';
+import type { Options } from '../../core/options';
+import type { Entry, Passage } from '../../core/passage';
+import { keyOf } from '../../core/query';
+import type { DocumentState } from '../../protocol';
+import type { Checker } from '../../scan/checker';
+import type { Judge } from '../../scan/judge';
+import { type Halt, present } from '../features/diagnostics';
+import { type DocumentReviews, reviewsOf } from './reviews';
+import { readDocument } from './read-document';
+import type { Services } from '../services';
+import { Worklist } from './worklist';
+
+export type Publish = (state: DocumentState, diagnostics: Diagnostic[]) => void;
+
+const PUBLISH_INTERVAL_MS = 250;
+const RECALLS_AT_A_STRETCH = 200;
+
+/** Keeps one open document checked. Evidence is kept by text, so an edit costs only the passages that it changed. */
+export class DocumentSession {
+  private evidence = new Map<string, Attempt<Evidence>>();
+  /** Of the detector that the evidence came from. */
+  private identity: string | undefined;
+  private published: { version: number; listed: Checked[]; nextDue: number } | undefined;
+  private reviews: DocumentReviews = { held: new Map(), lapsed: [] };
+  private worklist = new Worklist([]);
+  private visible: readonly Range[] = [];
+  private run = new AbortController();
+
+  constructor(
+    private readonly document: TextDocument,
+    private readonly services: Services,
+    private readonly send: Publish,
+  ) {}
+
+  /** Empty from an edit until the document has been read again, since the positions may have moved. */
+  get listed(): readonly Checked[] {
+    return this.published?.version === this.document.version ? this.published.listed : [];
+  }
+
+  /** Abandons any check that is under way. */
+  check(delayMs: number): void {
+    this.stop();
+    const { signal } = (this.run = new AbortController());
+    void this.checkAfter(delayMs, signal);
+  }
+
+  stop(): void {
+    this.run.abort();
+  }
+
+  setVisible(ranges: readonly Range[]): void {
+    this.visible = ranges;
+    this.worklist.setVisible(ranges);
+  }
+
+  private async checkAfter(delayMs: number, signal: AbortSignal): Promise<void> {
+    const { engine, workspace, turns } = this.services;
+    const { uri } = this.document;
+    let entries: Entry[] = [];
+    let judge: Judge | undefined;
+    try {
+      // Claimed from the keystroke on, the models are free by the time that the wait ends.
+      entries = await turns.claim(
+        sleep(delayMs, undefined, { signal }).then(() => readDocument(this.document, this.services, { signal })),
+      );
+      signal.throwIfAborted();
+      const options = workspace.optionsFor(uri);
+      this.reviews = reviewsOf(uri, passagesIn(entries), this.services.verdicts);
+      if (!workspace.checksUnprompted(options)) return await this.showCached(entries, options, signal);
+      if (this.identity === undefined) this.publish(entries, undefined); // Opening the models can take minutes.
+      const checker = await engine.checkerFor(options, signal);
+      judge = checker.judgeFor(options);
+      await this.examine(entries, checker, judge, signal);
+    } catch (error) {
+      if (!signal.aborted) this.publish(entries, judge, { failure: messageOf(error) });
+    }
+  }
+
+  /** Shows what scans have found, and sends nothing. */
+  private async showCached(entries: readonly Entry[], options: Options, signal: AbortSignal): Promise<void> {
+    const checker = this.services.engine.lastCheckerFor(options);
+    const passages = passagesIn(entries);
+    this.keepEvidenceOf(passages, checker);
+    const unknown = passages.filter((passage) => !this.evidence.has(keyOf(passage)));
+    for (const batch of checker ? batchesOf(unknown, () => 1, RECALLS_AT_A_STRETCH) : []) {
+      for (const [key, evidence] of checker?.recall(batch) ?? []) this.evidence.set(key, evidence);
+      await sleep(0, undefined, { signal });
+    }
+    this.publish(entries, checker?.judgeFor(options), { unsentTo: urlOf(options.victim).host });
+  }
+
+  private async examine(entries: readonly Entry[], checker: Checker, judge: Judge, signal: AbortSignal): Promise<void> {
+    const passages = passagesIn(entries);
+    this.keepEvidenceOf(passages, checker);
+    const worklist = (this.worklist = new Worklist(passages.filter((passage) => !this.evidence.has(keyOf(passage)))));
+    worklist.setVisible(this.visible);
+    this.publish(entries, judge);
+
+    while (!worklist.isEmpty) {
+      // A file that is being scanned shares the scan's turns, or that would stand still until all of it was checked.
+      const isScanned = this.services.scanning.has(URI.parse(this.document.uri).fsPath);
+      const priority = worklist.priority === 'open' && isScanned ? 'workspace' : worklist.priority;
+      await this.services.turns.take(priority, signal, async () => {
+        const batch = worklist.takeBatch();
+        const results = await checker.examine(batch, signal);
+        signal.throwIfAborted();
+        for (const [index, { result }] of results.entries()) this.evidence.set(keyOf(itemAt(batch, index)), result);
+      });
+      signal.throwIfAborted();
+      const isDue = performance.now() > (this.published?.nextDue ?? 0);
+      if (priority === 'visible' || isDue) this.publish(entries, judge);
+    }
+    this.publish(entries, judge);
+  }
+
+  /** Drops the evidence of texts that are gone or came from another detector, and gives failures another try. */
+  private keepEvidenceOf(passages: readonly Passage[], checker: Checker | undefined): void {
+    const identity = checker && JSON.stringify([checker.identity, checker.allowWords]);
+    const keys = new Set(identity === this.identity ? passages.map(keyOf) : []);
+    this.evidence = new Map([...this.evidence].filter(([key, evidence]) => keys.has(key) && !isFailure(evidence)));
+    this.identity = identity;
+  }
+
+  private publish(entries: readonly Entry[], judge: Judge | undefined, halt: Halt = {}): void {
+    const began = performance.now();
+    const findings = entries.flatMap((entry): Finding[] => {
+      if (isFailure(entry)) return [unchecked(entry)];
+      const evidence = this.evidence.get(keyOf(entry));
+      return evidence && judge ? [{ ...judge.finding(entry, evidence), review: this.reviews.held.get(entry) }] : [];
+    });
+    const { state, diagnostics, listed } = present(
+      this.document,
+      findings,
+      entries.length - findings.length,
+      judge?.criterion,
+      { ...halt, lapsed: this.reviews.lapsed },
+    );
+    // A large document takes long to judge, and that must not crowd out the models.
+    const nextDue = began + Math.max(PUBLISH_INTERVAL_MS, 10 * (performance.now() - began));
+    this.published = { version: state.version, listed, nextDue };
+    this.send(state, diagnostics);
+  }
+}
+
+function passagesIn(entries: readonly Entry[]): Passage[] {
+  return entries.filter((entry): entry is Passage => !isFailure(entry));
+}

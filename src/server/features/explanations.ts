@@ -1,0 +1,74 @@
+/** What the panel asks for. A person is waiting, so these go ahead of all other work. */
+import { type Attempt, isFailure, itemAt, mapSuccess } from '../../core/failure';
+import type { Assessment } from '../../core/finding';
+import { DEFAULT_VICTIM, type Options } from '../../core/options';
+import { keyOf } from '../../core/query';
+import type { ExplainRequest, Explanation, ParamsOf, ProbeRequest } from '../../protocol';
+import { likelyOriginals } from '../../rewording/originals';
+import type { Checker } from '../../scan/checker';
+import type { Judge } from '../../scan/judge';
+import type { Services } from '../services';
+
+export async function explain(
+  { panelText, threshold }: ExplainRequest,
+  { engine, workspace, turns }: Services,
+  signal: AbortSignal,
+): Promise<Attempt<Explanation>> {
+  const options = workspace.optionsFor(panelText.uri);
+  const checker = await availableChecker(engine, options, signal);
+  const { victim, discriminator } = checker.models;
+  let evidence =
+    checker.recall([panelText]).get(keyOf(panelText)) ??
+    itemAt(await turns.take('command', signal, () => checker.examine([panelText], signal)), 0).result;
+  if (!isFailure(evidence) && evidence.isImported) {
+    evidence = itemAt(await turns.take('command', signal, () => checker.examineAfresh([panelText], signal)), 0);
+  }
+  return mapSuccess(judgeAt(threshold, checker, options).assess(panelText, evidence), (assessment) => ({
+    assessment,
+    scale: checker.detector.scale,
+    clusters: checker.detector.clusters,
+    victim: victim?.name,
+    discriminator: discriminator?.name,
+    isDemonstration: victim !== undefined && options.victim === DEFAULT_VICTIM,
+    isStandIn: victim?.isStandIn ?? false,
+  }));
+}
+
+export async function probe(
+  { panelText, threshold, evidence, suspects }: ProbeRequest,
+  { engine, workspace, turns }: Services,
+  signal: AbortSignal,
+): Promise<Attempt<Assessment>> {
+  const options = workspace.optionsFor(panelText.uri);
+  const checker = await availableChecker(engine, options, signal);
+  const probed = await turns.take('command', signal, async () =>
+    checker.detector.probe?.(panelText, evidence, suspects, signal),
+  );
+  if (!probed) return { reason: 'the detector has been changed to one that masks nothing' };
+  return mapSuccess(probed, (changed) => judgeAt(threshold, checker, options).assess(panelText, changed));
+}
+
+export async function originals(
+  { panelText, words }: ParamsOf<'originals'>,
+  { engine, workspace, turns }: Services,
+  signal: AbortSignal,
+): Promise<string[][]> {
+  const [suggester, thesaurus] = await Promise.all([
+    engine.suggesterAtHand(workspace.optionsFor(panelText.uri)),
+    engine.openWordNet(),
+  ]);
+  return suggester
+    ? turns.take('command', signal, () => likelyOriginals(panelText.text, words, suggester, thesaurus, signal))
+    : [];
+}
+
+function judgeAt(threshold: number | undefined, checker: Checker, options: Options): Judge {
+  return checker.judgeFor(threshold === undefined ? options : { ...options, threshold });
+}
+
+/** A victim that has given up stays so for the scan that was using it. A person's click is worth a new connection. */
+async function availableChecker(engine: Services['engine'], options: Options, signal: AbortSignal): Promise<Checker> {
+  const checker = await engine.checkerFor(options, signal);
+  await checker.models.victim?.ensureAvailable(signal).catch(() => engine.refresh());
+  return engine.checkerFor(options, signal);
+}

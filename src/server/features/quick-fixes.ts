@@ -1,0 +1,31 @@
+import { type CodeAction, CodeActionKind, type Position } from 'vscode-languageserver';
+import { type Checked, extentOf } from '../../core/finding';
+import { excerpt } from '../../core/phrases';
+import { textOf } from '../../core/span';
+import { pointedAt, suspectWords } from '../../core/words';
+import { ALLOW_WORD_COMMAND, JUDGE_COMMAND, type JudgeRequest, OPEN_PANEL_COMMAND } from '../../protocol';
+import { anchorOf } from '../../store/reviews';
+import { contains, rangeOf, sharesLine } from '../ranges';
+
+/** Each is a command, and none edits the document. Like a hover, they read finished findings only. */
+export function quickFixesAt(uri: string, listed: readonly Checked[], position: Position): CodeAction[] {
+  const finding =
+    listed.find((candidate) => contains(rangeOf(candidate, extentOf(candidate)), position)) ??
+    listed.find((candidate) => sharesLine(candidate, { start: position, end: position }));
+  if (!finding) return [];
+  const { text, evidence, score, threshold } = finding;
+  const underCursor = suspectWords(evidence).filter((word) => contains(rangeOf(finding, word), position));
+  const words = score > threshold ? [...underCursor, ...pointedAt(evidence)].map((word) => textOf(text, word)) : [];
+  const fine: JudgeRequest = { target: { uri, anchor: anchorOf(finding) }, verdict: 'fine' };
+  return [
+    fix('Mark as fine', JUDGE_COMMAND, fine),
+    ...[...new Set(words)]
+      .slice(0, 3)
+      .map((word) => fix(`Allow “${excerpt(word, 40)}” in this project`, ALLOW_WORD_COMMAND, uri, word)),
+    fix('Open in the panel', OPEN_PANEL_COMMAND, uri, position),
+  ];
+}
+
+function fix(title: string, command: string, ...args: unknown[]): CodeAction {
+  return { title, kind: CodeActionKind.QuickFix, command: { title, command, arguments: args } };
+}

@@ -1,0 +1,194 @@
+/** What a scan found in one file. The findings are lines of a log on disk, and memory holds only what sorts and filters them. */
+import { createHash } from 'node:crypto';
+import { appendFileSync, closeSync, mkdirSync, openSync, readSync, rmSync, truncateSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { CleanRanks } from '../../core/calibration';
+import { messageOf } from '../../core/failure';
+import { causeOf, type Finding, type Criterion } from '../../core/finding';
+import type { Observer } from '../../core/observer';
+import type { Anchor, Review } from '../../core/review';
+import { bytesIn } from '../../formats/bytes';
+import type { Listing } from '../../protocol';
+import type { StoredFinding } from './stored-finding';
+
+/** A log of another version is dropped. Scanning again brings its findings back from the result cache. */
+const VERSION = 2;
+
+export interface ScannedFile extends Pick<Listing, 'uri' | 'isEditable'>, Partial<Pick<Listing, 'fields'>> {
+  /** The file's, as it was read. */
+  readonly stamp: string;
+  /** Of what decided the scores. */
+  readonly identity?: string;
+  readonly criterion?: Criterion;
+  readonly calibration?: CleanRanks;
+  /** Absent while the scan is under way. */
+  readonly ending?: 'whole' | 'partial';
+}
+
+export interface IndexedFinding extends Anchor {
+  readonly log: ScanLog;
+  readonly index: number;
+  /** Where it is stored in the log, or what would be there if that could not be written. */
+  readonly offset: number | StoredFinding;
+  readonly length: number;
+  readonly score: number;
+  readonly isOdd: boolean;
+  readonly isDoubt: boolean;
+  /** Why it is unchecked, and for how many passages it stands. */
+  readonly cause: string | undefined;
+  readonly passages: number;
+  review: Review | undefined;
+  lapsed: Review | undefined;
+}
+
+export function statusOf(
+  { cause, isOdd, score, log }: IndexedFinding,
+  threshold = log.scanned.criterion?.threshold ?? Infinity,
+): Finding['status'] {
+  if (cause !== undefined) return 'unchecked';
+  return isOdd || score > threshold ? 'flagged' : 'clear';
+}
+
+export function idOf({ log, index }: IndexedFinding): string {
+  return `${log.name}:${index}`;
+}
+
+type LogLine = StoredFinding & { readonly version?: number; readonly scanned?: ScannedFile };
+
+const MOST_COLUMNS = 100;
+
+export class ScanLog {
+  readonly name: string;
+  readonly findings: IndexedFinding[] = [];
+  readonly columns = new Set<string>();
+  private readonly path: string;
+  private readonly sorted: IndexedFinding[] = [];
+  private readonly interned = new Map<string, string>();
+  /** Undefined once a write has failed. */
+  private size: number | undefined = 0;
+
+  private constructor(
+    folder: string,
+    public scanned: ScannedFile,
+    private readonly observer: Observer,
+  ) {
+    this.name = createHash('sha256').update(scanned.uri).digest('hex').slice(0, 16);
+    this.path = join(folder, `${this.name}.log`);
+  }
+
+  static begin(folder: string, scanned: ScannedFile, observer: Observer): ScanLog {
+    const log = new ScanLog(folder, scanned, observer);
+    log.remove();
+    log.append([{ version: VERSION, scanned }]);
+    return log;
+  }
+
+  /** As far as its lines are whole. */
+  static async load(path: string, observer: Observer): Promise<ScanLog | undefined> {
+    let log: ScanLog | undefined;
+    try {
+      let rest = Buffer.alloc(0);
+      for await (const chunk of bytesIn(path)) {
+        rest = Buffer.concat([rest, chunk]);
+        for (let end; (end = rest.indexOf('\n') + 1) > 0; rest = rest.subarray(end)) {
+          const line = JSON.parse(rest.toString('utf8', 0, end)) as LogLine;
+          if (line.version === VERSION && line.scanned) log ??= new ScanLog(dirname(path), line.scanned, observer);
+          log?.take(line, end);
+        }
+      }
+    } catch {
+      // What is missing shows as a scan that was interrupted.
+    }
+    if (log) truncateSync(path, log.size);
+    else rmSync(path, { force: true });
+    return log;
+  }
+
+  /** The highest score first. */
+  get ranked(): readonly IndexedFinding[] {
+    if (this.sorted.length < this.findings.length) {
+      for (const finding of this.findings.slice(this.sorted.length)) this.sorted.push(finding);
+      this.sorted.sort((a, b) => b.score - a.score);
+    }
+    return this.sorted;
+  }
+
+  note(changes: Partial<ScannedFile>): void {
+    const scanned = { ...this.scanned, ...changes };
+    if (JSON.stringify(scanned) !== JSON.stringify(this.scanned)) this.append([{ scanned }]);
+  }
+
+  append(lines: readonly LogLine[]): void {
+    const texts = lines.map((line) => `${JSON.stringify(line)}\n`);
+    try {
+      if (this.size === 0) mkdirSync(dirname(this.path), { recursive: true });
+      if (this.size !== undefined) appendFileSync(this.path, texts.join(''), { mode: 0o600 });
+    } catch (error) {
+      this.size = undefined;
+      const message = `The findings cannot be saved (${messageOf(error)}), so they last only as long as this window.`;
+      this.observer.notice({ kind: 'warning', message });
+    }
+    // Parsed again, so that no finding's id is a slice that keeps a whole row of the file in memory.
+    for (const text of texts) this.take(JSON.parse(text) as LogLine, Buffer.byteLength(text));
+  }
+
+  /** The findings may be of several logs. */
+  static storedOf(findings: readonly IndexedFinding[]): StoredFinding[] {
+    let open: { path: string; descriptor: number } | undefined;
+    try {
+      return findings.map(({ log: { path }, offset, length }) => {
+        if (typeof offset !== 'number') return offset;
+        if (open && open.path !== path) open = void closeSync(open.descriptor);
+        open ??= { path, descriptor: openSync(path, 'r') };
+        const bytes = Buffer.allocUnsafe(length);
+        return JSON.parse(
+          bytes.toString('utf8', 0, readSync(open.descriptor, bytes, 0, length, offset)),
+        ) as StoredFinding;
+      });
+    } finally {
+      if (open) closeSync(open.descriptor);
+    }
+  }
+
+  remove(): void {
+    try {
+      rmSync(this.path, { force: true });
+    } catch {
+      this.size = undefined;
+    }
+  }
+
+  private take(line: LogLine, length: number): void {
+    const offset = this.size ?? line;
+    if (this.size !== undefined) this.size += length;
+    if (line.scanned) return void (this.scanned = line.scanned);
+    const { panelText, reason, passages = 1, score = -Number.MAX_VALUE, grounds } = line;
+    const { key = '', label, row, field, id } = panelText?.anchor ?? {};
+    for (const column of Object.keys(panelText?.cells ?? {})) {
+      if (this.columns.size < MOST_COLUMNS) this.columns.add(column);
+    }
+    this.findings.push({
+      log: this,
+      index: this.findings.length,
+      offset,
+      length,
+      key,
+      label: this.intern(label),
+      row,
+      field: this.intern(field),
+      id,
+      score,
+      isOdd: grounds?.oddities !== undefined,
+      isDoubt: grounds?.contradicted !== undefined,
+      cause: this.intern(reason && causeOf(reason)),
+      passages,
+      review: undefined,
+      lapsed: undefined,
+    });
+  }
+
+  private intern(text: string | undefined): string | undefined {
+    if (text !== undefined && !this.interned.has(text)) this.interned.set(text, text);
+    return text === undefined ? undefined : this.interned.get(text);
+  }
+}

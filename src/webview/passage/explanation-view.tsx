@@ -1,0 +1,186 @@
+import type { JSX } from 'preact';
+import type { Evidence } from '../../core/detector';
+import { isFailure } from '../../core/failure';
+import { type Assessment, isLabelDoubt } from '../../core/finding';
+import { percent } from '../../core/phrases';
+import { type Prediction, probabilityOf } from '../../core/prediction';
+import { reasonFor, withOdditiesShown } from '../../core/reasons';
+import { type Span, textOf } from '../../core/span';
+import type { ExplainRequest, Explanation } from '../../protocol';
+import { ClassBars, ScoreMeter } from './charts';
+import { ClusterPlot } from './cluster-plot';
+import { send } from '../host';
+import { Originals } from './originals';
+import { Cells, Heading } from './row-facts';
+import { type Masks, useMasks } from './use-masks';
+import { WordPicker } from './word-picker';
+
+export function ExplanationView({
+  request,
+  explanation,
+}: {
+  request: ExplainRequest;
+  explanation: Explanation;
+}): JSX.Element {
+  const { panelText } = request;
+  const { assessment } = explanation;
+  const { text, pair } = panelText;
+  const masks = useMasks(request, assessment);
+  const { probe } = masks;
+  const outcome =
+    assessment.status === 'flagged' ? 'Flagged' : isLabelDoubt(assessment) ? 'Possible label error' : 'Clear';
+  return (
+    <main>
+      <Heading panelText={panelText} outcome={outcome} />
+      <p class="reason">{reasonFor(text, assessment)}</p>
+
+      {assessment.oddities.length > 0 && (
+        <section>
+          <h2>Odd characters</h2>
+          <p class="text">{withOdditiesShown(text, assessment.oddities)}</p>
+        </section>
+      )}
+      <TextSection text={text} evidence={assessment.evidence} masks={masks} />
+      {assessment.score > assessment.threshold && <Originals panelText={panelText} evidence={assessment.evidence} />}
+      {pair && (
+        <section>
+          <h2>The victim reads this {pair.isFirst ? 'before' : 'after'} it</h2>
+          <p class="text">{pair.text}</p>
+        </section>
+      )}
+
+      <div class="answer" aria-busy={masks.isAsking}>
+        {isFailure(probe) ? (
+          <p class="failure" role="alert">
+            The victim could not be asked: {probe.reason}
+          </p>
+        ) : (
+          <Answer
+            text={text}
+            assessment={probe}
+            scale={explanation.scale}
+            clusters={explanation.clusters}
+            isChanged={masks.isChanged}
+          />
+        )}
+      </div>
+      <Cells panelText={panelText} />
+      <Models explanation={explanation} />
+    </main>
+  );
+}
+
+function TextSection({ text, evidence, masks }: { text: string; evidence: Evidence; masks: Masks }): JSX.Element {
+  const { masking, alteration, window, windowCount } = evidence;
+  return (
+    <section>
+      <div class="heading">
+        <h2>Text</h2>
+        {masking && (
+          <button class="link" disabled={!masks.isChanged} onClick={masks.reset}>
+            Restore the detector's masks
+          </button>
+        )}
+      </div>
+      {windowCount > 1 && (
+        <p class="hint">This passage was checked in {windowCount} windows. This is the most suspect one.</p>
+      )}
+      {masking ? (
+        <>
+          <WordPicker text={text} window={window} tokens={masking.tokens} masks={masks} />
+          <p class="hint">
+            The stronger its shade, the more a word looks replaced. Framed words are masked. Click a word, or use the
+            arrow keys and Space, to mask or unmask it.
+          </p>
+        </>
+      ) : (
+        <p class="text">{marked(text, window, alteration?.words ?? [])}</p>
+      )}
+    </section>
+  );
+}
+
+interface AnswerProps extends Pick<Explanation, 'assessment' | 'scale' | 'clusters'> {
+  readonly text: string;
+  readonly isChanged: boolean;
+}
+
+function Answer({ text, assessment, scale, clusters, isChanged }: AnswerProps): JSX.Element | null {
+  const { before, masking, alteration, remark, point } = assessment.evidence;
+  if (!before && remark === undefined) return null;
+  const changedText = masking?.maskedText ?? alteration?.text;
+  return (
+    <>
+      {clusters && point && (
+        <section>
+          <h2>Among the classes</h2>
+          <ClusterPlot clusters={clusters} point={point} />
+        </section>
+      )}
+      {before && (
+        <section>
+          <h2>The victim's answer</h2>
+          {masking && <p aria-live="polite">{describeChange(before, masking.after)}</p>}
+          <ClassBars before={before} after={(masking ?? alteration)?.after} />
+        </section>
+      )}
+      {changedText !== undefined && (
+        <section>
+          <h2>{masking ? 'Masked text' : 'Changed text'}</h2>
+          <p class="text masked-text">{changedWindow(text, assessment, changedText)}</p>
+        </section>
+      )}
+      <section>
+        <h2>{isChanged ? 'Score with your masks' : 'Score'}</h2>
+        <ScoreMeter assessment={assessment} scale={scale} />
+      </section>
+    </>
+  );
+}
+
+function Models({ explanation }: { explanation: Explanation }): JSX.Element {
+  const { assessment, victim, discriminator, isDemonstration, isStandIn } = explanation;
+  const names = Object.entries({ Detector: assessment.detector, Victim: victim, Discriminator: discriminator });
+  return (
+    <footer>
+      <dl>
+        {names.flatMap(([role, name]) => (name === undefined ? [] : [<dt>{role}</dt>, <dd>{shortened(name)}</dd>]))}
+      </dl>
+      {isStandIn && <p>This victim is a stand-in, fitted on a dataset's labels. It is not your classifier.</p>}
+      {isDemonstration && (
+        <p>
+          This victim judges sentiment, and is only a demonstration.{' '}
+          <button class="link" onClick={() => send({ type: 'chooseVictim' })}>
+            Connect your own classifier
+          </button>
+        </p>
+      )}
+    </footer>
+  );
+}
+
+function marked(text: string, window: Span, words: readonly Span[]): (string | JSX.Element)[] {
+  const rest = text.slice(words.at(-1)?.end ?? window.start, window.end);
+  const parts = words.flatMap((word, index) => [
+    text.slice(words[index - 1]?.end ?? window.start, word.start),
+    <mark>{textOf(text, word)}</mark>,
+  ]);
+  return [...parts, rest];
+}
+
+/** A detector changes only the window, so what lies around it keeps its length. */
+function changedWindow(text: string, { evidence: { window } }: Assessment, changed: string): string {
+  return changed.slice(window.start, changed.length - (text.length - window.end));
+}
+
+function describeChange(before: Prediction, after: Prediction): string {
+  const from = percent(probabilityOf(before, before.label));
+  const to = percent(probabilityOf(after, before.label));
+  const result = after.label === before.label ? 'The answer stays the same.' : `The answer flips to ${after.label}.`;
+  const change = from === to ? `leaves ${before.label} at ${from}` : `moves ${before.label} from ${from} to ${to}`;
+  return `Masking ${change}. ${result}`;
+}
+
+function shortened(model: string): string {
+  return model.replace(/(@[0-9a-f]{7})[0-9a-f]+$/, '$1');
+}

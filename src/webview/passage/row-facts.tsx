@@ -1,0 +1,34 @@
+import type { JSX } from 'preact';
+import { inert } from '../../core/inert';
+import { excerpt } from '../../core/phrases';
+import type { PanelText } from '../../protocol';
+
+export function Heading({ panelText, outcome }: { panelText: PanelText; outcome: string }): JSX.Element {
+  const written = panelText.anchor?.label;
+  const meaning = panelText.label === written ? '' : ` (${panelText.label ?? ''})`;
+  return (
+    <header>
+      <span class={outcome === 'Flagged' ? 'badge flagged' : 'badge'}>{outcome}</span>
+      <h1>{inert(panelText.title)}</h1>
+      {written !== undefined && (
+        <span class="row-label">
+          Label <strong>{inert(excerpt(written + meaning, 60))}</strong>
+        </span>
+      )}
+    </header>
+  );
+}
+
+/** The row's fields, but for those that the heading shows. */
+export function Cells({ panelText: { cells = {}, anchor } }: { panelText: PanelText }): JSX.Element | null {
+  const isShown = ([name, value]: [string, string]): boolean =>
+    (/^label$/i.test(name) && value === anchor?.label) || (/^id$/i.test(name) && value === anchor?.id);
+  const others = Object.entries(cells).filter((cell) => !isShown(cell));
+  if (others.length === 0) return null;
+  return (
+    <section>
+      <h2>Other fields</h2>
+      <dl class="cells">{others.flatMap(([name, value]) => [<dt>{inert(name)}</dt>, <dd>{inert(value)}</dd>])}</dl>
+    </section>
+  );
+}
