@@ -1,9 +1,12 @@
 import assert from 'node:assert/strict';
+import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { assertClose, assertMatchesReference } from './support/assertions';
 import { cli, scan } from './support/cli';
-import { folderWith, parseJsonl, reference, SAMPLE, toJsonl } from './support/files';
+import { folderWith, parseJsonl, reference, ROOT, SAMPLE, toJsonl } from './support/files';
+import { hubWithDefaultModels } from './support/published-hub';
 
 /** By name, because `auto` is ELECTRA wherever the hub serves it. */
 const DISTILBERT = ['--detector', 'rtd-guard', '--discriminator', 'distilbert/distilbert-base-uncased'];
@@ -11,6 +14,19 @@ const DISTILBERT = ['--detector', 'rtd-guard', '--discriminator', 'distilbert/di
 describe('published models @real', function () {
   this.timeout(30 * 60_000); // The first run downloads them.
   const expected = reference('distilbert');
+
+  it('are downloaded and used by "npm start", from an empty cache and a hub that answers as the public one', async () => {
+    const hub = await hubWithDefaultModels();
+    const surroundings = { cwd: ROOT, env: { ...process.env, ...hub.env } };
+    const { stdout, stderr } = await promisify(execFile)(
+      process.execPath,
+      ['.ci/start.js', '--no-cache'],
+      surroundings,
+    );
+    hub.close();
+    assert.equal(stderr.match(/^Downloaded model\.safetensors/gm)?.length, 2);
+    assert.match(stdout, /24 passages: [1-9] flagged, \d+ clear, 0 unchecked/);
+  });
 
   it("give PyTorch's masked texts, and its probabilities within 1e-4, whatever else is in the batch", async () => {
     for (const rows of [expected, expected.filter((_, index) => index % 3 === 2).reverse()]) {

@@ -8,9 +8,11 @@ import { languagesOf } from '../detectors/language';
 import { drawCorpus } from '../fitting/corpus';
 import { fitHead, testHead } from '../fitting/discriminator';
 import { type Sources, Swapper } from '../fitting/swapper';
+import { storedReference } from '../inference/encoder-reference';
+import { folderSource } from '../inference/file-source';
 import { HEAD_FILES, writeHead } from '../inference/fitted-head';
 import type { LocalModels } from '../inference/local-models';
-import { folderSource, type LocatedModel, selectFiles } from '../inference/model-files';
+import { type LocatedModel, selectFiles } from '../inference/model-files';
 import { prepareFolder } from '../inference/output-folder';
 import { fingerprintOf, isMaskedLm, openEncoder, type StoredEncoder } from '../inference/stored-encoder';
 import { readNeighbours } from '../rewording/thesaurus';
@@ -44,7 +46,7 @@ export async function fitDiscriminator(files: readonly string[], flags: FitFlags
   prepareFolder(flags.output, HEAD_FILES.manifest);
 
   await withEngine(context, flags, NO_CACHE, async (engine) => {
-    const located = await engine.library.locate(flags.encoder, NEVER);
+    const located = await engine.library.locate(flags.encoder, 'encoder', NEVER);
     const stored = await inspect(located);
     const depth = Math.min(flags.depth, stored.architecture.layers);
     const layers = [...new Set([0, Math.ceil(depth / 2), depth])];
@@ -69,7 +71,7 @@ export async function fitDiscriminator(files: readonly string[], flags: FitFlags
       examples: head.examples,
     };
     const manifest = {
-      encoder: located.isImmutable ? flags.encoder : resolve(flags.encoder),
+      encoder: located.isImmutable ? flags.encoder : storedReference(located.folder, flags.output),
       encoderFingerprint: fingerprintOf(stored, depth),
       layers,
       languages,

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Victim } from './models';
 import { versionSchema } from './version';
-import { isRecordOf, victimRecordSchema } from './victim-record';
+import { byContent, isRecordOf, victimRecordSchema } from './victim-record';
 
 export const CALIBRATION_VERSION = 1;
 
@@ -62,10 +62,12 @@ export function falseAlarmsAt(threshold: number, { rows, cleanScores, ...fitted 
 /** What is no longer as it was, in words. With nothing, the calibration holds. */
 export function changesSince(then: Calibration, now: CalibrationSubject, victim: Victim | undefined): string[] {
   if (then.detector !== now.detector) return ['the detector'];
+  const differs = (key: 'discriminator' | 'settings'): boolean =>
+    then[key] !== now[key] && byContent(then[key], then) !== byContent(now[key], now);
   const changes = {
     'the victim': !isRecordOf(victim, then),
-    'the discriminator': then.discriminator !== now.discriminator,
-    "the detector's settings": then.settings !== now.settings,
+    'the discriminator': differs('discriminator'),
+    "the detector's settings": differs('settings'),
     'the use of labels': then.trustLabels !== now.trustLabels,
     'the "fast" option': then.fast === true && !now.fast,
   };

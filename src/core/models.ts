@@ -10,6 +10,8 @@ import type { Edit, Span } from './span';
 export interface Model {
   /** Tells one version from another, such as `org/name@commit`. */
   readonly name: string;
+  /** Of the content of a model in a folder, whose name changes when it is copied. */
+  readonly digest?: string;
 }
 
 export interface Discriminator extends Model {

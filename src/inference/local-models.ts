@@ -60,6 +60,7 @@ export class LocalModels {
     return {
       ...facts,
       name: located.name,
+      digest: located.digest,
       predict: (...args) => predict(...args).then(counted),
       internals: internals && { ...internals, features: (...args) => internals.features(...args).then(counted) },
       ensureAvailable: () => Promise.resolve(),
@@ -80,13 +81,13 @@ export class LocalModels {
   async discriminator(located: LocatedModel): Promise<Discriminator> {
     const model = this.specOf(located);
     await this.inference.call(this.opening, 'loadDiscriminator', model);
-    const { name, languages } = model;
-    return { name, languages, score: (texts, signal) => this.each(signal, 'score', model, texts) };
+    const { name, digest, languages } = model;
+    return { name, digest, languages, score: (texts, signal) => this.each(signal, 'score', model, texts) };
   }
 
   /** `auto` is the discriminator itself if that is a masked LM, and otherwise the generator that goes with it. */
   async filler(reference: string, discriminator: LocatedModel): Promise<Filler> {
-    let located = reference === 'auto' ? discriminator : await this.library.locate(reference, this.opening);
+    let located = reference === 'auto' ? discriminator : await this.library.locate(reference, 'encoder', this.opening);
     if (reference === 'auto' && !(await this.isMaskedLm(located))) {
       located = await this.library.locateGeneratorFor(discriminator, this.opening);
     }
@@ -94,11 +95,13 @@ export class LocalModels {
       throw new Problem(`The filler ${located.name} is not a masked language model.`);
     }
     const model = this.specOf(located);
-    return { name: model.name, fill: (texts, signal) => this.each(signal, 'fill', model, texts) };
+    return { name: model.name, digest: model.digest, fill: (texts, signal) => this.each(signal, 'fill', model, texts) };
   }
 
   async suggester(reference: string): Promise<Suggester> {
-    return this.suggesterOf(await this.library.locate(reference === 'auto' ? known.maskedLm : reference, this.opening));
+    return this.suggesterOf(
+      await this.library.locate(reference === 'auto' ? known.maskedLm : reference, 'encoder', this.opening),
+    );
   }
 
   async suggesterOf(located: LocatedModel): Promise<Suggester> {
@@ -110,7 +113,11 @@ export class LocalModels {
   async languageModel(located: LocatedModel): Promise<LanguageModel> {
     const model = this.specOf(located);
     await this.inference.call(this.opening, 'surprise', model, []); // So that a wrong model shows before any work.
-    return { name: model.name, surprise: (texts, signal) => this.each(signal, 'surprise', model, texts) };
+    return {
+      name: model.name,
+      digest: model.digest,
+      surprise: (texts, signal) => this.each(signal, 'surprise', model, texts),
+    };
   }
 
   encoder(located: LocatedModel): Encoder {

@@ -1,18 +1,24 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { z } from 'zod';
 import { isFailure, Problem } from '../core/failure';
 import type { TunedLayer } from '../core/models';
+import { type FileSource, firstPresent, MissingFile, present } from './file-source';
 import { designOf } from './graph/architecture';
 import { isGpt2 } from './graph/gpt2';
 import { readJsonFile } from './json-file';
 import { type ModelConfig, modelConfigSchema } from './model-config';
+import { SAVE_TOKENIZER, selectTokenizer } from './tokenizer-files';
+
+/** What a model is wanted for. An `encoder` is a discriminator, a filler, or what a head stands on. */
+export type Use = 'classifier' | 'encoder' | 'languageModel' | 'embedder';
 
 /** A model on disk. */
 export interface LocatedModel {
   /** `org/name@commit`, or a folder with a fingerprint of its files. */
   readonly name: string;
+  /** Of the content of a folder, whose name changes when it is copied. */
+  readonly digest?: string;
   readonly folder: string;
+  readonly use?: Use;
   /** A commit's files never change, whereas a user's folder may be overwritten by the next training run. */
   readonly isImmutable: boolean;
   /** The folder of a fitted head, for which the model is the encoder. */
@@ -26,13 +32,6 @@ export interface LocatedModel {
   readonly languages?: readonly string[];
 }
 
-/** A model's files, in a folder or on a hub. */
-export interface FileSource {
-  has(name: string): Promise<boolean>;
-  /** The file's path on disk, once it is there. */
-  fetch(name: string): Promise<string>;
-}
-
 export interface ModelFiles {
   readonly config: ModelConfig;
   /** A checkpoint, from which we build the graph, or a graph that someone else exported. */
@@ -41,17 +40,6 @@ export interface ModelFiles {
   readonly weights: readonly string[];
 }
 
-export class MissingFile extends Problem {}
-
-export function folderSource(folder: string): FileSource {
-  return {
-    has: (name) => Promise.resolve(existsSync(join(folder, name))),
-    fetch: (name) => Promise.resolve(join(folder, name)),
-  };
-}
-
-const VOCABULARIES = [['tokenizer.json'], ['vocab.txt'], ['vocab.json', 'merges.txt']];
-const TOKENIZER_EXTRAS = ['tokenizer_config.json', 'special_tokens_map.json', 'added_tokens.json'];
 const CHECKPOINTS = [
   'model.safetensors',
   'model.safetensors.index.json',
@@ -59,22 +47,27 @@ const CHECKPOINTS = [
   'pytorch_model.bin.index.json',
 ];
 const EXPORTS = ['onnx/model.onnx', 'model.onnx'];
+export const ADAPTER_CONFIG = 'adapter_config.json';
 
-/** Picks the files that the model runs from, out of the many that a repository may hold. */
-export async function selectFiles(source: FileSource): Promise<ModelFiles> {
-  if (!(await source.has('config.json'))) throw new MissingFile('it has no config.json');
+/** Picks the files that the model runs from, out of the many that a repository may hold. It fetches only small ones. */
+export async function selectFiles(source: FileSource, use?: Use): Promise<ModelFiles> {
+  if (!(await source.has('config.json'))) throw await lackIn(source, 'it has no config.json');
   const config = await readJsonFile(await source.fetch('config.json'), modelConfigSchema);
-  const weights = await selectWeights(source, config);
-  return {
-    config,
-    ...weights,
-    tokenizer: [...(await present(source, TOKENIZER_EXTRAS)), ...(await selectVocabulary(source))],
-  };
+  const weights = await selectWeights(source, config, use);
+  const tokenizer = await selectTokenizer(source);
+  if (weights.kind === 'onnx-export' && !tokenizer.includes('tokenizer.json')) {
+    throw new MissingFile(`an ONNX export needs a tokenizer.json beside it. ${SAVE_TOKENIZER}`);
+  }
+  return { config, ...weights, tokenizer };
 }
 
-async function selectWeights(source: FileSource, config: ModelConfig): Promise<Pick<ModelFiles, 'kind' | 'weights'>> {
-  const design = designOf(config);
-  const checkpoint = isFailure(design) && !isGpt2(config) ? undefined : await firstPresent(source, CHECKPOINTS);
+async function selectWeights(
+  source: FileSource,
+  config: ModelConfig,
+  use: Use | undefined,
+): Promise<Pick<ModelFiles, 'kind' | 'weights'>> {
+  const obstacle = obstacleToBuilding(config, use);
+  const checkpoint = obstacle === undefined ? await firstPresent(source, CHECKPOINTS) : undefined;
   if (checkpoint !== undefined) {
     return {
       kind: 'checkpoint',
@@ -82,11 +75,37 @@ async function selectWeights(source: FileSource, config: ModelConfig): Promise<P
     };
   }
   const graph = await firstPresent(source, EXPORTS);
-  if (graph !== undefined) {
-    return { kind: 'onnx-export', weights: [graph, ...(await present(source, [`${graph}_data`]))] };
+  if (graph === undefined) {
+    const advice = use === 'classifier' ? '. Export it with Optimum, or serve it and name its URL as the victim' : '';
+    throw obstacle === undefined
+      ? await lackIn(source, 'it has no weights (model.safetensors, pytorch_model.bin or onnx/model.onnx)')
+      : new Problem(`${obstacle}, and it has no ONNX export (${EXPORTS.join(' or ')})${advice}`);
   }
-  if (isFailure(design)) throw new Problem(`${design.reason}, and it has no ONNX export (${EXPORTS.join(' or ')})`);
-  throw new MissingFile('it has no weights (model.safetensors, pytorch_model.bin or onnx/model.onnx)');
+  if (use === 'encoder' || use === 'languageModel') {
+    throw new Problem(
+      obstacle ?? 'an ONNX export can only be a victim. Any other model needs its safetensors or pytorch_model.bin',
+    );
+  }
+  return { kind: 'onnx-export', weights: [graph, ...(await present(source, [`${graph}_data`]))] };
+}
+
+/** Why we would not build the model's graph from its checkpoint. */
+function obstacleToBuilding(config: ModelConfig, use: Use | undefined): string | undefined {
+  if (use === 'embedder') return "a stand-in's encoder runs only from an export, such as Xenova/all-MiniLM-L6-v2";
+  if (use === 'languageModel') return isGpt2(config) ? undefined : 'it is not a GPT-2 language model';
+  const design = designOf(config);
+  return isFailure(design) && !(use === undefined && isGpt2(config)) ? design.reason : undefined;
+}
+
+const adapterSchema = z.object({ base_model_name_or_path: z.string().nullish() });
+
+/** What lacks a model's own files is often an adapter. */
+async function lackIn(source: FileSource, lack: string): Promise<Problem> {
+  if (!(await source.has(ADAPTER_CONFIG))) return new MissingFile(lack);
+  const { base_model_name_or_path: base } = await readJsonFile(await source.fetch(ADAPTER_CONFIG), adapterSchema);
+  return new Problem(
+    `it is a LoRA or other PEFT adapter for ${base ?? 'another model'}, and not a whole model. Merge the two with PEFT's merge_and_unload(), save the result and its tokenizer to a folder, and name that folder`,
+  );
 }
 
 const shardIndexSchema = z.object({
@@ -100,23 +119,4 @@ async function shardsOf(source: FileSource, index: string): Promise<string[]> {
     if (!(await source.has(shard))) throw new MissingFile(`it lacks ${shard}, which ${index} lists`);
   }
   return shards;
-}
-
-async function selectVocabulary(source: FileSource): Promise<string[]> {
-  for (const names of VOCABULARIES) {
-    if ((await present(source, names)).length === names.length) return names;
-  }
-  throw new MissingFile(
-    'it has no tokenizer.json, vocab.txt, or vocab.json with merges.txt. Save its tokenizer as tokenizer.json',
-  );
-}
-
-async function present(source: FileSource, names: readonly string[]): Promise<string[]> {
-  const found = await Promise.all(names.map((name) => source.has(name)));
-  return names.filter((_, index) => found[index]);
-}
-
-async function firstPresent(source: FileSource, names: readonly string[]): Promise<string | undefined> {
-  for (const name of names) if (await source.has(name)) return name;
-  return undefined;
 }

@@ -6,13 +6,17 @@ import known from '../../models/known.json';
 import { Problem } from '../core/failure';
 import { isRemote } from '../core/hosts';
 import type { Observer } from '../core/observer';
+import { resolvedReference } from './encoder-reference';
+import { folderSource, MissingFile } from './file-source';
 import { HEAD_FILES, type HeadManifest, isHeadFolder, readManifest } from './fitted-head';
-import { Outage, Refusal } from './hub/client';
+import { Outage, Refusal } from './hub/errors';
 import type { Hub } from './hub/hub';
 import { Refusals } from './hub/refusals';
 import { parseRepository, type Repository } from './hub/repository';
-import { folderSource, type LocatedModel, selectFiles } from './model-files';
+import { type LocatedModel, selectFiles, type Use } from './model-files';
+import { modelIn } from './model-folder';
 import { isStandInFolder, readStandInManifest, StandIn } from './stand-in';
+import { checkTokenizerClass } from './tokenizer-files';
 
 const BUILTIN = 'builtin';
 
@@ -31,19 +35,22 @@ export class ModelLibrary {
     this.refusals = new Refusals(hub.settings.cache);
   }
 
-  locate(reference: string, signal: AbortSignal): Promise<LocatedModel> {
-    return explained(reference, () => this.find(reference, 'locate', signal));
+  locate(reference: string, use: Use | undefined, signal: AbortSignal, mode: Mode = 'locate'): Promise<LocatedModel> {
+    return explained(reference, () => this.find(reference, use, mode, signal));
   }
 
   /** Also takes a stand-in. Its name goes by its contents, so it keeps that when it is copied. */
   async locateVictim(reference: string, signal: AbortSignal, mode: Mode = 'locate'): Promise<LocatedModel> {
-    if (!isStandInFolder(reference)) return explained(reference, () => this.find(reference, mode, signal));
+    if (!isStandInFolder(reference)) return this.locate(reference, 'classifier', signal, mode);
     const { encoder, classes } = (await explained(reference, () => StandIn.read(reference))).manifest;
     const { digest } = await readStandInManifest(reference);
     const hash = createHash('sha256').update(JSON.stringify([digest, classes]));
     return {
-      ...(await explained(`${encoder}, the encoder of ${reference}`, () => this.find(encoder, mode, signal))),
+      ...(await explained(`${encoder}, the encoder of ${reference}`, () =>
+        this.find(encoder, 'embedder', mode, signal),
+      )),
       name: `stand-in@${hash.digest('hex').slice(0, 12)}`,
+      digest: undefined,
       standIn: resolve(reference),
     };
   }
@@ -52,18 +59,24 @@ export class ModelLibrary {
   async locateDiscriminator(reference: string, signal: AbortSignal, mode: Mode = 'locate'): Promise<LocatedModel> {
     if (reference === 'auto') return this.orSubstitute(known.discriminator, BUILTIN, mode, signal);
     const head = this.headFolderOf(reference);
-    if (head === undefined) return explained(reference, () => this.find(reference, mode, signal));
+    if (head === undefined) return this.locate(reference, 'encoder', signal, mode);
     const { encoder, languages, digest } = await explained(reference, () => readHead(head));
     return {
-      ...(await explained(`${encoder}, the encoder of ${reference}`, () => this.find(encoder, mode, signal))),
+      ...(await explained(`${encoder}, the encoder of ${reference}`, () =>
+        this.find(encoder, 'encoder', mode, signal),
+      )),
       name: `${reference === BUILTIN ? BUILTIN : head}@${digest}`,
+      digest: reference === BUILTIN ? undefined : digest,
       head,
       languages: languages.length > 0 ? languages : undefined,
     };
   }
 
   pull(reference: string, signal: AbortSignal): Promise<LocatedModel> {
-    return this[isStandInFolder(reference) ? 'locateVictim' : 'locateDiscriminator'](reference, signal, 'pull');
+    if (isStandInFolder(reference)) return this.locateVictim(reference, signal, 'pull');
+    return reference === 'auto' || this.headFolderOf(reference) !== undefined
+      ? this.locateDiscriminator(reference, signal, 'pull')
+      : this.locate(reference, undefined, signal, 'pull');
   }
 
   /** The generator that was trained beside an ELECTRA discriminator, or a masked LM where there is none to be had. */
@@ -71,23 +84,23 @@ export class ModelLibrary {
     const size = /^google\/electra-(\w+)-discriminator@/.exec(discriminator.name)?.[1];
     return size
       ? this.orSubstitute(`google/electra-${size}-generator`, known.maskedLm, 'locate', signal)
-      : this.locate(known.maskedLm, signal);
+      : this.locate(known.maskedLm, 'encoder', signal);
   }
 
   /** The hub id that would have to be downloaded for a reference. It asks no hub. */
-  async missingFor(reference: string): Promise<string | undefined> {
+  async missingFor(reference: string, use?: Use): Promise<string | undefined> {
     if (reference === 'auto') {
       const isRefused = (await this.refusals.recall(known.discriminator)) !== undefined;
       return this.missingFor(isRefused ? BUILTIN : known.discriminator);
     }
     if (isStandInFolder(reference)) {
-      return this.missingFor((await explained(reference, () => readStandInManifest(reference))).encoder);
+      return this.missingFor((await explained(reference, () => readStandInManifest(reference))).encoder, 'embedder');
     }
     const head = this.headFolderOf(reference);
     const id = head === undefined ? reference : (await explained(reference, () => readHead(head))).encoder;
     if (isRemote(id) || isFolder(id)) return undefined;
     const repository = parseRepository(id);
-    return repository && (await this.hub.cached(repository)) ? undefined : id;
+    return repository && (await this.hub.cached(repository, use)) ? undefined : id;
   }
 
   private headFolderOf(reference: string): string | undefined {
@@ -100,9 +113,9 @@ export class ModelLibrary {
     let answer = mode === 'locate' ? await this.refusals.recall(id) : undefined;
     if (answer === undefined) {
       try {
-        return await this.find(id, mode, signal);
+        return await this.find(id, 'encoder', mode, signal);
       } catch (error) {
-        if (!(error instanceof Refusal)) throw explain(id, error);
+        if (!(error instanceof Refusal || error instanceof MissingFile)) throw explain(id, error);
         await this.refusals.remember(id, (answer = error.message));
       }
     }
@@ -113,11 +126,22 @@ export class ModelLibrary {
     return this.locateDiscriminator(substitute, signal, mode);
   }
 
-  private async find(reference: string, mode: Mode, signal: AbortSignal): Promise<LocatedModel> {
-    if (isFolder(reference)) return locateFolder(resolve(reference));
-    const repository = repositoryOf(reference);
-    const cached = mode === 'locate' ? await this.hub.cached(repository) : undefined;
-    const model = cached ?? (await this.hub.pull(repository, signal));
+  private async find(reference: string, use: Use | undefined, mode: Mode, signal: AbortSignal): Promise<LocatedModel> {
+    const onHub = isFolder(reference) ? undefined : await this.findOnHub(repositoryOf(reference), use, mode, signal);
+    const source = folderSource(onHub?.folder ?? reference);
+    const files = await selectFiles(source, use);
+    await checkTokenizerClass(source, files.tokenizer);
+    return { ...(onHub ?? (await modelIn(resolve(reference), files))), use };
+  }
+
+  private async findOnHub(
+    repository: Repository,
+    use: Use | undefined,
+    mode: Mode,
+    signal: AbortSignal,
+  ): Promise<LocatedModel> {
+    const cached = mode === 'locate' ? await this.hub.cached(repository, use) : undefined;
+    const model = cached ?? (await this.hub.pull(repository, use, signal));
     if (mode === 'pull') await this.refusals.forget(repository.id);
     return ENGLISH_ONLY.test(repository.id) ? { ...model, languages: ['en'] } : model;
   }
@@ -133,7 +157,7 @@ async function readHead(folder: string): Promise<HeadManifest & { digest: string
   const hash = createHash('sha256')
     .update(await readFile(weights))
     .update(manifest.layers.join());
-  const encoder = manifest.encoder.startsWith('.') ? resolve(folder, manifest.encoder) : manifest.encoder;
+  const encoder = resolvedReference(manifest.encoder, folder);
   return { ...manifest, encoder, digest: hash.digest('hex').slice(0, 12) };
 }
 
@@ -148,17 +172,6 @@ function repositoryOf(reference: string): Repository {
   return repository;
 }
 
-/** The fingerprint changes when the model is retrained in place, so that its old results are not served. */
-async function locateFolder(folder: string): Promise<LocatedModel> {
-  const { tokenizer, weights } = await selectFiles(folderSource(folder));
-  const fingerprint = createHash('sha256');
-  for (const name of ['config.json', ...tokenizer, ...weights]) {
-    const { size, mtimeMs, ctimeMs } = statSync(join(folder, name));
-    fingerprint.update(`${name} ${size} ${mtimeMs} ${ctimeMs}\n`);
-  }
-  return { name: `${folder}@${fingerprint.digest('hex').slice(0, 12)}`, folder, isImmutable: false };
-}
-
 async function explained<T>(reference: string, find: () => Promise<T>): Promise<T> {
   try {
     return await find();
@@ -169,9 +182,7 @@ async function explained<T>(reference: string, find: () => Promise<T>): Promise<
 
 function explain(reference: string, error: unknown): unknown {
   if (error instanceof Refusal) {
-    return new Problem(
-      `Cannot get the model ${reference}: ${error.message}, and there is no such folder. Check the name, and set HF_TOKEN if the model is private or gated.`,
-    );
+    return new Problem(`Cannot get the model ${reference}: ${error.message}. ${error.advice}`);
   }
   if (error instanceof Outage) {
     return new Problem(

@@ -14,6 +14,7 @@ import { versionSchema } from '../core/version';
 import { Checkpoint } from './checkpoint/checkpoint';
 import { encodeSafetensors } from './checkpoint/safetensors';
 import { readFloats } from './checkpoint/tensor';
+import { resolvedReference, storedReference } from './encoder-reference';
 import { readJsonFile } from './json-file';
 
 const FILES = { manifest: 'victim.json', weights: 'victim.safetensors', texts: 'victim.hashes' } as const;
@@ -66,7 +67,8 @@ export class StandIn {
     for (const [index, hash] of [...this.trainedOn].entries()) hashes.writeUInt32LE(hash, 4 * index);
     await writeFile(join(folder, FILES.weights), weights);
     await writeFile(join(folder, FILES.texts), hashes);
-    const manifest = { version: VERSION, ...this.manifest, digest: digestOf(weights, hashes) };
+    const encoder = storedReference(this.manifest.encoder, folder);
+    const manifest = { version: VERSION, ...this.manifest, encoder, digest: digestOf(weights, hashes) };
     const draft = join(folder, `${FILES.manifest}.tmp`);
     await writeFile(draft, `${JSON.stringify(manifest, null, 2)}\n`);
     await rename(draft, join(folder, FILES.manifest));
@@ -86,8 +88,9 @@ export function isStandInFolder(folder: string): boolean {
   return existsSync(join(folder, FILES.manifest));
 }
 
-export function readStandInManifest(folder: string): Promise<StandInManifest> {
-  return readJsonFile(join(folder, FILES.manifest), manifestSchema);
+export async function readStandInManifest(folder: string): Promise<StandInManifest> {
+  const manifest = await readJsonFile(join(folder, FILES.manifest), manifestSchema);
+  return { ...manifest, encoder: resolvedReference(manifest.encoder, folder) };
 }
 
 /** Equal for a row's text and for all that is made of it, and for copies that differ only in case or spacing. */

@@ -17,6 +17,7 @@ export interface Models {
   readonly victim?: Victim;
   readonly discriminator?: Discriminator;
   readonly languageModel?: Model;
+  readonly filler?: Model;
   readonly placement?: Placement;
   readonly languages?: readonly string[];
   readonly checkLanguage?: LanguageCheck;

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { declared, Problem } from '../core/failure';
 import { isRemote, urlOf } from '../core/hosts';
-import type { Suggester, Victim } from '../core/models';
+import type { Filler, Suggester, Victim } from '../core/models';
 import type { Observer } from '../core/observer';
 import { DEFAULT_VICTIM, type Options, READING_OPTIONS } from '../core/options';
 import { kindOfDetector } from '../detectors';
@@ -97,7 +97,7 @@ export class Engine {
   }
 
   async openEmbedder(reference: string, options: Options): Promise<Embedder> {
-    const embedder = await this.library.locate(reference, this.lifetime.signal);
+    const embedder = await this.library.locate(reference, 'embedder', this.lifetime.signal);
     return (await this.place({ embedder }, options)).embedder(embedder);
   }
 
@@ -146,18 +146,27 @@ export class Engine {
     const reader = discriminator ?? (kind.languages && kind);
     const languages = reader && knownAmong(options.languages ?? reader.languages);
 
+    let filler: Filler | undefined;
     const supplies: Supplies = {
       victim: () => declared(victim),
       discriminator: () => declared(discriminator),
       languageModel: () => declared(languageModel),
       fitted: () => declared(fitted),
-      openFiller: () => declared(local).filler(options.filler, declared(located.discriminator)),
+      openFiller: async () => (filler = await declared(local).filler(options.filler, declared(located.discriminator))),
       openWordNet: () => this.openWordNet(),
     };
     const detector = await kind.create(supplies, options);
     const checkLanguage =
       languages && (await languageCheck(languages, discriminator ? 'the discriminator' : detector.name));
-    const models = { victim, discriminator, languageModel, placement: local?.placement, languages, checkLanguage };
+    const models = {
+      victim,
+      discriminator,
+      languageModel,
+      filler,
+      placement: local?.placement,
+      languages,
+      checkLanguage,
+    };
     return new Checker(detector, models, this.parts.cache, this.parts.observer, options.allowWords);
   }
 
@@ -175,7 +184,7 @@ export class Engine {
     const located = {
       victim: victim && !remote ? await library.locateVictim(victim, signal) : undefined,
       discriminator: discriminator ? await library.locateDiscriminator(discriminator, signal) : undefined,
-      languageModel: languageModel ? await library.locate(languageModel, signal) : undefined,
+      languageModel: languageModel ? await library.locate(languageModel, 'languageModel', signal) : undefined,
     };
     const local = Object.values(located).some(Boolean) ? await this.place(located, options) : undefined;
     const answering = remote ?? (located.victim && (await local?.victim(located.victim, this.onQueries)));

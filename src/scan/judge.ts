@@ -26,7 +26,12 @@ export class Judge {
 
   constructor(
     private readonly detector: Detector,
-    { victim, discriminator }: { victim?: Victim; discriminator?: Model },
+    {
+      victim,
+      discriminator,
+      filler,
+      languageModel,
+    }: { victim?: Victim; discriminator?: Model; filler?: Model; languageModel?: Model },
     options: Options,
     private readonly warn: (message: string) => void,
   ) {
@@ -36,7 +41,7 @@ export class Judge {
       discriminator: discriminator?.name ?? null,
       trustLabels: options.trustLabels ?? false,
       fast: detector.clearsEarly ? true : undefined,
-      ...recordOf(victim),
+      ...recordOf(victim, [discriminator, filler, languageModel]),
     };
     const { calibration } = options;
     this.calibration =

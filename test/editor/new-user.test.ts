@@ -3,11 +3,12 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { scan } from '../support/cli';
 import { folderWith, parseJsonl, SAMPLE, toJsonl } from '../support/files';
+import { hubWithDefaultModels } from '../support/published-hub';
 import { BrowserEditor } from './support/browser-editor';
 import { lookAfter } from './support/hooks';
 import { VSIX } from './support/workspace';
 
-describe('a new user, in an empty profile', function () {
+describe('a new user, in an empty profile and with no models', function () {
   this.bail(true); // Each step builds on the last.
   let editor: BrowserEditor;
   const sentences = parseJsonl(readFileSync(SAMPLE, 'utf8')).map(({ text }) => text);
@@ -16,7 +17,7 @@ describe('a new user, in an empty profile', function () {
   const workspace = folderWith({ 'delivery.jsonl': rows(48), 'large.jsonl': rows(150_000) });
   const outcome = (text: RegExp) => editor.find('.tree-explorer-viewlet-tree-view .message', text);
   const click = (name: string) => editor.page.getByRole('button', { name, exact: true }).click();
-  let elsewhere;
+  let elsewhere, hub;
 
   before(async () => {
     elsewhere = await scan(['delivery.jsonl'], { cwd: workspace });
@@ -27,16 +28,22 @@ describe('a new user, in an empty profile', function () {
       'rtdGuard.sample': 50,
       'workbench.colorTheme': 'Light Modern',
     };
-    editor = await BrowserEditor.start({ workspace, settings }, { vsix: VSIX });
+    hub = await hubWithDefaultModels();
+    editor = await BrowserEditor.start({ workspace, settings, env: hub.env }, { vsix: VSIX });
     await editor.load({});
   });
   lookAfter(() => editor);
+  after(() => hub?.close());
 
-  it('follows the walkthrough to a first finding', async () => {
+  it('follows the walkthrough through the download to a first finding', async () => {
     await editor.find('.activitybar [aria-label^=RTD-Guard]').first().click();
     await editor.page.getByText('follow the walkthrough').click();
     await editor.find('.gettingStartedContainer').getByText('Try the Sample').click();
-    await editor.panel.locator('.badge', { hasText: 'Flagged' }).waitFor();
+    await editor.find('.monaco-dialog-box', /first has to download about 771 MB/).waitFor();
+    await click('Download');
+    await editor.find('.notification-toast', 'RTD-Guard is downloading').first().waitFor();
+    await editor.screenshot('download-light');
+    await editor.panel.locator('.badge', { hasText: 'Flagged' }).waitFor({ timeout: 300_000 });
     await outcome(/^24 passages: .* only a demonstration/).waitFor();
   });
 

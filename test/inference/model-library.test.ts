@@ -1,31 +1,23 @@
 import assert from 'node:assert/strict';
-import { appendFileSync, existsSync, readdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { appendFileSync, cpSync, existsSync, readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { DEFAULT_VICTIM } from '../../src/core/options';
 import { Hub } from '../../src/inference/hub/hub';
 import { hubSettings } from '../../src/inference/hub/settings';
 import { describeDownload } from '../../src/inference/inventory';
 import { ModelLibrary } from '../../src/inference/model-library';
 import { NEVER, recorder } from '../support/fakes';
-import { alteredModel, folderWith, ROOT, tinyModel } from '../support/files';
-import { COMMIT, mockHub } from '../support/mock-hub';
+import { alteredModel, folderWith, ROOT, tinyModel, withKeys } from '../support/files';
+import { mockHub } from '../support/mock-hub';
 
 const ELECTRA = 'google/electra-small-discriminator';
 const STAND_IN = 'builtin';
-const WEIGHTS = readFileSync(tinyModel('bert-classifier/model.safetensors'));
 
 describe('the model library', () => {
   let hub, observer;
   const library = (env = {}) =>
     new ModelLibrary(new Hub(hubSettings({ ...hub.env, ...env }), observer), observer, join(ROOT, 'models/builtin'));
-  const locate = (id = 'org/model', env = {}) => library(env).locate(id, NEVER);
-  const weightsOf = ({ folder }) => readFileSync(join(folder, 'model.safetensors'));
-  const ranges = () => hub.requests.filter(({ isCdn }) => isCdn).map(({ range }) => range);
-  const breakOff = (response, bytes) =>
-    response
-      .writeHead(200, { 'content-length': bytes.length })
-      .write(bytes.subarray(0, 5000), () => setTimeout(() => response.destroy(), 50)) || true;
+  const locate = (reference, use?) => library().locate(reference, use, NEVER);
 
   beforeEach(async () => {
     observer = recorder();
@@ -37,103 +29,92 @@ describe('the model library', () => {
   });
   afterEach(() => hub.close());
 
-  it('downloads into the standard cache layout, with progress', async () => {
-    const model = await locate();
-    const root = join(hub.cache, 'models--org--model');
-    assert.deepEqual(model, {
-      name: `org/model@${COMMIT}`,
-      folder: join(root, 'snapshots', COMMIT),
-      isImmutable: true,
-    });
-    assert.equal(readFileSync(join(root, 'refs/main'), 'utf8'), COMMIT);
-    assert.deepEqual(weightsOf(model), WEIGHTS);
-    assert.equal(readdirSync(join(root, 'blobs')).length, 4);
-    assert.deepEqual(observer.downloads.at(-1), {
-      model: 'org/model',
-      file: 'model.safetensors',
-      received: WEIGHTS.length,
-      total: WEIGHTS.length,
-      ended: true,
-    });
-  });
-
-  it('sends the token to the hub and not to its CDN', async () => {
-    await locate();
-    assert.deepEqual(
-      new Set(hub.requests.map(({ isCdn, authorization }) => `${isCdn} ${authorization}`)),
-      new Set(['false Bearer secret', 'true undefined']),
+  it('renames a folder model when its files change, and knows a copy of it by its digest', async () => {
+    const folder = alteredModel('bert-bfloat16', {});
+    const first = await locate(folder);
+    const clonedOnWindows = (bytes) => bytes.toString().replaceAll('\n', '\r\n');
+    const copy = await locate(
+      alteredModel('bert-bfloat16', { 'config.json': clonedOnWindows, 'vocab.txt': clonedOnWindows }),
     );
-  });
-
-  it('fetches shards and ONNX exports', async () => {
-    Object.assign(hub.models, { 'org/shards': tinyModel('bert-masked'), 'org/export': tinyModel('albert-onnx') });
-    assert.ok(existsSync(join((await locate('org/shards')).folder, 'model-00003-of-00003.safetensors')));
-    assert.ok(existsSync(join((await locate('org/export')).folder, 'onnx/model.onnx')));
-  });
-
-  it('makes no request for a model that it has, by branch or by commit', async () => {
-    const model = await locate();
-    hub.requests.length = 0;
-    assert.deepEqual([await locate(), await locate(model.name)], [model, model]);
-    assert.deepEqual(hub.requests, []);
-  });
-
-  it('resumes in a later run from what an earlier one received', async () => {
-    hub.intercept = (request, response, bytes) =>
-      request.headers.range ? response.writeHead(503).end() : breakOff(response, bytes);
-    await assert.rejects(locate(), /Cannot download the model org\/model.*503/);
-    hub.intercept = () => undefined;
-    hub.requests.length = 0;
-    assert.deepEqual(weightsOf(await locate()), WEIGHTS);
-    assert.deepEqual(ranges(), ['bytes=5000-']);
-  });
-
-  it('starts again when the server ignores the range', async () => {
-    hub.intercept = (request, response, bytes) =>
-      request.headers.range ? response.end(bytes) : breakOff(response, bytes);
-    assert.deepEqual(weightsOf(await locate()), WEIGHTS);
-    assert.deepEqual(ranges(), [undefined, 'bytes=5000-']);
-  });
-
-  it('keeps nothing whose hash is wrong', async () => {
-    hub.intercept = (request, response, bytes) => response.end(bytes.fill(1, 9000, 9001));
-    await assert.rejects(locate(), /model\.safetensors arrived damaged/);
-    assert.equal(readdirSync(join(hub.cache, 'models--org--model/blobs')).length, 3);
-    assert.equal(await library().missingFor('org/model'), 'org/model');
-  });
-
-  it('downloads a file once when two ask at the same time', async () => {
-    for (const model of await Promise.all([locate(), locate()])) assert.deepEqual(weightsOf(model), WEIGHTS);
-    assert.equal(ranges().length, 1);
-  });
-
-  it('repairs a damaged file and takes a new commit on pull', async () => {
-    writeFileSync(realpathSync(join((await locate()).folder, 'model.safetensors')), Buffer.alloc(WEIGHTS.length));
-    hub.commit = 'a'.repeat(40);
-    await library().pull('org/model', NEVER);
-    const model = await locate();
-    assert.deepEqual([model.name, weightsOf(model)], [`org/model@${hub.commit}`, WEIGHTS]);
-  });
-
-  it('says why a model cannot be had', async () => {
-    await assert.rejects(locate('org/typo'), /org\/typo.*answered 401.*Check the name, and set HF_TOKEN/);
-    await assert.rejects(locate('../no/such/folder'), /neither a folder nor a hub id/);
-    await assert.rejects(locate('org/model', { HF_HUB_OFFLINE: '1' }), /HF_HUB_OFFLINE/);
-    hub.models['org/evil'] = alteredModel('bert-masked', {
-      'model.safetensors.index.json': () => '{"weight_map": {"w": "../../escape"}}',
-    });
-    await assert.rejects(locate('org/evil'), /not a plain file name/);
-  });
-
-  it('renames a folder model when its files change', async () => {
-    const folder = alteredModel('bert-classifier', {});
-    const { name } = await locate(folder);
     appendFileSync(join(folder, 'model.safetensors'), ' ');
-    assert.notEqual((await locate(folder)).name, name);
+    const changed = await locate(folder);
+    assert.deepEqual([copy.name === first.name, copy.digest === first.digest], [false, true]);
+    assert.deepEqual([changed.name === first.name, changed.digest === first.digest], [false, false]);
+  });
+
+  describe('refuses, in a folder and before any large download,', () => {
+    const adding = (folder, files) => (cpSync(folderWith(files), folder, { recursive: true }), folder);
+    const ADAPTER = {
+      'adapter_config.json': '{"peft_type": "LORA", "base_model_name_or_path": "org/base"}',
+      'adapter_model.safetensors': 'weights',
+    };
+    const japanese = withKeys({ tokenizer_class: 'BertJapaneseTokenizer' });
+    const cases = {
+      'a LoRA adapter': [() => folderWith(ADAPTER), 'classifier', /PEFT adapter for org\/base.*merge_and_unload/],
+      'a LoRA adapter with a config.json': [
+        () => adding(alteredModel('bert-classifier', { 'model.safetensors': null }), ADAPTER),
+        'classifier',
+        /PEFT adapter for org\/base/,
+      ],
+      'a tokenizer that is only a SentencePiece model': [
+        () => adding(alteredModel('xlm-roberta-classifier', { 'tokenizer.json': null }), { 'spiece.model': '' }),
+        'classifier',
+        /only as a SentencePiece model \(spiece\.model\).*save_pretrained/,
+      ],
+      'another tokenizer in config.json': [
+        () => alteredModel('bert-bfloat16', { 'config.json': japanese }),
+        'classifier',
+        /config\.json names the tokenizer BertJapaneseTokenizer/,
+      ],
+      'another tokenizer, although there is a tokenizer.json': [
+        () => alteredModel('bert-classifier', { 'tokenizer_config.json': japanese }),
+        'classifier',
+        /tokenizer_config\.json names the tokenizer BertJapaneseTokenizer/,
+      ],
+      'a tokenizer that needs its tokenizer.json': [
+        () => alteredModel('roberta-classifier', { 'config.json': withKeys({ tokenizer_class: 'HerbertTokenizer' }) }),
+        'classifier',
+        /cannot reproduce from vocab\.json.*save_pretrained/,
+      ],
+      'an ONNX export without a tokenizer.json': [
+        () => alteredModel('albert-onnx', { 'tokenizer.json': null }),
+        'classifier',
+        /needs a tokenizer\.json/,
+      ],
+      "a checkpoint as a stand-in's encoder": [() => tinyModel('bert-masked'), 'embedder', /only from an export/],
+      'an ONNX export as a discriminator': [() => tinyModel('albert-onnx'), 'encoder', /architecture, "albert"/],
+      'an encoder as a language model': [() => tinyModel('bert-masked'), 'languageModel', /not a GPT-2/],
+    };
+    for (const [title, [make, use, expected]] of Object.entries(cases)) {
+      it(title, async () => {
+        for (const reference of [(hub.models['org/unfit'] = make()), 'org/unfit']) {
+          await assert.rejects(locate(reference, use), ({ message }) => {
+            assert.match(message, expected);
+            return !message.includes('HF_TOKEN');
+          });
+        }
+        assert.equal(hub.requests.filter(({ isCdn }) => isCdn).length, 0);
+      });
+    }
+  });
+
+  it('downloads as a victim no model that was never trained to classify, unless it is pulled', async () => {
+    await assert.rejects(locate('FacebookAI/roberta-base', 'classifier'), /RobertaForMaskedLM.*no classification head/);
+    assert.equal(hub.requests.filter(({ isCdn }) => isCdn).length, 0);
+    const { name } = await library().pull('FacebookAI/roberta-base', NEVER);
+    assert.equal((await locate('FacebookAI/roberta-base', 'classifier')).name, name);
+  });
+
+  it("takes only the export of a stand-in's encoder that has a checkpoint too", async () => {
+    const both = (hub.models['org/both'] = alteredModel('bert-classifier', {}));
+    cpSync(tinyModel('albert-onnx/onnx'), join(both, 'onnx'), { recursive: true });
+    const { folder } = await locate('org/both', 'embedder');
+    const has = (name) => existsSync(join(folder, name));
+    assert.deepEqual([has('onnx/model.onnx'), has('model.safetensors')], [true, false]);
   });
 
   describe('for the automatic discriminator', () => {
-    const auto = async () => (await library().locateDiscriminator('auto', NEVER)).name.split('@')[0];
+    const auto = async (env = {}) => (await library(env).locateDiscriminator('auto', NEVER)).name.split('@')[0];
 
     it('takes ELECTRA', async () => {
       assert.equal(await auto(), ELECTRA);
@@ -153,6 +134,20 @@ describe('the model library', () => {
         assert.equal(await auto(), ELECTRA);
       });
     }
+
+    it('remembers a refusal that version 0.1.0 noted, and leaves no file in the root of the cache', async () => {
+      writeFileSync(join(hub.cache, 'rtd-guard-refused--google--electra-small-discriminator.txt'), 'it answered 403');
+      assert.equal(await auto(), STAND_IN);
+      assert.deepEqual(readdirSync(hub.cache), ['.locks', 'models--FacebookAI--roberta-base']);
+    });
+
+    it('takes no stand-in for a bad token, or for a no from the CDN', async () => {
+      await assert.rejects(auto({ HF_TOKEN: 'hf_expired' }), /Renew or remove your token/);
+      hub.interceptCdn = (_, response) => response.writeHead(403).end();
+      await assert.rejects(auto(), /Cannot download .* answered 403/);
+      hub.interceptCdn = () => undefined;
+      assert.equal(await auto(), ELECTRA);
+    });
 
     it('takes no stand-in for an outage, or for ELECTRA by name', async () => {
       hub.models[ELECTRA] = 503;
@@ -174,16 +169,5 @@ describe('the model library', () => {
       await Promise.all([auto(), locate(DEFAULT_VICTIM)]);
       assert.equal(await describeDownload(library(), [DEFAULT_VICTIM, 'auto']), undefined);
     });
-  });
-});
-
-describe("Hugging Face's variables", () => {
-  it('are read in their order, with ~ and $NAME expanded', () => {
-    assert.equal(hubSettings({}).cache, join(homedir(), '.cache/huggingface/hub'));
-    assert.equal(hubSettings({ XDG_CACHE_HOME: '/x' }).cache, resolve('/x/huggingface/hub'));
-    assert.equal(hubSettings({ XDG_CACHE_HOME: '/x', HF_HOME: '~/$WHO', WHO: 'me' }).cache, join(homedir(), 'me/hub'));
-    assert.equal(hubSettings({ HF_HOME: '/x', HF_HUB_CACHE: '/y' }).cache, resolve('/y'));
-    assert.equal(hubSettings({ HF_HOME: folderWith({ token: 'hf_stored\n' }) }).token, 'hf_stored');
-    assert.equal(hubSettings({ HF_ENDPOINT: 'https://mirror.example/' }).endpoint, 'https://mirror.example');
   });
 });

@@ -34,11 +34,19 @@ export class CachedRepository {
     return join(this.root, 'blobs', etag);
   }
 
-  /** Gives a blob its name in a snapshot. Where links are not allowed, as on most Windows machines, it is copied. */
-  async link(commit: string, name: string, etag: string): Promise<string> {
-    const [path, blob] = [join(this.snapshot(commit), name), this.blob(etag)];
-    await replace(path, (draft) => symlink(relative(dirname(path), blob), draft).catch(() => copyFile(blob, draft)));
-    return path;
+  /**
+   * Gives a blob its name in a snapshot. Where links are not allowed, as on most Windows machines, a new blob moves there, so
+   * that it takes its room once. An older one is copied, since another snapshot may link to it.
+   */
+  async link(path: string, blob: string, isNew: boolean): Promise<void> {
+    await replace(path, (draft) =>
+      symlink(relative(dirname(path), blob), draft).catch(() => (isNew ? rename : copyFile)(blob, draft)),
+    );
+  }
+
+  /** Python's scan of the cache reports a repository without a folder of snapshots as damaged. */
+  async create(): Promise<void> {
+    for (const folder of ['snapshots', 'blobs']) await mkdir(join(this.root, folder), { recursive: true });
   }
 
   /** Lets Python's client know, offline, that a file is absent and not merely missing from the cache. */

@@ -1,6 +1,14 @@
+/**
+ * The hub's protocol, as Python's huggingface_hub speaks it. @huggingface/hub is not used, because its downloads neither
+ * resume nor verify a hash, and it writes no refs, without which the shared cache cannot be read offline.
+ */
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Dispatcher, EnvHttpProxyAgent, fetch, type Response } from 'undici';
+import pRetry from 'p-retry';
+import { type Dispatcher, EnvHttpProxyAgent, fetch, type RequestInit, type Response } from 'undici';
 import { messageOf, Problem } from '../../core/failure';
+import type { Observer } from '../../core/observer';
+import { plural } from '../../core/phrases';
+import { errorFor, Outage } from './errors';
 import { isCommit, type Repository } from './repository';
 import type { HubSettings } from './settings';
 
@@ -12,112 +20,93 @@ export interface RemoteFile {
   readonly size: number;
 }
 
-/** The hub answered, and the answer was no. Unlike an outage, this does not pass by waiting. */
-export class Refusal extends Problem {}
-
-/** The hub could not be reached, or broke off. */
-export class Outage extends Problem {}
-
-const ATTEMPTS = 3;
+const BACK_OFF = { retries: 2, minTimeout: 500 };
 const LONGEST_WAIT_SECONDS = 300;
 const MOST_REDIRECTS = 10;
 
 export class HubClient {
   private dispatcher: Dispatcher | undefined;
 
-  constructor(private readonly settings: HubSettings) {}
+  constructor(
+    private readonly settings: HubSettings,
+    private readonly observer: Observer,
+  ) {}
 
-  /** Undefined when the repository has no such file. */
-  async describe({ id, revision }: Repository, name: string, signal: AbortSignal): Promise<RemoteFile | undefined> {
-    const url = new URL(`${this.settings.endpoint}/${id}/resolve/${encodeURIComponent(revision)}/${name}`);
-    // A large file redirects to a CDN, and it is the redirect that carries the facts. A renamed model redirects too.
-    const response = await this.follow(url, 'HEAD', {}, signal, (redirect) => redirect.headers.has('x-linked-etag'));
-    if (response.status === 404) return undefined;
-    if (response.status >= 400) throw this.rejection(response);
-    const header = (...names: string[]): string => names.map((key) => response.headers.get(key)).find(Boolean) ?? '';
-    const commit = header('x-repo-commit');
-    const etag = header('x-linked-etag', 'etag').replace(/^W\/|"/g, '');
-    const size = response.ok ? header('x-linked-size', 'content-length') : header('x-linked-size');
+  async describe({ id, revision }: Repository, name: string, signal: AbortSignal): Promise<RemoteFile> {
+    const urlAt = (version: string): URL =>
+      new URL(`${this.settings.endpoint}/${id}/resolve/${encodeURIComponent(version)}/${name}`);
+    const { headers } = await this.follow(urlAt(revision), 'HEAD', {}, signal);
+    const commit = headers.get('x-repo-commit') ?? '';
+    const etag = (headers.get('x-linked-etag') ?? headers.get('etag') ?? '').replace(/^W\/|"/g, '');
+    const size = headers.get('x-linked-size') ?? headers.get('content-length') ?? '';
     if (!isCommit(commit) || !/^[\w-]+$/.test(etag) || !/^\d+$/.test(size)) {
       throw new Problem(
-        `${url.host} gave no commit, hash and size for ${name}. Check that HF_ENDPOINT names a Hugging Face hub`,
+        `${urlAt(revision).host} gave no commit, hash and size for ${name}. Check that HF_ENDPOINT names a Hugging Face hub`,
       );
     }
-    return {
-      url: new URL(url.href.replace(`/resolve/${encodeURIComponent(revision)}/`, `/resolve/${commit}/`)),
-      commit,
-      etag,
-      size: Number(size),
-    };
+    return { url: urlAt(commit), commit, etag, size: Number(size) };
   }
 
   /** The status is 206 if the body starts at `from`, and 200 if it starts at the beginning. */
-  async open(file: RemoteFile, from: number, signal: AbortSignal): Promise<Response> {
-    const response = await this.follow(file.url, 'GET', from > 0 ? { range: `bytes=${from}-` } : {}, signal);
-    if (response.ok) return response;
-    await response.body?.cancel();
-    throw this.rejection(response);
+  open(file: RemoteFile, from: number, signal: AbortSignal): Promise<Response> {
+    return this.follow(file.url, 'GET', from > 0 ? { range: `bytes=${from}-` } : {}, signal);
   }
 
+  /**
+   * A small file redirects within the hub, as a renamed model does, and the target describes it. A large file redirects to a
+   * CDN, and there it is the redirect that describes it.
+   */
   private async follow(
     start: URL,
     method: 'HEAD' | 'GET',
-    headers: Record<string, string>,
+    range: Record<string, string>,
     signal: AbortSignal,
-    stopsAt: (redirect: Response) => boolean = () => false,
   ): Promise<Response> {
+    const { token, endpoint } = this.settings;
     let url = start;
     for (let redirects = 0; redirects < MOST_REDIRECTS; redirects++) {
-      const { token } = this.settings;
-      const authorization: Record<string, string> =
-        token && url.origin === start.origin ? { authorization: `Bearer ${token}` } : {};
-      const response = await this.send(
-        url,
-        method,
-        { ...headers, ...authorization, 'accept-encoding': 'identity' },
-        signal,
-      );
-      const location = response.status >= 300 && response.status < 400 ? response.headers.get('location') : null;
-      if (location === null || stopsAt(response)) return response;
+      const authorization = token && url.origin === start.origin ? { authorization: `Bearer ${token}` } : undefined;
+      const headers = { ...range, ...authorization, 'accept-encoding': 'identity' };
+      const response = await this.send(url, { method, headers }, signal);
+      const location = response.status < 400 ? response.headers.get('location') : null;
+      if (response.ok || (location !== null && method === 'HEAD' && response.headers.has('x-linked-size'))) {
+        return response;
+      }
       await response.body?.cancel();
+      if (location === null) throw errorFor(response, endpoint);
       url = new URL(location, url);
     }
     throw new Problem(`${start.host} redirects without end`);
   }
 
-  private async send(
-    url: URL,
-    method: string,
-    headers: Record<string, string>,
-    signal: AbortSignal,
-  ): Promise<Response> {
-    const { timeoutMs } = this.settings;
-    const dispatcher = (this.dispatcher ??= new EnvHttpProxyAgent({
-      headersTimeout: timeoutMs,
-      bodyTimeout: timeoutMs,
-    }));
-    for (let attempt = 1; ; attempt++) {
-      let seconds = attempt / 2;
-      try {
-        const response = await fetch(url, { method, headers, signal, dispatcher, redirect: 'manual' });
-        if ((response.status !== 429 && response.status < 500) || attempt === ATTEMPTS) return response;
-        await response.body?.cancel();
-        seconds =
-          Number(
-            /\bt=(\d+)/.exec(response.headers.get('ratelimit') ?? '')?.[1] ?? response.headers.get('retry-after'),
-          ) || seconds;
-      } catch (error) {
+  private send(url: URL, request: RequestInit, signal: AbortSignal): Promise<Response> {
+    const { timeoutMs, endpoint } = this.settings;
+    this.dispatcher ??= new EnvHttpProxyAgent({ headersTimeout: timeoutMs, bodyTimeout: timeoutMs });
+    const init = { ...request, signal, dispatcher: this.dispatcher, redirect: 'manual' } as const;
+    const attempt = async (number: number): Promise<Response> => {
+      const response = await fetch(url, init).catch((error: unknown) => {
         signal.throwIfAborted();
-        if (attempt === ATTEMPTS) throw new Outage(`${url.host} cannot be reached (${causeOf(error)})`);
+        throw new Outage(`${url.host} cannot be reached (${causeOf(error)})`);
+      });
+      if (response.status !== 429 && response.status < 500) return response;
+      await response.body?.cancel();
+      const error = errorFor(response, endpoint);
+      const seconds = Math.min(secondsAskedBy(response), LONGEST_WAIT_SECONDS);
+      if (seconds > 0 && number <= BACK_OFF.retries) {
+        const message = `${error.message}. Waiting ${plural(seconds, 'second')}, as it asks, before trying again.`;
+        this.observer.notice({ kind: 'warning', message });
+        await sleep(1000 * seconds, undefined, { signal });
       }
-      await sleep(1000 * Math.min(seconds, LONGEST_WAIT_SECONDS), undefined, { signal });
-    }
+      throw error;
+    };
+    return pRetry(attempt, { ...BACK_OFF, signal });
   }
+}
 
-  private rejection({ status }: Response): Problem {
-    const answer = `${new URL(this.settings.endpoint).host} answered ${status}`;
-    return [401, 403, 404].includes(status) ? new Refusal(answer) : new Outage(answer);
-  }
+/** Every answer has a RateLimit header, which says when the quota is renewed. Only a 429 says that it is used up. */
+function secondsAskedBy({ status, headers }: Response): number {
+  const renewal = status === 429 ? /\bt=(\d+)/.exec(headers.get('ratelimit') ?? '')?.[1] : undefined;
+  return Number(renewal ?? headers.get('retry-after')) || 0;
 }
 
 /** Fetch says only "fetch failed", and keeps the reason in the cause. */

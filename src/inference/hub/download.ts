@@ -1,17 +1,19 @@
 import { createHash } from 'node:crypto';
 import { createReadStream, existsSync } from 'node:fs';
-import { mkdir, open, rename, rm, stat } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { open, rename, rm, stat } from 'node:fs/promises';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { lock } from 'proper-lockfile';
 import { codeOf, Problem } from '../../core/failure';
-import { causeOf, type HubClient, Outage, type RemoteFile } from './client';
+import type { CachedRepository } from './cache';
+import { causeOf, type HubClient, type RemoteFile } from './client';
+import { Outage } from './errors';
 
 export interface Download {
   readonly client: HubClient;
   readonly file: RemoteFile;
   readonly name: string;
-  readonly blob: string;
+  readonly cache: CachedRepository;
   readonly signal: AbortSignal;
   readonly onProgress: (received: number) => void;
 }
@@ -19,27 +21,31 @@ export interface Download {
 /** How many connections in a row may break without adding a byte. */
 const FRUITLESS_ATTEMPTS = 3;
 
-/** Leaves a verified copy of the file at `blob`. What an interrupted run received is kept, and resumed from. */
-export async function download(job: Download): Promise<void> {
-  const { blob, file, name } = job;
-  await mkdir(dirname(blob), { recursive: true });
+/** Gives the path of a verified copy in the cache. What an interrupted run received is kept, and resumed from. */
+export async function download(job: Download): Promise<string> {
+  const { cache, file, name } = job;
+  const [path, blob] = [join(cache.snapshot(file.commit), name), cache.blob(file.etag)];
   const release = await waitForLock(blob, job.signal);
   try {
-    if (existsSync(blob) && (await isIntact(blob, file))) return;
-    const partial = `${blob}.incomplete`;
-    // Twice, because the fault may lie in the bytes that were resumed from.
-    for (let attempt = 0; attempt < 2; attempt++) {
-      await receiveAll(job, partial);
-      if (await isIntact(partial, file)) {
-        await rename(partial, blob);
-        return;
-      }
-      await rm(partial);
-    }
-    throw new Problem(`${name} arrived damaged twice: its hash is not the one that the hub announced`);
+    if (await isIntact(path, file)) return path;
+    const isNew = !existsSync(blob);
+    if (!(await isIntact(blob, file))) await receiveVerified(job, blob);
+    await cache.link(path, blob, isNew);
+    return path;
   } finally {
     await release();
   }
+}
+
+async function receiveVerified(job: Download, blob: string): Promise<void> {
+  const partial = `${blob}.incomplete`;
+  // Twice, because the fault may lie in the bytes that were resumed from.
+  for (let attempt = 0; attempt < 2; attempt++) {
+    await receiveAll(job, partial);
+    if (await isIntact(partial, job.file)) return rename(partial, blob);
+    await rm(partial);
+  }
+  throw new Problem(`${job.name} arrived damaged twice: its hash is not the one that the hub announced`);
 }
 
 /** The editor and the command line may want one file at once. The lock of a killed process lapses in seconds. */
@@ -95,7 +101,7 @@ export function hasHash({ etag }: RemoteFile): boolean {
 }
 
 async function isIntact(path: string, file: RemoteFile): Promise<boolean> {
-  if ((await sizeOf(path)) !== file.size) return false;
+  if (!existsSync(path) || (await sizeOf(path)) !== file.size) return false;
   if (!hasHash(file)) return true;
   const hash = file.etag.length === 64 ? createHash('sha256') : createHash('sha1').update(`blob ${file.size}\0`);
   for await (const chunk of createReadStream(path, { highWaterMark: 2 ** 20 })) hash.update(chunk as Buffer);

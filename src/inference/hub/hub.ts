@@ -1,9 +1,12 @@
-import { Problem } from '../../core/failure';
+import { declared, Problem } from '../../core/failure';
 import type { Observer } from '../../core/observer';
-import { type FileSource, folderSource, type LocatedModel, MissingFile, selectFiles } from '../model-files';
+import { type FileSource, folderSource } from '../file-source';
+import { ADAPTER_CONFIG, type LocatedModel, type ModelFiles, selectFiles, type Use } from '../model-files';
+import { checkTokenizerClass } from '../tokenizer-files';
 import { cachedIds, CachedRepository } from './cache';
-import { HubClient, Outage, Refusal, type RemoteFile } from './client';
+import { HubClient, type RemoteFile } from './client';
 import { download, hasHash } from './download';
+import { Outage, Refusal } from './errors';
 import type { Repository } from './repository';
 import type { HubSettings } from './settings';
 
@@ -14,7 +17,7 @@ export class Hub {
     readonly settings: HubSettings,
     private readonly observer: Observer,
   ) {
-    this.client = new HubClient(settings);
+    this.client = new HubClient(settings, observer);
   }
 
   cachedIds(): Promise<string[]> {
@@ -22,12 +25,12 @@ export class Hub {
   }
 
   /** The model, if all that it needs is in the cache. This never touches the network. */
-  async cached(repository: Repository): Promise<LocatedModel | undefined> {
+  async cached(repository: Repository, use?: Use): Promise<LocatedModel | undefined> {
     const cache = new CachedRepository(this.settings.cache, repository);
     const commit = await cache.commit();
     if (commit === undefined) return undefined;
     try {
-      await selectFiles(folderSource(cache.snapshot(commit)));
+      await selectFiles(folderSource(cache.snapshot(commit)), use);
     } catch (error) {
       if (error instanceof Problem) return undefined;
       throw error;
@@ -35,37 +38,44 @@ export class Hub {
     return { name: `${repository.id}@${commit}`, folder: cache.snapshot(commit), isImmutable: true };
   }
 
-  /** Fetches the revision's newest commit. Files that are already in the cache are verified, and kept if intact. */
-  async pull(repository: Repository, signal: AbortSignal): Promise<LocatedModel> {
+  /**
+   * Fetches the revision's newest commit. Files that are already in the cache are verified, and kept if intact. A model
+   * that cannot serve is refused before any large file is fetched.
+   */
+  async pull(repository: Repository, use: Use | undefined, signal: AbortSignal): Promise<LocatedModel> {
     if (this.settings.offline) throw new Outage('HF_HUB_OFFLINE forbids downloading it');
-    const commit = (await this.client.describe(repository, 'config.json', signal))?.commit;
-    if (commit === undefined) throw new Refusal(`${new URL(this.settings.endpoint).host} answered 404`);
-
+    const commit = await this.commitOf(repository, signal);
     const cache = new CachedRepository(this.settings.cache, repository);
+    await cache.create();
     const source = this.sourceOf({ id: repository.id, revision: commit }, cache, signal);
-    const files = await selectFiles(source).catch((error: unknown) => {
-      throw error instanceof MissingFile ? new Refusal(error.message) : error;
-    });
+    const files = await selectFiles(source, use);
+    await checkTokenizerClass(source, files.tokenizer);
+    if (use === 'classifier') checkLooksLikeClassifier(files.config, repository.id);
     // The weights come last, so a snapshot that has them is complete.
     for (const name of [...files.tokenizer, ...files.weights]) await source.fetch(name);
     await cache.setCommit(commit);
     return { name: `${repository.id}@${commit}`, folder: cache.snapshot(commit), isImmutable: true };
   }
 
+  private async commitOf(repository: Repository, signal: AbortSignal): Promise<string> {
+    const describe = (name: string): Promise<RemoteFile> => this.client.describe(repository, name, signal);
+    return ((await unlessMissing(describe('config.json'))) ?? (await describe(ADAPTER_CONFIG))).commit;
+  }
+
   private sourceOf(pinned: Repository, cache: CachedRepository, signal: AbortSignal): FileSource {
-    const found = new Map<string, RemoteFile>();
+    const [found, fetched] = [new Map<string, RemoteFile>(), new Map<string, string>()];
     return {
       has: async (name) => {
-        const file = await this.client.describe(pinned, name, signal);
-        if (file) found.set(name, file);
+        const file = await unlessMissing(this.client.describe(pinned, name, signal));
+        if (file) found.set(name, { ...file, commit: pinned.revision });
         else await cache.markAbsent(pinned.revision, name);
         return file !== undefined;
       },
       fetch: async (name) => {
-        const file = found.get(name);
-        if (!file) throw new Error(`${name} was fetched without having been found.`);
-        await this.download(pinned.id, name, file, cache.blob(file.etag), signal);
-        return cache.link(pinned.revision, name, file.etag);
+        const path =
+          fetched.get(name) ?? (await this.download(pinned.id, name, declared(found.get(name)), cache, signal));
+        fetched.set(name, path);
+        return path;
       },
     };
   }
@@ -74,9 +84,9 @@ export class Hub {
     model: string,
     name: string,
     file: RemoteFile,
-    blob: string,
+    cache: CachedRepository,
     signal: AbortSignal,
-  ): Promise<void> {
+  ): Promise<string> {
     if (!hasHash(file)) {
       this.observer.notice({
         kind: 'warning',
@@ -89,9 +99,27 @@ export class Hub {
       this.observer.download({ ...progress });
     };
     try {
-      await download({ client: this.client, file, name, blob, signal, onProgress });
+      return await download({ client: this.client, file, name, cache, signal, onProgress });
     } finally {
       if (progress.received > 0) this.observer.download({ ...progress, ended: true });
     }
+  }
+}
+
+function unlessMissing(file: Promise<RemoteFile>): Promise<RemoteFile | undefined> {
+  return file.catch((error: unknown) => {
+    if (error instanceof Refusal && error.isForMissingFile) return undefined;
+    throw error;
+  });
+}
+
+/** Only the weights can settle it, and a model that is on disk is judged by those. */
+function checkLooksLikeClassifier({ architectures, id2label }: ModelFiles['config'], id: string): void {
+  const [name = ''] = architectures ?? [];
+  const isForOtherTask = /For(TokenClassification|MultipleChoice|QuestionAnswering)$/.test(name);
+  if (isForOtherTask || (!id2label && /(ForMaskedLM|ForPreTraining|Model)$/.test(name))) {
+    throw new Problem(
+      `its config.json calls it a ${name}, which has no classification head for whole texts. Name a model that was fine-tuned to classify. If this one was, "rtd-guard models pull ${id}" downloads it even so`,
+    );
   }
 }

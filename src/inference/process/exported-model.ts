@@ -50,12 +50,8 @@ export class ExportedModel {
   }
 
   static async load(spec: ModelSpec, files: ModelFiles, task: keyof typeof TASKS): Promise<ExportedModel> {
-    if (files.kind !== 'onnx-export') throw new Problem('it must be an ONNX export, such as Xenova/all-MiniLM-L6-v2');
     // Under int8 it runs as it was exported, so that the other models still gain.
     if (spec.precision === 'float16') throw new Problem('an ONNX export runs only in float32');
-    if (!files.tokenizer.includes('tokenizer.json')) {
-      throw new Problem('an ONNX export needs a tokenizer.json beside it');
-    }
     const library = await loadNative('transformers.js', () => import('@huggingface/transformers'));
     library.env.allowRemoteModels = false;
     library.env.useFSCache = false;

@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { messageOf, Problem } from '../../core/failure';
-import { folderSource, type ModelFiles, selectFiles } from '../model-files';
+import { folderSource } from '../file-source';
+import { type ModelFiles, selectFiles } from '../model-files';
 import type { ModelSpec } from '../operations';
 
 /** The models of one kind that are loaded. */
@@ -13,7 +14,8 @@ export class Shelf<T extends { release(): Promise<unknown> }> {
   async get(spec: ModelSpec): Promise<T> {
     const key = JSON.stringify(spec);
     try {
-      const model = this.loaded.get(key) ?? (await this.load(spec, await selectFiles(folderSource(spec.folder))));
+      const model =
+        this.loaded.get(key) ?? (await this.load(spec, await selectFiles(folderSource(spec.folder), spec.use)));
       this.loaded.set(key, model);
       return model;
     } catch (error) {

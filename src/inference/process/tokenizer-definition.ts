@@ -19,7 +19,6 @@ const ROBERTA_TOKENS: SpecialTokens = { cls: '<s>', sep: '</s>', pad: '<pad>', u
 
 const token = z.union([z.string(), z.object({ content: z.string() }).transform(({ content }) => content)]).nullish();
 const settingsSchema = z.object({
-  tokenizer_class: z.string().nullish(),
   model_max_length: z.number().nullish(),
   do_lower_case: z.boolean().nullish(),
   strip_accents: z.boolean().nullish(),
@@ -47,15 +46,12 @@ export async function readTokenizerDefinition(
     ...(await optional('special_tokens_map.json', settingsSchema)),
     ...(await optional('tokenizer_config.json', settingsSchema)),
   };
-  const usual = isRoberta ? ROBERTA_TOKENS : BERT_TOKENS;
+  const usual = isRoberta && !files.includes('vocab.txt') ? ROBERTA_TOKENS : BERT_TOKENS;
   const named = (role: keyof SpecialTokens): string => settings[`${role}_token`] ?? usual[role];
   const special = { cls: named('cls'), sep: named('sep'), pad: named('pad'), unk: named('unk'), mask: named('mask') };
 
   let definition = await optional('tokenizer.json', definitionSchema);
   if (!definition) {
-    if (/Japanese|Phobert|Bertweet|Herbert/i.test(settings.tokenizer_class ?? '')) {
-      throw new Problem(`its tokenizer, ${settings.tokenizer_class ?? ''}, exists only in Python`);
-    }
     const added = new Map(Object.entries((await optional('added_tokens.json', idsSchema)) ?? {}));
     definition = await (files.includes('vocab.txt') ? wordPiece : bytePairs)(folder, { settings, special, added });
   }
