@@ -1,6 +1,6 @@
 /** The tables of the two papers, for any victim and logs. docs/benchmarks.md gives the method. */
 import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { Option, program } from 'commander';
 import { NEVER } from '../../src/cli/context';
 import { declared, itemAt, messageOf, Problem } from '../../src/core/failure';
@@ -8,6 +8,7 @@ import { DEFAULT_VICTIM, resolveOptions } from '../../src/core/options';
 import { percent } from '../../src/core/phrases';
 import type { Result } from '../../src/eval/evaluation';
 import type { Engine } from '../../src/scan/engine';
+import { virtualEnvironment } from '../../test/support/python';
 import { withBuiltEngine } from '../engine';
 import { Steps } from '../steps';
 import { figure, printTable } from '../tables';
@@ -27,14 +28,17 @@ program
   .option('--discriminator <model>', 'that of rtd-guard', 'builtin')
   .option('--sizes <models...>', 'the discriminators to compare with it', ELECTRAS)
   .addOption(new Option('--tables <names...>', 'which to make').choices(TABLES).default(TABLES))
-  .option('--python <program>', 'one with torch, transformers and scikit-learn, to compare rde and mle with')
+  .option(
+    '--python [program]',
+    'compare rde and mle with scikit-learn, in this Python or else in one that is installed',
+  )
   .option('--name <name>', "of the run's folder in .cache", 'papers')
   .option('--threads <count>', 'how many threads run the models')
   .option('--resume', 'keep the steps that an earlier run finished')
   .parse();
 const flags = program.opts<
   Record<'clean' | 'train' | 'victim' | 'discriminator' | 'name', string> &
-    Record<'sizes' | 'tables', string[]> & { python?: string; threads?: string; resume?: boolean }
+    Record<'sizes' | 'tables', string[]> & { python?: string | true; threads?: string; resume?: boolean }
 >();
 const steps = new Steps(flags.name, flags.resume ?? false);
 const modelOf = (reference: string): string => (existsSync(reference) ? resolve(reference) : reference);
@@ -158,7 +162,8 @@ async function main(): Promise<void> {
   if (flags.python !== undefined) {
     const aucOf = (name: string): number | null =>
       pooled(measure('eval', declared(contestants.find((one) => one.name === name)), material.all)).auc;
-    await compareWithScikit(flags.python, SHARED, steps, material, aucOf);
+    const python = flags.python === true ? join(virtualEnvironment('reference'), 'python') : flags.python;
+    await compareWithScikit(python, SHARED, steps, material, aucOf);
   }
 }
 

@@ -8,6 +8,7 @@ import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
 import { sum } from 'd3-array';
 import type { Summary } from '../../src/reports/summary';
+import { virtualEnvironment } from '../../test/support/python';
 import { ROOT } from '../data';
 import { peakUsageOf, type Usage } from '../usage';
 import { writeRows } from './rows';
@@ -66,7 +67,9 @@ async function compareFormats(): Promise<void> {
   const pathOf = (extension: string): string => join(scratch, `rows.${extension}`);
   for (const layout of ['jsonl', 'json', 'csv'] as const) await writeRows(pathOf(layout), ROWS, layout);
   await pipeline(createReadStream(pathOf('jsonl')), createGzip(), createWriteStream(pathOf('jsonl.gz')));
-  execFileSync(process.env.PYTHON ?? 'python3', [join(__dirname, 'convert.py'), pathOf('jsonl')], { stdio: 'inherit' });
+  execFileSync(join(virtualEnvironment('tables'), 'python'), [join(__dirname, 'convert.py'), pathOf('jsonl')], {
+    stdio: 'inherit',
+  });
   for (const extension of ['jsonl', 'jsonl', 'jsonl.gz', 'json', 'csv', 'parquet', 'xlsx']) {
     await scan(`rows.${extension}`, 'cache');
   }

@@ -10,7 +10,7 @@ import { NEVER } from '../../src/cli/context';
 import { itemAt } from '../../src/core/failure';
 import { DEFAULT_VICTIM } from '../../src/core/options';
 import { percent } from '../../src/core/phrases';
-import { TORCH, virtualEnvironment } from '../../test/support/python';
+import { virtualEnvironment } from '../../test/support/python';
 import { ROOT } from '../data';
 import { withBuiltEngine } from '../engine';
 import { Steps } from '../steps';
@@ -44,7 +44,7 @@ function hold(measure: string, measured: string, target: string, isMet: boolean)
 
 async function compareScans(texts: Texts, steps: Steps, flags: Flags): Promise<void> {
   const { baseline, discriminator, threads, rounds } = flags;
-  const python = flags.python ?? join(virtualEnvironment('baseline', TORCH, ['transformers']), 'python');
+  const python = flags.python ?? join(virtualEnvironment('reference'), 'python');
   process.env.OMP_NUM_THREADS = threads;
   const fileOf = (name: string, some: readonly string[]): string =>
     join(

@@ -10,7 +10,7 @@ import { until } from '../support/waiting';
 const HOST = '127.0.0.1';
 
 export function sparkTools(): string {
-  return virtualEnvironment('spark', ['pyspark==4.3.0', 'pyarrow', 'mypy', 'ruff']);
+  return virtualEnvironment('spark');
 }
 
 /** @param onWorkers variables of the workers, which their executors inherit. */

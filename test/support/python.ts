@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { CACHE } from './tools';
 
@@ -14,14 +15,25 @@ export const env = {
 export const run = (program: string, ...args: string[]) =>
   execFileSync(program, args, { env, stdio: 'pipe', maxBuffer: 1e8 });
 
-/** Installed first, since the others would choose another. */
-export const TORCH = ['torch==2.13.0'];
-
-/** The folder of its programs. Each list of packages is installed after the one before. */
-export function virtualEnvironment(name: string, ...lists: (readonly string[])[]): string {
-  const folder = once(name, (path) => {
+/**
+ * The folder of programs of one of the environments in test/python. Its lock constrains and does not list what is
+ * installed, so that a CPU build of PyTorch does not bring the CUDA libraries that another build needs.
+ */
+export function virtualEnvironment(name: 'hub' | 'mlflow' | 'mlserver' | 'reference' | 'spark' | 'tables'): string {
+  const wanted = join(__dirname, '../python', name);
+  const lock = readFileSync(`${wanted}.lock`, 'utf8');
+  const folder = once(`${name}-${createHash('sha256').update(lock).digest('hex').slice(0, 8)}`, (path) => {
     run(process.env.PYTHON ?? 'python3', '-m', 'venv', path);
-    for (const wanted of lists) run(join(path, 'bin/pip'), 'install', '--quiet', ...wanted);
+    const pip = join(path, 'bin/pip');
+    run(pip, 'install', '--quiet', '--no-compile', '--requirement', `${wanted}.in`, '--constraint', `${wanted}.lock`);
+    const namesIn = (list: string) =>
+      list
+        .toLowerCase()
+        .replace(/[_.]/g, '-')
+        .match(/^[\w-]+(?===)/gm) ?? [];
+    const locked = new Set(namesIn(lock));
+    const loose = namesIn(run(pip, 'freeze').toString()).filter((installed) => !locked.has(installed));
+    if (loose.length > 0) throw new Error(`${name}.lock lacks ${loose.join(', ')}. Run test/python/lock.`);
   });
   return join(folder, 'bin');
 }

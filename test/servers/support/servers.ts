@@ -3,19 +3,11 @@ import { join } from 'node:path';
 import { DEFAULT_VICTIM } from '../../../src/core/options';
 import { freePort, start } from '../../support/daemons';
 import { folderWith } from '../../support/files';
-import { once, run, TORCH, virtualEnvironment } from '../../support/python';
+import { once, run, virtualEnvironment } from '../../support/python';
 import { fromCondaForge } from '../../support/tools';
 
 export async function startMlServer() {
-  // Unpinned, pip backtracks through every release of transformers.
-  const bin = virtualEnvironment('mlserver', TORCH, [
-    'mlserver==1.7.1',
-    'mlserver-huggingface==1.7.1',
-    'transformers==4.41.2',
-    'optimum==1.20.0',
-    'huggingface_hub<1',
-    'datasets<4',
-  ]);
+  const bin = virtualEnvironment('mlserver');
   const [port, grpc, metrics] = [await freePort(), await freePort(), await freePort()];
   const folder = folderWith({
     // Its worker processes crash in a loop under a current uvloop.
@@ -39,11 +31,11 @@ export async function startMlflow() {
   const model = once('mlflow-model', (path) => {
     const save = `import mlflow, sys, transformers
 mlflow.transformers.save_model(transformers.pipeline('text-classification', sys.argv[1]), sys.argv[2], pip_requirements=[], model_config={'top_k': 1000, 'truncation': True})`;
-    run(join(mlflowBin(), 'python'), '-c', save, DEFAULT_VICTIM, path);
+    run(join(virtualEnvironment('mlflow'), 'python'), '-c', save, DEFAULT_VICTIM, path);
   });
   const port = String(await freePort());
   return start(
-    join(mlflowBin(), 'mlflow'),
+    join(virtualEnvironment('mlflow'), 'mlflow'),
     ['models', 'serve', '-m', model, '--env-manager', 'local', '-h', '127.0.0.1', '-p', port],
     `http://127.0.0.1:${port}`,
     '/ping',
@@ -51,7 +43,9 @@ mlflow.transformers.save_model(transformers.pipeline('text-classification', sys.
 }
 
 export async function startLlamaCpp() {
-  const model = once('smol.gguf', (path) => run(join(mlflowBin(), 'python'), join(__dirname, 'to-gguf.py'), path));
+  const model = once('smol.gguf', (path) =>
+    run(join(virtualEnvironment('mlflow'), 'python'), join(__dirname, 'to-gguf.py'), path),
+  );
   const port = String(await freePort());
   return start(
     fromCondaForge('llama.cpp=9222', 'llama-server'),
@@ -59,8 +53,4 @@ export async function startLlamaCpp() {
     `http://127.0.0.1:${port}`,
     '/health',
   );
-}
-
-function mlflowBin(): string {
-  return virtualEnvironment('mlflow', TORCH, ['mlflow==3.18.2', 'transformers==5.27.1', 'gguf==0.19.0']);
 }
