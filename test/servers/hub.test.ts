@@ -16,8 +16,15 @@ describe("the mock hub and our cache, in Python's huggingface_hub", () => {
   let hub;
   /** The value of an expression, or the name of what it raises. */
   const python = async (expression: string, more = {}) => {
-    const program = `import json\nfrom huggingface_hub import *\ntry: value = ${expression}
-except Exception as error: value = type(error).__name__\nprint(json.dumps(value))`;
+    const program = `
+import json, re
+from huggingface_hub import *
+from huggingface_hub.utils import _http
+# It knows a repository's address only under https, and the mock has no certificate.
+_http.REPO_API_REGEX = re.compile(_http.REPO_API_REGEX.pattern.replace('https', 'http'), re.VERBOSE)
+try: value = ${expression}
+except Exception as error: value = type(error).__name__
+print(json.dumps(value))`;
     const interpreter = join(virtualEnvironment('hub'), 'python');
     const { stdout } = await promisify(execFile)(interpreter, ['-c', program], {
       env: { ...env, ...hub.env, ...more },
