@@ -3,7 +3,7 @@ import type { Options, ReportFormat } from '../core/options';
 import { plural } from '../core/phrases';
 import { totalJudged } from '../core/review';
 import { formatNamed } from '../formats/index';
-import { jsonl } from '../formats/jsonl';
+import { jsonl } from '../formats/json/read-jsonl';
 import { REPORTS } from '../reports/index';
 import { noText, writeReport } from '../reports/report';
 import { type Summary, summaryOf } from '../reports/summary';

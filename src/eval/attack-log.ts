@@ -4,11 +4,11 @@ import { describeFileError, isFailure, itemAt, Problem } from '../core/failure';
 import { excerpt, listed } from '../core/phrases';
 import { type Pair, type Query, sidesOf, withText } from '../core/query';
 import { applyEdits, textOf } from '../core/span';
-import { type Unmarked, unmarked } from '../formats/attack-marks';
-import { bytesIn } from '../formats/bytes';
-import { rowsOfTable } from '../formats/delimited';
-import { linesOfBytes } from '../formats/lines';
-import type { Row } from '../formats/rows';
+import { type Unmarked, unmarked } from '../formats/rows/attack-marks';
+import { bytesIn } from '../formats/text/bytes';
+import { rowsOfTable } from '../formats/delimited/read';
+import { linesOfBytes } from '../formats/text/lines';
+import type { Row } from '../formats/rows/row';
 import type { Reworded } from '../rewording/words';
 
 const RESULTS = ['Successful', 'Failed', 'Skipped'] as const;
@@ -42,7 +42,7 @@ export async function readAttackLog(file: string): Promise<LoggedAttack[]> {
   const attacks: LoggedAttack[] = [];
   try {
     const quiet = (): void => undefined;
-    const lines = linesOfBytes(bytesIn(file), { options: {}, onGuess: quiet });
+    const lines = linesOfBytes(bytesIn(file), { options: {}, onNote: quiet });
     for await (const row of rowsOfTable(lines, [',', ';', '\t'], (name) => name === 'original_text', quiet)) {
       attacks.push(attackIn(row));
     }

@@ -1,8 +1,8 @@
 import type { OptionLayer, ReadingOptions } from '../core/options';
 import type { Entry } from '../core/passage';
-import type { FieldSample, Fields } from './fields';
-import type { Lines } from './lines';
-import type { Piece, Plan } from './splitting/plan';
+import type { FieldSample, Fields } from './rows/fields';
+import type { DecodingContext, Lines } from './text/lines';
+import type { Piece, Plan } from './export-plan';
 
 /** A bad row is an `Unreadable` entry. A file that cannot be read as a whole throws a `Problem`. */
 export type Format = TextFormat | BinaryFormat;
@@ -29,17 +29,15 @@ interface Named {
   readonly splitsInto?: string;
 }
 
-export interface ReadingContext {
+export interface ReadingContext extends DecodingContext {
   readonly file: string;
   readonly options: ReadingOptions & Pick<OptionLayer, 'trustLabels'>;
   /** Whether it comes through a pipe, whose writer may be waiting for results. */
   readonly isStream?: boolean;
   /** Whether passages get their rows' `cells`. */
   readonly wantsCells?: boolean;
-  /** Hears what was guessed about the file. */
-  readonly onGuess: (message: string) => void;
+  /** Hears what was guessed, passed over or changed. */
+  readonly onNote: (message: string, topic?: 'guessed-fields') => void;
   /** Hears of each table of a dataset. No text field is chosen if none fits. */
   readonly onFields?: (fields: Fields, sample: FieldSample) => void;
-  /** Hears the encoding of a file that an editor would misread. */
-  readonly onEncoding?: (encoding: string) => void;
 }

@@ -1,12 +1,12 @@
 import { extname } from 'node:path';
-import { csv, tsv } from './delimited';
-import { excel } from './excel';
+import { csv, tsv } from './delimited/read';
+import { excel } from './excel/read';
 import type { Format } from './format';
-import { json } from './json';
-import { jsonl } from './jsonl';
-import { markdown } from './markdown';
-import { parquet } from './parquet';
-import { plainText, textLines } from './plain-text';
+import { json } from './json/read-json';
+import { jsonl } from './json/read-jsonl';
+import { markdown } from './markdown/read';
+import { parquet } from './parquet/read';
+import { plainText, textLines } from './text/read';
 
 export const FORMATS: readonly Format[] = [jsonl, json, csv, tsv, parquet, excel, markdown, plainText, textLines];
 

@@ -6,11 +6,11 @@ import type { ReadingOptions } from '../core/options';
 import type { Unreadable } from '../core/passage';
 import { VERDICTS_FILE } from '../core/review';
 import { READABLE_FORMATS } from '../formats';
-import { bytesIn } from '../formats/bytes';
-import { NoRows } from '../formats/fields';
+import { bytesIn } from '../formats/text/bytes';
+import { NoRows } from '../formats/rows/fields';
 import type { Format } from '../formats/format';
 import { formatOfFile, FORMATS } from '../formats/index';
-import { json } from '../formats/json';
+import { json } from '../formats/json/read-json';
 import { type Input, read } from './input';
 
 export interface Discovery {

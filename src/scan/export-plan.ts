@@ -1,6 +1,6 @@
 import type { Finding } from '../core/finding';
 import { count, plural } from '../core/phrases';
-import { type Plan, type Side, SIDES } from '../formats/splitting/plan';
+import { type Plan, type Side, SIDES } from '../formats/export-plan';
 
 /** Why a row is quarantined. Of its passages' causes, the first in this order counts. */
 const CAUSES = ['judged attack', 'judged mislabelled', 'flagged', 'unchecked'] as const;

@@ -7,7 +7,7 @@ import type { Finding } from '../core/finding';
 import type { Outcomes } from '../core/phrases';
 import type { Format } from '../formats/format';
 import { formatOfFile } from '../formats/index';
-import { type Piece, type Side, SIDES } from '../formats/splitting/plan';
+import { type Piece, type Side, SIDES } from '../formats/export-plan';
 import { stampOf } from '../store/stamp';
 import { Planner } from './export-plan';
 import { fileOutput, type Output } from './output';
@@ -30,7 +30,7 @@ export async function exportDataset(request: ExportRequest, { scan, findings, si
   const [job] = scan.jobs;
   if (!job) throw new Problem(`Cannot export it: ${scan.discovery.unreadable[0]?.reason ?? 'it holds no text'}.`);
   const { file, format, stream } = job.input;
-  const context = { file, options: job.options, onGuess: job.listeners.onGuess ?? (() => undefined) };
+  const context = { file, options: job.options, onNote: job.listeners.onNote ?? (() => undefined) };
   const refusal = (cause: string): Problem => new Problem(`Cannot export ${file}: ${cause}.`);
   if (stream) throw refusal('it is read twice, so it must be a file');
   if (!format.split) throw refusal('it is a document, and has no rows. Hand on a report of its scan');

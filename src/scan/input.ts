@@ -1,9 +1,9 @@
 import { describeFileError, Problem } from '../core/failure';
 import type { Observer } from '../core/observer';
 import type { Entry } from '../core/passage';
-import { type Bytes, bytesIn } from '../formats/bytes';
+import { type Bytes, bytesIn } from '../formats/text/bytes';
 import type { Format, ReadingContext } from '../formats/format';
-import { linesOfBytes } from '../formats/lines';
+import { linesOfBytes } from '../formats/text/lines';
 
 export interface Input {
   /** The path as it was given. */
@@ -33,7 +33,7 @@ export function read(
   options: ReadingContext['options'],
   listeners: Listeners = {},
 ): AsyncIterable<Entry> {
-  const context = { file, options, isStream: stream !== undefined, onGuess: () => undefined, ...listeners };
+  const context = { file, options, isStream: stream !== undefined, onNote: () => undefined, ...listeners };
   if ('read' in format) return format.read(linesOfBytes(stream?.() ?? bytesIn(file), context), context);
   if (stream) throw new Problem(`the ${format.name} format cannot be read from a pipe. Name a file`);
   return format.readFile(context);
@@ -41,5 +41,5 @@ export function read(
 
 /** Passes on what was guessed about a file. */
 export function telling(observer: Observer, file: string): Listeners {
-  return { onGuess: (message) => observer.notice({ kind: 'info', message: `${file}: ${message}.` }) };
+  return { onNote: (message) => observer.notice({ kind: 'info', message: `${file}: ${message}.` }) };
 }

@@ -60,7 +60,7 @@ describe('a file as people save it gives the rows of a clean one', () => {
     const source = iconv.encode(`text\n${'plain words\n'.repeat(20_000)}café\n`, 'windows-1252');
     const guesses: string[] = [];
     assert.equal(
-      (await readFileOf('a.csv', source, {}, { onGuess: (guess) => guesses.push(guess) })).at(-1).text,
+      (await readFileOf('a.csv', source, {}, { onNote: (guess) => guesses.push(guess) })).at(-1).text,
       'café',
     );
     assert.match(guesses.join(), /read as windows-1252/);

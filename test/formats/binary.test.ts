@@ -48,7 +48,7 @@ describe('Parquet from pyarrow', () => {
 describe('a workbook', () => {
   it('gives the cells of each sheet that has text, and accounts for the others', async () => {
     const guesses: string[] = [];
-    const entries = await readPath(dataset('shared-strings.xlsx'), {}, { onGuess: (guess) => guesses.push(guess) });
+    const entries = await readPath(dataset('shared-strings.xlsx'), {}, { onNote: (guess) => guesses.push(guess) });
     assert.deepEqual(shown(entries), [
       'a <fine> & _x000D_ film\r\nindeed',
       '("Review Text" is empty)',

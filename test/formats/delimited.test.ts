@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { csv, tsv } from '../../src/formats/delimited';
+import { csv, tsv } from '../../src/formats/delimited/read';
 import { highlightedWord, read, textsIn } from '../support/reading';
 
 describe('CSV and TSV', () => {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { csv } from '../../src/formats/delimited';
-import { jsonl } from '../../src/formats/jsonl';
+import { csv } from '../../src/formats/delimited/read';
+import { jsonl } from '../../src/formats/json/read-jsonl';
 import { toJsonl } from '../support/files';
 import { highlightedWord, read, shown, textsIn } from '../support/reading';
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { json } from '../../src/formats/json';
+import { json } from '../../src/formats/json/read-json';
 import { highlightedWord, read, readFileOf, shown, textsIn } from '../support/reading';
 
 describe('JSON', () => {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { codePointOffsets } from '../../src/core/span';
-import { jsonl } from '../../src/formats/jsonl';
+import { jsonl } from '../../src/formats/json/read-jsonl';
 import { highlighted, read, textsIn } from '../support/reading';
 
 describe('JSONL', () => {

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { markdown } from '../../src/formats/markdown';
+import { markdown } from '../../src/formats/markdown/read';
 import { highlightedWord, read, textsIn } from '../support/reading';
 
 const DOCUMENT = `---

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { plainText } from '../../src/formats/plain-text';
+import { plainText } from '../../src/formats/text/read';
 import { highlightedWord, read, textsIn } from '../support/reading';
 
 describe('plain text', () => {

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { sourceRangeOf } from '../../src/core/source-map';
 import { formatOfFile } from '../../src/formats/index';
-import { linesOfBytes } from '../../src/formats/lines';
+import { linesOfBytes } from '../../src/formats/text/lines';
 import { entriesIn } from '../../src/scan/input';
 import { folderWith } from './files';
 
@@ -11,14 +11,14 @@ export async function read(
   format,
   source: string | Buffer,
   options = {},
-  onGuess = (message: string): unknown => message,
+  onNote = (message: string): unknown => message,
 ) {
   const bytes = Buffer.from(source);
   const chunks = Array.from({ length: Math.ceil(bytes.length / 7) }, (_, index) =>
     bytes.subarray(7 * index, 7 * index + 7),
   );
   const entries = [];
-  const context = { file: 'file', options, onGuess };
+  const context = { file: 'file', options, onNote };
   for await (const entry of format.read(linesOfBytes(Readable.from(chunks), context), context)) entries.push(entry);
   return entries;
 }

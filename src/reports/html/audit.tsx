@@ -8,7 +8,7 @@ import { describePlace } from '../../core/passage';
 import { count, describeThreshold, excerpt, percent, plural } from '../../core/phrases';
 import { describePrecision, describeVerdicts, totalJudged } from '../../core/review';
 import { snippetOf } from '../../core/snippet';
-import { bytesIn } from '../../formats/bytes';
+import { bytesIn } from '../../formats/text/bytes';
 import type { Scan } from '../../scan/scan';
 import { recordOf } from '../record';
 import type { ReportKind } from '../report';

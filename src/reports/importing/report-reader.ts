@@ -4,9 +4,9 @@ import { basename, join } from 'node:path';
 import { z } from 'zod';
 import { describeFileError, isFailure, Problem } from '../../core/failure';
 import { versionSchema } from '../../core/version';
-import { bytesIn } from '../../formats/bytes';
-import { linesOfBytes, wholeLines } from '../../formats/lines';
-import { parquet } from '../../formats/parquet';
+import { bytesIn } from '../../formats/text/bytes';
+import { linesOfBytes, wholeLines } from '../../formats/text/lines';
+import { parquet } from '../../formats/parquet/read';
 import { read } from '../../scan/input';
 import { JSONL_VERSION } from '../jsonl';
 
@@ -93,7 +93,7 @@ async function* linesIn(file: string): AsyncGenerator<string, void> {
     return;
   }
   for await (const { text, fault } of wholeLines(
-    linesOfBytes(bytesIn(file), { options: {}, onGuess: () => undefined }),
+    linesOfBytes(bytesIn(file), { options: {}, onNote: () => undefined }),
   )) {
     if (fault !== undefined) throw new Problem(fault);
     if (text.trim() !== '') yield text;

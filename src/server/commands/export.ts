@@ -4,6 +4,7 @@ import { URI } from 'vscode-uri';
 import type { Finding } from '../../core/finding';
 import type { Options } from '../../core/options';
 import { describeCounts, type Outcomes } from '../../core/phrases';
+import type { ReadingContext } from '../../formats/format';
 import type { ExportRequest, OutputRequest, ReportRequest } from '../../protocol';
 import { REPORTS } from '../../reports/index';
 import { writeReport } from '../../reports/report';
@@ -16,9 +17,11 @@ import type { CommandContext } from './context';
 
 export async function exportFile(request: ExportRequest, context: CommandContext): Promise<Outcomes> {
   const remarks: [string, string][] = [];
-  const run = await scanFor(request, context, (message) => remarks.push(['note', message]));
+  const run = await scanFor(request, context, (message, topic) => {
+    if (topic !== 'guessed-fields') remarks.push(['note', message]);
+  });
   const lines = await exportDataset(request, { ...run, signal: context.signal });
-  return [...lines, ...remarks.filter(([, message]) => !message.startsWith('guessed'))];
+  return [...lines, ...remarks];
 }
 
 export async function saveReport(request: ReportRequest, context: CommandContext): Promise<Outcomes> {
@@ -56,7 +59,7 @@ function withinWorkspace(path: string): string {
 async function scanFor(
   { paths, threshold }: OutputRequest,
   { services, signal, onProgress }: CommandContext,
-  onGuess: (message: string) => void,
+  onNote: ReadingContext['onNote'],
 ): Promise<{ scan: Scan; findings: AsyncIterable<Finding[]> }> {
   const { engine, workspace, turns, observer, verdicts } = services;
   engine.refresh();
@@ -69,7 +72,7 @@ async function scanFor(
     observer,
     verdicts,
     optionsFor,
-    listenersFor: () => ({ onGuess }),
+    listenersFor: () => ({ onNote }),
     inTurn: (work) => turns.take('workspace', signal, work),
   });
   async function* findings(): AsyncGenerator<Finding[], void> {

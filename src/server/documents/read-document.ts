@@ -8,7 +8,7 @@ import type { Entry, Passage } from '../../core/passage';
 import { MappedTextBuilder } from '../../core/source-map';
 import type { TextFormat } from '../../formats/format';
 import { formatNamed, formatOfFile } from '../../formats/index';
-import { type Line, linesOfText } from '../../formats/lines';
+import { type Line, linesOfText } from '../../formats/text/lines';
 import { EDITOR_LIMITS, isRecord, RECORD_IS_GONE, type PanelText } from '../../protocol';
 import { nameOf } from '../paths';
 import type { Services } from '../services';
@@ -30,8 +30,8 @@ export async function readDocument(
 ): Promise<Entry[]> {
   const { uri } = document;
   if (isRecord(uri)) return [passageOf(uri, await recordAt(uri))];
-  const onGuess = (message: string): void => observer.notice({ kind: 'info', message: `${nameOf(uri)}: ${message}.` });
-  const context = { file: uri, options: workspace.optionsFor(uri), onGuess, wantsCells };
+  const onNote = (message: string): void => observer.notice({ kind: 'info', message: `${nameOf(uri)}: ${message}.` });
+  const context = { file: uri, options: workspace.optionsFor(uri), onNote, wantsCells };
   const entries: Entry[] = [];
   for await (const entry of formatOf(document)?.read(await linesOf(document), context) ?? []) {
     if (entries.push(entry) % ENTRIES_AT_A_STRETCH === 0) await nextTick(undefined, { signal });

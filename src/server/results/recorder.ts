@@ -4,7 +4,7 @@ import { group } from 'd3-array';
 import { URI } from 'vscode-uri';
 import type { Finding } from '../../core/finding';
 import { quoted } from '../../core/phrases';
-import type { Fields } from '../../formats/fields';
+import type { Fields } from '../../formats/rows/fields';
 import { EDITOR_LIMITS, type Listing } from '../../protocol';
 import type { Listeners } from '../../scan/input';
 import type { Remainder } from '../../scan/scan';

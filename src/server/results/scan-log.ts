@@ -7,7 +7,7 @@ import { messageOf } from '../../core/failure';
 import { causeOf, type Finding, type Criterion } from '../../core/finding';
 import type { Observer } from '../../core/observer';
 import type { Anchor, Review } from '../../core/review';
-import { bytesIn } from '../../formats/bytes';
+import { bytesIn } from '../../formats/text/bytes';
 import type { Listing } from '../../protocol';
 import type { StoredFinding } from './stored-finding';
 

@@ -1,36 +1,14 @@
 /** What every dataset format shares: from rows of named values to passages. */
 import { group } from 'd3-array';
-import { type Attempt, isFailure, Problem } from '../core/failure';
-import type { Entry } from '../core/passage';
-import { excerpt, quoted } from '../core/phrases';
-import type { MappedText } from '../core/source-map';
+import { isFailure, Problem } from '../../core/failure';
+import type { Entry } from '../../core/passage';
+import { excerpt, quoted } from '../../core/phrases';
 import { isAttackLog } from './attack-marks';
 import { chooseFields, type Fields, type FieldSample, NoRows } from './fields';
-import type { ReadingContext } from './format';
-import { Lookahead } from './lookahead';
+import type { ReadingContext } from '../format';
+import { Lookahead } from '../lookahead';
+import type { Row, Value } from './row';
 import { RowReader } from './row-reader';
-
-export interface Row {
-  /** A file may have several tables, one after another, each with its own fields. */
-  readonly table?: string;
-  readonly line?: number;
-  readonly values: Attempt<readonly Value[]>;
-}
-
-export interface Value {
-  /** Where it stands: `messages[1].content`. */
-  readonly path: string;
-  /** The field that it belongs to: `messages[].content`. */
-  readonly field: string;
-  /** `string`, `null`, or another word that can follow "a". */
-  readonly type: string;
-  /** As the file wrote it. A number is never parsed, which could change its digits. */
-  readonly spelling: string;
-  /** In a workbook. */
-  readonly cell?: string;
-  /** For a string. */
-  readonly decode: () => MappedText;
-}
 
 /** How many rows are read before the fields are guessed. */
 export const SAMPLE_ROWS = 100;
@@ -41,7 +19,7 @@ export async function* entriesOfRows(
   context: ReadingContext,
   { hasColumns = false } = {},
 ): AsyncGenerator<Entry> {
-  const { file, onGuess } = context;
+  const { file, onNote } = context;
   const rows = new Lookahead(source);
   const passedOver: { table: string | undefined; problem: Problem }[] = [];
   let row = 0;
@@ -52,16 +30,14 @@ export async function* entriesOfRows(
         first.flatMap(({ values }) => (isFailure(values) ? [] : values)),
         ({ field }) => field,
       );
-      const fields = chooseFields(sample, context, table);
+      const fields = chooseFields(sample, context.options, table);
       context.onFields?.(fields, sample);
       const reader = new RowReader(fields, context.options, isAttackLog(sample.keys()));
       const isWhole = hasColumns || (first.length < SAMPLE_ROWS && !rows.isStalled);
       const problem = sample.size > 0 ? faultOfFields(reader, sample, isWhole) : undefined;
       if (problem && table === undefined) throw problem;
       if (problem) passedOver.push({ table, problem });
-      else {
-        for (const remark of remarksOn(fields, sample, context)) onGuess(table ? `in "${table}", ${remark}` : remark);
-      }
+      else noteFields(fields, sample, table, context);
 
       for await (const { line, values } of rows.while((next) => next.table === table)) {
         if (problem) continue;
@@ -76,7 +52,7 @@ export async function* entriesOfRows(
     await rows.close();
   }
   if (row === 0 && passedOver[0]) throw passedOver[0].problem;
-  for (const { table = '', problem } of passedOver) onGuess(`passed over "${table}", where ${problem.message}`);
+  for (const { table = '', problem } of passedOver) onNote(`passed over "${table}", where ${problem.message}`);
 }
 
 const SHOWN = { cells: 50, characters: 300 };
@@ -118,16 +94,20 @@ function choiceAmong(sample: FieldSample): string {
   return `Choose with the "field" option among: ${excerpt(quoted(sample.keys()), 400)}`;
 }
 
-function remarksOn(
+function noteFields(
   { text, pair, id, label, guesses }: Fields,
   sample: FieldSample,
-  { options }: ReadingContext,
-): string[] {
+  table: string | undefined,
+  { options, onNote }: ReadingContext,
+): void {
+  const where = table ? `in "${table}", ` : '';
   const absent = [id, label].filter((field) => field !== undefined).filter((field) => !sample.has(field));
-  return [
-    guesses.length > 0 && `guessed the fields: ${guesses.join(', ')}`,
-    absent.length > 0 && `the first rows have no field ${quoted(absent)}`,
-    options.trustLabels && !label && 'no field looks like a label, so no label is used. See the "labelField" option',
-    pair && !text.includes(pair) && `"${pair}" goes to the victim, and is checked too if you add it to "field"`,
-  ].filter((remark) => typeof remark === 'string');
+  if (guesses.length > 0) onNote(`${where}guessed the fields: ${guesses.join(', ')}`, 'guessed-fields');
+  if (absent.length > 0) onNote(`${where}the first rows have no field ${quoted(absent)}`);
+  if (options.trustLabels && !label) {
+    onNote(`${where}no field looks like a label, so no label is used. See the "labelField" option`);
+  }
+  if (pair && !text.includes(pair)) {
+    onNote(`${where}"${pair}" goes to the victim, and is checked too if you add it to "field"`);
+  }
 }

@@ -1,8 +1,9 @@
-import type { TextFormat } from './format';
-import { parseRow } from './json-row';
-import { type Lines, wholeLines } from './lines';
-import { entriesOfRows, type Row } from './rows';
-import { atRowLines, LINE_ENDS, splitText } from './splitting/text';
+import type { TextFormat } from '../format';
+import { parseRow } from './parse-row';
+import { type Lines, wholeLines } from '../text/lines';
+import { entriesOfRows } from '../rows/entries';
+import type { Row } from '../rows/row';
+import { atRowLines, LINE_ENDS, splitText } from '../text/export';
 
 export const jsonl: TextFormat = {
   name: 'jsonl',

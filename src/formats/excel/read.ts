@@ -1,10 +1,11 @@
-import { codeOf, isFailure, messageOf, Problem } from '../core/failure';
-import { namesText } from './fields';
-import type { BinaryFormat, ReadingContext } from './format';
-import { indexOfHeader, isMissing, namesIn, TOP_ROWS } from './header';
-import { Lookahead } from './lookahead';
-import { entriesOfRows, type Row, type Value } from './rows';
-import { type SheetRow, sheetsAsCsv } from './splitting/sheets';
+import { codeOf, isFailure, messageOf, Problem } from '../../core/failure';
+import { namesText } from '../rows/fields';
+import type { BinaryFormat, ReadingContext } from '../format';
+import { indexOfHeader, isMissing, namesIn, TOP_ROWS } from '../rows/header';
+import { Lookahead } from '../lookahead';
+import { entriesOfRows } from '../rows/entries';
+import type { Row, Value } from '../rows/row';
+import { type SheetRow, sheetsAsCsv } from './export';
 import { type Cell, Workbook } from './workbook';
 
 /** Each sheet is a table with a header. */
@@ -13,7 +14,7 @@ export const excel: BinaryFormat = {
   title: 'Excel',
   extensions: ['.xlsx', '.xlsm'],
   readFile: (context) => entriesOfRows(rowsOf(context), context, { hasColumns: true }),
-  split: (plan, context) => sheetsAsCsv(() => rowsOf({ ...context, onGuess: () => undefined }), plan, context),
+  split: (plan, context) => sheetsAsCsv(() => rowsOf({ ...context, onNote: () => undefined }), plan, context),
   splitsInto: 'csv',
 };
 
@@ -39,7 +40,7 @@ async function* rowsOfSheet(
 ): AsyncGenerator<Row & SheetRow, void> {
   const top = await rows.peek(({ length }) => length === TOP_ROWS);
   const texts = top.map((cells) => cells.map(({ text }) => text));
-  const titles = indexOfHeader(texts, (name) => namesText(name, context));
+  const titles = indexOfHeader(texts, (name) => namesText(name, context.options));
   const names = namesIn(texts[titles] ?? []);
   if (isFailure(names)) {
     const values = { reason: `the sheet is not read, as ${names.reason}` };
@@ -47,7 +48,7 @@ async function* rowsOfSheet(
     return;
   }
   if (titles > 0) {
-    context.onGuess(`in "${table}", took what stands above row ${top[titles]?.[0]?.row ?? 0} for a title`);
+    context.onNote(`in "${table}", took what stands above row ${top[titles]?.[0]?.row ?? 0} for a title`);
   }
   const columns = new Map(top[titles]?.map(({ column }, index) => [column, names[index] ?? column]));
   let passed = 0;

@@ -19,8 +19,8 @@ import { writeDataPageV2 } from 'hyparquet-writer/src/datapage.js';
 import { writeMetadata } from 'hyparquet-writer/src/metadata.js';
 import { snappyCompress } from 'hyparquet-writer/src/snappy.js';
 import { declared, itemAt } from '../../core/failure';
-import type { ParquetFile } from '../parquet-file';
-import { checkCount, type Piece, type Plan, type Side, SIDES } from './plan';
+import type { ParquetFile } from './file';
+import { checkCount, type Piece, type Plan, type Side, SIDES } from '../export-plan';
 
 const MAGIC = Buffer.from('PAR1');
 const PAGE_BYTES = 1e6;

@@ -1,8 +1,8 @@
 import { csvLine, withoutFormulas } from '../../core/inert';
 import { plural } from '../../core/phrases';
 import type { ReadingContext } from '../format';
-import type { Value } from '../rows';
-import { checkCount, type Piece, type Plan, sideAt } from './plan';
+import type { Value } from '../rows/row';
+import { checkCount, type Piece, type Plan, sideAt } from '../export-plan';
 
 export interface SheetRow {
   readonly table: string;
@@ -13,7 +13,7 @@ export interface SheetRow {
 export async function* sheetsAsCsv(
   read: () => AsyncIterable<SheetRow>,
   plan: Plan,
-  { onGuess }: ReadingContext,
+  { onNote }: ReadingContext,
 ): AsyncGenerator<Piece, void> {
   const names = new Map<string, string>();
   for await (const { table, cells } of read()) {
@@ -33,7 +33,7 @@ export async function* sheetsAsCsv(
   }
   checkCount(plan, rows);
   if (guarded > 0) {
-    onGuess(`put an apostrophe in ${plural(guarded, 'cell')} that a spreadsheet would take for a formula`);
+    onNote(`put an apostrophe in ${plural(guarded, 'cell')} that a spreadsheet would take for a formula`);
   }
 }
 

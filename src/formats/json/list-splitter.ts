@@ -1,10 +1,10 @@
 import { parse } from 'jsonc-parser';
-import { type Attempt, Problem } from '../core/failure';
-import type { Place } from '../core/source-map';
-import type { Span } from '../core/span';
-import { NoRows } from './fields';
-import { MOST_ROW_CHARACTERS, TOO_LONG } from './limits';
-import type { Line } from './lines';
+import { type Attempt, Problem } from '../../core/failure';
+import type { Place } from '../../core/source-map';
+import type { Span } from '../../core/span';
+import { NoRows } from '../rows/fields';
+import { MOST_ROW_CHARACTERS, TOO_LONG } from '../limits';
+import type { Line } from '../text/lines';
 
 /** An item of the file's own list, or of a list under one of its keys. */
 export interface Item {

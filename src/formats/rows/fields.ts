@@ -1,9 +1,8 @@
-import { maxBy } from '../core/batches';
-import { Problem } from '../core/failure';
-import { NO_FIELD } from '../core/options';
-import { quoted } from '../core/phrases';
+import { maxBy } from '../../core/batches';
+import { Problem } from '../../core/failure';
+import { NO_FIELD, type ReadingOptions } from '../../core/options';
+import { quoted } from '../../core/phrases';
 import { ROLE_KEYS } from './chat';
-import type { ReadingContext } from './format';
 
 /** Which fields of a dataset's rows hold what. */
 export interface Fields {
@@ -39,7 +38,7 @@ const PAIR_NAMES = [
 ].map(words);
 
 /** Takes the fields that the options name, as the file spells them, and guesses the others. */
-export function chooseFields(sample: FieldSample, { options }: ReadingContext, table?: string): Fields {
+export function chooseFields(sample: FieldSample, options: ReadingOptions, table?: string): Fields {
   const names = [...sample.keys()];
   const spelled = (name: string): string =>
     spellingOf(table !== undefined && name.startsWith(`${table}[].`) ? name.slice(table.length + 3) : name, names);
@@ -65,7 +64,7 @@ export function chooseFields(sample: FieldSample, { options }: ReadingContext, t
 }
 
 /** Whether a cell of this text marks its row as the header. */
-export function namesText(cell: string, { options }: ReadingContext): boolean {
+export function namesText(cell: string, options: ReadingOptions): boolean {
   const names = options.field?.length ? options.field.map(plainName) : [...TEXT_NAMES, ...PAIR_NAMES.flat()];
   return names.includes(plainName(cell));
 }

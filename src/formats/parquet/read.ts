@@ -1,10 +1,11 @@
 import { isUtf8 } from 'node:buffer';
 import { type ParquetScan, parquetScan, parquetSchema, type RowGroup, type SchemaTree } from 'hyparquet';
-import { itemAt } from '../core/failure';
-import type { BinaryFormat, ReadingContext } from './format';
-import { checkSize, type ParquetFile, withParquet } from './parquet-file';
-import { entriesOfRows, type Row, SAMPLE_ROWS, type Value } from './rows';
-import { splitParquet } from './splitting/parquet';
+import { itemAt } from '../../core/failure';
+import type { BinaryFormat, ReadingContext } from '../format';
+import { checkSize, type ParquetFile, withParquet } from './file';
+import { entriesOfRows, SAMPLE_ROWS } from '../rows/entries';
+import type { Row, Value } from '../rows/row';
+import { splitParquet } from './export';
 
 export const parquet: BinaryFormat = {
   name: 'parquet',

@@ -20,7 +20,7 @@ export class LineDecoder {
 
   constructor(
     private readonly named: string | undefined,
-    private readonly onGuess: (encoding: string) => void,
+    private readonly onNote: (encoding: string) => void,
   ) {}
 
   /** @param surroundings more of the file, to guess from. */
@@ -38,7 +38,7 @@ export class LineDecoder {
     if (this.guessed === undefined && this.named === undefined && !this.isSurelyUtf8) {
       const guess = guessEncoding(surroundings.length > bytes.length ? surroundings : bytes);
       if (guess === undefined) this.isSurelyUtf8 = true;
-      else this.onGuess((this.guessed = guess));
+      else this.onNote((this.guessed = guess));
     }
     if (this.guessed !== undefined) return decodeAs(this.guessed, bytes);
     return { text: bytes.toString(), fault: 'the line is not valid UTF-8, although other lines are' };

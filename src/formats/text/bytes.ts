@@ -3,9 +3,9 @@ import { createReadStream } from 'node:fs';
 import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import iconv from 'iconv-lite';
-import { codeOf, messageOf, Problem } from '../core/failure';
-import { checkExpansion } from './limits';
-import { Lookahead } from './lookahead';
+import { codeOf, messageOf, Problem } from '../../core/failure';
+import { checkExpansion } from '../limits';
+import { Lookahead } from '../lookahead';
 
 export type Bytes = AsyncIterable<Buffer>;
 

@@ -1,17 +1,18 @@
 /** CSV and TSV, whose first row names the columns. */
-import { maxBy } from '../core/batches';
-import { type Attempt, isFailure, itemAt, mapSuccess, Problem } from '../core/failure';
-import { plural } from '../core/phrases';
-import type { MappedText } from '../core/source-map';
-import { literalCells, RecordParser } from './delimited-record';
-import { namesText } from './fields';
-import type { TextFormat } from './format';
-import { indexOfHeader, isMissing, namesIn, TOP_ROWS } from './header';
-import { MOST_ROW_CHARACTERS } from './limits';
-import { type Line, type Lines, editorLines, wholeLines } from './lines';
-import { Lookahead } from './lookahead';
-import { entriesOfRows, type Row, type Value } from './rows';
-import { atRowLines, splitText } from './splitting/text';
+import { maxBy } from '../../core/batches';
+import { type Attempt, isFailure, itemAt, mapSuccess, Problem } from '../../core/failure';
+import { plural } from '../../core/phrases';
+import type { MappedText } from '../../core/source-map';
+import { literalCells, RecordParser } from './parse-record';
+import { namesText } from '../rows/fields';
+import type { TextFormat } from '../format';
+import { indexOfHeader, isMissing, namesIn, TOP_ROWS } from '../rows/header';
+import { MOST_ROW_CHARACTERS } from '../limits';
+import { type Line, type Lines, editorLines, wholeLines } from '../text/lines';
+import { Lookahead } from '../lookahead';
+import { entriesOfRows } from '../rows/entries';
+import type { Row, Value } from '../rows/row';
+import { atRowLines, splitText } from '../text/export';
 
 export const csv = delimited('csv', [',', ';', '\t', '|']);
 export const tsv = delimited('tsv', ['\t']);
@@ -23,7 +24,7 @@ function delimited(name: string, delimiters: readonly string[]): TextFormat {
     extensions: [`.${name}`],
     read: (lines, context) =>
       entriesOfRows(
-        rowsOfTable(lines, delimiters, (column) => namesText(column, context), context.onGuess),
+        rowsOfTable(lines, delimiters, (column) => namesText(column, context.options), context.onNote),
         context,
         { hasColumns: true },
       ),
@@ -36,7 +37,7 @@ export async function* rowsOfTable(
   source: Lines,
   delimiters: readonly string[],
   isColumn: (name: string) => boolean,
-  onGuess: (message: string) => void,
+  onNote: (message: string) => void,
 ): AsyncGenerator<Row, void> {
   const lines = new Lookahead(wholeLines(editorLines(source)));
   try {
@@ -50,7 +51,7 @@ export async function* rowsOfTable(
       ];
     if (!first) return;
     for (let line; (line = await lines.next()) && line !== first;) {
-      if (!isBlank(line)) onGuess(`took line ${line.number} for a title, and passed over it`);
+      if (!isBlank(line)) onNote(`took line ${line.number} for a title, and passed over it`);
     }
     const delimiter = delimiterOf(first, delimiters);
     const header = await readRecord(first, lines, delimiter, undefined);

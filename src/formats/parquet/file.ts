@@ -1,9 +1,9 @@
 /** An open Parquet file, guarded against what a damaged one claims. */
 import { type FileHandle, open } from 'node:fs/promises';
 import { type AsyncBuffer, type Compressors, type FileMetaData, parquetMetadataAsync } from 'hyparquet';
-import { codeOf, messageOf, Problem } from '../core/failure';
-import { megabytes } from '../core/phrases';
-import { MOST_TABLE_BYTES } from './limits';
+import { codeOf, messageOf, Problem } from '../../core/failure';
+import { megabytes } from '../../core/phrases';
+import { MOST_TABLE_BYTES } from '../limits';
 
 export interface ParquetFile {
   readonly file: ColumnFile;

@@ -2,11 +2,11 @@ import { parse, postprocess, preprocess } from 'micromark';
 import { frontmatter } from 'micromark-extension-frontmatter';
 import { gfm } from 'micromark-extension-gfm';
 import { decodeString } from 'micromark-util-decode-string';
-import { itemAt, Problem } from '../core/failure';
-import { type MappedText, MappedTextBuilder, type Place } from '../core/source-map';
-import type { TextFormat } from './format';
-import { MOST_MARKDOWN_CHARACTERS, TOO_LONG } from './limits';
-import { type Line, editorLines, wholeLines } from './lines';
+import { itemAt, Problem } from '../../core/failure';
+import { type MappedText, MappedTextBuilder, type Place } from '../../core/source-map';
+import type { TextFormat } from '../format';
+import { MOST_MARKDOWN_CHARACTERS, TOO_LONG } from '../limits';
+import { type Line, editorLines, wholeLines } from '../text/lines';
 
 /** The prose of paragraphs, headings, table cells and HTML blocks, without markup, code or front matter. */
 export const markdown: TextFormat = {

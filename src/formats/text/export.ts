@@ -1,8 +1,8 @@
 /** Splits a text file without decoding it. Each byte, or unit of UTF-16, stands for one character and is written back so. */
-import { type Bytes, bytesIn, unzipped } from '../bytes';
+import { type Bytes, bytesIn, unzipped } from './bytes';
 import type { Format } from '../format';
-import { type Line, PART_BYTES } from '../lines';
-import { checkCount, type Piece, type Plan, sideAt } from './plan';
+import { type Line, PART_BYTES } from './lines';
+import { checkCount, type Piece, type Plan, sideAt } from '../export-plan';
 
 export interface TextPiece extends Pick<Piece, 'side'> {
   readonly text: string;

@@ -1,6 +1,5 @@
 import { type Bytes, unwrapped } from './bytes';
-import type { ReadingContext } from './format';
-import { MOST_ROW_CHARACTERS, TOO_LONG } from './limits';
+import { MOST_ROW_CHARACTERS, TOO_LONG } from '../limits';
 import { type Decoded, LineDecoder } from './line-decoder';
 
 /** Its text is without its line end, and without the file's byte order mark. */
@@ -13,17 +12,24 @@ export interface Line extends Decoded {
 
 export type Lines = AsyncIterable<Line> | Iterable<Line>;
 
+export interface DecodingContext {
+  readonly options: { readonly encoding?: string };
+  readonly onNote: (message: string) => void;
+  /** Hears the encoding of a file that an editor would misread. */
+  readonly onEncoding?: (encoding: string) => void;
+}
+
 const [LINE_FEED, CARRIAGE_RETURN] = [0x0a, 0x0d];
 export const PART_BYTES = 2 ** 18;
 
 /** Splits at line feeds only: U+2028 may stand raw inside a JSON string. */
 export async function* linesOfBytes(
   bytes: Bytes,
-  { options: { encoding }, onGuess, onEncoding }: Omit<ReadingContext, 'file'>,
+  { options: { encoding }, onNote, onEncoding }: DecodingContext,
 ): AsyncGenerator<Line, void> {
   if (encoding !== undefined) onEncoding?.(encoding);
   const decoder = new LineDecoder(encoding, (guess) => {
-    onGuess(`it is not UTF-8, so it is read as ${guess}. See the "encoding" option`);
+    onNote(`it is not UTF-8, so it is read as ${guess}. See the "encoding" option`);
     onEncoding?.(guess);
   });
   let [number, isAtStart] = [1, true];

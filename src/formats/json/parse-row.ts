@@ -1,9 +1,9 @@
 import { bisectRight } from 'd3-array';
 import { type Node, type ParseError, parseTree } from 'jsonc-parser';
-import { type Attempt, itemAt } from '../core/failure';
-import { type MappedText, MappedTextBuilder, type Place } from '../core/source-map';
-import { MOST_NESTING, TOO_DEEP } from './limits';
-import type { Value } from './rows';
+import { type Attempt, itemAt } from '../../core/failure';
+import { type MappedText, MappedTextBuilder, type Place } from '../../core/source-map';
+import { MOST_NESTING, TOO_DEEP } from '../limits';
+import type { Value } from '../rows/row';
 
 /**
  * One row of JSON, as a flat list of its values.

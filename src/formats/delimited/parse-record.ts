@@ -1,7 +1,7 @@
 /** RFC 4180, with the place of every character. CSV libraries give the place of a record at best. */
-import type { Attempt } from '../core/failure';
-import { type MappedText, MappedTextBuilder } from '../core/source-map';
-import type { Line } from './lines';
+import type { Attempt } from '../../core/failure';
+import { type MappedText, MappedTextBuilder } from '../../core/source-map';
+import type { Line } from '../text/lines';
 
 export class RecordParser {
   private readonly cells: MappedText[] = [];

@@ -1,4 +1,4 @@
-import { Problem } from '../../core/failure';
+import { Problem } from '../core/failure';
 
 export const SIDES = ['kept', 'quarantine'] as const;
 

@@ -1,10 +1,10 @@
-import { itemAt } from '../core/failure';
-import type { Entry, Origin } from '../core/passage';
-import { MappedTextBuilder } from '../core/source-map';
-import type { TextFormat } from './format';
-import { MOST_ROW_CHARACTERS, TOO_LONG } from './limits';
+import { itemAt } from '../../core/failure';
+import type { Entry, Origin } from '../../core/passage';
+import { MappedTextBuilder } from '../../core/source-map';
+import type { TextFormat } from '../format';
+import { MOST_ROW_CHARACTERS, TOO_LONG } from '../limits';
 import { editorLines, type Line, type Lines, wholeLines } from './lines';
-import { atRowLines, splitText } from './splitting/text';
+import { atRowLines, splitText } from './export';
 
 /** Blank lines part the paragraphs. */
 export const plainText = textIn('text', ['.txt', '.text'], paragraphsOf);

@@ -1,13 +1,14 @@
-import { isFailure } from '../core/failure';
-import type { TextFormat } from './format';
-import { parseRow } from './json-row';
-import { JsonSplitter } from './json-splitter';
-import { jsonl } from './jsonl';
-import { editorLines, type Line } from './lines';
-import { Lookahead } from './lookahead';
-import { entriesOfRows, type Row } from './rows';
-import { atItems } from './splitting/json';
-import { atRowLines, splitText } from './splitting/text';
+import { isFailure } from '../../core/failure';
+import type { TextFormat } from '../format';
+import { parseRow } from './parse-row';
+import { JsonSplitter } from './list-splitter';
+import { jsonl } from './read-jsonl';
+import { editorLines, type Line } from '../text/lines';
+import { Lookahead } from '../lookahead';
+import { entriesOfRows } from '../rows/entries';
+import type { Row } from '../rows/row';
+import { atItems } from './export';
+import { atRowLines, splitText } from '../text/export';
 
 /** A list of rows, or an object with such lists under its keys. */
 export const json: TextFormat = {

@@ -1,6 +1,6 @@
 /** What TextAttack adds to the texts in its logs: `[[word]]` around a change, and `<SPLIT>` within a pair. */
-import { type MappedText, partsOf } from '../core/source-map';
-import type { Span } from '../core/span';
+import { type MappedText, partsOf } from '../../core/source-map';
+import type { Span } from '../../core/span';
 import { plainName } from './fields';
 
 export interface Unmarked extends MappedText {
