@@ -14,7 +14,7 @@ import { HEAD_FILES, writeHead } from '../inference/fitted-head';
 import type { LocalModels } from '../inference/local-models';
 import { type LocatedModel, selectFiles } from '../inference/model-files';
 import { prepareFolder } from '../inference/output-folder';
-import { fingerprintOf, isMaskedLm, openEncoder, type StoredEncoder } from '../inference/stored-encoder';
+import { fingerprintOf, isMaskedLm, openModel, type StoredModel } from '../inference/stored-model';
 import { readNeighbours } from '../rewording/thesaurus';
 import { readDataset } from '../scan/dataset';
 import { NO_CACHE } from '../store/result-cache';
@@ -48,7 +48,7 @@ export async function fitDiscriminator(files: readonly string[], flags: FitFlags
   await withEngine(context, flags, NO_CACHE, async (engine) => {
     const located = await engine.library.locate(flags.encoder, 'encoder', NEVER);
     const stored = await inspect(located);
-    const depth = Math.min(flags.depth, stored.architecture.layers);
+    const depth = Math.min(flags.depth, stored.architecture.depth);
     const layers = [...new Set([0, Math.ceil(depth / 2), depth])];
     const models = await engine.place({ encoder: { ...located, layers } }, options);
     const sources: Sources = {
@@ -96,8 +96,8 @@ export async function fitDiscriminator(files: readonly string[], flags: FitFlags
   });
 }
 
-function inspect({ name, folder }: LocatedModel): Promise<StoredEncoder> {
-  return using(`the encoder ${name}`, async () => openEncoder(folder, await selectFiles(folderSource(folder))));
+function inspect({ name, folder }: LocatedModel): Promise<StoredModel> {
+  return using(`the encoder ${name}`, async () => openModel(folder, await selectFiles(folderSource(folder))));
 }
 
 /** The automatic filler is the encoder itself, which knows the text's language and is already on disk. */

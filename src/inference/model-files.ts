@@ -1,9 +1,8 @@
 import { z } from 'zod';
 import { isFailure, Problem } from '../core/failure';
 import type { TunedLayer } from '../core/models';
+import { architectureOf } from './families';
 import { type FileSource, firstPresent, MissingFile, present } from './file-source';
-import { designOf } from './graph/architecture';
-import { isGpt2 } from './graph/gpt2';
 import { readJsonFile } from './json-file';
 import { type ModelConfig, modelConfigSchema } from './model-config';
 import { SAVE_TOKENIZER, selectTokenizer } from './tokenizer-files';
@@ -92,9 +91,10 @@ async function selectWeights(
 /** Why we would not build the model's graph from its checkpoint. */
 function obstacleToBuilding(config: ModelConfig, use: Use | undefined): string | undefined {
   if (use === 'embedder') return "a stand-in's encoder runs only from an export, such as Xenova/all-MiniLM-L6-v2";
-  if (use === 'languageModel') return isGpt2(config) ? undefined : 'it is not a GPT-2 language model';
-  const design = designOf(config);
-  return isFailure(design) && !(use === undefined && isGpt2(config)) ? design.reason : undefined;
+  const architecture = architectureOf(config);
+  if (isFailure(architecture)) return architecture.reason;
+  if (use === undefined || (use === 'languageModel') === 'next-token' in architecture.heads) return undefined;
+  return use === 'languageModel' ? 'it is not a GPT-2 language model' : 'it is a left-to-right language model';
 }
 
 const adapterSchema = z.object({ base_model_name_or_path: z.string().nullish() });

@@ -3,7 +3,7 @@ import { Random } from '../../src/core/random';
 import { drawCorpus } from '../../src/fitting/corpus';
 import { collectExamples } from '../../src/fitting/examples';
 import { trainHead } from '../../src/fitting/training';
-import { HeadGradients } from '../../src/inference/process/head-gradients';
+import { HeadGradients } from '../../src/inference/process/runners/head-gradients';
 import { BYTES_PER_DEVIATION, PARAMETERS } from '../../src/inference/fitted-head';
 import { assertClose } from '../support/assertions';
 

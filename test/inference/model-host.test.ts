@@ -61,7 +61,7 @@ describe('the inference process', () => {
       1e-5,
     );
     assert.ok(answers.at(-1).overflow > 1);
-    await assert.rejects(call('surprise', tinyModel('bert-masked'), []), /not a GPT-2/);
+    await assert.rejects(call('surprise', tinyModel('bert-masked'), []), /no next-token head, only a masked-lm head/);
   });
 
   for (const [name, wanted] of Object.entries(references.internals)) {
@@ -136,7 +136,7 @@ describe('the inference process', () => {
     const cases = {
       'has another architecture and no export': [
         config({ model_type: 'mamba' }),
-        /"mamba", is none of electra.*no ONNX export/,
+        /"mamba", is none of bert.*no ONNX export/,
       ],
       'has relative positions': [
         config({ position_embedding_type: 'relative_key' }),

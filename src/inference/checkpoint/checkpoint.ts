@@ -23,10 +23,11 @@ export class Checkpoint {
     return new Checkpoint(tensors);
   }
 
-  /** An encoder that was saved without a head names its tensors without the family's prefix. */
-  under(prefix: string): Checkpoint {
-    if (!this.has('embeddings.word_embeddings.weight')) return this;
-    return new Checkpoint(new Map([...this.tensors].map(([name, tensor]) => [`${prefix}.${name}`, tensor])));
+  /** An encoder that was saved without a head lacks the prefix of the `expected` name, such as "bert.", on all its tensors. */
+  prefixedAs(expected: string): Checkpoint {
+    const prefix = expected.slice(0, expected.indexOf('.') + 1);
+    if (!this.has(expected.slice(prefix.length))) return this;
+    return new Checkpoint(new Map([...this.tensors].map(([name, tensor]) => [prefix + name, tensor])));
   }
 
   /** The other's tensors take the places of those with their names. */

@@ -1,69 +1,75 @@
-import { type Attempt, isFailure, Problem } from '../../core/failure';
-import type { ModelConfig } from '../model-config';
-import { type Activation, FAMILIES, type Family } from './families';
+import type { Value } from './builder';
+import type { Dimensions, Layers } from './layers';
 
-/** What config.json says about an encoder, in one vocabulary for all families. */
-export interface Architecture {
-  readonly family: Family;
-  readonly vocabulary: number;
-  readonly embedding: number;
-  readonly hidden: number;
-  readonly inner: number;
-  readonly layers: number;
-  readonly heads: number;
-  readonly positions: number;
-  readonly firstPosition: number;
-  readonly tokenTypes: number;
-  readonly activation: Activation;
-  readonly epsilon: number;
-  readonly tiesEmbeddings: boolean;
-}
-
-const ACTIVATIONS: ReadonlyMap<string, Activation> = new Map([
-  ['gelu', 'gelu'],
-  ['gelu_new', 'gelu_tanh'],
-  ['gelu_pytorch_tanh', 'gelu_tanh'],
-  ['relu', 'relu'],
-]);
-
-/** Fails, with the reason, for a model whose graph we do not build. */
-export function designOf(config: ModelConfig): Attempt<{ family: Family; activation: Activation }> {
-  const family = FAMILIES.get(config.model_type);
-  if (!family) {
-    return { reason: `its architecture, "${config.model_type}", is none of ${[...FAMILIES.keys()].join(', ')}` };
-  }
-  const activationName = config.hidden_act ?? config.activation ?? 'gelu';
-  const activation = ACTIVATIONS.get(activationName);
-  if (!activation) return { reason: `its activation, "${activationName}", is not supported` };
-  const positions = config.position_embedding_type ?? 'absolute';
-  if (positions !== 'absolute') return { reason: `its "${positions}" position embeddings are not supported` };
-  if (config.is_decoder) return { reason: 'it is set up as a decoder' };
-  return { family, activation };
-}
-
-export function architectureOf(config: ModelConfig): Architecture {
-  const design = designOf(config);
-  if (isFailure(design)) throw new Problem(design.reason);
-  const hidden = required(config.hidden_size ?? config.dim, 'hidden size');
-  const heads = required(config.num_attention_heads ?? config.n_heads, 'number of attention heads');
-  if (hidden % heads !== 0) throw new Problem(`config.json splits a hidden size of ${hidden} among ${heads} heads`);
-  return {
-    ...design,
-    vocabulary: required(config.vocab_size, 'vocabulary size'),
-    embedding: config.model_type === 'electra' ? required(config.embedding_size, 'embedding size') : hidden,
-    hidden,
-    inner: required(config.intermediate_size ?? config.hidden_dim, 'intermediate size'),
-    layers: required(config.num_hidden_layers ?? config.n_layers, 'number of layers'),
-    heads,
-    positions: config.max_position_embeddings ?? 512,
-    firstPosition: design.family.positionsFollowPadding ? (config.pad_token_id ?? 1) + 1 : 0,
-    tokenTypes: config.type_vocab_size ?? 2,
-    epsilon: config.layer_norm_eps ?? 1e-12,
-    tiesEmbeddings: config.tie_word_embeddings ?? true,
+/** What a family makes of a config.json: all that is needed to build the model's graphs. */
+export interface Architecture extends Dimensions {
+  readonly names: {
+    /** The table of word embeddings. Its name starts with the prefix that all of the encoder's tensors have. */
+    readonly words: string;
+    /** What the names of a layer's tensors start with. */
+    readonly layer: (index: number) => string;
+    /** Within a layer, the matrix that makes attention's queries. A fitted head knows its encoder by it. */
+    readonly query: string;
   };
+  /** Embeds `layers.inputs`, has `stack` repeat one layer over the result, and gives the final states. */
+  readonly forward: (layers: Layers, stack: (embedded: Value, layer: Layer) => Value) => Value;
+  /** Those that a checkpoint of the family may have. */
+  readonly heads: Readonly<Partial<Record<HeadName, Head>>>;
+  /** What a left-to-right model reads before a text. */
+  readonly startToken?: number;
 }
 
-function required(value: number | null | undefined, meaning: string): number {
-  if (!value) throw new Problem(`config.json does not give the ${meaning}`);
-  return value;
+/** From the states of all tokens to those of the `kept` ones. */
+export type Layer = (states: Value, place: LayerPlace) => Value;
+
+export interface LayerPlace {
+  readonly index: number;
+  /** Picks, from a row for each token, those that the layer must finish. The last layer may need only a few. */
+  readonly kept: (rows: Value) => Value;
+  /** Whether those are just the first token of each text, so that the others need no queries. */
+  readonly keepsFirstOnly: boolean;
+}
+
+export type HeadName = 'replaced-token' | 'masked-lm' | 'classification' | 'next-token';
+
+export interface Head {
+  /** A checkpoint has the head if it has this matrix. A classifier's has a row for each class. */
+  readonly tensor: string;
+  /** For a classifier that reads more than the first token: from the states of all tokens to a row for each text. */
+  readonly pool?: (layers: Layers, states: Value) => Value;
+  readonly logits: (layers: Layers, states: Value) => Value;
+}
+
+/**
+ * Writes the forward pass, through `depth` layers, and finishes the last for the `wanted` tokens alone.
+ * The `levels` are the embeddings and then each layer's output.
+ */
+export function encode(
+  layers: Layers,
+  architecture: Architecture,
+  wanted: 'all' | 'asked' | 'first',
+  depth = architecture.depth,
+): { states: Value; levels: Value[] } {
+  const levels: Value[] = [];
+  const states = architecture.forward(layers, (embedded, layer) => {
+    let top = embedded;
+    for (let index = 0; index < depth; index++) {
+      levels.push(top);
+      const isCut = index === depth - 1 && wanted !== 'all';
+      const kept = (rows: Value): Value => (isCut ? layers.rows(rows, layers.inputs.asked) : rows);
+      top = layer(top, { index, kept, keepsFirstOnly: isCut && wanted === 'first' });
+    }
+    levels.push(top);
+    return top;
+  });
+  return { states, levels };
+}
+
+/** A classifier's `features` and `logits`, each with a row for each text. Just the first token of each must be asked. */
+export function classify(layers: Layers, architecture: Architecture, head: Head): { features: Value; logits: Value } {
+  // A GPU has no time to gain from fewer queries, and would need other kernels.
+  const first = layers.target.device === 'cpu' ? 'first' : 'asked';
+  const { states } = encode(layers, architecture, head.pool ? 'all' : first);
+  const features = head.pool?.(layers, states) ?? states;
+  return { features, logits: head.logits(layers, features) };
 }

@@ -13,8 +13,15 @@ export interface WeightLocation {
   readonly length: number;
 }
 
-type Attributes = Readonly<Record<string, number | number[] | { float: number }>>;
+type Attributes = Readonly<Record<string, number | number[] | string | { float: number }>>;
 type ElementType = 'DOUBLE' | 'FLOAT' | 'FLOAT16' | 'INT8' | 'INT32' | 'INT64';
+
+export interface GraphNode {
+  readonly type: string;
+  readonly inputs: readonly Value[];
+  readonly attributes: Attributes;
+  readonly output: Value;
+}
 
 const { DataType, DataLocation } = onnx.TensorProto;
 const { AttributeType } = onnx.AttributeProto;
@@ -22,7 +29,9 @@ const FUSED_DOMAIN = 'com.microsoft';
 
 /** Writes an ONNX graph, one node at a time. It knows nothing of transformers. */
 export class GraphBuilder {
-  private readonly nodes: onnx.INodeProto[] = [];
+  /** The computation so far, from which a backward pass can be written. */
+  readonly nodes: GraphNode[] = [];
+  private readonly encoded: onnx.INodeProto[] = [];
   private readonly inputs: onnx.IValueInfoProto[] = [];
   private readonly outputs: onnx.IValueInfoProto[] = [];
   private readonly initializers = new Map<Value, onnx.ITensorProto>();
@@ -34,7 +43,7 @@ export class GraphBuilder {
   }
 
   output(name: string, type: ElementType, value: Value): void {
-    this.nodes.push({ opType: 'Identity', input: [value], output: [name] });
+    this.encoded.push({ opType: 'Identity', input: [value], output: [name] });
     this.outputs.push({ name, type: { tensorType: { elemType: DataType[type] } } });
   }
 
@@ -69,21 +78,29 @@ export class GraphBuilder {
     return name;
   }
 
-  node(opType: string, inputs: readonly Value[], attributes: Attributes = {}, domain = ''): Value {
-    const name = `${opType}_${this.nodes.length}`;
+  /** A number among the operands stands for a float32 scalar. */
+  node(opType: string, operands: readonly (Value | number)[], attributes: Attributes = {}, domain = ''): Value {
+    const inputs = operands.map((operand) => (typeof operand === 'number' ? this.scalar(operand) : operand));
+    const name = `${opType}_${this.encoded.length}`;
     const attribute = Object.entries(attributes).map(([key, value]) => {
       if (typeof value === 'number') return { name: key, type: AttributeType.INT, i: value };
+      if (typeof value === 'string') return { name: key, type: AttributeType.STRING, s: Buffer.from(value) };
       if (Array.isArray(value)) return { name: key, type: AttributeType.INTS, ints: value };
       return { name: key, type: AttributeType.FLOAT, f: value.float };
     });
-    this.nodes.push({ name, opType, domain, input: [...inputs], output: [name], attribute });
+    this.encoded.push({ name, opType, domain, input: inputs, output: [name], attribute });
+    this.nodes.push({ type: opType, inputs, attributes, output: name });
     return name;
+  }
+
+  times(first: Value, ...factors: (Value | number)[]): Value {
+    return factors.reduce<Value>((product, factor) => this.node('Mul', [product, factor]), first);
   }
 
   /** The columns of each row's largest values, largest first. */
   topColumns(rows: Value, count: number): Value {
-    const name = `TopK_${this.nodes.length}`;
-    this.nodes.push({ name, opType: 'TopK', input: [rows, this.integers(count)], output: [`${name}_values`, name] });
+    const name = `TopK_${this.encoded.length}`;
+    this.encoded.push({ name, opType: 'TopK', input: [rows, this.integers(count)], output: [`${name}_values`, name] });
     return name;
   }
 
@@ -105,7 +122,7 @@ export class GraphBuilder {
       ],
       graph: {
         name: 'model',
-        node: this.nodes,
+        node: this.encoded,
         input: this.inputs,
         output: this.outputs,
         initializer: [...this.initializers.values()],

@@ -37,9 +37,9 @@ export function int8Product(graph: GraphBuilder, x: Value, matrix: Matrix, ...bi
   // The runtime does these steps once for all the layers that read the same rows.
   const spread = spreadRows(graph, x, inputs);
   const peaks = graph.node('ReduceMax', [graph.node('Abs', [spread]), graph.integers(1)]);
-  const steps = graph.node('Max', [graph.node('Mul', [peaks, graph.scalar(1 / 127)]), graph.scalar(TINY)]);
+  const steps = graph.node('Max', [graph.times(peaks, 1 / 127), TINY]);
   const zero = graph.inlineWeight('zero point', [], Uint8Array.of(128));
-  const bytes = graph.node('QuantizeLinear', [graph.node('Div', [spread, steps]), graph.scalar(1), zero]);
+  const bytes = graph.node('QuantizeLinear', [graph.node('Div', [spread, steps]), 1, zero]);
 
   const product = graph.fused('MatMulIntegerToFloat', [
     bytes,

@@ -1,46 +1,111 @@
+import { itemAt, Problem } from '../../core/failure';
 import type { Checkpoint } from '../checkpoint/checkpoint';
 import { readFloats } from '../checkpoint/tensor';
 import type { Runtime } from '../operations';
-import type { Architecture } from './architecture';
 import { GraphBuilder, type Value } from './builder';
-import type { Activation } from './families';
 import { int8Product } from './int8';
 import type { WeightSupply } from './weight-supply';
 
-/** A linear layer of the checkpoint: its name, and the shape of its weight as PyTorch stores it. */
-export type Linear = readonly [name: string, outputs: number, inputs: number];
+/** The sizes that every family has. */
+export interface Dimensions {
+  readonly vocabulary: number;
+  readonly hidden: number;
+  /** The number of layers. */
+  readonly depth: number;
+  readonly attentionHeads: number;
+  readonly positions: number;
+  readonly firstPosition: number;
+  readonly tokenTypes: number;
+  /** That of layer normalisation. */
+  readonly epsilon: number;
+}
 
-export type Dimensions = Pick<
-  Architecture,
-  'vocabulary' | 'hidden' | 'heads' | 'epsilon' | 'positions' | 'firstPosition' | 'tokenTypes'
->;
+/**
+ * The graph's inputs, all int32, with their axes. The tokens of a batch lie end to end as the rows of one matrix, so no
+ * matrix product is spent on padding. Only attention sees them as a grid of texts by positions.
+ */
+const INPUTS = {
+  ids: ['tokens'],
+  types: ['tokens'],
+  positions: ['tokens'],
+  /** For each cell of the grid, the token that stands there. A cell of padding may name any token. */
+  grid: ['texts', 'width'],
+  /** 1 for a cell with a token of its own, 0 for padding. */
+  mask: ['texts', 'width'],
+  /** For each token, its cell of the flattened grid. */
+  cells: ['tokens'],
+  /** The tokens whose results are wanted. */
+  asked: ['asked'],
+} as const;
 
-/** The building blocks of a transformer, with their weights taken from a checkpoint. */
-export class Layers<Shape extends Dimensions = Architecture> {
+export type Input = keyof typeof INPUTS;
+
+/** Layers of the checkpoint. The shape of a linear one's weight is in PyTorch's order. */
+type Linear = readonly [name: string, outputs: number, inputs: number, hasBias?: boolean];
+type Norm = readonly [name: string, size: number, hasBias?: boolean];
+
+export type Activation = 'gelu' | 'gelu_tanh' | 'relu' | 'tanh';
+
+/** By the name that config.json gives it. */
+export function activationNamed(name: string): Activation {
+  if (name === 'gelu' || name === 'relu') return name;
+  if (name === 'gelu_new' || name === 'gelu_pytorch_tanh') return 'gelu_tanh';
+  throw new Problem(`its activation, "${name}", is not supported`);
+}
+
+/** The operations that families share. They take their weights from a checkpoint, and see to precision and device. */
+export class Layers {
   readonly graph = new GraphBuilder();
+  readonly inputs = Object.fromEntries(
+    Object.entries(INPUTS).map(([name, axes]) => [name, this.graph.input(name, 'INT32', axes)]),
+  ) as Readonly<Record<Input, Value>>;
+  /** Those that the graph has used so far, by name. In float32, a weight's value is its name. */
+  readonly weights = new Map<string, Value>();
 
   constructor(
     readonly checkpoint: Checkpoint,
-    readonly architecture: Shape,
+    readonly dimensions: Dimensions,
     private readonly supply: WeightSupply,
-    readonly runtime: Runtime,
+    readonly target: Runtime & { readonly isDifferentiated?: boolean },
   ) {}
 
   weight(name: string, ...shape: number[]): Value {
     const tensor = this.checkpoint.tensor(name, shape);
     // Older files do not align their data. A matrix is only ever copied from, but a vector is computed with where it lies.
-    if (shape.length === 1) return this.narrowed(this.graph.inlineWeight(name, shape, readFloats(tensor)));
-    return this.narrowed(this.graph.weight(name, shape, this.supply.locate(name, tensor)));
+    const stored =
+      shape.length === 1
+        ? this.graph.inlineWeight(name, shape, readFloats(tensor))
+        : this.graph.weight(name, shape, this.supply.locate(name, tensor));
+    const value = this.weights.get(name) ?? this.narrowed(stored);
+    this.weights.set(name, value);
+    return value;
+  }
+
+  /** Of a linear layer whose size only the checkpoint knows. */
+  outputsOf(name: string): number {
+    return itemAt(this.checkpoint.shapeOf(`${name}.weight`), 0);
   }
 
   /** From float32 to the precision of the graph. The runtime converts a weight once, when it loads. */
   narrowed(value: Value): Value {
-    return this.runtime.precision === 'float16' ? this.graph.cast(value, 'FLOAT16') : value;
+    return this.target.precision === 'float16' ? this.graph.cast(value, 'FLOAT16') : value;
   }
 
   /** And back. */
   widened(value: Value): Value {
-    return this.runtime.precision === 'float16' ? this.graph.cast(value, 'FLOAT') : value;
+    return this.target.precision === 'float16' ? this.graph.cast(value, 'FLOAT') : value;
+  }
+
+  add(a: Value, b: Value): Value {
+    return this.graph.node('Add', [a, b]);
+  }
+
+  rows(table: Value, indices: Value): Value {
+    return this.graph.node('Gather', [table, indices]);
+  }
+
+  columns(x: Value, first: number, count: number): Value {
+    return this.graph.node('Slice', [x, ...[first, first + count, 1].map((bound) => this.graph.integers(bound))]);
   }
 
   /** Rows of `x` times the transpose of `weight`, plus a bias if there is one. */
@@ -48,43 +113,38 @@ export class Layers<Shape extends Dimensions = Architecture> {
     return this.graph.node('Gemm', [x, weight, ...bias], { transB: 1 });
   }
 
-  linear(x: Value, layer: Linear): Value {
-    return this.weighted(x, layer, this.biasOf(layer));
-  }
-
-  activated(x: Value, layer: Linear, activation: Activation): Value {
-    if (activation === 'relu') return this.graph.node('Relu', [this.linear(x, layer)]);
-    if (activation === 'tanh') return this.graph.node('Tanh', [this.linear(x, layer)]);
-    return this.graph.fused(activation === 'gelu' ? 'BiasGelu' : 'FastGelu', [
-      this.weighted(x, layer),
-      this.biasOf(layer),
-    ]);
-  }
-
-  normalized(x: Value, norm: string, size: number): Value {
-    const inputs = [x, this.weight(`${norm}.weight`, size), this.weight(`${norm}.bias`, size)];
-    return this.graph.node('LayerNormalization', inputs, { epsilon: { float: this.architecture.epsilon } });
-  }
-
-  /** norm(linear(x) + residual). The fused SkipLayerNormalization takes twice as long on a CPU. */
-  addedAndNormalized(x: Value, layer: Linear, residual: Value, norm: string): Value {
-    return this.normalized(this.graph.node('Add', [this.linear(x, layer), residual]), norm, layer[1]);
-  }
-
-  rows(table: Value, indices: Value): Value {
-    return this.graph.node('Gather', [table, indices]);
-  }
-
-  private weighted(x: Value, [name, outputs, inputs]: Linear, ...bias: Value[]): Value {
+  linear(x: Value, [name, outputs, inputs, hasBias = true]: Linear): Value {
     // A layer with few outputs gives the answer itself, and costs next to nothing.
-    if (this.runtime.precision !== 'int8' || outputs < this.architecture.hidden) {
-      return this.product(x, this.weight(`${name}.weight`, outputs, inputs), ...bias);
+    if (this.target.precision !== 'int8' || outputs < this.dimensions.hidden) {
+      return this.product(x, this.weight(`${name}.weight`, outputs, inputs), ...this.bias(name, outputs, hasBias));
     }
     const values = readFloats(this.checkpoint.tensor(`${name}.weight`, [outputs, inputs]));
-    return int8Product(this.graph, x, { name, values, outputs }, ...bias);
+    return int8Product(this.graph, x, { name, values, outputs }, ...this.bias(name, outputs, hasBias));
   }
 
-  private biasOf([name, outputs]: Linear): Value {
-    return this.weight(`${name}.bias`, outputs);
+  activation(x: Value, activation: Activation): Value {
+    if (activation === 'relu' || activation === 'tanh') {
+      return this.graph.node(activation === 'relu' ? 'Relu' : 'Tanh', [x]);
+    }
+    return this.graph.fused(activation === 'gelu' ? 'Gelu' : 'FastGelu', [x]);
+  }
+
+  /** A linear layer and its activation. A GELU adds the bias itself, which saves a step. */
+  activated(x: Value, layer: Linear, activation: Activation): Value {
+    const [name, outputs, inputs, hasBias = true] = layer;
+    if (!hasBias || activation === 'relu' || activation === 'tanh') {
+      return this.activation(this.linear(x, layer), activation);
+    }
+    const parts = [this.linear(x, [name, outputs, inputs, false]), this.weight(`${name}.bias`, outputs)];
+    return this.graph.fused(activation === 'gelu' ? 'BiasGelu' : 'FastGelu', parts);
+  }
+
+  normalized(x: Value, [name, size, hasBias = true]: Norm): Value {
+    const inputs = [x, this.weight(`${name}.weight`, size), ...this.bias(name, size, hasBias)];
+    return this.graph.node('LayerNormalization', inputs, { epsilon: { float: this.dimensions.epsilon } });
+  }
+
+  private bias(name: string, size: number, isPresent: boolean): Value[] {
+    return isPresent ? [this.weight(`${name}.bias`, size)] : [];
   }
 }

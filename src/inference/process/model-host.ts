@@ -4,7 +4,7 @@ import { type Prediction, sigmoid } from '../../core/prediction';
 import type { Query, Sides } from '../../core/query';
 import type { Edit } from '../../core/span';
 import type { HeadParameters } from '../fitted-head';
-import { featuresHead } from '../graph/fitted-head';
+import { featuresTask } from '../graph/fitted-head';
 import type {
   DiscriminatorFacts,
   ModelSpec,
@@ -15,36 +15,32 @@ import type {
   TrainingBatch,
   VictimFacts,
 } from '../operations';
-import { CheckpointClassifier } from './checkpoint-classifier';
-import type { Classifier } from './classifier';
 import { raceDevice } from './device-race';
-import { Differentiator } from './differentiator';
-import { loadExportedClassifier } from './exported-classifier';
-import { embeddingOf, ExportedModel } from './exported-model';
-import { HeadGradients } from './head-gradients';
-import { Reader } from './reader';
-import { Shelf } from './shelf';
-import { Suggester } from './suggester';
-import { TokenScorer } from './token-scorer';
+import { LoadedModels } from './loaded-models';
+import { loadClassifier } from './runners/classifier';
+import { Differentiator } from './runners/differentiator';
+import { embeddingOf, ExportedModel } from './runners/exported-model';
+import { HeadGradients } from './runners/head-gradients';
+import { CausalLm } from './runners/causal-lm';
+import { Suggester } from './runners/suggester';
+import { TokenScorer } from './runners/token-scorer';
 import { Transformer } from './transformer';
 
 /** A short and a long one, since a GPU may have other kernels for long texts, and the short one gets padded. */
-const TRIAL_TEXTS = ['It was not a bad film.', 'The film was a joy, and the cast was good. '.repeat(4)];
+const PROBE_TEXTS = ['It was not a bad film.', 'The film was a joy, and the cast was good. '.repeat(4)];
 
-/** Loads models as requests name them, and keeps the most recent. */
+/** Answers each request with the runner for its kind of model. */
 export class ModelHost implements Operations {
-  private readonly scorers = new Shelf((model, files) => TokenScorer.load(model, files));
-  private readonly classifiers = new Shelf<Classifier>((model, files) =>
-    files.kind === 'checkpoint' ? CheckpointClassifier.load(model, files) : loadExportedClassifier(model, files),
+  private readonly scorers = new LoadedModels((model, files) => TokenScorer.load(model, files));
+  private readonly classifiers = new LoadedModels(loadClassifier);
+  private readonly suggesters = new LoadedModels((model, files) => Suggester.load(model, files));
+  private readonly encoders = new LoadedModels((model, files) =>
+    Transformer.load(model, files, () => featuresTask(model.layers ?? [])),
   );
-  private readonly suggesters = new Shelf((model, files) => Suggester.load(model, files));
-  private readonly encoders = new Shelf((model, files) =>
-    Transformer.load(model, files, () => featuresHead(model.layers ?? [])),
-  );
-  private readonly embedders = new Shelf((model, files) => ExportedModel.load(model, files, 'embedding'));
-  private readonly differentiators = new Shelf((model, files) => Differentiator.load(model, files, 'saliency'));
-  private readonly tuners = new Shelf((model, files) => Differentiator.load(model, files, 'certainty'));
-  private readonly readers = new Shelf((model, files) => Reader.load(model, files));
+  private readonly embedders = new LoadedModels((model, files) => ExportedModel.load(model, files, 'embedding'));
+  private readonly differentiators = new LoadedModels((model, files) => Differentiator.load(model, files, 'saliency'));
+  private readonly tuners = new LoadedModels((model, files) => Differentiator.load(model, files, 'certainty'));
+  private readonly languageModels = new LoadedModels((model, files) => CausalLm.load(model, files));
   private readonly gradients = new HeadGradients();
 
   async loadDiscriminator(model: ModelSpec): Promise<DiscriminatorFacts> {
@@ -101,7 +97,7 @@ export class ModelHost implements Operations {
   }
 
   async surprise(model: ModelSpec, texts: readonly string[]): Promise<Attempt<{ nats: number }>[]> {
-    return (await this.readers.get(model)).surprise(texts);
+    return (await this.languageModels.get(model)).surprise(texts);
   }
 
   async loadEmbedder(model: ModelSpec): Promise<VictimFacts> {
@@ -120,7 +116,7 @@ export class ModelHost implements Operations {
     const onCpu: ModelSpec = { ...model, device: 'cpu', precision: 'float32' };
     const expected = await this.probabilities(role, onCpu);
     const { classifiers: victim, scorers: discriminator, encoders: encoder, embedders: embedder } = this;
-    ({ victim, discriminator, encoder, embedder, languageModel: this.readers })[role].unload(onCpu);
+    ({ victim, discriminator, encoder, embedder, languageModel: this.languageModels })[role].unload(onCpu);
     const actual = await this.probabilities(role, model);
     return expected.reduce(
       (gap, probability, index) => Math.max(gap, Math.abs(probability - itemAt(actual, index))),
@@ -129,15 +125,15 @@ export class ModelHost implements Operations {
   }
 
   private async probabilities(role: Role, model: ModelSpec): Promise<number[]> {
-    const unpaired = TRIAL_TEXTS.map((text): Sides => [text]);
-    const trials = {
+    const unpaired = PROBE_TEXTS.map((text): Sides => [text]);
+    const probes = {
       victim: () => this.predict(model, unpaired),
       embedder: () => this.embed(model, unpaired),
-      discriminator: () => this.score(model, TRIAL_TEXTS),
-      languageModel: () => this.surprise(model, TRIAL_TEXTS),
-      encoder: () => this.readFeatures(model, TRIAL_TEXTS),
+      discriminator: () => this.score(model, PROBE_TEXTS),
+      languageModel: () => this.surprise(model, PROBE_TEXTS),
+      encoder: () => this.readFeatures(model, PROBE_TEXTS),
     };
-    return (await trials[role]()).flatMap((answer) => {
+    return (await probes[role]()).flatMap((answer) => {
       if (isFailure(answer)) throw new Problem(answer.reason);
       if (answer instanceof Float32Array) return [...answer];
       if (Array.isArray(answer)) return answer.map(({ logOdds }) => sigmoid(logOdds));

@@ -1,6 +1,5 @@
 import { itemAt } from '../../core/failure';
-import type { EncoderInput } from '../graph/encoder';
-import type { Dimensions } from '../graph/layers';
+import type { Dimensions, Input } from '../graph/layers';
 
 /** One text's part in a run of the graph. */
 export interface Sequence {
@@ -11,7 +10,7 @@ export interface Sequence {
   readonly asked: readonly number[];
 }
 
-export type PackedInputs = Record<EncoderInput, { data: Int32Array; dims: number[] }>;
+export type PackedInputs = Record<Input, { data: Int32Array; dims: number[] }>;
 
 /** `firstPosition` is above 0 for RoBERTa, where a padding token in the text takes the position before it, and no turn. */
 export function pack(
@@ -21,13 +20,11 @@ export function pack(
 ): PackedInputs {
   const padding = firstPosition - 1;
   const [grid, mask] = [new Int32Array(sequences.length * width), new Int32Array(sequences.length * width)];
-  const [ids, types, positions, cells, asked]: [number[], number[], number[], number[], number[]] = [
-    [],
-    [],
-    [],
-    [],
-    [],
-  ];
+  const ids: number[] = [];
+  const types: number[] = [];
+  const positions: number[] = [];
+  const cells: number[] = [];
+  const asked: number[] = [];
   for (const [row, sequence] of sequences.entries()) {
     for (const index of sequence.asked) asked.push(ids.length + index);
     let position = firstPosition;

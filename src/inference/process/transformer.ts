@@ -1,12 +1,12 @@
 import type { InferenceSession } from 'onnxruntime-node';
 import { andThen, type Attempt, itemAt, mapSuccess, Problem } from '../../core/failure';
-import type { Checkpoint } from '../checkpoint/checkpoint';
-import { type Head, headNamed, headsIn, type PublishedHead } from '../graph/heads';
-import { type Dimensions, Layers } from '../graph/layers';
+import type { Architecture } from '../graph/architecture';
+import { Layers } from '../graph/layers';
+import type { Task } from '../graph/tasks';
 import { CopiedWeights, MappedWeights } from '../graph/weight-supply';
 import type { ModelFiles } from '../model-files';
 import type { ModelSpec, PieceValues } from '../operations';
-import { openEncoder, type StoredEncoder } from '../stored-encoder';
+import { openModel, type StoredModel } from '../stored-model';
 import { pack, type Sequence } from './packing';
 import { limitsOn, RunPlanner } from './run-planner';
 import { loadNative, sessionOptions } from './runtime';
@@ -19,61 +19,49 @@ export interface Outputs {
   readonly alternatives: readonly number[];
 }
 
-export type HeadChooser = (encoder: StoredEncoder) => Head | Promise<Head>;
-
-/** The first of the wanted heads that the checkpoint has. */
-export function publishedHead(...wanted: PublishedHead[]): HeadChooser {
-  const weightsOf = (head: PublishedHead): PublishedHead => (head === 'suggestions' ? 'masked-lm' : head);
-  return ({ checkpoint, architecture }) => {
-    const heads = headsIn(checkpoint, architecture);
-    const name = wanted.find((candidate) => heads.includes(weightsOf(candidate)));
-    if (name) return headNamed(name);
-    const others = heads.length > 0 ? `, only a ${heads.join(' and a ')} head` : '';
-    throw new Problem(`it has no ${wanted.map(weightsOf).join(' or ')} head${others}`);
-  };
-}
-
 /** A language model's logits take four bytes for each asked token and each entry of its vocabulary. */
 const MOST_LOGITS = 32e6;
 
 /** A checkpoint, built into a graph and ready to run. */
 export class Transformer {
   private constructor(
-    readonly head: Head['name'],
+    readonly task: Task['name'],
     readonly tokenizer: Tokenizer,
-    readonly architecture: Dimensions,
+    readonly stored: StoredModel,
+    /** The names of the weights that the graph uses. */
+    readonly weights: readonly string[],
     private readonly session: InferenceSession,
     private readonly planner: RunPlanner,
   ) {}
 
-  static async load(model: ModelSpec, files: ModelFiles, chooseHead: HeadChooser): Promise<Transformer> {
-    const encoder = await openEncoder(model.folder, files, model.tuned);
-    return Transformer.build(model, files, encoder, await chooseHead(encoder));
-  }
-
-  static async build<Shape extends Dimensions>(
+  static async load(
     model: ModelSpec,
     files: ModelFiles,
-    { architecture, checkpoint }: { architecture: Shape; checkpoint: Checkpoint },
-    head: Head<Shape>,
+    chooseTask: (stored: StoredModel) => Task | Promise<Task>,
   ): Promise<Transformer> {
+    const stored = await openModel(model.folder, files, model.tuned);
+    const { architecture, checkpoint } = stored;
+    const task = await chooseTask(stored);
     const definition = await readTokenizerDefinition(model.folder, files.tokenizer, architecture.firstPosition > 0);
     const tokenizer = await Tokenizer.create(definition, architecture.positions - architecture.firstPosition);
     const supply =
       (model.isImmutable && !model.tuned ? MappedWeights.of(checkpoint) : undefined) ?? new CopiedWeights();
-    const layers = new Layers(checkpoint, architecture, supply, model);
-    head.build(layers);
+    const layers = new Layers(checkpoint, architecture, supply, {
+      ...model,
+      isDifferentiated: task.name === 'gradients',
+    });
+    task.build(layers, architecture);
     const runtime = await loadNative('ONNX Runtime', () => import('onnxruntime-node'));
     const session = await runtime.InferenceSession.create(layers.graph.finish(), supply.addTo(sessionOptions(model)));
-    const mostAsked = ['masked-lm', 'suggestions', 'next-token'].includes(head.name)
+    const mostAsked = ['masked-lm', 'suggestions', 'next-token'].includes(task.name)
       ? MOST_LOGITS / architecture.vocabulary
       : Infinity;
     const planner = new RunPlanner({ ...limitsOn(model), asked: mostAsked });
-    return new Transformer(head.name, tokenizer, architecture, session, planner);
+    return new Transformer(task.name, tokenizer, stored, [...layers.weights.keys()], session, planner);
   }
 
-  get vocabulary(): number {
-    return this.architecture.vocabulary;
+  get architecture(): Architecture {
+    return this.stored.architecture;
   }
 
   /** The `scores` of every piece of each text. */
@@ -89,7 +77,7 @@ export class Transformer {
   }
 
   async run(sequences: readonly Sequence[]): Promise<Attempt<Outputs>[]> {
-    const { vocabulary } = this;
+    const { vocabulary } = this.architecture;
     if (sequences.some(({ ids }) => ids.some((id) => id >= vocabulary))) {
       throw new Problem(
         `The model's tokenizer has more tokens than the ${vocabulary} that its weights know. They do not belong together.`,

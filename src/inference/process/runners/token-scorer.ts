@@ -1,28 +1,28 @@
 import { join } from 'node:path';
 import { sum } from 'd3-array';
-import { andThen, type Attempt, isFailure, itemAt, mapSuccess, Problem } from '../../core/failure';
-import type { TextWithSpans, Token } from '../../core/models';
-import { type Edit, mergeOverlaps, overlaps, textOf } from '../../core/span';
-import { wordsOf } from '../../core/words';
-import { Checkpoint } from '../checkpoint/checkpoint';
-import { HEAD_FILES, readManifest } from '../fitted-head';
-import { fittedHead } from '../graph/fitted-head';
-import type { ModelFiles } from '../model-files';
-import type { DiscriminatorFacts, ModelSpec } from '../operations';
-import { fingerprintOf } from '../stored-encoder';
-import { type HeadChooser, publishedHead, Transformer } from './transformer';
+import { andThen, type Attempt, isFailure, itemAt, mapSuccess, Problem } from '../../../core/failure';
+import type { TextWithSpans, Token } from '../../../core/models';
+import { type Edit, mergeOverlaps, overlaps, textOf } from '../../../core/span';
+import { wordsOf } from '../../../core/words';
+import { Checkpoint } from '../../checkpoint/checkpoint';
+import { HEAD_FILES, readManifest } from '../../fitted-head';
+import { fittedTask } from '../../graph/fitted-head';
+import { publishedTask, type Task } from '../../graph/tasks';
+import type { ModelFiles } from '../../model-files';
+import type { DiscriminatorFacts, ModelSpec } from '../../operations';
+import { fingerprintOf, requireHead, type StoredModel } from '../../stored-model';
+import { Transformer } from '../transformer';
 
 /** An ELECTRA discriminator, a fitted head on its encoder, or a masked LM, which can serve as a discriminator and as a filler. */
 export class TokenScorer {
   readonly facts: DiscriminatorFacts;
 
   private constructor(private readonly transformer: Transformer) {
-    this.facts = { isMaskedLm: transformer.head === 'masked-lm' };
+    this.facts = { isMaskedLm: transformer.task === 'masked-lm' };
   }
 
   static async load(model: ModelSpec, files: ModelFiles): Promise<TokenScorer> {
-    const chooser = model.head === undefined ? publishedHead('replaced-token', 'masked-lm') : headIn(model.head);
-    return new TokenScorer(await Transformer.load(model, files, chooser));
+    return new TokenScorer(await Transformer.load(model, files, (stored) => taskFor(stored, model.head)));
   }
 
   async score(texts: readonly string[]): Promise<Attempt<Token[]>[]> {
@@ -31,7 +31,7 @@ export class TokenScorer {
         const scored = pieces.map(({ start, end, word }, row) => ({ start, end, word, logOdds: itemAt(values, row) }));
         const merged = mergeOverlaps(scored, (a, b) => ({ ...a, logOdds: Math.max(a.logOdds, b.logOdds) }));
         const tokens = inReadersWords(itemAt(texts, index), merged);
-        return this.transformer.head === 'fitted' ? averagedByWord(tokens) : tokens;
+        return this.transformer.task === 'fitted' ? averagedByWord(tokens) : tokens;
       }),
     );
   }
@@ -67,14 +67,16 @@ export class TokenScorer {
   }
 }
 
-function headIn(folder: string): HeadChooser {
-  return async (encoder) => {
-    const manifest = await readManifest(folder);
-    if (fingerprintOf(encoder, Math.max(...manifest.layers)) !== manifest.encoderFingerprint) {
-      throw new Problem(`its encoder, ${manifest.encoder}, has other weights than it was fitted on. Fit it again`);
-    }
-    return fittedHead(manifest.layers, await Checkpoint.open([join(folder, HEAD_FILES.weights)]));
-  };
+async function taskFor(stored: StoredModel, headFolder: string | undefined): Promise<Task> {
+  if (headFolder === undefined) {
+    const head = requireHead(stored, 'replaced-token', 'masked-lm');
+    return publishedTask(head.name, head);
+  }
+  const manifest = await readManifest(headFolder);
+  if (fingerprintOf(stored, Math.max(...manifest.layers)) !== manifest.encoderFingerprint) {
+    throw new Problem(`its encoder, ${manifest.encoder}, has other weights than it was fitted on. Fit it again`);
+  }
+  return fittedTask(manifest.layers, await Checkpoint.open([join(headFolder, HEAD_FILES.weights)]));
 }
 
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;

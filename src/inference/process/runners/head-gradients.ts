@@ -1,8 +1,8 @@
 import type { InferenceSession } from 'onnxruntime-node';
-import { type HeadParameters, PARAMETERS, shapesOf } from '../fitted-head';
-import { buildGradientGraph } from '../graph/fitted-head';
-import type { TrainingBatch } from '../operations';
-import { loadNative, sessionOptions } from './runtime';
+import { type HeadParameters, PARAMETERS, shapesOf } from '../../fitted-head';
+import { buildGradientGraph } from '../../graph/fitted-head';
+import type { TrainingBatch } from '../../operations';
+import { loadNative, sessionOptions } from '../runtime';
 
 /** The two large products of a training step. They are small beside the encoder's, so they stay on the CPU. */
 export class HeadGradients {

@@ -1,12 +1,13 @@
-import { andThen, type Attempt, itemAt, mapSuccess, Problem } from '../../core/failure';
-import type { TextWithSpans } from '../../core/models';
-import { overlaps } from '../../core/span';
-import { SUGGESTIONS } from '../graph/heads';
-import type { ModelFiles } from '../model-files';
-import type { ModelSpec } from '../operations';
-import type { Sequence } from './packing';
-import type { Tokenized } from './tokenizer';
-import { publishedHead, Transformer } from './transformer';
+import { andThen, type Attempt, itemAt, mapSuccess, Problem } from '../../../core/failure';
+import type { TextWithSpans } from '../../../core/models';
+import { overlaps } from '../../../core/span';
+import { publishedTask, SUGGESTIONS } from '../../graph/tasks';
+import type { ModelFiles } from '../../model-files';
+import type { ModelSpec } from '../../operations';
+import { requireHead } from '../../stored-model';
+import type { Sequence } from '../packing';
+import type { Tokenized } from '../tokenizer';
+import { Transformer } from '../transformer';
 
 /** A masked LM that proposes whole words. */
 export class Suggester {
@@ -16,7 +17,9 @@ export class Suggester {
   ) {}
 
   static async load(model: ModelSpec, files: ModelFiles): Promise<Suggester> {
-    const transformer = await Transformer.load(model, files, publishedHead('suggestions'));
+    const transformer = await Transformer.load(model, files, (stored) =>
+      publishedTask('suggestions', requireHead(stored, 'masked-lm')),
+    );
     const mask = transformer.tokenizer.special('mask');
     if (!mask) throw new Problem('it has no mask token');
     return new Suggester(transformer, mask.id);
@@ -48,7 +51,7 @@ export class Suggester {
   }
 
   private async wordsIn(ids: readonly number[]): Promise<string[][]> {
-    const count = Math.min(SUGGESTIONS, this.transformer.vocabulary);
+    const count = Math.min(SUGGESTIONS, this.transformer.architecture.vocabulary);
     const words = await Promise.all(ids.map((id) => this.transformer.tokenizer.wordOf(id)));
     return Array.from({ length: ids.length / count }, (_, gap) =>
       words.slice(gap * count, (gap + 1) * count).filter((word) => word !== undefined),

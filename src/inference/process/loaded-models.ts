@@ -4,8 +4,8 @@ import { folderSource } from '../file-source';
 import { type ModelFiles, selectFiles } from '../model-files';
 import type { ModelSpec } from '../operations';
 
-/** The models of one kind that are loaded. */
-export class Shelf<T extends { release(): Promise<unknown> }> {
+/** Loads the models of one kind as requests name them, and keeps the most recent. */
+export class LoadedModels<T extends { release(): Promise<unknown> }> {
   /** Two, since a filler may work beside the discriminator. */
   private readonly loaded = new LRUCache<string, T>({ max: 2, dispose: (model) => void model.release() });
 

@@ -1,12 +1,12 @@
 import { posix } from 'node:path';
 import type { PreTrainedModel, PreTrainedTokenizer, Tensor } from '@huggingface/transformers';
-import { type Attempt, itemAt, Problem } from '../../core/failure';
-import type { Sides } from '../../core/query';
-import type { ModelFiles } from '../model-files';
-import type { ModelSpec, VictimFacts } from '../operations';
-import { loadNative, sessionOptions } from './runtime';
-import { overflowOf } from './tokenizer';
-import { NOT_A_NUMBER } from './transformer';
+import { type Attempt, itemAt, Problem } from '../../../core/failure';
+import type { Sides } from '../../../core/query';
+import type { ModelFiles } from '../../model-files';
+import type { ModelSpec, VictimFacts } from '../../operations';
+import { loadNative, sessionOptions } from '../runtime';
+import { overflowOf } from '../tokenizer';
+import { NOT_A_NUMBER } from '../transformer';
 
 /** What is wanted of an export: the class that loads it, its output, and how many axes that has. */
 const TASKS = {

@@ -1,0 +1,63 @@
+import { createHash } from 'node:crypto';
+import { join } from 'node:path';
+import { Problem, succeeded } from '../core/failure';
+import type { TunedLayer } from '../core/models';
+import { Checkpoint } from './checkpoint/checkpoint';
+import { readFloats } from './checkpoint/tensor';
+import { architectureOf } from './families';
+import type { Architecture, Head, HeadName } from './graph/architecture';
+import type { ModelFiles } from './model-files';
+
+/** What can be told of a checkpoint without running it. */
+export interface StoredModel {
+  readonly architecture: Architecture;
+  readonly checkpoint: Checkpoint;
+}
+
+export async function openModel(folder: string, files: ModelFiles, tuned?: TunedLayer): Promise<StoredModel> {
+  const saved = await openCheckpoint(folder, files);
+  const architecture = succeeded(architectureOf(files.config));
+  const checkpoint = saved.prefixedAs(architecture.names.words);
+  return { architecture, checkpoint: tuned ? checkpoint.with(await Checkpoint.open([tuned.file])) : checkpoint };
+}
+
+async function openCheckpoint(folder: string, { kind, weights }: ModelFiles): Promise<Checkpoint> {
+  if (kind !== 'checkpoint') {
+    throw new Problem(
+      'an ONNX export can only be a victim. Any other model needs its safetensors or pytorch_model.bin',
+    );
+  }
+  try {
+    return await Checkpoint.open(weights.map((name) => join(folder, name)));
+  } catch (error) {
+    if (!(error instanceof Problem)) throw error;
+    throw new Problem(`${error.message}. Get a fresh copy ("rtd-guard models pull ID" repairs a hub model)`);
+  }
+}
+
+/** The first of the wanted heads that the checkpoint has. */
+export function requireHead(model: StoredModel, ...wanted: HeadName[]): Head & { name: HeadName } {
+  const heads = headsOf(model);
+  const [head] = wanted.flatMap((name) => heads.filter((candidate) => candidate.name === name));
+  if (head) return head;
+  const others = heads.length > 0 ? `, only a ${heads.map(({ name }) => name).join(' and a ')} head` : '';
+  throw new Problem(`it has no ${wanted.join(' or ')} head${others}`);
+}
+
+export function isMaskedLm(model: StoredModel): boolean {
+  return headsOf(model).some(({ name }) => name === 'masked-lm');
+}
+
+function headsOf({ checkpoint, architecture }: StoredModel): (Head & { name: HeadName })[] {
+  return Object.entries(architecture.heads)
+    .map(([name, head]) => ({ ...head, name: name as HeadName }))
+    .filter(({ tensor }) => checkpoint.has(tensor));
+}
+
+/** Of weights that any training changes, and no copy or conversion of the file does. A head fits one encoder only. */
+export function fingerprintOf({ checkpoint, architecture }: StoredModel, depth: number): string {
+  const { layer, query } = architecture.names;
+  const name = `${layer(Math.min(depth, architecture.depth) - 1)}.${query}`;
+  const weights = checkpoint.tensor(name, checkpoint.shapeOf(name));
+  return createHash('sha256').update(readFloats(weights)).digest('hex').slice(0, 16);
+}
