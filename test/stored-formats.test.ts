@@ -25,8 +25,9 @@ describe('what the first release stored', () => {
   it('as an attack log is resumed', async () => {
     const file = join(copyOf('attack-1'), 'log.csv');
     const { version, victim, ...plan } = JSON.parse(readFileSync(`${file}.json`, 'utf8'));
-    const journal = await Journal.open(file, plan, { name: victim });
+    const answer = { probabilities: { bad: 0.2, good: 0.8 } };
+    const journal = await Journal.open(file, plan, { name: victim }, answer);
     assert.deepEqual([version, journal.results.length], [1, 3]);
-    await assert.rejects(Journal.open(file, { ...plan, seed: 9 }, { name: victim }), /other settings \(seed\)/);
+    await assert.rejects(Journal.open(file, { ...plan, seed: 9 }, { name: victim }, answer), /other settings \(seed\)/);
   });
 });

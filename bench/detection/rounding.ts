@@ -26,7 +26,7 @@ export async function roundedScores(
   const engine = new Engine({ installation: join(ROOT, 'dist'), cache, observer, env: process.env, gate });
   const checker = await engine.checkerFor(resolveOptions(), signal);
   const rows = (await Promise.all(logs.map(readAttackLog))).flat().filter(({ result }) => result === 'Successful');
-  const fooling = await foolingAmong(rows, asking(declared(checker.models.victim), cache, signal), {
+  const fooling = await foolingAmong(rows, declared(checker.models.victim), cache, {
     signal,
     onProgress: () => undefined,
   });

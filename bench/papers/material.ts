@@ -41,11 +41,12 @@ export async function drawMaterial(
   victim: Victim,
   steps: Steps,
 ): Promise<Material> {
-  const ask = asking(victim, new DiskCache({ cacheDir: join(steps.folder, 'results') }, terminal), NEVER);
+  const cache = new DiskCache({ cacheDir: join(steps.folder, 'results') }, terminal);
   const fooling = (rows: readonly LoggedAttack[]): Promise<LoggedAttack[]> =>
     foolingAmong(
       rows.filter(({ result }) => result === 'Successful'),
-      ask,
+      victim,
+      cache,
       paceOn(terminal, 'Asking the victim'),
     );
   const logs = await Promise.all(

@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
 import { declared, isFailure, itemAt, Problem } from '../core/failure';
-import { classOf, describeStrangeLabel } from '../core/labels';
-import { PLAIN_SENTENCES, type Victim } from '../core/models';
+import { type ClassOrder, classOf, describeStrangeLabel } from '../core/labels';
+import { plainAnswerOf, type Victim } from '../core/models';
 import { percent, plural } from '../core/phrases';
+import type { Prediction } from '../core/prediction';
 import type { Labelled } from '../core/query';
 import { Random } from '../core/random';
 import type { LoggedAttack } from '../eval/attack-log';
@@ -42,7 +43,9 @@ export async function attack(file: string, flags: AttackFlags, context: Context)
     const detector = flags.evade ? watcher : 'confidence';
     const { models } = await engine.checkerFor({ ...options, detector }, NEVER);
     const victim = declared(models.victim);
-    await checkLabels(dataset, victim);
+    const { classOrder } = victim;
+    const answer = await plainAnswerOf(victim, NEVER);
+    checkLabels(dataset, answer, classOrder);
     const recipe = await RECIPES[flags.recipe]({
       unknownToken: victim.unknownToken ?? '',
       readWordNet: () => engine.openWordNet(),
@@ -60,14 +63,23 @@ export async function attack(file: string, flags: AttackFlags, context: Context)
       rowBudget,
       confidence,
     };
-    const journal = await Journal.open(flags.output, plan, victim);
+    const journal = await Journal.open(flags.output, plan, victim, answer);
     if (journal.results.length > 0) {
       terminal.notice({ kind: 'info', message: `Resuming after ${plural(journal.results.length, 'row')}.` });
     }
     const ask = askingWithin(queryBudget, () => engine.victimQueries, victim, cache, NEVER);
     await attackAll(
       ordered.slice(0, sample),
-      { recipe, ask, seed, rowBudget, confidence, evaded: models.discriminator },
+      {
+        recipe,
+        ask,
+        classOrder,
+        loggedClasses: journal.classes,
+        seed,
+        rowBudget,
+        confidence,
+        evaded: models.discriminator,
+      },
       victim,
       journal,
       terminal,
@@ -81,12 +93,9 @@ export async function attack(file: string, flags: AttackFlags, context: Context)
 }
 
 /** One odd label costs its row. If all are odd, the file or the victim is the wrong one. */
-async function checkLabels(rows: readonly Labelled[], victim: Victim): Promise<void> {
-  const answer = itemAt(await victim.predict(PLAIN_SENTENCES.slice(0, 1), NEVER), 0);
-  if (isFailure(answer) || rows.some(({ label }) => label === undefined || classOf(label, answer) !== undefined)) {
-    return;
-  }
-  const cause = describeStrangeLabel(itemAt(rows, 0).label ?? '', answer);
+function checkLabels(rows: readonly Labelled[], answer: Prediction, order: ClassOrder): void {
+  if (rows.some(({ label }) => label === undefined || classOf(label, answer, order) !== undefined)) return;
+  const cause = describeStrangeLabel(itemAt(rows, 0).label ?? '', answer, order);
   throw new Problem(
     `No row can be attacked: ${cause}. Use --label-map, or --ignore-labels to attack the victim's own answers.`,
   );

@@ -2,11 +2,11 @@ import { itemAt, Problem } from '../core/failure';
 import type { Options } from '../core/options';
 import { percent, plural } from '../core/phrases';
 import type { Labelled } from '../core/query';
-import { type LoggedAttack, readAttackLog } from '../eval/attack-log';
+import { type AttackLog, type LoggedAttack, readAttackLog } from '../eval/attack-log';
+import { withClassNames } from '../eval/attacks/journal';
 import { type Bench, evaluate, type Measured, type Result } from '../eval/evaluation';
 import { attacksAmong, type Draw, drawByProtocol, foolingAmong, pooled, SEEDS } from '../eval/sampling';
 import { EVALUATION_REPORTS } from '../reports/evaluation';
-import { asking } from '../scan/answers';
 import { readDataset } from '../scan/dataset';
 import { fileOutput, standardOutput } from '../scan/output';
 import { cacheFor, type Context, NEVER, optionsFor, paceOn, withEngine } from './context';
@@ -24,11 +24,6 @@ export interface EvalFlags extends SharedFlags {
   readonly output?: string;
 }
 
-interface Log {
-  readonly file: string;
-  readonly rows: readonly LoggedAttack[];
-}
-
 export async function evaluateLogs(files: readonly string[], flags: EvalFlags, context: Context): Promise<void> {
   const { terminal } = context;
   const { detector: named = [], ...others } = flags;
@@ -38,7 +33,7 @@ export async function evaluateLogs(files: readonly string[], flags: EvalFlags, c
     named.length > 0
       ? [...new Set(named)].map((detector) => optionsFor(first, { ...others, detector }, context))
       : [options];
-  const logs = await Promise.all([...new Set(files)].map(async (file) => ({ file, rows: await readAttackLog(file) })));
+  const read = await Promise.all([...new Set(files)].map(async (file) => ({ file, rows: await readAttackLog(file) })));
   const clean = flags.clean === undefined ? undefined : await readClean(flags.clean, options, terminal);
   const output =
     flags.output === undefined ? standardOutput : await fileOutput(flags.output, [...files, flags.clean ?? '']);
@@ -46,13 +41,15 @@ export async function evaluateLogs(files: readonly string[], flags: EvalFlags, c
 
   await withEngine(context, flags, cache, async (engine) => {
     // A detector that cannot work says so before any other has begun.
-    for (const contestant of contestants) await engine.checkerFor(contestant, NEVER);
+    const victims = [];
+    for (const contestant of contestants) victims.push((await engine.checkerFor(contestant, NEVER)).models.victim);
+    const victim = flags.foolingOnly ? await engine.victimFor(options, NEVER) : victims.find(Boolean);
+    const logs = victim ? await Promise.all(read.map((log) => withClassNames(log, victim, NEVER))) : read;
     let attacks = logs
       .flatMap(({ rows }) => rows)
       .filter(({ result }) => result === 'Successful' || (flags.includeFailed && result === 'Failed'));
-    if (flags.foolingOnly) {
-      const victim = await engine.victimFor(options, NEVER);
-      attacks = await foolingAmong(attacks, asking(victim, cache, NEVER), paceOn(terminal, 'Asking the victim'));
+    if (victim && flags.foolingOnly) {
+      attacks = await foolingAmong(attacks, victim, cache, paceOn(terminal, 'Asking the victim'));
     }
     const benches = benchesOf(logs, new Set(attacks), clean, flags);
     const measured: Measured[][] = [];
@@ -82,12 +79,12 @@ async function readClean(file: string, options: Options, terminal: Terminal): Pr
 }
 
 function benchesOf(
-  logs: readonly Log[],
+  logs: readonly AttackLog[],
   attacks: ReadonlySet<LoggedAttack>,
   clean: readonly Labelled[] | undefined,
   flags: EvalFlags,
 ): Bench[] {
-  const drawsFrom = ({ rows }: Log): Draw[] =>
+  const drawsFrom = ({ rows }: AttackLog): Draw[] =>
     clean
       ? [{ attacks: attacksAmong(rows, attacks), clean }]
       : seedsOf(flags).map((seed) => drawByProtocol(rows, attacks, flags.scenario === '1' ? 1 : 2, seed));

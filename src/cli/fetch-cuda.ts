@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { Problem } from '../core/failure';
 import { fetchCudaLibraries } from '../inference/cuda-libraries';
+import { CUDA_NEEDS } from '../inference/platform';
 import type { Context } from './context';
 import { printTable } from './terminal';
 
@@ -11,6 +12,6 @@ export async function fetchCuda(feed: string, { terminal, installation }: Contex
   const folder = join(installation, 'node_modules/onnxruntime-node/bin/napi-v6/linux/x64');
   await fetchCudaLibraries(feed, folder, terminal);
   printTable([
-    [`The CUDA provider is in ${folder}. It needs CUDA 13 and cuDNN 9. Try it with "rtd-guard check --device cuda".`],
+    [`The CUDA provider is in ${folder}. It needs ${CUDA_NEEDS}. Try it with "rtd-guard check --device cuda".`],
   ]);
 }

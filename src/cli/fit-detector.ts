@@ -10,6 +10,7 @@ import { count, plural } from '../core/phrases';
 import { distinct, type Labelled } from '../core/query';
 import { Random, Reservoir } from '../core/random';
 import { type LoggedAttack, readAttackLog } from '../eval/attack-log';
+import { withClassNames } from '../eval/attacks/journal';
 import type { Pace } from '../eval/examining';
 import { foolingAmong } from '../eval/sampling';
 import { type DensityPlan, fitDensity, samplesOf } from '../fitting/density';
@@ -104,14 +105,17 @@ async function fitDetector(
   const [options, cache] = [optionsFor(files[0], flags, context), cacheFor(itemAt(files, 0), flags, context)];
   const paceOf = (stage: string): Pace => paceOn(terminal, stage);
   if (isRemote(options.victim)) checkInternals(detector, undefined);
-  const logged = (await Promise.all((flags.attacks ?? []).map(readAttackLog))).flat();
+  const read = await Promise.all(
+    (flags.attacks ?? []).map(async (file) => ({ file, rows: await readAttackLog(file) })),
+  );
   prepareFolder(flags.output, FITTED_MANIFEST);
 
   await withEngine(context, flags, cache, async (engine) => {
     const [victim, random] = [await engine.victimFor(options, NEVER), new Random(flags.seed)];
     checkInternals(detector, victim);
-    const successes = logged.filter(({ result }) => result === 'Successful');
-    const fooling = await foolingAmong(successes, asking(victim, cache, NEVER), paceOf('Asking the victim'));
+    const logs = await Promise.all(read.map((log) => withClassNames(log, victim, NEVER)));
+    const successes = logs.flatMap(({ rows }) => rows).filter(({ result }) => result === 'Successful');
+    const fooling = await foolingAmong(successes, victim, cache, paceOf('Asking the victim'));
     if (flags.attacks && fooling.length === 0) {
       throw new Problem('None of the attacks fools this victim. "rtd-guard attack" makes some that do.');
     }

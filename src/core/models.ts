@@ -1,4 +1,5 @@
-import type { Attempt } from './failure';
+import { type Attempt, isFailure, itemAt, Problem } from './failure';
+import type { ClassOrder } from './labels';
 import type { Prediction } from './prediction';
 import { queriesOf, type Query } from './query';
 import type { Edit, Span } from './span';
@@ -25,6 +26,7 @@ export interface Discriminator extends Model {
 export interface Victim extends Model {
   readonly maskToken: string | undefined;
   readonly unknownToken: string | undefined;
+  readonly classOrder?: ClassOrder;
   /** Of a server: its answers to the plain sentences, and how far they may stray while it is the same model. */
   readonly fingerprint?: { readonly answers: readonly Prediction[]; readonly tolerance: number };
   /** Set if it is not the user's classifier, but was fitted on a dataset's labels. */
@@ -103,3 +105,10 @@ export const PLAIN_SENTENCES: readonly Query[] = queriesOf([
   'Shares fell on Monday after the team lost the final.',
   'Click here now to win a free phone!',
 ]);
+
+/** An answer that shows the victim's classes. */
+export async function plainAnswerOf(victim: Victim, signal: AbortSignal): Promise<Prediction> {
+  const answer = itemAt(await victim.predict(PLAIN_SENTENCES.slice(0, 1), signal), 0);
+  if (isFailure(answer)) throw new Problem(`The victim fails on a plain sentence: ${answer.reason}.`);
+  return answer;
+}

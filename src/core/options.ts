@@ -29,7 +29,9 @@ const endpointOptions = {
   scores: z
     .enum(['probabilities', 'logits'])
     .describe("What the server's numbers are, where the protocol does not say."),
-  labels: list.describe("The server's classes, in its own order. The chat protocol needs them."),
+  labels: list.describe(
+    "The victim's classes, from number 0 up, where it does not give their order. The chat protocol needs them.",
+  ),
   multiLabel: z.boolean().describe("The server's classes are independent, so its logits go through a sigmoid."),
   maskToken: name.describe("The mask token of the server's model. The default is [MASK], or <mask> for a RoBERTa."),
   maxLength: z

@@ -46,7 +46,7 @@ export function softmax(logits: readonly number[]): number[] {
 /** The largest relative difference in any class's probability. Near 0 and 1, a plain difference would hide much. */
 export function distanceBetween(a: Prediction, b: Prediction): number {
   const names = Object.keys(a.probabilities);
-  if (names.join('\n') !== Object.keys(b.probabilities).join('\n')) return Infinity;
+  if (names.toSorted().join('\n') !== Object.keys(b.probabilities).sort().join('\n')) return Infinity;
   const logOf = (prediction: Prediction, name: string): number => Math.log(probabilityOf(prediction, name) + 1e-6);
   return Math.max(...names.map((name) => Math.abs(logOf(a, name) - logOf(b, name))));
 }

@@ -16,9 +16,14 @@ const RESULTS = ['Successful', 'Failed', 'Skipped'] as const;
 export interface LoggedAttack {
   readonly original: Query;
   readonly perturbed: Query & Reworded;
-  /** The number of the true class, as `#1`. */
+  /** The true class: its number, as `#1`, or its name. */
   readonly label: string;
   readonly result: (typeof RESULTS)[number];
+}
+
+export interface AttackLog {
+  readonly file: string;
+  readonly rows: readonly LoggedAttack[];
 }
 
 /** What `attack` writes. A score is 1 less the probability of the true class, and an output is a class's number. */

@@ -63,7 +63,8 @@ export async function evaluate(
   const isFooled = (row: Labelled): number | undefined => {
     const evidence = evidenceOf(row);
     const answer = evidence && answerIn(evidence);
-    return answer && Number(answer.label !== classOf(row.label ?? '', answer));
+    const trueClass = answer && classOf(row.label ?? '', answer, checker.models.victim?.classOrder);
+    return trueClass === undefined ? undefined : Number(answer?.label !== trueClass);
   };
   const flaggedShare = (scores: readonly number[]): number | undefined =>
     mean(scores, (score) => Number(outcomeOf(score, judge.criterion.threshold) === 'flagged'));

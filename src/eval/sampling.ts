@@ -1,10 +1,12 @@
 /** Which texts a detector is measured on. */
 import { isFailure, Problem } from '../core/failure';
 import { classOf, describeStrangeLabel } from '../core/labels';
+import type { Victim } from '../core/models';
 import { excerpt } from '../core/phrases';
 import { Random } from '../core/random';
 import type { Reworded } from '../rewording/words';
-import type { Ask } from '../scan/answers';
+import { asking } from '../scan/answers';
+import type { ResultCache } from '../store/result-cache';
 import { distinct, type Labelled, type Query } from '../core/query';
 import type { LoggedAttack } from './attack-log';
 import { inBatches, type Pace } from './examining';
@@ -50,7 +52,13 @@ export function pooled(draws: readonly Draw[]): Draw {
 }
 
 /** The attacks whose original this victim gets right, and whose rewrite it gets wrong. */
-export async function foolingAmong(rows: readonly LoggedAttack[], ask: Ask, pace: Pace): Promise<LoggedAttack[]> {
+export async function foolingAmong(
+  rows: readonly LoggedAttack[],
+  victim: Victim,
+  cache: ResultCache,
+  pace: Pace,
+): Promise<LoggedAttack[]> {
+  const ask = asking(victim, cache, pace.signal);
   const answered = async (
     some: readonly LoggedAttack[],
     queryOf: (row: LoggedAttack) => Query,
@@ -65,9 +73,11 @@ export async function foolingAmong(rows: readonly LoggedAttack[], ask: Ask, pace
       if (isFailure(answer)) {
         throw new Problem(`The victim gave no answer for "${excerpt(text, 60)}": ${answer.reason}.`);
       }
-      const trueClass = classOf(row.label, answer);
+      const trueClass = classOf(row.label, answer, victim.classOrder);
       if (trueClass === undefined) {
-        throw new Problem(`The log is for another task: ${describeStrangeLabel(row.label, answer)}.`);
+        throw new Problem(
+          `The log does not fit this victim: ${describeStrangeLabel(row.label, answer, victim.classOrder)}.`,
+        );
       }
       if ((answer.label === trueClass) === rightly) kept.push(row);
     }

@@ -88,7 +88,10 @@ export class Server {
   }
 }
 
-/** A language server inherits neither the editor's proxy nor its certificates. */
+/**
+ * A language server inherits neither the editor's proxy nor its certificates. A Node before 22.19 ignores the request for
+ * the system's, so there the error tells the user to set `caFile`.
+ */
 function networkVariables(): Record<string, string> {
   const http = workspace.getConfiguration('http');
   const proxy = http.get<string>('proxy');

@@ -53,9 +53,11 @@ export async function samplesOf(
     if (isFailure(result)) {
       throw new Problem(`The victim gave no features for "${excerpt(text, 60)}": ${result.reason}.`);
     }
-    const name = label === undefined ? result.answer.label : classOf(label, result.answer);
+    const name = label === undefined ? result.answer.label : classOf(label, result.answer, victim.classOrder);
     if (name === undefined) {
-      throw new Problem(`Cannot fit it: ${describeStrangeLabel(label ?? '', result.answer)}. See --label-map.`);
+      throw new Problem(
+        `Cannot fit it: ${describeStrangeLabel(label ?? '', result.answer, victim.classOrder)}. See --label-map.`,
+      );
     }
     samples.push({ name, features: Float64Array.from(result.features) });
   }

@@ -7,8 +7,8 @@ import { openPromise } from 'yauzl';
 import { z } from 'zod';
 import { devDependencies } from '../../package.json';
 import { Problem } from '../core/failure';
+import { describeNetworkError } from '../core/network';
 import type { Observer } from '../core/observer';
-import { causeOf } from './hub/client';
 
 export const NUGET_FEED = 'https://api.nuget.org/v3/index.json';
 
@@ -35,7 +35,7 @@ export async function fetchCudaLibraries(feed: string, folder: string, observer:
     await pipeline(withProgress(response, observer), createWriteStream(archive));
     await extract(archive, folder);
   } catch (error) {
-    throw new Problem(`Cannot fetch the CUDA libraries into ${folder}: ${causeOf(error)}.`);
+    throw new Problem(`Cannot fetch the CUDA libraries into ${folder}: ${describeNetworkError(error)}.`);
   } finally {
     await rm(archive, { force: true });
   }

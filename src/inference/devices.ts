@@ -5,6 +5,7 @@ import type { Options } from '../core/options';
 import type { InferenceProcess } from './inference-process';
 import type { LocatedModel } from './model-files';
 import type { Device, Role, Runtime } from './operations';
+import { CUDA_NEEDS } from './platform';
 
 /** Where the local models run, and why there. */
 export interface Placement extends Runtime {
@@ -22,7 +23,7 @@ const PLATFORMS: Readonly<Record<Gpu, readonly string[]>> = {
 
 /** The command is spelled out, because the editor's copy of it is not on the path, and each copy has its own runtime. */
 const REMEDIES: Readonly<Record<Gpu, string>> = {
-  cuda: `It needs an NVIDIA driver, CUDA 13, cuDNN 9, and what "node ${join(__dirname, 'cli.js')} fetch-cuda" downloads`,
+  cuda: `It needs ${CUDA_NEEDS}, and what "node ${join(__dirname, 'cli.js')} fetch-cuda" downloads`,
   dml: 'It needs a graphics driver with DirectX 12',
   coreml: 'Try webgpu',
   webgpu: 'It needs a current graphics driver, with Vulkan on Linux',

@@ -62,6 +62,7 @@ export interface DiscriminatorFacts {
 export interface VictimFacts {
   readonly maskToken: string | undefined;
   readonly unknownToken: string | undefined;
+  readonly classOrder?: readonly string[];
 }
 
 export interface Request {

@@ -1,5 +1,5 @@
 import { isFailure, itemAt } from '../core/failure';
-import { classOf } from '../core/labels';
+import { classOf, describeStrangeLabel, needsOrder } from '../core/labels';
 import type { Victim } from '../core/models';
 import type { Options } from '../core/options';
 import { percent, plural } from '../core/phrases';
@@ -28,9 +28,12 @@ export async function describeAgreement(
   );
   if (judged.length === 0) return `not measured: ${answers.find(isFailure)?.reason ?? ''}`;
 
-  const named = (label: string): string | undefined => classOf(label, itemAt(judged, 0).answer);
+  const [{ answer: first }, order] = [itemAt(judged, 0), victim.classOrder];
+  const named = (label: string): string | undefined => classOf(label, first, order);
   const labels = [...new Set(judged.map(({ label }) => label))].sort().slice(0, 10);
   const matched = judged.filter(({ label }) => named(label) !== undefined);
+  const number = labels.find((label) => named(label) === undefined && needsOrder(label, first, order));
+  if (number !== undefined) return `not measured: ${describeStrangeLabel(number, first, order)}`;
   if (matched.length === 0) {
     return `not measured: the labels (${labels.join(', ')}) are neither the classes' names nor their numbers from 0. See the "labelMap" option`;
   }

@@ -189,7 +189,8 @@ export class Engine {
     const local = Object.values(located).some(Boolean) ? await this.place(located, options) : undefined;
     const answering = remote ?? (located.victim && (await local?.victim(located.victim, this.onQueries)));
     if (answering?.isStandIn) observer.notice({ kind: 'info', message: STAND_IN });
-    return { victim: answering && watched(answering, observer), local, located };
+    const ordered = answering && { ...answering, classOrder: answering.classOrder ?? options.labels };
+    return { victim: ordered && watched(ordered, observer), local, located };
   }
 
   private async connect(options: Options): Promise<Victim> {

@@ -2,7 +2,7 @@ import { type Calibration, type CalibrationSubject, changesSince } from '../core
 import { answerIn, type Detector, type Evidence } from '../core/detector';
 import { type Attempt, isFailure } from '../core/failure';
 import { type Assessment, type Finding, outcomeOf, type Criterion, unchecked } from '../core/finding';
-import { classOf } from '../core/labels';
+import { type ClassOrder, classOf, describeStrangeLabel, needsOrder } from '../core/labels';
 import type { Model, Victim } from '../core/models';
 import type { Options } from '../core/options';
 import type { Passage } from '../core/passage';
@@ -23,6 +23,7 @@ export class Judge {
   readonly subject: CalibrationSubject;
   /** If it still holds, whether or not its threshold is in force. */
   readonly calibration: Calibration | undefined;
+  private readonly classOrder: ClassOrder;
 
   constructor(
     private readonly detector: Detector,
@@ -43,6 +44,7 @@ export class Judge {
       fast: detector.clearsEarly ? true : undefined,
       ...recordOf(victim, [discriminator, filler, languageModel]),
     };
+    this.classOrder = victim?.classOrder;
     const { calibration } = options;
     this.calibration =
       calibration && changesSince(calibration, this.subject, victim).length === 0 ? calibration : undefined;
@@ -94,8 +96,10 @@ export class Judge {
   private trueClassOf({ label }: Labelled, evidence: Evidence): string | undefined {
     const answer = answerIn(evidence);
     if (!this.subject.trustLabels || !answer || label === undefined) return undefined;
-    const trueClass = classOf(label, answer);
-    if (trueClass === undefined) {
+    const trueClass = classOf(label, answer, this.classOrder);
+    if (trueClass === undefined && needsOrder(label, answer, this.classOrder)) {
+      this.warn(`Some rows are judged without their labels: ${describeStrangeLabel(label, answer, this.classOrder)}.`);
+    } else if (trueClass === undefined) {
       const classes = excerpt(Object.keys(answer.probabilities).join(', '), 120);
       this.warn(
         `Some labels name neither a class of the victim (${classes}) nor its number from 0. Their rows are judged without them. See the "labelMap" option.`,

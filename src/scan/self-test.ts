@@ -1,10 +1,11 @@
 import { hostname } from 'node:os';
 import { type Attempt, isFailure, itemAt, Problem } from '../core/failure';
 import { isLoopback, isRemote, urlOf } from '../core/hosts';
+import { classesByNumber, type ClassOrder } from '../core/labels';
 import { type Discriminator, PLAIN_SENTENCES, type Victim } from '../core/models';
 import type { Options } from '../core/options';
 import { describeThreshold, type Outcomes } from '../core/phrases';
-import { probabilityOf } from '../core/prediction';
+import { type Prediction, probabilityOf } from '../core/prediction';
 import { queriesOf } from '../core/query';
 import { textOf } from '../core/span';
 import { logOddsOf, wordsOf } from '../core/words';
@@ -50,7 +51,7 @@ async function tryVictim(
   const prediction = itemAt(all(await victim.predict([{ text: SENTENCE }], signal), 'victim'), 0);
   return [
     ['victim', victim.name],
-    ['classes', Object.keys(prediction.probabilities).join(', ')],
+    ['classes', describeClasses(prediction, victim.classOrder)],
     ['repeatability', await describeRepeatability(victim, signal)],
     ...(isRemote(options.victim) ? [['called from', describeCaller(urlOf(options.victim))] as const] : []),
     [
@@ -58,6 +59,11 @@ async function tryVictim(
       dataset ? await describeAgreement(dataset, options, victim, signal) : 'not compared: no dataset was given',
     ],
   ];
+}
+
+function describeClasses(answer: Prediction, order: ClassOrder): string {
+  const unordered = `${Object.keys(answer.probabilities).join(', ')}, in no known order (the "labels" option gives one)`;
+  return classesByNumber(answer, order)?.join(', ') ?? unordered;
 }
 
 async function describePointing(discriminator: Discriminator, signal: AbortSignal): Promise<string> {

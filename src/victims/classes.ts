@@ -1,4 +1,7 @@
+import { isDeepStrictEqual } from 'node:util';
+import { ascending, descending } from 'd3-array';
 import { itemAt } from '../core/failure';
+import type { ClassOrder } from '../core/labels';
 import type { Options } from '../core/options';
 import { type Prediction, predictionOf, sigmoid, softmax } from '../core/prediction';
 import type { Connection, Row } from './connection';
@@ -9,6 +12,7 @@ const ROUNDING = 0.02;
 
 /** A server's classes, learnt from its first rows. Later rows are matched by name, since servers sort them by score. */
 export class Classes {
+  readonly order: ClassOrder;
   private readonly names: readonly string[];
   private readonly areLogits: boolean;
   private readonly givesOneScore: boolean;
@@ -21,7 +25,9 @@ export class Classes {
     const declared = options.labels?.length ? options.labels : connection.labels;
     const scale = connection.scores ?? options.scores;
     this.areLogits = scale === 'logits';
-    this.names = declared ?? namesIn(first);
+    this.order = declared ?? orderIn(first);
+    this.names = this.order ?? alphabetical(itemAt(first, 0).labels ?? []);
+    if (this.names.length === 0) throw new BadReply('the reply has no classes');
     if (new Set(this.names).size < this.names.length) throw new BadReply('two classes have the same name');
     this.givesOneScore = first.some(({ scores }) => scores.length === 1);
     if (this.givesOneScore && !(declared && declared.length <= 2)) {
@@ -70,11 +76,26 @@ export class Classes {
   }
 }
 
-function namesIn(rows: readonly Row[]): string[] {
-  const { scores, labels } = itemAt(rows, 0);
-  if (scores.length === 0) throw new BadReply('the reply has no classes');
-  if (labels) return labels.toSorted(new Intl.Collator('en', { numeric: true }).compare);
-  const winnerAt = (index: number): string | undefined =>
-    rows.find((row) => row.scores.indexOf(Math.max(...row.scores)) === index)?.winner;
-  return scores.map((_, index) => winnerAt(index) ?? `LABEL_${index}`);
+/** The server's own order of its classes, if these rows show one. */
+function orderIn(rows: readonly Row[]): ClassOrder {
+  const { scores, labels, labelsAre } = itemAt(rows, 0);
+  if (!labels) {
+    const winnerAt = (index: number): string | undefined =>
+      rows.find((row) => row.scores.indexOf(Math.max(...row.scores)) === index)?.winner;
+    return scores.map((_, index) => winnerAt(index) ?? `LABEL_${index}`);
+  }
+  if (!rows.every((row) => isDeepStrictEqual(row.labels, labels))) return undefined;
+  if (labelsAre === 'shared') return labels;
+  const mayBeByScore = [descending, ascending].some((rank) =>
+    rows.every((row) => isDeepStrictEqual(row.scores, row.scores.toSorted(rank))),
+  );
+  // Flask and Go sort an object's keys as they write it.
+  const mayBeByName =
+    labelsAre === 'keys' && [labels.toSorted(), alphabetical(labels)].some((names) => isDeepStrictEqual(names, labels));
+  return mayBeByScore || mayBeByName ? undefined : labels;
+}
+
+/** So that reports list the classes in one way, whichever of them won. */
+function alphabetical(names: readonly string[]): string[] {
+  return names.toSorted(new Intl.Collator('en', { numeric: true }).compare);
 }

@@ -39,6 +39,8 @@ export interface Connection {
 export interface Row {
   readonly scores: readonly number[];
   readonly labels?: readonly string[];
+  /** Whether the labels came apart from any one text's scores, or as the keys of an object, and not in its own list. */
+  readonly labelsAre?: 'shared' | 'keys';
   /** The name of the best class, from a server that names no other. */
   readonly winner?: string;
 }

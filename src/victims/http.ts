@@ -1,24 +1,19 @@
 import { hostname } from 'node:os';
 import { Agent, type Dispatcher, EnvHttpProxyAgent, request } from 'undici';
-import { codeOf, messageOf, Problem } from '../core/failure';
+import { Problem } from '../core/failure';
 import { isLoopback } from '../core/hosts';
+import { describeNetworkError, isCertificateError } from '../core/network';
 import type { Options } from '../core/options';
 import { excerpt } from '../core/phrases';
 import { BadReply, Rejection } from './faults';
-import { secondsToWait, verdictOn } from './retry';
+import { remedyFor, type Reply, Unavailable, withRetries } from './retry';
 import type { Traffic } from './traffic';
 
-interface Reply {
-  readonly status: number;
-  readonly headers: Dispatcher.ResponseData['headers'];
-  readonly body: string;
-}
-
-const LONGEST_WAIT_SECONDS = 300;
 const MOST_REPLY_BYTES = 64e6;
 
 const REMEDIES: Readonly<Record<number, string>> = {
   401: 'Give its key in RTD_GUARD_API_KEYS, as host=key, or in "Connect a Classifier".',
+  402: 'Its credit is used up.',
   403: 'Check that its key may use this model.',
   404: 'Check the URL, the protocol and the served model.',
   405: 'Check the URL and the protocol.',
@@ -41,48 +36,45 @@ export class Http {
 
   /** What a server says of itself, or undefined if it has no such route. */
   async describe(url: URL, signal: AbortSignal): Promise<unknown> {
-    const { status, body } = await this.withRetries(url, undefined, 0, signal);
+    const { status, body } = await this.exchange(url, undefined, 0, signal);
     return status === 200 ? parseJson(body) : undefined;
   }
 
   /** @param texts how many the request holds, for the budget. */
   async post(url: URL, json: unknown, texts: number, signal: AbortSignal): Promise<unknown> {
-    const reply = await this.withRetries(url, JSON.stringify(json), texts, signal);
+    const reply = await this.exchange(url, JSON.stringify(json), texts, signal);
     const { status, body } = reply;
     if (status < 300) {
       const parsed = parseJson(body);
       if (parsed === undefined) throw new BadReply('the reply is not JSON');
       return parsed;
     }
-    // A 500 that outlasts a retry is how some servers refuse one text.
-    if (status === 500 || verdictOn(status, body) === 'split') {
+    if (status === 500 || remedyFor(reply) === 'split') {
       throw new Rejection(status, `the server answered ${this.quote(reply)}`);
     }
     const remedy = status < 400 ? 'Redirects are not followed, so give the final URL.' : (REMEDIES[status] ?? '');
     throw new Problem(`${this.origin.host} answered ${this.quote(reply)}. ${remedy}`.trim());
   }
 
-  private async withRetries(url: URL, body: string | undefined, texts: number, signal: AbortSignal): Promise<Reply> {
-    for (let attempt = 0; ; attempt++) {
+  private async exchange(url: URL, body: string | undefined, texts: number, signal: AbortSignal): Promise<Reply> {
+    const attempt = async (): Promise<Reply> => {
       await this.traffic.admit(texts, signal);
       const reply = await this.send(url, body, signal);
-      const isReply = typeof reply !== 'string';
-      if (isReply && verdictOn(reply.status, reply.body) !== 'wait') return reply;
-      if (isReply && reply.status === 500 && attempt >= Math.min(1, this.options.retries)) return reply;
-
-      const seconds = secondsToWait(attempt, isReply ? reply.headers : undefined);
-      if (attempt >= this.options.retries || seconds > LONGEST_WAIT_SECONDS) {
-        const cause = isReply ? `it answered ${this.quote(reply)}` : reply;
-        throw new Problem(
-          `${this.origin.host} stays unavailable to ${hostname()}: ${cause}. When it is back, scan again to resume.`,
-        );
-      }
-      this.traffic.pause(seconds);
+      if (remedyFor(reply) === 'wait') throw new Unavailable(`it answered ${this.quote(reply)}`, reply);
+      return reply;
+    };
+    try {
+      return await withRetries(attempt, this.options.retries, (seconds) => this.traffic.obey(seconds), signal);
+    } catch (error) {
+      if (!(error instanceof Unavailable)) throw error;
+      if (error.reply?.status === 500) return error.reply;
+      throw new Problem(
+        `${this.origin.host} stays unavailable to ${hostname()}: ${error.message}. When it is back, scan again to resume.`,
+      );
     }
   }
 
-  /** Returns why there was no reply, if trying again might bring one. */
-  private async send(url: URL, body: string | undefined, cancellation: AbortSignal): Promise<Reply | string> {
+  private async send(url: URL, body: string | undefined, cancellation: AbortSignal): Promise<Reply> {
     const deadline = AbortSignal.timeout(Math.ceil(1000 * this.options.timeout));
     const signal = AbortSignal.any([cancellation, deadline]);
     try {
@@ -101,14 +93,11 @@ export class Http {
       };
     } catch (error) {
       cancellation.throwIfAborted();
-      if (deadline.aborted) return `no answer within ${this.options.timeout} s`;
-      const cause = this.redacted(messageOf(error instanceof AggregateError ? error.errors[0] : error));
-      if (/CERT|SELF_SIGNED|UNABLE_TO_VERIFY/.test(String(codeOf(error)))) {
-        throw new Problem(
-          `The certificate of ${this.origin.host} is not trusted (${cause}). Name its authority's file in NODE_EXTRA_CA_CERTS, or in the setting rtdGuard.caFile.`,
-        );
-      }
-      return cause;
+      if (deadline.aborted) throw new Unavailable(`no answer within ${this.options.timeout} s`);
+      const cause = this.redacted(describeNetworkError(error));
+      if (isCertificateError(error))
+        throw new Problem(`No safe connection can be made to ${this.origin.host}: ${cause}.`);
+      throw new Unavailable(cause);
     }
   }
 

@@ -36,7 +36,7 @@ export async function connect(url: URL, options: Options, parts: RemoteParts, op
     });
   }
   const address = url.origin + url.pathname; // A query may hold a key.
-  const traffic = new Traffic(options, parts.onQueries);
+  const traffic = new Traffic(options, parts.onQueries, parts.observer);
   const connection = await declared(PROTOCOLS[protocol]).connect(
     { url, options, http: new Http(url, parts.key, options, traffic) },
     opening,
@@ -73,6 +73,7 @@ export async function connect(url: URL, options: Options, parts: RemoteParts, op
   return {
     name: `${address}@${id}`,
     fingerprint,
+    classOrder: classes.order,
     ...specialTokensFor(maskToken),
 
     async predict(queries, signal) {

@@ -27,6 +27,7 @@ const rowSchema: z.ZodType<Row> = z.union([
     return {
       scores: Object.values(byName),
       labels: labels.every((label, index) => label === String(index)) ? undefined : labels,
+      labelsAre: 'keys' as const,
     };
   }),
 ]);

@@ -1,22 +1,58 @@
 /** What to do about a request that failed. */
-type Headers = Readonly<Record<string, string | string[] | undefined>>;
+import pRetry from 'p-retry';
 
-export type Verdict = 'wait' | 'split' | 'stop';
+export interface Reply {
+  readonly status: number;
+  readonly headers: Readonly<Record<string, string | string[] | undefined>>;
+  readonly body: string;
+}
 
-export function verdictOn(status: number, body: string): Verdict {
+/** About half a second, which doubles up to eight. */
+const BACK_OFF = { minTimeout: 375, randomize: true, maxTimeout: 8000 };
+const LONGEST_WAIT_SECONDS = 300;
+
+/** The server is busy, down or silent, which may pass. */
+export class Unavailable extends Error {
+  constructor(
+    cause: string,
+    readonly reply?: Reply,
+  ) {
+    super(cause);
+  }
+}
+
+export function remedyFor({ status, body }: Reply): 'wait' | 'split' | 'stop' {
   if (status === 429) return body.includes('insufficient_quota') ? 'stop' : 'wait';
   if ([408, 409].includes(status) || status >= 500) return status === 501 ? 'stop' : 'wait';
   return [400, 413, 422, 424].includes(status) ? 'split' : 'stop';
 }
 
-/** What the server asks for, or else half a second that doubles up to eight, less some jitter. */
-export function secondsToWait(attempt: number, headers: Headers = {}): number {
+/** @param pause is told of a wait that the server names, which is for every request and not only this one. */
+export function withRetries(
+  send: () => Promise<Reply>,
+  retries: number,
+  pause: (seconds: number) => void,
+  signal: AbortSignal,
+): Promise<Reply> {
+  const shouldRetry = ({ error, attemptNumber }: { error: Error; attemptNumber: number }): boolean => {
+    if (!(error instanceof Unavailable)) return false;
+    const seconds = error.reply ? secondsAskedIn(error.reply) : 0;
+    // A 500 that outlasts one retry is how some servers refuse one text.
+    if (seconds > LONGEST_WAIT_SECONDS || (error.reply?.status === 500 && attemptNumber > 1)) return false;
+    pause(seconds);
+    return true;
+  };
+  return pRetry(send, { ...BACK_OFF, retries, shouldRetry, signal });
+}
+
+function secondsAskedIn({ status, headers }: Reply): number {
   const header = (name: string): string => String(headers[name] ?? NaN);
   const asked = [
     Number(header('retry-after-ms')) / 1000,
     Number(header('retry-after')),
     (Date.parse(header('retry-after')) - Date.now()) / 1000,
-    Number(/\bt=(\d+)/.exec(header('ratelimit'))?.[1]),
-  ].find((seconds) => seconds >= 0);
-  return asked ?? Math.min(8, 0.5 * 2 ** attempt) * (1 - Math.random() / 4);
+    // RateLimit comes with every reply, and tells when the quota renews. Only a 429 has to wait for that.
+    status === 429 ? Number(/\bt=(\d+)/.exec(header('ratelimit'))?.[1]) : NaN,
+  ];
+  return asked.find((seconds) => seconds >= 0) ?? 0;
 }

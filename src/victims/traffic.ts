@@ -1,6 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Problem } from '../core/failure';
+import type { Observer } from '../core/observer';
 import type { Options } from '../core/options';
+import { duration } from '../core/phrases';
+
+/** A longer silence would look like a hang. */
+const SHOWN_WAIT_SECONDS = 5;
 
 /** Paces the requests to one server, and keeps to the query budget. A repeated request counts again. */
 export class Traffic {
@@ -10,6 +15,7 @@ export class Traffic {
   constructor(
     private readonly options: Pick<Options, 'rateLimit' | 'queryBudget'>,
     private readonly onSend: (texts: number) => void,
+    private readonly observer: Observer,
   ) {}
 
   get textsLeft(): number {
@@ -30,7 +36,17 @@ export class Traffic {
   }
 
   /** Holds back every request, and not only the one that was told to wait. */
-  pause(seconds: number): void {
+  obey(seconds: number): void {
+    if (seconds >= SHOWN_WAIT_SECONDS && performance.now() >= this.nextAt) {
+      this.observer.notice({
+        kind: 'warning',
+        message: `The victim's server asks for a wait of ${duration(seconds)}.`,
+      });
+    }
+    this.pause(seconds);
+  }
+
+  private pause(seconds: number): void {
     this.nextAt = Math.max(this.nextAt, performance.now() + 1000 * seconds);
   }
 }

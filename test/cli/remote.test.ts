@@ -101,22 +101,27 @@ describe('the command line, with a victim behind a URL', () => {
     assert.deepEqual([proxy.requests.length, server.requests.length > 0], [0, true]);
   });
 
-  it('trusts a private certificate once it is named', async function () {
+  it("trusts a private authority once it is named, and says how to name it for a victim's server and for the hub", async function () {
     if (!onPath('openssl')) this.skip();
-    const cwd = folderWith();
-    const command =
-      'req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -subj /CN=test -addext subjectAltName=IP:127.0.0.1';
-    execFileSync('openssl', command.split(' '), { cwd, stdio: 'pipe' });
+    const cwd = folderWith({ 'names.cnf': 'subjectAltName=IP:127.0.0.1' });
+    for (const command of [
+      'req -x509 -newkey rsa:2048 -nodes -keyout authority.key -out authority.pem -subj /CN=authority',
+      'req -newkey rsa:2048 -nodes -keyout key.pem -out request.pem -subj /CN=server',
+      'x509 -req -in request.pem -CA authority.pem -CAkey authority.key -set_serial 1 -extfile names.cnf -out cert.pem',
+    ]) {
+      execFileSync('openssl', command.split(' '), { cwd, stdio: 'pipe' });
+    }
     const [key, cert] = ['key.pem', 'cert.pem'].map((name) => readFileSync(join(cwd, name)));
-    const args = [
-      '-',
-      ...against((await mockServer(teiRoutes(), createServer({ key, cert }))).url.replace('http', 'https')),
-    ];
-    assert.match((await scan(args, { input })).stderr, /certificate .* is not trusted.*NODE_EXTRA_CA_CERTS/);
-    assert.equal(
-      (await scan(args, { input, env: { NODE_EXTRA_CA_CERTS: join(cwd, 'cert.pem') } })).summary.unchecked,
-      0,
-    );
+    const url = (await mockServer(teiRoutes(), createServer({ key, cert }))).url.replace('http', 'https');
+    const advice = /certificate is not trusted.*NODE_EXTRA_CA_CERTS.*rtdGuard\.caFile/;
+    assert.match((await scan(['-', ...against(url)], { input })).stderr, advice);
+    const hub = { HF_ENDPOINT: url, HF_HOME: folderWith(), HF_HUB_CACHE: folderWith(), no_proxy: '127.0.0.1' };
+    assert.match((await cli(['models', 'pull', 'org/name'], { env: hub })).stderr, advice);
+
+    const env = { NODE_EXTRA_CA_CERTS: join(cwd, 'authority.pem') };
+    assert.equal((await scan(['-', ...against(url)], { input, env })).summary.unchecked, 0);
+    const { stderr } = await scan(['-', ...against(url.replace('127.0.0.1', 'localhost'))], { input, env });
+    assert.deepEqual([/No safe connection.*does not match/.test(stderr), advice.test(stderr)], [true, false]);
   });
 
   it('reports the classes, the caller, repeatability and agreement with the labels', async () => {
@@ -132,11 +137,11 @@ describe('the command line, with a victim behind a URL', () => {
     const { stdout } = await cli(['check', 'a.jsonl', ...against(server.url)], { cwd });
     assert.match(
       stdout,
-      new RegExp(`classes +bad, good\nrepeatability +the same text gets the same answer\ncalled from +${hostname()}`),
+      new RegExp(`classes +good, bad\nrepeatability +the same text gets the same answer\ncalled from +${hostname()}`),
     );
     assert.match(
       stdout,
-      /agrees with 2 of 3 random rows \(66\.7%\); reading -1 as no class, 0 as bad, 1 as good, Good as good; 1 more/,
+      /agrees with 2 of 3 random rows \(66\.7%\); reading -1 as no class, 0 as good, 1 as bad, Good as good; 1 more/,
     );
   });
 });

@@ -1,4 +1,4 @@
-import { mockServer } from '../support/mock-victim';
+import { mlflowRoutes, mockServer } from '../support/mock-victim';
 import { describeConnectedEditor } from './support/connected-editor';
 
 describeConnectedEditor('a mock of MLflow', async () => {
@@ -9,8 +9,6 @@ describeConnectedEditor('a mock of MLflow', async () => {
       { label: 'NEGATIVE', score: 1 - positive },
     ];
   };
-  const { url, close, requests } = await mockServer({
-    'POST /invocations': ({ inputs }) => ({ predictions: inputs.map(predictionOf) }),
-  });
+  const { url, close, requests } = await mockServer(mlflowRoutes(predictionOf));
   return { url, requests, stop: close };
 });

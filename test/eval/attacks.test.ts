@@ -48,7 +48,17 @@ describe('an attack', () => {
       readWordNet: async () => wordNet,
       openSuggester: async () => ({ suggest }),
     });
-    const adversary = { recipe, ask, seed: 0, rowBudget: 1000, confidence: 0, evaded: undefined, ...changes };
+    const adversary = {
+      recipe,
+      ask,
+      classOrder: ['bad', 'good'],
+      loggedClasses: ['bad', 'good'],
+      seed: 0,
+      rowBudget: 1000,
+      confidence: 0,
+      evaded: undefined,
+      ...changes,
+    };
     return { ...(await attackRow(row, adversary, NEVER)), asked, gaps };
   }
   const row = { text: 'A funny film, and not Great', label: '1' };

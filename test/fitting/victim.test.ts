@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { cpSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { classOf, numberOf } from '../../src/core/labels';
+import { classOf } from '../../src/core/labels';
 import { withText } from '../../src/core/query';
 import { Random } from '../../src/core/random';
 import { drawTrainingSet, fitStandIn } from '../../src/fitting/victim';
@@ -57,8 +57,8 @@ describe('a stand-in victim', () => {
     );
     const answer = ask({ text: 'goal' });
     assert.deepEqual(
-      [answer.label, numberOf('2', answer), classOf('#1', answer), classOf('1.0', answer)],
-      ['2', 1, '2', '1'],
+      [answer.label, classOf('#1', answer), classOf('#1', answer, ['1', '2', '3']), classOf('1.0', answer)],
+      ['2', undefined, '2', '1'],
     );
   });
 

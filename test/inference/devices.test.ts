@@ -89,8 +89,13 @@ describe('fetching CUDA', () => {
     }
     zip.end();
     const name = 'microsoft.ml.onnxruntime.gpu.linux';
+    // NuGet's Server API, the pages "Service index" and "Package content". An id in a path is in lower case.
+    const resources = () => [
+      { '@id': `${feed.url}/query`, '@type': 'SearchQueryService' },
+      { '@id': `${feed.url}/flat/`, '@type': 'PackageBaseAddress/3.0.0' },
+    ];
     const feed = await mockServer({
-      'GET /index.json': () => ({ resources: [{ '@id': `${feed.url}/flat/`, '@type': 'PackageBaseAddress/3.0.0' }] }),
+      'GET /index.json': () => ({ version: '3.0.0', resources: resources() }),
       [`GET /flat/${name}/1.30.0/${name}.1.30.0.nupkg`]: () => (response) => zip.outputStream.pipe(response),
     });
     const folder = folderWith();

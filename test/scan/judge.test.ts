@@ -50,7 +50,7 @@ describe('a judge', () => {
 
   it('reads a 1 as "yes" for a victim with one output', () => {
     assert.deepEqual(
-      ['1', '0.0', '2'].map((label) => classOf(label, { probabilities: { spam: 0.1, 'not spam': 0.9 } })),
+      ['1', '0.0', '2'].map((label) => classOf(label, { probabilities: { spam: 0.1, 'not spam': 0.9 } }, ['spam'])),
       ['spam', 'not spam', undefined],
     );
   });

@@ -50,6 +50,7 @@ export async function fakeDetector({
     name: 'fake victim',
     maskToken: '[MASK]',
     unknownToken: undefined,
+    classOrder: ['good', 'bad'],
     ensureAvailable: async () => undefined,
     predict: async (queries) =>
       queries.map((query) => {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { mock } from 'node:test';
 import { predictionOf } from '../../src/core/prediction';
-import { secondsToWait } from '../../src/victims/retry';
+import { Unavailable, withRetries } from '../../src/victims/retry';
 import { watched } from '../../src/victims/watch';
 import { NEVER, recorder } from '../support/fakes';
 import { badness, connectTo, labelled, mockServer, status, teiRoutes } from '../support/mock-victim';
@@ -22,11 +22,23 @@ async function turning(route, options = {}, parts = {}) {
 
 describe("a victim's server", () => {
   it('gets batches, and no more at once than the concurrency allows', async () => {
-    let [open, most] = [0, 0];
-    const slow = async (body) => ((most = Math.max(most, ++open)), await sleep(20), open--, healthy(body));
-    const { victim, sizes } = await turning(slow, { batchSize: 4, concurrency: 2 });
-    await victim.predict(texts(18));
-    assert.deepEqual([sizes(), most], [[4, 4, 4, 4, 2], 2]);
+    // A request is answered only once another has come, so a client that sends one at a time would hang.
+    const waiting = [];
+    const inPairs = (body) =>
+      new Promise((resolve) => {
+        if (waiting.push(() => resolve(healthy(body))) === 2) for (const answer of waiting.splice(0)) answer();
+      });
+    let [answered, most] = [0, 0];
+    const counted = async (body) => {
+      const reply = await inPairs(body);
+      return (answered++, reply);
+    };
+    let sent = 0;
+    const onQueries = (count) => count > 0 && (most = Math.max(most, ++sent - answered));
+    const { victim, sizes } = await turning(counted, { batchSize: 4, concurrency: 2 }, { onQueries });
+    [sent, most] = [0, 0];
+    await victim.predict(texts(14));
+    assert.deepEqual([sizes().sort(), most], [[2, 4, 4, 4], 2]);
   });
 
   it('gets no more requests a second than the rate limit', async () => {
@@ -53,12 +65,47 @@ describe("a victim's server", () => {
     assert.ok(server.requests[1].at - server.requests[0].at >= 995);
   });
 
-  it('is otherwise left alone for longer each time', () => {
-    assert.deepEqual(
-      [0, 2, 9].map((attempt) => Math.ceil(secondsToWait(attempt) * 2) / 2).map((seconds) => Math.min(seconds, 6)),
-      [0.5, 2, 6],
+  /** The back-off, in seconds, and the waits that the server is taken to have named. No time passes. */
+  async function waitsAfter(reply, retries: number) {
+    const [own, named] = [[], []];
+    const timer = mock.method(globalThis, 'setTimeout', (wake, ms) => (own.push(ms / 1000), setImmediate(wake)));
+    const send = () => Promise.reject(new Unavailable('it is busy', { headers: {}, ...reply }));
+    await assert.rejects(
+      withRetries(send, retries, (seconds) => named.push(Math.round(seconds)), NEVER),
+      /busy/,
     );
-    assert.equal(Math.round(secondsToWait(0, { 'retry-after': new Date(Date.now() + 60_500).toUTCString() }) / 10), 6);
+    timer.mock.restore();
+    return { own, named };
+  }
+
+  it('is otherwise left alone for twice as long each time, up to eight seconds', async () => {
+    const { own } = await waitsAfter({ status: 503 }, 7);
+    own
+      .slice(0, 4)
+      .forEach((seconds, retry) =>
+        assert.ok(seconds >= 0.375 * 2 ** retry && seconds <= 0.75 * 2 ** retry, String(own)),
+      );
+    assert.deepEqual(own.slice(5), [8, 8]);
+  });
+
+  it("names a wait by a date, or on a 429 by its quota's renewal, and is not waited for beyond five minutes", async () => {
+    const named = async (status, headers) => (await waitsAfter({ status, headers }, 1)).named;
+    const ratelimit = '"api";r=0;t=240';
+    const [untilDate] = await named(503, { 'retry-after': new Date(Date.now() + 60_000).toUTCString() });
+    assert.ok(untilDate > 50 && untilDate <= 60);
+    assert.deepEqual(
+      [await named(429, { ratelimit }), await named(503, { ratelimit }), await named(429, { 'retry-after': '301' })],
+      [[240], [0], []],
+    );
+  });
+
+  it('has a long wait shown', async () => {
+    const cancel = new AbortController();
+    const notices = [];
+    const observer = { notice: ({ message }) => (notices.push(message), cancel.abort()) };
+    const { victim } = await turning(() => status(429, '', { 'retry-after': '120' }), {}, { observer });
+    await assert.rejects(victim.predict(['a'], cancel.signal), /abort/);
+    assert.match(notices.join(), /asks for a wait of 2 min/);
   });
 
   it('gets smaller batches for good once it has refused a size', async () => {
@@ -103,7 +150,7 @@ describe("a victim's server", () => {
           { label: 'good', score: 0.5 },
           { label: 'odd', score: 0.5 },
         ]),
-      /exactly the classes bad, good/,
+      /exactly the classes good, bad/,
     ],
     'has lost a class': [({ inputs }) => inputs.map(() => labelled('').slice(0, 1)), /exactly the classes/],
   };

@@ -1,120 +1,47 @@
 import assert from 'node:assert/strict';
 import { assertClose } from '../support/assertions';
-import { badness, connectTo, labelled, mockServer, status, teiRoutes } from '../support/mock-victim';
+import { badness, connectTo, labelled, mlflowRoutes, mockServer, status, teiRoutes } from '../support/mock-victim';
+import {
+  byIndex,
+  chat,
+  completion,
+  huggingFace,
+  kserve,
+  mlServer,
+  openInference,
+  TOO_MANY_CANDIDATES,
+  triton,
+  vllm,
+} from './mock-servers';
 
 /** The servers disagree on which class wins these, and a careless template would break on the second. */
 const TEXTS = ['Short one', 'A much longer "text", with $& and {{text}} in it'];
 const LABELS = { labels: ['good', 'bad'] };
-const byIndex = (text: string) => [1 - badness(text), badness(text)];
-const logits = (text: string) => byIndex(text).map((probability) => Math.log(probability) + 3);
+const LOGITS = { protocol: 'open-inference', scores: 'logits', ...LABELS };
+const CHAT = { protocol: 'chat', ...LABELS };
 
-const tei = {
-  'GET /info': () => ({
-    model_id: 'org/roberta-x',
-    model_sha: null,
-    model_type: { classifier: { id2label: { 0: 'good', 1: 'bad' } } },
-    max_client_batch_size: 3,
-  }),
-  // Two bare strings are one sentence pair.
-  'POST /predict': ({ inputs, raw_scores }) => {
-    if (inputs.length > 3) throw new Error('The declared batch size was exceeded.');
-    if (typeof inputs[0] === 'string') return labelled(inputs.join());
-    return inputs.map(([text]) =>
-      labelled(text).map(({ label, score }) => ({ label, score: raw_scores ? Math.log(score / (1 - score)) : score })),
-    );
-  },
-};
-const inference = (declared: object[], answer) => ({
-  'GET /v2/models/m': () => ({ name: 'm', inputs: declared }),
-  'POST /v2/models/m/infer': ({ inputs }) => ({ outputs: [{ name: 'out', ...answer(inputs) }] }),
-});
-const triton = inference([{ name: 'TEXT', datatype: 'BYTES', shape: [-1, 1] }], ([{ name, shape, data }]) => {
-  assert.deepEqual([name, shape], ['TEXT', [data.length, 1]]);
-  return { datatype: 'FP32', shape: [data.length, 2], data: data.flatMap(logits) };
-});
-const kserve = (print) =>
-  inference([], ([{ data }]) => ({ datatype: 'BYTES', shape: [data.length], data: data.map(print) }));
-const completion = (candidates: Record<string, number>) => ({
-  choices: [
-    {
-      logprobs: {
-        content: [
-          { top_logprobs: Object.entries(candidates).map(([token, share]) => ({ token, logprob: Math.log(share) })) },
-        ],
-      },
-    },
-  ],
-});
-const chat = ({ messages }) => {
-  const [good, bad] = byIndex(messages.at(-1).content);
-  return completion({ A: 0.4 * good, ' a': 0.1 * good, B: 0.5 * bad, Hello: 0.5 });
-};
-const winners = { 'POST /invocations': ({ inputs }) => ({ predictions: inputs.map((text) => labelled(text)[0]) }) };
+const tei = teiRoutes(undefined, { model_id: 'org/roberta-x', max_client_batch_size: 3 });
+const winners = mlflowRoutes(undefined, { hasTopK: false });
 
 const SERVERS: Record<string, [path: string, options: object, routes: object]> = {
   TEI: ['', { protocol: 'tei' }, tei],
   'TEI, by its route and with independent classes': ['/predict', { protocol: 'tei', multiLabel: true }, tei],
   'a Hugging Face endpoint that runs TEI': ['/', { protocol: 'huggingface' }, tei],
-  'the Hugging Face router': [
-    '/models/a/b',
-    { protocol: 'huggingface' },
-    {
-      'POST /models/a/b': ({ inputs, parameters }) =>
-        parameters.top_k ? inputs.map((text) => labelled(text)) : [inputs.map((text) => labelled(text)[0])],
-    },
-  ],
-  Triton: ['/v2/models/m/infer', { protocol: 'open-inference', scores: 'logits', ...LABELS }, triton],
-  MLServer: [
-    '',
-    { protocol: 'open-inference', servedModel: 'm' },
-    inference([{ name: 'args', datatype: 'BYTES', shape: [-1] }], ([texts, topK]) => {
-      assert.deepEqual([texts.name, topK.name, topK.parameters.content_type], ['array_inputs', 'top_k', 'raw']);
-      return {
-        datatype: 'BYTES',
-        shape: [texts.data.length, 1],
-        data: texts.data.map((text) => JSON.stringify(labelled(text))),
-      };
-    }),
-  ],
-  KServe: [
+  'the Hugging Face router': ['/models/a/b', { protocol: 'huggingface' }, huggingFace],
+  Triton: ['/v2/models/m/infer', LOGITS, triton],
+  MLServer: ['', { protocol: 'open-inference', servedModel: 'm' }, mlServer],
+  KServe: ['/v2/models/m', LOGITS, kserve('return_raw_logits')],
+  "KServe that prints NumPy's numbers": [
     '/v2/models/m',
-    { protocol: 'open-inference', ...LABELS },
-    kserve((text) => `{0: np.float32(${1 - badness(text)}), 1: ${badness(text)}}`),
+    LOGITS,
+    kserve('return_raw_logits', (value) => `np.float32(${value})`),
   ],
-  'KServe v1': [
-    '/v1/models/m:predict',
-    { protocol: 'open-inference', ...LABELS },
-    {
-      'POST /v1/models/m:predict': ({ instances }) => ({
-        predictions: instances.map((text) => ({ ...byIndex(text) })),
-      }),
-    },
-  ],
-  vLLM: [
-    '/v1',
-    { protocol: 'vllm', ...LABELS },
-    {
-      'GET /v1/models': () => ({ data: [{ id: 'm' }] }),
-      'POST /classify': ({ model, input }) =>
-        model === 'm'
-          ? { data: input.map((text, index) => ({ index, label: null, probs: byIndex(text) })).reverse() }
-          : status(404),
-    },
-  ],
-  MLflow: [
-    '',
-    { protocol: 'mlflow' },
-    { 'POST /invocations': ({ inputs }) => ({ predictions: inputs.map((text) => ({ ...labelled(text) })) }) },
-  ],
+  'KServe v1': ['/v1/models/m:predict', LOGITS, kserve('return_raw_logits')],
+  vLLM: ['/v1', { protocol: 'vllm', ...LABELS }, vllm],
+  MLflow: ['', { protocol: 'mlflow' }, mlflowRoutes()],
   'MLflow with only the winner of two named classes': ['/invocations', { protocol: 'mlflow', ...LABELS }, winners],
-  chat: ['/v1', { protocol: 'chat', ...LABELS }, { 'POST /v1/chat/completions': chat }],
-  'chat that refuses max_tokens': [
-    '',
-    { protocol: 'chat', ...LABELS },
-    {
-      'POST /v1/chat/completions': (body) => (body.max_tokens ? status(400, 'Use max_completion_tokens.') : chat(body)),
-    },
-  ],
+  chat: ['/v1', CHAT, chat()],
+  'chat that refuses both max_tokens and 20 candidates': ['', CHAT, chat({ takesMaxTokens: false, most: 5 })],
   'JSON in batches': [
     '/c',
     { protocol: 'json', requestTemplate: { docs: '{{texts}}' }, scoresPath: 'out[].p', labelsPath: 'names' },
@@ -148,15 +75,36 @@ describe('a victim behind a URL', () => {
     }
   });
 
+  for (const [name, refusal] of Object.entries(TOO_MANY_CANDIDATES)) {
+    it(`asks for as many candidates as ${name} says it allows, and is not refused again`, async () => {
+      const server = await mockServer(chat({ most: 5, refusal }));
+      await (await connectTo(server.url, { ...CHAT, concurrency: 1 })).predict(TEXTS);
+      assert.deepEqual(
+        server.requests.flatMap(({ body }) => body?.top_logprobs ?? []),
+        [20, 5, 5, 5, 5, 5, 5],
+      );
+    });
+  }
+
+  it("takes KServe's probabilities, which are rounded", async () => {
+    const victim = await open(
+      '/v2/models/m',
+      { protocol: 'open-inference', ...LABELS },
+      kserve('return_probabilities'),
+    );
+    assertClose([(await victim.predict(TEXTS))[0].probabilities.bad], [badness(TEXTS[0])], 1e-4);
+  });
+
+  it("knows the Hugging Face toolkit's 400 for a text that is too long", async () => {
+    const [long, short] = await (await open(...SERVERS['the Hugging Face router'])).predict(['a'.repeat(201), 'a']);
+    assert.deepEqual([long.overflow, short.label], [1.5, 'good']);
+  });
+
   it("takes its mask token from the options, or else from the model's name", async () => {
     const maskOf = async (options: object, routes: object) =>
       (await open('', { protocol: 'tei', ...options }, routes)).maskToken;
     assert.deepEqual(
-      [
-        await maskOf({}, tei),
-        await maskOf({ maskToken: '_' }, tei),
-        await maskOf({}, { ...tei, 'GET /info': undefined, ...teiRoutes() }),
-      ],
+      [await maskOf({}, tei), await maskOf({ maskToken: '_' }, tei), await maskOf({}, teiRoutes())],
       ['<mask>', '_', '[MASK]'],
     );
   });
@@ -217,7 +165,10 @@ describe('a victim behind a URL', () => {
   it('keeps MLflow from parsing a batch of Python literals', async () => {
     const server = await mockServer(SERVERS.MLflow[2]);
     const answers = await (await connectTo(server.url, { protocol: 'mlflow' })).predict(['123']);
-    assert.deepEqual([answers.length, server.requests.at(-1).body.inputs.length], [1, 2]);
+    assert.deepEqual(
+      answers.map(({ label }) => label),
+      ['good'],
+    );
   });
 
   it('bounds a chat label that is not listed, and does not call it impossible', async () => {
@@ -254,18 +205,11 @@ describe('a victim behind a URL', () => {
         [
           '/v2/models/m',
           { protocol: 'open-inference' },
-          inference([{ name: 'ids', datatype: 'INT64', shape: [-1, -1] }], null),
+          openInference([{ name: 'ids', datatype: 'INT64', shape: [-1, -1] }], null),
         ],
         /no BYTES input/,
       ],
-      'class numbers': [
-        [
-          '/v2/models/m',
-          { protocol: 'open-inference' },
-          inference([], ([{ data }]) => ({ datatype: 'INT64', shape: [data.length], data: data.map(() => 1) })),
-        ],
-        /only hard labels/,
-      ],
+      'class numbers': [['/v2/models/m', { protocol: 'open-inference' }, kserve('none')], /only hard labels/],
       'bare labels': [
         [
           '',
@@ -284,6 +228,7 @@ describe('a victim behind a URL', () => {
         chatAnswering({ choices: [{ message: { content: 'A' } }] }),
         /log-probabilities/,
       ],
+      'chat that allows no candidates': [['', CHAT, chat({ most: 0 })], /less than or equal to 0/],
       'chat that thinks first': [
         chatAnswering(completion({ '<think>': 0.9999, A: 0.0001 })),
         /starts its answer with "<think>"/,

@@ -2,14 +2,24 @@ import { appendFileSync, existsSync, readFileSync, statSync, truncateSync, write
 import { parse } from 'jsonc-parser';
 import { z } from 'zod';
 import { describeFileError, Problem } from '../../core/failure';
-import type { Victim } from '../../core/models';
+import { classesByNumber, numberIn } from '../../core/labels';
+import { plainAnswerOf, type Victim } from '../../core/models';
 import { listed } from '../../core/phrases';
+import type { Prediction } from '../../core/prediction';
 import { isRecordOf, recordOf, victimRecordSchema } from '../../core/victim-record';
-import { type AttackRecord, lineOf, LOG_HEADER, type LoggedAttack, readAttackLog } from '../attack-log';
+import { type AttackLog, type AttackRecord, lineOf, LOG_HEADER, type LoggedAttack, readAttackLog } from '../attack-log';
 
 const VERSION = 1;
 
-const planSchema = z.looseObject({ version: z.literal(VERSION), ...victimRecordSchema.shape });
+const planSchema = z.looseObject({
+  version: z.literal(VERSION),
+  ...victimRecordSchema.shape,
+  /** By the log's numbers. Those are our own, and hold for no other victim, unless this one has an order. */
+  classes: z.array(z.string()).optional(),
+  hasClassOrder: z.boolean().optional(),
+});
+
+type StoredPlan = z.output<typeof planSchema>;
 
 /** Whatever but the victim decides a log's rows. It is kept beside the log, so that no run continues another's. */
 export type Plan = Readonly<Record<string, string | number | null>>;
@@ -18,26 +28,31 @@ export type Plan = Readonly<Record<string, string | number | null>>;
 export class Journal {
   private constructor(
     private readonly file: string,
+    readonly classes: readonly string[],
     readonly results: LoggedAttack['result'][],
   ) {}
 
-  static async open(file: string, plan: Plan, victim: Victim): Promise<Journal> {
-    const planFile = `${file}.json`;
+  /** @param answer any of the victim's, for its classes. */
+  static async open(file: string, plan: Plan, victim: Victim, answer: Prediction): Promise<Journal> {
     if (existsSync(file) && statSync(file).size > 0) {
-      checkSamePlan(file, planFile, plan, victim);
+      const stored = samePlanOf(file, plan, victim);
       dropTornRow(file);
       return new Journal(
         file,
+        loggedClasses(stored, answer),
         (await readAttackLog(file)).map(({ result }) => result),
       );
     }
+    const ordered = classesByNumber(answer, victim.classOrder);
+    const classes = ordered ?? Object.keys(answer.probabilities);
+    const stored = { version: VERSION, ...plan, ...recordOf(victim), classes, hasClassOrder: ordered !== undefined };
     try {
-      writeFileSync(planFile, `${JSON.stringify({ version: VERSION, ...plan, ...recordOf(victim) }, null, 2)}\n`);
+      writeFileSync(`${file}.json`, `${JSON.stringify(stored, null, 2)}\n`);
       writeFileSync(file, LOG_HEADER);
     } catch (error) {
       throw new Problem(`Cannot write ${file}: ${describeFileError(error)}.`);
     }
-    return new Journal(file, []);
+    return new Journal(file, classes, []);
   }
 
   add(record: AttackRecord): void {
@@ -46,10 +61,36 @@ export class Journal {
   }
 }
 
-function checkSamePlan(file: string, planFile: string, plan: Plan, victim: Victim): void {
-  const stored = existsSync(planFile) ? planSchema.safeParse(parse(readFileSync(planFile, 'utf8'))).data : undefined;
+/** A log of our own knows the names behind its numbers, which hold whatever order the victim is given later. */
+export async function withClassNames(
+  { file, rows }: AttackLog,
+  victim: Victim,
+  signal: AbortSignal,
+): Promise<AttackLog> {
+  const stored = planOf(file);
+  if (!stored || !(stored.classes ?? stored.victimAnswers ?? isRecordOf(victim, stored))) return { file, rows };
+  const answer = await plainAnswerOf(victim, signal);
+  const classes = loggedClasses(stored, answer);
+  // A victim with other names for the classes can go only by their numbers.
+  if (stored.hasClassOrder !== false && !classes.every((name) => name in answer.probabilities)) return { file, rows };
+  return { file, rows: rows.map((row) => ({ ...row, label: classes[numberIn(row.label) ?? -1] ?? row.label })) };
+}
+
+/** A plan without `classes` numbered them as the keys of its victim's answers stand, but for a single output. */
+function loggedClasses({ classes, victimAnswers }: StoredPlan, answer: Prediction): readonly string[] {
+  const keys = Object.keys((victimAnswers?.[0] ?? answer).probabilities);
+  return classes ?? (keys[1] === `not ${keys[0] ?? ''}` ? keys.toReversed() : keys);
+}
+
+function planOf(log: string): StoredPlan | undefined {
+  const file = `${log}.json`;
+  return existsSync(file) ? planSchema.safeParse(parse(readFileSync(file, 'utf8'))).data : undefined;
+}
+
+function samePlanOf(file: string, plan: Plan, victim: Victim): StoredPlan {
+  const stored = planOf(file);
   if (!stored) {
-    throw new Problem(`${file} exists, and no ${planFile} says that this command began it. Name another output.`);
+    throw new Problem(`${file} exists, and no ${file}.json says that this command began it. Name another output.`);
   }
   const changes = Object.keys(plan).filter((key) => stored[key] !== plan[key]);
   if (!isRecordOf(victim, stored)) changes.push('victim');
@@ -58,6 +99,7 @@ function checkSamePlan(file: string, planFile: string, plan: Plan, victim: Victi
       `${file} was begun with other settings (${listed(changes)}), so it cannot be resumed. Name another output, or delete it.`,
     );
   }
+  return stored;
 }
 
 /** A row is whole once a line ends outside quotes. */

@@ -1,5 +1,5 @@
 import { type Attempt, isFailure, itemAt } from '../../core/failure';
-import { classOf, describeStrangeLabel, numberOf } from '../../core/labels';
+import { type ClassOrder, classOf, describeStrangeLabel } from '../../core/labels';
 import type { Discriminator } from '../../core/models';
 import { probabilityOf, sigmoid } from '../../core/prediction';
 import { type Labelled, withText } from '../../core/query';
@@ -15,6 +15,9 @@ import { OutOfQueries, Target, type Trial } from './target';
 export interface Adversary {
   readonly recipe: Recipe;
   readonly ask: Ask;
+  readonly classOrder: ClassOrder;
+  /** The classes, by the numbers that the log gives them. */
+  readonly loggedClasses: readonly string[];
   readonly seed: number;
   readonly rowBudget: number;
   /** The adaptive adversary of Yoo et al. (section 4.6) goes on until the wrong class is this probable. */
@@ -36,8 +39,8 @@ export async function attackRow(
   const ask = (texts: readonly string[]): ReturnType<Ask> => adversary.ask(texts.map((other) => withText(row, other)));
   const answer = itemAt(await ask([text]), 0);
   if (isFailure(answer)) return answer;
-  const trueClass = label === undefined ? answer.label : classOf(label, answer);
-  if (trueClass === undefined) return { reason: describeStrangeLabel(label ?? '', answer) };
+  const trueClass = label === undefined ? answer.label : classOf(label, answer, adversary.classOrder);
+  if (trueClass === undefined) return { reason: describeStrangeLabel(label ?? '', answer, adversary.classOrder) };
   const target = new Target(text, trueClass, answer, ask, adversary.rowBudget);
   const isSkipped = answer.label !== trueClass;
   let [best, isOutOfQueries] = [target.untouched, false];
@@ -48,12 +51,13 @@ export async function attackRow(
     isOutOfQueries = true;
   }
   const outcome = meetsGoal(best, target, adversary) ? 'Successful' : 'Failed';
+  const numberOf = (name: string): number => adversary.loggedClasses.indexOf(name);
   return {
     original: { text, changed: best.edits },
     perturbed: reword(text, best.edits),
     pair,
     scores: [target.untouched.harm, best.harm],
-    outputs: [numberOf(answer.label, answer), numberOf(best.answer.label, answer), numberOf(trueClass, answer)],
+    outputs: [numberOf(answer.label), numberOf(best.answer.label), numberOf(trueClass)],
     queries: target.queries,
     result: isSkipped ? 'Skipped' : outcome,
     isOutOfQueries,

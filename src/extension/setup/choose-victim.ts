@@ -30,7 +30,10 @@ const SOURCES = [
 
 /** For the options that a protocol asks for: the question, and what to do where the answer is not needed. */
 const QUESTIONS: Readonly<Record<string, readonly [prompt: string, ifOptional?: string]>> = {
-  labels: ['The classes, in order and parted by commas', 'Leave it empty if the server names them'],
+  labels: [
+    'The classes, from number 0 up and parted by commas',
+    'Leave it empty if the server and your data both name them',
+  ],
   servedModel: ["The model's name", 'Leave it empty if the server has only one'],
   scores: ['Type "logits" if it returns those', 'Leave it empty for probabilities'],
   requestTemplate: ['The request as JSON, such as {"inputs": "{{texts}}"} or {"input": "{{text}}"}'],

@@ -5,7 +5,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pRetry from 'p-retry';
 import { type Dispatcher, EnvHttpProxyAgent, fetch, type RequestInit, type Response } from 'undici';
-import { messageOf, Problem } from '../../core/failure';
+import { Problem } from '../../core/failure';
+import { describeNetworkError } from '../../core/network';
 import type { Observer } from '../../core/observer';
 import { plural } from '../../core/phrases';
 import { errorFor, Outage } from './errors';
@@ -86,7 +87,7 @@ export class HubClient {
     const attempt = async (number: number): Promise<Response> => {
       const response = await fetch(url, init).catch((error: unknown) => {
         signal.throwIfAborted();
-        throw new Outage(`${url.host} cannot be reached (${causeOf(error)})`);
+        throw new Outage(`${url.host} cannot be reached (${describeNetworkError(error)})`);
       });
       if (response.status !== 429 && response.status < 500) return response;
       await response.body?.cancel();
@@ -107,10 +108,4 @@ export class HubClient {
 function secondsAskedBy({ status, headers }: Response): number {
   const renewal = status === 429 ? /\bt=(\d+)/.exec(headers.get('ratelimit') ?? '')?.[1] : undefined;
   return Number(renewal ?? headers.get('retry-after')) || 0;
-}
-
-/** Fetch says only "fetch failed", and keeps the reason in the cause. */
-export function causeOf(error: unknown): string {
-  const cause = error instanceof Error && error.cause !== undefined ? error.cause : error;
-  return messageOf(cause instanceof AggregateError ? cause.errors[0] : cause);
 }

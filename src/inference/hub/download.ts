@@ -5,8 +5,9 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { lock } from 'proper-lockfile';
 import { codeOf, Problem } from '../../core/failure';
+import { describeNetworkError } from '../../core/network';
 import type { CachedRepository } from './cache';
-import { causeOf, type HubClient, type RemoteFile } from './client';
+import { type HubClient, type RemoteFile } from './client';
 import { Outage } from './errors';
 
 export interface Download {
@@ -89,7 +90,7 @@ async function receive({ client, file, signal, onProgress }: Download, partial: 
     return 'the hub sent too little';
   } catch (error) {
     // Fetch reports a broken connection as a TypeError. Anything else is a cancellation or the disk.
-    if (error instanceof TypeError) return causeOf(error);
+    if (error instanceof TypeError) return describeNetworkError(error);
     throw error;
   } finally {
     await output.close();

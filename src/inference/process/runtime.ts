@@ -1,18 +1,15 @@
 import type { InferenceSession } from 'onnxruntime-node';
 import { messageOf, Problem } from '../../core/failure';
 import type { Runtime } from '../operations';
+import { remedyOn, thisPlatform } from '../platform';
 
 /** Native code is loaded late, so that a failure to load it reaches the user as a message. */
 export async function loadNative<T>(name: string, load: () => Promise<T>): Promise<T> {
   try {
     return await load();
   } catch (error) {
-    const remedy =
-      process.platform === 'win32'
-        ? 'Install the Microsoft Visual C++ runtime'
-        : 'Install the package that was built for this platform';
     throw new Problem(
-      `${name} does not start on ${process.platform} ${process.arch} (${messageOf(error).split('\n')[0] ?? ''}). ${remedy}`,
+      `${name} does not start on ${process.platform} ${process.arch} (${messageOf(error).split('\n')[0] ?? ''}). ${remedyOn(thisPlatform())}`,
     );
   }
 }

@@ -12,7 +12,7 @@ export function queryIn({ text, pair, pairIsFirst = false }: CheckedRecord): Que
   return { text, pair: pair === undefined ? undefined : { text: pair, isFirst: pairIsFirst } };
 }
 
-/** @param classes in the victim's order, by which labels are numbered. A tool may have sorted the report's keys. */
+/** @param classes as the victim's answers list them. A tool may have sorted the report's keys. */
 export function evidenceIn(record: CheckedRecord, classes: readonly string[]): Evidence {
   const { text, score, unlabelledScore, shortcut, remark, maskedText, windows = 1 } = record;
   const [before, after, overall] = [record.before, record.after, record.overall].map(

@@ -6,7 +6,7 @@ import { parseReply } from '../replies';
 import { servedModel } from './served-model';
 
 const ROUTES = /(\/v1)?(\/chat\/completions)?$/;
-/** As many as servers return log-probabilities for. Labels get letters, so that they differ in their first token. */
+/** As many as any hosted server lists candidates for. Labels get letters, so that they differ in their first token. */
 const LETTERS = 'ABCDEFGHIJKLMNOPQRST';
 
 const candidate = z.object({ token: z.string(), logprob: z.number() });
@@ -34,28 +34,26 @@ async function connect(server: Server, opening: AbortSignal): Promise<Connection
   const menu = labels.map((label, index) => `${LETTERS.charAt(index)}. ${label}`).join('\n');
   const instruction = `${options.prompt ?? "Classify the user's text."}\n${menu}\nAnswer with the letter only.`;
 
-  // Ollama knows only the first name of this limit, and some of OpenAI's models only the second.
-  let limit = 'max_tokens';
+  let limits: Limits = { max_tokens: 1, top_logprobs: LETTERS.length };
   const complete = async (text: string, signal: AbortSignal): Promise<unknown> => {
     const messages = [
       { role: 'system', content: instruction },
       { role: 'user', content: text },
     ];
-    const body = {
-      model: model?.id,
-      messages,
-      [limit]: 1,
-      temperature: 0,
-      logprobs: true,
-      top_logprobs: LETTERS.length,
-    };
-    return http.post(target, body, 1, signal).catch((error: unknown) => {
-      if (!('max_tokens' in body && error instanceof Rejection && error.message.includes('max_completion_tokens'))) {
-        throw error;
-      }
-      limit = 'max_completion_tokens';
+    const asked = limits;
+    try {
+      return await http.post(
+        target,
+        { model: model?.id, messages, temperature: 0, logprobs: true, ...asked },
+        1,
+        signal,
+      );
+    } catch (error) {
+      const allowed = error instanceof Rejection ? limitsAfter(error, asked) : undefined;
+      if (!allowed) throw error;
+      if (limits === asked) limits = allowed;
       return complete(text, signal);
-    });
+    }
   };
   return {
     scores: 'probabilities',
@@ -67,6 +65,27 @@ async function connect(server: Server, opening: AbortSignal): Promise<Connection
       return [rowOf(await complete(message, signal), labels)];
     },
   };
+}
+
+/** Ollama knows only the first name for the length of an answer, and some of OpenAI's models only the second. */
+interface Limits {
+  readonly max_tokens?: 1;
+  readonly max_completion_tokens?: 1;
+  readonly top_logprobs: number;
+}
+
+/**
+ * Servers state their limits only when they refuse a request. Azure says "Invalid value for 'top_logprobs': must be less
+ * than or equal to 5", vLLM "Requested sample logprobs of 20, which is greater than max allowed: 5", and others "between
+ * 0 and 5" or "<= 5". Undefined if the refusal is about something else.
+ */
+function limitsAfter({ message }: Rejection, asked: Limits): Limits | undefined {
+  const { max_tokens, top_logprobs } = asked;
+  if (max_tokens && message.includes('max_completion_tokens')) return { max_completion_tokens: 1, top_logprobs };
+  const most = Number(
+    /logprobs.*?(?:equal to|at most|allowed:|<=|\\u003c=|between \d and|\[\d,) ?(\d+)/i.exec(message)?.[1],
+  );
+  return most >= 2 && most < top_logprobs ? { ...asked, top_logprobs: most } : undefined;
 }
 
 function rowOf(reply: unknown, labels: readonly string[]): Row {

@@ -9,6 +9,7 @@ export const ALL_CLASSES = 1000;
 export const huggingface: Protocol = {
   title: 'Hugging Face endpoint',
   example: 'https://router.huggingface.co/hf-inference/models/org/name',
+  accepts: ['labels'],
   connect,
 };
 

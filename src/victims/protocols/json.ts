@@ -74,5 +74,6 @@ function named(rows: readonly Row[], names: unknown): Row[] {
   const lists = shared
     ? rows.map(() => shared)
     : parseReply(z.array(list).length(rows.length), names, 'lists of names at the labels path');
-  return rows.map((row, index) => ({ ...row, labels: lists[index] }));
+  const labelsAre = shared && rows.length > 1 ? 'shared' : undefined;
+  return rows.map((row, index) => ({ ...row, labels: lists[index], labelsAre }));
 }

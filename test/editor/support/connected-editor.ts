@@ -64,7 +64,7 @@ export function describeConnectedEditor(
       await editor.pick('A model server');
       await editor.pick('MLflow');
       await answer("The server's URL", server.url);
-      await answer('The classes', '');
+      await answer('The classes', 'NEGATIVE, POSITIVE');
       await answer('The key for', KEY);
       await find('.monaco-dialog-box', 'Send your text to 127.0.0.1').waitFor();
       if (server.requests) assert.equal(server.requests.length, 0);

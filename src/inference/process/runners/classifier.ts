@@ -18,9 +18,10 @@ export interface Classifier {
   release(): Promise<unknown>;
 }
 
-export function loadClassifier(model: ModelSpec, files: ModelFiles): Promise<Classifier> {
+export async function loadClassifier(model: ModelSpec, files: ModelFiles): Promise<Classifier> {
   checkClassifiesTexts(files.config);
-  return files.kind === 'checkpoint' ? fromCheckpoint(model, files) : fromExport(model, files);
+  const classifier = await (files.kind === 'checkpoint' ? fromCheckpoint(model, files) : fromExport(model, files));
+  return { ...classifier, facts: { ...classifier.facts, classOrder: Object.values(files.config.id2label ?? {}) } };
 }
 
 async function fromCheckpoint(model: ModelSpec, files: ModelFiles): Promise<Classifier> {
