@@ -1,7 +1,7 @@
 /** The review desk for a terminal. Each answer is a line of standard input, and is saved at once. */
 import { createInterface } from 'node:readline';
 import { declared, Problem } from '../core/failure';
-import { type Checked, type Counts, isLabelDoubt } from '../core/finding';
+import type { Checked, Counts } from '../core/finding';
 import { inert } from '../core/inert';
 import type { Options } from '../core/options';
 import type { Unreadable } from '../core/passage';
@@ -41,7 +41,7 @@ export async function review(paths: readonly string[], flags: ReviewFlags, conte
   ]);
 }
 
-/** The flagged and then the possible label errors, as in the desk. What was scanned before is in the cache. */
+/** The passages with a signal, the highest score first. What was scanned before is in the cache. */
 async function findUnjudged(
   paths: readonly string[],
   flags: ReviewFlags,
@@ -65,7 +65,7 @@ async function findUnjudged(
       for (const finding of findings) {
         if (finding.status === 'unchecked') {
           if (finding.origin.row === undefined) unread.push(finding);
-        } else if (!finding.review?.verdict && (finding.status === 'flagged' || isLabelDoubt(finding))) {
+        } else if (!finding.review?.verdict && finding.signals.length > 0) {
           queue.push(finding);
         }
       }

@@ -1,8 +1,8 @@
 import type { Evidence } from './detector';
 import type { Passage, Unreadable } from './passage';
 import type { Review } from './review';
+import type { Signal } from './signal';
 import type { Span } from './span';
-import { suspectWords } from './words';
 
 export type Finding = Checked | Unchecked;
 
@@ -22,8 +22,8 @@ export interface Assessment extends Criterion {
   readonly status: Outcome;
   readonly score: number;
   readonly evidence: Evidence;
-  /** One is enough to flag the text, whatever its score. */
-  readonly oddities: readonly Oddity[];
+  /** The gravest first. It is flagged if one is an error. */
+  readonly signals: readonly Signal[];
   /** The class that the row's trusted label names, if the victim gives another. */
   readonly contradicted: string | undefined;
 }
@@ -40,40 +40,33 @@ export interface Criterion {
 /** Where the threshold came from. `manual` is the `threshold` option. After a stale calibration it is the default. */
 export type CalibrationState = 'uncalibrated' | 'calibrated' | 'stale' | 'manual';
 
-/** A character that hides from a reader, or passes for another. */
-export interface Oddity extends Span {
-  readonly type: 'invisible' | 'bidirectional' | 'look-alike';
-}
-
 export type Counts = Record<Finding['status'], number>;
 
 export function outcomeOf(score: number, threshold: number): Outcome {
   return score > threshold ? 'flagged' : 'clear';
 }
 
-/** Why it is flagged, if it is. Odd characters come first, since they are a fact and a substitution is a guess. */
-export function kindOf({ status, oddities }: Assessment): 'characters' | 'substitution' | undefined {
-  if (status === 'clear') return undefined;
-  return oddities.length > 0 ? 'characters' : 'substitution';
+export function signalsIn(finding: Assessment | Unchecked): readonly Signal[] {
+  return finding.status === 'unchecked' ? [] : finding.signals;
 }
 
-/** A row that only contradicts its label is clear, but is listed apart as a possible label error. */
-export function isLabelDoubt(finding: Assessment | Unchecked): boolean {
-  return finding.status === 'clear' && finding.contradicted !== undefined;
+/** Its status, or for a clear passage with a warning that warning's title. */
+export function describeStatus(finding: Assessment | Unchecked): string {
+  return (finding.status === 'clear' ? finding.signals[0]?.rule.title.toLowerCase() : undefined) ?? finding.status;
+}
+
+/** The part of the text that its gravest signal is about. A score is that of the most suspect window. */
+export function scopeOf({ text, evidence, signals: [gravest] }: Checked): Span {
+  return gravest?.spans[0] && !gravest.rule.isByScore ? { start: 0, end: text.length } : evidence.window;
 }
 
 /** About a line of an editor. */
 const WITHIN_SIGHT = 80;
 
-/**
- * What a reader should look at, and where every view and report places the finding. It starts at the first odd
- * character or suspect word, unless that is within sight of the start of the text, or of its most suspect window.
- */
+/** Where every view and report places a finding: its scope, from the first mark on unless that is within sight of the start. */
 export function extentOf(finding: Checked): Span {
-  const { text, evidence, oddities } = finding;
-  const { start, end } = oddities.length > 0 ? { start: 0, end: text.length } : evidence.window;
-  const [suspect] = finding.status === 'flagged' ? (evidence.alteration?.words ?? suspectWords(evidence)) : [];
-  const first = (oddities[0] ?? suspect)?.start ?? start;
+  const { start, end } = scopeOf(finding);
+  const first = finding.signals[0]?.spans[0]?.start ?? start;
   return { start: first - start > WITHIN_SIGHT ? first : start, end };
 }
 

@@ -1,4 +1,4 @@
-import type { Failure } from './failure';
+import { type Failure, isFailure } from './failure';
 import type { Labelled } from './query';
 import type { MappedText } from './source-map';
 
@@ -35,6 +35,10 @@ export interface Unreadable extends Failure {
 
 /** What a format reads from a file. */
 export type Entry = Passage | Unreadable;
+
+export function passagesIn(entries: readonly Entry[]): Passage[] {
+  return entries.filter((entry): entry is Passage => !isFailure(entry));
+}
 
 /** Where a person would look for it in its file. Undefined if it stands for the whole file. */
 export function describePlace({ table, row, line, cell }: Origin): string | undefined {

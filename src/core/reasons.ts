@@ -1,10 +1,11 @@
 /** Why a text came out as it did, in plain words. Hovers, the panel and reports all give this. */
-import { answerIn, type Evidence, type Shortcut } from './detector';
-import { type Assessment, type Oddity, outcomeOf } from './finding';
-import { describeAnswer, excerpt, listed, percent, plural } from './phrases';
+import type { Evidence, Shortcut } from './detector';
+import type { Assessment, Criterion } from './finding';
+import { describeAnswer, describeScore, excerpt, listed, percent } from './phrases';
 import { type Prediction, probabilityOf } from './prediction';
-import { applyEdits, type Span, textOf } from './span';
-import { likelyWords, logOddsOf, suspectWords } from './words';
+import type { Verdict } from './review';
+import type { Rule } from './signal';
+import { type Span, textOf } from './span';
 
 const MOST_NAMED = 3;
 
@@ -13,71 +14,28 @@ const SHORTCUTS: Readonly<Record<Shortcut, string>> = {
   'plain-words': 'The fast check stopped early, since no word looks replaced, so the score is an estimate.',
 };
 
-export function reasonFor(text: string, assessment: Assessment): string {
-  const { status, score, threshold, evidence, oddities, contradicted } = assessment;
-  const answer = answerIn(evidence);
-  const isSuspect = outcomeOf(score, threshold) === 'flagged';
+export function reasonFor({ status, signals, evidence, contradicted }: Assessment): string {
   const sentences = [
-    ...(oddities.length > 0
-      ? [`The text holds ${describeOddities(text, oddities)}, so a classifier does not read what a person sees.`]
-      : []),
-    ...(isSuspect ? describeSuspicion(text, evidence) : []),
+    ...signals.map(({ message }) => message),
+    status === 'flagged' && contradicted !== undefined && `The label says ${contradicted}.`,
+    describeShortcut(evidence),
   ];
-  if (contradicted !== undefined && answer) {
-    sentences.push(
-      status === 'flagged'
-        ? `The label says ${contradicted}.`
-        : `The label says ${contradicted}, but the victim says ${describeAnswer(answer)}, and there is too little sign of an attack. The label may be wrong.`,
-    );
-  }
-  if (evidence.shortcut) sentences.push(SHORTCUTS[evidence.shortcut]);
-  return sentences.join(' ') || 'There is too little sign of an attack.';
+  return [...new Set(sentences.filter(Boolean))].join(' ') || 'There is too little sign of an attack.';
 }
 
-export function codePointOf(character: string): string {
-  return `U+${(character.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, '0')}`;
+/** The one line that a list has for a signal. */
+export function headlineOf(
+  { title, isByScore }: Rule,
+  brief: string,
+  scored: Criterion & Pick<Assessment, 'score'>,
+  verdict: Verdict | undefined,
+): string {
+  const score = isByScore ? ` (${describeScore(scored)})` : '';
+  return `${title}: ${brief.replace(/\.$/, '')}${score}.${verdict ? ` Judged ${verdict}.` : ''}`;
 }
 
-/** The text, with each odd character spelled out where it stands. */
-export function withOdditiesShown(text: string, oddities: readonly Oddity[]): string {
-  return applyEdits(
-    text,
-    oddities.map((oddity) => ({ ...oddity, replacement: `⟨${codePointOf(textOf(text, oddity))}⟩` })),
-  );
-}
-
-export function describeOddities(text: string, oddities: readonly Oddity[]): string {
-  const parts = [...new Set(oddities.map(({ type }) => type))].map((type) => {
-    const ofType = oddities.filter((oddity) => oddity.type === type);
-    const codes = [...new Set(ofType.map((oddity) => codePointOf(textOf(text, oddity))))];
-    return `${plural(ofType.length, `${type} character`)} (${codes.slice(0, MOST_NAMED).join(', ')}${codes.length > MOST_NAMED ? ', …' : ''})`;
-  });
-  return listed(parts);
-}
-
-function describeSuspicion(text: string, evidence: Evidence): string[] {
-  const { before, masking, remark } = evidence;
-  if (remark !== undefined) return [`${remark.charAt(0).toUpperCase()}${remark.slice(1)}.`];
-  if (!before || evidence.shortcut) return [];
-  const confidence = probabilityOf(before, before.label);
-  const first = `The victim ${confidence < 0.9 ? 'leans to' : 'says'} ${describeAnswer(before)}`;
-  if (!masking) return [`${first}, and attacks often stop just past the point where its answer flips.`];
-  const { after } = masking;
-  const change = `${after.label === before.label ? 'that' : 'it'} ${describeChange(before, after)}`;
-  return [
-    `${describeWords(text, evidence) ?? 'No word stands out'}.`,
-    `${first}, and with ${plural(suspectWords(evidence).length, 'word')} masked ${change}.`,
-  ];
-}
-
-/** Undefined if none was masked. */
-export function describeWords(text: string, evidence: Evidence): string | undefined {
-  const words = likelyWords(evidence).slice(0, MOST_NAMED);
-  if (!words[0]) return undefined;
-  const names = named(text, words);
-  return logOddsOf(words[0]) < 0
-    ? `${names} fits least`
-    : `${names} ${words.length === 1 ? 'looks' : 'look'} swapped in`;
+export function describeShortcut({ shortcut }: Evidence): string | undefined {
+  return shortcut && SHORTCUTS[shortcut];
 }
 
 export function named(text: string, words: readonly Span[]): string {
@@ -89,7 +47,7 @@ export function describeShift(before: Prediction, after: Prediction): string {
   return `${describeAnswer(before)} ${describeChange(before, after)}`;
 }
 
-function describeChange(before: Prediction, after: Prediction): string {
+export function describeChange(before: Prediction, after: Prediction): string {
   return after.label === before.label
     ? `becomes ${percent(probabilityOf(after, before.label))}`
     : `flips to ${describeAnswer(after)}`;

@@ -1,21 +1,12 @@
-import type { Assessment } from './finding';
 import { inert } from './inert';
-import { codePointOf } from './reasons';
-import { type Span, textOf } from './span';
-import { pointedAt } from './words';
+import { likelyMarks, type Mark } from './signal';
 
-/** A stretch of a text, on one line. Every second part is a suspect word or an odd character. */
+/** A stretch of a text, on one line. Every second part is marked. */
 export type Snippet = readonly string[];
 
-/** It starts shortly before the first of those, where that would otherwise be cut off. */
-export function snippetOf(
-  text: string,
-  assessment: Pick<Assessment, 'evidence' | 'oddities'> | undefined,
-  length: number,
-): Snippet {
-  const oddities = assessment?.oddities ?? [];
-  const marks: readonly Span[] =
-    oddities.length > 0 || !assessment ? oddities : pointedAt(assessment.evidence).sort((a, b) => a.start - b.start);
+/** It starts shortly before the first likely mark, where that would otherwise be cut off. */
+export function snippetOf(text: string, candidates: readonly Mark[], length: number): Snippet {
+  const marks = likelyMarks(candidates);
   const first = marks[0]?.start ?? 0;
   const start = first < length / 3 ? 0 : Math.min(first, text.indexOf(' ', first - length / 6) + 1 || first);
   const end = start + length;
@@ -23,10 +14,7 @@ export function snippetOf(
   const parts: string[] = [];
   let copied = start;
   for (const mark of marks.filter((span) => span.end <= end)) {
-    parts.push(
-      plain(copied, mark.start),
-      oddities.length > 0 ? `⟨${codePointOf(textOf(text, mark))}⟩` : plain(mark.start, mark.end),
-    );
+    parts.push(plain(copied, mark.start), mark.name === undefined ? plain(mark.start, mark.end) : `⟨${mark.name}⟩`);
     copied = mark.end;
   }
   parts.push(plain(copied, end) + (end < text.length ? '…' : ''));

@@ -3,8 +3,13 @@
  * Most of them have honest uses, so each is odd only where the text around it does not explain it.
  */
 import type { Detector, Evidence } from '../core/detector';
-import type { Oddity } from '../core/finding';
+import type { Span } from '../core/span';
 import { lookAlikesIn } from './look-alikes';
+
+/** A character that hides from a reader, or passes for another. */
+interface Oddity extends Span {
+  readonly type: 'invisible' | 'bidirectional' | 'look-alike';
+}
 
 export const characters: Detector = {
   name: 'characters',

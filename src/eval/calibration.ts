@@ -5,6 +5,7 @@ import type { Options } from '../core/options';
 import { type Outcomes, percent, plural } from '../core/phrases';
 import { distinct, type Labelled } from '../core/query';
 import { Random } from '../core/random';
+import { isErrorAtAnyScore } from '../core/signal';
 import { characters } from '../detectors/characters';
 import type { Checker } from '../scan/checker';
 import { examineAll, type Pace } from './examining';
@@ -42,7 +43,7 @@ export async function calibrate(
   for await (const [row, { result }] of examineAll(sample, checker, pace)) {
     const assessment = judge.assess(row, result);
     if (isFailure(assessment)) reasons.push(assessment.reason);
-    else if (assessment.oddities.length > 0) odd++;
+    else if (isErrorAtAnyScore(assessment.signals[0]?.rule)) odd++;
     else scores.push(assessment.score);
   }
   if (scores.length === 0) {

@@ -8,20 +8,14 @@ export class DocumentStates implements Disposable {
   private readonly changed = new EventEmitter<void>();
   private readonly listeners: Disposable;
   readonly onDidChange = this.changed.event;
-  private readonly checkedChanged = new EventEmitter<void>();
-  /** Fires when a document comes to be checked, or stops being so. */
-  readonly onDidChangeChecked = this.checkedChanged.event;
 
   constructor(server: Server) {
     const change = (apply: () => unknown): void => {
-      const { size } = this.states;
       apply();
       this.changed.fire();
-      if (this.states.size !== size) this.checkedChanged.fire();
     };
     this.listeners = Disposable.from(
       this.changed,
-      this.checkedChanged,
       server.on(toExtension.documentState, (state) => change(() => this.states.set(state.uri, state))),
       server.on(toExtension.documentReleased, ({ uri }) => change(() => this.states.delete(uri))),
       server.onDidChangeRunning(() => change(() => this.states.clear())),
@@ -30,10 +24,6 @@ export class DocumentStates implements Disposable {
 
   of(document: TextDocument): DocumentState | undefined {
     return this.states.get(document.uri.toString());
-  }
-
-  isChecked(uri: string): boolean {
-    return this.states.has(uri);
   }
 
   dispose(): void {

@@ -10,7 +10,7 @@ import { DocumentStates } from './document-states';
 import { chooseFields } from './commands/choose-fields';
 import { activeFile, chooseFile } from './files';
 import { Findings } from './findings';
-import { FindingsTree, OPEN_FINDING_COMMAND } from './views/findings-tree';
+import { OPEN_FINDING_COMMAND, showFindingsTree } from './views/findings-tree';
 import { openWalkthrough, trySample } from './setup/getting-started';
 import { Exporter } from './commands/export';
 import { Hosts } from './setup/hosts';
@@ -21,7 +21,7 @@ import { Notices } from './views/notices';
 import { Panel } from './views/panel';
 import { provideRecords } from './views/records';
 import { Reviewer } from './commands/review';
-import { ScanDiagnostics } from './views/scan-diagnostics';
+import { watchScannedDocuments } from './views/scanned-documents';
 import { Scans } from './commands/scan';
 import { Server } from './server';
 import { readSettings } from './setup/settings';
@@ -95,8 +95,8 @@ export function activate(context: ExtensionContext): void {
     states,
     panel,
     findings,
-    new FindingsTree(findings),
-    new ScanDiagnostics(findings, states, connection),
+    showFindingsTree(findings),
+    watchScannedDocuments(findings, connection),
     provideRecords(connection),
     new Decorations(states),
     new StatusItem(states),

@@ -1,8 +1,9 @@
 import { z } from 'zod';
+import { releasedFieldsOf } from '../checks/released-fields';
 import { settableSchema } from '../configuration/schema';
 import type { Evidence } from '../core/detector';
 import { andThen, type Attempt, isFailure, itemAt, Problem } from '../core/failure';
-import { type Assessment, kindOf } from '../core/finding';
+import type { Assessment } from '../core/finding';
 import type { Observer } from '../core/observer';
 import { parseOptions, resolveOptions } from '../core/options';
 import { sigmoid } from '../core/prediction';
@@ -88,13 +89,19 @@ export class Scanner {
 
 function findingOf(text: string, assessment: Attempt<Assessment>): Finding {
   if (isFailure(assessment)) return { status: 'unchecked', reason: assessment.reason };
-  const { status, score, threshold, evidence } = assessment;
+  const { status, score, threshold, evidence, signals } = assessment;
   const { shortcut, before, overall, masking, alteration } = evidence;
   const placed = ({ start, end }: Span): Span & { text: string } => ({ text: text.slice(start, end), start, end });
   return {
     status,
-    kind: kindOf(assessment),
-    reason: status === 'flagged' ? reasonFor(text, assessment) : undefined,
+    kind: releasedFieldsOf(signals).kind,
+    signals: signals.map(({ rule, message, spans }) => ({
+      rule: rule.id,
+      severity: rule.severity,
+      message,
+      spans: spans.map(placed),
+    })),
+    reason: status === 'flagged' ? reasonFor(assessment) : undefined,
     ...{ score, threshold, shortcut, before, overall },
     after: (masking ?? alteration)?.after,
     maskedText: masking?.maskedText ?? alteration?.text,

@@ -56,6 +56,8 @@ export interface Checked {
   /** Why it is flagged, for programs and in words. */
   readonly kind?: 'substitution' | 'characters';
   readonly reason?: string;
+  /** All that the checks have to say of it, the gravest first. It is flagged if one is an error. */
+  readonly signals?: readonly Signal[];
   readonly score: number;
   readonly threshold: number;
   /** Set if a fast scan ended early, so that the score is an estimate. */
@@ -72,6 +74,15 @@ export interface Checked {
     readonly end: number;
     readonly replaced?: number;
   }[];
+}
+
+export interface Signal {
+  /** Later releases add rules. */
+  readonly rule: string;
+  readonly severity: 'error' | 'warning';
+  readonly message: string;
+  /** They count UTF-16 units, as `tokens` do. */
+  readonly spans: readonly { readonly text: string; readonly start: number; readonly end: number }[];
 }
 
 /** It is not known to be clean. */

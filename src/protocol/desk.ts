@@ -3,6 +3,7 @@ import type { Counts, Finding, Criterion } from '../core/finding';
 import type { Histogram } from '../core/histogram';
 import type { Labelled } from '../core/query';
 import type { Anchor, Review, Verdict, VerdictCounts } from '../core/review';
+import type { Rule } from '../core/signal';
 import type { Snippet } from '../core/snippet';
 
 /** A text for the panel. */
@@ -18,6 +19,8 @@ export interface PanelText extends Labelled {
 export interface DeskQuery {
   readonly show: 'findings' | 'spotCheck' | 'unchecked';
   readonly uri?: string;
+  /** The id of one. */
+  readonly rule?: string;
   readonly label?: string;
   readonly verdict?: Verdict | 'none' | 'lapsed';
   readonly text?: string;
@@ -66,8 +69,8 @@ export interface PassageLine {
   readonly id: string;
   readonly status: Finding['status'];
   readonly score: number | undefined;
-  readonly isOdd: boolean;
-  readonly isDoubt: boolean;
+  /** Of its gravest signal. */
+  readonly rule: Rule | undefined;
   readonly snippet: Snippet;
   readonly place: string;
   readonly label: string | undefined;
@@ -86,6 +89,8 @@ export interface GroupLine {
   readonly verdicts: VerdictCounts;
   /** Of a column: how many passages have this value, listed or not. */
   readonly outOf: number | undefined;
+  /** Whether a score flags its worst passage, so that allowing a word could clear it. */
+  readonly isByScore: boolean;
   /** Its worst passages. */
   readonly examples: readonly Snippet[];
 }
@@ -96,6 +101,7 @@ export interface Overview {
   readonly labels: readonly string[];
   readonly columns: readonly string[];
   readonly counts: Counts;
+  readonly signals: readonly (readonly [rule: Rule, passages: number])[];
   /** Why passages are unchecked, the commonest first. */
   readonly causes: readonly (readonly [cause: string, passages: number])[];
   /** Of the flagged. */

@@ -10,6 +10,7 @@ import type { ReadingOptions, ReportFormat } from '../core/options';
 import type { Outcomes } from '../core/phrases';
 import type { Forecast, Progress } from '../core/progress';
 import type { Anchor, Review, Verdict } from '../core/review';
+import type { Rule } from '../core/signal';
 import type { Span } from '../core/span';
 import type { Judged, JudgeRequest, Page, PageRequest, PanelText } from './desk';
 
@@ -106,9 +107,10 @@ export interface Listing {
   readonly isEditable: boolean;
   readonly fields: { readonly description: string; readonly isGuessed: boolean } | undefined;
   readonly counts: Counts;
-  /** Of the flagged. They are not among the `findings`, and nor are label doubts that were judged so. */
+  /** Of the flagged. They are not among the `findings`, and nor are warnings that were judged so. */
   readonly judgedFine: number;
-  readonly labelDoubts: number;
+  /** The clear passages that have a warning, by the rule of their first. */
+  readonly warnings: readonly { readonly rule: Rule; readonly passages: number }[];
   /** The worst of each kind. */
   readonly findings: readonly ListedFinding[];
 }
@@ -116,13 +118,14 @@ export interface Listing {
 export type ListedFinding = ListedChecked | ListedUnchecked;
 
 export interface ListedChecked {
-  /** A clear row is listed only if it contradicts its trusted label. */
+  /** A clear row is listed only if it has a warning. */
   readonly status: 'flagged' | 'clear';
   /** Of its line in the desk. */
   readonly id: string;
   readonly excerpt: string;
   readonly score: number;
-  readonly hasOddCharacters: boolean;
+  /** Of its gravest signal. */
+  readonly rule: Rule;
   readonly headline: string;
   readonly verdict: Verdict | undefined;
   readonly location: Location;
@@ -153,6 +156,8 @@ export interface ListedUnchecked {
 export interface ScanProgress {
   readonly counts: Counts;
   readonly progress: Progress;
+  /** Whether it now stands still. */
+  readonly isPaused: boolean;
   readonly fastOffer: string | undefined;
 }
 

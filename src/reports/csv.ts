@@ -24,7 +24,9 @@ const COLUMNS = [
 export const csvReport: ReportKind = ({ withText }) => ({
   start: csvLine(COLUMNS),
   finding(finding) {
-    const record = recordOf(finding, withText);
+    const whole = recordOf(finding, withText);
+    // No column holds the signals, so this one names the gravest error, whatever its rule.
+    const record = { ...whole, kind: whole.status === 'flagged' ? whole.signals?.[0]?.rule : undefined };
     return csvLine(COLUMNS.map((column) => String(record[column] ?? '').replace(/[^\t\n]+/g, inert)));
   },
   end: () => '',

@@ -1,17 +1,22 @@
 /** A finding as programs get it. They rely on these fields: add to them, and rename none. docs/cli.md describes each. */
+import { bisectLeft } from 'd3-array';
+import type { Patterns } from '../checks/dataset/patterns';
+import { releasedFieldsOf } from '../checks/released-fields';
 import type { Shortcut } from '../core/detector';
-import { type Checked, type Finding, isLabelDoubt, kindOf, type Criterion } from '../core/finding';
+import { type Checked, type Finding, type Criterion } from '../core/finding';
 import type { Origin } from '../core/passage';
 import { type Prediction, sigmoid } from '../core/prediction';
-import { codePointOf, reasonFor } from '../core/reasons';
+import { reasonFor } from '../core/reasons';
 import type { Review } from '../core/review';
+import type { Rule, Signal } from '../core/signal';
 import { type Place, placeOf } from '../core/source-map';
-import { countCodePoints, type Span, textOf } from '../core/span';
+import { codePointOffsets, type Span, textOf } from '../core/span';
 
 export interface PassageRecord extends Origin, Review, Partial<Criterion> {
   readonly status: Finding['status'];
-  readonly kind?: ReturnType<typeof kindOf>;
+  readonly kind?: string;
   readonly labelDisagrees?: true;
+  readonly signals?: readonly SignalRecord[];
   readonly reason?: string;
   readonly score?: number;
   readonly unlabelledScore?: number;
@@ -30,9 +35,17 @@ export interface PassageRecord extends Origin, Review, Partial<Criterion> {
   readonly window?: Span;
 }
 
-interface Located extends Span, Partial<Place> {
+interface SignalRecord extends Pick<Signal, 'message' | 'pattern'>, Pick<Rule, 'severity'> {
+  readonly rule: string;
+  readonly spans: readonly Quoted[];
+  readonly related: readonly Pick<Origin, 'file' | 'row'>[];
+}
+
+interface Quoted extends Span {
   readonly text?: string;
 }
+
+type Located = Quoted & Partial<Place>;
 
 /** @param withText without it, nothing that quotes the dataset's text is left: no words, and no notes. */
 export function recordOf(finding: Finding, withText: boolean): PassageRecord {
@@ -44,27 +57,40 @@ export function recordOf(finding: Finding, withText: boolean): PassageRecord {
   return { ...origin, status, ...review, ...(!withText && { note: undefined }), ...details };
 }
 
-function detailsOf(finding: Checked, shown: (text: string | undefined) => string | undefined): Partial<PassageRecord> {
-  const { status, text, map, evidence, oddities, detector, score, threshold, calibration } = finding;
-  const inCodePoints = ({ start, end }: Span): Span => ({
-    start: countCodePoints(text.slice(0, start)),
-    end: countCodePoints(text.slice(0, end)),
-  });
-  const located = (span: Span): Located => ({
-    text: shown(textOf(text, span)),
-    ...inCodePoints(span),
-    ...placeOf(map, span),
-  });
-  const characters = oddities.map((oddity) => ({
-    ...located(oddity),
-    type: oddity.type,
-    codePoint: codePointOf(textOf(text, oddity)),
+export function patternRecordsOf(
+  { found }: Patterns,
+  withText: boolean,
+): { id: number; rule: string; rows: number; message: string }[] {
+  return found.map(({ rule, members, message }, index) => ({
+    id: index + 1,
+    rule: rule.id,
+    rows: new Set(members.map(({ origin }) => JSON.stringify([origin.file, origin.table, origin.row]))).size,
+    message: withText ? message : rule.summary,
   }));
+}
+
+function detailsOf(finding: Checked, shown: (text: string | undefined) => string | undefined): Partial<PassageRecord> {
+  const { text, map, evidence, signals, detector, score, threshold, calibration } = finding;
+  const offsets = codePointOffsets(text);
+  const inCodePoints = ({ start, end }: Span): Span => ({
+    start: bisectLeft(offsets, start),
+    end: bisectLeft(offsets, end),
+  });
+  const quoted = (span: Span): Quoted => ({ text: shown(textOf(text, span)), ...inCodePoints(span) });
+  const located = (span: Span): Located => ({ ...quoted(span), ...placeOf(map, span) });
+  const { characters, ...released } = releasedFieldsOf(signals);
   const masked = evidence.masking?.suspects.map((token) => ({ ...located(token), replaced: sigmoid(token.logOdds) }));
   return {
-    kind: kindOf(finding),
-    labelDisagrees: isLabelDoubt(finding) || undefined,
-    reason: status === 'flagged' || isLabelDoubt(finding) ? shown(reasonFor(text, finding)) : undefined,
+    ...released,
+    signals: signals.map(({ rule, message, spans, related, pattern }) => ({
+      rule: rule.id,
+      severity: rule.severity,
+      message: shown(message) ?? rule.summary,
+      spans: spans.map(quoted),
+      related: related.map(({ file, row }) => ({ file, row })),
+      pattern,
+    })),
+    reason: signals.length > 0 ? shown(reasonFor(finding)) : undefined,
     detector,
     score,
     unlabelledScore: score === evidence.score ? undefined : evidence.score,
@@ -80,7 +106,7 @@ function detailsOf(finding: Checked, shown: (text: string | undefined) => string
     after: (evidence.masking ?? evidence.alteration)?.after,
     overall: evidence.overall,
     tokens: masked ?? evidence.alteration?.words.map(located) ?? [],
-    characters: characters.length > 0 ? characters : undefined,
+    characters: characters?.map((mark) => ({ ...located(mark), type: mark.type, codePoint: mark.name })),
     ...(evidence.windowCount > 1 && { windows: evidence.windowCount, window: inCodePoints(evidence.window) }),
   };
 }

@@ -1,5 +1,5 @@
 import { Problem } from '../core/failure';
-import { type Finding, isLabelDoubt } from '../core/finding';
+import type { Finding } from '../core/finding';
 import type { Unreadable } from '../core/passage';
 import { READABLE_FORMATS } from '../formats';
 import type { Output } from '../scan/output';
@@ -34,7 +34,7 @@ interface Run {
 export async function writeReport(kind: ReportKind, settings: ReportSettings, output: Output, run: Run): Promise<void> {
   const report = kind(settings);
   const isListed = (finding: Finding): boolean =>
-    settings.all || finding.status !== 'clear' || isLabelDoubt(finding) || finding.review !== undefined;
+    settings.all || finding.status !== 'clear' || finding.signals.length > 0 || finding.review !== undefined;
   const unreadFiles: Unreadable[] = [];
   // The start waits for the first finding, so that a scan which cannot begin writes nothing.
   let start = report.start ?? '';

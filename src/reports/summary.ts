@@ -1,4 +1,5 @@
 import { sum } from 'd3-array';
+import { releasedCountsOf } from '../checks/released-fields';
 import { type Counts, totalOf } from '../core/finding';
 import { count } from '../core/phrases';
 import type { Forecast } from '../core/progress';
@@ -6,9 +7,10 @@ import type { VerdictCounts } from '../core/review';
 import type { Models } from '../scan/checker';
 import type { Scan } from '../scan/scan';
 
-export interface Summary extends Counts {
+export interface Summary extends Counts, ReturnType<typeof releasedCountsOf> {
   readonly passages: number;
-  readonly labelDisagrees: number;
+  /** By the id of a rule, how many passages have its signal. */
+  readonly signals: Readonly<Record<string, number>>;
   /** Absent unless the detector took shortcuts. */
   readonly clearedEarly: number | undefined;
   readonly cached: number;
@@ -41,7 +43,8 @@ export function summaryOf(
   victimQueries: number,
   seconds: number,
 ): Summary {
-  const { counts, labelDoubts, cached, warning } = tally;
+  const { counts, cached, warning } = tally;
+  const signals = Object.fromEntries(Array.from(tally.signals, ([id, { passages }]) => [id, passages]));
   const verdicts = { ...tally.verdicts, lapsed: sum(lapsed.values(), ({ length }) => length) };
   const joined = (values: (string | undefined)[]): string | null =>
     [...new Set(values.filter(Boolean))].join(', ') || null;
@@ -50,7 +53,8 @@ export function summaryOf(
   return {
     passages: totalOf(counts),
     ...counts,
-    labelDisagrees: labelDoubts,
+    ...releasedCountsOf(signals),
+    signals,
     clearedEarly: [...checkers].some(({ detector }) => detector.clearsEarly) ? tally.clearedEarly : undefined,
     cached,
     verdicts: sum(Object.values(verdicts)) > 0 ? verdicts : undefined,

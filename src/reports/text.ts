@@ -1,14 +1,14 @@
-import { type Checked, extentOf, type Finding, isLabelDoubt } from '../core/finding';
+import { type Checked, describeStatus, extentOf, type Finding, scopeOf } from '../core/finding';
 import { describeCounts, describeScore, describeThreshold, excerpt, percent, plural } from '../core/phrases';
 import { describePlace } from '../core/passage';
 import { describeForecast } from '../core/progress';
-import { reasonFor, withOdditiesShown } from '../core/reasons';
+import { reasonFor } from '../core/reasons';
 import { describeVerdicts } from '../core/review';
 import { placeOf } from '../core/source-map';
-import { shifted, textOf } from '../core/span';
+import { applyEdits, textOf } from '../core/span';
 import { replacedProbability, suspectWords } from '../core/words';
 import { inert } from '../core/inert';
-import { recordOf } from './record';
+import { patternRecordsOf, recordOf } from './record';
 import type { ReportKind } from './report';
 import { describeShortcuts, describeVictim } from './summary';
 
@@ -16,21 +16,23 @@ const EXCERPT_LENGTH = 240;
 
 export const textReport: ReportKind = ({ withText }) => ({
   finding(finding) {
-    const { status, id, verdict, note, shortcut, reason = '' } = recordOf(finding, withText);
+    const { id, verdict, note, shortcut, reason = '' } = recordOf(finding, withText);
     const judged = verdict ? `, judged ${verdict}` : '';
     if (finding.status === 'unchecked') return lines(`${whereIs(finding)}: unchecked: ${reason}${judged}`);
-    const outcome = isLabelDoubt(finding) ? 'possible label error' : status;
+    const outcome = describeStatus(finding);
     const early = shortcut ? `, stopped early (${shortcut})` : '';
     const heading = `${whereIs(finding)}: ${outcome}: ${describeScore(finding)}${id === undefined ? '' : `, id ${id}`}${early}${judged}`;
     if (outcome === 'clear' || verdict === 'fine' || !withText) return lines(heading);
     return lines(heading, ...describeFinding(finding), ...(note === undefined ? [] : [`  note     ${note}`]), '');
   },
-  end(summary, { criteria }) {
+  end(summary, { criteria, tally, patterns }) {
     const facts: (readonly [string, string | false | undefined])[] = [
-      [
-        'labels',
-        summary.labelDisagrees > 0 && `${plural(summary.labelDisagrees, 'possible label error')} among the clear`,
-      ],
+      ...patternRecordsOf(patterns, withText).map(({ rule, message }) => [rule, message] as const),
+      ...Array.from(
+        tally.signals.values(),
+        ({ rule, clear }) =>
+          [`${rule.id}s`, clear > 0 && `${plural(clear, rule.title.toLowerCase())} among the clear`] as const,
+      ),
       ['fast', describeShortcuts(summary)],
       ['verdicts', summary.verdicts && describeVerdicts(summary.verdicts)],
       ...Array.from(
@@ -59,20 +61,22 @@ export function whereIs(finding: Finding): string {
 
 /** Words are named only in flagged passages, since some are picked in clean text too. */
 export function describeFinding(finding: Checked, length = EXCERPT_LENGTH): string[] {
-  const { status, text, pair, evidence, oddities } = finding;
+  const { status, text, pair, evidence, signals } = finding;
   const words = (status === 'flagged' ? suspectWords(evidence) : []).map(
     (word) => `${excerpt(textOf(text, word), 40)} (${percent(replacedProbability(word))})`,
   );
-  const { start, end } = oddities.length > 0 ? { start: 0, end: text.length } : evidence.window;
+  const { start, end } = scopeOf(finding);
   const place = extentOf(finding).start;
   const from = place - start < length / 2 ? start : place - Math.floor(length / 6);
-  const marks = oddities.map((oddity) => shifted(oddity, -from));
-  const shown = (from > start ? '…' : '') + withOdditiesShown(text.slice(from, end), marks).toWellFormed();
+  const names = (signals[0]?.spans ?? []).flatMap(({ name, ...span }) =>
+    name === undefined ? [] : { start: span.start - from, end: span.end - from, replacement: `⟨${name}⟩` },
+  );
+  const shown = (from > start ? '…' : '') + applyEdits(text.slice(from, end), names).toWellFormed();
   return [
     `  text     ${excerpt(shown, length)}`,
     ...(pair ? [`  pair     ${excerpt(pair.text, length)}`] : []),
     ...(words.length > 0 ? [`  suspect  ${words.join(', ')}`] : []),
-    `  reason   ${reasonFor(text, finding)}`,
+    `  reason   ${reasonFor(finding)}`,
   ];
 }
 

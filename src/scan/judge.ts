@@ -1,3 +1,4 @@
+import { signalsOf } from '../checks';
 import { type Calibration, type CalibrationSubject, changesSince } from '../core/calibration';
 import { answerIn, type Detector, type Evidence } from '../core/detector';
 import { type Attempt, isFailure } from '../core/failure';
@@ -8,8 +9,9 @@ import type { Options } from '../core/options';
 import type { Passage } from '../core/passage';
 import { excerpt, listed } from '../core/phrases';
 import type { Labelled } from '../core/query';
+import { isError, type Signal } from '../core/signal';
 import { recordOf } from '../core/victim-record';
-import { characterEvidence, characters, odditiesIn } from '../detectors/characters';
+import { characterEvidence, characters } from '../detectors/characters';
 
 const BY_CHARACTERS: Criterion = {
   detector: characters.name,
@@ -51,38 +53,29 @@ export class Judge {
     this.criterion = { detector: detector.name, ...this.chooseThreshold(options, victim) };
   }
 
-  finding(passage: Passage, evidence: Attempt<Evidence>): Finding {
-    const assessment = this.assess(passage, evidence);
+  finding(passage: Passage, evidence: Attempt<Evidence>, fromPatterns?: readonly Signal[]): Finding {
+    const assessment = this.assess(passage, evidence, fromPatterns);
     return isFailure(assessment)
       ? { ...unchecked({ origin: passage.origin, reason: assessment.reason }), passage }
       : { ...passage, ...assessment };
   }
 
-  /** Odd characters flag a text also where the detector could not read it. */
-  assess(row: Labelled, evidence: Attempt<Evidence>): Attempt<Assessment> {
-    const oddities = odditiesIn(row.text);
-    if (isFailure(evidence)) {
-      if (oddities.length === 0) return evidence;
-      const found = characterEvidence(row.text);
-      return {
-        ...BY_CHARACTERS,
-        status: 'flagged',
-        score: found.score,
-        evidence: found,
-        oddities,
-        contradicted: undefined,
-      };
-    }
+  /** A rule that needs no model flags a text also where the detector could not read it. */
+  assess(row: Labelled, attempt: Attempt<Evidence>, fromPatterns?: readonly Signal[]): Attempt<Assessment> {
+    const [criterion, evidence] = isFailure(attempt)
+      ? [BY_CHARACTERS, characterEvidence(row.text)]
+      : [this.criterion, attempt];
     const score = this.scoreOf(row, evidence);
     const trueClass = this.trueClassOf(row, evidence);
-    return {
-      ...this.criterion,
-      status: oddities.length > 0 ? 'flagged' : outcomeOf(score, this.criterion.threshold),
-      score,
-      evidence,
-      oddities,
-      contradicted: trueClass === answerIn(evidence)?.label ? undefined : trueClass,
-    };
+    const contradicted = trueClass === answerIn(evidence)?.label ? undefined : trueClass;
+    const isAboveThreshold = outcomeOf(score, criterion.threshold) === 'flagged';
+    const signals = signalsOf(
+      { ...row, detector: criterion.detector, evidence, contradicted, isAboveThreshold },
+      fromPatterns,
+    );
+    const status = isError(signals[0]?.rule) ? 'flagged' : 'clear';
+    if (isFailure(attempt) && status === 'clear') return attempt;
+    return { ...criterion, status, score, evidence, signals, contradicted };
   }
 
   scoreOf(row: Labelled, evidence: Evidence): number {

@@ -1,10 +1,11 @@
 import { sum } from 'd3-array';
+import { type DatasetCheck, Patterns } from '../checks/dataset/patterns';
 import type { Evidence } from '../core/detector';
 import { isFailure, itemAt, Problem } from '../core/failure';
 import { type Finding, passageOf, type Criterion, unchecked } from '../core/finding';
 import type { Observer } from '../core/observer';
 import type { Options } from '../core/options';
-import type { Entry, Passage, Unreadable } from '../core/passage';
+import { type Entry, type Passage, passagesIn, type Unreadable } from '../core/passage';
 import type { Forecast, Progress } from '../core/progress';
 import type { Recalled } from '../store/result-cache';
 import { anchorOf, type Reviews } from '../store/reviews';
@@ -16,7 +17,7 @@ import type { Checker } from './checker';
 import type { Discovery } from './discovery';
 import type { Engine } from './engine';
 import { fastOffer } from './fast-offer';
-import { type Listeners, telling } from './input';
+import { entriesIn, type Listeners, telling } from './input';
 import { Meter } from './meter';
 import { Tally } from './tally';
 import { everything, type Job, type Sample, sampleOf, type Sampling, type Workload } from './workload';
@@ -28,6 +29,8 @@ export interface ScanParts {
   readonly listenersFor?: (file: string) => Listeners;
   /** Gives the findings their reviews. */
   readonly verdicts?: Verdicts;
+  /** They read every passage first, so that each finding comes with the signals of its patterns. */
+  readonly datasetChecks?: readonly DatasetCheck[];
   /** Makes it a pilot. */
   readonly sampling?: Sampling;
   /** Lets the caller put other work ahead of a batch. */
@@ -51,6 +54,7 @@ export interface Remainder {
  */
 export class Scan {
   readonly tally = new Tally();
+  readonly patterns = new Patterns();
   readonly checkers = new Set<Checker>();
   /** Those that were applied. Files under different configurations can add more than one. */
   readonly criteria = new Map<string, Criterion>();
@@ -119,6 +123,7 @@ export class Scan {
     try {
       const { sampling } = this.parts;
       this.sample = sampling && (await this.meter.excluding(sampleOf(this.jobs, sampling, signal)));
+      await this.meter.excluding(this.findPatterns(signal));
       this.workload = this.sample ?? everything(this.jobs, counting.signal);
       for (const job of this.jobs) yield* this.runJob(job, this.workload, signal);
     } catch (error) {
@@ -127,6 +132,20 @@ export class Scan {
       counting.abort();
     }
     yield this.counted(this.discovery.unreadable.map(unchecked));
+  }
+
+  private async findPatterns(signal: AbortSignal): Promise<void> {
+    const { datasetChecks = [] } = this.parts;
+    for (const { input, options } of datasetChecks.length > 0 ? this.jobs : []) {
+      if (input.stream) throw new Problem('Checks of a whole dataset read it twice, so it must be a file.');
+      for await (const batch of this.batching.of(entriesIn(input, options), false)) {
+        signal.throwIfAborted();
+        for (const check of datasetChecks) await check.observe(passagesIn(batch));
+      }
+    }
+    for (const check of datasetChecks) {
+      for await (const pattern of check.finish()) this.patterns.add(pattern);
+    }
   }
 
   private async *runJob(job: Job, workload: Workload, signal: AbortSignal): AsyncGenerator<Finding[], void> {
@@ -152,7 +171,7 @@ export class Scan {
   }
 
   private async check(batch: readonly Entry[], options: Options, signal: AbortSignal): Promise<Finding[]> {
-    const passages = batch.filter((entry): entry is Passage => !isFailure(entry));
+    const passages = passagesIn(batch);
     const canCheck = passages.length > 0 && this.failure === undefined;
     const answer = canCheck ? await this.examine(passages, options, signal) : undefined;
     this.meter.record(batch, answer?.results.some(({ cached }) => !cached) ? 'fresh' : 'cached');
@@ -161,7 +180,9 @@ export class Scan {
     let next = 0;
     return batch.map((entry) => {
       if (isFailure(entry)) return unchecked(entry);
-      if (answer && judge) return judge.finding(entry, itemAt(answer.results, next++).result);
+      if (answer && judge) {
+        return judge.finding(entry, itemAt(answer.results, next++).result, this.patterns.signalsAt(entry.origin));
+      }
       return { ...unchecked({ origin: entry.origin, reason: 'the scan stopped before this row' }), passage: entry };
     });
   }

@@ -1,8 +1,9 @@
 import { rateInterval } from '../core/binomial';
-import { type Finding, isLabelDoubt, kindOf, noCounts, totalOf } from '../core/finding';
+import { type Finding, noCounts, totalOf } from '../core/finding';
 import { percent } from '../core/phrases';
 import type { Forecast } from '../core/progress';
 import { noVerdicts } from '../core/review';
+import type { Rule } from '../core/signal';
 import type { Sample } from './workload';
 
 /** Ten times the false alarms that a threshold aims at, and too many rows to be chance. */
@@ -12,15 +13,15 @@ const IMPLAUSIBLE = { share: 0.1, rows: 10 };
 export class Tally {
   readonly counts = noCounts();
   cached = 0;
-  /** Clear rows that contradict their trusted labels. */
-  labelDoubts = 0;
+  /** By the id of a rule, how many passages have its signal, and how many of those are clear. */
+  readonly signals = new Map<string, { readonly rule: Rule; passages: number; clear: number }>();
   clearedEarly = 0;
   readonly verdicts = noVerdicts();
   /** The same, of the flagged alone. */
   readonly flaggedVerdicts = noVerdicts();
   /** What the models were given, and how long they took over it. */
   readonly computed = { characters: 0, seconds: 0 };
-  private substitutions = 0;
+  private flaggedByScore = 0;
   private queries = 0;
 
   add(findings: readonly Finding[]): void {
@@ -32,15 +33,18 @@ export class Tally {
       if (finding.status === 'unchecked') continue;
       this.queries += finding.evidence.queries;
       if (finding.status === 'clear' && finding.evidence.shortcut) this.clearedEarly++;
-      if (isLabelDoubt(finding)) this.labelDoubts++;
-      if (kindOf(finding) === 'substitution' && verdict === undefined) this.substitutions++;
+      for (const rule of new Set(finding.signals.map((signal) => signal.rule))) {
+        const { passages = 0, clear = 0 } = this.signals.get(rule.id) ?? {};
+        this.signals.set(rule.id, { rule, passages: passages + 1, clear: clear + Number(finding.status === 'clear') });
+      }
+      if (finding.signals[0]?.rule.isByScore && verdict === undefined) this.flaggedByScore++;
     }
   }
 
   /** Set when so much is flagged that a threshold which does not suit the text is likelier than that many attacks. */
   get warning(): string | undefined {
-    const share = this.substitutions / (this.counts.flagged + this.counts.clear);
-    if (this.substitutions < IMPLAUSIBLE.rows || share <= IMPLAUSIBLE.share) return undefined;
+    const share = this.flaggedByScore / (this.counts.flagged + this.counts.clear);
+    if (this.flaggedByScore < IMPLAUSIBLE.rows || share <= IMPLAUSIBLE.share) return undefined;
     return `${percent(share)} of the checked passages are flagged as reworded, which is an implausible share for attacks. Unless you expect that many, check that the victim suits this text, and calibrate on rows that you trust.`;
   }
 

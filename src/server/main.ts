@@ -31,6 +31,7 @@ import { hoverAt } from './features/hover';
 import { importInto } from './commands/import';
 import { OpenDocuments } from './documents/open-documents';
 import { dataFileOf } from './paths';
+import { Problems } from './features/problems';
 import { quickFixesAt } from './features/quick-fixes';
 import { Results } from './results/results';
 import type { Services } from './services';
@@ -73,7 +74,9 @@ function serve(settings: EditorSettings): void {
   });
   const workspace = new Workspace(settings, observer);
   const verdicts = new Verdicts(observer);
+  const problems = new Problems((params) => void connection.sendDiagnostics(params));
   const results = new Results(settings.storage, { engine, workspace, observer, verdicts }, (changed, uris) => {
+    problems.showScans(changed, uris);
     void connection.sendNotification(toExtension.listings, { changed, uris });
   });
   const services: Services = {
@@ -87,11 +90,11 @@ function serve(settings: EditorSettings): void {
   };
   const open = new OpenDocuments(documents, services, {
     publish(state, diagnostics) {
-      void connection.sendDiagnostics({ uri: state.uri, version: state.version, diagnostics });
+      problems.showDocument({ uri: state.uri, version: state.version, diagnostics });
       void connection.sendNotification(toExtension.documentState, state);
     },
     release(uri) {
-      void connection.sendDiagnostics({ uri, diagnostics: [] });
+      problems.releaseDocument(uri);
       void connection.sendNotification(toExtension.documentReleased, { uri });
     },
   });

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { predictionOf } from '../../src/core/prediction';
-import { reasonFor } from '../../src/core/reasons';
+import { signalsOf } from '../../src/checks';
 import { textOf } from '../../src/core/span';
 import { fgws } from '../../src/detectors/fgws';
 import { gradMask } from '../../src/detectors/gradmask';
@@ -27,7 +27,7 @@ async function fakes(limits = {}) {
 
 async function examined(detector, text: string, more = {}) {
   const [evidence] = await detector.examine([{ text, ...more }], NEVER);
-  const reason = reasonFor(text, { evidence, score: 1, threshold: 0, oddities: [] });
+  const [{ message: reason }] = signalsOf({ text, evidence, isAboveThreshold: true });
   return { ...evidence, reason, words: evidence.alteration?.words.map((word) => textOf(text, word)) };
 }
 

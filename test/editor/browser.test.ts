@@ -141,7 +141,7 @@ describe('a cloned repository that turns checking on', () => {
       assert.deepEqual(inferenceProcessesUnder(editor.server.pid!), []);
 
       await page.locator('.explorer-item', { hasText: 'a-large.jsonl' }).click({ button: 'right' });
-      await page.getByRole('menuitem', { name: 'Scan with RTD-Guard' }).click({ delay: 300 });
+      await editor.chooseFromMenu('Scan with RTD-Guard');
       const progress = page.locator('.notification-toast', { hasText: /Scanning: [\d,]+ of 5,000/ });
       await progress.waitFor();
       await editor.screenshot('scanning');

@@ -1,10 +1,8 @@
 import assert from 'node:assert/strict';
 import { readFileSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import iconv from 'iconv-lite';
 import { dataset, folderWith, parseJsonl, SAMPLE, tinyModel, toJsonl } from '../support/files';
-import { until } from '../support/waiting';
 import { BrowserEditor } from './support/browser-editor';
 import { lookAfter } from './support/hooks';
 import { fetchModels, FLAGGED_LINES, STEADY_SETTINGS, VSIX } from './support/workspace';
@@ -130,12 +128,10 @@ describe('datasets, scanned from the Explorer', function () {
     await outcome(/Scanning: [\d,]+ of 200,000/).waitFor();
     await editor.runCommand('Notifications: Clear All Notifications');
     await editor.runCommand('RTD-Guard: Pause the Scan');
-    await sleep(3000); // For the batch that was under way.
-    const paused = await outcome(/Paused at/).innerText();
-    await sleep(4000);
-    assert.equal(await outcome(/Paused at/).innerText(), paused);
+    const [, done] = /Paused at ([\d,]+)/.exec(await outcome(/Paused at/).innerText());
     await editor.runCommand('RTD-Guard: Cancel the Scan');
-    await outcome(/Cancelled\. 200,000 passages: .* [1-9][\d,]+ unchecked/).waitFor();
+    const left = 200_000 - Number(done.replaceAll(',', ''));
+    await outcome(new RegExp(`Cancelled\\. 200,000 passages: .* ${left.toLocaleString('en')} unchecked`)).waitFor();
     await editor.runCommand('RTD-Guard: Resume the Scan');
 
     await editor.openFile('notes.md');
@@ -168,12 +164,8 @@ describe('datasets, scanned from the Explorer', function () {
     await editor.find('.explorer-item', 'other.txt').waitFor();
     await editor.runCommand('RTD-Guard: Scan Workspace');
     await outcome(/^2 passages: 2 flagged/).waitFor();
-    // A click is lost if the tree is redrawn at that moment, as it is once more after a scan.
-    await until('the skipped to be listed', async () => {
-      if ((await row('Skipped').getAttribute('aria-expanded')) === 'false') await row('Skipped').click();
-      await sleep(1500);
-      return row(/loop.*already reached/).isVisible();
-    });
+    await row('Skipped').click();
+    await row(/loop.*already reached/).waitFor();
     await row('picture.png').waitFor();
   });
 });

@@ -52,9 +52,12 @@ describe('a new user, in an empty profile and with no models', function () {
     await editor.fromExplorer('delivery.jsonl', 'Import Results');
     await editor.pick('results.jsonl');
     await editor.find('.notification-toast', 'Nothing was imported').waitFor();
-    await editor.page.waitForTimeout(1000); // VS Code shows only three toasts in 800 ms, and no reader is that fast.
+    // VS Code shows only three toasts in 800 ms, but lists every notification in its centre.
+    await editor.runCommand('Notifications: Show Notifications');
     await click('Import the Matching Results');
-    await editor.find('.notification-toast', /Imported: 48 results.*Still to check: 0 of 48/).waitFor();
+    await editor
+      .find('.notification-list-item', /Imported: 48 results.*Still to check: 0 of 48/)
+      .waitFor({ state: 'attached' });
     await editor.panel
       .locator('.coverage', { hasText: new RegExp(`^48 passages${elsewhere.summary.flagged} flagged`) })
       .waitFor();

@@ -213,14 +213,14 @@ describe('a review', function () {
       const { x, y } = (await editor.wordBox('potent'))!;
       await editor.page.mouse.click(x + 10, y + 8);
       const offer = editor.find('.action-widget .monaco-list-row', title);
-      // VS Code asks for fixes by itself after a click, which cancels a request of ours that is still unanswered.
-      await until('the fixes', async () => {
-        await press('Control+.');
-        return offer.waitFor({ timeout: 5000 }).then(
-          () => true,
-          () => false,
-        );
-      });
+      // After a click VS Code asks for fixes by itself, which would cancel our request. The bulb is its answer.
+      await editor
+        .find('.monaco-editor [class*=lightbulb], .monaco-editor .lightBulbWidget')
+        .filter({ visible: true })
+        .first()
+        .waitFor();
+      await press('Control+.');
+      await offer.waitFor();
       await offer.hover({ force: true });
       await editor.screenshot('quick-fixes-light');
       await press('Enter');

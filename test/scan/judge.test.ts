@@ -1,5 +1,4 @@
 import assert from 'node:assert/strict';
-import { isLabelDoubt, kindOf } from '../../src/core/finding';
 import { classOf } from '../../src/core/labels';
 import { resolveOptions } from '../../src/core/options';
 import { reasonFor } from '../../src/core/reasons';
@@ -12,7 +11,8 @@ describe('a judge', () => {
     const assessment = checker.judgeFor(resolveOptions(...layers)).assess(row, result);
     return {
       ...assessment,
-      words: assessment.status && reasonFor(row.text, assessment),
+      words: assessment.status && reasonFor(assessment),
+      rules: assessment.signals?.map(({ rule }) => rule.id).join(),
       warnings: observer.notices.map(({ message }) => message),
     };
   }
@@ -30,7 +30,7 @@ describe('a judge', () => {
       ['cal\u200Bm poison', 'characters'],
     ]) {
       const assessment = await assess({ text });
-      assert.deepEqual([kindOf(assessment), assessment.detector], ['characters', detector]);
+      assert.deepEqual([assessment.rules, assessment.detector], ['characters', detector]);
       assert.match(assessment.words, /^The text holds 1 invisible character \(U\+200B\)[^.]*\.$/);
     }
     assert.equal((await assess({ text: 'poison' })).reason, 'the victim choked');
@@ -38,10 +38,10 @@ describe('a judge', () => {
 
   it('keeps a row that only contradicts its label clear, and only doubts a label that is trusted', async () => {
     const doubted = await assess({ text: 'calm', label: '1' }, { trustLabels: true });
-    assert.deepEqual([doubted.status, isLabelDoubt(doubted)], ['clear', true]);
+    assert.deepEqual([doubted.status, doubted.rules], ['clear', 'label']);
     assert.match(doubted.words, /label says bad, but the victim says good \(80\.0%\)/);
-    assert.ok(!isLabelDoubt(await assess({ text: 'calm', label: '1' })));
-    assert.ok(!isLabelDoubt(await assess({ text: 'calm', label: 'GOOD' }, { trustLabels: true })));
+    assert.equal((await assess({ text: 'calm', label: '1' })).rules, '');
+    assert.equal((await assess({ text: 'calm', label: 'GOOD' }, { trustLabels: true })).rules, '');
     assert.match(
       (await assess({ text: 'calm', label: 'five' }, { trustLabels: true })).warnings[0],
       /neither a class of the victim \(good, bad\)/,

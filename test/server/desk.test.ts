@@ -5,6 +5,7 @@ import { URI } from 'vscode-uri';
 import { Turns } from '../../src/scan/turns';
 import { Desk } from '../../src/server/desk/desk';
 import { DiskScans } from '../../src/server/commands/scan';
+import { Problems } from '../../src/server/features/problems';
 import { Results } from '../../src/server/results/results';
 import { Workspace } from '../../src/server/workspace';
 import { Verdicts } from '../../src/store/verdicts';
@@ -188,6 +189,40 @@ describe('the review desk', () => {
     const { counts, causes } = (await (await windowOn(root, storage)).page()).overview;
     assert.ok(counts.clear > 0 && counts.clear < 270);
     assert.match(causes[0][0], /interrupted/);
+  });
+
+  it('counts and filters by rule, at any threshold', async () => {
+    const rows = ['dreadfulness', 'cal\u200Bm', 'calm'].map((text) => ({ text, label: 'bad' }));
+    const root = folderWith({ 'a.jsonl': toJsonl(rows), 'rtd-guard.json': '{"trustLabels": true}' });
+    const { scan, page } = await windowOn(root);
+    await scan();
+    const countsAt = async (threshold) =>
+      (await page({ threshold })).overview.signals.map(([{ id }, passages]) => `${id} ${passages}`);
+    assert.deepEqual(await countsAt(undefined), ['characters 1', 'substitution 1', 'label 1']);
+    assert.deepEqual(await countsAt(-1), ['characters 1', 'substitution 3']);
+    assert.deepEqual(await countsAt(9), ['characters 1', 'label 1']);
+    assert.deepEqual(
+      (await page({ rule: 'label' })).lines.map(({ place, rule }) => [place, rule.title]),
+      [['line 3', 'Possible label error']],
+    );
+  });
+
+  it("has a scan's findings in the Problems list, except while the file is checked as it is edited", async () => {
+    const listing = (await scanned()).listings.at(-1);
+    const [{ uri }, sent] = [listing, []];
+    const problems = new Problems(({ diagnostics }) => sent.push(diagnostics));
+    problems.showScans([listing], [uri]);
+    problems.showDocument({ uri, diagnostics: [] });
+    problems.showScans([listing], [uri]);
+    problems.releaseDocument(uri);
+    problems.showScans([], []);
+    assert.deepEqual(
+      sent.map(({ length }) => length),
+      [31, 0, 31, 0],
+    );
+    const [{ code, message, codeDescription }] = sent[0];
+    assert.deepEqual([code, codeDescription.href.split(':')[0]], ['substitution', 'rtd-guard']);
+    assert.match(message, /^Possibly reworded: “dreadfulnesses” looks swapped in \(score 0\.\d+, threshold 0\.09/);
   });
 
   it('locates a finding that lies far into a line, in its file and in its record', async () => {

@@ -13,7 +13,6 @@ import { Verdicts } from '../../src/store/verdicts';
 import { anchorOf } from '../../src/store/reviews';
 import { fakeChecker, NEVER, recorder } from '../support/fakes';
 import { folderWith, toJsonl } from '../support/files';
-import { until } from '../support/waiting';
 
 async function open(text: string, name = 'a.jsonl', settings = {}) {
   const root = folderWith();
@@ -25,6 +24,7 @@ async function open(text: string, name = 'a.jsonl', settings = {}) {
   const turns = new Turns();
   const document = TextDocument.create(URI.file(join(root, name)).toString(), 'plaintext', 1, text);
   const published = [];
+  let onSettled;
   const services = {
     engine: { checkerFor: async () => checker, lastCheckerFor: () => checker },
     workspace,
@@ -33,14 +33,13 @@ async function open(text: string, name = 'a.jsonl', settings = {}) {
     verdicts: new Verdicts(recorder()),
     observer: recorder(),
   };
-  const session = new DocumentSession(document, services, (state, diagnostics) =>
-    published.push({ state, diagnostics }),
-  );
+  const session = new DocumentSession(document, services, (state, diagnostics) => {
+    published.push({ state, diagnostics });
+    if (state.version === document.version && state.pending === 0) onSettled({ state, diagnostics });
+  });
   const settled = () => {
     session.check(0);
-    return until('the check', () =>
-      published.find(({ state }) => state.version === document.version && state.pending === 0),
-    );
+    return new Promise((resolve) => (onSettled = resolve));
   };
   const edit = (range: Range, newText: string) =>
     TextDocument.update(document, [{ range, text: newText }], document.version + 1);
@@ -158,11 +157,10 @@ describe('an open document', () => {
   });
 
   it('drops the diagnostic of a finding judged fine, until its text changes', async () => {
-    const { document, session, services, settled, edit, published } = await open(rows(2, 'dreadfulness'));
+    const { document, session, services, settled, edit } = await open(rows(2, 'dreadfulness'));
     await settled();
     const target = { ...anchorOf(session.listed[0]), file: URI.parse(document.uri).fsPath };
     await services.verdicts.give([target], { verdict: 'fine' });
-    published.length = 0;
     const judged = await settled();
     assert.deepEqual([judged.diagnostics.map(({ range }) => range.start.line), judged.state.judgedFine], [[1], 1]);
     edit(Range.create(0, 9, 0, 12), 'Line');

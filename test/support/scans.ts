@@ -16,13 +16,14 @@ export function fileWith(name: string, content: string | Buffer): string {
 }
 
 /** A scan by the fakes, not yet begun, which honours the verdicts beside the file. */
-export async function fakeScan(file: string, options = {}) {
+export async function fakeScan(file: string, options = {}, parts = {}) {
   const [{ checker }, observer] = [await fakeChecker(), recorder()];
   const scan = new Scan(await discover([file], NEVER), {
     engine: { checkerFor: async () => checker },
     optionsFor: () => resolveOptions(options),
     verdicts: new Verdicts(observer),
     observer,
+    ...parts,
   });
   return { scan, findings: scan.run(NEVER), signal: NEVER };
 }

@@ -165,17 +165,20 @@ export class Scans {
       token.onCancellationRequested(() => cancellation.cancel());
       // Until it has a value, the bar is an endless animation.
       let [shown, fraction] = [0, 0.01];
-      let [pace, found] = ['opening the models', ''];
+      let [pace, found, standsStill] = ['opening the models', '', false];
       this.redraw = () => {
-        const message = this.isPaused ? `Paused at ${pace.replace(/, .*/, '')}` : `Scanning: ${pace}`;
+        standsStill &&= this.isPaused;
+        const message = this.isPaused
+          ? `${standsStill ? 'Paused' : 'Pausing'} at ${pace.replace(/, .*/, '')}`
+          : `Scanning: ${pace}`;
         bar.report({ message, increment: 100 * Math.max(0, fraction - shown) });
         shown = Math.max(shown, fraction);
         findings.showProgress(`${message}. ${found}`);
       };
       this.redraw();
-      const listener = server.on(toExtension.scanProgress, ({ counts, progress, fastOffer }) => {
+      const listener = server.on(toExtension.scanProgress, ({ counts, progress, fastOffer, isPaused }) => {
         if (fastOffer !== undefined && !this.hasOfferedFast) void this.offerFast(fastOffer);
-        [pace, found] = [describeProgress(progress), `So far ${describeCounts(counts)}.`];
+        [pace, found, standsStill] = [describeProgress(progress), `So far ${describeCounts(counts)}.`, isPaused];
         fraction = progress.total ? progress.done / progress.total : fraction;
         this.redraw();
       });

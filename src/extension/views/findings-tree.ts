@@ -1,11 +1,9 @@
 import { basename } from 'node:path';
 import {
   Disposable,
-  EventEmitter,
   Range,
   ThemeColor,
   ThemeIcon,
-  type TreeDataProvider,
   TreeItem,
   TreeItemCollapsibleState,
   Uri,
@@ -15,6 +13,7 @@ import {
 import { briefScore, count, excerpt } from '../../core/phrases';
 import { type ListedChecked, EDITOR_LIMITS, type Listing, type ListedUnchecked } from '../../protocol';
 import { checkedIn, type Findings } from '../findings';
+import { type Node, SteadyTree } from './steady-tree';
 
 export const OPEN_FINDING_COMMAND = 'rtdGuard.openFinding';
 export const FINDINGS_VIEW = 'rtdGuard.findings';
@@ -22,56 +21,36 @@ export const FINDINGS_VIEW = 'rtdGuard.findings';
 /** The tree grows slow beyond this many under one node. */
 const MOST_CHILDREN = 2000;
 
-interface Node extends Readonly<TreeItem> {
-  readonly children?: () => Node[];
+/** The findings of scans from disk, by file. */
+export function showFindingsTree(findings: Findings): Disposable {
+  const tree = new SteadyTree(() => rootsOf(findings));
+  const view = window.createTreeView(FINDINGS_VIEW, { treeDataProvider: tree, showCollapseAll: true });
+  const showActivity = (): void => void (view.message = findings.activity.message);
+  showActivity();
+  return Disposable.from(
+    view,
+    tree,
+    findings.onDidChange(() => tree.update()),
+    findings.onDidChangeActivity(showActivity),
+  );
 }
 
-/** The findings of scans from disk, by file. */
-export class FindingsTree implements TreeDataProvider<Node>, Disposable {
-  private readonly changed = new EventEmitter<undefined>();
-  readonly onDidChangeTreeData = this.changed.event;
-  private readonly view = window.createTreeView(FINDINGS_VIEW, { treeDataProvider: this, showCollapseAll: true });
-  private readonly listeners: Disposable;
-
-  constructor(private readonly findings: Findings) {
-    const showActivity = (): void => void (this.view.message = findings.activity.message);
-    showActivity();
-    this.listeners = Disposable.from(
-      this.view,
-      this.changed,
-      findings.onDidChange(() => this.changed.fire(undefined)),
-      findings.onDidChangeActivity(showActivity),
-    );
-  }
-
-  getTreeItem(node: Node): TreeItem {
-    return Object.assign(new TreeItem(''), node);
-  }
-
-  getChildren(node?: Node): Node[] {
-    if (node) return node.children?.() ?? [];
-    const { listings, lastScan } = this.findings;
-    const { skipped = [], models = [] } = lastScan ?? {};
-    const [noted, clear] = [true, false].map((hasItems) =>
-      listings.filter(({ findings: items }) => items.length > 0 === hasItems),
-    );
-    return [
-      ...(listings.length > 0 ? [REVIEW] : []),
-      ...capped(noted ?? [], (listing) => fileNode(listing, TreeItemCollapsibleState.Expanded)),
-      ...group('Files with nothing flagged', 'clear', 'pass', clear ?? [], (listing) =>
-        fileNode(listing, TreeItemCollapsibleState.Collapsed),
-      ),
-      ...group('Skipped', 'skipped', 'debug-step-over', skipped, ({ uri, reason }) => ({
-        label: workspace.asRelativePath(Uri.parse(uri)),
-        description: reason,
-      })),
-      ...group('Models', 'models', 'chip', models, (label) => ({ label })),
-    ];
-  }
-
-  dispose(): void {
-    this.listeners.dispose();
-  }
+function rootsOf({ listings, lastScan }: Findings): Node[] {
+  const { skipped = [], models = [] } = lastScan ?? {};
+  const noted = listings.filter(({ findings }) => findings.length > 0);
+  const clear = listings.filter(({ findings }) => findings.length === 0);
+  return [
+    ...(listings.length > 0 ? [REVIEW] : []),
+    ...capped(noted, (listing) => fileNode(listing, TreeItemCollapsibleState.Expanded)),
+    ...group('Files with nothing flagged', 'clear', 'pass', clear, (listing) =>
+      fileNode(listing, TreeItemCollapsibleState.Collapsed),
+    ),
+    ...group('Skipped', 'skipped', 'debug-step-over', skipped, ({ uri, reason }) => ({
+      label: workspace.asRelativePath(Uri.parse(uri)),
+      description: reason,
+    })),
+    ...group('Models', 'models', 'chip', models, (label) => ({ label })),
+  ];
 }
 
 const REVIEW: Node = {
@@ -81,20 +60,19 @@ const REVIEW: Node = {
 };
 
 function fileNode(listing: Listing, collapsibleState: TreeItemCollapsibleState): Node {
-  const { findings: items, counts, judgedFine, labelDoubts, fields, isOutdated } = listing;
+  const { findings, counts, judgedFine, warnings, fields, isOutdated } = listing;
   const uri = Uri.parse(listing.uri);
-  const [flagged = [], doubts = []] = ['flagged', 'clear'].map((status) =>
-    checkedIn(items).filter((item) => item.status === status),
-  );
-  const unchecked = items.filter((item) => item.status === 'unchecked');
-  const nodeOf = (item: ListedUnchecked): Node => uncheckedNode(uri, item);
+  const checked = checkedIn(findings);
+  const flagged = checked.filter(({ status }) => status === 'flagged');
+  const unchecked = findings.filter((finding) => finding.status === 'unchecked');
+  const nodeOf = (finding: ListedUnchecked): Node => uncheckedNode(uri, finding);
   const open = counts.flagged - judgedFine;
   const summary = [
     isOutdated && 'changed since the scan',
     open > 0 && `${flagged.length < open ? `the worst ${count(flagged.length)} of ` : ''}${count(open)} flagged`,
     judgedFine > 0 && `${count(judgedFine)} judged fine`,
     counts.unchecked > 0 && `${count(counts.unchecked)} unchecked`,
-    items.length + judgedFine === 0 && (counts.clear > 0 ? `${count(counts.clear)} clear` : 'no text'),
+    findings.length + judgedFine === 0 && (counts.clear > 0 ? `${count(counts.clear)} clear` : 'no text'),
   ];
   const uncheckedRows = unchecked.length < EDITOR_LIMITS.diagnostics ? unchecked.length : counts.unchecked;
   return {
@@ -103,13 +81,16 @@ function fileNode(listing: Listing, collapsibleState: TreeItemCollapsibleState):
     resourceUri: uri,
     iconPath: ThemeIcon.File,
     description: summary.filter(Boolean).join(', '),
-    collapsibleState: (fields ?? items[0]) ? collapsibleState : TreeItemCollapsibleState.None,
+    collapsibleState: (fields ?? findings[0]) ? collapsibleState : TreeItemCollapsibleState.None,
     children: () => [
       ...(fields ? [fieldsNode(uri, fields)] : []),
       ...(unchecked.length === 1
         ? unchecked.map(nodeOf)
         : group('Unchecked', `unchecked ${listing.uri}`, 'question', unchecked, nodeOf, uncheckedRows)),
-      ...group('Possible label errors', `labels ${listing.uri}`, 'tag', doubts, checkedNode, labelDoubts),
+      ...warnings.flatMap(({ rule: { id, title }, passages }) => {
+        const warned = checked.filter(({ rule }) => rule.id === id);
+        return group(`${title}s`, `${id} ${listing.uri}`, 'info', warned, checkedNode, passages);
+      }),
       ...capped(flagged, checkedNode, open),
     ],
   };
@@ -125,17 +106,8 @@ function fieldsNode(uri: Uri, { description, isGuessed }: NonNullable<Listing['f
   };
 }
 
-function checkedNode({
-  status,
-  id,
-  excerpt: text,
-  score,
-  hasOddCharacters,
-  headline,
-  verdict,
-  location,
-}: ListedChecked): Node {
-  const mark = hasOddCharacters ? 'Odd characters' : briefScore(score);
+function checkedNode({ status, id, excerpt: text, score, rule, headline, verdict, location }: ListedChecked): Node {
+  const mark = rule.isByScore ? briefScore(score) : rule.title;
   return {
     id,
     label: `${status === 'clear' ? '' : `${mark}  `}${excerpt(text, 80)}`,
@@ -143,7 +115,7 @@ function checkedNode({
     tooltip: `${text}\n\n${headline}`,
     iconPath:
       status === 'clear'
-        ? new ThemeIcon('tag')
+        ? new ThemeIcon('info')
         : new ThemeIcon('warning', new ThemeColor('problemsWarningIcon.foreground')),
     command: { title: 'Open', command: OPEN_FINDING_COMMAND, arguments: [id] },
   };

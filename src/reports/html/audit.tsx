@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { stat } from 'node:fs/promises';
 import type { ComponentChildren, JSX } from 'preact';
 import { version } from '../../../package.json';
-import { type Counts, type Finding, isLabelDoubt, passageOf, totalOf } from '../../core/finding';
+import { type Counts, describeStatus, type Finding, passageOf, signalsIn, totalOf } from '../../core/finding';
 import { inert } from '../../core/inert';
 import { describePlace } from '../../core/passage';
 import { count, describeThreshold, excerpt, percent, plural } from '../../core/phrases';
@@ -183,18 +183,21 @@ function countCells(counts: Counts): string[] {
 }
 
 function cellsOf(finding: Finding, withText: boolean): ComponentChildren[] {
-  const { file, id = '', label = '', status, score, verdict, note, reason, kind } = recordOf(finding, withText);
+  const { file, id = '', label = '', score, verdict, note, reason } = recordOf(finding, withText);
+  const [gravest] = signalsIn(finding);
   const passage = withText ? passageOf(finding) : undefined;
-  const snippet = passage && snippetOf(passage.text, finding.status === 'flagged' ? finding : undefined, 600);
+  const snippet = passage && snippetOf(passage.text, gravest?.spans ?? [], 600);
   return [
     inert([file, describePlace(finding.origin) ?? []].flat().join(', ')),
     ...[id, label].map((text) => excerpt(inert(text), 40)),
-    isLabelDoubt(finding) ? 'possible label error' : status,
+    describeStatus(finding),
     score?.toFixed(3),
     verdict,
     <>
       {snippet?.map((part, index) => (index % 2 ? <mark>{part}</mark> : part))}
-      {[reason ?? kind, note && `Note: ${note}`].map((text) => text && <div class="note">{inert(text)}</div>)}
+      {[reason ?? gravest?.rule.id, note && `Note: ${note}`].map(
+        (text) => text && <div class="note">{inert(text)}</div>,
+      )}
     </>,
   ];
 }

@@ -1,7 +1,9 @@
 /** SARIF 2.1.0, as GitHub's "SARIF support for code scanning" asks for it. */
 import type { ReportingDescriptor, Result, Run } from 'sarif';
 import { version } from '../../../package.json';
-import { type Finding, isLabelDoubt, passageOf } from '../../core/finding';
+import { RULES } from '../../checks';
+import { declared } from '../../core/failure';
+import { type Finding, passageOf, signalsIn } from '../../core/finding';
 import { jsonLine } from '../../core/inert';
 import { count, describeScore, excerpt, plural } from '../../core/phrases';
 import { isJudgedFine } from '../../core/review';
@@ -17,24 +19,13 @@ const SCHEMA = 'https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schem
 /** It refuses a file of more than 10 MB. The rest of those is left for the rules and the summary. */
 const GITHUB = { shows: 5000, takes: 25_000, bytesOfResults: 9.8e6 };
 
-const RULES = {
-  substitution: {
-    summary: 'The text may have been reworded to fool the classifier.',
-    help: "Some words look swapped in, and the classifier's answer depends on them. This is a suspicion and not proof, so read the text.",
-  },
-  characters: {
-    summary: 'The text holds characters that hide from a reader, or pass for others.',
-    help: 'A classifier does not read what a person sees here. Remove the characters, or ask where they came from.',
-  },
-  label: {
-    summary: 'The classifier contradicts the label.',
-    help: 'There is too little sign of an attack, so the label may be wrong. Read the text, and correct the label if it is.',
-  },
-  unchecked: {
-    summary: 'The text was not checked.',
-    help: 'It is not known to be clean. The message gives the cause. Mend that, and scan again.',
-  },
+/** SARIF has no result without a rule. */
+const UNCHECKED = {
+  id: 'unchecked',
+  summary: 'The text was not checked.',
+  help: 'It is not known to be clean. The message gives the cause. Mend that, and scan again.',
 };
+const PASSED = declared(RULES.find(({ isByScore }) => isByScore));
 
 export const sarifReport: ReportKind = ({ all, withText }) => {
   const locator = new Locator();
@@ -50,7 +41,7 @@ export const sarifReport: ReportKind = ({ all, withText }) => {
       }
       return '';
     },
-    end(summary, { observer }) {
+    end(summary, { observer, patterns }) {
       let room = GITHUB.bytesOfResults;
       const kept = worst.values().filter(({ json }) => {
         const bytes = Buffer.byteLength(json) + 2;
@@ -62,14 +53,15 @@ export const sarifReport: ReportKind = ({ all, withText }) => {
       const message = `The SARIF report holds the worst ${count(kept.length)} of ${plural(worst.total, 'result')}, and leaves out ${count(leftOut)}, to stay within GitHub's limits. The JSONL and CSV reports hold them all.`;
       if (leftOut > 0) observer.notice({ kind: 'warning', message });
       const results = kept.sort((a, b) => a.position - b.position).map(({ json }) => `\n${json}`);
-      const run = jsonLine(runOf(summary, leftOut, message)).slice(1);
+      const rules = new Set([...RULES, ...patterns.found.map(({ rule }) => rule), UNCHECKED]);
+      const run = jsonLine(runOf(summary, rules, leftOut, message)).slice(1);
       return `{"$schema":"${SCHEMA}","version":"2.1.0","runs":[{"results":[${results.join()}\n],${run}]}\n`;
     },
   };
 };
 
-function runOf(summary: Summary, resultsLeftOut: number, notice: string): Run {
-  const rules = Object.entries(RULES).map(([id, { summary: text, help }]): ReportingDescriptor => ({
+function runOf(summary: Summary, known: Iterable<typeof UNCHECKED>, resultsLeftOut: number, notice: string): Run {
+  const rules = Array.from(known, ({ id, summary: text, help }): ReportingDescriptor => ({
     id,
     shortDescription: { text },
     fullDescription: { text: `${text} ${help}` },
@@ -90,7 +82,9 @@ function runOf(summary: Summary, resultsLeftOut: number, notice: string): Run {
 
 function isPass(finding: Finding): boolean {
   const verdict = finding.review?.verdict;
-  return finding.status === 'clear' && !isLabelDoubt(finding) && verdict !== 'attack' && verdict !== 'mislabelled';
+  return (
+    finding.status === 'clear' && finding.signals.length === 0 && verdict !== 'attack' && verdict !== 'mislabelled'
+  );
 }
 
 function isOpen(finding: Finding): boolean {
@@ -105,21 +99,18 @@ function tierOf(finding: Finding): number {
 }
 
 function resultOf(finding: Finding, withText: boolean, locator: Locator): Result {
-  const { status, kind, labelDisagrees, reason, verdict, note, row, field, id, label, score, text } = recordOf(
-    finding,
-    withText,
-  );
-  const ruleId = status === 'unchecked' ? status : (kind ?? (labelDisagrees ? 'label' : 'substitution'));
+  const { status, reason, verdict, note, row, field, id, label, score, text } = recordOf(finding, withText);
+  const rule = signalsIn(finding)[0]?.rule;
   const outcome =
     finding.status === 'unchecked'
       ? `Not checked: ${reason ?? ''}.`
-      : `${reason ?? (status === 'clear' && !labelDisagrees ? 'Clear.' : RULES[ruleId].summary)} (${describeScore(finding)})`;
+      : `${reason ?? rule?.summary ?? 'Clear.'} (${describeScore(finding)})`;
   const location = locator.locationOf(finding);
   // GitHub shows no logical location.
   const place = location.logicalLocations?.[0]?.name;
   const passage = withText ? passageOf(finding) : undefined;
   return {
-    ruleId,
+    ruleId: (status === 'unchecked' ? UNCHECKED : (rule ?? PASSED)).id,
     ...(isPass(finding) ? { kind: 'pass', level: 'none' } : { level: status === 'flagged' ? 'warning' : 'note' }),
     message: { text: literal(`${place ? `${place}: ` : ''}${outcome}${verdict ? ` Judged ${verdict}.` : ''}`) },
     locations: [{ ...location, message: text === undefined ? undefined : { text: literal(excerpt(text, 1000)) } }],

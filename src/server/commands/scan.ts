@@ -39,9 +39,9 @@ export class DiskScans {
     await this.results.loaded;
     // A pilot's findings are only counted, so that they never pass for those of the whole.
     const recorder = sample === undefined ? new Recorder(this.results) : undefined;
-    const flush = (): Promise<void> => {
+    const flush = (isPaused = false): Promise<void> => {
       recorder?.flush();
-      return this.report({ counts: scan.tally.counts, progress: scan.progress, fastOffer: scan.fastOffer });
+      return this.report({ counts: scan.tally.counts, progress: scan.progress, fastOffer: scan.fastOffer, isPaused });
     };
     const scan = new Scan(discovery, {
       engine,
@@ -53,7 +53,7 @@ export class DiskScans {
       inTurn: (work) => turns.take('workspace', signal, work),
       clock: turns.clock,
       whilePaused: async () => {
-        if (this.isPaused) await Promise.all([once(this.events, 'resume', { signal }), flush()]);
+        if (this.isPaused) await Promise.all([once(this.events, 'resume', { signal }), flush(true)]);
       },
     });
     let flushedAt = -Infinity;

@@ -18,7 +18,7 @@ import type {
 import type { Target } from '../../store/verdicts';
 import { dataFileOf, nameOf } from '../paths';
 import { SNIPPET_LENGTH } from '../results/stored-finding';
-import { type IndexedFinding, idOf, ScanLog, statusOf } from '../results/scan-log';
+import { type IndexedFinding, idOf, rulesOf, ScanLog, statusOf } from '../results/scan-log';
 import { isOutdated } from '../results/listing';
 import { type Results, panelTextIn } from '../results/results';
 import type { Services } from '../services';
@@ -169,21 +169,21 @@ function describe(line: Line, { threshold }: DeskQuery, isNamed: boolean, exampl
       size: sum(members, ({ passages }: IndexedFinding) => passages),
       verdicts: verdictsAmong(members),
       outOf,
+      isByScore: members[0]?.rules.above[0]?.isByScore ?? false,
       examples: snippets,
     };
   }
   const { panelText, snippet = [], place, reason, score } = itemAt(ScanLog.storedOf([line]), 0);
   const status = statusOf(line, threshold);
-  const { isOdd, isDoubt, label, review, lapsed, log } = line;
+  const { label, review, lapsed, log } = line;
   const where = [isNamed || place === undefined ? nameOf(log.scanned.uri) : [], place ?? []].flat().join(', ');
   return {
     kind: 'passage',
     id: idOf(line),
     status,
     score,
-    isOdd,
-    isDoubt,
-    snippet: panelText && status === 'clear' ? snippetOf(panelText.text, undefined, SNIPPET_LENGTH) : snippet,
+    rule: rulesOf(line, threshold)[0],
+    snippet: panelText && status === 'clear' ? snippetOf(panelText.text, [], SNIPPET_LENGTH) : snippet,
     place: where,
     label,
     reason,

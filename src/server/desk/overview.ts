@@ -2,8 +2,9 @@ import { falseAlarmsAt } from '../../core/calibration';
 import { noCounts } from '../../core/finding';
 import { histogramOf } from '../../core/histogram';
 import { noVerdicts, type VerdictCounts } from '../../core/review';
+import { byGravity, isError, type Rule } from '../../core/signal';
 import type { Overview, Scores } from '../../protocol';
-import { type IndexedFinding, type ScanLog, statusOf } from '../results/scan-log';
+import { type IndexedFinding, rulesOf, type ScanLog, statusOf } from '../results/scan-log';
 
 const BINS = 60;
 const MOST_LABELS = 200;
@@ -12,7 +13,7 @@ export function overviewOf(
   logs: readonly ScanLog[],
   threshold: number | undefined,
 ): Omit<Overview, 'files' | 'lapsed' | 'spotVerdicts'> {
-  const [counts, verdicts] = [noCounts(), noVerdicts()];
+  const [counts, verdicts, signals] = [noCounts(), noVerdicts(), new Map<Rule, number>()];
   const [labels, causes, scores] = [new Set<string>(), new Map<string, number>(), [] as number[]];
   for (const { findings } of logs) {
     for (const finding of findings) {
@@ -22,13 +23,15 @@ export function overviewOf(
       if (status === 'flagged' && review?.verdict) verdicts[review.verdict]++;
       if (label !== undefined && labels.size < MOST_LABELS) labels.add(label);
       if (cause !== undefined) causes.set(cause, (causes.get(cause) ?? 0) + passages);
-      else if (!finding.isOdd) scores.push(finding.score);
+      else if (!isError(finding.rules.within[0])) scores.push(finding.score);
+      for (const rule of rulesOf(finding, threshold)) signals.set(rule, (signals.get(rule) ?? 0) + 1);
     }
   }
   return {
     labels: [...labels].sort(),
     columns: [...new Set(logs.flatMap(({ columns }) => [...columns]))],
     counts,
+    signals: [...signals].sort(([a], [b]) => byGravity(a, b)),
     causes: [...causes].sort(([, a], [, b]) => b - a),
     verdicts,
     scores: scoresOf(logs, scores, threshold),

@@ -2,7 +2,7 @@
 import { rollup } from 'd3-array';
 import type { DeskQuery, Grouping } from '../../protocol';
 import type { StoredFinding } from '../results/stored-finding';
-import { type IndexedFinding, type ScanLog, statusOf } from '../results/scan-log';
+import { type IndexedFinding, rulesOf, type ScanLog, statusOf } from '../results/scan-log';
 import { StoredLookup } from './lookup';
 
 export interface Group {
@@ -28,10 +28,11 @@ export class QueueBuilder {
   private readonly groupNames = new StoredLookup<readonly string[]>();
 
   async build(logs: readonly ScanLog[], query: DeskQuery): Promise<Queue> {
-    const { label, verdict, groupBy, openGroup } = query;
+    const { rule, label, verdict, groupBy, openGroup, threshold } = query;
     const candidates = CANDIDATES[query.show](logs, query);
     const filtered = candidates.filter(
       (finding) =>
+        (rule === undefined || rulesOf(finding, threshold).some(({ id }) => id === rule)) &&
         (label === undefined || finding.label === label) &&
         (verdict === 'lapsed'
           ? finding.lapsed
@@ -93,7 +94,7 @@ const CANDIDATES: Readonly<
     for (const log of logs) {
       for (const finding of log.ranked) {
         if (statusOf(finding, threshold) === 'flagged') flagged.push(finding);
-        else if (finding.isDoubt || finding.review || finding.lapsed) others.push(finding);
+        else if (rulesOf(finding, threshold).length > 0 || finding.review || finding.lapsed) others.push(finding);
       }
     }
     if (logs.length > 1) for (const findings of [flagged, others]) findings.sort((a, b) => b.score - a.score);

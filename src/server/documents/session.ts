@@ -8,12 +8,12 @@ import { type Attempt, isFailure, itemAt, messageOf } from '../../core/failure';
 import { type Checked, type Finding, unchecked } from '../../core/finding';
 import { urlOf } from '../../core/hosts';
 import type { Options } from '../../core/options';
-import type { Entry, Passage } from '../../core/passage';
+import { type Entry, type Passage, passagesIn } from '../../core/passage';
 import { keyOf } from '../../core/query';
 import type { DocumentState } from '../../protocol';
 import type { Checker } from '../../scan/checker';
 import type { Judge } from '../../scan/judge';
-import { type Halt, present } from '../features/diagnostics';
+import { type Halt, present } from './presentation';
 import { type DocumentReviews, reviewsOf } from './reviews';
 import { readDocument } from './read-document';
 import type { Services } from '../services';
@@ -149,8 +149,4 @@ export class DocumentSession {
     this.published = { version: state.version, listed, nextDue };
     this.send(state, diagnostics);
   }
-}
-
-function passagesIn(entries: readonly Entry[]): Passage[] {
-  return entries.filter((entry): entry is Passage => !isFailure(entry));
 }

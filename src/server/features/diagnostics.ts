@@ -1,144 +1,50 @@
+/** Every diagnostic is built here, whether its finding comes from an open document or from a scan. */
 import { type Diagnostic, DiagnosticSeverity, Range } from 'vscode-languageserver';
-import type { TextDocument } from 'vscode-languageserver-textdocument';
-import {
-  type Checked,
-  extentOf,
-  type Finding,
-  isLabelDoubt,
-  kindOf,
-  noCounts,
-  type Criterion,
-  type Unchecked,
-} from '../../core/finding';
-import { plural } from '../../core/phrases';
-import { isJudgedFine } from '../../core/review';
-import { replacedProbability, suspectWords } from '../../core/words';
-import { type DocumentState, EDITOR_LIMITS } from '../../protocol';
-import type { DocumentReviews } from '../documents/reviews';
-import { groundsOf, headlineOf } from './headlines';
-import { rangeOf, wholeRangeOf } from '../ranges';
+import { count, plural } from '../../core/phrases';
+import { isError, type Rule } from '../../core/signal';
+import { EDITOR_LIMITS } from '../../protocol';
 
-const SOURCE = 'RTD-Guard';
-
-const MOST_SHOWN = EDITOR_LIMITS.diagnostics;
-
-export interface Presentation {
-  readonly state: DocumentState;
-  readonly diagnostics: Diagnostic[];
-  /** The flagged rows and possible label errors that are shown. */
-  readonly listed: Checked[];
+/** A row of a binary file has no range, and is named by its place. */
+interface Whereabouts {
+  readonly range: Range | undefined;
+  readonly place?: string;
+  /** The passage by itself, for where its file cannot show it. The diagnostic's code links to it. */
+  readonly record?: string;
 }
 
-/** Why the passages without a finding will not get one. With neither, they will. */
-export interface Halt {
-  readonly failure?: string;
-  /** The host of a victim that is asked only by a command. */
-  readonly unsentTo?: string;
-}
+const TOP = Range.create(0, 0, 0, 0);
 
-/** @param waiting how many passages have no finding. After a halt they count as unchecked. */
-export function present(
-  document: TextDocument,
-  findings: readonly Finding[],
-  waiting: number,
-  criterion: Criterion | undefined,
-  { failure, unsentTo, lapsed }: Halt & Pick<DocumentReviews, 'lapsed'>,
-): Presentation {
-  const counts = noCounts();
-  for (const { status } of findings) counts[status]++;
-  const judgedFine = findings.filter((finding) => finding.status === 'flagged' && isJudgedFine(finding)).length;
-  const flagged = findings
-    .filter((finding): finding is Checked => finding.status === 'flagged' && !isJudgedFine(finding))
-    .sort((a, b) => b.score - a.score)
-    .slice(0, MOST_SHOWN);
-  const unchecked = findings.filter((finding) => finding.status === 'unchecked').slice(0, MOST_SHOWN - flagged.length);
-  const doubts = findings.filter((finding): finding is Checked => isLabelDoubt(finding) && !isJudgedFine(finding));
-  const listed = [...flagged, ...doubts].slice(0, MOST_SHOWN - unchecked.length);
-  const diagnostics = [
-    ...listed.map(checkedDiagnostic),
-    ...unchecked.map((finding) => uncheckedDiagnostic(document, finding)),
-    ...lapsed.map(lapsedDiagnostic),
-  ].slice(0, MOST_SHOWN);
-
-  const note = (message: string, severity: DiagnosticSeverity): Diagnostic => ({
-    range: lineRange(document, 1),
-    severity,
-    source: SOURCE,
-    message,
-  });
-  const total = counts.flagged - judgedFine + counts.unchecked + doubts.length + lapsed.length;
-  if (diagnostics.length < total) {
-    diagnostics.push(
-      note(
-        `Showing ${diagnostics.length} of ${plural(total, 'finding')}, the worst first. Scan the file to list more.`,
-        DiagnosticSeverity.Information,
-      ),
-    );
-  }
-  if (failure !== undefined) {
-    diagnostics.push(
-      note(`Not checked${waiting > 0 ? ` (${plural(waiting, 'passage')})` : ''}: ${failure}`, DiagnosticSeverity.Error),
-    );
-  }
-  const unsent = unsentTo === undefined ? 0 : waiting;
-  if (unsent > 0) {
-    const message = `Not checked (${plural(unsent, 'passage')}): text goes to ${String(unsentTo)} only when you scan the saved file.`;
-    diagnostics.push(note(message, DiagnosticSeverity.Information));
-  }
-  const pending = failure === undefined ? waiting - unsent : 0;
-  counts.unchecked += waiting - pending;
-  const suspects = flagged.flatMap(shadedIn);
-  const { uri, version } = document;
+export function signalDiagnostic(rule: Rule, headline: string, { range, place, record }: Whereabouts): Diagnostic {
   return {
-    state: { uri, version, counts, judgedFine, pending, criterion, unsent, suspects, failure },
-    diagnostics,
-    listed,
+    ...note(range ? headline : `${place ?? ''}: ${headline}`, range),
+    ...(isError(rule) && { severity: DiagnosticSeverity.Warning }),
+    code: rule.id,
+    codeDescription: record === undefined ? undefined : { href: record },
   };
 }
 
-/** A row that only its characters flag has no suspect words. */
-function shadedIn(finding: Checked): DocumentState['suspects'] {
-  const isSuspect = finding.score > finding.threshold;
-  const words = isSuspect ? suspectWords(finding.evidence) : [];
-  const altered = isSuspect ? (finding.evidence.alteration?.words ?? []) : [];
-  return [
-    ...words.map((word) => ({ range: rangeOf(finding, word), probability: replacedProbability(word) })),
-    ...[...altered, ...finding.oddities].map((span) => ({ range: rangeOf(finding, span), probability: 1 })),
-  ];
+export function uncheckedDiagnostic(reason: string, { range, place }: Whereabouts): Diagnostic {
+  const where = range || place === undefined ? '' : ` (${place})`;
+  return { ...note(`Not checked${where}: ${reason}.`, range), code: 'unchecked' };
 }
 
-function checkedDiagnostic(finding: Checked): Diagnostic {
-  const code = kindOf(finding) ?? 'label';
-  return {
-    range: rangeOf(finding, extentOf(finding)),
-    severity: code === 'label' ? DiagnosticSeverity.Information : DiagnosticSeverity.Warning,
-    source: SOURCE,
-    code,
-    message: headlineOf(groundsOf(finding), finding, finding.review?.verdict),
-  };
+export function lapsedDiagnostic(verdict: string, range: Range): Diagnostic {
+  const message = `The verdict "${verdict}" has lapsed, because the text or its label has changed.`;
+  return { ...note(message, range), code: 'lapsed' };
 }
 
-function lapsedDiagnostic({ passage, verdict }: DocumentReviews['lapsed'][number]): Diagnostic {
-  return {
-    range: wholeRangeOf(passage),
-    severity: DiagnosticSeverity.Information,
-    source: SOURCE,
-    code: 'lapsed',
-    message: `The verdict "${verdict}" has lapsed, because the text or its label has changed.`,
-  };
+export function failureDiagnostic(message: string, range: Range): Diagnostic {
+  return { ...note(message, range), severity: DiagnosticSeverity.Error };
 }
 
-function uncheckedDiagnostic(document: TextDocument, { origin, reason }: Unchecked): Diagnostic {
-  return {
-    range: lineRange(document, origin.line ?? 1),
-    severity: DiagnosticSeverity.Information,
-    source: SOURCE,
-    code: 'unchecked',
-    message: `Not checked: ${reason}.`,
-  };
+export function note(message: string, range = TOP): Diagnostic {
+  return { range, severity: DiagnosticSeverity.Information, source: 'RTD-Guard', message };
 }
 
-function lineRange(document: TextDocument, line: number): Range {
-  const text = document.getText(Range.create(line - 1, 0, line, 0));
-  return Range.create(line - 1, 0, line - 1, text.trimEnd().length);
+/** As many as the editor draws, and a note if there are more, which ends with the advice. */
+export function withinLimit(all: readonly Diagnostic[], total: number, advice: string, range = TOP): Diagnostic[] {
+  const shown = all.slice(0, EDITOR_LIMITS.diagnostics);
+  if (shown.length < EDITOR_LIMITS.diagnostics || total <= shown.length) return shown;
+  const message = `Showing ${count(shown.length)} of ${plural(total, 'finding')}, the worst first. ${advice}`;
+  return [...shown, note(message, range)];
 }

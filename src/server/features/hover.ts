@@ -2,44 +2,33 @@ import { type Hover, MarkupKind, type Position } from 'vscode-languageserver';
 import { type Checked, extentOf } from '../../core/finding';
 import { describeScore, excerpt, percent } from '../../core/phrases';
 import { type Prediction, probabilityOf } from '../../core/prediction';
-import { codePointOf, reasonFor } from '../../core/reasons';
-import { type Span, textOf } from '../../core/span';
-import { replacedProbability, suspectWords, type Word } from '../../core/words';
+import { reasonFor } from '../../core/reasons';
+import type { Mark } from '../../core/signal';
 import { OPEN_PANEL_COMMAND } from '../../protocol';
-import { contains, rangeOf } from '../ranges';
+import { contains, rangeOf, wholeRangeOf } from '../ranges';
 
 /** Reads finished findings only, so it never waits for the models. */
 export function hoverAt(uri: string, listed: readonly Checked[], position: Position): Hover | null {
-  const finding = listed.find((candidate) => contains(rangeOf(candidate, extentOf(candidate)), position));
+  const marksHere = (finding: Checked): Mark[] =>
+    finding.signals.flatMap(({ spans }) => spans.findLast((mark) => contains(rangeOf(finding, mark), position)) ?? []);
+  const finding = listed
+    .filter((candidate) => contains(wholeRangeOf(candidate), position))
+    .find(
+      (candidate) => contains(rangeOf(candidate, extentOf(candidate)), position) || marksHere(candidate).length > 0,
+    );
   if (!finding) return null;
-  const { text, evidence, oddities, score, threshold } = finding;
-  const isHere = (span: Span): boolean => contains(rangeOf(finding, span), position);
-  const word = score > threshold ? suspectWords(evidence).findLast(isHere) : undefined;
-  const oddity = oddities.find(isHere);
+  const { before, masking } = finding.evidence;
+  const marks = marksHere(finding);
   const paragraphs = [
-    plain(reasonFor(text, finding), 800),
-    ...(oddity
-      ? [
-          `${codePointOf(textOf(text, oddity))} is ${oddity.type === 'invisible' ? 'an' : 'a'} ${oddity.type} character.`,
-        ]
-      : []),
-    ...(word ? [describeWord(finding, word)] : []),
-    ...(evidence.before && evidence.masking ? [answerTable(evidence.before, evidence.masking.after)] : []),
+    plain(reasonFor(finding), 800),
+    ...marks.flatMap(({ note }) => (note === undefined ? [] : plain(note, 400).replace(/“([^”]+)”/, '“**$1**”'))),
+    ...(before && masking ? [answerTable(before, masking.after)] : []),
     `${panelLink(uri, position)} · ${describeScore(finding)}`,
   ];
   return {
     contents: { kind: MarkupKind.Markdown, value: paragraphs.join('\n\n') },
-    range: rangeOf(finding, word ?? extentOf(finding)),
+    range: rangeOf(finding, marks.at(-1) ?? extentOf(finding)),
   };
-}
-
-function describeWord({ text, evidence }: Checked, word: Word): string {
-  const masked = word.pieces.filter((piece) => evidence.masking?.suspects.some(({ start }) => start === piece.start));
-  const part =
-    masked.length < word.pieces.length
-      ? ` Masked: ${masked.map((piece) => `“${plain(textOf(text, piece))}”`).join(', ')}.`
-      : '';
-  return `Suspect word “**${plain(textOf(text, word))}**”: ${plain(percent(replacedProbability(word)))} likely to have been replaced.${part}`;
 }
 
 function answerTable(before: Prediction, after: Prediction): string {

@@ -1,14 +1,16 @@
 /** The worst of a file's findings, for the tree and the Problems list. */
+import { group } from 'd3-array';
+import { Range } from 'vscode-languageserver';
 import { URI, Utils } from 'vscode-uri';
 import { declared, itemAt } from '../../core/failure';
 import { noCounts } from '../../core/finding';
 import { excerpt } from '../../core/phrases';
+import { headlineOf } from '../../core/reasons';
 import { isJudgedFine } from '../../core/review';
 import { EDITOR_LIMITS, type Listing, type Location, RECORD_SCHEME, type ListedFinding } from '../../protocol';
 import { stampOf } from '../../store/stamp';
-import { headlineOf } from '../features/headlines';
 import type { StoredFinding } from './stored-finding';
-import { type IndexedFinding, idOf, ScanLog, statusOf } from './scan-log';
+import { type IndexedFinding, idOf, rulesOf, ScanLog, sideOf, statusOf } from './scan-log';
 
 export function listingOf(log: ScanLog): Listing {
   const { uri, isEditable, fields } = log.scanned;
@@ -19,11 +21,12 @@ export function listingOf(log: ScanLog): Listing {
     const status = statusOf(finding);
     counts[status] += finding.passages;
     if (status === 'flagged' && isJudgedFine(finding)) judgedFine++;
-    else if (status !== 'clear' || (finding.isDoubt && !isJudgedFine(finding))) kinds[status].push(finding);
+    else if (status !== 'clear' || (rulesOf(finding).length > 0 && !isJudgedFine(finding))) kinds[status].push(finding);
   }
   // What concerns the whole file comes last in a scan, and must never be left out.
   const last = kinds.unchecked.splice(-2).reverse();
-  const worst = [kinds.flagged, kinds.clear, [...last, ...kinds.unchecked]].flatMap((kind) =>
+  const warned = group(kinds.clear, (finding) => itemAt(rulesOf(finding), 0));
+  const worst = [kinds.flagged, ...warned.values(), [...last, ...kinds.unchecked]].flatMap((kind) =>
     kind.slice(0, EDITOR_LIMITS.diagnostics),
   );
   const hasChanged = isOutdated(log);
@@ -36,7 +39,7 @@ export function listingOf(log: ScanLog): Listing {
     fields,
     counts,
     judgedFine,
-    labelDoubts: kinds.clear.length,
+    warnings: Array.from(warned, ([rule, { length }]) => ({ rule, passages: length })),
     findings,
   };
 }
@@ -53,15 +56,16 @@ export function isOutdated({ scanned: { uri, stamp } }: ScanLog): boolean {
 
 function listedOf(finding: IndexedFinding, stored: StoredFinding, hasChanged: boolean): ListedFinding {
   const [status, verdict] = [statusOf(finding), finding.review?.verdict];
-  const { line, place, reason = '', panelText, grounds = {} } = stored;
+  const { line, place, reason = '', panelText, signals } = stored;
   if (status === 'unchecked') return { status, line, place, reason };
+  const [rule, brief = ''] = [itemAt(rulesOf(finding), 0), signals?.[sideOf(finding)].brief];
   return {
     status,
     id: idOf(finding),
     excerpt: excerpt(panelText?.text ?? '', 400),
     score: finding.score,
-    hasOddCharacters: finding.isOdd,
-    headline: headlineOf(grounds, { ...declared(finding.log.scanned.criterion), score: finding.score }, verdict),
+    rule,
+    headline: headlineOf(rule, brief, { ...declared(finding.log.scanned.criterion), score: finding.score }, verdict),
     verdict,
     location: locationOf(finding, stored, hasChanged),
   };
@@ -69,9 +73,9 @@ function listedOf(finding: IndexedFinding, stored: StoredFinding, hasChanged: bo
 
 export function locationOf(finding: IndexedFinding, stored: StoredFinding, hasChanged: boolean): Location {
   const { uri, isEditable } = finding.log.scanned;
-  const { place = '', line = 1, offset = 0, panelText } = stored;
-  const lineStart = { line: line - 1, character: 0 };
-  const range = stored.range ?? (stored.line === undefined ? undefined : { start: lineStart, end: lineStart });
+  const { place = '', line, panelText, signals } = stored;
+  const lineStart = line === undefined ? undefined : Range.create(line - 1, 0, line - 1, 0);
+  const { range = lineStart, offset = 0 } = signals?.[sideOf(finding)] ?? {};
   // It lies under its file's path, by which its configuration is found. The extension gives it word wrap.
   const path = Utils.joinPath(URI.parse(uri), `${place.replace(/[/\\]/g, ' ')}.passage`);
   const record = path.with({ scheme: RECORD_SCHEME, query: `${idOf(finding)}:${finding.key}` }).toString();

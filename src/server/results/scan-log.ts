@@ -2,17 +2,19 @@
 import { createHash } from 'node:crypto';
 import { appendFileSync, closeSync, mkdirSync, openSync, readSync, rmSync, truncateSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { RULES, ruleWith } from '../../checks';
 import type { CleanRanks } from '../../core/calibration';
 import { messageOf } from '../../core/failure';
 import { causeOf, type Finding, type Criterion } from '../../core/finding';
 import type { Observer } from '../../core/observer';
 import type { Anchor, Review } from '../../core/review';
+import { isError, type Rule } from '../../core/signal';
 import { bytesIn } from '../../formats/text/bytes';
 import type { Listing } from '../../protocol';
-import type { StoredFinding } from './stored-finding';
+import type { EitherSide, StoredFinding } from './stored-finding';
 
-/** A log of another version is dropped. Scanning again brings its findings back from the result cache. */
-const VERSION = 2;
+/** A log of another version, or from other rules, is dropped. Scanning again brings its findings back from the result cache. */
+const VERSION = [2, ...RULES.map(({ id }) => id)].join();
 
 export interface ScannedFile extends Pick<Listing, 'uri' | 'isEditable'>, Partial<Pick<Listing, 'fields'>> {
   /** The file's, as it was read. */
@@ -32,8 +34,8 @@ export interface IndexedFinding extends Anchor {
   readonly offset: number | StoredFinding;
   readonly length: number;
   readonly score: number;
-  readonly isOdd: boolean;
-  readonly isDoubt: boolean;
+  /** Of its signals, the gravest first. */
+  readonly rules: EitherSide<readonly Rule[]>;
   /** Why it is unchecked, and for how many passages it stands. */
   readonly cause: string | undefined;
   readonly passages: number;
@@ -41,19 +43,35 @@ export interface IndexedFinding extends Anchor {
   lapsed: Review | undefined;
 }
 
-export function statusOf(
-  { cause, isOdd, score, log }: IndexedFinding,
-  threshold = log.scanned.criterion?.threshold ?? Infinity,
-): Finding['status'] {
-  if (cause !== undefined) return 'unchecked';
-  return isOdd || score > threshold ? 'flagged' : 'clear';
+/** @param threshold in place of the one in force. */
+export function sideOf({ score, log }: IndexedFinding, threshold?: number): keyof EitherSide<unknown> {
+  return score > (threshold ?? log.scanned.criterion?.threshold ?? Infinity) ? 'above' : 'within';
+}
+
+export function rulesOf(finding: IndexedFinding, threshold?: number): readonly Rule[] {
+  return finding.rules[sideOf(finding, threshold)];
+}
+
+export function statusOf(finding: IndexedFinding, threshold?: number): Finding['status'] {
+  if (finding.cause !== undefined) return 'unchecked';
+  return isError(rulesOf(finding, threshold)[0]) ? 'flagged' : 'clear';
+}
+
+/** Millions of findings share a few of these. */
+const RULE_SETS = new Map<string, IndexedFinding['rules']>();
+
+function rulesWith(within: readonly string[], above: readonly string[]): IndexedFinding['rules'] {
+  const key = `${within.join()} ${above.join()}`;
+  const rules = RULE_SETS.get(key) ?? { within: within.map(ruleWith), above: above.map(ruleWith) };
+  RULE_SETS.set(key, rules);
+  return rules;
 }
 
 export function idOf({ log, index }: IndexedFinding): string {
   return `${log.name}:${index}`;
 }
 
-type LogLine = StoredFinding & { readonly version?: number; readonly scanned?: ScannedFile };
+type LogLine = StoredFinding & { readonly version?: string; readonly scanned?: ScannedFile };
 
 const MOST_COLUMNS = 100;
 
@@ -162,7 +180,7 @@ export class ScanLog {
     const offset = this.size ?? line;
     if (this.size !== undefined) this.size += length;
     if (line.scanned) return void (this.scanned = line.scanned);
-    const { panelText, reason, passages = 1, score = -Number.MAX_VALUE, grounds } = line;
+    const { panelText, reason, passages = 1, score = -Number.MAX_VALUE, signals } = line;
     const { key = '', label, row, field, id } = panelText?.anchor ?? {};
     for (const column of Object.keys(panelText?.cells ?? {})) {
       if (this.columns.size < MOST_COLUMNS) this.columns.add(column);
@@ -178,8 +196,7 @@ export class ScanLog {
       field: this.intern(field),
       id,
       score,
-      isOdd: grounds?.oddities !== undefined,
-      isDoubt: grounds?.contradicted !== undefined,
+      rules: rulesWith(signals?.within.rules ?? [], signals?.above.rules ?? []),
       cause: this.intern(reason && causeOf(reason)),
       passages,
       review: undefined,

@@ -1,19 +1,22 @@
 import type { Range } from 'vscode-languageserver';
-import { extentOf, type Finding, passageOf } from '../../core/finding';
+import { signalsOf } from '../../checks';
+import { type Checked, extentOf, type Finding, passageOf } from '../../core/finding';
 import { describePlace } from '../../core/passage';
-import { codePointOf } from '../../core/reasons';
+import { likelyMarks, type Signal } from '../../core/signal';
 import { type Snippet, snippetOf } from '../../core/snippet';
 import { textOf } from '../../core/span';
-import { pointedAt } from '../../core/words';
 import type { PanelText } from '../../protocol';
-import { type Grounds, groundsOf } from '../features/headlines';
-import { rangeOf } from '../ranges';
 import { panelTextOf } from '../features/panel-text';
+import { rangeOf } from '../ranges';
 
-/** What is kept of a finding. Nothing in it depends on the threshold. */
+/** For a score within the threshold, and for one above it. */
+export type EitherSide<T> = Readonly<Record<'within' | 'above', T>>;
+
+/** What is kept of a finding. It holds for any threshold, so that one can be moved without reading the file again. */
 export interface StoredFinding {
   /** Absent from a row that could not be read. */
   readonly panelText?: Omit<PanelText, 'uri'>;
+  /** Marked as it would be if it were flagged. */
   readonly snippet?: Snippet;
   /** Absent when it concerns the whole file. */
   readonly place?: string;
@@ -22,11 +25,19 @@ export interface StoredFinding {
   readonly reason?: string;
   readonly passages?: number;
   readonly score?: number;
-  readonly range?: Range;
-  readonly offset?: number;
-  readonly grounds?: Grounds;
-  /** The suspect words in lower case, or the odd characters. */
+  readonly signals?: EitherSide<StoredSignals>;
+  /** What the snippet marks, in lower case or by name. */
   readonly words?: readonly string[];
+}
+
+export interface StoredSignals {
+  /** The ids of their rules, the gravest first. */
+  readonly rules: readonly string[];
+  /** Of the gravest. */
+  readonly brief: string | undefined;
+  /** Where the finding is in its file, unless that is binary, and in its text. */
+  readonly range: Range | undefined;
+  readonly offset: number;
 }
 
 export const SNIPPET_LENGTH = 150;
@@ -34,22 +45,30 @@ export const SNIPPET_LENGTH = 150;
 export function toStored(uri: string, finding: Finding): StoredFinding {
   const [passage, { origin }] = [passageOf(finding), finding];
   const panelText = passage && { ...panelTextOf(uri, passage), uri: undefined };
-  const snippet =
-    passage && snippetOf(passage.text, finding.status === 'unchecked' ? undefined : finding, SNIPPET_LENGTH);
-  const shared = { panelText, snippet, place: describePlace(origin), line: origin.line };
-  if (finding.status === 'unchecked') return { ...shared, reason: finding.reason };
-  const { text, score, map, oddities, evidence } = finding;
-  const words =
-    oddities.length > 0
-      ? oddities.map((oddity) => codePointOf(textOf(text, oddity)))
-      : pointedAt(evidence).map((word) => textOf(text, word).toLowerCase());
-  const range = map.length > 0 ? rangeOf(finding, extentOf(finding)) : undefined;
+  const shared = { panelText, place: describePlace(origin), line: origin.line };
+  if (finding.status === 'unchecked') {
+    return { ...shared, snippet: passage && snippetOf(passage.text, [], SNIPPET_LENGTH), reason: finding.reason };
+  }
+  const { text, score } = finding;
+  const fromPatterns = finding.signals.filter(({ pattern }) => pattern !== undefined);
+  const signalsIf = (isAboveThreshold: boolean): Signal[] => signalsOf({ ...finding, isAboveThreshold }, fromPatterns);
+  const [within, above] = [signalsIf(false), signalsIf(true)];
+  const marks = likelyMarks(above[0]?.spans ?? []);
   return {
     ...shared,
+    snippet: snippetOf(text, marks, SNIPPET_LENGTH),
     score,
-    range,
-    offset: extentOf(finding).start,
-    grounds: groundsOf(finding),
-    words: [...new Set(words)],
+    signals: { within: stored(finding, within), above: stored(finding, above) },
+    words: [...new Set(marks.map((mark) => mark.name ?? textOf(text, mark).toLowerCase()))],
+  };
+}
+
+function stored(finding: Checked, signals: readonly Signal[]): StoredSignals {
+  const extent = extentOf({ ...finding, signals });
+  return {
+    rules: signals.map(({ rule }) => rule.id),
+    brief: signals[0]?.brief ?? signals[0]?.message,
+    range: finding.map.length > 0 ? rangeOf(finding, extent) : undefined,
+    offset: extent.start,
   };
 }

@@ -5,7 +5,7 @@ import { ask, host } from '../host';
 import type { Change, Message } from '../verdict-bar';
 
 export const DRAWS = 20;
-const NO_FILTERS = { uri: undefined, label: undefined, verdict: undefined, text: undefined };
+const NO_FILTERS = { uri: undefined, rule: undefined, label: undefined, verdict: undefined, text: undefined };
 
 /** The desk's state. Its actions run in turn, so a key that is typed ahead meets the line that it was meant for. */
 export class DeskModel {
@@ -34,8 +34,8 @@ export class DeskModel {
   constructor(private readonly draw: () => void) {}
 
   get isFiltered(): boolean {
-    const { label, verdict, text } = this.query;
-    return [label, verdict, text].some(Boolean);
+    const { rule, label, verdict, text } = this.query;
+    return [rule, label, verdict, text].some(Boolean);
   }
 
   /** @param id of a line that no filter may hide. */

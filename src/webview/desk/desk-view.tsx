@@ -4,11 +4,12 @@ import { describeVerdicts, totalJudged } from '../../core/review';
 import type { GroupLine, Page } from '../../protocol';
 import { send } from '../host';
 import { PassageView } from '../passage/passage-view';
+import { SnippetText } from '../snippet-text';
 import { useKeys } from '../use-keys';
 import { VerdictBar } from '../verdict-bar';
 import { type DeskModel, DRAWS } from './desk-model';
 import { Filters } from './filters';
-import { nameOf, SnippetText } from './lines';
+import { nameOf } from './lines';
 import { OverviewBar } from './overview-bar';
 import { QueueList } from './queue-list';
 
@@ -146,7 +147,7 @@ function QueueFoot({ desk, page: { chosen, length } }: { desk: DeskModel; page: 
 
 function GroupView({ desk, group, page }: { desk: DeskModel; group: GroupLine; page: Page }): JSX.Element {
   const { name, size, outOf, verdicts, examples } = group;
-  const { groupBy, show, uri = page.overview.files[0]?.uri } = desk.query;
+  const { groupBy, uri = page.overview.files[0]?.uri } = desk.query;
   const left = size - totalJudged(verdicts);
   return (
     <main>
@@ -164,7 +165,7 @@ function GroupView({ desk, group, page }: { desk: DeskModel; group: GroupLine; p
         {left > 0
           ? `A verdict goes to the ${count(left)} without one, and one undo takes it back.`
           : 'All have a verdict.'}{' '}
-        {groupBy === 'word' && show !== 'unchecked' && /^(?!U\+)./.test(name) && (
+        {groupBy === 'word' && group.isByScore && name !== '' && (
           <button class="link" onClick={() => send({ type: 'allowWord', uri, word: name })}>
             Allow this word in the project
           </button>
@@ -173,7 +174,7 @@ function GroupView({ desk, group, page }: { desk: DeskModel; group: GroupLine; p
       {examples.length > 0 && <h2>{examples.length < size ? `The first ${examples.length}` : 'Its passages'}</h2>}
       {examples.map((snippet) => (
         <p class="text">
-          <SnippetText snippet={snippet} isMarked />
+          <SnippetText snippet={snippet} />
         </p>
       ))}
     </main>

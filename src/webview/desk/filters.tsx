@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useRef } from 'preact/hooks';
 import { inert } from '../../core/inert';
-import { excerpt } from '../../core/phrases';
+import { count, excerpt } from '../../core/phrases';
 import { VERDICTS } from '../../core/review';
 import type { DeskQuery, Grouping, Overview } from '../../protocol';
 import { leaveField, useKeys } from '../use-keys';
@@ -15,15 +15,15 @@ const TABS: readonly (readonly [DeskQuery['show'], string])[] = [
 
 export function Filters({
   desk,
-  overview: { files, labels, columns },
+  overview: { files, signals, labels, columns },
 }: {
   desk: DeskModel;
   overview: Overview;
 }): JSX.Element {
-  const { show, uri, label, verdict, groupBy, text = '' } = desk.query;
+  const { show, uri, rule, label, verdict, groupBy, text = '' } = desk.query;
   const search = useRef<HTMLInputElement>(null);
   const showTab = (tab: DeskQuery['show']): void => {
-    desk.filter({ show: tab });
+    desk.filter({ show: tab, rule: undefined });
     leaveField();
   };
   useKeys({
@@ -61,7 +61,16 @@ export function Filters({
             none="All files"
             value={uri}
             choices={files.map((file) => [file.uri, file.name])}
-            onChange={(chosen) => desk.filter({ uri: chosen, label: undefined, threshold: undefined })}
+            onChange={(chosen) => desk.filter({ uri: chosen, rule: undefined, label: undefined, threshold: undefined })}
+          />
+        )}
+        {show === 'findings' && (signals.length > 1 || rule !== undefined) && (
+          <Menu
+            name="Rule"
+            none="All rules"
+            value={rule}
+            choices={signals.map(([{ id, title }, passages]) => [id, `${title} (${count(passages)})`])}
+            onChange={(chosen) => desk.filter({ rule: chosen })}
           />
         )}
         {labels.length > 0 && (

@@ -2,20 +2,21 @@ import type { JSX } from 'preact';
 import { inert } from '../../core/inert';
 import { briefScore, count, percent } from '../../core/phrases';
 import { describeVerdicts } from '../../core/review';
-import type { Snippet } from '../../core/snippet';
+import { isErrorAtAnyScore } from '../../core/signal';
 import type { GroupLine, PassageLine } from '../../protocol';
+import { SnippetText } from '../snippet-text';
 
 export function PassageRow({ line }: { line: PassageLine }): JSX.Element {
-  const { status, score, isOdd, isDoubt, snippet, place, label, reason, review, lapsed } = line;
-  const kind = isOdd ? 'odd characters' : status === 'clear' && isDoubt ? 'possible label error' : undefined;
+  const { status, score, rule, snippet, place, label, reason, review, lapsed } = line;
+  const kind = !rule?.isByScore && rule?.title.toLowerCase();
   const facts = [place, label, kind, snippet.length > 0 && reason, review?.note && `“${review.note}”`];
   const verdict = review?.conflict ? 'conflict' : (review?.verdict ?? (lapsed && 'lapsed'));
   return (
     <>
-      <span class={`line-score ${status}`}>{isOdd ? 'U+' : score === undefined ? '?' : briefScore(score)}</span>
-      <span class="line-text">
-        {snippet.length > 0 ? <SnippetText snippet={snippet} isMarked={status === 'flagged'} /> : inert(reason ?? '')}
+      <span class={`line-score ${status}`}>
+        {isErrorAtAnyScore(rule) ? (rule?.symbol ?? '!') : score === undefined ? '?' : briefScore(score)}
       </span>
+      <span class="line-text">{snippet.length > 0 ? <SnippetText snippet={snippet} /> : inert(reason ?? '')}</span>
       <span class="line-facts">{inert(facts.filter(Boolean).join(' · '))}</span>
       {verdict && <span class={`chip ${verdict}`}>{verdict}</span>}
     </>
@@ -34,10 +35,6 @@ export function GroupRow({ line, isOpen }: { line: GroupLine; isOpen: boolean })
       <span class="line-facts">{facts.filter(Boolean).join(' · ') || 'no verdicts yet'}</span>
     </>
   );
-}
-
-export function SnippetText({ snippet, isMarked }: { snippet: Snippet; isMarked: boolean }): JSX.Element {
-  return <>{snippet.map((part, index) => (isMarked && index % 2 ? <mark>{part}</mark> : part))}</>;
 }
 
 export function nameOf({ name }: GroupLine): string {

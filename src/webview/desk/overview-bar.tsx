@@ -65,7 +65,14 @@ function Notices({ desk, overview: { files, lapsed } }: Props): JSX.Element {
 function Coverage({ desk, overview: { counts, causes } }: Props): JSX.Element {
   const others = causes.slice(CAUSES_SHOWN);
   const byReason = (): void =>
-    desk.filter({ show: 'unchecked', groupBy: 'word', label: undefined, verdict: undefined, text: undefined });
+    desk.filter({
+      show: 'unchecked',
+      groupBy: 'word',
+      rule: undefined,
+      label: undefined,
+      verdict: undefined,
+      text: undefined,
+    });
   return (
     <section class="coverage">
       <h2>{plural(totalOf(counts), 'passage')}</h2>

@@ -1,19 +1,23 @@
 import type { JSX } from 'preact';
 import type { Evidence } from '../../core/detector';
 import { isFailure } from '../../core/failure';
-import { type Assessment, isLabelDoubt } from '../../core/finding';
+import type { Assessment } from '../../core/finding';
 import { percent } from '../../core/phrases';
 import { type Prediction, probabilityOf } from '../../core/prediction';
-import { reasonFor, withOdditiesShown } from '../../core/reasons';
+import { reasonFor } from '../../core/reasons';
+import { snippetOf } from '../../core/snippet';
 import { type Span, textOf } from '../../core/span';
 import type { ExplainRequest, Explanation } from '../../protocol';
 import { ClassBars, ScoreMeter } from './charts';
 import { ClusterPlot } from './cluster-plot';
 import { send } from '../host';
+import { SnippetText } from '../snippet-text';
 import { Originals } from './originals';
 import { Cells, Heading } from './row-facts';
 import { type Masks, useMasks } from './use-masks';
 import { WordPicker } from './word-picker';
+
+const SHOWN_CHARACTERS = 3000;
 
 export function ExplanationView({
   request,
@@ -27,19 +31,22 @@ export function ExplanationView({
   const { text, pair } = panelText;
   const masks = useMasks(request, assessment);
   const { probe } = masks;
-  const outcome =
-    assessment.status === 'flagged' ? 'Flagged' : isLabelDoubt(assessment) ? 'Possible label error' : 'Clear';
+  const outcome = assessment.status === 'flagged' ? 'Flagged' : (assessment.signals[0]?.rule.title ?? 'Clear');
   return (
     <main>
       <Heading panelText={panelText} outcome={outcome} />
-      <p class="reason">{reasonFor(text, assessment)}</p>
+      <p class="reason">{reasonFor(assessment)}</p>
 
-      {assessment.oddities.length > 0 && (
-        <section>
-          <h2>Odd characters</h2>
-          <p class="text">{withOdditiesShown(text, assessment.oddities)}</p>
-        </section>
-      )}
+      {assessment.signals
+        .filter(({ rule, spans }) => !rule.isByScore && spans.length > 0)
+        .map(({ rule, spans }) => (
+          <section>
+            <h2 title={rule.help}>{rule.title}</h2>
+            <p class="text">
+              <SnippetText snippet={snippetOf(text, spans, SHOWN_CHARACTERS)} />
+            </p>
+          </section>
+        ))}
       <TextSection text={text} evidence={assessment.evidence} masks={masks} />
       {assessment.score > assessment.threshold && <Originals panelText={panelText} evidence={assessment.evidence} />}
       {pair && (

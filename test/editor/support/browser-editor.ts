@@ -112,13 +112,15 @@ export class BrowserEditor {
     await this.pick(title);
   }
 
-  /** Fills the open palette or question, again if the focus was taken from it at that moment. */
+  /** Fills the open palette or question in one step, since a webview can take the focus between two. */
   async enter(text: string): Promise<void> {
     const input = this.page.locator('.quick-input-box input');
-    await until('the input to hold the text', async () => {
-      await input.fill(text);
-      return (await input.inputValue()) === text;
-    });
+    await input.waitFor();
+    await input.evaluate((field: HTMLInputElement, value) => {
+      field.focus();
+      field.value = value;
+      field.dispatchEvent(new InputEvent('input', { bubbles: true }));
+    }, text);
   }
 
   async pick(label: string): Promise<void> {
@@ -137,7 +139,15 @@ export class BrowserEditor {
     await this.runCommand('File: Focus on Files Explorer');
     await this.find('.explorer-item', name).last().click({ button: 'right' });
     if (!command.startsWith('Scan')) await this.page.getByRole('menuitem', { name: 'RTD-Guard', exact: true }).hover();
-    await this.page.getByRole('menuitem', { name: command }).click({ delay: 300 });
+    await this.chooseFromMenu(command);
+  }
+
+  /** By key, since a menu ignores clicks in its first 100 ms. */
+  async chooseFromMenu(command: string): Promise<void> {
+    const entry = this.page.getByRole('menuitem', { name: command });
+    await entry.hover();
+    await entry.and(this.page.locator(':focus')).waitFor();
+    await this.page.keyboard.press('Enter');
   }
 
   async reload(): Promise<void> {

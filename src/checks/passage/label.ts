@@ -1,0 +1,22 @@
+import { answerIn } from '../../core/detector';
+import { describeAnswer } from '../../core/phrases';
+import { isError } from '../../core/signal';
+import type { PassageRule } from './rule';
+
+export const label: PassageRule = {
+  id: 'label',
+  severity: 'warning',
+  title: 'Possible label error',
+  summary: 'The classifier contradicts the label.',
+  help: 'There is too little sign of an attack, so the label may be wrong. Read the text, and correct the label if it is.',
+  check({ contradicted, evidence }, raised) {
+    const answer = answerIn(evidence);
+    // Where the text was tampered with, a wrong answer is no reason to doubt the label.
+    if (contradicted === undefined || !answer || raised.some(({ rule }) => isError(rule))) return undefined;
+    return {
+      message: `The label says ${contradicted}, but the victim says ${describeAnswer(answer)}, and there is too little sign of an attack. The label may be wrong.`,
+      brief: `the victim does not say ${contradicted}`,
+      spans: [],
+    };
+  },
+};

@@ -1,0 +1,20 @@
+import type { Assessment } from '../../core/finding';
+import type { Labelled } from '../../core/query';
+import type { Rule, Signal } from '../../core/signal';
+
+/** A passage, with what the detector found in it. */
+export interface Examined extends Labelled, Pick<Assessment, 'detector' | 'evidence' | 'contradicted'> {
+  readonly isAboveThreshold: boolean;
+}
+
+/** A rule that sees one passage at a time. It runs on every row and every edit, so it asks no model. */
+export interface PassageRule extends Rule {
+  /**
+   * @param raised the signals of the graver rules.
+   * @returns undefined if it has nothing to say.
+   */
+  readonly check: (
+    passage: Examined,
+    raised: readonly Signal[],
+  ) => Pick<Signal, 'message' | 'brief' | 'spans'> | undefined;
+}

@@ -1,0 +1,67 @@
+/** What checks have to say of a passage. Views and reports render signals, and know no rule by name. */
+import type { Origin } from './passage';
+import type { Span } from './span';
+
+/** One kind of fault that a check looks for. */
+export interface Rule {
+  /** Programs rely on it. */
+  readonly id: string;
+  /** An error flags its passage. A passage with only warnings is clear, but listed. */
+  readonly severity: 'error' | 'warning';
+  /** A few words. A warning's title is a noun that an "s" makes plural. */
+  readonly title: string;
+  /** One sentence that quotes no text, so that it can stand in for a message. */
+  readonly summary: string;
+  /** What it means, and what to do about it. */
+  readonly help: string;
+  /** Whether it is raised by a score above the threshold, so that a view shows the score beside it. */
+  readonly isByScore?: true;
+  /** For the desk's narrow column of scores. */
+  readonly symbol?: string;
+}
+
+export interface Signal {
+  readonly rule: Rule;
+  /** In full sentences. */
+  readonly message: string;
+  /** A clause that follows the title where there is only one line. The default is the message. */
+  readonly brief?: string;
+  /** In text order, not empty, and not overlapping. */
+  readonly spans: readonly Mark[];
+  /** The other rows concerned. */
+  readonly related: readonly Origin[];
+  /** The number of the pattern that it is part of, if a dataset check raised it. */
+  readonly pattern?: number;
+}
+
+/** A part of the text that a signal points at. */
+export interface Mark extends Span {
+  /** That it is at fault. The default is 1. */
+  readonly probability?: number;
+  /** What is shown in its place, where the text itself would show nothing or mislead. */
+  readonly name?: string;
+  /** Which of its rule's cases it is. */
+  readonly type?: string;
+  /** A sentence for a hover on it. */
+  readonly note?: string;
+}
+
+export function isError(rule: Rule | undefined): boolean {
+  return rule?.severity === 'error';
+}
+
+/** Whether it flags a passage at any threshold. */
+export function isErrorAtAnyScore(rule: Rule | undefined): boolean {
+  return isError(rule) && !rule?.isByScore;
+}
+
+/** Errors come before warnings, and what is certain before what a score suggests. */
+export function byGravity(a: Rule, b: Rule): number {
+  return Number(isError(b)) - Number(isError(a)) || Number(a.isByScore ?? false) - Number(b.isByScore ?? false);
+}
+
+/** Those that are more likely at fault than not. Failing that, the likeliest. */
+export function likelyMarks(marks: readonly Mark[]): Mark[] {
+  const highest = marks.reduce((most, { probability = 1 }) => Math.max(most, probability), 0);
+  return marks.filter(({ probability = 1 }) => probability >= Math.min(highest, 0.5));
+}
