@@ -11,10 +11,10 @@ import type { HeadParameters, Standardisation } from '../inference/fitted-head';
 import type { Encoder } from '../inference/local-models';
 import type { PieceValues } from '../inference/operations';
 import { collectExamples, type RawExample } from './examples';
+import { trainHead } from './head';
 import type { Swapped, Swapper } from './swapper';
-import { trainHead } from './training';
 
-export interface Workshop {
+interface FitContext {
   readonly encoder: Encoder;
   readonly swapper: Swapper;
   readonly random: Random;
@@ -32,9 +32,9 @@ const FEWEST_SWAPS = 20;
 /** Untouched punctuation and words like "the" teach little, so only this share of them is sure to be kept. */
 const DULL_SHARE = 0.2;
 
-export async function fitHead(texts: readonly string[], workshop: Workshop, signal: AbortSignal): Promise<FittedHead> {
-  const { encoder, random, onProgress } = workshop;
-  const { examples, standardisation } = await collectExamples(examplesFrom(texts, workshop, signal));
+export async function fitHead(texts: readonly string[], context: FitContext, signal: AbortSignal): Promise<FittedHead> {
+  const { encoder, random, onProgress } = context;
+  const { examples, standardisation } = await collectExamples(examplesFrom(texts, context, signal));
   const swaps = examples.filter(({ isReplaced }) => isReplaced).length;
   if (swaps < FEWEST_SWAPS) {
     throw new Problem(
@@ -76,27 +76,27 @@ export async function testHead(
 
 async function* examplesFrom(
   texts: readonly string[],
-  workshop: Workshop,
+  context: FitContext,
   signal: AbortSignal,
 ): AsyncGenerator<RawExample[]> {
   const batches = inBatches(texts);
   for (const [index, batch] of batches.entries()) {
-    const swapped = await workshop.swapper.swapAll(batch, signal);
-    const readings = await workshop.encoder.readFeatures(
+    const swapped = await context.swapper.swapAll(batch, signal);
+    const readings = await context.encoder.readFeatures(
       swapped.map(({ text }) => text),
       signal,
     );
     yield readings.flatMap((reading, text) =>
-      isFailure(reading) ? [] : examplesIn(itemAt(swapped, text), reading, workshop),
+      isFailure(reading) ? [] : examplesIn(itemAt(swapped, text), reading, context),
     );
-    workshop.onProgress('Reading', (index + 1) / batches.length);
+    context.onProgress('Reading', (index + 1) / batches.length);
   }
 }
 
 function examplesIn(
   { text, changed }: Swapped,
   { pieces, values }: PieceValues,
-  { swapper, random }: Workshop,
+  { swapper, random }: FitContext,
 ): RawExample[] {
   const width = values.length / pieces.length;
   return pieces.flatMap((piece, row) => {

@@ -3,7 +3,7 @@ import { declared, itemAt, Problem } from '../core/failure';
 import type { TunedLayer, Victim, Weight } from '../core/models';
 import type { Query } from '../core/query';
 import type { Pace } from '../eval/examining';
-import { Adam } from './adam';
+import { train } from './training';
 
 /** The steps and the batch are the paper's. The rate is a usual one for tuning BERT, and was not fitted. */
 const PLAN = { steps: 5, batch: 16, rate: 5e-5 };
@@ -20,16 +20,15 @@ export async function tuneLastLayer(
     throw new Problem(`RDE+ needs ${batch} attacks that fool this victim, and there are ${attacks.length}.`);
   }
   let tuned: TunedLayer | undefined;
-  let state: { weight: Weight; adam: Adam }[] | undefined;
-  for (let step = 0; step < steps; step++) {
-    const queries = Array.from({ length: batch }, (_, index) =>
-      itemAt(attacks, (step * batch + index) % attacks.length),
-    );
-    const weights = await declared(victim.internals).certaintyGradients(queries, signal, tuned);
-    state ??= weights.map((weight) => ({ weight, adam: new Adam(weight.values, 0) }));
-    for (const [index, { adam }] of state.entries()) adam.step(itemAt(weights, index).gradient, rate);
-    tuned = await save(state.map(({ weight }) => weight));
-    onProgress(step + 1, steps);
-  }
+  const batchAt = (step: number): Query[] =>
+    Array.from({ length: batch }, (_, index) => itemAt(attacks, (step * batch + index) % attacks.length));
+  await train(
+    { steps, rateAt: () => rate },
+    (step) => declared(victim.internals).certaintyGradients(batchAt(step), signal, tuned),
+    async (done, weights) => {
+      tuned = await save(weights);
+      onProgress(done, steps);
+    },
+  );
   return declared(tuned);
 }

@@ -2,9 +2,9 @@ import { setImmediate as nextTick } from 'node:timers/promises';
 import { softmax } from '../core/prediction';
 import type { Random } from '../core/random';
 import { logitsOf } from '../inference/stand-in';
-import { Adam } from './adam';
+import { train } from './training';
 
-export interface Example {
+export interface LabelledEmbedding {
   /** Of unit length. */
   readonly embedding: Float32Array;
   readonly trueClass: number;
@@ -17,25 +17,32 @@ const LENIENCE = 4;
 
 /** Multinomial logistic regression. It gives a row for each class, which ends with its bias. */
 export async function fitRegression(
-  examples: readonly Example[],
+  examples: readonly LabelledEmbedding[],
   { classes, dimensions }: { classes: number; dimensions: number },
   random: Random,
   signal: AbortSignal,
 ): Promise<Float32Array> {
   const width = dimensions + 1;
   const weights = new Float32Array(classes * width);
-  const adam = new Adam(weights, 0);
   const penalty = PLAN.batch / (LENIENCE * examples.length);
-  for (let step = 0; step < PLAN.steps; step++) {
-    const gradients = weights.map((weight, index) => (index % width === dimensions ? 0 : penalty * weight));
-    for (let drawn = 0; drawn < PLAN.batch; drawn++) addGradient(gradients, weights, random.pick(examples));
-    adam.step(gradients, PLAN.rate * (1 - step / PLAN.steps));
-    if (step % 10 === 0) await nextTick(undefined, { signal }); // The language server has hovers to answer.
-  }
+  await train(
+    { steps: PLAN.steps, rateAt: (step) => PLAN.rate * (1 - step / PLAN.steps) },
+    () => {
+      const gradient = weights.map((weight, index) => (index % width === dimensions ? 0 : penalty * weight));
+      for (let drawn = 0; drawn < PLAN.batch; drawn++) addGradient(gradient, weights, random.pick(examples));
+      return [{ values: weights, gradient }];
+    },
+    // The language server has hovers to answer.
+    (done) => done % 10 === 0 && nextTick(undefined, { signal }),
+  );
   return weights;
 }
 
-function addGradient(gradients: Float32Array, weights: Float32Array, { embedding, trueClass }: Example): void {
+function addGradient(
+  gradients: Float32Array,
+  weights: Float32Array,
+  { embedding, trueClass }: LabelledEmbedding,
+): void {
   for (const [index, probability] of softmax(logitsOf(weights, embedding)).entries()) {
     const error = probability - Number(index === trueClass);
     const row = index * (embedding.length + 1);

@@ -1,66 +1,40 @@
-import { batchesOf } from '../core/batches';
-import { itemAt } from '../core/failure';
-import type { Random } from '../core/random';
-import { type HeadParameters, PARAMETERS } from '../inference/fitted-head';
-import type { TrainingBatch } from '../inference/operations';
-import { Adam } from './adam';
-import type { Example } from './examples';
+/** The training loop of heads, stand-ins and tuned layers: AdamW (Loshchilov and Hutter 2019). */
 
-const UNITS = 384;
-const EPOCHS = 3;
-const BATCH = 512;
-const PEAK_RATE = 2e-3;
-const WARM_UP_STEPS = 30;
-const DECAY = 0.05;
-const DROPOUT = 0.2;
+const [MOMENTUM, SMOOTHING] = [0.9, 0.999];
 
-export type Gradients = (parameters: HeadParameters, batch: TrainingBatch) => Promise<HeadParameters>;
-
-/** The rate rises for a few steps, and then falls in a straight line to nothing. */
-export async function trainHead(
-  examples: readonly Example[],
-  gradientsOf: Gradients,
-  random: Random,
-  onProgress: (fraction: number) => void,
-): Promise<HeadParameters> {
-  const width = itemAt(examples, 0).features.length;
-  const parameters = initialParameters(width, random);
-  const optimisers = PARAMETERS.map((name) => ({ name, adam: new Adam(parameters[name], DECAY) }));
-  const epochs = Array.from({ length: EPOCHS }, () => [...batchesOf(random.shuffled(examples), () => 1, BATCH)]);
-  const batches = epochs.flat();
-  const dropOut = dropout(BATCH * width, random);
-  for (const [step, batch] of batches.entries()) {
-    const features = new Int8Array(batch.length * width);
-    for (const [row, example] of batch.entries()) features.set(example.features, row * width);
-    dropOut(features);
-    const labels = Float32Array.from(batch, ({ isReplaced }) => Number(isReplaced));
-    const gradients = await gradientsOf(parameters, { features, labels });
-    const rate = PEAK_RATE * Math.min((step + 1) / WARM_UP_STEPS, 1 - step / batches.length);
-    for (const { name, adam } of optimisers) adam.step(gradients[name], rate);
-    onProgress((step + 1) / batches.length);
-  }
-  // From now on no feature is dropped, so each must count for less.
-  return { ...parameters, hiddenWeight: parameters.hiddenWeight.map((weight) => weight * (1 - DROPOUT)) };
+export interface Schedule {
+  readonly steps: number;
+  readonly rateAt: (step: number) => number;
+  readonly weightDecay?: number;
 }
 
-function initialParameters(width: number, random: Random): HeadParameters {
-  const matrix = (outputs: number, inputs: number): Float32Array =>
-    new Float32Array(outputs * inputs).map(() => (2 * random.fraction() - 1) / Math.sqrt(inputs));
-  return {
-    hiddenWeight: matrix(UNITS, width),
-    hiddenBias: new Float32Array(UNITS),
-    outputWeight: matrix(1, UNITS),
-    outputBias: new Float32Array(1),
-  };
+export interface Parameter {
+  /** The loop changes them in place. */
+  readonly values: Float32Array;
+  readonly gradient: Float32Array;
 }
 
-/** Drawing a million random numbers a step would take longer than the step, so each one takes a stretch of one long mask. */
-function dropout(length: number, random: Random): (features: Int8Array) => void {
-  const mask = new Int8Array(2 * length).map(() => Number(random.fraction() >= DROPOUT));
-  return (features) => {
-    const offset = random.below(length);
-    for (let index = 0; index < features.length; index++) {
-      features[index] = (features[index] ?? 0) * (mask[offset + index] ?? 0);
+/** @param differentiate gives the parameters, always in one order, with their gradients on that step's batch. */
+export async function train<P extends Parameter>(
+  { steps, rateAt, weightDecay = 0 }: Schedule,
+  differentiate: (step: number) => readonly P[] | Promise<readonly P[]>,
+  afterStep: (done: number, parameters: readonly P[]) => unknown,
+): Promise<void> {
+  const moments: { means: Float32Array; squares: Float32Array }[] = [];
+  for (let step = 0; step < steps; step++) {
+    const parameters = await differentiate(step);
+    const stride = (rateAt(step) * Math.sqrt(1 - SMOOTHING ** (step + 1))) / (1 - MOMENTUM ** (step + 1));
+    const kept = 1 - rateAt(step) * weightDecay;
+    for (const [place, { values, gradient }] of parameters.entries()) {
+      moments[place] ??= { means: new Float32Array(values.length), squares: new Float32Array(values.length) };
+      const { means, squares } = moments[place];
+      for (let index = 0; index < values.length; index++) {
+        const slope = gradient[index] ?? 0;
+        const mean = (means[index] = MOMENTUM * (means[index] ?? 0) + (1 - MOMENTUM) * slope);
+        const square = (squares[index] = SMOOTHING * (squares[index] ?? 0) + (1 - SMOOTHING) * slope * slope);
+        values[index] = kept * (values[index] ?? 0) - (stride * mean) / (Math.sqrt(square) + 1e-8);
+      }
     }
-  };
+    await afterStep(step + 1, parameters);
+  }
 }

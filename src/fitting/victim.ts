@@ -9,7 +9,7 @@ import { inWindows } from '../detectors/windows';
 import { inBatches, type Pace } from '../eval/examining';
 import type { Embedder } from '../inference/local-models';
 import { hashOfSource, StandIn } from '../inference/stand-in';
-import { type Example, fitRegression } from './regression';
+import { fitRegression, type LabelledEmbedding } from './regression';
 
 export const DEFAULT_TRAINING_TEXTS = 20_000;
 const FOLDS = 10;
@@ -22,7 +22,7 @@ export interface TrainingSet {
   readonly unlabelled: number;
 }
 
-export interface Fitted {
+export interface FittedStandIn {
   readonly standIn: StandIn;
   readonly lines: Outcomes;
 }
@@ -76,9 +76,9 @@ export async function fitStandIn(
   embedder: Embedder,
   origin: { readonly files: readonly string[]; readonly seed: number },
   pace: Pace,
-): Promise<Fitted> {
+): Promise<FittedStandIn> {
   const names = [...classes.keys()];
-  const examples: (Example & { query: Query; hash: number })[] = [];
+  const examples: (LabelledEmbedding & { query: Query; hash: number })[] = [];
   for await (const [query, embedding] of inBatches(rows, (batch) => embedWhole(batch, embedder, pace.signal), pace)) {
     if (isFailure(embedding)) continue;
     examples.push({ query, embedding, trueClass: names.indexOf(query.label), hash: hashOfSource(query) });

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { Random } from '../../src/core/random';
 import { drawCorpus } from '../../src/fitting/corpus';
 import { collectExamples } from '../../src/fitting/examples';
-import { trainHead } from '../../src/fitting/training';
+import { trainHead } from '../../src/fitting/head';
 import { HeadGradients } from '../../src/inference/process/runners/head-gradients';
 import { BYTES_PER_DEVIATION, PARAMETERS } from '../../src/inference/fitted-head';
 import { assertClose } from '../support/assertions';

@@ -1,8 +1,8 @@
 import { Problem } from '../../core/failure';
 
 /** A pickle can name any function. This reader calls nothing but what its user supplies here. */
-export interface PickleWorld {
-  /** The stand-in for `module.name`, which throws for a name that is not allowed. */
+export interface PickleResolver {
+  /** What takes the place of `module.name`. It throws for a name that is not allowed. */
   global(name: string): unknown;
   persistent(id: unknown): unknown;
 }
@@ -24,7 +24,7 @@ export class PickleReader {
 
   constructor(
     private readonly bytes: Buffer,
-    private readonly world: PickleWorld,
+    private readonly resolver: PickleResolver,
   ) {}
 
   next(): unknown {
@@ -74,9 +74,9 @@ export class PickleReader {
     0x68: /* BINGET */ () => this.push(this.memo.get(this.unsigned(1))),
     0x6a: /* LONG_BINGET */ () => this.push(this.memo.get(this.unsigned(4))),
 
-    0x63: /* GLOBAL */ () => this.push(this.world.global(`${this.line()}.${this.line()}`)),
-    0x93: /* STACK_GLOBAL */ () => this.push(this.world.global(this.popMany(2).join('.'))),
-    0x51: /* BINPERSID */ () => this.push(this.world.persistent(this.pop())),
+    0x63: /* GLOBAL */ () => this.push(this.resolver.global(`${this.line()}.${this.line()}`)),
+    0x93: /* STACK_GLOBAL */ () => this.push(this.resolver.global(this.popMany(2).join('.'))),
+    0x51: /* BINPERSID */ () => this.push(this.resolver.persistent(this.pop())),
     0x52: /* REDUCE */ () => this.reduce(),
     0x62: /* BUILD: a state dict's _metadata, which holds no weights */ () => this.pop(),
   };

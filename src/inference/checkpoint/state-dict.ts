@@ -1,7 +1,7 @@
 /** What the pickle in a PyTorch checkpoint may build, in both of the formats. */
 import { z } from 'zod';
 import { Problem } from '../../core/failure';
-import { Callable, type PickleWorld } from './pickle';
+import { Callable, type PickleResolver } from './pickle';
 import type { TensorIndex } from './tensor';
 
 class StorageType {
@@ -65,7 +65,7 @@ const ALLOWED_GLOBALS = new Map<string, unknown>([
   ['torch.BoolStorage', new StorageType('BOOL', 1)],
 ]);
 
-export class StateDictWorld implements PickleWorld {
+export class StateDictResolver implements PickleResolver {
   /** Of each storage that the pickle has named. */
   readonly elementSizes = new Map<string, number>();
 

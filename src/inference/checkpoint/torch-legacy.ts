@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Problem } from '../../core/failure';
 import { PickleReader } from './pickle';
-import { type Extent, indexStateDict, StateDictWorld } from './state-dict';
+import { type Extent, indexStateDict, StateDictResolver } from './state-dict';
 import { readBytes, type TensorIndex } from './tensor';
 
 /** The pickles of a large model take about 100 kB. */
@@ -10,8 +10,8 @@ const MAGIC_NUMBER = Number(0x1950a86a20f9469cfc6cn);
 
 /** PyTorch before 1.6: five pickles, and then each storage as a count of elements and its bytes. */
 export function indexTorchLegacy(file: string, fileSize: number): TensorIndex {
-  const world = new StateDictWorld();
-  const pickles = new PickleReader(readBytes(file, 0, Math.min(fileSize, PICKLES_LIMIT)), world);
+  const resolver = new StateDictResolver();
+  const pickles = new PickleReader(readBytes(file, 0, Math.min(fileSize, PICKLES_LIMIT)), resolver);
   if (pickles.next() !== MAGIC_NUMBER) throw new Problem('it is a pickle, but not a PyTorch checkpoint');
   const [, system, state, keys] = [pickles.next(), pickles.next(), pickles.next(), pickles.next()];
   if (system instanceof Map && system.get('little_endian') === false) throw new Problem('it is big-endian');
@@ -19,7 +19,7 @@ export function indexTorchLegacy(file: string, fileSize: number): TensorIndex {
   const extents = new Map<string, Extent>();
   let position = pickles.position;
   for (const key of z.array(z.string()).parse(keys)) {
-    const elementSize = world.elementSizes.get(key);
+    const elementSize = resolver.elementSizes.get(key);
     if (elementSize === undefined) throw new Problem(`it lists the storage ${key}, which no tensor uses`);
     const extent = {
       start: position + 8,

@@ -1,7 +1,7 @@
 import { openPromise } from 'yauzl';
 import { Problem } from '../../core/failure';
 import { PickleReader } from './pickle';
-import { type Extent, indexStateDict, StateDictWorld } from './state-dict';
+import { type Extent, indexStateDict, StateDictResolver } from './state-dict';
 import { readBytes, type TensorIndex } from './tensor';
 
 /** PyTorch since 1.6: an uncompressed zip with data.pkl and one data/KEY for each storage, under a folder of any name. */
@@ -15,7 +15,7 @@ export async function indexTorchZip(file: string): Promise<TensorIndex> {
   const pickle = read('data.pkl');
   if (!pickle) throw new Problem('it is a zip file without data.pkl, so not a PyTorch checkpoint');
   const storages = new Map([...records].map(([name, extent]) => [name.replace(/^data\//, ''), extent]));
-  return indexStateDict(file, new PickleReader(pickle, new StateDictWorld()).next(), storages);
+  return indexStateDict(file, new PickleReader(pickle, new StateDictResolver()).next(), storages);
 }
 
 async function recordsOf(file: string): Promise<Map<string, Extent>> {
