@@ -1,6 +1,6 @@
 import { Disposable, EventEmitter, type TextDocument } from 'vscode';
 import { type DocumentState, toExtension } from '../protocol';
-import type { Server } from './server';
+import type { Server } from './language-server';
 
 /** The server's latest word on each document that it checks. */
 export class DocumentStates implements Disposable {

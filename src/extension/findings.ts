@@ -9,7 +9,7 @@ import {
   toExtension,
   toServer,
 } from '../protocol';
-import type { Server } from './server';
+import type { Server } from './language-server';
 
 const LAST_SCAN = 'lastScan';
 

@@ -23,7 +23,7 @@ import { provideRecords } from './views/records';
 import { Reviewer } from './commands/review';
 import { watchScannedDocuments } from './views/scanned-documents';
 import { Scans } from './commands/scan';
-import { Server } from './server';
+import { Server } from './language-server';
 import { readSettings } from './setup/settings';
 import { StatusItem } from './views/status-item';
 import { PanelOpener } from './commands/open-panel';

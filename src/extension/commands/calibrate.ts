@@ -5,7 +5,7 @@ import { toServer } from '../../protocol';
 import type { Consent } from '../setup/consent';
 import { activeFile, browse, chooseFile } from '../files';
 import { asSentences, tell } from '../messages';
-import type { Server } from '../server';
+import type { Server } from '../language-server';
 import { withSteps } from './progress';
 
 const TITLE = 'Calibrate RTD-Guard';

@@ -3,7 +3,7 @@ import { succeeded } from '../../core/failure';
 import { NO_FIELD } from '../../core/options';
 import { type FieldChoice, type FieldPreview, toServer } from '../../protocol';
 import { tell } from '../messages';
-import type { Server } from '../server';
+import type { Server } from '../language-server';
 
 const ROLES = [
   { key: 'field', label: 'Text', question: 'Which fields hold the text to check?' },

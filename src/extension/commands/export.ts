@@ -9,7 +9,7 @@ import type { Consent } from '../setup/consent';
 import { activeFile, chooseFile, isDataset } from '../files';
 import type { Findings } from '../findings';
 import { asSentences, tell } from '../messages';
-import type { Server } from '../server';
+import type { Server } from '../language-server';
 import { withSteps } from './progress';
 
 const REPORTS: readonly (QuickPickItem & { format: ReportFormat })[] = [

@@ -5,7 +5,7 @@ import { type ImportRequest, toServer } from '../../protocol';
 import type { Consent } from '../setup/consent';
 import { activeFile, chooseFile, isDataset } from '../files';
 import { asSentences, tell } from '../messages';
-import type { Server } from '../server';
+import type { Server } from '../language-server';
 import { withSteps } from './progress';
 
 /** "Import Results": take in a report from elsewhere, and bring it to the desk by a scan that finds it in the cache. */

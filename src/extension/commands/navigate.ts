@@ -3,7 +3,7 @@ import { toServer } from '../../protocol';
 import { checkedIn, type Findings } from '../findings';
 import { tell } from '../messages';
 import { fromWire } from '../ranges';
-import type { Server } from '../server';
+import type { Server } from '../language-server';
 
 /** Takes the text editor to findings. */
 export class Navigator {

@@ -4,7 +4,7 @@ import type { Consent } from '../setup/consent';
 import { tell } from '../messages';
 import type { Panel } from '../views/panel';
 import { toWire } from '../ranges';
-import type { Server } from '../server';
+import type { Server } from '../language-server';
 
 /** The two ways from a document into the panel: a selection, and the link of a hover or a quick fix. */
 export class PanelOpener {

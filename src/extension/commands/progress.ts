@@ -3,7 +3,7 @@ import type { RequestType } from 'vscode-languageclient';
 import { type Attempt, isFailure } from '../../core/failure';
 import { count } from '../../core/phrases';
 import { toExtension } from '../../protocol';
-import { Server } from '../server';
+import { Server } from '../language-server';
 
 /** Sends a request, and shows the steps that it counts. Undefined if it was cancelled. */
 export function withSteps<P, R extends object>(

@@ -4,7 +4,7 @@ import { excerpt, plural } from '../../core/phrases';
 import { forPanel, type JudgeRequest, toServer } from '../../protocol';
 import type { Findings } from '../findings';
 import { tell } from '../messages';
-import type { Server } from '../server';
+import type { Server } from '../language-server';
 
 const STATUS_MS = 6000;
 

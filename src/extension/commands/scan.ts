@@ -18,7 +18,7 @@ import type { Findings } from '../findings';
 import { FINDINGS_VIEW } from '../views/findings-tree';
 import { asSentences, tell } from '../messages';
 import { DEMONSTRATION, describeOutcome } from './scan-outcome';
-import type { Server } from '../server';
+import type { Server } from '../language-server';
 import { settings } from '../setup/settings';
 
 interface Parts {

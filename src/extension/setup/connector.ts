@@ -10,7 +10,7 @@ import type { Consent } from './consent';
 import { activeFile, browse, isDataset, openDatasets } from '../files';
 import type { Hosts } from './hosts';
 import { asSentences, tell } from '../messages';
-import type { Server } from '../server';
+import type { Server } from '../language-server';
 import { updateSetting } from './settings';
 import { withSteps } from '../commands/progress';
 

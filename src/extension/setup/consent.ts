@@ -3,7 +3,7 @@ import { toServer } from '../../protocol';
 import catalogue from '../catalogue.json';
 import { isSupported } from '../files';
 import { tell } from '../messages';
-import type { Server } from '../server';
+import type { Server } from '../language-server';
 import { includedGlobs, settings, updateSetting } from './settings';
 
 const GIVEN = 'consent.given';

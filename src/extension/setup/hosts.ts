@@ -1,7 +1,7 @@
 import { ConfigurationTarget, type Disposable, env, type SecretStorage, window } from 'vscode';
 import { namesHost } from '../../core/hosts';
 import { toExtension } from '../../protocol';
-import type { Server } from '../server';
+import type { Server } from '../language-server';
 import { allowedHosts, settings } from './settings';
 
 /** Which hosts may be sent the user's text, and the key for each. Only the user's own settings can allow one. */

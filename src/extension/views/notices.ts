@@ -11,7 +11,7 @@ import type { DownloadProgress, Notice } from '../../core/observer';
 import { megabytes } from '../../core/phrases';
 import { toExtension } from '../../protocol';
 import { tell } from '../messages';
-import type { Server } from '../server';
+import type { Server } from '../language-server';
 
 /** A notification for a file this small would only flash, and push the ones that matter out of sight. */
 const SMALL_FILE_BYTES = 1e6;

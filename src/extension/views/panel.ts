@@ -20,7 +20,7 @@ import {
 import type { Consent } from '../setup/consent';
 import type { Findings } from '../findings';
 import type { Navigator } from '../commands/navigate';
-import type { Server } from '../server';
+import type { Server } from '../language-server';
 
 const VIEW_TYPE = 'rtdGuard.panel';
 

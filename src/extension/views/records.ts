@@ -1,7 +1,7 @@
 import { type Disposable, workspace } from 'vscode';
 import { Problem } from '../../core/failure';
 import { RECORD_IS_GONE, RECORD_SCHEME, toServer } from '../../protocol';
-import type { Server } from '../server';
+import type { Server } from '../language-server';
 
 /** Shows a finding as a small read-only document, which the server checks as it does any other. */
 export function provideRecords(server: Server): Disposable {

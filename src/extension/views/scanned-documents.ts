@@ -1,7 +1,7 @@
 import { Disposable, window } from 'vscode';
 import { toServer } from '../../protocol';
 import type { Findings } from '../findings';
-import type { Server } from '../server';
+import type { Server } from '../language-server';
 
 /** A scanned file with findings gets its hovers and shades once it is looked at. */
 export function watchScannedDocuments(findings: Findings, server: Server): Disposable {

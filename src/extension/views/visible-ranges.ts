@@ -2,7 +2,7 @@ import { Disposable, window } from 'vscode';
 import type { Range } from 'vscode-languageclient';
 import { toServer } from '../../protocol';
 import { toWire } from '../ranges';
-import type { Server } from '../server';
+import type { Server } from '../language-server';
 
 const SETTLE_MS = 80;
 
