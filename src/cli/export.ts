@@ -7,7 +7,8 @@ import { Scan } from '../scan/scan';
 import { Verdicts } from '../store/verdicts';
 import { cacheFor, type Context, NEVER, optionsFor, withEngine } from './context';
 import type { SharedFlags } from './flags';
-import { interruptionByUser, withProgress } from './progress';
+import { interruptionByUser } from './interruption';
+import { withProgress } from './progress';
 import { printTable } from './terminal';
 
 export interface ExportFlags extends SharedFlags, ExportRequest {

@@ -10,6 +10,7 @@ import { exportFile, type ExportFlags } from './export';
 import { fetchCuda } from './fetch-cuda';
 import { addSharedFlags, inputFormatFlag, saveFlag, type SharedFlags, wholeNumber } from './flags';
 import { type ImportFlags, importResults } from './import';
+import { handleInterruptions } from './interruption';
 import { addMeasuringCommands } from './measuring-commands';
 import { listModels, pullModels } from './models';
 import { review, type ReviewFlags } from './review';
@@ -93,14 +94,7 @@ addSharedFlags(models.command('pull'))
   .argument('[id]', 'a hub id')
   .action((id: string | undefined, flags: SharedFlags) => pullModels(id, flags, context));
 
-// The reader has gone, as "head" does, so the rest of the report cannot be delivered.
-process.stdout.on('error', (error) => {
-  if (codeOf(error) !== 'EPIPE') terminal.error(messageOf(error));
-  process.exit(EXIT.failed);
-});
-
-// Ctrl+Z pauses. Taken here and not by the system, it never comes while the result cache is locked.
-if (process.platform !== 'win32') process.on('SIGTSTP', () => process.kill(process.pid, 'SIGSTOP'));
+handleInterruptions(terminal);
 
 program.parseAsync().catch((error: unknown) => {
   if (error instanceof CommanderError) {

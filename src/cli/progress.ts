@@ -3,7 +3,6 @@ import type { Finding } from '../core/finding';
 import { describeCounts, excerpt, plural } from '../core/phrases';
 import { describeProgress } from '../core/progress';
 import type { Scan } from '../scan/scan';
-import { EXIT } from './context';
 import type { Terminal } from './terminal';
 
 /** Runs the scan until it ends or the user interrupts it. */
@@ -33,16 +32,4 @@ export async function* withProgress(
     const message = `${file}: ${plural(records.length, 'verdict')} lapsed, as the text or label has changed or gone: ${excerpt(places.join(', '), 200)}.`;
     terminal.notice({ kind: 'warning', message });
   }
-}
-
-/** The first Ctrl+C lets the scan end in order. The next one, or a scan that waits for its input, ends it at once. */
-export function interruptionByUser(): AbortSignal {
-  const controller = new AbortController();
-  for (const name of ['SIGINT', 'SIGTERM']) {
-    process.once(name, () => {
-      controller.abort();
-      setTimeout(() => process.exit(EXIT.failed), 3000).unref();
-    });
-  }
-  return controller.signal;
 }

@@ -13,7 +13,8 @@ import { Scan } from '../scan/scan';
 import { Verdicts } from '../store/verdicts';
 import { cacheFor, type Context, EXIT, NEVER, optionsFor, withEngine } from './context';
 import type { SharedFlags } from './flags';
-import { interruptionByUser, withProgress } from './progress';
+import { interruptionByUser } from './interruption';
+import { withProgress } from './progress';
 import { Terminal } from './terminal';
 
 export interface ScanFlags extends SharedFlags {

@@ -2,6 +2,7 @@ import { inert } from '../core/inert';
 import type { DownloadProgress, Notice, Observer } from '../core/observer';
 import { megabytes } from '../core/phrases';
 import { formatTable, type Rows } from '../reports/table';
+import { print } from '../scan/output';
 
 /** How often progress is shown. A log gets a line now and then, and a terminal has one line rewritten. */
 const INTERVAL_MS = { terminal: 100, log: 10_000 };
@@ -59,5 +60,5 @@ export class Terminal implements Observer {
 
 /** Results go to standard output. */
 export function printTable(rows: Rows): void {
-  process.stdout.write(formatTable(rows));
+  print(formatTable(rows));
 }

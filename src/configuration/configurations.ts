@@ -1,10 +1,12 @@
-import { existsSync, readFileSync, realpathSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative, resolve, sep } from 'node:path';
+import { legacyHookDecode as decode } from '@exodus/bytes/encoding-lite.js';
 import { applyEdits, modify, parse, type ParseError, printParseErrorCode } from 'jsonc-parser';
 import picomatch from 'picomatch';
+import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
 import type { Calibration } from '../core/calibration';
-import { messageOf, Problem } from '../core/failure';
+import { describeFileError, messageOf, Problem } from '../core/failure';
 import { isRemote, urlOf } from '../core/hosts';
 import type { Observer } from '../core/observer';
 import {
@@ -108,18 +110,14 @@ export class Configurations {
     const { file } = this.above(folder);
     const target = file === undefined ? resolve(folder, CONFIGURATION_FILE) : realpathSync(file);
     try {
-      let text =
-        file === undefined
-          ? `{\n  "version": ${CONFIGURATION_VERSION}\n}\n`
-          : readFileSync(file, 'utf8').replace(/^\uFEFF/, '');
+      let text = file === undefined ? `{\n  "version": ${CONFIGURATION_VERSION}\n}\n` : decode(readFileSync(file));
       for (const [path, value] of changes) {
         text = applyEdits(text, modify(text, path, value, { formattingOptions: { insertSpaces: true, tabSize: 2 } }));
       }
-      const draft = `${target}.${process.pid}.tmp`;
-      writeFileSync(draft, text);
-      renameSync(draft, target);
+      // The library's own write does not notice that a full disk took only a part, so we fill its draft.
+      writeFileAtomic.sync(target, '', { tmpfileCreated: (draft) => writeFileSync(draft, text) });
     } catch (error) {
-      throw new Problem(`Cannot write ${target}: ${messageOf(error)}.${rescue}`);
+      throw new Problem(`Cannot write ${target}: ${describeFileError(error)}.${rescue}`);
     }
     this.byFolder.clear();
     return target;
@@ -128,7 +126,7 @@ export class Configurations {
   private read(file: string): Configuration {
     try {
       const barred: readonly string[] = this.isTrusted ? NOT_FROM_A_FILE : [...NOT_FROM_A_FILE, ...TRUSTED_OPTIONS];
-      const entries = Object.entries(parseObject(readFileSync(file, 'utf8')));
+      const entries = Object.entries(parseObject(decode(readFileSync(file))));
       for (const [key] of entries.filter(([name]) => barred.includes(name))) {
         const why = NOT_FROM_A_FILE.includes(key)
           ? 'only a flag or your own settings can set it'
@@ -156,8 +154,7 @@ function keyIn(folder: string, dataFile: string): string {
   return relative(folder, dataFile).split(sep).join('/');
 }
 
-function parseObject(source: string): object {
-  const text = source.replace(/^\uFEFF/, '');
+function parseObject(text: string): object {
   const errors: ParseError[] = [];
   const value: unknown = parse(text, errors, { allowTrailingComma: true });
   const [error] = errors;

@@ -69,8 +69,17 @@ export function codeOf(error: unknown): unknown {
   return error instanceof Error && 'code' in error ? error.code : undefined;
 }
 
+const FILE_ERRORS: Readonly<Record<string, string>> = {
+  ENOENT: 'there is no such file or folder',
+  ELOOP: 'it is a link that leads back to itself',
+  EACCES: 'permission denied',
+  EROFS: 'the disk is read-only',
+  ENOSPC: 'the disk is full',
+  EDQUOT: 'your disk quota is used up',
+  EFBIG: 'the file would be larger than this system allows. See "ulimit -f"',
+  EPIPE: 'the program that was reading it has closed the pipe',
+};
+
 export function describeFileError(error: unknown): string {
-  if (codeOf(error) === 'ENOENT') return 'there is no such file or folder';
-  if (codeOf(error) === 'ELOOP') return 'it is a link that leads back to itself';
-  return codeOf(error) === 'EACCES' ? 'permission denied' : messageOf(error);
+  return FILE_ERRORS[String(codeOf(error))] ?? messageOf(error);
 }

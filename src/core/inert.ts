@@ -15,19 +15,3 @@ export function jsonLine(value: object): string {
 function unicodeEscape(character: string): string {
   return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
 }
-
-/** Where a spreadsheet would start a formula. In many countries it also starts a cell at a semicolon. */
-const FORMULA = /^(?=\s*[=+\-@])|(?<=;)(?=[\s"]*[=@]|[+-])/g;
-const NUMBER = /^[+-]?\d+(\.\d+)?(e[+-]?\d+)?$/i;
-
-/** An apostrophe keeps it text. */
-export function withoutFormulas(cell: string): string {
-  return NUMBER.test(cell) ? cell : cell.replace(FORMULA, "'");
-}
-
-export function csvLine(cells: readonly string[]): string {
-  const quoted = cells
-    .map(withoutFormulas)
-    .map((cell) => (/[",;\s]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell));
-  return `${quoted.join()}\r\n`;
-}

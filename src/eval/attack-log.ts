@@ -1,4 +1,5 @@
 /** TextAttack's CSV log. */
+import { stringify } from 'csv-stringify/sync';
 import { maxBy } from '../core/batches';
 import { describeFileError, isFailure, itemAt, Problem } from '../core/failure';
 import { excerpt, listed } from '../core/phrases';
@@ -61,10 +62,11 @@ export function lineOf({ original, perturbed, pair, scores, outputs, queries, re
   const other = pair && { ...pair, text: marked({ text: pair.text, changed: [] }) };
   const texts = [original, perturbed].map((text) => {
     const [first, second] = sidesOf({ text: marked(text), pair: other });
-    const cell = second === undefined ? first : `[[[[First]]]]: ${first}<SPLIT>[[[[Second]]]]: ${second}`;
-    return `"${cell.replaceAll('"', '""')}"`;
+    return second === undefined ? first : `[[[[First]]]]: ${first}<SPLIT>[[[[Second]]]]: ${second}`;
   });
-  return `${[...texts, ...(scores ?? ['', '']), ...(outputs ?? ['', '', '']), queries, result].join()}\n`;
+  const numbers = [...(scores ?? [null, null]), ...(outputs ?? [null, null, null]), queries];
+  const cast = { string: (value: string, { index }: { index: number }) => ({ value, quoted: index < texts.length }) };
+  return stringify([[...texts, ...numbers, result]], { cast });
 }
 
 function attackIn({ line = 0, values }: Row): LoggedAttack {

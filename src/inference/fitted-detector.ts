@@ -1,7 +1,7 @@
 /** The folder that `fit` writes for a detector. */
 import { createHash } from 'node:crypto';
-import { existsSync } from 'node:fs';
-import { readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { existsSync, rmSync } from 'node:fs';
+import { readdir, readFile, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
 import type { Fitted, Learnt } from '../core/detector';
@@ -14,6 +14,7 @@ import { Checkpoint } from './checkpoint/checkpoint';
 import { encodeSafetensors } from './checkpoint/safetensors';
 import { readFloats } from './checkpoint/tensor';
 import { readJsonFile } from './json-file';
+import { writeFiles } from './output-folder';
 
 export const FITTED_MANIFEST = 'detector.json';
 const VERSION = 1;
@@ -59,27 +60,34 @@ export async function writeFitted(
   facts: Omit<FittedManifest, 'version' | 'files'>,
   { data, tables, tunedLayer }: Learnt,
 ): Promise<void> {
-  const files = {
-    data: (await writePart(folder, 'data', JSON.stringify(data))).digest,
-    tables: tables && (await writePart(folder, 'tables', encodeTables(tables))).digest,
-    tunedLayer: tunedLayer?.digest,
-  };
-  const draft = join(folder, `${FITTED_MANIFEST}.tmp`);
-  await writeFile(draft, `${JSON.stringify({ version: VERSION, ...facts, files }, null, 2)}\n`);
-  await rename(draft, join(folder, FITTED_MANIFEST));
+  const [json, encoded] = [JSON.stringify(data), tables && encodeTables(tables)];
+  const files = { data: digestOf(json), tables: encoded && digestOf(encoded), tunedLayer: tunedLayer?.digest };
+  await writeFiles(folder, {
+    [nameOf('data', files.data)]: json,
+    ...(encoded && { [nameOf('tables', digestOf(encoded))]: encoded }),
+    [FITTED_MANIFEST]: `${JSON.stringify({ version: VERSION, ...facts, files }, null, 2)}\n`,
+  });
+  unfinishedLayers.clear();
   for (const name of await readdir(folder)) {
     const own = /^(?:data|tables|tunedLayer)-([0-9a-f]{12})\.(?:bin|safetensors)$/.exec(name)?.[1];
     if (own !== undefined && !Object.values(files).includes(own)) await rm(join(folder, name));
   }
 }
 
-export function writeTunedLayer(folder: string, weights: readonly Weight[]): Promise<TunedLayer> {
-  return writePart(folder, 'tunedLayer', encodeSafetensors(weights.map((weight) => ({ ...weight, dtype: 'F32' }))));
+/** Written while fitting, for the inference process to load. A fit that fails or is interrupted takes them away. */
+const unfinishedLayers = new Set<string>();
+
+function removeUnfinishedLayers(): void {
+  for (const file of unfinishedLayers) rmSync(file, { force: true });
 }
 
-async function writePart(folder: string, part: Part, content: string | Buffer): Promise<TunedLayer> {
-  const file = resolve(folder, nameOf(part, digestOf(content)));
-  await writeFile(file, content);
+export async function writeTunedLayer(folder: string, weights: readonly Weight[]): Promise<TunedLayer> {
+  const content = encodeSafetensors(weights.map((weight) => ({ ...weight, dtype: 'F32' })));
+  const name = nameOf('tunedLayer', digestOf(content));
+  const file = resolve(folder, name);
+  process.off('exit', removeUnfinishedLayers).once('exit', removeUnfinishedLayers);
+  if (!existsSync(file)) unfinishedLayers.add(file);
+  await writeFiles(folder, { [name]: content });
   return { file, digest: digestOf(content) };
 }
 

@@ -1,11 +1,11 @@
 /** The folder that `fit discriminator` writes: a small replaced-token head, and the name of the encoder under it. */
 import { existsSync } from 'node:fs';
-import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { versionSchema } from '../core/version';
 import { encodeSafetensors } from './checkpoint/safetensors';
 import { readJsonFile } from './json-file';
+import { writeFiles } from './output-folder';
 
 export const HEAD_FILES = { manifest: 'head.json', weights: 'head.safetensors' } as const;
 const VERSION = 1;
@@ -64,6 +64,8 @@ export async function writeHead(
     { name: 'scale', dtype: 'F32', shape: [scale.length], values: scale },
     ...PARAMETERS.map((name) => ({ name, dtype: 'F16' as const, shape: shapes[name], values: parameters[name] })),
   ]);
-  await writeFile(join(folder, HEAD_FILES.weights), weights);
-  await writeFile(join(folder, HEAD_FILES.manifest), `${JSON.stringify({ version: VERSION, ...manifest }, null, 2)}\n`);
+  await writeFiles(folder, {
+    [HEAD_FILES.weights]: weights,
+    [HEAD_FILES.manifest]: `${JSON.stringify({ version: VERSION, ...manifest }, null, 2)}\n`,
+  });
 }

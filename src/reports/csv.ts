@@ -1,4 +1,5 @@
-import { csvLine, inert } from '../core/inert';
+import { inert } from '../core/inert';
+import { csvLine } from '../formats/delimited/write';
 import { type PassageRecord, recordOf } from './record';
 import type { ReportKind } from './report';
 

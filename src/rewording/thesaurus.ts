@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises';
+import { legacyHookDecode as decode } from '@exodus/bytes/encoding-lite.js';
 import { z } from 'zod';
 import { messageOf, Problem } from '../core/failure';
 
@@ -13,7 +14,7 @@ const neighboursSchema = z.record(z.string(), z.array(z.string().min(1)));
 export async function readNeighbours(file: string): Promise<Thesaurus> {
   let lists;
   try {
-    lists = neighboursSchema.parse(JSON.parse((await readFile(file, 'utf8')).replace(/^\uFEFF/, '')));
+    lists = neighboursSchema.parse(JSON.parse(decode(await readFile(file))));
   } catch (error) {
     const cause =
       error instanceof z.ZodError ? `see ${JSON.stringify(error.issues[0]?.path[0] ?? 'its start')}` : messageOf(error);

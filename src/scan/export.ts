@@ -56,8 +56,10 @@ export async function exportDataset(request: ExportRequest, { scan, findings, si
       for (const sink of sinks) await sink.take(piece);
     }
     for (const sink of sinks) await sink.flush();
+    for (const [, output] of outputs) await output.close();
+    signal.throwIfAborted();
     if (stampOf(file) !== stamp) throw refusal('it changed meanwhile. Export it again');
-    for (const [, output] of outputs) await output.finish();
+    await Promise.all(outputs.map(([, output]) => output.finish()));
     return planner.describe(request);
   } finally {
     for (const [, output] of outputs) await output.discard();

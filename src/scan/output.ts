@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { rmSync } from 'node:fs';
+import { fstatSync, rmSync, writeFileSync } from 'node:fs';
 import { open, readdir, realpath, rename, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { codeOf, describeFileError, Problem } from '../core/failure';
@@ -7,20 +7,36 @@ import { VERDICTS_FILE } from '../core/review';
 
 export interface Output {
   write(content: string | Uint8Array): Promise<void>;
+  /** Ends the writing. This is the last point at which a full disk can show. */
+  close(): Promise<void>;
   /** A file appears only now, so it is whole or absent. */
   finish(): Promise<void>;
   /** Removes what was written, unless it was finished. */
   discard(): Promise<void>;
 }
 
+/** Writes to standard output, and says whether that is ready for more. A failure is its `error` event. */
+export function print(content: string | Uint8Array): boolean {
+  if (!fstatSync(process.stdout.fd).isFile()) return process.stdout.write(content);
+  try {
+    // Node's stream for a file does not notice that a full disk took only a part.
+    writeFileSync(process.stdout.fd, content);
+  } catch (error) {
+    process.stdout.emit('error', error);
+  }
+  return true;
+}
+
 export const standardOutput: Output = {
   async write(text) {
-    if (!process.stdout.write(text)) await once(process.stdout, 'drain');
+    if (!print(text)) await once(process.stdout, 'drain');
   },
+  close: () => Promise.resolve(),
   finish: () => Promise.resolve(),
   discard: () => Promise.resolve(),
 };
 
+/** write-file-atomic takes a file in one piece, and cannot find the draft of a process that was killed. */
 export async function fileOutput(path: string, inputs: readonly string[]): Promise<Output> {
   const existing = await stat(path).catch(() => undefined);
   if (existing?.isDirectory()) throw new Problem(`Cannot write ${path}: it is a folder.`);
@@ -43,11 +59,14 @@ export async function fileOutput(path: string, inputs: readonly string[]): Promi
   const handle = await open(draft, 'w').catch(cannotWrite);
   const removeDraft = (): void => void (isDevice || rmSync(draft, { force: true }));
   process.once('exit', removeDraft);
+  let closed: Promise<void> | undefined;
+  const close = (): Promise<void> =>
+    (closed ??= (isDevice ? handle.close() : handle.sync().then(() => handle.close())).catch(cannotWrite));
   return {
     write: (text) => handle.writeFile(text).catch(cannotWrite),
+    close,
     async finish() {
-      if (!isDevice) await handle.sync().catch(cannotWrite);
-      await handle.close();
+      await close();
       if (!isDevice) await rename(draft, target).catch(cannotWrite);
     },
     async discard() {
@@ -66,7 +85,7 @@ async function removeOrphanedDrafts(target: string): Promise<void> {
   }
 }
 
-export function isRunning(pid: number): boolean {
+function isRunning(pid: number): boolean {
   try {
     return process.kill(pid, 0);
   } catch (error) {

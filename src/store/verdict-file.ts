@@ -1,14 +1,15 @@
 /** The file of a folder's verdicts. docs/reviewing.md describes its format. */
-import { readFileSync, realpathSync } from 'node:fs';
-import { open, rename } from 'node:fs/promises';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { legacyHookDecode as decode } from '@exodus/bytes/encoding-lite.js';
 import { lock } from 'proper-lockfile';
 import { z } from 'zod';
-import { codeOf, messageOf, Problem } from '../core/failure';
+import { codeOf, describeFileError, Problem } from '../core/failure';
 import { jsonLine } from '../core/inert';
 import type { Observer } from '../core/observer';
 import { plural } from '../core/phrases';
 import { VERDICTS, VERDICTS_FILE } from '../core/review';
+import { replaceFile } from './replace-file';
 import { stampOf } from './stamp';
 
 const VERSION = 1;
@@ -64,18 +65,17 @@ export class VerdictFile {
   async change<T>(edit: (records: Map<string, readonly Recorded[]>) => T): Promise<T> {
     let release;
     try {
-      let lost: Error | undefined;
-      release = await lock(this.path, { ...LOCKING, onCompromised: (error) => (lost = error) });
+      release = await lock(this.path, LOCKING);
       const { strays, records: before } = this.read();
       const records = new Map(before);
       const result = edit(records);
-      await this.write(records, strays, () => lost);
+      this.write(records, strays);
       this.known = { stamp: stampOf(this.path), records, strays };
       return result;
     } catch (error) {
       throw error instanceof Problem
         ? error
-        : new Problem(`The verdict was not saved in ${this.path}: ${messageOf(error)}.`);
+        : new Problem(`The verdict was not saved in ${this.path}: ${describeFileError(error)}.`);
     } finally {
       await release?.().catch(() => undefined);
     }
@@ -106,29 +106,18 @@ export class VerdictFile {
 
   private text(): string {
     try {
-      const bytes = readFileSync(this.path);
       // PowerShell's redirection, by which two such files may have been joined, writes UTF-16.
-      return new TextDecoder(bytes[0] === 0xff ? 'utf-16le' : 'utf-8').decode(bytes);
+      return decode(readFileSync(this.path));
     } catch (error) {
       if (['ENOENT', 'ENOTDIR'].includes(String(codeOf(error)))) return '';
-      throw new Problem(`Cannot read the verdicts in ${this.path}: ${messageOf(error)}.`);
+      throw new Problem(`Cannot read the verdicts in ${this.path}: ${describeFileError(error)}.`);
     }
   }
 
-  private async write(records: Records, strays: readonly string[], lossOfLock: () => Error | undefined): Promise<void> {
+  private write(records: Records, strays: readonly string[]): void {
     const lines = [...records.values()].flatMap((same) => same.map(({ line }) => line)).sort();
     const header = JSON.stringify({ format: headerSchema.shape.format.value, version: VERSION });
-    const target = stampOf(this.path) === 'gone' ? this.path : realpathSync(this.path);
-    const draft = await open(`${target}.tmp`, 'w');
-    try {
-      await draft.writeFile(`${[header, ...lines, ...strays].join('\n')}\n`);
-      await draft.sync();
-    } finally {
-      await draft.close();
-    }
-    const loss = lossOfLock();
-    if (loss) throw loss;
-    await rename(`${target}.tmp`, target);
+    replaceFile(this.path, `${[header, ...lines, ...strays].join('\n')}\n`);
   }
 }
 
@@ -136,6 +125,8 @@ export class VerdictFile {
 const LOCKING = {
   realpath: false,
   stale: 5000,
+  // A lock is only found to be lost by a timer, and none runs between taking it and writing.
+  onCompromised: () => undefined,
   retries: { retries: 150, minTimeout: 10, maxTimeout: 100, randomize: true },
 };
 

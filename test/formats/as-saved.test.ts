@@ -66,9 +66,28 @@ describe('a file as people save it gives the rows of a clean one', () => {
     assert.match(guesses.join(), /read as windows-1252/);
   });
 
-  it('in another encoding, guessed or named', async () => {
-    const text = 'Это очень хороший фильм, и мне он понравился';
-    assert.deepEqual(shown(await readFileOf('a.txt', iconv.encode(text, 'windows-1251'))), [text]);
+  it('however short it is', async () => {
+    const texts = ['é', 'groß', 'voilÀ', 'déjà vu', 'à la', '“good”', 'it’s', '€5', '£20', 'Ærø', 'so…', 'não é', '½'];
+    for (const text of texts) {
+      for (const encoding of ['utf-8', 'windows-1252', 'utf-16le', 'utf-16be']) {
+        const bytes = iconv.encode(text, encoding, { addBOM: encoding.startsWith('utf-16') });
+        assert.deepEqual(shown(await readFileOf('a.txt', bytes)), [text], encoding);
+      }
+    }
+  });
+
+  it('in UTF-8, whatever it resembles and whatever stands above it', async () => {
+    const texts = ['BMW’s', 'ID3 é', 'Ã©', 'a lost \uFFFD', '<meta charset="koi8-r"> é', '+AGE- \x1b$B x', 'g\u043eod'];
+    for (const text of texts) {
+      assert.deepEqual(shown(await readFileOf('a.txt', text)), [text]);
+      const joined = Buffer.concat([Buffer.from('caf\xe9\n\n', 'latin1'), Buffer.from(`\uFEFF${text}`)]);
+      assert.deepEqual(shown(await readFileOf('a.txt', joined)), ['café', text]);
+    }
+  });
+
+  it('in an encoding that is named, unless a byte order mark says UTF-16', async () => {
+    const marked = Buffer.from('\uFEFFда', 'utf16le');
+    assert.deepEqual(shown(await readFileOf('a.txt', marked, { encoding: 'koi8-r' })), ['да']);
     assert.deepEqual(shown(await readFileOf('a.txt', iconv.encode('да', 'koi8-r'), { encoding: 'koi8-r' })), ['да']);
     assert.deepEqual(shown(await readFileOf('a.txt', Buffer.from('да', 'utf16le'), { encoding: 'utf-16le' })), ['да']);
   });

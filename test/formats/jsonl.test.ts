@@ -92,7 +92,7 @@ describe('JSONL', () => {
       '(the row is nested more than 100 levels deep)',
       '("text" holds NaN, not text)',
       'café',
-      '(the line is not valid UTF-8, although other lines are)',
+      '(the line is not valid utf-8. See the "encoding" option)',
       'last',
     ]);
   });

@@ -73,7 +73,7 @@ describe('Markdown', () => {
   it('leaves a paragraph whose UTF-8 is damaged unchecked', async () => {
     assert.deepEqual(await textsIn(markdown, Buffer.from('caf\xc3\xa9\n\ncaf\xc3', 'latin1')), [
       'café',
-      '(the line is not valid UTF-8, although other lines are)',
+      '(the line is not valid utf-8. See the "encoding" option)',
     ]);
   });
 });

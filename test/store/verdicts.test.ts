@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { appendFileSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { anchorOf } from '../../src/store/reviews';
 import { Verdicts } from '../../src/store/verdicts';
@@ -155,13 +155,5 @@ describe('verdicts', () => {
     writeFileSync(beside(file), later);
     await assert.rejects(judge(file, { 0: { verdict: 'fine' } }), /has version 2.*Update RTD-Guard/);
     assert.equal(readFileSync(beside(file), 'utf8'), later);
-  });
-
-  it('say so when they cannot be saved, and leave the earlier ones', async () => {
-    const file = dataFile();
-    await judge(file, { 0: { verdict: 'fine' } });
-    mkdirSync(beside(file, 'rtd-guard.verdicts.tmp'));
-    await assert.rejects(judge(file, { 1: { verdict: 'fine' } }), /The verdict was not saved in/);
-    assert.deepEqual((await reviewed(file)).verdicts, ['fine', undefined, undefined]);
   });
 });

@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, readFileSync, statSync, truncateSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, readFileSync, statSync, truncateSync } from 'node:fs';
 import { parse } from 'jsonc-parser';
 import { z } from 'zod';
 import { describeFileError, Problem } from '../../core/failure';
@@ -7,6 +7,7 @@ import { plainAnswerOf, type Victim } from '../../core/models';
 import { listed } from '../../core/phrases';
 import type { Prediction } from '../../core/prediction';
 import { isRecordOf, recordOf, victimRecordSchema } from '../../core/victim-record';
+import { replaceFile } from '../../store/replace-file';
 import { type AttackLog, type AttackRecord, lineOf, LOG_HEADER, type LoggedAttack, readAttackLog } from '../attack-log';
 
 const VERSION = 1;
@@ -47,8 +48,8 @@ export class Journal {
     const classes = ordered ?? Object.keys(answer.probabilities);
     const stored = { version: VERSION, ...plan, ...recordOf(victim), classes, hasClassOrder: ordered !== undefined };
     try {
-      writeFileSync(`${file}.json`, `${JSON.stringify(stored, null, 2)}\n`);
-      writeFileSync(file, LOG_HEADER);
+      replaceFile(`${file}.json`, `${JSON.stringify(stored, null, 2)}\n`);
+      replaceFile(file, LOG_HEADER);
     } catch (error) {
       throw new Problem(`Cannot write ${file}: ${describeFileError(error)}.`);
     }
@@ -56,7 +57,12 @@ export class Journal {
   }
 
   add(record: AttackRecord): void {
-    appendFileSync(this.file, lineOf(record));
+    try {
+      appendFileSync(this.file, lineOf(record));
+    } catch (error) {
+      if (existsSync(this.file)) dropTornRow(this.file);
+      throw new Problem(`Cannot write ${this.file}: ${describeFileError(error)}. Run the command again to go on.`);
+    }
     this.results.push(record.result);
   }
 }

@@ -1,5 +1,5 @@
-import { csvLine, withoutFormulas } from '../../core/inert';
 import { plural } from '../../core/phrases';
+import { csvLine, withoutFormulas } from '../delimited/write';
 import type { ReadingContext } from '../format';
 import type { Value } from '../rows/row';
 import { checkCount, type Piece, type Plan, sideAt } from '../export-plan';

@@ -1,6 +1,7 @@
 /** Splits a text file without decoding it. Each byte, or unit of UTF-16, stands for one character and is written back so. */
 import { type Bytes, bytesIn, unzipped } from './bytes';
 import type { Format } from '../format';
+import { byteOrderMarkOf, type Utf16, utf16Of } from './decoding';
 import { type Line, PART_BYTES } from './lines';
 import { checkCount, type Piece, type Plan, sideAt } from '../export-plan';
 
@@ -16,9 +17,9 @@ export const LINE_ENDS = { feeds: /\n/g, any: /\r\n?|\n/g };
 
 export function splitText(cut: Cutter, lineEnds = LINE_ENDS.any): Format['split'] {
   return async function* (plan, { file, options }) {
-    const { start, bytes, wide } = await unzipped(bytesIn(file), options.encoding);
-    const codec = codecOf(wide);
-    const mark = Buffer.from(/^(efbbbf|fffe|feff)/.exec(start)?.[0] ?? '', 'hex');
+    const { start, bytes } = await unzipped(bytesIn(file));
+    const codec = codecOf(utf16Of(start, options.encoding));
+    const mark = byteOrderMarkOf(start);
     yield { side: 'both', bytes: mark };
     for await (const { side, text } of cut(rawLines(decoded(bytes, codec, mark.length), lineEnds), plan)) {
       yield { side, bytes: codec.encode(text) };
@@ -42,11 +43,11 @@ interface Codec {
   encode(text: string): Buffer;
 }
 
-function codecOf(wide: string | undefined): Codec {
-  const encoding = wide === undefined ? 'latin1' : 'utf16le';
-  const ordered = (bytes: Buffer): Buffer => (/be$/i.test(wide ?? '') ? bytes.swap16() : bytes);
+function codecOf(utf16: Utf16 | undefined): Codec {
+  const encoding = utf16 === undefined ? 'latin1' : 'utf16le';
+  const ordered = (bytes: Buffer): Buffer => (utf16 === 'utf-16be' ? bytes.swap16() : bytes);
   return {
-    width: wide === undefined ? 1 : 2,
+    width: utf16 === undefined ? 1 : 2,
     decode: (bytes) => ordered(bytes).toString(encoding),
     encode: (text) => ordered(Buffer.from(text, encoding)),
   };

@@ -1,6 +1,6 @@
-import { type Bytes, unwrapped } from './bytes';
+import { type Bytes, textOnly, unzipped } from './bytes';
 import { MOST_ROW_CHARACTERS, TOO_LONG } from '../limits';
-import { type Decoded, LineDecoder } from './line-decoder';
+import { checkEncoding, type Decoded, fromUtf16, lineDecoder, utf16Of } from './decoding';
 
 /** Its text is without its line end, and without the file's byte order mark. */
 export interface Line extends Decoded {
@@ -24,27 +24,30 @@ export const PART_BYTES = 2 ** 18;
 
 /** Splits at line feeds only: U+2028 may stand raw inside a JSON string. */
 export async function* linesOfBytes(
-  bytes: Bytes,
+  source: Bytes,
   { options: { encoding }, onNote, onEncoding }: DecodingContext,
 ): AsyncGenerator<Line, void> {
-  if (encoding !== undefined) onEncoding?.(encoding);
-  const decoder = new LineDecoder(encoding, (guess) => {
-    onNote(`it is not UTF-8, so it is read as ${guess}. See the "encoding" option`);
-    onEncoding?.(guess);
+  if (encoding !== undefined) {
+    checkEncoding(encoding);
+    onEncoding?.(encoding);
+  }
+  const { start, bytes } = await unzipped(source);
+  const utf16 = utf16Of(start, encoding);
+  const decode = lineDecoder(utf16 ? 'utf-8' : encoding, (detected) => {
+    onNote(`it is not UTF-8, so it is read as ${detected}. See the "encoding" option`);
+    onEncoding?.(detected);
   });
   let [number, isAtStart] = [1, true];
   let rest: Buffer = Buffer.alloc(0);
   const cut = (end: number, goesOn: boolean): Line => {
     const isCrlf = !goesOn && rest[end - 1] === CARRIAGE_RETURN;
-    const { text, fault } = decoder.decode(rest.subarray(0, isCrlf ? end - 1 : end), rest);
-    // A byte order mark can open any line of files that were joined.
-    const line = { number, text: isAtStart && text.startsWith('\uFEFF') ? text.slice(1) : text, fault, goesOn };
+    const line = { number, ...decode(rest.subarray(0, isCrlf ? end - 1 : end), isAtStart), goesOn };
     rest = rest.subarray(goesOn ? end : end + 1);
     isAtStart = !goesOn;
     if (!goesOn) number++;
     return line;
   };
-  for await (const chunk of unwrapped(bytes, encoding)) {
+  for await (const chunk of utf16 ? fromUtf16(bytes, utf16) : textOnly(start, bytes)) {
     rest = Buffer.concat([rest, chunk]);
     for (let end; (end = rest.indexOf(LINE_FEED)) >= 0;) yield cut(end, false);
     if (rest.length > PART_BYTES) yield cut(safeCutIn(rest), true);
