@@ -28,11 +28,11 @@ export async function trainHead(
   const epochs = Array.from({ length: EPOCHS }, () => [...batchesOf(random.shuffled(examples), () => 1, BATCH)]);
   const batches = epochs.flat();
   const dropOut = dropout(BATCH * width, random);
-  const steps = batches.length;
-  const rateAt = (step: number): number => PEAK_RATE * Math.min((step + 1) / WARM_UP_STEPS, 1 - step / steps);
-  await train(
-    { steps, rateAt, weightDecay: DECAY },
-    async (step) => {
+  await train({
+    steps: batches.length,
+    rateAt: (step) => PEAK_RATE * Math.min((step + 1) / WARM_UP_STEPS, 1 - step / batches.length),
+    weightDecay: DECAY,
+    async differentiate(step) {
       const batch = itemAt(batches, step);
       const features = new Int8Array(batch.length * width);
       for (const [row, example] of batch.entries()) features.set(example.features, row * width);
@@ -41,8 +41,8 @@ export async function trainHead(
       const gradients = await gradientsOf(parameters, { features, labels });
       return PARAMETERS.map((name) => ({ values: parameters[name], gradient: gradients[name] }));
     },
-    (done) => onProgress(done / steps),
-  );
+    afterStep: (done) => onProgress(done / batches.length),
+  });
   // From now on no feature is dropped, so each must count for less.
   return { ...parameters, hiddenWeight: parameters.hiddenWeight.map((weight) => weight * (1 - DROPOUT)) };
 }

@@ -22,13 +22,14 @@ export async function tuneLastLayer(
   let tuned: TunedLayer | undefined;
   const batchAt = (step: number): Query[] =>
     Array.from({ length: batch }, (_, index) => itemAt(attacks, (step * batch + index) % attacks.length));
-  await train(
-    { steps, rateAt: () => rate },
-    (step) => declared(victim.internals).certaintyGradients(batchAt(step), signal, tuned),
-    async (done, weights) => {
+  await train({
+    steps,
+    rateAt: () => rate,
+    differentiate: (step) => declared(victim.internals).certaintyGradients(batchAt(step), signal, tuned),
+    async afterStep(done, weights) {
       tuned = await save(weights);
       onProgress(done, steps);
     },
-  );
+  });
   return declared(tuned);
 }

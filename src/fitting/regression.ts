@@ -25,30 +25,27 @@ export async function fitRegression(
   const width = dimensions + 1;
   const weights = new Float32Array(classes * width);
   const penalty = PLAN.batch / (LENIENCE * examples.length);
-  await train(
-    { steps: PLAN.steps, rateAt: (step) => PLAN.rate * (1 - step / PLAN.steps) },
-    () => {
+  await train({
+    steps: PLAN.steps,
+    rateAt: (step) => PLAN.rate * (1 - step / PLAN.steps),
+    differentiate() {
       const gradient = weights.map((weight, index) => (index % width === dimensions ? 0 : penalty * weight));
       for (let drawn = 0; drawn < PLAN.batch; drawn++) addGradient(gradient, weights, random.pick(examples));
       return [{ values: weights, gradient }];
     },
     // The language server has hovers to answer.
-    (done) => done % 10 === 0 && nextTick(undefined, { signal }),
-  );
+    afterStep: (done) => done % 10 === 0 && nextTick(undefined, { signal }),
+  });
   return weights;
 }
 
-function addGradient(
-  gradients: Float32Array,
-  weights: Float32Array,
-  { embedding, trueClass }: LabelledEmbedding,
-): void {
+function addGradient(gradient: Float32Array, weights: Float32Array, { embedding, trueClass }: LabelledEmbedding): void {
   for (const [index, probability] of softmax(logitsOf(weights, embedding)).entries()) {
     const error = probability - Number(index === trueClass);
     const row = index * (embedding.length + 1);
     for (let column = 0; column <= embedding.length; column++) {
       const input = column < embedding.length ? (embedding[column] ?? 0) : 1;
-      gradients[row + column] = (gradients[row + column] ?? 0) + error * input;
+      gradient[row + column] = (gradient[row + column] ?? 0) + error * input;
     }
   }
 }

@@ -2,24 +2,23 @@
 
 const [MOMENTUM, SMOOTHING] = [0.9, 0.999];
 
-export interface Schedule {
-  readonly steps: number;
-  readonly rateAt: (step: number) => number;
-  readonly weightDecay?: number;
-}
-
-export interface Parameter {
+interface Parameter {
   /** The loop changes them in place. */
   readonly values: Float32Array;
   readonly gradient: Float32Array;
 }
 
-/** @param differentiate gives the parameters, always in one order, with their gradients on that step's batch. */
-export async function train<P extends Parameter>(
-  { steps, rateAt, weightDecay = 0 }: Schedule,
-  differentiate: (step: number) => readonly P[] | Promise<readonly P[]>,
-  afterStep: (done: number, parameters: readonly P[]) => unknown,
-): Promise<void> {
+interface Training<P extends Parameter> {
+  readonly steps: number;
+  readonly rateAt: (step: number) => number;
+  readonly weightDecay?: number;
+  /** Gives the parameters, always in one order, with their gradients on that step's batch. */
+  readonly differentiate: (step: number) => P[] | Promise<P[]>;
+  readonly afterStep: (done: number, parameters: readonly P[]) => unknown;
+}
+
+export async function train<P extends Parameter>(training: Training<P>): Promise<void> {
+  const { steps, rateAt, weightDecay = 0, differentiate, afterStep } = training;
   const moments: { means: Float32Array; squares: Float32Array }[] = [];
   for (let step = 0; step < steps; step++) {
     const parameters = await differentiate(step);

@@ -1,11 +1,12 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
-import { Problem, succeeded } from '../core/failure';
+import { declared, Problem, succeeded } from '../core/failure';
 import type { TunedLayer } from '../core/models';
 import { Checkpoint } from './checkpoint/checkpoint';
 import { readFloats } from './checkpoint/tensor';
 import { architectureOf } from './families';
-import type { Architecture, Head, HeadName } from './graph/architecture';
+import type { Architecture, HeadName } from './graph/architecture';
+import { type PublishedTask, publishedTask, type Task } from './graph/tasks';
 import type { ModelFiles } from './model-files';
 
 /** What can be told of a checkpoint without running it. */
@@ -35,23 +36,22 @@ async function openCheckpoint(folder: string, { kind, weights }: ModelFiles): Pr
   }
 }
 
-/** The first of the wanted heads that the checkpoint has. */
-export function requireHead(model: StoredModel, ...wanted: HeadName[]): Head & { name: HeadName } {
+/** The first of the wanted tasks for which the checkpoint has a head. */
+export function chooseTask(model: StoredModel, ...wanted: PublishedTask[]): Task {
+  const headFor = (task: PublishedTask): HeadName => (task === 'suggestions' ? 'masked-lm' : task);
   const heads = headsOf(model);
-  const [head] = wanted.flatMap((name) => heads.filter((candidate) => candidate.name === name));
-  if (head) return head;
-  const others = heads.length > 0 ? `, only a ${heads.map(({ name }) => name).join(' and a ')} head` : '';
-  throw new Problem(`it has no ${wanted.join(' or ')} head${others}`);
+  const task = wanted.find((candidate) => heads.includes(headFor(candidate)));
+  if (task) return publishedTask(task, declared(model.architecture.heads[headFor(task)]));
+  const others = heads.length > 0 ? `, only a ${heads.join(' and a ')} head` : '';
+  throw new Problem(`it has no ${wanted.map(headFor).join(' or ')} head${others}`);
 }
 
 export function isMaskedLm(model: StoredModel): boolean {
-  return headsOf(model).some(({ name }) => name === 'masked-lm');
+  return headsOf(model).includes('masked-lm');
 }
 
-function headsOf({ checkpoint, architecture }: StoredModel): (Head & { name: HeadName })[] {
-  return Object.entries(architecture.heads)
-    .map(([name, head]) => ({ ...head, name: name as HeadName }))
-    .filter(({ tensor }) => checkpoint.has(tensor));
+function headsOf({ checkpoint, architecture: { heads } }: StoredModel): HeadName[] {
+  return Object.entries(heads).flatMap(([name, { tensor }]) => (checkpoint.has(tensor) ? [name as HeadName] : []));
 }
 
 /** Of weights that any training changes, and no copy or conversion of the file does. A head fits one encoder only. */

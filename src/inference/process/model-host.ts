@@ -5,58 +5,71 @@ import type { Query, Sides } from '../../core/query';
 import type { Edit } from '../../core/span';
 import type { HeadParameters } from '../fitted-head';
 import { featuresTask } from '../graph/fitted-head';
+import { certainty, type Gradients, gradientTask, saliency } from '../graph/gradients';
+import type { Task } from '../graph/tasks';
 import type {
   DiscriminatorFacts,
   ModelSpec,
   Operations,
   PieceValues,
   Role,
-  Runtime,
   TrainingBatch,
   VictimFacts,
 } from '../operations';
+import { chooseTask, type StoredModel } from '../stored-model';
 import { raceDevice } from './device-race';
 import { LoadedModels } from './loaded-models';
 import { loadClassifier } from './runners/classifier';
-import { Differentiator } from './runners/differentiator';
 import { embeddingOf, ExportedModel } from './runners/exported-model';
+import { certaintyGradients, saliencies } from './runners/gradients';
 import { HeadGradients } from './runners/head-gradients';
-import { CausalLm } from './runners/causal-lm';
-import { Suggester } from './runners/suggester';
-import { TokenScorer } from './runners/token-scorer';
+import { suggest } from './runners/suggestions';
+import { surprise } from './runners/surprise';
+import { fill, score, scoringTask } from './runners/token-scores';
 import { Transformer } from './transformer';
 
 /** A short and a long one, since a GPU may have other kernels for long texts, and the short one gets padded. */
 const PROBE_TEXTS = ['It was not a bad film.', 'The film was a joy, and the cast was good. '.repeat(4)];
 
+function transformersFor(
+  taskFor: (stored: StoredModel, model: ModelSpec) => Task | Promise<Task>,
+): LoadedModels<Transformer> {
+  return new LoadedModels((model, files) => Transformer.load(model, files, (stored) => taskFor(stored, model)));
+}
+
+function differentiatorsFor(gradients: Gradients): LoadedModels<Transformer> {
+  return new LoadedModels((model, files) => {
+    const task = gradientTask(gradients, files.config.problem_type === 'multi_label_classification');
+    return Transformer.load({ ...model, device: 'cpu', precision: 'float32' }, files, () => task);
+  });
+}
+
 /** Answers each request with the runner for its kind of model. */
 export class ModelHost implements Operations {
-  private readonly scorers = new LoadedModels((model, files) => TokenScorer.load(model, files));
   private readonly classifiers = new LoadedModels(loadClassifier);
-  private readonly suggesters = new LoadedModels((model, files) => Suggester.load(model, files));
-  private readonly encoders = new LoadedModels((model, files) =>
-    Transformer.load(model, files, () => featuresTask(model.layers ?? [])),
-  );
   private readonly embedders = new LoadedModels((model, files) => ExportedModel.load(model, files, 'embedding'));
-  private readonly differentiators = new LoadedModels((model, files) => Differentiator.load(model, files, 'saliency'));
-  private readonly tuners = new LoadedModels((model, files) => Differentiator.load(model, files, 'certainty'));
-  private readonly languageModels = new LoadedModels((model, files) => CausalLm.load(model, files));
+  private readonly scorers = transformersFor(scoringTask);
+  private readonly suggesters = transformersFor((stored) => chooseTask(stored, 'suggestions'));
+  private readonly languageModels = transformersFor((stored) => chooseTask(stored, 'next-token'));
+  private readonly encoders = transformersFor((_, { layers }) => featuresTask(layers ?? []));
+  private readonly differentiators = differentiatorsFor(saliency);
+  private readonly tuners = differentiatorsFor(certainty);
   private readonly gradients = new HeadGradients();
 
   async loadDiscriminator(model: ModelSpec): Promise<DiscriminatorFacts> {
-    return (await this.scorers.get(model)).facts;
+    return { isMaskedLm: (await this.scorers.get(model)).task === 'masked-lm' };
   }
 
   async score(model: ModelSpec, texts: readonly string[]): Promise<Attempt<Token[]>[]> {
-    return (await this.scorers.get(model)).score(texts);
+    return score(await this.scorers.get(model), texts);
   }
 
   async fill(model: ModelSpec, texts: readonly TextWithSpans[]): Promise<Attempt<Edit[]>[]> {
-    return (await this.scorers.get(model)).fill(texts);
+    return fill(await this.scorers.get(model), texts);
   }
 
   async suggest(model: ModelSpec, texts: readonly TextWithSpans[]): Promise<Attempt<string[][]>[]> {
-    return (await this.suggesters.get(model)).suggest(texts);
+    return suggest(await this.suggesters.get(model), texts);
   }
 
   async readFeatures(model: ModelSpec, texts: readonly string[]): Promise<Attempt<PieceValues>[]> {
@@ -87,17 +100,17 @@ export class ModelHost implements Operations {
   async saliencies(model: ModelSpec, queries: readonly Query[]): Promise<Attempt<SalientPiece[]>[]> {
     const differentiator = await this.differentiators.get(model);
     const results = [];
-    for (const query of queries) results.push(await differentiator.saliencies(query));
+    for (const query of queries) results.push(await saliencies(differentiator, query));
     return results;
   }
 
   async certaintyGradients(model: ModelSpec, queries: readonly Query[]): Promise<Weight[]> {
     // The next step has other weights.
-    return (await this.tuners.get(model)).certaintyGradients(queries).finally(() => this.tuners.unload(model));
+    return certaintyGradients(await this.tuners.get(model), queries).finally(() => this.tuners.unload(model));
   }
 
   async surprise(model: ModelSpec, texts: readonly string[]): Promise<Attempt<{ nats: number }>[]> {
-    return (await this.languageModels.get(model)).surprise(texts);
+    return surprise(await this.languageModels.get(model), texts);
   }
 
   async loadEmbedder(model: ModelSpec): Promise<VictimFacts> {
@@ -108,9 +121,7 @@ export class ModelHost implements Operations {
     return (await (await this.embedders.get(model)).run(texts)).map((output) => mapSuccess(output, embeddingOf));
   }
 
-  raceDevice(runtime: Runtime): Promise<number> {
-    return raceDevice(runtime);
-  }
+  readonly raceDevice = raceDevice;
 
   async compareWithCpu(role: Role, model: ModelSpec): Promise<number> {
     const onCpu: ModelSpec = { ...model, device: 'cpu', precision: 'float32' };

@@ -37,11 +37,11 @@ export class Transformer {
   static async load(
     model: ModelSpec,
     files: ModelFiles,
-    chooseTask: (stored: StoredModel) => Task | Promise<Task>,
+    taskFor: (stored: StoredModel) => Task | Promise<Task>,
   ): Promise<Transformer> {
     const stored = await openModel(model.folder, files, model.tuned);
     const { architecture, checkpoint } = stored;
-    const task = await chooseTask(stored);
+    const task = await taskFor(stored);
     const definition = await readTokenizerDefinition(model.folder, files.tokenizer, architecture.firstPosition > 0);
     const tokenizer = await Tokenizer.create(definition, architecture.positions - architecture.firstPosition);
     const supply =

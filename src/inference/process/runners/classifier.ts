@@ -2,11 +2,10 @@ import { andThen, type Attempt, itemAt, mapSuccess, Problem } from '../../../cor
 import type { Features } from '../../../core/models';
 import { type Prediction, predictionOf, sigmoid, softmax } from '../../../core/prediction';
 import type { Sides } from '../../../core/query';
-import { publishedTask } from '../../graph/tasks';
 import type { ModelConfig } from '../../model-config';
 import type { ModelFiles } from '../../model-files';
 import type { ModelSpec, VictimFacts } from '../../operations';
-import { requireHead } from '../../stored-model';
+import { chooseTask } from '../../stored-model';
 import { Transformer } from '../transformer';
 import { ExportedModel } from './exported-model';
 
@@ -25,9 +24,7 @@ export async function loadClassifier(model: ModelSpec, files: ModelFiles): Promi
 }
 
 async function fromCheckpoint(model: ModelSpec, files: ModelFiles): Promise<Classifier> {
-  const transformer = await Transformer.load(model, files, (stored) =>
-    publishedTask('classification', requireHead(stored, 'classification')),
-  );
+  const transformer = await Transformer.load(model, files, (stored) => chooseTask(stored, 'classification'));
   const { tokenizer, architecture } = transformer;
   const features = async (texts: readonly Sides[]): Promise<Attempt<Features>[]> => {
     const outputs = await andThen(await tokenizer.encode(texts), (batch) =>
