@@ -28,20 +28,6 @@ const withoutSharp = {
   },
 };
 
-/** hyparquet believes a run's length, and reads on from a place that is missing. So one damaged byte can keep it busy for ever. */
-const withBoundedRuns = {
-  name: 'with-bounded-runs',
-  setup(bundler) {
-    bundler.onLoad({ filter: /hyparquet[/\\]src[/\\]encoding\.js$/ }, ({ path }) => {
-      const [source, read] = [readFileSync(path, 'utf8'), 'const header = readVarInt(reader)'];
-      if (!source.includes(read)) throw new Error('hyparquet has changed. See whether its runs still need a bound.');
-      const refuse = "throw new Error('a run lies outside its page');";
-      const checked = `if (!(reader.offset >= 0)) ${refuse} ${read}; if (header >>> 1 > output.length + 1e5) ${refuse}`;
-      return { contents: source.replace(read, checked) };
-    });
-  },
-};
-
 const shared = { absWorkingDir: __dirname, bundle: true, outdir: 'dist', logLevel: 'warning', metafile: true };
 const forNode = {
   ...shared,
@@ -51,7 +37,6 @@ const forNode = {
   mainFields: ['module', 'main'],
   supported: { 'dynamic-import': false },
   external: ['vscode', ...COPIED],
-  plugins: [withBoundedRuns],
 };
 
 function targets() {

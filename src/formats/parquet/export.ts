@@ -20,6 +20,7 @@ import { writeMetadata } from 'hyparquet-writer/src/metadata.js';
 import { snappyCompress } from 'hyparquet-writer/src/snappy.js';
 import { declared, itemAt } from '../../core/failure';
 import type { ParquetFile } from './file';
+import { checkedPages } from './pages';
 import { checkCount, type Piece, type Plan, type Side, SIDES } from '../export-plan';
 
 const MAGIC = Buffer.from('PAR1');
@@ -81,7 +82,7 @@ interface Entry {
 }
 
 async function* pagesOf(
-  { file, compressors }: ParquetFile,
+  opened: ParquetFile,
   chunk: ColumnMetaData,
   schemaPath: SchemaTree[],
 ): AsyncGenerator<Entry[], void> {
@@ -94,15 +95,11 @@ async function* pagesOf(
     schemaPath,
     codec: chunk.codec,
     parsers: DEFAULT_PARSERS,
-    compressors,
+    compressors: opened.compressors,
     utf8: false,
   };
-  const start = Number(chunk.dictionary_page_offset) || Number(chunk.data_page_offset);
-  file.forget();
-  const reader = {
-    view: new DataView(await file.slice(start, start + Number(chunk.total_compressed_size))),
-    offset: 0,
-  };
+  opened.file.forget();
+  const reader = await checkedPages(opened, chunk);
   let dictionary;
   while (reader.offset < reader.view.byteLength - 1) {
     const header = parquetHeader(reader);

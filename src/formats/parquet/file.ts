@@ -66,8 +66,7 @@ class ColumnFile implements AsyncBuffer {
     const bytes = this.kept.get(`${start} ${end}`) ?? this.read(start, end);
     // The library asks ahead, and after one failure never awaits the others, which would end the process.
     bytes.catch(() => undefined);
-    // With an index of pages, each slice asks for bytes of its own, which are few.
-    if (end - start > 8e6) this.kept.set(`${start} ${end}`, bytes);
+    this.kept.set(`${start} ${end}`, bytes);
     return bytes;
   };
 

@@ -1,8 +1,9 @@
 import { isUtf8 } from 'node:buffer';
-import { type ParquetScan, parquetScan, parquetSchema, type RowGroup, type SchemaTree } from 'hyparquet';
+import { type ColumnMetaData, type ParquetScan, parquetScan, parquetSchema, type RowGroup, type SchemaTree } from 'hyparquet';
 import { itemAt } from '../../core/failure';
 import type { BinaryFormat, ReadingContext } from '../format';
 import { checkSize, type ParquetFile, withParquet } from './file';
+import { checkedPages } from './pages';
 import { entriesOfRows, SAMPLE_ROWS } from '../rows/entries';
 import type { Row, Value } from '../rows/row';
 import { splitParquet } from './export';
@@ -42,11 +43,17 @@ async function* rowsOf(
   let groupStart = 0;
   for (const group of opened.metadata.row_groups) {
     opened.file.forget();
-    const scan = await parquetScan({ ...opened, utf8: false });
+    // An index of pages could lead the library to bytes that were not checked.
+    const scan = await parquetScan({ ...opened, utf8: false, useOffsetIndex: false });
+    const checked = new Set<ColumnMetaData>();
     const groupEnd = groupStart + Number(group.num_rows);
     for (let rowStart = groupStart, rowEnd; rowStart < groupEnd; rowStart = rowEnd) {
       const wanted = columns.filter((column) => isWanted(column, group));
       rowEnd = Math.min(groupEnd, rowStart + (rowStart === 0 ? SAMPLE_ROWS : sliceOf(group, wanted)));
+      for (const chunk of chunksOf(group, wanted)) {
+        if (!checked.has(chunk)) await checkedPages(opened, chunk);
+        checked.add(chunk);
+      }
       yield* await readSlice(scan, wanted, { rowStart, rowEnd }, { rowStart: groupStart, rowEnd: groupEnd });
     }
     groupStart = groupEnd;
@@ -87,10 +94,13 @@ function sliceOf(group: RowGroup, columns: readonly SchemaTree[]): number {
 }
 
 function bytesOf(group: RowGroup, columns: readonly SchemaTree[]): number {
+  return chunksOf(group, columns).reduce((sum, chunk) => sum + Number(chunk.total_uncompressed_size), 1);
+}
+
+function chunksOf(group: RowGroup, columns: readonly SchemaTree[]): ColumnMetaData[] {
   return group.columns
     .flatMap(({ meta_data: chunk }) => chunk ?? [])
-    .filter((chunk) => columns.some(({ element }) => element.name === itemAt(chunk.path_in_schema, 0)))
-    .reduce((sum, chunk) => sum + Number(chunk.total_uncompressed_size), 1);
+    .filter((chunk) => columns.some(({ element }) => element.name === itemAt(chunk.path_in_schema, 0)));
 }
 
 /** Lists of numbers, such as embeddings, are large, and hold no text, id or label. */
