@@ -1,7 +1,8 @@
 /** The review desk for a terminal. Each answer is a line of standard input, and is saved at once. */
 import { createInterface } from 'node:readline';
 import { declared, Problem } from '../core/failure';
-import type { Checked, Counts } from '../core/finding';
+import type { Counts } from '../core/counts';
+import type { Checked } from '../core/finding';
 import { inert } from '../core/inert';
 import type { Options } from '../core/options';
 import type { Unreadable } from '../core/passage';

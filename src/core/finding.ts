@@ -1,3 +1,4 @@
+import type { Criterion, Outcome } from './criterion';
 import type { Evidence } from './detector';
 import type { Passage, Unreadable } from './passage';
 import type { Review } from './review';
@@ -26,24 +27,6 @@ export interface Assessment extends Criterion {
   readonly signals: readonly Signal[];
   /** The class that the row's trusted label names, if the victim gives another. */
   readonly contradicted: string | undefined;
-}
-
-export type Outcome = 'flagged' | 'clear';
-
-/** The detector and the threshold by which a score is judged. */
-export interface Criterion {
-  readonly detector: string;
-  readonly threshold: number;
-  readonly calibration: CalibrationState;
-}
-
-/** Where the threshold came from. `manual` is the `threshold` option. After a stale calibration it is the default. */
-export type CalibrationState = 'uncalibrated' | 'calibrated' | 'stale' | 'manual';
-
-export type Counts = Record<Finding['status'], number>;
-
-export function outcomeOf(score: number, threshold: number): Outcome {
-  return score > threshold ? 'flagged' : 'clear';
 }
 
 export function signalsIn(finding: Assessment | Unchecked): readonly Signal[] {
@@ -81,12 +64,4 @@ export function passageOf(finding: Finding): Passage | undefined {
 /** Without its numbers, so that reasons which differ only in a line or a column count as one. */
 export function causeOf(reason: string): string {
   return reason.replace(/(?<![\w-])\d(,?\d)*/g, '…');
-}
-
-export function noCounts(): Counts {
-  return { flagged: 0, clear: 0, unchecked: 0 };
-}
-
-export function totalOf({ flagged, clear, unchecked }: Counts): number {
-  return flagged + clear + unchecked;
 }

@@ -1,5 +1,6 @@
 /** The wording that the terminal, hovers and the panel share. */
-import type { Assessment, CalibrationState, Counts, Criterion } from './finding';
+import type { Counts } from './counts';
+import type { CalibrationState, Criterion } from './criterion';
 import { type Prediction, probabilityOf } from './prediction';
 
 /** What came of some work. The command line prints it as a table, and the editor as sentences. */
@@ -66,7 +67,7 @@ export function briefScore(score: number): string {
   return Math.abs(score) < 100 ? score.toFixed(2) : COMPACT.format(score);
 }
 
-export function describeScore(assessment: Criterion & Pick<Assessment, 'score'>): string {
+export function describeScore(assessment: Criterion & { readonly score: number }): string {
   return `score ${assessment.score.toFixed(3)}, threshold ${describeThreshold(assessment)}`;
 }
 

@@ -1,6 +1,7 @@
 /** Why a text came out as it did, in plain words. Hovers, the panel and reports all give this. */
 import type { Evidence, Shortcut } from './detector';
-import type { Assessment, Criterion } from './finding';
+import type { Criterion } from './criterion';
+import type { Assessment } from './finding';
 import { describeAnswer, describeScore, excerpt, listed, percent } from './phrases';
 import { type Prediction, probabilityOf } from './prediction';
 import type { Verdict } from './review';

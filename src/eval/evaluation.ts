@@ -1,7 +1,7 @@
 import { mean } from 'd3-array';
 import { answerIn, type Evidence } from '../core/detector';
 import { type Attempt, isFailure, itemAt, Problem } from '../core/failure';
-import { outcomeOf, type Criterion } from '../core/finding';
+import { outcomeOf, type Criterion } from '../core/criterion';
 import { classOf } from '../core/labels';
 import type { Options } from '../core/options';
 import { wordsOf } from '../core/words';

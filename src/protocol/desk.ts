@@ -1,5 +1,7 @@
 /** What the review desk asks the server for. The server holds the queue, and the desk only the lines on screen. */
-import type { Counts, Finding, Criterion } from '../core/finding';
+import type { Counts } from '../core/counts';
+import type { Criterion } from '../core/criterion';
+import type { Finding } from '../core/finding';
 import type { Histogram } from '../core/histogram';
 import type { Labelled } from '../core/query';
 import type { Anchor, Review, Verdict, VerdictCounts } from '../core/review';

@@ -3,7 +3,9 @@ import { NotificationType, type Range, RequestType } from 'vscode-languageserver
 import type { Goal } from '../core/calibration';
 import type { Cluster, Evidence, Scale } from '../core/detector';
 import type { Attempt } from '../core/failure';
-import type { Assessment, Counts, Criterion } from '../core/finding';
+import type { Counts } from '../core/counts';
+import type { Criterion } from '../core/criterion';
+import type { Assessment } from '../core/finding';
 import type { Token } from '../core/models';
 import type { DownloadProgress, Notice } from '../core/observer';
 import type { ReadingOptions, ReportFormat } from '../core/options';

@@ -1,6 +1,6 @@
 import { sum } from 'd3-array';
 import { releasedCountsOf } from '../checks/released-fields';
-import { type Counts, totalOf } from '../core/finding';
+import { type Counts, totalOf } from '../core/counts';
 import { count } from '../core/phrases';
 import type { Forecast } from '../core/progress';
 import type { VerdictCounts } from '../core/review';

@@ -1,5 +1,6 @@
 import { rateInterval } from '../core/binomial';
-import { type Finding, noCounts, totalOf } from '../core/finding';
+import { noCounts, totalOf } from '../core/counts';
+import type { Finding } from '../core/finding';
 import { percent } from '../core/phrases';
 import type { Forecast } from '../core/progress';
 import { noVerdicts } from '../core/review';

@@ -1,5 +1,5 @@
 import { type Attempt, isFailure } from '../../core/failure';
-import { totalOf } from '../../core/finding';
+import { totalOf } from '../../core/counts';
 import { describeCounts, describeThreshold, plural } from '../../core/phrases';
 import type { ScanResult } from '../../protocol';
 import catalogue from '../catalogue.json';

@@ -1,5 +1,5 @@
 import { Disposable, Position, StatusBarAlignment, ThemeColor, window } from 'vscode';
-import { totalOf } from '../../core/finding';
+import { totalOf } from '../../core/counts';
 import { describeCounts, describeThreshold, plural } from '../../core/phrases';
 import { type DocumentState, EDITOR_LIMITS } from '../../protocol';
 import type { DocumentStates } from '../document-states';

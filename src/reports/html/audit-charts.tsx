@@ -1,6 +1,7 @@
 import { max, nice, range } from 'd3-array';
 import type { JSX } from 'preact';
-import type { Counts, Criterion } from '../../core/finding';
+import type { Counts } from '../../core/counts';
+import type { Criterion } from '../../core/criterion';
 import { histogramOf } from '../../core/histogram';
 import { count } from '../../core/phrases';
 import { type Axis, Chart, colourOf, inPercent, linear, PLOT, xOf, yOf } from './chart';

@@ -1,4 +1,5 @@
-import { causeOf, type Counts, type Finding, noCounts } from '../../core/finding';
+import { type Counts, noCounts } from '../../core/counts';
+import { causeOf, type Finding } from '../../core/finding';
 import { recordOf } from '../record';
 
 /** In words. Longer texts give a detector more chances to be wrong, so an auditor should see the rate by length. */

@@ -1,5 +1,5 @@
 import { falseAlarmsAt } from '../../core/calibration';
-import { noCounts } from '../../core/finding';
+import { noCounts } from '../../core/counts';
 import { histogramOf } from '../../core/histogram';
 import { noVerdicts, type VerdictCounts } from '../../core/review';
 import { byGravity, isError, type Rule } from '../../core/signal';

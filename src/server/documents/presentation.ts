@@ -2,7 +2,9 @@
 import { type Diagnostic, Range } from 'vscode-languageserver';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
 import { itemAt } from '../../core/failure';
-import { type Checked, type Criterion, extentOf, type Finding, noCounts, signalsIn } from '../../core/finding';
+import { noCounts } from '../../core/counts';
+import type { Criterion } from '../../core/criterion';
+import { type Checked, extentOf, type Finding, signalsIn } from '../../core/finding';
 import { plural } from '../../core/phrases';
 import { headlineOf } from '../../core/reasons';
 import { isJudgedFine } from '../../core/review';

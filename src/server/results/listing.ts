@@ -3,7 +3,7 @@ import { group } from 'd3-array';
 import { Range } from 'vscode-languageserver';
 import { URI, Utils } from 'vscode-uri';
 import { declared, itemAt } from '../../core/failure';
-import { noCounts } from '../../core/finding';
+import { noCounts } from '../../core/counts';
 import { excerpt } from '../../core/phrases';
 import { headlineOf } from '../../core/reasons';
 import { isJudgedFine } from '../../core/review';

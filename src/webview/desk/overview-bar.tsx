@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { rateInterval } from '../../core/binomial';
-import { totalOf } from '../../core/finding';
+import { totalOf } from '../../core/counts';
 import { inert } from '../../core/inert';
 import { count, excerpt, listed, percent, plural } from '../../core/phrases';
 import { describePrecision, totalJudged, type VerdictCounts } from '../../core/review';

@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import type { Scale } from '../../core/detector';
-import { type Assessment, outcomeOf } from '../../core/finding';
+import { outcomeOf } from '../../core/criterion';
+import type { Assessment } from '../../core/finding';
 import { describeThreshold, percent } from '../../core/phrases';
 import { type Prediction, probabilityOf } from '../../core/prediction';
 
