@@ -8,7 +8,7 @@ import { itemAt } from '../../src/core/failure';
 import { percent } from '../../src/core/phrases';
 import { Random } from '../../src/core/random';
 import { languageCheck } from '../../src/detectors/language';
-import { rtdPlus } from '../../src/detectors/rtd-plus';
+import { rtdPlus } from '../../src/detectors/masking/rtd-plus';
 import { readAttackLog } from '../../src/eval/attack-log';
 import type { Result } from '../../src/eval/evaluation';
 import { metricsOf } from '../../src/eval/metrics';

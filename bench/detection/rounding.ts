@@ -5,11 +5,11 @@ import { declared, isFailure } from '../../src/core/failure';
 import { resolveOptions } from '../../src/core/options';
 import type { Prediction } from '../../src/core/prediction';
 import { keyOf, type Query } from '../../src/core/query';
-import { rtdPlus } from '../../src/detectors/rtd-plus';
+import { scoreAmong } from '../../src/detectors/observations';
+import { rtdPlus } from '../../src/detectors/masking/rtd-plus';
 import { readAttackLog } from '../../src/eval/attack-log';
 import type { Scores } from '../../src/eval/roc';
 import { foolingAmong } from '../../src/eval/sampling';
-import { asking } from '../../src/scan/answers';
 import { Engine } from '../../src/scan/engine';
 import { DiskCache } from '../../src/store/disk-cache';
 import { ROOT, textsIn } from '../data';
@@ -48,13 +48,14 @@ export async function roundedScores(
       const evidence = declared(known.get(keyOf(query)));
       if (isFailure(evidence)) return -Infinity;
       const masking = declared(evidence.masking);
-      return rtdPlus().score({
-        ...evidence,
+      const method = rtdPlus();
+      const score = method.score({
         ...masking,
         text: query.text,
         before: rounded(declared(evidence.before)),
         after: rounded(masking.after),
       });
+      return scoreAmong(evidence.windowCount, { score, windowPenalty: method.windowPenalty });
     };
     return { attacks: texts.attacks.map(scoreOf), clean: texts.clean.map(scoreOf) };
   };

@@ -1,13 +1,12 @@
 /** Draws the rows that the tables are measured on, and those that detectors may learn from. */
 import { writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { NEVER, paceOn } from '../../src/cli/context';
+import { paceOn } from '../../src/cli/context';
 import type { Victim } from '../../src/core/models';
 import { distinct } from '../../src/core/query';
 import { Random } from '../../src/core/random';
 import { lineOf, LOG_HEADER, type LoggedAttack, readAttackLog } from '../../src/eval/attack-log';
 import { foolingAmong } from '../../src/eval/sampling';
-import { asking } from '../../src/scan/answers';
 import { DiskCache } from '../../src/store/disk-cache';
 import { rowsIn } from '../data';
 import { terminal } from '../engine';

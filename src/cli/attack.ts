@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { declared, isFailure, itemAt, Problem } from '../core/failure';
 import { type ClassOrder, classOf, describeStrangeLabel } from '../core/labels';
-import { plainAnswerOf, type Victim } from '../core/models';
+import { plainAnswerOf } from '../core/models';
 import { percent, plural } from '../core/phrases';
 import type { Prediction } from '../core/prediction';
 import type { Labelled } from '../core/query';
@@ -80,7 +80,6 @@ export async function attack(file: string, flags: AttackFlags, context: Context)
         confidence,
         evaded: models.discriminator,
       },
-      victim,
       journal,
       terminal,
     );
@@ -104,7 +103,6 @@ function checkLabels(rows: readonly Labelled[], answer: Prediction, order: Class
 async function attackAll(
   rows: readonly Labelled[],
   adversary: Adversary,
-  victim: Victim,
   journal: Journal,
   terminal: Terminal,
 ): Promise<void> {
@@ -114,7 +112,6 @@ async function attackAll(
   try {
     for (const row of rows.slice(journal.results.length)) {
       const record = await attackRow(row, adversary, NEVER);
-      await victim.ensureAvailable(NEVER); // If it gave up on the way, the row must be tried again.
       if (isFailure(record)) {
         const untouched = { text: row.text, changed: [] };
         journal.add({ original: untouched, perturbed: untouched, pair: row.pair, queries: 1, result: 'Skipped' });

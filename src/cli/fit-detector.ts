@@ -21,7 +21,6 @@ import { FITTED_MANIFEST, writeFitted, writeTunedLayer } from '../inference/fitt
 import { openMultiplier } from '../inference/multiply';
 import { prepareFolder } from '../inference/output-folder';
 import { type Kernel, KERNELS } from '../numerics/kernel-pca';
-import { asking } from '../scan/answers';
 import type { Engine } from '../scan/engine';
 import { checkInternals, lastingRecordOf } from '../scan/prerequisites';
 import type { ResultCache } from '../store/result-cache';

@@ -14,7 +14,7 @@ export interface Detector {
   readonly clearsEarly?: boolean;
   /** Of a detector whose evidence has a `point`. */
   readonly clusters?: readonly Cluster[];
-  examine(queries: readonly Query[], signal: AbortSignal, keep?: Keeper): Promise<Attempt<Evidence>[]>;
+  examine(queries: readonly Query[], signal: AbortSignal, windowCache?: WindowCache): Promise<Attempt<Evidence>[]>;
   /** Repeats the second query with the tokens that a reviewer chose. Absent from a detector that masks nothing. */
   probe?(query: Query, evidence: Evidence, suspects: readonly Token[], signal: AbortSignal): Promise<Attempt<Evidence>>;
   /** The score once the row's true class is known. Absent from a detector that has no use for labels. */
@@ -22,7 +22,7 @@ export interface Detector {
 }
 
 /** Keeps each window's result, so that the minutes spent on a very long text are not lost with the process. */
-export type Keeper = <T extends object>(
+export type WindowCache = <T extends object>(
   windows: readonly Query[],
   compute: (unknown: readonly Query[]) => Promise<Attempt<T>[]>,
 ) => Promise<Attempt<T>[]>;

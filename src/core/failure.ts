@@ -6,12 +6,19 @@ export interface Failure {
   readonly reason: string;
   /** Set when the text is too long for a model: its length as a multiple of the limit. */
   readonly overflow?: number;
+  /** Set when the victim will answer no more, as it is down, out of budget or replaced: the message for the user. */
+  readonly stop?: string;
 }
 
 export type Attempt<T extends object> = T | Failure;
 
 export function isFailure(attempt: object): attempt is Failure {
   return 'reason' in attempt;
+}
+
+/** Why the work must end, if any of these says so. */
+export function stopAmong(attempts: readonly object[]): string | undefined {
+  return attempts.filter(isFailure).find(({ stop }) => stop !== undefined)?.stop;
 }
 
 /** Runs a batch step on the attempts that have succeeded so far. Failures keep their places. */

@@ -34,8 +34,6 @@ export interface Victim extends Model {
   /** Only a local checkpoint has them. */
   readonly internals?: Internals;
   predict(queries: readonly Query[], signal: AbortSignal): Promise<Attempt<Prediction>[]>;
-  /** Throws if work must not go on, or its cached answers be served: it is down, out of budget or has been replaced. */
-  ensureAvailable(signal: AbortSignal): Promise<void>;
 }
 
 /** What a white-box detector reads in a victim. */

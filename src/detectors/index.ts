@@ -3,21 +3,23 @@ import { declared } from '../core/failure';
 import type { Discriminator, Filler, LanguageModel, Victim } from '../core/models';
 import type { Options } from '../core/options';
 import type { Thesaurus } from '../rewording/thesaurus';
+import { cascade, type Stage } from './cascade';
 import { characters } from './characters';
-import { confidence } from './confidence';
-import { density } from './density';
-import { fgws } from './fgws';
-import { gradMask } from './gradmask';
-import { chooseIntervention } from './interventions';
-import { MaskingDetector, type Method } from './masking';
-import { ppl } from './ppl';
-import { rtdGuard } from './rtd-guard';
-import { rtdPlus } from './rtd-plus';
-import { voteTrans } from './votetrans';
-import { wdr } from './wdr';
+import { confidence } from './baselines/confidence';
+import { density } from './baselines/density';
+import { fgws } from './baselines/fgws';
+import { gradMask } from './baselines/gradmask';
+import { fastStages } from './masking/fast';
+import { chooseIntervention } from './masking/interventions';
+import { maskingDetector, type MaskingParts, type Method } from './masking/masking';
+import { ppl } from './baselines/ppl';
+import { rtdGuard } from './masking/rtd-guard';
+import { rtdPlus } from './masking/rtd-plus';
+import { voteTrans } from './baselines/votetrans';
+import { wdr } from './baselines/wdr';
 
 /** What a detector said it needs. */
-export interface Supplies {
+export interface DetectorInputs {
   readonly victim: () => Victim;
   readonly discriminator: () => Discriminator;
   readonly languageModel: () => LanguageModel;
@@ -35,13 +37,13 @@ export interface DetectorKind {
   readonly needsFitting?: true;
   /** Those that it can read, where no discriminator decides that. */
   readonly languages?: readonly string[];
-  create(supplies: Supplies, options: Options): Detector | Promise<Detector>;
+  create(inputs: DetectorInputs, options: Options): Detector | Promise<Detector>;
 }
 
 const languages = ['en'];
 
 export const DETECTORS: Readonly<Record<string, DetectorKind>> = {
-  'rtd-plus': { victim: 'answers', discriminator: 'builtin', create: maskingBy(rtdPlus) },
+  'rtd-plus': { victim: 'answers', discriminator: 'builtin', create: maskingBy(rtdPlus, fastStages) },
   'rtd-guard': { victim: 'answers', discriminator: 'electra', create: maskingBy(rtdGuard) },
   confidence: { victim: 'answers', create: ({ victim }) => confidence(victim()) },
   rde: { victim: 'features', needsFitting: true, create: ({ victim, fitted }) => density('rde', victim(), fitted()) },
@@ -83,14 +85,16 @@ export function mayClearEarly({ fast, trustLabels }: Options): boolean {
   return fast === true && !trustLabels;
 }
 
-function maskingBy(method: (topK: number | undefined, clearsEarly: boolean) => Method): DetectorKind['create'] {
-  return async (supplies, options) => {
-    const victim = supplies.victim();
-    const intervention = await chooseIntervention(options.intervention, victim, supplies.openFiller);
-    return new MaskingDetector(method(options.topK, mayClearEarly(options)), {
-      victim,
-      discriminator: supplies.discriminator(),
-      intervention,
-    });
+/** @param stagesFor gives what the `fast` option puts before the detector. */
+function maskingBy(
+  method: (topK?: number) => Method,
+  stagesFor?: (parts: MaskingParts) => Stage[],
+): DetectorKind['create'] {
+  return async (inputs, options) => {
+    const victim = inputs.victim();
+    const intervention = await chooseIntervention(options.intervention, victim, inputs.openFiller);
+    const parts = { victim, discriminator: inputs.discriminator(), intervention };
+    const detector = maskingDetector(method(options.topK), parts);
+    return stagesFor && mayClearEarly(options) ? cascade(stagesFor(parts), detector) : detector;
   };
 }

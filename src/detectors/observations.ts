@@ -1,110 +1,59 @@
-/** What the detectors without a discriminator share. Each says only what it sees in one window. */
+/** What all detectors share. Each says only what it sees in one window, and a passage scores as its worst window does. */
 import { sum } from 'd3-array';
-import type { Alteration, Detector, Evidence } from '../core/detector';
-import { type Attempt, isFailure, itemAt, mapSuccess, Problem } from '../core/failure';
-import type { Victim } from '../core/models';
-import type { Prediction } from '../core/prediction';
-import { type Query, withText } from '../core/query';
-import { applyEdits, type Edit, shifted, type Span } from '../core/span';
+import type { Detector, Evidence } from '../core/detector';
+import { type Attempt, itemAt, mapSuccess } from '../core/failure';
+import type { Token } from '../core/models';
+import type { Query } from '../core/query';
+import { applyEdits, shifted, type Span } from '../core/span';
 import { inWindows, mostSuspect } from './windows';
 
-/** Its spans and its text are the window's. */
-export type Observation = Pick<Evidence, 'score' | 'queries' | 'before' | 'remark' | 'alteration' | 'point'>;
+/** Its spans and its texts are the window's. */
+export interface Observation extends Omit<Evidence, 'window' | 'windowCount' | 'overall' | 'isImported'> {
+  /** The discriminator's, from a stage of a cascade that masks nothing. */
+  readonly tokens?: readonly Token[];
+  /** More windows are more chances of a false alarm. The score falls by this, times the log of their number. */
+  readonly windowPenalty?: number;
+}
 
-export type Observe = (windows: readonly Query[], signal: AbortSignal) => Promise<Attempt<Observation>[]>;
+/** A text that fits the models, with what earlier stages of a cascade have learnt about it. */
+export type Window = Query & Pick<Observation, 'before' | 'tokens'>;
+
+export type Observe = (windows: readonly Window[], signal: AbortSignal) => Promise<Attempt<Observation>[]>;
+
+/** A detector that can end a cascade. */
+export interface WindowDetector extends Detector {
+  readonly observe: Observe;
+}
 
 export function examiningBy(observe: Observe): Detector['examine'] {
-  return async (queries, signal, keep) =>
-    (await inWindows(queries, (windows) => observe(windows, signal), keep)).map((outcome, index) =>
+  return async (queries, signal, windowCache) =>
+    (await inWindows(queries, (windows) => observe(windows, signal), windowCache)).map((outcome, index) =>
       mapSuccess(outcome, (windows): Evidence => {
-        const { found, result } = mostSuspect(windows, ({ score }) => score);
-        const alteration = result.alteration && {
-          ...result.alteration,
-          words: result.alteration.words.map((word) => shifted(word, found.window.start)),
-          text: applyEdits(itemAt(queries, index).text, [{ ...found.window, replacement: result.alteration.text }]),
+        const { found, result } = mostSuspect(windows, (observation) => scoreAmong(windows.length, observation));
+        const { shortcut, remark, point, alteration, masking } = result;
+        const moved = <T extends Span>(spans: readonly T[]): T[] =>
+          spans.map((span) => shifted(span, found.window.start));
+        const whole = (replacement: string): string =>
+          applyEdits(itemAt(queries, index).text, [{ ...found.window, replacement }]);
+        return {
+          ...found,
+          ...{ shortcut, remark, point },
+          queries: sum(windows, (window) => window.result.queries),
+          alteration: alteration && { ...alteration, words: moved(alteration.words), text: whole(alteration.text) },
+          masking: masking && {
+            ...masking,
+            tokens: moved(masking.tokens),
+            suspects: moved(masking.suspects),
+            maskedText: whole(masking.maskedText),
+          },
         };
-        return { ...result, ...found, alteration, queries: sum(windows, (window) => window.result.queries) };
       }),
     );
 }
 
-/** A window that the victim has answered, and can be asked about again. */
-export class Questioning {
-  queries = 1;
-
-  private constructor(
-    readonly query: Query,
-    readonly before: Prediction,
-    private readonly victim: Victim,
-    private readonly signal: AbortSignal,
-  ) {}
-
-  /** For the detectors whose further queries depend on the first answer, or are a batch by themselves. */
-  static async each<T extends object>(
-    victim: Victim,
-    windows: readonly Query[],
-    signal: AbortSignal,
-    question: (questioning: Questioning) => Promise<Attempt<T>>,
-  ): Promise<Attempt<T>[]> {
-    const results: Attempt<T>[] = [];
-    for (const [index, answer] of (await victim.predict(windows, signal)).entries()) {
-      results.push(
-        isFailure(answer) ? answer : await question(new Questioning(itemAt(windows, index), answer, victim, signal)),
-      );
-    }
-    return results;
-  }
-
-  /** One answer for each edit, made alone. */
-  async ask(edits: readonly Edit[]): Promise<Attempt<Prediction[]>> {
-    const { query, victim, signal } = this;
-    const variants = edits.map((edit) => withText(query, applyEdits(query.text, [edit])));
-    const answers = variants.length > 0 ? await victim.predict(variants, signal) : [];
-    this.queries += answers.length;
-    return answers.find(isFailure) ?? (answers as Prediction[]);
-  }
-
-  /** With each word unknown to the victim in turn. */
-  askWithout(words: readonly Span[]): Promise<Attempt<Prediction[]>> {
-    const replacement = unknownTokenOf(this.victim);
-    return this.ask(words.map(({ start, end }) => ({ start, end, replacement })));
-  }
-}
-
-export function unknownTokenOf({ name, unknownToken }: Victim): string {
-  if (unknownToken === undefined) {
-    throw new Problem(`This detector needs an unknown token, and the victim ${name} has none.`);
-  }
-  return unknownToken;
-}
-
-export interface Planned extends Query {
-  /** In text order. */
-  readonly edits: readonly Edit[];
-}
-
-/** For the detectors that change some words of each window, all at once, and ask again. */
-export async function askAltered(
-  victim: Victim,
-  windows: readonly Planned[],
-  signal: AbortSignal,
-): Promise<Attempt<{ before: Prediction; alteration: Alteration; queries: number }>[]> {
-  const altered = windows.map((window) => withText(window, applyEdits(window.text, window.edits)));
-  const changed = altered.filter((_, index) => itemAt(windows, index).edits.length > 0);
-  const answers = await victim.predict(
-    [...windows.map(({ text, pair, source }) => ({ text, pair, source })), ...changed],
-    signal,
-  );
-  let next = windows.length;
-  return windows.map(({ edits }, index) => {
-    const [before, after] = [itemAt(answers, index), itemAt(answers, edits.length > 0 ? next++ : index)];
-    if (isFailure(before)) return before;
-    if (isFailure(after)) return after;
-    const words = edits.map(({ start, end }) => ({ start, end }));
-    return {
-      before,
-      alteration: { words, text: itemAt(altered, index).text, after },
-      queries: edits.length > 0 ? 2 : 1,
-    };
-  });
+export function scoreAmong(
+  windowCount: number,
+  { score, windowPenalty = 0 }: Pick<Observation, 'score' | 'windowPenalty'>,
+): number {
+  return score - windowPenalty * Math.log(windowCount);
 }

@@ -1,6 +1,6 @@
 import { sum } from 'd3-array';
 import { batchesOf, maxBy, SCAN_BATCH_CHARACTERS } from '../core/batches';
-import type { Evidence, Keeper } from '../core/detector';
+import type { Evidence, WindowCache } from '../core/detector';
 import { type Attempt, type Failure, isFailure, itemAt } from '../core/failure';
 import { type Prediction, predictionOf, probabilityOf } from '../core/prediction';
 import { type Query, withText } from '../core/query';
@@ -26,7 +26,7 @@ const MOST_PAIR_SHARE = 0.75;
 export async function inWindows<T extends object>(
   queries: readonly Query[],
   attempt: (windows: readonly Query[]) => Promise<Attempt<T>[]>,
-  keep: Keeper = (windows, compute) => compute(windows),
+  windowCache: WindowCache = (windows, compute) => compute(windows),
 ): Promise<Attempt<Windowed<T>[]>[]> {
   const outcomes: Attempt<Windowed<T>[]>[] = queries.map(() => []);
   let pending = queries.flatMap((query, index) => {
@@ -38,7 +38,7 @@ export async function inWindows<T extends object>(
     const batches = [...batchesOf(pending, ({ query }) => query.text.length, 1.25 * SCAN_BATCH_CHARACTERS)];
     pending = [];
     for (const batch of batches) {
-      const results = await keep(
+      const results = await windowCache(
         batch.map(({ query }) => query),
         attempt,
       );
@@ -62,8 +62,9 @@ interface Piece {
   readonly window: Span;
 }
 
-function shorterThan(piece: Piece, { reason, overflow }: Failure): Attempt<Piece[]> {
-  if (overflow === undefined) return { reason };
+function shorterThan(piece: Piece, failure: Failure): Attempt<Piece[]> {
+  const { reason, overflow } = failure;
+  if (overflow === undefined) return failure;
   const { text, pair } = piece.query;
   const pairShare = pair ? (overflow * pair.text.length) / (pair.text.length + text.length) : 0;
   if (pairShare > MOST_PAIR_SHARE) return { reason: `${reason}, and the other text of its pair leaves it no room` };

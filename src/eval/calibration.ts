@@ -1,4 +1,4 @@
-import { chanceOfAtMost, rateAt } from '../core/binomial';
+import { rateAt } from '../core/binomial';
 import { type Calibration, CALIBRATION_VERSION, type Goal } from '../core/calibration';
 import { isFailure, itemAt, Problem } from '../core/failure';
 import type { Options } from '../core/options';
@@ -97,7 +97,7 @@ export function fitThreshold(
 function alarmsAllowed(rate: number, rows: number): number {
   const twice = Math.min(2 * rate, (1 + rate) / 2);
   let allowed = Math.floor(rate * (rows + 1)) - 1;
-  while (allowed >= 0 && chanceOfAtMost(allowed, rows, twice) > RISK) allowed--;
+  while (allowed >= 0 && rateAt(RISK, allowed, rows) > twice) allowed--;
   if (allowed >= 0) return allowed;
   const needed = Math.ceil(Math.max(1 / rate - 1, Math.log(RISK) / Math.log1p(-twice)));
   throw new Problem(

@@ -32,10 +32,5 @@ export function examineAll<Row extends Query>(
   checker: Checker,
   pace: Pace,
 ): AsyncGenerator<readonly [Row, Recalled<Evidence>]> {
-  const examine = async (batch: readonly Row[]): Promise<Recalled<Evidence>[]> => {
-    const results = await checker.examine(batch, pace.signal);
-    await checker.models.victim?.ensureAvailable(pace.signal);
-    return results;
-  };
-  return inBatches(rows, examine, pace);
+  return inBatches(rows, (batch) => checker.examine(batch, pace.signal), pace);
 }

@@ -8,7 +8,7 @@ import { count, excerpt, plural } from '../core/phrases';
 import type { Prediction } from '../core/prediction';
 import type { Labelled } from '../core/query';
 import type { Random } from '../core/random';
-import { pointOf, toStored } from '../detectors/density';
+import { pointOf, toStored } from '../detectors/baselines/density';
 import { inWindows } from '../detectors/windows';
 import { inBatches, type Pace } from '../eval/examining';
 import { fitGaussian, squaredDistance } from '../numerics/gaussian';

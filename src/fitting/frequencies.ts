@@ -4,7 +4,7 @@ import { maxBy } from '../core/batches';
 import { isFailure, Problem } from '../core/failure';
 import type { Victim } from '../core/models';
 import type { Query } from '../core/query';
-import { fgws, type Frequencies } from '../detectors/fgws';
+import { fgws, type Frequencies } from '../detectors/baselines/fgws';
 import type { LoggedAttack } from '../eval/attack-log';
 import { inBatches, type Pace } from '../eval/examining';
 import { aucOf, rocOf } from '../eval/roc';

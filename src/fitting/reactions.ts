@@ -3,7 +3,7 @@ import { type Attempt, isFailure, itemAt, Problem } from '../core/failure';
 import type { Victim } from '../core/models';
 import { excerpt } from '../core/phrases';
 import type { Query } from '../core/query';
-import { type Reactions, reactionsOf } from '../detectors/wdr';
+import { type Reactions, reactionsOf } from '../detectors/baselines/wdr';
 import { inWindows, type Windowed } from '../detectors/windows';
 import { inBatches, type Pace } from '../eval/examining';
 import { type Example, fitTrees, type Tree } from '../numerics/boosted-trees';

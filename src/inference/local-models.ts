@@ -63,7 +63,6 @@ export class LocalModels {
       digest: located.digest,
       predict: (...args) => predict(...args).then(counted),
       internals: internals && { ...internals, features: (...args) => internals.features(...args).then(counted) },
-      ensureAvailable: () => Promise.resolve(),
     };
   }
 

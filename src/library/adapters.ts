@@ -7,7 +7,7 @@ import { briefScore, plural } from '../core/phrases';
 import { type Prediction, predictionOf } from '../core/prediction';
 import type { Query } from '../core/query';
 import { examiningBy } from '../detectors/observations';
-import { specialTokensFor, withinLimit } from '../victims/black-box';
+import { specialTokensFor, withinLimit } from '../victims/tokenizer-guesses';
 import type * as Own from './types';
 
 const probabilitiesSchema = z.record(
@@ -37,7 +37,6 @@ export function adaptVictim(own: Own.Victim): Victim {
         queries.map((query) => withinLimit(query, own.maxLength)),
         async (batch) => (await oneEach('victim', batch, (texts) => own.predict(texts, signal))).map(read),
       ),
-    ensureAvailable: () => Promise.resolve(),
   };
 }
 

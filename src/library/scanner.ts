@@ -71,9 +71,7 @@ export class Scanner {
     signal: AbortSignal,
   ): Promise<Recalled<Evidence>[]> {
     try {
-      const results = await checker.examine(queries, signal);
-      await checker.models.victim?.ensureAvailable(signal);
-      return results;
+      return await checker.examine(queries, signal);
     } catch (error) {
       if (error instanceof Problem) this.engine.refresh();
       throw error;

@@ -1,11 +1,11 @@
-import { type Attempt, mapSuccess } from '../core/failure';
+import { type Attempt, mapSuccess, Problem, stopAmong } from '../core/failure';
 import type { Victim } from '../core/models';
 import type { Prediction } from '../core/prediction';
 import type { Query } from '../core/query';
 import { inWindows, overallAnswer } from '../detectors/windows';
 import { type ResultCache, throughCache } from '../store/result-cache';
 
-/** The victim's answers to texts of any length. */
+/** The victim's answers to texts of any length. It throws once the victim has stopped answering. */
 export type Ask = (queries: readonly Query[]) => Promise<Attempt<Prediction>[]>;
 
 export function asking(victim: Victim, cache: ResultCache, signal: AbortSignal): Ask {
@@ -14,7 +14,11 @@ export function asking(victim: Victim, cache: ResultCache, signal: AbortSignal):
       mapSuccess(windows, overallAnswer),
     );
   return async (queries) => {
-    await victim.ensureAvailable(signal);
-    return (await throughCache(cache, `answers of ${victim.name}`, queries, askAfresh)).map(({ result }) => result);
+    const answers = (await throughCache(cache, `answers of ${victim.name}`, queries, askAfresh)).map(
+      ({ result }) => result,
+    );
+    const stop = stopAmong(answers);
+    if (stop !== undefined) throw new Problem(stop);
+    return answers;
   };
 }

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { BATCH_CHARACTERS } from '../core/batches';
-import type { Detector, Evidence, Keeper } from '../core/detector';
-import { andThen, type Attempt, itemAt } from '../core/failure';
+import type { Detector, Evidence, WindowCache } from '../core/detector';
+import { andThen, type Attempt, itemAt, Problem, stopAmong } from '../core/failure';
 import type { Discriminator, Model, Victim } from '../core/models';
 import type { Observer } from '../core/observer';
 import type { Options } from '../core/options';
@@ -25,6 +25,16 @@ export interface Models {
 
 /** A text of more characters takes seconds. */
 const LONG_TEXT = 4 * BATCH_CHARACTERS;
+
+/** The victim will answer no more. What it did answer of the batch is cached, and is here for a caller that can show it. */
+export class VictimStopped extends Problem {
+  constructor(
+    message: string,
+    readonly results: Recalled<Evidence>[],
+  ) {
+    super(message);
+  }
+}
 
 /** A detector with its models, behind the cache. */
 export class Checker {
@@ -72,14 +82,16 @@ export class Checker {
   }
 
   async examine(queries: readonly Query[], signal: AbortSignal): Promise<Recalled<Evidence>[]> {
-    await this.models.victim?.ensureAvailable(signal);
-    const keep = queries.some(({ text }) => text.length > LONG_TEXT) ? this.keepWindows : undefined;
-    return throughCache(this.cache, this.identity, queries.map(this.withAllowed), (unknown) =>
+    const windowCache = queries.some(({ text }) => text.length > LONG_TEXT) ? this.windowCache : undefined;
+    const results = await throughCache(this.cache, this.identity, queries.map(this.withAllowed), (unknown) =>
       andThen(
         unknown.map((query) => this.models.checkLanguage?.(query.text) ?? query),
-        (readable) => this.detector.examine(readable, signal, keep),
+        (readable) => this.detector.examine(readable, signal, windowCache),
       ),
     );
+    const stop = stopAmong(results.map(({ result }) => result));
+    if (stop !== undefined) throw new VictimStopped(stop, results);
+    return results;
   }
 
   /** Takes in evidence that was computed elsewhere. What was computed here stays, as it is fuller. */
@@ -96,8 +108,8 @@ export class Checker {
     return this.detector.examine(queries.map(this.withAllowed), signal);
   }
 
-  private readonly keepWindows: Keeper = async (windows, compute) =>
-    (await throughCache(this.cache, `windows of ${this.identity}`, windows, compute)).map(({ result }) => result);
+  private readonly windowCache: WindowCache = async (windows, compute) =>
+    (await throughCache(this.cache, `observations of ${this.identity}`, windows, compute)).map(({ result }) => result);
 
   judgeFor(options: Options): Judge {
     return new Judge(this.detector, this.models, options, (message) => {

@@ -5,7 +5,7 @@ import type { Filler, Suggester, Victim } from '../core/models';
 import type { Observer } from '../core/observer';
 import { DEFAULT_VICTIM, type Options, READING_OPTIONS } from '../core/options';
 import { kindOfDetector } from '../detectors';
-import { mayClearEarly, modelsNeededBy, type Supplies } from '../detectors/index';
+import { mayClearEarly, modelsNeededBy, type DetectorInputs } from '../detectors/index';
 import { languageCheck } from '../detectors/language';
 import { Hub } from '../inference/hub/hub';
 import { hubSettings } from '../inference/hub/settings';
@@ -20,7 +20,7 @@ import type { ResultCache } from '../store/result-cache';
 import type { Fingerprint, FingerprintStore } from '../victims/fingerprint';
 import { keyInEnvironment } from '../victims/keys';
 import { connect } from '../victims/remote-victim';
-import { watched } from '../victims/watch';
+import { refusingUselessAnswers } from '../victims/useless-answers';
 import { Checker } from './checker';
 import { checkInternals, findFitted } from './prerequisites';
 
@@ -147,7 +147,7 @@ export class Engine {
     const languages = reader && knownAmong(options.languages ?? reader.languages);
 
     let filler: Filler | undefined;
-    const supplies: Supplies = {
+    const inputs: DetectorInputs = {
       victim: () => declared(victim),
       discriminator: () => declared(discriminator),
       languageModel: () => declared(languageModel),
@@ -155,7 +155,7 @@ export class Engine {
       openFiller: async () => (filler = await declared(local).filler(options.filler, declared(located.discriminator))),
       openWordNet: () => this.openWordNet(),
     };
-    const detector = await kind.create(supplies, options);
+    const detector = await kind.create(inputs, options);
     const checkLanguage =
       languages && (await languageCheck(languages, discriminator ? 'the discriminator' : detector.name));
     const models = {
@@ -190,7 +190,7 @@ export class Engine {
     const answering = remote ?? (located.victim && (await local?.victim(located.victim, this.onQueries)));
     if (answering?.isStandIn) observer.notice({ kind: 'info', message: STAND_IN });
     const ordered = answering && { ...answering, classOrder: answering.classOrder ?? options.labels };
-    return { victim: ordered && watched(ordered, observer), local, located };
+    return { victim: ordered && refusingUselessAnswers(ordered, observer), local, located };
   }
 
   private async connect(options: Options): Promise<Victim> {

@@ -2,7 +2,7 @@ import { duration } from '../core/phrases';
 import type { Checker } from './checker';
 
 /** From docs/speed.md. The least speed-up is that of int8 without VNNI or shortcuts, and the most is with both. */
-const FAST = { leastSpeedUp: 1.3, mostSpeedUp: 3.5, recallPoints: 3 };
+const FAST = { leastSpeedUp: 1.3, mostSpeedUp: 3.5, recallPoints: 2 };
 
 /** A shorter scan is not worth a question. */
 const LONG_SECONDS = 15 * 60;
@@ -19,5 +19,5 @@ export function fastOffer(checkers: Iterable<Checker>, seconds: { whole: number;
     placement.precision !== 'int8' &&
     victim?.fingerprint === undefined;
   if (seconds.left < LONG_SECONDS || longest >= seconds.left || ![...checkers].every(wouldGain)) return undefined;
-  return `A fast scan would take ${duration(shortest)} to ${duration(longest)}, and not ${duration(seconds.left)}. On film reviews it costs up to ${FAST.recallPoints} points of recall at 1% false alarms.`;
+  return `A fast scan would take ${duration(shortest)} to ${duration(longest)}, and not ${duration(seconds.left)}. On film reviews it costs about ${FAST.recallPoints} points of recall at 1% false alarms.`;
 }

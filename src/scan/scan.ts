@@ -14,7 +14,7 @@ import { stampOf } from '../store/stamp';
 import type { Recorded } from '../store/verdict-file';
 import type { Verdicts } from '../store/verdicts';
 import { Batching } from './batching';
-import type { Checker } from './checker';
+import { type Checker, VictimStopped } from './checker';
 import type { Discovery } from './discovery';
 import type { Engine } from './engine';
 import { fastOffer } from './fast-offer';
@@ -194,18 +194,16 @@ export class Scan {
     signal: AbortSignal,
   ): Promise<{ checker: Checker; results: Recalled<Evidence>[] } | undefined> {
     const { engine, inTurn } = this.parts;
-    let answer;
     try {
       const checker = await this.meter.excluding(engine.checkerFor(options, signal));
       this.checkers.add(checker);
       const work = (): Promise<Recalled<Evidence>[]> => this.timed(checker, passages, signal);
-      answer = { checker, results: await (inTurn ? inTurn(work) : work()) };
-      await checker.models.victim?.ensureAvailable(signal); // It may have given up on part of this batch.
+      return { checker, results: await (inTurn ? inTurn(work) : work()) };
     } catch (error) {
       if (signal.aborted || !(error instanceof Problem) || this.checkers.size === 0) throw error;
       this.failure = error.message;
+      return undefined;
     }
-    return answer;
   }
 
   private async timed(
@@ -214,7 +212,11 @@ export class Scan {
     signal: AbortSignal,
   ): Promise<Recalled<Evidence>[]> {
     const began = this.clock();
-    const results = await checker.examine(passages, signal);
+    const results = await checker.examine(passages, signal).catch((error: unknown) => {
+      if (!(error instanceof VictimStopped)) throw error;
+      this.failure = error.message;
+      return error.results;
+    });
     const seconds = (this.clock() - began) / 1000;
     const fresh = passages.filter((_, index) => !itemAt(results, index).cached);
     this.batching.took(seconds);

@@ -3,9 +3,9 @@ import { type Attempt, type Failure, isFailure, Problem } from '../core/failure'
 import { PLAIN_SENTENCES } from '../core/models';
 import type { Options } from '../core/options';
 import { type Query, sidesOf } from '../core/query';
-import { BadReply, Rejection } from './faults';
-import type { Connection, Row } from './connection';
-import type { Traffic } from './traffic';
+import { BadReply, Rejection } from './errors';
+import type { Connection, Row } from './protocols/protocol';
+import type { RateLimiter } from './rate-limiter';
 
 const TOO_LONG =
   /too (long|large)|must have less than|max\w*[ _](\w+[ _])?(length|tokens)|context[ _](size|length|window)|size of (the )?tensor|sequence length/i;
@@ -16,14 +16,14 @@ const SUSPICIOUS_RUN = 12;
 /** Sends texts in batches, and confines each fault to as few of them as it can. */
 export class Batcher {
   /** Why the server is no longer asked. */
-  stoppedBy: Problem | undefined;
+  private stoppedBy: Problem | undefined;
   private readonly queue: PQueue;
   private size: number;
   private failuresInARow = 0;
 
   constructor(
     private readonly connection: Connection,
-    private readonly traffic: Traffic,
+    private readonly limiter: RateLimiter,
     options: Options,
   ) {
     this.queue = new PQueue({ concurrency: options.concurrency });
@@ -32,7 +32,7 @@ export class Batcher {
 
   async rows(texts: readonly Query[], signal: AbortSignal): Promise<Attempt<Row>[]> {
     // The last batch that the budget allows is cut to fit it.
-    const affordable = Math.min(texts.length, this.traffic.textsLeft);
+    const affordable = Math.min(texts.length, this.limiter.textsLeft);
     const batches = [texts.slice(0, affordable), texts.slice(affordable)].map((part) =>
       Array.from({ length: Math.ceil(part.length / this.size) }, (_, index) =>
         part.slice(index * this.size, (index + 1) * this.size),
@@ -45,6 +45,10 @@ export class Batcher {
     return rows;
   }
 
+  stop(problem: Problem): void {
+    this.stoppedBy ??= problem;
+  }
+
   private async attempt(texts: readonly Query[], signal: AbortSignal): Promise<Attempt<Row>[]> {
     try {
       if (this.stoppedBy) throw this.stoppedBy;
@@ -52,8 +56,8 @@ export class Batcher {
       return await this.ask(texts, signal);
     } catch (error) {
       if (error instanceof Problem) {
-        this.stoppedBy ??= error;
-        return texts.map(() => ({ reason: error.message.replace(/\.( .*)?$/s, '') }));
+        this.stop(error);
+        return texts.map(() => ({ reason: error.message.replace(/\.( .*)?$/s, ''), stop: error.message }));
       }
       if (!(error instanceof Rejection || error instanceof BadReply)) throw error;
       this.failuresInARow++;

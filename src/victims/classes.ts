@@ -4,8 +4,8 @@ import { itemAt } from '../core/failure';
 import type { ClassOrder } from '../core/labels';
 import type { Options } from '../core/options';
 import { type Prediction, predictionOf, sigmoid, softmax } from '../core/prediction';
-import type { Connection, Row } from './connection';
-import { BadReply } from './faults';
+import type { Connection, Row } from './protocols/protocol';
+import { BadReply } from './errors';
 
 /** Room for a server that rounds. */
 const ROUNDING = 0.02;

@@ -5,9 +5,9 @@ import { isLoopback } from '../core/hosts';
 import { describeNetworkError, isCertificateError } from '../core/network';
 import type { Options } from '../core/options';
 import { excerpt } from '../core/phrases';
-import { BadReply, Rejection } from './faults';
+import { BadReply, Rejection } from './errors';
 import { remedyFor, type Reply, Unavailable, withRetries } from './retry';
-import type { Traffic } from './traffic';
+import type { RateLimiter } from './rate-limiter';
 
 const MOST_REPLY_BYTES = 64e6;
 
@@ -27,7 +27,7 @@ export class Http {
     private readonly origin: URL,
     private readonly key: string | undefined,
     private readonly options: Options,
-    private readonly traffic: Traffic,
+    private readonly limiter: RateLimiter,
   ) {
     // Text for this machine must not leave it by way of a proxy. The time-out is our own, and covers the whole reply.
     const limits = { headersTimeout: 0, bodyTimeout: 0, maxResponseSize: MOST_REPLY_BYTES };
@@ -58,13 +58,13 @@ export class Http {
 
   private async exchange(url: URL, body: string | undefined, texts: number, signal: AbortSignal): Promise<Reply> {
     const attempt = async (): Promise<Reply> => {
-      await this.traffic.admit(texts, signal);
+      await this.limiter.admit(texts, signal);
       const reply = await this.send(url, body, signal);
       if (remedyFor(reply) === 'wait') throw new Unavailable(`it answered ${this.quote(reply)}`, reply);
       return reply;
     };
     try {
-      return await withRetries(attempt, this.options.retries, (seconds) => this.traffic.obey(seconds), signal);
+      return await withRetries(attempt, this.options.retries, (seconds) => this.limiter.obey(seconds), signal);
     } catch (error) {
       if (!(error instanceof Unavailable)) throw error;
       if (error.reply?.status === 500) return error.reply;
@@ -95,8 +95,9 @@ export class Http {
       cancellation.throwIfAborted();
       if (deadline.aborted) throw new Unavailable(`no answer within ${this.options.timeout} s`);
       const cause = this.redacted(describeNetworkError(error));
-      if (isCertificateError(error))
+      if (isCertificateError(error)) {
         throw new Problem(`No safe connection can be made to ${this.origin.host}: ${cause}.`);
+      }
       throw new Unavailable(cause);
     }
   }

@@ -5,14 +5,14 @@ import type { Observer } from '../core/observer';
 import { ENDPOINT_OPTIONS, type Options } from '../core/options';
 import type { Prediction } from '../core/prediction';
 import { Batcher } from './batcher';
-import { specialTokensFor, withinLimit } from './black-box';
+import { specialTokensFor, withinLimit } from './tokenizer-guesses';
 import { Classes } from './classes';
-import type { Row } from './connection';
-import { BadReply } from './faults';
+import type { Row } from './protocols/protocol';
+import { BadReply } from './errors';
 import { type FingerprintStore, recognise } from './fingerprint';
 import { Http } from './http';
 import { PROTOCOLS } from './protocols/index';
-import { Traffic } from './traffic';
+import { RateLimiter } from './rate-limiter';
 
 export interface RemoteParts {
   readonly key: string | undefined;
@@ -36,19 +36,17 @@ export async function connect(url: URL, options: Options, parts: RemoteParts, op
     });
   }
   const address = url.origin + url.pathname; // A query may hold a key.
-  const traffic = new Traffic(options, parts.onQueries, parts.observer);
+  const limiter = new RateLimiter(options, parts.onQueries, parts.observer);
   const connection = await declared(PROTOCOLS[protocol]).connect(
-    { url, options, http: new Http(url, parts.key, options, traffic) },
+    { url, options, http: new Http(url, parts.key, options, limiter) },
     opening,
   );
-  const batcher = new Batcher(connection, traffic, options);
+  const batcher = new Batcher(connection, limiter, options);
 
   /** A fault on our own plain sentences is the server's or the set-up's, and so no use going on with. */
   const required = <T extends object>(attempt: Attempt<T>): T => {
     if (!isFailure(attempt)) return attempt;
-    throw (
-      batcher.stoppedBy ?? new Problem(`${address} does not work with the protocol "${protocol}": ${attempt.reason}.`)
-    );
+    throw new Problem(attempt.stop ?? `${address} does not work with the protocol "${protocol}": ${attempt.reason}.`);
   };
   const plainRows = async (signal: AbortSignal): Promise<Row[]> =>
     (await batcher.rows(PLAIN_SENTENCES, signal)).map(required<Row>);
@@ -67,6 +65,15 @@ export async function connect(url: URL, options: Options, parts: RemoteParts, op
     return fingerprint.id;
   };
   const id = await identify(firstRows, opening);
+  const recheck = async (signal: AbortSignal): Promise<void> => {
+    try {
+      if ((await identify(await plainRows(signal), signal)) === id) return;
+      batcher.stop(new Problem(`The model behind ${address} has been replaced. Scan again to start afresh.`));
+    } catch (error) {
+      if (!(error instanceof Problem)) throw error;
+      batcher.stop(error);
+    }
+  };
 
   const mostTokens = options.maxLength ?? connection.mostTokens;
   const maskToken = options.maskToken ?? (/roberta/i.test(connection.model ?? '') ? '<mask>' : undefined);
@@ -78,17 +85,10 @@ export async function connect(url: URL, options: Options, parts: RemoteParts, op
 
     async predict(queries, signal) {
       if (!connection.takesPairs && queries.some(({ pair }) => pair)) throw noPairs(protocol);
+      if (performance.now() - identifiedAt >= (parts.recheckMs ?? 60_000)) await recheck(signal);
       const measured = queries.map((query) => withinLimit(query, mostTokens));
       const rows = await andThen(measured, (batch) => batcher.rows(batch, signal));
       return rows.map((row) => mapSuccess(row, read));
-    },
-
-    async ensureAvailable(signal) {
-      const isDue = !batcher.stoppedBy && performance.now() - identifiedAt >= (parts.recheckMs ?? 60_000);
-      if (isDue && (await identify(await plainRows(signal), signal)) !== id) {
-        batcher.stoppedBy = new Problem(`The model behind ${address} has been replaced. Scan again to start afresh.`);
-      }
-      if (batcher.stoppedBy) throw batcher.stoppedBy;
     },
   };
 }

@@ -28,6 +28,7 @@ describe('scan -', () => {
     child.stdout.pause();
     const row = `{"text": "${'a dull joy '.repeat(100)}"}\n`;
     let written = 0;
+    // No event says that a process has stopped reading, so only a silence can show it.
     const drains = () =>
       new Promise((resolve) => {
         const timer = setTimeout(resolve, 3000, false);

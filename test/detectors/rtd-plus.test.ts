@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict';
 import { predictionOf } from '../../src/core/prediction';
 import { queriesOf } from '../../src/core/query';
-import { MaskingDetector } from '../../src/detectors/masking';
-import { rtdPlus } from '../../src/detectors/rtd-plus';
+import { cascade } from '../../src/detectors/cascade';
+import { fastStages } from '../../src/detectors/masking/fast';
+import { maskingDetector } from '../../src/detectors/masking/masking';
+import { rtdPlus } from '../../src/detectors/masking/rtd-plus';
 import { assertClose } from '../support/assertions';
 import { NEVER } from '../support/fakes';
 
@@ -32,11 +34,9 @@ async function examine(text: string, before: number[], after = before, limit = I
     });
   const edits = async (texts) =>
     texts.map(({ spans }) => spans.map(({ start, end }) => ({ start, end, replacement: '_' })));
-  const detector = new MaskingDetector(rtdPlus(undefined, isFast), {
-    discriminator,
-    victim: { predict },
-    intervention: { edits },
-  });
+  const parts = { discriminator, victim: { predict }, intervention: { edits } };
+  const full = maskingDetector(rtdPlus(), parts);
+  const detector = isFast ? cascade(fastStages(parts), full) : full;
   const [evidence] = await detector.examine(queriesOf([text]), NEVER);
   const flags = (score: number) => score > detector.defaultThreshold;
   return {

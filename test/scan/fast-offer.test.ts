@@ -9,7 +9,7 @@ describe('the offer of a fast scan', () => {
   const HOURS = { whole: 7200, left: 7200 };
 
   it('gives its time and its cost', () => {
-    assert.match(fastOffer([checker()], HOURS), /take 34 min to 1 h 32 min, and not 2 h 0 min.* 3 points of recall/);
+    assert.match(fastOffer([checker()], HOURS), /take 34 min to 1 h 32 min, and not 2 h 0 min.* 2 points of recall/);
   });
 
   it('is not made where it would gain little, or an unknown amount', () => {

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { mock } from 'node:test';
+import { setImmediate as nextTick } from 'node:timers/promises';
 import { Turns } from '../../src/scan/turns';
 
 const signal = () => new AbortController().signal;
@@ -21,7 +22,7 @@ describe('turns', () => {
     const order: string[] = [];
     const model = async (slice) => slice.map((text) => (order.push(text[0]), text));
     const typing = async () => {
-      await turns.claim(sleep(30));
+      await turns.claim(nextTick());
       await turns.take('visible', edit, () => turns.inSlices(['x', 'y'], edit, model));
     };
     const results = await turns.take('workspace', scan, () =>
@@ -32,10 +33,13 @@ describe('turns', () => {
 
   it('keep the time that a scan stood still off its clock, and let one caller take both kinds of turn', async () => {
     const [turns, own] = [new Turns(), signal()];
-    const lag = () => performance.now() - turns.clock();
-    void turns.claim(sleep(50));
-    await turns.take('workspace', own, async () => undefined);
-    assert.ok(lag() > 20);
+    let now = 0;
+    const clock = mock.method(performance, 'now', () => now);
+    void turns.claim(nextTick().then(() => (now += 50)));
+    await turns.take('workspace', own, async () => (now += 7));
+    const elapsed = turns.clock();
+    clock.mock.restore();
+    assert.equal(elapsed, 7);
     assert.deepEqual(await turns.take('visible', own, () => turns.inSlices(['a'], own, async (slice) => slice)), ['a']);
   });
 

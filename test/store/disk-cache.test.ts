@@ -4,7 +4,6 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { DiskCache } from '../../src/store/disk-cache';
 import { recorder } from '../support/fakes';
 import { folderWith, ROOT } from '../support/files';
@@ -78,9 +77,9 @@ describe('the result cache', () => {
     const stored = new Map<string, string[]>();
     for (let round = 0; round < 6; round++) {
       const { child, output, keys, ended } = startWriter(`round ${round}`, Infinity);
-      await until('the first batch', () => output.stdout);
+      await until('a later batch in each round', () => output.stdout && keys().length > 50 * round);
       // The log exists only in mid-write.
-      for (await sleep(7 * round); !statSync(`${file}-wal`, { throwIfNoEntry: false })?.size;);
+      while (!statSync(`${file}-wal`, { throwIfNoEntry: false })?.size);
       child.kill('SIGKILL');
       await ended;
       stored.set(`round ${round}`, keys());

@@ -1,6 +1,5 @@
 import { spawn } from 'node:child_process';
 import { delimiter, dirname } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { folderWith } from './files';
 import { serve } from './loopback';
 import { killGroup } from './processes';
@@ -25,7 +24,6 @@ export async function start(program: string, args: readonly string[], url: strin
   for (const stream of [server.stdout, server.stderr]) stream.on('data', (chunk) => (log = (log + chunk).slice(-4000)));
   const isReady = async () => {
     if (server.exitCode !== null) throw new Error(`${program} ended: ${log}`);
-    await sleep(500);
     return (await fetch(url + readiness).catch(() => undefined))?.ok;
   };
   await until(`${program} to be ready`, isReady, 300_000);

@@ -1,9 +1,9 @@
 import type { DownloadProgress, Notice } from '../../src/core/observer';
 import { predictionOf } from '../../src/core/prediction';
 import { sidesOf } from '../../src/core/query';
-import { chooseIntervention } from '../../src/detectors/interventions';
-import { MaskingDetector } from '../../src/detectors/masking';
-import { rtdGuard } from '../../src/detectors/rtd-guard';
+import { chooseIntervention } from '../../src/detectors/masking/interventions';
+import { maskingDetector } from '../../src/detectors/masking/masking';
+import { rtdGuard } from '../../src/detectors/masking/rtd-guard';
 import { Checker } from '../../src/scan/checker';
 import { NO_CACHE } from '../../src/store/result-cache';
 
@@ -51,7 +51,6 @@ export async function fakeDetector({
     maskToken: '[MASK]',
     unknownToken: undefined,
     classOrder: ['good', 'bad'],
-    ensureAvailable: async () => undefined,
     predict: async (queries) =>
       queries.map((query) => {
         const text = sidesOf(query).join(' | ');
@@ -74,7 +73,7 @@ export async function fakeDetector({
     asked,
     victim,
     discriminator,
-    detector: new MaskingDetector(rtdGuard(topK), { discriminator, victim, intervention: chosen }),
+    detector: maskingDetector(rtdGuard(topK), { discriminator, victim, intervention: chosen }),
   };
 }
 

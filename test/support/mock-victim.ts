@@ -108,6 +108,5 @@ export async function connectTo(url: string, options: object, parts = {}) {
         texts.map((text) => (typeof text === 'string' ? { text } : text)),
         signal,
       ),
-    ensureAvailable: () => victim.ensureAvailable(NEVER),
   };
 }

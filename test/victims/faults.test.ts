@@ -2,13 +2,14 @@ import assert from 'node:assert/strict';
 import { mock } from 'node:test';
 import { predictionOf } from '../../src/core/prediction';
 import { Unavailable, withRetries } from '../../src/victims/retry';
-import { watched } from '../../src/victims/watch';
+import { refusingUselessAnswers } from '../../src/victims/useless-answers';
 import { NEVER, recorder } from '../support/fakes';
 import { badness, connectTo, labelled, mockServer, status, teiRoutes } from '../support/mock-victim';
 
 const healthy = teiRoutes()['POST /predict'];
 const NOW = { 'retry-after': '0' };
 const texts = (count: number) => Array.from({ length: count }, (_, index) => `text ${index}`);
+const stopOf = async (victim) => (await victim.predict([{ text: 'one more' }], NEVER))[0].stop;
 const outcomes = (answers) => answers.map((answer) => (answer.reason ? 'failed' : 'ok'));
 
 /** Connects to a healthy server, which from then on answers by `route`. */
@@ -54,7 +55,7 @@ describe("a victim's server", () => {
       [outcomes(await victim.predict(texts(5))), sizes()],
       [['ok', 'ok', 'ok', 'failed', 'failed'], [3]],
     );
-    await assert.rejects(victim.ensureAvailable(), /budget of 7 texts is spent/);
+    assert.match(await stopOf(victim), /budget of 7 texts is spent/);
   });
 
   it('is asked again after the wait that it names', async () => {
@@ -127,7 +128,7 @@ describe("a victim's server", () => {
       const answers = await victim.predict(texts(4));
       assert.deepEqual(outcomes(answers), ['ok', 'ok', 'failed', 'ok']);
       assert.equal(answers[2].reason, `the server answered ${code} (ValueError: no twos)`);
-      await victim.ensureAvailable();
+      assert.equal(await stopOf(victim), undefined);
     });
   }
 
@@ -176,7 +177,7 @@ describe("a victim's server", () => {
     it(`is given up on when it ${title}`, async () => {
       const { victim, server } = await turning(route, { retries: 1, timeout: 0.5, concurrency: 1 });
       assert.ok(outcomes(await victim.predict(texts(100))).every((outcome) => outcome === 'failed'));
-      await assert.rejects(victim.ensureAvailable(), message);
+      assert.match(await stopOf(victim), message);
       assert.equal(server.requests.length, requests);
     });
   }
@@ -193,10 +194,10 @@ describe("a victim's server", () => {
         inputs.map(([text]) => labelled(text).map(({ label, score }) => ({ label, score: score * factor })));
     const { victim, server } = await turning(scaled(0.999), {}, parts);
     const nameNow = async () => (await connectTo(server.url, { protocol: 'tei' }, parts)).name;
-    await victim.ensureAvailable();
+    assert.equal(await stopOf(victim), undefined);
     assert.equal(await nameNow(), victim.name);
     server.routes['POST /predict'] = scaled(0.8);
-    await assert.rejects(victim.ensureAvailable(), /has been replaced/);
+    assert.match(await stopOf(victim), /has been replaced/);
     server.routes['POST /predict'] = healthy;
     assert.notEqual(await nameNow(), victim.name);
   });
@@ -208,12 +209,12 @@ describe("a victim's server", () => {
       inputs.map(([text]) => labelled(text, badness(text) * (calls % 2 ? 0.9 : 1.1)))
     );
     const { victim } = await turning(noisy, {}, { recheckMs: 0 });
-    for (let check = 0; check < 3; check++) await victim.ensureAvailable();
-    assert.equal(calls, 4);
+    for (let check = 0; check < 3; check++) assert.equal(await stopOf(victim), undefined);
+    assert.equal(calls, 4 + 3);
   });
 });
 
-describe('a watched victim', () => {
+describe('a victim whose answers are checked', () => {
   const watching = (badnessOf: (text: string) => number) => {
     const observer = recorder();
     const predict = async (batch) =>
@@ -225,14 +226,14 @@ describe('a watched victim', () => {
             ['bad', badnessOf(text)],
           ]),
         );
-    return { observer, victim: watched({ predict, ensureAvailable: async () => undefined }, observer) };
+    return { observer, victim: refusingUselessAnswers({ predict }, observer) };
   };
 
   it('that gives one answer to everything clears nothing, and is given up on', async () => {
     const { victim } = watching(() => 0.3);
     assert.match((await victim.predict(['a', 'b'], NEVER))[0].reason, /same answer to every text/);
     await victim.predict(texts(500), NEVER);
-    await assert.rejects(victim.ensureAvailable(NEVER), /same answer to 506 texts/);
+    assert.match(await stopOf(victim), /same answer to 507 texts/);
   });
 
   it('is not blamed for monotonous data', async () => {

@@ -14,7 +14,7 @@ import type { Server } from '../language-server';
 import { updateSetting } from './settings';
 import { withSteps } from '../commands/progress';
 
-interface Trial {
+interface ConnectionTest {
   readonly choice: Choice;
   /** Whose labels the classifier is compared with. */
   readonly dataset: Uri | undefined;
@@ -74,15 +74,15 @@ export class Connector {
   }
 
   /** Whether the user wants to keep it. */
-  private async tryOut(trial: Trial): Promise<boolean> {
-    const { choice, dataset, remarks, keptBy } = trial;
+  private async tryOut(test: ConnectionTest): Promise<boolean> {
+    const { choice, dataset, remarks, keptBy } = test;
     const request = { choice, dataset: dataset?.toString() };
     const result = await withSteps(this.server, 'trying the classifier', toServer.testConnection, request);
     if (!result) return false;
     if (isFailure(result)) {
       this.log.error(result.reason);
       const answer = await tell('error', `RTD-Guard: ${result.reason}`, 'Try Again', 'Save Anyway');
-      return answer === 'Try Again' ? this.tryOut(trial) : answer !== undefined;
+      return answer === 'Try Again' ? this.tryOut(test) : answer !== undefined;
     }
     // What its training showed says more of a stand-in than the test does.
     const lines = remarks.length > 0 ? [...remarks] : asSentences(result.lines);

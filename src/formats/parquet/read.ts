@@ -1,5 +1,12 @@
 import { isUtf8 } from 'node:buffer';
-import { type ColumnMetaData, type ParquetScan, parquetScan, parquetSchema, type RowGroup, type SchemaTree } from 'hyparquet';
+import {
+  type ColumnMetaData,
+  type ParquetScan,
+  parquetScan,
+  parquetSchema,
+  type RowGroup,
+  type SchemaTree,
+} from 'hyparquet';
 import { itemAt } from '../../core/failure';
 import type { BinaryFormat, ReadingContext } from '../format';
 import { checkSize, type ParquetFile, withParquet } from './file';

@@ -1,11 +1,11 @@
 /** What the panel asks for. A person is waiting, so these go ahead of all other work. */
-import { type Attempt, isFailure, itemAt, mapSuccess } from '../../core/failure';
+import { type Attempt, isFailure, itemAt, mapSuccess, stopAmong } from '../../core/failure';
 import type { Assessment } from '../../core/finding';
 import { DEFAULT_VICTIM, type Options } from '../../core/options';
 import { keyOf } from '../../core/query';
 import type { ExplainRequest, Explanation, ParamsOf, ProbeRequest } from '../../protocol';
 import { likelyOriginals } from '../../rewording/originals';
-import type { Checker } from '../../scan/checker';
+import { type Checker, VictimStopped } from '../../scan/checker';
 import type { Judge } from '../../scan/judge';
 import type { Services } from '../services';
 
@@ -15,23 +15,24 @@ export async function explain(
   signal: AbortSignal,
 ): Promise<Attempt<Explanation>> {
   const options = workspace.optionsFor(panelText.uri);
-  const checker = await availableChecker(engine, options, signal);
-  const { victim, discriminator } = checker.models;
-  let evidence =
-    checker.recall([panelText]).get(keyOf(panelText)) ??
-    itemAt(await turns.take('command', signal, () => checker.examine([panelText], signal)), 0).result;
-  if (!isFailure(evidence) && evidence.isImported) {
-    evidence = itemAt(await turns.take('command', signal, () => checker.examineAfresh([panelText], signal)), 0);
-  }
-  return mapSuccess(judgeAt(threshold, checker, options).assess(panelText, evidence), (assessment) => ({
-    assessment,
-    scale: checker.detector.scale,
-    clusters: checker.detector.clusters,
-    victim: victim?.name,
-    discriminator: discriminator?.name,
-    isDemonstration: victim !== undefined && options.victim === DEFAULT_VICTIM,
-    isStandIn: victim?.isStandIn ?? false,
-  }));
+  return withChecker(engine, options, signal, async (checker) => {
+    const { victim, discriminator } = checker.models;
+    let evidence =
+      checker.recall([panelText]).get(keyOf(panelText)) ??
+      itemAt(await turns.take('command', signal, () => checker.examine([panelText], signal)), 0).result;
+    if (!isFailure(evidence) && evidence.isImported) {
+      evidence = itemAt(await turns.take('command', signal, () => checker.examineAfresh([panelText], signal)), 0);
+    }
+    return mapSuccess(judgeAt(threshold, checker, options).assess(panelText, evidence), (assessment) => ({
+      assessment,
+      scale: checker.detector.scale,
+      clusters: checker.detector.clusters,
+      victim: victim?.name,
+      discriminator: discriminator?.name,
+      isDemonstration: victim !== undefined && options.victim === DEFAULT_VICTIM,
+      isStandIn: victim?.isStandIn ?? false,
+    }));
+  });
 }
 
 export async function probe(
@@ -40,12 +41,13 @@ export async function probe(
   signal: AbortSignal,
 ): Promise<Attempt<Assessment>> {
   const options = workspace.optionsFor(panelText.uri);
-  const checker = await availableChecker(engine, options, signal);
-  const probed = await turns.take('command', signal, async () =>
-    checker.detector.probe?.(panelText, evidence, suspects, signal),
-  );
-  if (!probed) return { reason: 'the detector has been changed to one that masks nothing' };
-  return mapSuccess(probed, (changed) => judgeAt(threshold, checker, options).assess(panelText, changed));
+  return withChecker(engine, options, signal, async (checker) => {
+    const probed = await turns.take('command', signal, async () =>
+      checker.detector.probe?.(panelText, evidence, suspects, signal),
+    );
+    if (!probed) return { reason: 'the detector has been changed to one that masks nothing' };
+    return mapSuccess(probed, (changed) => judgeAt(threshold, checker, options).assess(panelText, changed));
+  });
 }
 
 export async function originals(
@@ -66,9 +68,19 @@ function judgeAt(threshold: number | undefined, checker: Checker, options: Optio
   return checker.judgeFor(threshold === undefined ? options : { ...options, threshold });
 }
 
-/** A victim that has given up stays so for the scan that was using it. A person's click is worth a new connection. */
-async function availableChecker(engine: Services['engine'], options: Options, signal: AbortSignal): Promise<Checker> {
-  const checker = await engine.checkerFor(options, signal);
-  await checker.models.victim?.ensureAvailable(signal).catch(() => engine.refresh());
-  return engine.checkerFor(options, signal);
+/** A victim that has stopped stays so for the scan that was using it. A person's click is worth a new connection. */
+async function withChecker<T extends object>(
+  engine: Services['engine'],
+  options: Options,
+  signal: AbortSignal,
+  work: (checker: Checker) => Promise<Attempt<T>>,
+): Promise<Attempt<T>> {
+  try {
+    const result = await work(await engine.checkerFor(options, signal));
+    if (stopAmong([result]) === undefined) return result;
+  } catch (error) {
+    if (!(error instanceof VictimStopped)) throw error;
+  }
+  engine.refresh();
+  return work(await engine.checkerFor(options, signal));
 }

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { itemAt, Problem } from '../../core/failure';
-import { type Connection, type Protocol, route, type Row, type Server } from '../connection';
-import { BadReply, Rejection } from '../faults';
-import { parseReply } from '../replies';
+import { type Connection, type Protocol, route, type Row, type Server } from './protocol';
+import { BadReply, Rejection } from '../errors';
+import { parseReply } from './replies';
 import { servedModel } from './served-model';
 
 const ROUTES = /(\/v1)?(\/chat\/completions)?$/;

@@ -1,5 +1,5 @@
-import type { Connection, Protocol, Server } from '../connection';
-import { rowsOf } from '../replies';
+import type { Connection, Protocol, Server } from './protocol';
+import { rowsOf } from './replies';
 import { connectToTei, describeTei } from './tei';
 
 /** Without a top_k, a pipeline returns only each text's winner. */

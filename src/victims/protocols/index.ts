@@ -1,4 +1,4 @@
-import type { Protocol } from '../connection';
+import type { Protocol } from './protocol';
 import { chat } from './chat';
 import { huggingface } from './huggingface';
 import { json } from './json';

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { messageOf, Problem } from '../../core/failure';
-import type { Connection, Protocol, Row, Server } from '../connection';
-import { BadReply } from '../faults';
-import { parseReply, rowOf } from '../replies';
+import type { Connection, Protocol, Row, Server } from './protocol';
+import { BadReply } from '../errors';
+import { parseReply, rowOf } from './replies';
 
 const ALL_TEXTS = '{{texts}}';
 const ONE_TEXT = '{{text}}';

@@ -1,5 +1,5 @@
-import { type Connection, type Protocol, route, type Server } from '../connection';
-import { rowsUnderPredictions } from '../replies';
+import { type Connection, type Protocol, route, type Server } from './protocol';
+import { rowsUnderPredictions } from './replies';
 import { ALL_CLASSES } from './huggingface';
 
 /** When every text of a batch is a Python literal, such as "123", MLflow parses them. One sentence prevents that. */

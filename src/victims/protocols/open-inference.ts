@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { itemAt, Problem } from '../../core/failure';
-import { BadReply } from '../faults';
-import { type Connection, type Protocol, route, type Row, type Server } from '../connection';
-import { parseReply, rowOf, rowsOf, rowsUnderPredictions } from '../replies';
+import { BadReply } from '../errors';
+import { type Connection, type Protocol, route, type Row, type Server } from './protocol';
+import { parseReply, rowOf, rowsOf, rowsUnderPredictions } from './replies';
 import { ALL_CLASSES } from './huggingface';
 
 const tensorSchema = z.object({ name: z.string(), datatype: z.string(), shape: z.array(z.int()) });

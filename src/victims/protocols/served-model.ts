@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Problem } from '../../core/failure';
 import { excerpt } from '../../core/phrases';
-import type { Server } from '../connection';
+import type { Server } from './protocol';
 
 const modelSchema = z.object({ id: z.string(), max_model_len: z.int().positive().nullish() });
 

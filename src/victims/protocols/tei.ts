@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Problem } from '../../core/failure';
-import { type Connection, type Protocol, route, type Server } from '../connection';
-import { rowsOf } from '../replies';
+import { type Connection, type Protocol, route, type Server } from './protocol';
+import { rowsOf } from './replies';
 
 const ROUTES = /\/(predict|invocations|info)$/;
 const classes = z.object({ id2label: z.record(z.string(), z.string()) }).optional();

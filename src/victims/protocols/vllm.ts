@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { type Connection, type Protocol, route, type Server } from '../connection';
-import { BadReply } from '../faults';
-import { parseReply } from '../replies';
+import { type Connection, type Protocol, route, type Server } from './protocol';
+import { BadReply } from '../errors';
+import { parseReply } from './replies';
 import { servedModel } from './served-model';
 
 const ROUTES = /(\/v1)?(\/classify)?$/;

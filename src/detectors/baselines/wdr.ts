@@ -7,14 +7,15 @@
  */
 import { sort } from 'd3-array';
 import { z } from 'zod';
-import type { Detector, Fitted } from '../core/detector';
-import { type Attempt, mapSuccess } from '../core/failure';
-import type { Victim } from '../core/models';
-import { marginOf, type Prediction, probabilityOf } from '../core/prediction';
-import type { Query } from '../core/query';
-import { probabilityBy, treeSchema } from '../numerics/boosted-trees';
-import { swappableWords } from '../rewording/words';
-import { examiningBy, Questioning, unknownTokenOf } from './observations';
+import type { Detector, Fitted } from '../../core/detector';
+import { type Attempt, mapSuccess } from '../../core/failure';
+import type { Victim } from '../../core/models';
+import { marginOf, type Prediction, probabilityOf } from '../../core/prediction';
+import type { Query } from '../../core/query';
+import { probabilityBy, treeSchema } from '../../numerics/boosted-trees';
+import { swappableWords } from '../../rewording/words';
+import { examiningBy } from '../observations';
+import { Questioning, unknownTokenOf } from './questioning';
 
 const MOST_REACTIONS = 512;
 /** A server's probability can be exactly 0, and its log must not be infinite. */

@@ -6,18 +6,19 @@
  * which `calibrate` replaces by one from clean rows.
  */
 import { z } from 'zod';
-import { maxBy } from '../core/batches';
-import type { Detector, Fitted } from '../core/detector';
-import { itemAt, mapSuccess } from '../core/failure';
-import type { Victim } from '../core/models';
-import { fallIn } from '../core/prediction';
-import type { Query } from '../core/query';
-import { describeShift, named } from '../core/reasons';
-import type { Edit } from '../core/span';
-import type { Thesaurus } from '../rewording/thesaurus';
-import { contentWords, swap } from '../rewording/words';
-import { withoutAllowed } from './allowed-words';
-import { askAltered, examiningBy } from './observations';
+import { maxBy } from '../../core/batches';
+import type { Detector, Fitted } from '../../core/detector';
+import { itemAt, mapSuccess } from '../../core/failure';
+import type { Victim } from '../../core/models';
+import { fallIn } from '../../core/prediction';
+import type { Query } from '../../core/query';
+import { describeShift, named } from '../../core/reasons';
+import type { Edit } from '../../core/span';
+import type { Thesaurus } from '../../rewording/thesaurus';
+import { contentWords, swap } from '../../rewording/words';
+import { withoutAllowed } from '../allowed-words';
+import { examiningBy } from '../observations';
+import { askAltered } from './questioning';
 
 const frequenciesSchema = z.object({
   /** A word is rare if it was met fewer times than this. */

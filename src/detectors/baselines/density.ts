@@ -9,14 +9,14 @@
  */
 import { setImmediate as nextTick } from 'node:timers/promises';
 import { z } from 'zod';
-import type { Cluster, Detector, Fitted, Learnt, Point } from '../core/detector';
-import { type Attempt, declared, isFailure, itemAt } from '../core/failure';
-import type { Victim } from '../core/models';
-import { describeAnswer } from '../core/phrases';
-import { type Gaussian, squaredDistance } from '../numerics/gaussian';
-import { type Projection, projector } from '../numerics/kernel-pca';
-import type { Vector } from '../numerics/matrix';
-import { examiningBy, type Observation } from './observations';
+import type { Cluster, Detector, Fitted, Learnt, Point } from '../../core/detector';
+import { type Attempt, declared, isFailure, itemAt } from '../../core/failure';
+import type { Victim } from '../../core/models';
+import { describeAnswer } from '../../core/phrases';
+import { type Gaussian, squaredDistance } from '../../numerics/gaussian';
+import { type Projection, projector } from '../../numerics/kernel-pca';
+import type { Vector } from '../../numerics/matrix';
+import { examiningBy, type Observation } from '../observations';
 
 const dataSchema = z.object({
   threshold: z.number(),

@@ -1,4 +1,4 @@
-import { type Attempt, isFailure, Problem } from '../core/failure';
+import { type Attempt, isFailure } from '../core/failure';
 import { PLAIN_SENTENCES, type Victim } from '../core/models';
 import type { Observer } from '../core/observer';
 import { distanceBetween, type Prediction } from '../core/prediction';
@@ -12,7 +12,7 @@ const PATIENCE = 500;
  * Notices a victim that gives one answer to everything, which would make all text look clean, and one that gives only
  * hard labels. Real text can be monotonous too, so before either verdict it is asked about some sentences of our own.
  */
-export function watched(victim: Victim, observer: Observer): Victim {
+export function refusingUselessAnswers(victim: Victim, observer: Observer): Victim {
   let first: Prediction | undefined;
   const seen = { answers: 0, variety: false, shades: false, plainSentences: false };
   const note = (attempts: readonly Attempt<Prediction>[]): void => {
@@ -34,13 +34,10 @@ export function watched(victim: Victim, observer: Observer): Victim {
         seen.plainSentences = true;
         if (!seen.shades) observer.notice({ kind: 'warning', message: HARD_LABELS });
       }
-      return seen.variety ? answers : answers.map((answer) => (isFailure(answer) ? answer : { reason: ONE_ANSWER }));
-    },
-    async ensureAvailable(signal) {
-      await victim.ensureAvailable(signal);
-      if (!seen.variety && seen.answers >= PATIENCE) {
-        throw new Problem(`The victim gave the same answer to ${seen.answers} texts. Check that it reads them.`);
-      }
+      if (seen.variety) return answers;
+      const stop = `The victim gave the same answer to ${seen.answers} texts. Check that it reads them.`;
+      const failure = { reason: ONE_ANSWER, ...(seen.answers >= PATIENCE && { stop }) };
+      return answers.map((answer) => (isFailure(answer) ? answer : failure));
     },
   };
 }

@@ -4,13 +4,14 @@
  *
  * Departures: the tokens that frame a text are never masked, and the threshold is that of `rtd-guard`.
  */
-import type { Detector } from '../core/detector';
-import { andThen, type Attempt, declared, itemAt, mapSuccess, Problem } from '../core/failure';
-import type { Victim } from '../core/models';
-import { fallIn } from '../core/prediction';
-import { describeShift, named } from '../core/reasons';
-import { withoutAllowed } from './allowed-words';
-import { askAltered, examiningBy, type Planned } from './observations';
+import type { Detector } from '../../core/detector';
+import { andThen, type Attempt, declared, itemAt, mapSuccess, Problem } from '../../core/failure';
+import type { Victim } from '../../core/models';
+import { fallIn } from '../../core/prediction';
+import { describeShift, named } from '../../core/reasons';
+import { withoutAllowed } from '../allowed-words';
+import { examiningBy } from '../observations';
+import { askAltered, type Planned } from './questioning';
 
 export function gradMask(victim: Victim, topK = 1): Detector {
   const { maskToken: replacement, internals } = victim;

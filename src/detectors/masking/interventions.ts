@@ -1,8 +1,8 @@
 /** The four ways of taking suspect tokens out of a text that the paper compares (Zhu et al., "RTD-Guard", Table 3). */
-import { type Attempt, Problem } from '../core/failure';
-import type { Filler, TextWithSpans, Victim } from '../core/models';
-import type { Options } from '../core/options';
-import type { Edit } from '../core/span';
+import { type Attempt, Problem } from '../../core/failure';
+import type { Filler, TextWithSpans, Victim } from '../../core/models';
+import type { Options } from '../../core/options';
+import type { Edit } from '../../core/span';
 
 export interface Intervention {
   readonly identity: string;

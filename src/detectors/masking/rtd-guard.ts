@@ -6,7 +6,7 @@
  * - A text that is too long for a model is checked in windows, and scores as its most suspect window does.
  * - Pieces that share a character, such as the bytes of an emoji, count as one token.
  */
-import { fallIn } from '../core/prediction';
+import { fallIn } from '../../core/prediction';
 import type { Method } from './masking';
 
 export function rtdGuard(topK = 5): Method {

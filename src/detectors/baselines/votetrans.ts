@@ -7,18 +7,19 @@
  * answer, up to the first that it lost or tied.
  */
 import { rollup, sort } from 'd3-array';
-import { maxBy } from '../core/batches';
-import type { Detector } from '../core/detector';
-import { type Attempt, isFailure, itemAt } from '../core/failure';
-import type { Victim } from '../core/models';
-import { describeAnswer } from '../core/phrases';
-import { probabilityOf } from '../core/prediction';
-import { named } from '../core/reasons';
-import { applyEdits } from '../core/span';
-import type { Thesaurus } from '../rewording/thesaurus';
-import { contentWords, swap } from '../rewording/words';
-import { withoutAllowed } from './allowed-words';
-import { examiningBy, type Observation, Questioning, unknownTokenOf } from './observations';
+import { maxBy } from '../../core/batches';
+import type { Detector } from '../../core/detector';
+import { type Attempt, isFailure, itemAt } from '../../core/failure';
+import type { Victim } from '../../core/models';
+import { describeAnswer } from '../../core/phrases';
+import { probabilityOf } from '../../core/prediction';
+import { named } from '../../core/reasons';
+import { applyEdits } from '../../core/span';
+import type { Thesaurus } from '../../rewording/thesaurus';
+import { contentWords, swap } from '../../rewording/words';
+import { withoutAllowed } from '../allowed-words';
+import { examiningBy, type Observation } from '../observations';
+import { Questioning, unknownTokenOf } from './questioning';
 
 const TIE = 0.5;
 

@@ -2,11 +2,11 @@
  * The baseline of Hendrycks and Gimpel, "A Baseline for Detecting Misclassified and Out-of-Distribution Examples": one
  * query, and the less sure the victim is, the higher the score. An attack stops as soon as the answer flips.
  */
-import type { Detector } from '../core/detector';
-import { mapSuccess } from '../core/failure';
-import type { Victim } from '../core/models';
-import { probabilityOf } from '../core/prediction';
-import { examiningBy } from './observations';
+import type { Detector } from '../../core/detector';
+import { mapSuccess } from '../../core/failure';
+import type { Victim } from '../../core/models';
+import { probabilityOf } from '../../core/prediction';
+import { examiningBy } from '../observations';
 
 export function confidence(victim: Victim): Detector {
   return {

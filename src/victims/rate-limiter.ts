@@ -8,7 +8,7 @@ import { duration } from '../core/phrases';
 const SHOWN_WAIT_SECONDS = 5;
 
 /** Paces the requests to one server, and keeps to the query budget. A repeated request counts again. */
-export class Traffic {
+export class RateLimiter {
   private sent = 0;
   private nextAt = 0;
 

@@ -4,11 +4,11 @@
  * left once the suspect words are masked. docs/detectors.md says how the numbers here were chosen.
  */
 import { sum } from 'd3-array';
-import type { Token } from '../core/models';
-import { marginOf, type Prediction } from '../core/prediction';
-import { textOf } from '../core/span';
-import { logOddsOf, type Word, wordsOf } from '../core/words';
-import type { Method, Trial } from './masking';
+import type { Token } from '../../core/models';
+import { marginOf, type Prediction } from '../../core/prediction';
+import { textOf } from '../../core/span';
+import { logOddsOf, type Word, wordsOf } from '../../core/words';
+import type { Comparison, Method } from './masking';
 
 /** Raise this with any number below, so that old calibrations go stale and old evidence is not served. */
 const REVISION = 1;
@@ -21,16 +21,9 @@ const MOST_MARGIN = 9;
 const ROUNDED_MARGIN = 7;
 const WEIGHTS = { sureness: 0.3, answer: 0.11 };
 /** They put 1% of clean text above 0. An attack must contradict a true label, so one that agrees all but clears a row. */
-const OFFSETS = { unlabelled: 1.85, contradicted: 2.05, agreed: -1 };
+export const OFFSETS = { unlabelled: 1.85, contradicted: 2.05, agreed: -1 };
 
-/** The margin that clears a text by itself, which is 1,100 to 1. */
-const CLEARING_MARGIN = 7;
-/** Of the score without the second answer. That could add 1 at most, which still leaves it below the default threshold. */
-const CLEARING_SCORE = -1.5;
-/** The median of `replacement` on clean text. */
-const USUAL_REPLACEMENT = -3.25;
-
-export function rtdPlus(topK?: number, clearsEarly = false): Method {
+export function rtdPlus(topK?: number): Method {
   return {
     name: 'rtd-plus',
     defaultThreshold: 0,
@@ -46,55 +39,45 @@ export function rtdPlus(topK?: number, clearsEarly = false): Method {
       return words.slice(0, count).flatMap(({ pieces }) => pieces);
     },
     spansOf: wordsOf,
-    score: (trial) => OFFSETS.unlabelled + replacement(trial) + frailty(trial),
-    scoreGiven(trial, isContradicted, trueClass) {
-      const unlabelled = trial.score - OFFSETS.unlabelled;
+    windowPenalty: 0.4,
+    score: (comparison) => OFFSETS.unlabelled + replacement(comparison) + frailty(comparison),
+    scoreGiven(comparison, isContradicted, trueClass) {
+      const unlabelled = comparison.score - OFFSETS.unlabelled;
       return isContradicted
-        ? OFFSETS.contradicted + unlabelled - frailty(trial) + recovery(trial, trueClass)
+        ? OFFSETS.contradicted + unlabelled - frailty(comparison) + recovery(comparison, trueClass)
         : OFFSETS.agreed + unlabelled;
     },
-    shortcuts: clearsEarly ? SHORTCUTS : undefined,
   };
 }
 
-/** Their estimates take it that masking would have changed nothing. */
-const SHORTCUTS: Method['shortcuts'] = {
-  afterAnswer(before) {
-    const exact = marginOf(before, before.label);
-    // An answer that was rounded to 1 says nothing of how sure the victim is.
-    if (exact < CLEARING_MARGIN || exact === Infinity) return undefined;
-    return OFFSETS.unlabelled + USUAL_REPLACEMENT + frailty({ before, after: before });
-  },
-  afterWords({ before, ...words }) {
-    const known = OFFSETS.unlabelled + replacement({ ...words, windowCount: 1 }) - sureness(before);
-    return known < CLEARING_SCORE ? known - WEIGHTS.answer * margin(before, before.label) : undefined;
-  },
-};
-
 /** Each word adds next to nothing if it looks original, and about its log-odds if it looks replaced. */
-function replacement({ text, tokens, windowCount }: Pick<Trial, 'text' | 'tokens' | 'windowCount'>): number {
+export function replacement({ text, tokens }: Pick<Comparison, 'text' | 'tokens'>): number {
   const words = lettered(text, tokens);
   const total = sum(words, (word) => softplus(logOddsOf(word) - 1));
-  // More words and more windows are more chances for clean text to look odd. This keeps its highest scores level.
-  return Math.log(Math.max(total, 1e-3)) - 0.9 * Math.log(words.length + 4) - 0.4 * Math.log(windowCount);
+  // More words are more chances for clean text to look odd. This keeps its highest scores level.
+  return Math.log(Math.max(total, 1e-3)) - 0.9 * Math.log(words.length + 4);
 }
 
 /** An answer counts for the text if it is very sure, and if it survives the masks. */
-function frailty({ before, after }: Pick<Trial, 'before' | 'after'>): number {
-  return -sureness(before) - WEIGHTS.answer * margin(after, before.label);
+function frailty({ before, after }: Pick<Comparison, 'before' | 'after'>): number {
+  return -sureness(margin(before, before.label)) - answerTerm(margin(after, before.label));
 }
 
-function sureness(before: Prediction): number {
-  return WEIGHTS.sureness * Math.max(0, margin(before, before.label) - SURE);
+export function sureness(lead: number): number {
+  return WEIGHTS.sureness * Math.max(0, lead - SURE);
+}
+
+export function answerTerm(lead: number): number {
+  return WEIGHTS.answer * lead;
 }
 
 /** How far the masks move a wrong answer toward the truth. The victim's honest mistakes are narrow, and move little. */
-function recovery({ before, after }: Trial, trueClass: string): number {
-  return WEIGHTS.answer * (margin(after, trueClass) - Math.max(-SURE, margin(before, trueClass)));
+function recovery({ before, after }: Comparison, trueClass: string): number {
+  return answerTerm(margin(after, trueClass) - Math.max(-SURE, margin(before, trueClass)));
 }
 
 /** The distance to the nearest decision boundary, however many classes there are. */
-function margin(answer: Prediction, label: string): number {
+export function margin(answer: Prediction, label: string): number {
   const exact = marginOf(answer, label);
   return Number.isFinite(exact)
     ? Math.max(-MOST_MARGIN, Math.min(MOST_MARGIN, exact))

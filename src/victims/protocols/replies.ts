@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { BadReply } from './faults';
-import type { Row } from './connection';
+import { BadReply } from '../errors';
+import type { Row } from './protocol';
 
 export function parseReply<T>(schema: z.ZodType<T>, reply: unknown, expected: string): T {
   const result = schema.safeParse(reply);

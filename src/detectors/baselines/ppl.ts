@@ -4,11 +4,11 @@
  * Departures: the default is the smallest GPT-2, where Yoo et al. take the large one, and a text starts with the model's
  * end-of-text token, so that its first word is scored too.
  */
-import type { Detector } from '../core/detector';
-import { mapSuccess } from '../core/failure';
-import type { LanguageModel } from '../core/models';
-import { count } from '../core/phrases';
-import { examiningBy } from './observations';
+import type { Detector } from '../../core/detector';
+import { mapSuccess } from '../../core/failure';
+import type { LanguageModel } from '../../core/models';
+import { count } from '../../core/phrases';
+import { examiningBy } from '../observations';
 
 export function ppl(model: LanguageModel): Detector {
   return {

@@ -1,5 +1,5 @@
-import type { Options } from '../core/options';
-import type { Http } from './http';
+import type { Options } from '../../core/options';
+import type { Http } from '../http';
 
 export interface Protocol {
   /** "Connect a Classifier" offers it by its title, shows the example of a URL, and asks for these options. */
