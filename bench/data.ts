@@ -1,17 +1,20 @@
 import { join } from 'node:path';
+import { NEVER } from '../src/cli/shell';
 import { Terminal } from '../src/cli/terminal';
 import { resolveOptions } from '../src/core/options';
-import { readDataset } from '../src/scan/dataset';
 import type { Labelled } from '../src/core/query';
+import { streamDataset } from '../src/scan/dataset';
 
 export const ROOT = join(__dirname, '..');
 
 /** Of imdb/clean-train.csv, the builtin head has seen only this many rows, from the top. */
 export const IMDB_TRAINING = 1200;
 
-export function rowsIn(file: string, field?: string): Promise<Labelled[]> {
+export async function rowsIn(file: string, field?: string): Promise<Labelled[]> {
   const options = resolveOptions(field === undefined ? {} : { field: [field] });
-  return readDataset(file, options, new Terminal(process.stderr), new AbortController().signal);
+  const rows: Labelled[] = [];
+  for await (const row of streamDataset(file, options, new Terminal(process.stderr), NEVER)) rows.push(row);
+  return rows;
 }
 
 export async function textsIn(file: string, field?: string): Promise<string[]> {

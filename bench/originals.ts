@@ -1,6 +1,6 @@
 /** How often the desk's likely originals hold the word that an attack replaced. The arguments are attack logs. */
 import { mean } from 'd3-array';
-import { NEVER } from '../src/cli/context';
+import { NEVER } from '../src/cli/shell';
 import { declared } from '../src/core/failure';
 import { resolveOptions } from '../src/core/options';
 import { readAttackLog } from '../src/eval/attack-log';

@@ -5,9 +5,9 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { TRUSTED_OPTIONS } from '../src/core/options';
+import { FORMATS, READABLE_FORMATS } from '../src/formats';
 import type { Format } from '../src/formats/format';
-import { FORMATS, READABLE_FORMATS } from '../src/formats/index';
-import { PROTOCOLS } from '../src/victims/protocols/index';
+import { PROTOCOLS } from '../src/victims/protocols';
 import { settingsByGroup } from './settings';
 
 const ROOT = join(__dirname, '..');

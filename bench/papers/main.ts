@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { Option, program } from 'commander';
-import { NEVER } from '../../src/cli/context';
+import { NEVER } from '../../src/cli/shell';
 import { declared, itemAt, messageOf, Problem } from '../../src/core/failure';
 import { DEFAULT_VICTIM, resolveOptions } from '../../src/core/options';
 import { percent } from '../../src/core/phrases';

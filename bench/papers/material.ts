@@ -1,7 +1,7 @@
 /** Draws the rows that the tables are measured on, and those that detectors may learn from. */
 import { writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { paceOn } from '../../src/cli/context';
+import { NEVER } from '../../src/cli/shell';
 import type { Victim } from '../../src/core/models';
 import { distinct } from '../../src/core/query';
 import { Random } from '../../src/core/random';
@@ -46,7 +46,7 @@ export async function drawMaterial(
       rows.filter(({ result }) => result === 'Successful'),
       victim,
       cache,
-      paceOn(terminal, 'Asking the victim'),
+      { signal: NEVER, onProgress: (done, total) => terminal.progress(`Asking the victim: ${done} of ${total}`) },
     );
   const logs = await Promise.all(
     files.map(async (file) => ({ name: basename(file), rows: new Random(0).shuffled(await readAttackLog(file)) })),

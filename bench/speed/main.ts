@@ -6,7 +6,7 @@ import { availableParallelism } from 'node:os';
 import { join, resolve } from 'node:path';
 import { Command } from 'commander';
 import { max, median, min } from 'd3-array';
-import { NEVER } from '../../src/cli/context';
+import { NEVER } from '../../src/cli/shell';
 import { itemAt } from '../../src/core/failure';
 import { DEFAULT_VICTIM } from '../../src/core/options';
 import { percent } from '../../src/core/phrases';

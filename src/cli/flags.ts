@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { z } from 'zod';
 import { settableSchema } from '../configuration/schema';
 import { DEFAULTS, type OptionLayer, parseOptions } from '../core/options';
-import { FORMATS } from '../formats/index';
+import { FORMATS } from '../formats';
 import { type CacheSettings, DEFAULT_CACHE_MEGABYTES } from '../store/disk-cache';
 
 /** The flags that are not options of a configuration file, and the one option that bears on consent. */

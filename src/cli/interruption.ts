@@ -1,7 +1,6 @@
 /** What Ctrl+C and a closed output do to a command. It ends through `process.exit`, which removes its drafts. */
 import { describeFileError, Problem } from '../core/failure';
-import { EXIT } from './context';
-import type { Terminal } from './terminal';
+import { EXIT, type Terminal } from './terminal';
 
 /** How long a command may take to end in order. */
 const GRACE_MS = 3000;

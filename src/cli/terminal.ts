@@ -1,16 +1,21 @@
 import { inert } from '../core/inert';
 import type { DownloadProgress, Notice, Observer } from '../core/observer';
-import { megabytes } from '../core/phrases';
+import { describeCounts, megabytes } from '../core/phrases';
+import { describeProgress } from '../core/progress';
 import { formatTable, type Rows } from '../reports/table';
-import { print } from '../scan/output';
+import { type Output, print, standardOutput } from '../scan/output';
+import { Scan } from '../scan/scan';
 
 /** How often progress is shown. A log gets a line now and then, and a terminal has one line rewritten. */
 const INTERVAL_MS = { terminal: 100, log: 10_000 };
 
-/** Progress, notices and errors, all of which go to standard error. */
+export const EXIT = { clear: 0, flagged: 1, failed: 2, unchecked: 3 } as const;
+
+/** Results go to standard output. Progress, notices and errors go to standard error. */
 export class Terminal implements Observer {
   private readonly said = new Set<string>();
   private hasStatusLine = false;
+  private hasOfferedFast = false;
   private shownAt = performance.now();
 
   constructor(private readonly stream: NodeJS.WriteStream) {}
@@ -42,6 +47,20 @@ export class Terminal implements Observer {
     this.hasStatusLine = true;
   }
 
+  scanProgress({ fastOffer, progress, tally }: Scan): void {
+    if (fastOffer !== undefined && !this.hasOfferedFast)
+      this.notice({ kind: 'info', message: `${fastOffer} See --fast.` });
+    this.hasOfferedFast ||= fastOffer !== undefined;
+    this.progress(`${describeProgress(progress)}: ${describeCounts(tally.counts)}`);
+  }
+
+  table(rows: Rows): void {
+    this.clear();
+    print(formatTable(rows));
+  }
+
+  readonly output: Output = { ...standardOutput, write: (text) => (this.clear(), standardOutput.write(text)) };
+
   error(message: string): void {
     this.line(`error: ${message}`);
   }
@@ -56,9 +75,4 @@ export class Terminal implements Observer {
     this.clear();
     this.stream.write(`${inert(text)}\n`);
   }
-}
-
-/** Results go to standard output. */
-export function printTable(rows: Rows): void {
-  print(formatTable(rows));
 }

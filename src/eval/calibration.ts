@@ -21,7 +21,7 @@ const RISK = 0.05;
 /** Rows enough for this many false alarms pin their rate down to about a quarter of itself. More would only take longer. */
 const ENOUGH_ALARMS = 50;
 
-export async function calibrate(
+export async function fitCalibration(
   rows: readonly Labelled[],
   goal: Goal,
   checker: Checker,

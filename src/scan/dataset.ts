@@ -8,18 +8,7 @@ import { READABLE_FORMATS } from '../formats';
 import { discover } from './discovery';
 import { entriesIn, telling } from './input';
 
-/** All the texts of a file or folder, for a command that needs them at once. It says what it has to leave out. */
-export async function readDataset(
-  path: string,
-  options: Options,
-  observer: Observer,
-  signal: AbortSignal,
-): Promise<Labelled[]> {
-  const rows: Labelled[] = [];
-  for await (const row of streamDataset(path, options, observer, signal)) rows.push(row);
-  return rows;
-}
-
+/** The texts of a file or folder. It says what it has to leave out. */
 export async function* streamDataset(
   path: string,
   options: Options,

@@ -5,15 +5,16 @@ import { describeFileError, Problem } from '../core/failure';
 import type { ReadingOptions } from '../core/options';
 import type { Unreadable } from '../core/passage';
 import { VERDICTS_FILE } from '../core/review';
-import { READABLE_FORMATS } from '../formats';
-import { bytesIn } from '../formats/text/bytes';
-import { NoRows } from '../formats/rows/fields';
+import { formatOfFile, FORMATS, READABLE_FORMATS } from '../formats';
 import type { Format } from '../formats/format';
-import { formatOfFile, FORMATS } from '../formats/index';
 import { json } from '../formats/json/read-json';
+import { NoRows } from '../formats/rows/fields';
+import { bytesIn } from '../formats/text/bytes';
 import { type Input, read } from './input';
 
 export interface Discovery {
+  /** Those that were asked for. */
+  readonly paths: readonly string[];
   readonly inputs: Input[];
   /** Files that hold, or may hold, text that cannot be read. They count as unchecked. */
   readonly unreadable: Unreadable[];
@@ -64,11 +65,11 @@ export async function discover(
     }
     await walk.guarded(path, () => walk.add(path, chosen, facts.isFile()));
   }
-  return walk.found;
+  return { ...walk.found, paths };
 }
 
 class Walk {
-  readonly found: Discovery = { inputs: [], unreadable: [], skipped: [] };
+  readonly found: Omit<Discovery, 'paths'> = { inputs: [], unreadable: [], skipped: [] };
   private readonly seen = new Set<string>();
 
   constructor(

@@ -36,13 +36,18 @@ export const standardOutput: Output = {
   discard: () => Promise.resolve(),
 };
 
+/** @param inputs the files that must not be written over. */
+export async function outputTo(target: string | Output, inputs: readonly string[]): Promise<Output> {
+  return typeof target === 'string' ? fileOutput(target, inputs) : target;
+}
+
 /** write-file-atomic takes a file in one piece, and cannot find the draft of a process that was killed. */
-export async function fileOutput(path: string, inputs: readonly string[]): Promise<Output> {
-  const existing = await stat(path).catch(() => undefined);
+async function fileOutput(path: string, inputs: readonly string[]): Promise<Output> {
+  const existing = await stat(path, { bigint: true }).catch(() => undefined);
   if (existing?.isDirectory()) throw new Problem(`Cannot write ${path}: it is a folder.`);
   if (basename(path) === VERDICTS_FILE) throw new Problem(`Cannot write ${path}: that is the file of verdicts.`);
   for (const input of existing ? inputs : []) {
-    const { dev, ino } = (await stat(input).catch(() => undefined)) ?? {};
+    const { dev, ino } = (await stat(input, { bigint: true }).catch(() => undefined)) ?? {};
     if (dev === existing?.dev && ino === existing?.ino) {
       throw new Problem(`Cannot write ${path}: it is one of the files to read.`);
     }

@@ -6,8 +6,7 @@ import type { Options } from '../core/options';
 import { listed } from '../core/phrases';
 import { distanceOver, type Prediction } from '../core/prediction';
 import { isRecordOf, recordOf, type VictimRecord } from '../core/victim-record';
-import { kindOfDetector } from '../detectors';
-import { DETECTORS } from '../detectors/index';
+import { DETECTORS, kindOfDetector } from '../detectors';
 import { type FittedManifest, readFitted, readFittedManifest } from '../inference/fitted-detector';
 
 /** Devices and precisions differ by less, and any further training changes more. */

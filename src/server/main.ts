@@ -11,7 +11,7 @@ import { URI } from 'vscode-uri';
 import { type Attempt, messageOf } from '../core/failure';
 import type { Observer } from '../core/observer';
 import { VERDICTS_FILE } from '../core/review';
-import { modelsNeededBy } from '../detectors/index';
+import { modelsNeededBy } from '../detectors';
 import { describeDownload } from '../inference/inventory';
 import { type EditorSettings, forPanel, toExtension, toServer } from '../protocol';
 import { Engine, type Gate } from '../scan/engine';
@@ -19,24 +19,19 @@ import { Turns } from '../scan/turns';
 import { DiskCache } from '../store/disk-cache';
 import { NO_CACHE } from '../store/result-cache';
 import { Verdicts } from '../store/verdicts';
-import { calibrateOn } from './commands/calibrate';
-import { testConnection } from './commands/test-connection';
+import { calibrateOn, exportFile, fitStandInOn, importInto, saveReport, testConnection } from './commands';
 import { Desk } from './desk/desk';
-import { DiskScans } from './commands/scan';
-import type { CommandContext } from './commands/context';
+import { OpenDocuments } from './documents/open-documents';
 import { explain, originals, probe } from './features/explanations';
 import { previewFields } from './features/field-preview';
-import { exportFile, saveReport } from './commands/export';
 import { hoverAt } from './features/hover';
-import { importInto } from './commands/import';
-import { OpenDocuments } from './documents/open-documents';
-import { dataFileOf } from './paths';
+import { panelTextAt } from './features/panel-text';
 import { Problems } from './features/problems';
 import { quickFixesAt } from './features/quick-fixes';
+import { dataFileOf } from './paths';
+import { DiskScans } from './results/disk-scans';
 import { Results } from './results/results';
 import type { Services } from './services';
-import { fitStandInOn } from './commands/fit-stand-in';
-import { panelTextAt } from './features/panel-text';
 import { Workspace } from './workspace';
 
 /** Loading the models again takes a second or two. */
@@ -81,6 +76,8 @@ function serve(settings: EditorSettings): void {
   });
   const services: Services = {
     engine,
+    cache,
+    onSteps,
     workspace,
     observer,
     verdicts,
@@ -108,7 +105,7 @@ function serve(settings: EditorSettings): void {
   serveDocuments(services, open);
   serveScans(services, open, results);
   serveReviews(services, open, results);
-  serveSetUp(services, engine);
+  serveSetUp(services);
   process.on('exit', () => engine.close());
 }
 
@@ -142,9 +139,9 @@ function serveScans(services: Services, open: OpenDocuments, results: Results): 
     results.touchBeside([URI.parse(uri).fsPath]);
     if (uri.endsWith(VERDICTS_FILE)) open.recheckAll();
   });
-  handle(toServer.export, asCommand(exportFile, services));
-  handle(toServer.import, asCommand(importInto, services));
-  handle(toServer.report, asCommand(saveReport, services));
+  handle(toServer.export, (request, signal) => exportFile(request, services, signal));
+  handle(toServer.import, (request, signal) => importInto(request, services, signal));
+  handle(toServer.report, (request, signal) => saveReport(request, services, signal));
 }
 
 function serveReviews(services: Services, open: OpenDocuments, results: Results): void {
@@ -158,31 +155,25 @@ function serveReviews(services: Services, open: OpenDocuments, results: Results)
   handle(toServer.allowWord, ({ uri, word }) => thenRecheck({ path: services.workspace.allowWord(uri, word) }));
 }
 
-function serveSetUp(services: Services, { library }: Engine): void {
-  const { workspace } = services;
+function serveSetUp(services: Services): void {
+  const { workspace, engine } = services;
   connection.onRequest(
     toServer.pendingDownload,
     async ({ uri, choice }) =>
-      (await describeDownload(library, Object.values(modelsNeededBy(workspace.optionsFor(uri, choice))))) ?? null,
+      (await describeDownload(engine.library, Object.values(modelsNeededBy(workspace.optionsFor(uri, choice))))) ??
+      null,
   );
   handle(toServer.testConnection, (test, signal) => testConnection(test, services, signal));
   handle(toServer.previewFields, ({ uri }, signal) => previewFields(uri, workspace, signal));
   handle(toServer.saveFields, ({ uri, choice }) => ({ path: workspace.saveFields(URI.parse(uri).fsPath, choice) }));
   handle(toServer.saveOptions, ({ uri, choice }) => ({ path: workspace.saveOptions(uri, choice) }));
-  handle(toServer.calibrate, asCommand(calibrateOn, services));
-  handle(toServer.fitStandIn, asCommand(fitStandInOn, services));
-}
-
-function asCommand<P, R>(
-  work: (params: P, context: CommandContext) => R,
-  services: Services,
-): (params: P, signal: AbortSignal) => R {
-  return (params, signal) => work(params, { services, signal, onProgress });
+  handle(toServer.calibrate, (request, signal) => calibrateOn(request, services, signal));
+  handle(toServer.fitStandIn, (request, signal) => fitStandInOn(request, services, signal));
 }
 
 let steppedAt = 0;
 
-function onProgress(done: number, total: number): void {
+function onSteps(done: number, total: number): void {
   if (performance.now() - steppedAt < 200) return;
   steppedAt = performance.now();
   void connection.sendNotification(toExtension.steps, { done, total });

@@ -2,20 +2,21 @@ import type { Observer } from '../core/observer';
 import type { PanelText } from '../protocol';
 import type { Engine } from '../scan/engine';
 import type { Turns } from '../scan/turns';
+import type { ResultCache } from '../store/result-cache';
 import type { Verdicts } from '../store/verdicts';
 import type { Workspace } from './workspace';
 
 /** What the server's features share. */
 export interface Services {
-  readonly engine: Pick<
-    Engine,
-    'checkerFor' | 'lastCheckerFor' | 'refresh' | 'openEmbedder' | 'openWordNet' | 'suggesterAtHand' | 'victimQueries'
-  >;
+  readonly engine: Engine;
+  readonly cache: ResultCache;
   readonly workspace: Workspace;
   readonly verdicts: Verdicts;
   readonly turns: Turns;
   /** The files of the scan that is under way. */
   readonly scanning: Set<string>;
   readonly observer: Observer;
+  /** Shows how far a command has come. */
+  readonly onSteps: (done: number, total: number) => void;
   readonly recordAt: (uri: string) => Promise<PanelText | null>;
 }

@@ -9,8 +9,8 @@ import { isRemote, namesHost, urlOf } from '../core/hosts';
 import type { Observer } from '../core/observer';
 import { ENDPOINT_OPTIONS, type OptionLayer, type Options, parseOptions, resolveOptions } from '../core/options';
 import type { EditorSettings, FieldChoice } from '../protocol';
-import { threadsBesideEditor } from './thread-count';
 import { dataFileOf, pathOf } from './paths';
+import { threadsBesideEditor } from './thread-count';
 
 /** Which documents are checked as they are edited, and with which options. */
 export class Workspace {
@@ -22,10 +22,6 @@ export class Workspace {
     private readonly observer: Observer,
   ) {
     this.configurations = new Configurations(observer, settings.isTrusted);
-  }
-
-  get hasNoCache(): boolean {
-    return this.settings.noCache;
   }
 
   /** Also forgets the configuration files that have been read. */

@@ -33,6 +33,7 @@ export interface CacheSettings {
 
 /** Any number of processes can share one, and any of them can be killed. */
 export class DiskCache implements ResultCache {
+  readonly isLasting = true;
   private readonly folder: string;
   private readonly file: string;
   private readonly mostBytes: number;

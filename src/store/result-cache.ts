@@ -4,6 +4,8 @@ import { distinct, keyOf, type Query } from '../core/query';
 
 /** Evidence, victims' answers and servers' fingerprints. It is disposable: whatever goes wrong with it costs only time. */
 export interface ResultCache {
+  /** Whether it outlives the process. */
+  readonly isLasting?: true;
   recall<T = Evidence>(identity: string, keys: readonly string[]): Map<string, T>;
   store(identity: string, results: ReadonlyMap<string, object>): void;
 }

@@ -5,14 +5,14 @@ import type { Observer } from '../core/observer';
 import { ENDPOINT_OPTIONS, type Options } from '../core/options';
 import type { Prediction } from '../core/prediction';
 import { Batcher } from './batcher';
-import { specialTokensFor, withinLimit } from './tokenizer-guesses';
 import { Classes } from './classes';
-import type { Row } from './protocols/protocol';
 import { BadReply } from './errors';
 import { type FingerprintStore, recognise } from './fingerprint';
 import { Http } from './http';
-import { PROTOCOLS } from './protocols/index';
+import { PROTOCOLS } from './protocols';
+import type { Row } from './protocols/protocol';
 import { RateLimiter } from './rate-limiter';
+import { specialTokensFor, withinLimit } from './tokenizer-guesses';
 
 export interface RemoteParts {
   readonly key: string | undefined;

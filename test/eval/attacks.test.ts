@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { predictionOf, sigmoid } from '../../src/core/prediction';
-import { RECIPES } from '../../src/eval/attacks/index';
+import { RECIPES } from '../../src/eval/attacks';
 import { attackRow } from '../../src/eval/attacks/search';
 import { WordNet } from '../../src/rewording/wordnet';
 import { NEVER } from '../support/fakes';

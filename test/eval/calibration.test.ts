@@ -3,7 +3,7 @@ import { mean } from 'd3-array';
 import { falseAlarmsAt } from '../../src/core/calibration';
 import { resolveOptions } from '../../src/core/options';
 import { Random } from '../../src/core/random';
-import { calibrate, fitThreshold } from '../../src/eval/calibration';
+import { fitCalibration, fitThreshold } from '../../src/eval/calibration';
 import { fakeChecker, NEVER } from '../support/fakes';
 
 describe('a fitted threshold', () => {
@@ -50,7 +50,7 @@ describe('calibrating on a large file', () => {
     const rows = Array.from({ length: 700 }, (_, index) => ({ text: `Row ${index} of many` }));
     const pace = { signal: NEVER, onProgress: () => undefined };
     const rowsFor = async (goal) =>
-      (await calibrate(rows, goal, (await fakeChecker()).checker, resolveOptions(), pace)).calibration.rows;
+      (await fitCalibration(rows, goal, (await fakeChecker()).checker, resolveOptions(), pace)).calibration.rows;
     assert.deepEqual([await rowsFor({ falseAlarms: 0.1 }), await rowsFor({ reviewBudget: 5 })], [500, 700]);
   });
 });

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { Problem } from '../../src/core/failure';
-import { formatOfFile } from '../../src/formats/index';
+import { formatOfFile } from '../../src/formats';
 import { read } from '../../src/scan/input';
 import { dataset, folderWith } from '../support/files';
 import { highlighted } from '../support/reading';

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { csvLine } from '../../src/formats/delimited/write';
-import { REPORTS } from '../../src/reports/index';
+import { REPORTS } from '../../src/reports';
 import { parseJsonl, toJsonl } from '../support/files';
 import { fileWith, judge, reportOn } from '../support/scans';
 

@@ -6,14 +6,15 @@ import fc from 'fast-check';
 import { asyncBufferFromFile, parquetMetadataAsync, parquetReadObjects } from 'hyparquet';
 import { compressors } from 'hyparquet-compressors';
 import iconv from 'iconv-lite';
-import { exportDataset } from '../../src/scan/export';
+import { exportDataset } from '../../src/operations/export';
 import { dataset, folderWith, toJsonl } from '../support/files';
 import { fakeScan, fileWith, judge } from '../support/scans';
 
 async function exported(file: string, request = {}, options = {}) {
   const [folder, name] = [folderWith(), basename(file).replace('.xlsx', '.csv')];
   const paths = { kept: join(folder, `kept.${name}`), quarantine: join(folder, `quarantine.${name}`) };
-  const lines = await exportDataset({ ...paths, ...request }, await fakeScan(file, options));
+  const { scan, context } = await fakeScan(file, options);
+  const lines = await exportDataset(scan, { ...paths, ...request }, context);
   const bytes = Object.values(paths).map((path) => readFileSync(path));
   return {
     paths: Object.values(paths),

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { URI } from 'vscode-uri';
 import { Turns } from '../../src/scan/turns';
 import { Desk } from '../../src/server/desk/desk';
-import { DiskScans } from '../../src/server/commands/scan';
+import { DiskScans } from '../../src/server/results/disk-scans';
 import { Problems } from '../../src/server/features/problems';
 import { Results } from '../../src/server/results/results';
 import { Workspace } from '../../src/server/workspace';
@@ -30,6 +30,7 @@ async function windowOn(root = folderWith({ 'a.jsonl': `${toJsonl(ROWS)}{"text":
     turns: new Turns(),
     scanning: new Set(),
     observer,
+    onSteps: () => undefined,
   };
   const listings = [];
   const results = new Results(storage, services, (changed) => listings.push(...changed));

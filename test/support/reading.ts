@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { sourceRangeOf } from '../../src/core/source-map';
-import { formatOfFile } from '../../src/formats/index';
+import { formatOfFile } from '../../src/formats';
 import { linesOfBytes } from '../../src/formats/text/lines';
 import { entriesIn } from '../../src/scan/input';
 import { folderWith } from './files';

@@ -1,10 +1,7 @@
 import { join } from 'node:path';
 import { resolveOptions } from '../../src/core/options';
-import { REPORTS } from '../../src/reports/index';
-import { writeReport } from '../../src/reports/report';
-import { summaryOf } from '../../src/reports/summary';
-import { discover } from '../../src/scan/discovery';
-import { Scan } from '../../src/scan/scan';
+import { writeReport } from '../../src/operations/report';
+import { findInputs, scanOf } from '../../src/operations/scan';
 import { anchorOf } from '../../src/store/reviews';
 import { type Change, Verdicts } from '../../src/store/verdicts';
 import { fakeChecker, NEVER, recorder } from './fakes';
@@ -18,34 +15,30 @@ export function fileWith(name: string, content: string | Buffer): string {
 /** A scan by the fakes, not yet begun, which honours the verdicts beside the file. */
 export async function fakeScan(file: string, options = {}, parts = {}) {
   const [{ checker }, observer] = [await fakeChecker(), recorder()];
-  const scan = new Scan(await discover([file], NEVER), {
-    engine: { checkerFor: async () => checker },
+  const context = {
+    engine: { checkerFor: async () => checker, victimQueries: 0 },
     optionsFor: () => resolveOptions(options),
     verdicts: new Verdicts(observer),
     observer,
-    ...parts,
-  });
-  return { scan, findings: scan.run(NEVER), signal: NEVER };
+    signal: NEVER,
+    onScanProgress: () => undefined,
+  };
+  return { scan: scanOf(await findInputs([file], undefined, context), context, parts), context };
 }
 
 /** The report of such a scan, with every passage and its text unless the settings say otherwise. */
-export async function reportOn(file: string, format: keyof typeof REPORTS, settings = {}): Promise<string> {
+export async function reportOn(file: string, format: string, settings = {}): Promise<string> {
   return reportOf(await fakeScan(file), format, settings);
 }
 
-export async function reportOf(run, format: keyof typeof REPORTS, settings = {}): Promise<string> {
+export async function reportOf({ scan, context }, format: string, settings = {}): Promise<string> {
   let text = '';
   const output = {
     write: async (part) => void (text += part),
     finish: async () => undefined,
     discard: async () => undefined,
   };
-  const summarise = () => summaryOf(run.scan, 0, 0);
-  await writeReport(REPORTS[format], { all: true, withText: true, ...settings }, output, {
-    ...run,
-    paths: [],
-    summarise,
-  });
+  await writeReport(scan, { format, output, all: true, withText: true, ...settings }, context);
   return text;
 }
 

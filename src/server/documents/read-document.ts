@@ -6,10 +6,10 @@ import { URI } from 'vscode-uri';
 import { Problem } from '../../core/failure';
 import type { Entry, Passage } from '../../core/passage';
 import { MappedTextBuilder } from '../../core/source-map';
+import { formatNamed, formatOfFile } from '../../formats';
 import type { TextFormat } from '../../formats/format';
-import { formatNamed, formatOfFile } from '../../formats/index';
 import { type Line, linesOfText } from '../../formats/text/lines';
-import { EDITOR_LIMITS, isRecord, RECORD_IS_GONE, type PanelText } from '../../protocol';
+import { EDITOR_LIMITS, isRecord, type PanelText, RECORD_IS_GONE } from '../../protocol';
 import { nameOf } from '../paths';
 import type { Services } from '../services';
 

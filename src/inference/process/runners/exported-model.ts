@@ -22,7 +22,7 @@ const TASKS = {
 type Task = (typeof TASKS)[keyof typeof TASKS];
 
 /** Row-major, with one row for a classifier, and otherwise one for each token. */
-export interface Output {
+export interface ModelOutput {
   readonly values: Float32Array;
   readonly width: number;
 }
@@ -71,8 +71,8 @@ export class ExportedModel {
   }
 
   /** One text at a time. How an unknown graph treats padding is unknown, and a score must not depend on its batch. */
-  async run(texts: readonly Sides[]): Promise<Attempt<Output>[]> {
-    const outputs: Attempt<Output>[] = [];
+  async run(texts: readonly Sides[]): Promise<Attempt<ModelOutput>[]> {
+    const outputs: Attempt<ModelOutput>[] = [];
     for (const [text, text_pair] of texts) {
       const inputs = this.tokenizer(text, { text_pair, truncation: false });
       outputs.push(overflowOf(inputs.input_ids.size, this.limit) ?? (await this.runOnce(inputs)));
@@ -84,7 +84,7 @@ export class ExportedModel {
     return this.model.dispose();
   }
 
-  private async runOnce(inputs: object): Promise<Attempt<Output>> {
+  private async runOnce(inputs: object): Promise<Attempt<ModelOutput>> {
     const { output, axes, lacks } = this.task;
     const tensor = ((await this.model(inputs)) as Partial<Record<string, Tensor>>)[output];
     if (tensor?.dims.length !== axes) throw new Problem(`its ONNX export has no ${lacks}`);
@@ -94,7 +94,7 @@ export class ExportedModel {
 }
 
 /** The mean of the tokens' states, at unit length, as sentence-transformers pools them. */
-export function embeddingOf({ values, width }: Output): Float32Array {
+export function embeddingOf({ values, width }: ModelOutput): Float32Array {
   const sums = new Float32Array(width);
   for (let index = 0; index < values.length; index++) {
     sums[index % width] = (sums[index % width] ?? 0) + (values[index] ?? 0);

@@ -3,34 +3,28 @@ import { realpath } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { describeFileError, Problem } from '../core/failure';
-import type { Finding } from '../core/finding';
 import type { Outcomes } from '../core/phrases';
-import type { Format } from '../formats/format';
-import { formatOfFile } from '../formats/index';
+import { formatOfFile } from '../formats';
 import { type Piece, type Side, SIDES } from '../formats/export-plan';
+import type { Format } from '../formats/format';
+import { Planner } from '../scan/export-plan';
+import { type Output, outputTo } from '../scan/output';
+import type { Scan } from '../scan/scan';
 import { stampOf } from '../store/stamp';
-import { Planner } from './export-plan';
-import { fileOutput, type Output } from './output';
-import type { Scan } from './scan';
+import type { Context } from './context';
+import { allFindingsOf } from './scan';
 
 export interface ExportRequest extends Readonly<Record<Side, string>> {
   readonly keepUnchecked?: boolean;
 }
 
-interface Run {
-  /** Of the one file. */
-  readonly scan: Scan;
-  /** The scan's own, which the caller may watch. They throw if it is cancelled. */
-  readonly findings: AsyncIterable<readonly Finding[]>;
-  readonly signal: AbortSignal;
-}
-
-/** Either both files appear, whole, or neither. Gives what came of it, in words. */
-export async function exportDataset(request: ExportRequest, { scan, findings, signal }: Run): Promise<Outcomes> {
+/** Runs the scan of one file. Either both files appear, whole, or neither. Gives what came of it, in words. */
+export async function exportDataset(scan: Scan, request: ExportRequest, context: Context): Promise<Outcomes> {
+  const { signal } = context;
   const [job] = scan.jobs;
   if (!job) throw new Problem(`Cannot export it: ${scan.discovery.unreadable[0]?.reason ?? 'it holds no text'}.`);
   const { file, format, stream } = job.input;
-  const context = { file, options: job.options, onNote: job.listeners.onNote ?? (() => undefined) };
+  const reading = { file, options: job.options, onNote: job.listeners.onNote ?? (() => undefined) };
   const refusal = (cause: string): Problem => new Problem(`Cannot export ${file}: ${cause}.`);
   if (stream) throw refusal('it is read twice, so it must be a file');
   if (!format.split) throw refusal('it is a document, and has no rows. Hand on a report of its scan');
@@ -38,9 +32,9 @@ export async function exportDataset(request: ExportRequest, { scan, findings, si
   const stamp = stampOf(file);
   const outputs: [Side, Output][] = [];
   try {
-    for (const side of SIDES) outputs.push([side, await fileOutput(request[side], [file])]);
+    for (const side of SIDES) outputs.push([side, await outputTo(request[side], [file])]);
     const planner = new Planner(request.keepUnchecked ?? false);
-    for await (const batch of findings) {
+    for await (const batch of allFindingsOf(scan, context)) {
       for (const finding of batch) {
         if (finding.status === 'unchecked' && finding.origin.row === undefined) throw refusal(finding.reason);
         planner.add(finding);
@@ -51,7 +45,7 @@ export async function exportDataset(request: ExportRequest, { scan, findings, si
     }
     if (planner.sides.length === 0) throw refusal('it has no rows');
     const sinks = outputs.map(([side, output]) => new Sink(side, output, /\.gz$/i.test(request[side])));
-    for await (const piece of explained(format.split(planner, context), refusal)) {
+    for await (const piece of explained(format.split(planner, reading), refusal)) {
       signal.throwIfAborted();
       for (const sink of sinks) await sink.take(piece);
     }

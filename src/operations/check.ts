@@ -9,9 +9,10 @@ import { type Prediction, probabilityOf } from '../core/prediction';
 import { queriesOf } from '../core/query';
 import { textOf } from '../core/span';
 import { logOddsOf, wordsOf } from '../core/words';
-import { describeAgreement } from './agreement';
-import type { Checker } from './checker';
-import type { Input } from './input';
+import { describeAgreement } from '../scan/agreement';
+import type { Checker } from '../scan/checker';
+import type { Input } from '../scan/input';
+import type { Context } from './context';
 
 const SWAPPED_WORD = 'cheese';
 const SENTENCE = `She opened the door and ${SWAPPED_WORD} into the room to look for her keys.`;
@@ -22,7 +23,14 @@ const TIMED_TEXTS = Array.from(
 );
 
 /** Tries the models on sentences of our own, without the cache, and on a sample of a dataset if one is given. */
-export async function selfTest(
+export async function checkModels(dataset: Input | undefined, context: Context): Promise<Outcomes> {
+  const { engine, signal, inTurn = (work) => work() } = context;
+  const options = context.optionsFor(dataset?.file);
+  const checker = await engine.checkerFor(options, signal);
+  return inTurn(() => tryModels(checker, options, dataset, signal));
+}
+
+async function tryModels(
   checker: Checker,
   options: Options,
   dataset: Input | undefined,

@@ -1,20 +1,18 @@
 /** Takes results that were computed elsewhere into the result cache, where a scan finds them. */
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import type { Evidence } from '../../core/detector';
-import { isFailure, Problem } from '../../core/failure';
-import { PLAIN_SENTENCES } from '../../core/models';
-import type { Observer } from '../../core/observer';
-import type { Options } from '../../core/options';
-import { count, listed, type Outcomes, plural } from '../../core/phrases';
-import { keyOf, type Query } from '../../core/query';
-import type { Checker } from '../../scan/checker';
-import { discover } from '../../scan/discovery';
-import type { Engine } from '../../scan/engine';
-import { entriesIn, telling } from '../../scan/input';
-import { evidenceIn, queryIn } from './evidence';
-import { type CheckedRecord, recordsIn, type SummaryRecord } from './report-reader';
-import { checkSameModels } from './same-models';
+import type { Evidence } from '../core/detector';
+import { isFailure, Problem } from '../core/failure';
+import { PLAIN_SENTENCES } from '../core/models';
+import { count, listed, type Outcomes, plural } from '../core/phrases';
+import { keyOf, type Query } from '../core/query';
+import { evidenceIn, queryIn } from '../reports/importing/evidence';
+import { type CheckedRecord, recordsIn, type SummaryRecord } from '../reports/importing/report-reader';
+import { checkSameModels } from '../reports/importing/same-models';
+import type { Checker } from '../scan/checker';
+import { discover } from '../scan/discovery';
+import { entriesIn, telling } from '../scan/input';
+import type { Context } from './context';
 
 export interface ImportRequest {
   readonly reports: readonly string[];
@@ -25,13 +23,6 @@ export interface ImportRequest {
 
 /** Some results are for texts that the dataset does not hold. `matchingOnly` would get past it. */
 export class Mismatch extends Problem {}
-
-interface Parts {
-  readonly engine: Pick<Engine, 'checkerFor'>;
-  readonly optionsFor: (file: string) => Options;
-  readonly observer: Observer;
-  readonly signal: AbortSignal;
-}
 
 /** What a first reading finds in a report. */
 interface Survey {
@@ -48,9 +39,11 @@ const STORED_AT_ONCE = 500;
 /** Nothing is stored unless the models and the texts match. Gives what came of it, in words. */
 export async function importReports(
   { reports, dataset, matchingOnly }: ImportRequest,
-  parts: Parts,
+  context: Context,
 ): Promise<Outcomes> {
-  const { engine, optionsFor, signal } = parts;
+  const { engine, optionsFor, signal } = context;
+  if (!context.cache.isLasting)
+    throw new Problem('Imported results are kept in the result cache, so it cannot be off.');
   const surveys: Survey[] = [];
   for (const report of reports) surveys.push(await survey(report, signal));
   const paths = dataset === undefined ? filesNamedIn(surveys) : [dataset];
@@ -59,7 +52,7 @@ export async function importReports(
     for (const summary of summaries) await checkSameModels(report, summary, sample, checker, signal);
   }
 
-  const texts = await textsIn(paths, parts);
+  const texts = await textsIn(paths, context);
   const strangers = { count: 0, first: [] as string[] };
   for await (const record of checkedIn(reports, signal)) {
     if (texts.has(digestOf(queryIn(record)))) continue;
@@ -111,7 +104,7 @@ function filesNamedIn(surveys: readonly Survey[]): string[] {
   );
 }
 
-async function textsIn(paths: readonly string[], { optionsFor, observer, signal }: Parts): Promise<Set<string>> {
+async function textsIn(paths: readonly string[], { optionsFor, observer, signal }: Context): Promise<Set<string>> {
   const texts = new Set<string>();
   for (const input of (await discover(paths, signal, { optionsFor })).inputs) {
     for await (const entry of entriesIn(input, optionsFor(input.file), telling(observer, input.file))) {

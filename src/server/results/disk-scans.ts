@@ -1,14 +1,14 @@
 import { EventEmitter, once } from 'node:events';
 import { sum } from 'd3-array';
 import { URI } from 'vscode-uri';
-import { DEFAULT_VICTIM, type Options } from '../../core/options';
+import { DEFAULT_VICTIM } from '../../core/options';
+import { findInputs, scanOf } from '../../operations/scan';
 import type { ScanProgress, ScanRequest, ScanResult } from '../../protocol';
 import type { Checker } from '../../scan/checker';
-import { discover } from '../../scan/discovery';
-import { Scan } from '../../scan/scan';
-import { Recorder } from '../results/recorder';
-import type { Results } from '../results/results';
+import { contextOf } from '../commands';
 import type { Services } from '../services';
+import { Recorder } from './recorder';
+import type { Results } from './results';
 
 /** Each report redraws the tree, the desk and the progress bar, on the same cores that run the models. */
 const REPORT_INTERVAL_MS = 3000;
@@ -31,11 +31,10 @@ export class DiskScans {
   }
 
   async run({ paths, sample }: ScanRequest, signal: AbortSignal): Promise<ScanResult> {
-    const { engine, workspace, turns, observer, verdicts, scanning } = this.services;
+    const { turns, scanning } = this.services;
     this.isPaused = false;
-    engine.refresh();
-    const optionsFor = (file: string): Options => workspace.optionsFor(URI.file(file).toString());
-    const discovery = await discover(paths, signal, { optionsFor });
+    const context = contextOf(this.services, signal);
+    const discovery = await findInputs(paths, undefined, context);
     await this.results.loaded;
     // A pilot's findings are only counted, so that they never pass for those of the whole.
     const recorder = sample === undefined ? new Recorder(this.results) : undefined;
@@ -43,14 +42,9 @@ export class DiskScans {
       recorder?.flush();
       return this.report({ counts: scan.tally.counts, progress: scan.progress, fastOffer: scan.fastOffer, isPaused });
     };
-    const scan = new Scan(discovery, {
-      engine,
-      observer,
-      verdicts,
-      optionsFor,
+    const scan = scanOf(discovery, context, {
       listenersFor: (file) => recorder?.listenersFor(file) ?? {},
       sampling: sample === undefined ? undefined : { rows: sample, seed: 0 },
-      inTurn: (work) => turns.take('workspace', signal, work),
       clock: turns.clock,
       whilePaused: async () => {
         if (this.isPaused) await Promise.all([once(this.events, 'resume', { signal }), flush(true)]);

@@ -1,0 +1,35 @@
+/** What the command line says around a scan, on standard error. */
+import { excerpt, plural } from '../core/phrases';
+import { totalJudged } from '../core/review';
+import type { Skipped } from '../scan/discovery';
+import { Scan } from '../scan/scan';
+import { Terminal } from './terminal';
+
+export function warnOf({ lapsed, tally }: Scan, terminal: Terminal): void {
+  terminal.clear();
+  for (const [file, records] of lapsed) {
+    const places = records
+      .slice(0, 20)
+      .map(({ id, row, verdict }) => `${id === undefined ? `row ${row ?? '?'}` : `id ${id}`} (${verdict ?? 'a note'})`);
+    const message = `${file}: ${plural(records.length, 'verdict')} lapsed, as the text or label has changed or gone: ${excerpt(places.join(', '), 200)}.`;
+    terminal.notice({ kind: 'warning', message });
+  }
+  if (tally.warning !== undefined) terminal.notice({ kind: 'warning', message: tally.warning });
+}
+
+export function suggestNext({ tally, forecast, jobs }: Scan, terminal: Terminal): void {
+  const suggest = (message: string): void => terminal.notice({ kind: 'info', message });
+  const unjudged = tally.counts.flagged - totalJudged(tally.flaggedVerdicts);
+  if (forecast) suggest('To check every row, leave out --sample.');
+  else if (unjudged > 0 && !jobs.some(({ input }) => input.stream)) {
+    suggest(`${plural(unjudged, 'finding')} to judge, with "rtd-guard review" in place of "scan", or in the editor.`);
+  }
+}
+
+export function describeSkipped(skipped: readonly Skipped[]): string {
+  const reasons = [...new Set(skipped.map(({ reason }) => reason))].map((reason) => {
+    const files = skipped.filter((item) => item.reason === reason).map(({ file }) => file);
+    return `${reason} (${files.slice(0, 3).join(', ')}${files.length > 3 ? ` and ${files.length - 3} more` : ''})`;
+  });
+  return `Skipped ${plural(skipped.length, 'path')}: ${reasons.join('; ')}.`;
+}

@@ -1,0 +1,86 @@
+import { statSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { Configurations } from '../configuration/configurations';
+import { isRemote, namesHost, urlOf } from '../core/hosts';
+import { type OptionLayer, type Options, resolveOptions } from '../core/options';
+import type { Outcomes } from '../core/phrases';
+import type { Context } from '../operations/context';
+import { findInputs } from '../operations/scan';
+import type { Discovery } from '../scan/discovery';
+import { Engine, type Gate } from '../scan/engine';
+import { DiskCache } from '../store/disk-cache';
+import { NO_CACHE } from '../store/result-cache';
+import { Verdicts } from '../store/verdicts';
+import { optionsInFlags, type SharedFlags } from './flags';
+import { Terminal } from './terminal';
+
+/** The signal of a command that is never cancelled from within. */
+export const NEVER = new AbortController().signal;
+
+/** Runs operations for the command line. */
+export class Shell {
+  readonly configurations: Configurations;
+
+  /** @param installation the folder of the build. */
+  constructor(
+    readonly terminal: Terminal,
+    readonly installation: string,
+  ) {
+    this.configurations = new Configurations(terminal);
+  }
+
+  /** The flags, over the configuration that is nearest to a data file, or without one to the working directory. */
+  optionsFor(file: string | undefined, flags: object): Options {
+    const configured =
+      file === undefined ? this.configurations.above('.').options : this.configurations.optionsFor(file);
+    return resolveOptions(configured, optionsInFlags(flags));
+  }
+
+  findInputs(paths: readonly string[], flags: { readonly inputFormat?: string }): Promise<Discovery> {
+    return findInputs(paths, flags.inputFormat, { optionsFor: (file) => this.optionsFor(file, flags), signal: NEVER });
+  }
+
+  /** @param file whose configuration decides whether results are cached. Without one, they are not. */
+  async run<T>(
+    file: string | undefined,
+    flags: SharedFlags,
+    operation: (context: Context) => Promise<T>,
+    signal = NEVER,
+  ): Promise<T> {
+    const { terminal: observer, installation } = this;
+    const isCached = file !== undefined && flags.cache && !this.configurations.above(dirname(file)).run.noCache;
+    const cache = isCached ? new DiskCache(flags, observer) : NO_CACHE;
+    const engine = new Engine({ installation, cache, observer, env: process.env, gate: gateOf(flags) });
+    try {
+      return await operation({
+        ...{ engine, cache, observer, signal, verdicts: new Verdicts(observer) },
+        optionsFor: (dataFile) => this.optionsFor(dataFile, flags),
+        onProgress: (stage, done, total) => observer.progress(`${stage}: ${done} of ${total}`),
+        onScanProgress: (scan) => observer.scanProgress(scan),
+      });
+    } finally {
+      engine.close();
+    }
+  }
+
+  /** For `--save`: writes options to the configuration of a data file, or of the working directory. */
+  save(options: OptionLayer, file: string | undefined): Outcomes {
+    const { victim = '' } = options;
+    const folder = file === undefined || statSync(file).isDirectory() ? (file ?? '.') : dirname(file);
+    const saved: Outcomes = [['saved in', this.configurations.saveOptions(folder, options)]];
+    if (!isRemote(victim)) return saved;
+    return [
+      ...saved,
+      ['consent', `a file cannot give it, so add --allow-host ${urlOf(victim).host} to later commands`],
+    ];
+  }
+}
+
+/** A URL that the user typed is its own consent, and being a flag it is the only victim. A file's URL needs one. */
+function gateOf({ victim = '', allowHost = [] }: SharedFlags): Gate {
+  return (url) => {
+    const isAllowed = isRemote(victim) || allowHost.some((name) => namesHost(name, url));
+    const refusal = `A configuration file names it. To send your text there, add --allow-host ${url.host}`;
+    return Promise.resolve(isAllowed ? { key: undefined } : { refusal });
+  };
+}

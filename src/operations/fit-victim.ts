@@ -1,0 +1,26 @@
+import { basename } from 'node:path';
+import { DEFAULT_EMBEDDER } from '../core/options';
+import type { Outcomes } from '../core/phrases';
+import { DEFAULT_TRAINING_TEXTS, drawTrainingSet, fitStandIn } from '../fitting/victim';
+import { prepareFolder } from '../inference/output-folder';
+import { type Context, paceOf, rowsOf } from './context';
+
+export interface StandInPlan {
+  readonly output: string;
+  readonly encoder?: string;
+  /** The most texts to train on. */
+  readonly sample?: number;
+  readonly seed?: number;
+}
+
+/** Trains a stand-in for a classifier on the files' own labels, and writes its folder. */
+export async function fitVictim(files: readonly string[], plan: StandInPlan, context: Context): Promise<Outcomes> {
+  const { output, encoder = DEFAULT_EMBEDDER, sample = DEFAULT_TRAINING_TEXTS, seed = 0 } = plan;
+  const training = await drawTrainingSet(rowsOf(files, context), sample, seed);
+  prepareFolder(output, 'victim.json');
+  const embedder = await context.engine.openEmbedder(encoder, context.optionsFor(files[0]));
+  const origin = { files: files.map((file) => basename(file)), seed };
+  const { standIn, lines } = await fitStandIn(training, embedder, origin, paceOf(context, 'Embedding'));
+  await standIn.write(output);
+  return lines;
+}

@@ -1,0 +1,15 @@
+import { isRemote } from '../core/hosts';
+import { modelsNeededBy } from '../detectors';
+import type { Context } from './context';
+
+/** Downloads, verifies and updates one model, or all that a scan would need. Gives the name of each as it arrives. */
+export async function* pullModels(
+  id: string | undefined,
+  { engine, optionsFor, signal }: Context,
+): AsyncGenerator<string> {
+  const options = optionsFor(undefined);
+  const needed = Object.values(modelsNeededBy(options)).filter((reference) => !isRemote(reference));
+  for (const reference of id === undefined ? needed : [id]) yield (await engine.library.pull(reference, signal)).name;
+  // Which filler is needed shows only once the discriminator is loaded.
+  if (id === undefined && options.intervention === 'fill') await engine.checkerFor(options, signal);
+}

@@ -1,0 +1,106 @@
+/** The editor's commands. Each puts a request in the terms of an operation, and its result in those of the protocol. */
+import { isAbsolute, relative, resolve } from 'node:path';
+import { URI } from 'vscode-uri';
+import { describeCounts, type Outcomes } from '../core/phrases';
+import { calibrate } from '../operations/calibrate';
+import { checkModels } from '../operations/check';
+import type { Context } from '../operations/context';
+import { exportDataset } from '../operations/export';
+import { fitVictim } from '../operations/fit-victim';
+import { importReports, Mismatch } from '../operations/import';
+import { writeReport } from '../operations/report';
+import { findInputs, scanOf } from '../operations/scan';
+import type {
+  CalibrationRequest,
+  ConnectionReport,
+  ConnectionTest,
+  ExportRequest,
+  ImportRequest,
+  ReportRequest,
+  StandInRequest,
+} from '../protocol';
+import type { Services } from './services';
+
+/** A command's work yields to all that a person is looking at. It sees the models afresh, in case one was replaced. */
+export function contextOf(services: Services, signal: AbortSignal, threshold?: number): Context {
+  const { engine, workspace, turns, onSteps } = services;
+  engine.refresh();
+  return {
+    ...services,
+    signal,
+    optionsFor(file) {
+      const options = workspace.optionsFor(file && URI.file(resolve(file)).toString());
+      return threshold === undefined ? options : { ...options, threshold };
+    },
+    onProgress: (_, done, total) => onSteps(done, total),
+    onScanProgress: ({ progress: { done, total } }) => total && onSteps(done, total),
+    inTurn: (work) => turns.take('workspace', signal, work),
+  };
+}
+
+export async function exportFile(request: ExportRequest, services: Services, signal: AbortSignal): Promise<Outcomes> {
+  const context = contextOf(services, signal, request.threshold);
+  const notes: Outcomes = [];
+  const scan = scanOf(await findInputs(request.paths, undefined, context), context, {
+    listenersFor: () => ({ onNote: (message, topic) => topic === 'guessed-fields' || notes.push(['note', message]) }),
+  });
+  return [...(await exportDataset(scan, request, context)), ...notes];
+}
+
+export async function saveReport(request: ReportRequest, services: Services, signal: AbortSignal): Promise<Outcomes> {
+  const context = contextOf(services, signal, request.threshold);
+  const scan = scanOf(await findInputs(request.paths.map(withinWorkspace), undefined, context), context);
+  await writeReport(scan, { ...request, all: request.format === 'csv' }, context);
+  const stop = scan.failure === undefined ? '' : `. The scan stopped early. ${scan.failure}`;
+  return [['report', describeCounts(scan.tally.counts) + stop]];
+}
+
+/** The server runs in the workspace's first folder. A report that is sent to others should not name the user's home. */
+function withinWorkspace(path: string): string {
+  const inner = relative('.', path) || '.';
+  return inner.startsWith('..') || isAbsolute(inner) ? path : inner;
+}
+
+export function importInto(
+  request: ImportRequest,
+  services: Services,
+  signal: AbortSignal,
+): Promise<Outcomes | { mismatch: string }> {
+  return importReports(request, contextOf(services, signal)).catch((error: unknown) => {
+    if (error instanceof Mismatch) return { mismatch: error.message };
+    throw error;
+  });
+}
+
+export function calibrateOn(
+  { uri, goal }: CalibrationRequest,
+  services: Services,
+  signal: AbortSignal,
+): Promise<Outcomes> {
+  return calibrate(URI.parse(uri).fsPath, goal, services.workspace, contextOf(services, signal));
+}
+
+export function fitStandInOn(
+  { uri, folder }: StandInRequest,
+  services: Services,
+  signal: AbortSignal,
+): Promise<Outcomes> {
+  return fitVictim([URI.parse(uri).fsPath], { output: folder }, contextOf(services, signal));
+}
+
+/** Tries a classifier before it is saved. */
+export async function testConnection(
+  { choice, dataset }: ConnectionTest,
+  services: Services,
+  signal: AbortSignal,
+): Promise<ConnectionReport> {
+  const { workspace, turns } = services;
+  const context: Context = {
+    ...contextOf(services, signal),
+    optionsFor: () => workspace.optionsFor(dataset, choice),
+    inTurn: (work) => turns.take('command', signal, work),
+  };
+  const { inputs } = await findInputs(dataset === undefined ? [] : [URI.parse(dataset).fsPath], undefined, context);
+  const isOverridden = workspace.fileOptionsFor(dataset).victim !== undefined;
+  return { lines: await checkModels(inputs[0], context), isOverridden };
+}
