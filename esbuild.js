@@ -3,9 +3,9 @@ const { cpSync, mkdirSync, readFileSync, writeFileSync } = require('node:fs');
 const { join } = require('node:path');
 const { build } = require('esbuild');
 const { transpileDeclaration } = require('typescript');
-const { licencesOf } = require('.ci/licences');
-const { PLATFORMS } = require('.ci/platforms');
-const wordNet = require('.ci/wordnet');
+const { licencesOf } = require('./.ci/licences');
+const { PLATFORMS } = require('./.ci/platforms');
+const wordNet = require('./.ci/wordnet');
 
 /**
  * These load native code or WebAssembly from their own folders, so they are copied and not bundled. Shipping them in
@@ -103,7 +103,7 @@ async function main() {
     }),
     build({
       ...forNode,
-      entryPoints: { inference: 'src/inference/process/main.ts' },
+      entryPoints: { inference: 'src/models/process/main.ts' },
       plugins: [withoutSharp],
       define: { 'import.meta.url': 'undefined' },
     }),

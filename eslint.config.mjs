@@ -4,23 +4,24 @@ import { readdirSync } from 'node:fs';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
 
-const PARTS = ['formats', 'detectors', 'inference', 'victims', 'rewording', 'numerics', 'store'];
+const PARTS = ['formats', 'checks', 'models', 'rewording', 'numerics', 'store', 'disk'];
 
 /** What each part of src may import, besides itself and core. docs/architecture.md draws this. */
 const MAY_IMPORT = {
   core: [],
   ...Object.fromEntries(PARTS.map((part) => [part, []])),
-  detectors: ['rewording', 'numerics'],
-  inference: ['numerics'],
-  checks: ['detectors'],
-  configuration: ['detectors', 'victims'],
-  scan: ['checks', ...PARTS],
+  checks: ['rewording', 'numerics'],
+  models: ['numerics', 'disk'],
+  store: ['disk'],
+  configuration: ['checks', 'models', 'disk'],
+  scan: PARTS,
   eval: ['scan', ...PARTS],
   fitting: ['eval', ...PARTS],
-  reports: ['checks', 'scan', 'eval', ...PARTS],
-  library: ['checks', 'configuration', 'scan', ...PARTS],
-  cli: ['configuration', 'reports', 'scan', 'eval', 'fitting', ...PARTS],
-  server: ['checks', 'configuration', 'reports', 'scan', 'eval', 'fitting', ...PARTS, 'protocol'],
+  reports: ['scan', 'eval', ...PARTS],
+  operations: ['configuration', 'reports', 'fitting', 'eval', 'scan', ...PARTS],
+  library: ['operations', 'configuration', 'scan', ...PARTS],
+  cli: ['operations', 'configuration', 'reports', 'fitting', 'eval', 'scan', ...PARTS],
+  server: ['operations', 'configuration', 'scan', ...PARTS, 'protocol'],
   protocol: [],
   extension: ['protocol'],
   webview: ['protocol'],
@@ -30,7 +31,7 @@ const MAY_IMPORT = {
 const CONFINED = [
   { regex: '^vscode$', to: ['extension'] },
   { regex: '^vscode-language', to: ['extension', 'server', 'protocol'] },
-  { regex: '^(onnxruntime-|tokenizers$|@huggingface/)', to: ['inference'] },
+  { regex: '^(onnxruntime-|tokenizers$|@huggingface/)', to: ['models'] },
   { regex: '^node:', to: Object.keys(MAY_IMPORT).filter((part) => !['core', 'protocol', 'webview'].includes(part)) },
 ];
 
@@ -39,7 +40,7 @@ const importRules = readdirSync(new URL('src', import.meta.url)).map((part) => {
   const barred = Object.keys(MAY_IMPORT).filter((other) => ![part, 'core', ...MAY_IMPORT[part]].includes(other));
   const patterns = [
     {
-      regex: `^(\\.\\./)+(${barred.join('|')})(/|$)`,
+      regex: `^(\\.\\./)+(${barred.join('|')})(/(?!.*\\.json$)|$)`,
       message: `${part} must not know that part of src.`,
     },
     ...CONFINED.filter(({ to }) => !to.includes(part)).map(({ regex, to }) => ({

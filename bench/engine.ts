@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { Shell } from '../src/cli/shell';
 import { Terminal } from '../src/cli/terminal';
-import { Engine } from '../src/scan/engine';
+import { Engine } from '../src/scan/engine/engine';
 import { ROOT } from './data';
 
 export const terminal = new Terminal(process.stderr);

@@ -3,9 +3,9 @@ import { resolve } from 'node:path';
 import { program } from 'commander';
 import { mean } from 'd3-array';
 import { itemAt } from '../src/core/failure';
-import { percent } from '../src/core/phrases';
-import type { Prediction } from '../src/core/prediction';
-import { Random } from '../src/core/random';
+import type { Prediction } from '../src/core/scoring/prediction';
+import { Random } from '../src/core/statistics/random';
+import { percent } from '../src/core/wording/phrases';
 import { rowsIn } from './data';
 import { Steps } from './steps';
 

@@ -12,9 +12,10 @@ describe('the import rule', () => {
     const wrong = [
       ['core/span.ts', '../scan/scan'],
       ['core/span.ts', 'node:fs'],
-      ['inference/hub/hub.ts', '../../store/verdicts'],
+      ['models/hub/hub.ts', '../../store/verdicts'],
       ['server/main.ts', 'vscode'],
       ['extension/main.ts', '../scan/engine'],
+      ['operations/scan.ts', '../cli/terminal'],
       ['protocol/index.ts', '../server/main'],
     ];
     const right = [

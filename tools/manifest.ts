@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { TRUSTED_OPTIONS } from '../src/core/options';
 import { FORMATS, READABLE_FORMATS } from '../src/formats';
 import type { Format } from '../src/formats/format';
-import { PROTOCOLS } from '../src/victims/protocols';
+import { PROTOCOLS } from '../src/models/remote/protocols';
 import { settingsByGroup } from './settings';
 
 const ROOT = join(__dirname, '..');

@@ -1,16 +1,16 @@
 /** Scores the cached evidence again as if the victim had rounded its probabilities. The masks do not depend on them. */
 import { join } from 'node:path';
+import { rtdPlus } from '../../src/checks/detectors/masking/rtd-plus';
+import { scoreAmong } from '../../src/checks/detectors/observations';
 import { Terminal } from '../../src/cli/terminal';
 import { declared, isFailure } from '../../src/core/failure';
 import { resolveOptions } from '../../src/core/options';
-import type { Prediction } from '../../src/core/prediction';
 import { keyOf, type Query } from '../../src/core/query';
-import { scoreAmong } from '../../src/detectors/observations';
-import { rtdPlus } from '../../src/detectors/masking/rtd-plus';
+import type { Prediction } from '../../src/core/scoring/prediction';
 import { readAttackLog } from '../../src/eval/attack-log';
 import type { Scores } from '../../src/eval/roc';
 import { foolingAmong } from '../../src/eval/sampling';
-import { Engine } from '../../src/scan/engine';
+import { Engine } from '../../src/scan/engine/engine';
 import { DiskCache } from '../../src/store/disk-cache';
 import { ROOT, textsIn } from '../data';
 

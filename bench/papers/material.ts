@@ -2,9 +2,9 @@
 import { writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { NEVER } from '../../src/cli/shell';
-import type { Victim } from '../../src/core/models';
 import { distinct } from '../../src/core/query';
-import { Random } from '../../src/core/random';
+import type { Victim } from '../../src/core/scoring/models';
+import { Random } from '../../src/core/statistics/random';
 import { lineOf, LOG_HEADER, type LoggedAttack, readAttackLog } from '../../src/eval/attack-log';
 import { foolingAmong } from '../../src/eval/sampling';
 import { DiskCache } from '../../src/store/disk-cache';

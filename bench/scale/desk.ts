@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { median } from 'd3-array';
 import { declared } from '../../src/core/failure';
-import { count } from '../../src/core/phrases';
+import { count } from '../../src/core/wording/phrases';
 import { BrowserEditor } from '../../test/editor/support/browser-editor';
 import { VSIX } from '../../test/editor/support/workspace';
 import { folderWith, tinyModel } from '../../test/support/files';

@@ -1,7 +1,7 @@
 /** Datasets of any size for the tiny random models of the tests, in which no two texts are equal. */
 import { createWriteStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
-import { Random } from '../../src/core/random';
+import { Random } from '../../src/core/statistics/random';
 
 /** Each is one token to those models, which read 64. */
 const WORDS = 'the film was a joy dull tired plot that cast can not save is open no and good bad'.split(' ');

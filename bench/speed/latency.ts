@@ -7,7 +7,7 @@ import { median } from 'd3-array';
 import { createMessageConnection, IPCMessageReader, IPCMessageWriter } from 'vscode-languageserver/node';
 import { URI } from 'vscode-uri';
 import { itemAt } from '../../src/core/failure';
-import { Random } from '../../src/core/random';
+import { Random } from '../../src/core/statistics/random';
 import { type EditorSettings, toExtension, toServer } from '../../src/protocol';
 import { DEBOUNCE_MS } from '../../src/server/documents/open-documents';
 import { folderWith } from '../../test/support/files';

@@ -9,7 +9,7 @@ import { max, median, min } from 'd3-array';
 import { NEVER } from '../../src/cli/shell';
 import { itemAt } from '../../src/core/failure';
 import { DEFAULT_VICTIM } from '../../src/core/options';
-import { percent } from '../../src/core/phrases';
+import { percent } from '../../src/core/wording/phrases';
 import { virtualEnvironment } from '../../test/support/python';
 import { ROOT } from '../data';
 import { withBuiltEngine } from '../engine';

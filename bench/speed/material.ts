@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { Random } from '../../src/core/random';
+import { Random } from '../../src/core/statistics/random';
 import { SAMPLE } from '../../test/support/files';
 import { textsIn } from '../data';
 

@@ -4,14 +4,14 @@ import { join } from 'node:path';
 import { mock } from 'node:test';
 import { rollup, sum } from 'd3-array';
 import { InferenceSession, Tensor } from 'onnxruntime-node';
-import { batchesOf, SCAN_BATCH_CHARACTERS } from '../../src/core/batches';
 import { itemAt } from '../../src/core/failure';
-import { ModelHost } from '../../src/inference/process/model-host';
-import { sessionOptions } from '../../src/inference/process/runtime';
-import { GraphBuilder } from '../../src/inference/graph/builder';
-import { quantised } from '../../src/inference/graph/int8';
-import type { LocatedModel } from '../../src/inference/model-files';
-import type { Runtime } from '../../src/inference/operations';
+import { batchesOf, SCAN_BATCH_CHARACTERS } from '../../src/core/scoring/batches';
+import type { Runtime } from '../../src/models/devices/runtime';
+import type { LocatedModel } from '../../src/models/files/model-files';
+import { GraphBuilder } from '../../src/models/graph/builder';
+import { quantised } from '../../src/models/graph/int8';
+import { ModelHost } from '../../src/models/process/model-host';
+import { sessionOptions } from '../../src/models/process/runtime';
 import { folderWith } from '../../test/support/files';
 
 export interface Profile {

@@ -2,7 +2,7 @@
 import { spawn } from 'node:child_process';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import type { Prediction } from '../../src/core/prediction';
+import type { Prediction } from '../../src/core/scoring/prediction';
 import { ROOT } from '../data';
 import { peakUsageOf } from '../usage';
 

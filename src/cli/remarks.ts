@@ -1,6 +1,6 @@
 /** What the command line says around a scan, on standard error. */
-import { excerpt, plural } from '../core/phrases';
 import { totalJudged } from '../core/review';
+import { excerpt, plural } from '../core/wording/phrases';
 import type { Skipped } from '../scan/discovery';
 import { Scan } from '../scan/scan';
 import { Terminal } from './terminal';

@@ -2,9 +2,9 @@
 import { createInterface } from 'node:readline';
 import { declared } from '../core/failure';
 import type { Checked } from '../core/finding';
-import { inert } from '../core/inert';
-import { count, describeScore, type Outcomes } from '../core/phrases';
 import { describeVerdicts, noVerdicts, type Verdict, VERDICTS } from '../core/review';
+import { inert } from '../core/wording/inert';
+import { count, describeScore, type Outcomes } from '../core/wording/phrases';
 import { describeFinding, whereIs } from '../reports/text';
 import { anchorOf } from '../store/reviews';
 import { Verdicts } from '../store/verdicts';

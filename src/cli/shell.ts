@@ -1,13 +1,13 @@
 import { statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { Configurations } from '../configuration/configurations';
-import { isRemote, namesHost, urlOf } from '../core/hosts';
+import { isRemote, namesHost, urlOf } from '../core/network/hosts';
 import { type OptionLayer, type Options, resolveOptions } from '../core/options';
-import type { Outcomes } from '../core/phrases';
+import type { Outcomes } from '../core/wording/phrases';
 import type { Context } from '../operations/context';
 import { findInputs } from '../operations/scan';
 import type { Discovery } from '../scan/discovery';
-import { Engine, type Gate } from '../scan/engine';
+import { Engine, type Gate } from '../scan/engine/engine';
 import { DiskCache } from '../store/disk-cache';
 import { NO_CACHE } from '../store/result-cache';
 import { Verdicts } from '../store/verdicts';

@@ -1,9 +1,9 @@
-import { inert } from '../core/inert';
 import type { DownloadProgress, Notice, Observer } from '../core/observer';
-import { describeCounts, megabytes } from '../core/phrases';
-import { describeProgress } from '../core/progress';
+import { inert } from '../core/wording/inert';
+import { describeCounts, megabytes } from '../core/wording/phrases';
+import { describeProgress } from '../core/wording/progress';
+import { type Output, print, standardOutput } from '../disk/output';
 import { formatTable, type Rows } from '../reports/table';
-import { type Output, print, standardOutput } from '../scan/output';
 import { Scan } from '../scan/scan';
 
 /** How often progress is shown. A log gets a line now and then, and a terminal has one line rewritten. */

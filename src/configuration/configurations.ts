@@ -1,13 +1,11 @@
-import { existsSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { dirname, join, relative, resolve, sep } from 'node:path';
 import { legacyHookDecode as decode } from '@exodus/bytes/encoding-lite.js';
 import { applyEdits, modify, parse, type ParseError, printParseErrorCode } from 'jsonc-parser';
 import picomatch from 'picomatch';
-import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
-import type { Calibration } from '../core/calibration';
 import { describeFileError, messageOf, Problem } from '../core/failure';
-import { isRemote, urlOf } from '../core/hosts';
+import { isRemote, urlOf } from '../core/network/hosts';
 import type { Observer } from '../core/observer';
 import {
   ENDPOINT_OPTIONS,
@@ -17,6 +15,8 @@ import {
   type ReadingOptions,
   TRUSTED_OPTIONS,
 } from '../core/options';
+import type { Calibration } from '../core/scoring/calibration';
+import { replaceFile } from '../disk/replace-file';
 import { withFoldersFrom, withFoldersRelativeTo } from './folders';
 import { CONFIGURATION_VERSION, configurationSchema, runSchema } from './schema';
 
@@ -114,8 +114,7 @@ export class Configurations {
       for (const [path, value] of changes) {
         text = applyEdits(text, modify(text, path, value, { formattingOptions: { insertSpaces: true, tabSize: 2 } }));
       }
-      // The library's own write does not notice that a full disk took only a part, so we fill its draft.
-      writeFileAtomic.sync(target, '', { tmpfileCreated: (draft) => writeFileSync(draft, text) });
+      replaceFile(target, text);
     } catch (error) {
       throw new Problem(`Cannot write ${target}: ${describeFileError(error)}.${rescue}`);
     }

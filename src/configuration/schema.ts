@@ -1,10 +1,10 @@
 /** What users may write, as flags, as settings or in rtd-guard.json. */
 import { z } from 'zod';
-import { calibrationSchema } from '../core/calibration';
+import { DETECTORS } from '../checks/detectors';
 import { optionsSchema, readingSchema, REPORT_FORMATS } from '../core/options';
+import { calibrationSchema } from '../core/scoring/calibration';
 import { versionSchema } from '../core/version';
-import { DETECTORS } from '../detectors';
-import { PROTOCOLS } from '../victims/protocols';
+import { PROTOCOLS } from '../models/remote/protocols';
 
 /** The options, with the detectors and protocols that there are. */
 export const settableSchema = optionsSchema.extend({

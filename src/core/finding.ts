@@ -1,7 +1,7 @@
-import type { Criterion, Outcome } from './criterion';
-import type { Evidence } from './detector';
 import type { Passage, Unreadable } from './passage';
 import type { Review } from './review';
+import type { Criterion, Outcome } from './scoring/criterion';
+import type { Evidence } from './scoring/detector';
 import type { Signal } from './signal';
 import type { Span } from './span';
 

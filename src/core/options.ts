@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { Calibration } from './calibration';
 import { Problem } from './failure';
+import type { Calibration } from './scoring/calibration';
 
 const name = z.string().min(1);
 const list = z.union([name.transform((text) => text.split(',')), z.array(name)]);

@@ -1,6 +1,6 @@
 /** A person's word on a passage. */
 import type { Origin } from './passage';
-import { count } from './phrases';
+import { count } from './wording/phrases';
 
 export const VERDICTS = ['attack', 'mislabelled', 'fine', 'unsure'] as const;
 

@@ -51,7 +51,3 @@ export function codePointOffsets(text: string): number[] {
   for (const character of text) offsets.push((offset += character.length));
   return offsets;
 }
-
-export function countCodePoints(text: string): number {
-  return codePointOffsets(text).length - 1;
-}

@@ -1,15 +1,15 @@
 /** TextAttack's CSV log. */
 import { stringify } from 'csv-stringify/sync';
-import { maxBy } from '../core/batches';
 import { describeFileError, isFailure, itemAt, Problem } from '../core/failure';
-import { excerpt, listed } from '../core/phrases';
 import { type Pair, type Query, sidesOf, withText } from '../core/query';
+import { maxBy } from '../core/scoring/batches';
 import { applyEdits, textOf } from '../core/span';
-import { type Unmarked, unmarked } from '../formats/rows/attack-marks';
-import { bytesIn } from '../formats/text/bytes';
+import { excerpt, listed } from '../core/wording/phrases';
 import { rowsOfTable } from '../formats/delimited/read';
-import { linesOfBytes } from '../formats/text/lines';
+import { type Unmarked, unmarked } from '../formats/rows/attack-marks';
 import type { Row } from '../formats/rows/row';
+import { bytesIn } from '../formats/text/bytes';
+import { linesOfBytes } from '../formats/text/lines';
 import type { Reworded } from '../rewording/words';
 
 const RESULTS = ['Successful', 'Failed', 'Skipped'] as const;

@@ -1,13 +1,13 @@
-import { rateAt } from '../core/binomial';
-import { type Calibration, CALIBRATION_VERSION, type Goal } from '../core/calibration';
+import { characters } from '../checks/detectors/characters';
 import { isFailure, itemAt, Problem } from '../core/failure';
 import type { Options } from '../core/options';
-import { type Outcomes, percent, plural } from '../core/phrases';
 import { distinct, type Labelled } from '../core/query';
-import { Random } from '../core/random';
+import { type Calibration, CALIBRATION_VERSION, type Goal } from '../core/scoring/calibration';
 import { isErrorAtAnyScore } from '../core/signal';
-import { characters } from '../detectors/characters';
-import type { Checker } from '../scan/checker';
+import { rateAt } from '../core/statistics/binomial';
+import { Random } from '../core/statistics/random';
+import { type Outcomes, percent, plural } from '../core/wording/phrases';
+import type { Checker } from '../scan/engine/checker';
 import { examineAll, type Pace } from './examining';
 
 export interface Calibrated {

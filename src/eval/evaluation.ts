@@ -1,12 +1,12 @@
 import { mean } from 'd3-array';
-import { answerIn, type Evidence } from '../core/detector';
 import { type Attempt, isFailure, itemAt, Problem } from '../core/failure';
-import { outcomeOf, type Criterion } from '../core/criterion';
-import { classOf } from '../core/labels';
 import type { Options } from '../core/options';
-import { wordsOf } from '../core/words';
-import type { Checker } from '../scan/checker';
 import { distinct, keyOf, type Labelled } from '../core/query';
+import { type Criterion, outcomeOf } from '../core/scoring/criterion';
+import { answerIn, type Evidence } from '../core/scoring/detector';
+import { classOf } from '../core/scoring/labels';
+import { wordsOf } from '../core/scoring/words';
+import type { Checker } from '../scan/engine/checker';
 import { examineAll, type Pace } from './examining';
 import { type Metrics, metricsOf } from './metrics';
 import type { Scores } from './roc';

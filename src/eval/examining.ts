@@ -1,26 +1,26 @@
-import { batchesOf, SCAN_BATCH_CHARACTERS } from '../core/batches';
-import type { Evidence } from '../core/detector';
 import { itemAt } from '../core/failure';
-import type { Checker } from '../scan/checker';
 import type { Query } from '../core/query';
+import { batchesOf, SCAN_BATCH_CHARACTERS } from '../core/scoring/batches';
+import type { Evidence } from '../core/scoring/detector';
+import type { Checker } from '../scan/engine/checker';
 import type { Recalled } from '../store/result-cache';
 
 export interface Pace {
   readonly signal: AbortSignal;
   readonly onProgress: (done: number, total: number) => void;
   /** Lets the caller put other work ahead of a batch. */
-  readonly inTurn?: <T>(work: () => Promise<T>) => Promise<T>;
+  readonly schedule?: <T>(work: () => Promise<T>) => Promise<T>;
 }
 
 /** Gives each row what `work` says of its text, a batch at a time. */
 export async function* inBatches<Row extends Query, T>(
   rows: readonly Row[],
   work: (batch: readonly Row[]) => Promise<T[]>,
-  { onProgress, inTurn = (step) => step() }: Pace,
+  { onProgress, schedule = (step) => step() }: Pace,
 ): AsyncGenerator<readonly [Row, T]> {
   let done = 0;
   for (const batch of batchesOf(rows, ({ text }) => text.length, SCAN_BATCH_CHARACTERS)) {
-    const results = await inTurn(() => work(batch));
+    const results = await schedule(() => work(batch));
     yield* batch.map((row, index) => [row, itemAt(results, index)] as const);
     onProgress((done += batch.length), rows.length);
   }

@@ -1,6 +1,6 @@
 import { deviation, mean, quantile } from 'd3-array';
-import { Random } from '../core/random';
-import { type Interval, rateInterval } from '../core/binomial';
+import { type Interval, rateInterval } from '../core/statistics/binomial';
+import { Random } from '../core/statistics/random';
 import { aucOf, f1At, recallAt, type Roc, rocOf, type Scores } from './roc';
 
 const METRICS = ['auc', 'f1', 'tpr10', 'tpr1', 'tpr01'] as const;

@@ -1,13 +1,13 @@
 /** Which texts a detector is measured on. */
 import { isFailure, Problem } from '../core/failure';
-import { classOf, describeStrangeLabel } from '../core/labels';
-import type { Victim } from '../core/models';
-import { excerpt } from '../core/phrases';
-import { Random } from '../core/random';
-import type { Reworded } from '../rewording/words';
-import { asking } from '../scan/answers';
-import type { ResultCache } from '../store/result-cache';
 import { distinct, type Labelled, type Query } from '../core/query';
+import { classOf, describeStrangeLabel } from '../core/scoring/labels';
+import type { Victim } from '../core/scoring/models';
+import { Random } from '../core/statistics/random';
+import { excerpt } from '../core/wording/phrases';
+import type { Reworded } from '../rewording/words';
+import { asking } from '../scan/engine/answers';
+import type { ResultCache } from '../store/result-cache';
 import type { LoggedAttack } from './attack-log';
 import { inBatches, type Pace } from './examining';
 

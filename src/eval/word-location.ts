@@ -1,6 +1,6 @@
-import { maxBy } from '../core/batches';
+import { maxBy } from '../core/scoring/batches';
+import { logOddsOf, type Word } from '../core/scoring/words';
 import { overlaps, textOf } from '../core/span';
-import { logOddsOf, type Word } from '../core/words';
 import type { Reworded } from '../rewording/words';
 import { aucOf, rocOf } from './roc';
 

@@ -3,8 +3,8 @@ import { VERDICTS_FILE } from '../core/review';
 import {
   type Activity,
   type ListedChecked,
-  type Listing,
   type ListedFinding,
+  type Listing,
   type ScanResult,
   toExtension,
   toServer,

@@ -1,5 +1,5 @@
 import { window } from 'vscode';
-import type { Outcomes } from '../core/phrases';
+import type { Outcomes } from '../core/wording/phrases';
 
 /** Shows a notification. Those turn `[text](command:…)` into a live link, and a message may quote a user's file. */
 export function tell(

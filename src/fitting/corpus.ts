@@ -1,6 +1,6 @@
 import { sort, sum } from 'd3-array';
-import { batchesOf } from '../core/batches';
-import type { Random } from '../core/random';
+import { batchesOf } from '../core/scoring/batches';
+import type { Random } from '../core/statistics/random';
 import { swappableWords } from '../rewording/words';
 
 /** In characters. A head should have seen both a sentence alone and one with a paragraph around it. */

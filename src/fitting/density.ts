@@ -1,15 +1,15 @@
 /** Fits what `detectors/density.ts` scores by. */
 import { group, quantile } from 'd3-array';
-import type { Learnt } from '../core/detector';
+import { pointOf, toStored } from '../checks/detectors/baselines/density';
+import { inWindows } from '../checks/detectors/windows';
 import { declared, isFailure, itemAt, Problem } from '../core/failure';
-import { classOf, describeStrangeLabel } from '../core/labels';
-import type { TunedLayer, Victim } from '../core/models';
-import { count, excerpt, plural } from '../core/phrases';
-import type { Prediction } from '../core/prediction';
 import type { Labelled } from '../core/query';
-import type { Random } from '../core/random';
-import { pointOf, toStored } from '../detectors/baselines/density';
-import { inWindows } from '../detectors/windows';
+import type { Learnt } from '../core/scoring/detector';
+import { classOf, describeStrangeLabel } from '../core/scoring/labels';
+import type { TunedLayer, Victim } from '../core/scoring/models';
+import type { Prediction } from '../core/scoring/prediction';
+import type { Random } from '../core/statistics/random';
+import { count, excerpt, plural } from '../core/wording/phrases';
 import { inBatches, type Pace } from '../eval/examining';
 import { fitGaussian, squaredDistance } from '../numerics/gaussian';
 import { fitKernelPca, type Kernel } from '../numerics/kernel-pca';

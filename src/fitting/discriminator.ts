@@ -1,15 +1,15 @@
 /** ELECTRA's task (Clark et al. 2020) for a small head on a frozen encoder. It needs clean text, and no victim or attack. */
 import { group } from 'd3-array';
-import { BATCH_CHARACTERS, batchesOf } from '../core/batches';
 import { isFailure, itemAt, Problem } from '../core/failure';
-import type { Discriminator } from '../core/models';
-import type { Random } from '../core/random';
+import { BATCH_CHARACTERS, batchesOf } from '../core/scoring/batches';
+import type { Discriminator } from '../core/scoring/models';
+import { wordsOf } from '../core/scoring/words';
 import { overlaps, textOf } from '../core/span';
-import { wordsOf } from '../core/words';
+import type { Random } from '../core/statistics/random';
 import { locationOf } from '../eval/word-location';
-import type { HeadParameters, Standardisation } from '../inference/fitted-head';
-import type { Encoder } from '../inference/local-models';
-import type { PieceValues } from '../inference/operations';
+import type { HeadParameters, Standardisation } from '../models/fitted/head';
+import type { Encoder } from '../models/local-models';
+import type { PieceValues } from '../models/requests';
 import { collectExamples, type RawExample } from './examples';
 import { trainHead } from './head';
 import type { Swapped, Swapper } from './swapper';

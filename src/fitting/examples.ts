@@ -1,5 +1,5 @@
 import { itemAt } from '../core/failure';
-import { BYTES_PER_DEVIATION, type Standardisation } from '../inference/fitted-head';
+import { BYTES_PER_DEVIATION, type Standardisation } from '../models/fitted/head';
 
 export interface Example {
   /** Standardised, and a byte each, so that half a million examples take about a gigabyte. */

@@ -1,10 +1,10 @@
 /** Fits what `detectors/fgws.ts` scores by. */
 import { quantile, range } from 'd3-array';
-import { maxBy } from '../core/batches';
+import { fgws, type Frequencies } from '../checks/detectors/baselines/fgws';
 import { isFailure, Problem } from '../core/failure';
-import type { Victim } from '../core/models';
 import type { Query } from '../core/query';
-import { fgws, type Frequencies } from '../detectors/baselines/fgws';
+import { maxBy } from '../core/scoring/batches';
+import type { Victim } from '../core/scoring/models';
 import type { LoggedAttack } from '../eval/attack-log';
 import { inBatches, type Pace } from '../eval/examining';
 import { aucOf, rocOf } from '../eval/roc';

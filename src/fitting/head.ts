@@ -1,8 +1,8 @@
-import { batchesOf } from '../core/batches';
 import { itemAt } from '../core/failure';
-import type { Random } from '../core/random';
-import { type HeadParameters, PARAMETERS } from '../inference/fitted-head';
-import type { TrainingBatch } from '../inference/operations';
+import { batchesOf } from '../core/scoring/batches';
+import type { Random } from '../core/statistics/random';
+import { type HeadParameters, PARAMETERS } from '../models/fitted/head';
+import type { TrainingBatch } from '../models/requests';
 import type { Example } from './examples';
 import { train } from './training';
 

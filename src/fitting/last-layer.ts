@@ -1,7 +1,7 @@
 /** RDE+ (Yoo et al.): a few steps that make a copy of the victim less sure of known attacks. */
 import { declared, itemAt, Problem } from '../core/failure';
-import type { TunedLayer, Victim, Weight } from '../core/models';
 import type { Query } from '../core/query';
+import type { TunedLayer, Victim, Weight } from '../core/scoring/models';
 import type { Pace } from '../eval/examining';
 import { train } from './training';
 

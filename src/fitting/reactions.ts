@@ -1,10 +1,10 @@
 /** Fits what `detectors/wdr.ts` scores by. */
+import { type Reactions, reactionsOf } from '../checks/detectors/baselines/wdr';
+import { inWindows, type Windowed } from '../checks/detectors/windows';
 import { type Attempt, isFailure, itemAt, Problem } from '../core/failure';
-import type { Victim } from '../core/models';
-import { excerpt } from '../core/phrases';
 import type { Query } from '../core/query';
-import { type Reactions, reactionsOf } from '../detectors/baselines/wdr';
-import { inWindows, type Windowed } from '../detectors/windows';
+import type { Victim } from '../core/scoring/models';
+import { excerpt } from '../core/wording/phrases';
 import { inBatches, type Pace } from '../eval/examining';
 import { type Example, fitTrees, type Tree } from '../numerics/boosted-trees';
 

@@ -1,7 +1,7 @@
 import { setImmediate as nextTick } from 'node:timers/promises';
-import { softmax } from '../core/prediction';
-import type { Random } from '../core/random';
-import { logitsOf } from '../inference/stand-in';
+import { softmax } from '../core/scoring/prediction';
+import type { Random } from '../core/statistics/random';
+import { logitsOf } from '../models/fitted/stand-in';
 import { train } from './training';
 
 export interface LabelledEmbedding {

@@ -1,8 +1,8 @@
 /** Makes ELECTRA's training task out of clean text, with the kinds of swap that attacks make. */
 import { rollup } from 'd3-array';
 import { isFailure, itemAt } from '../core/failure';
-import type { Suggester } from '../core/models';
-import type { Random } from '../core/random';
+import type { Suggester } from '../core/scoring/models';
+import type { Random } from '../core/statistics/random';
 import type { Thesaurus } from '../rewording/thesaurus';
 import { typosOf } from '../rewording/typos';
 import { reword, type Reworded, swap, swappableWords, type WordInText } from '../rewording/words';

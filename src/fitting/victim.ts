@@ -1,14 +1,14 @@
 /** A stand-in for a classifier, from a dataset's own labels. */
 import { mean, rollup } from 'd3-array';
+import { inWindows } from '../checks/detectors/windows';
 import { type Attempt, isFailure, itemAt, mapSuccess, Problem } from '../core/failure';
-import { plainLabel } from '../core/labels';
-import { excerpt, type Outcomes, percent, plural } from '../core/phrases';
 import type { Labelled, Query } from '../core/query';
-import { Random, Reservoir } from '../core/random';
-import { inWindows } from '../detectors/windows';
+import { plainLabel } from '../core/scoring/labels';
+import { Random, Reservoir } from '../core/statistics/random';
+import { excerpt, type Outcomes, percent, plural } from '../core/wording/phrases';
 import { inBatches, type Pace } from '../eval/examining';
-import type { Embedder } from '../inference/local-models';
-import { hashOfSource, StandIn } from '../inference/stand-in';
+import { hashOfSource, StandIn } from '../models/fitted/stand-in';
+import type { Embedder } from '../models/local-models';
 import { fitRegression, type LabelledEmbedding } from './regression';
 
 export const DEFAULT_TRAINING_TEXTS = 20_000;

@@ -1,8 +1,8 @@
 import type { OptionLayer, ReadingOptions } from '../core/options';
 import type { Entry } from '../core/passage';
-import type { FieldSample, Fields } from './rows/fields';
-import type { DecodingContext, Lines } from './text/lines';
 import type { Piece, Plan } from './export-plan';
+import type { Fields, FieldSample } from './rows/fields';
+import type { DecodingContext, Lines } from './text/lines';
 
 /** A bad row is an `Unreadable` entry. A file that cannot be read as a whole throws a `Problem`. */
 export type Format = TextFormat | BinaryFormat;

@@ -1,13 +1,13 @@
 /** From a caller's victim and detector to ours. Neither is trusted to keep its type. */
 import { z } from 'zod';
-import type { Detector } from '../core/detector';
+import { examiningBy } from '../checks/detectors/observations';
 import { andThen, type Attempt, declared, Problem } from '../core/failure';
-import type { Victim } from '../core/models';
-import { briefScore, plural } from '../core/phrases';
-import { type Prediction, predictionOf } from '../core/prediction';
 import type { Query } from '../core/query';
-import { examiningBy } from '../detectors/observations';
-import { specialTokensFor, withinLimit } from '../victims/tokenizer-guesses';
+import type { Detector } from '../core/scoring/detector';
+import type { Victim } from '../core/scoring/models';
+import { type Prediction, predictionOf } from '../core/scoring/prediction';
+import { briefScore, plural } from '../core/wording/phrases';
+import { specialTokensFor, withinLimit } from '../models/remote/tokenizer-guesses';
 import type * as Own from './types';
 
 const probabilitiesSchema = z.record(

@@ -1,7 +1,7 @@
 /** The exact greedy algorithm of Chen and Guestrin, "XGBoost", for two classes and with that library's defaults. */
 import { range, sort, sum } from 'd3-array';
 import { z } from 'zod';
-import { sigmoid } from '../core/prediction';
+import { sigmoid } from '../core/scoring/prediction';
 
 /** A leaf is its log-odds. */
 export type Tree = number | readonly [feature: number, limit: number, below: Tree, others: Tree];

@@ -1,6 +1,6 @@
 import { EigenvalueDecomposition } from 'ml-matrix';
 import { itemAt } from '../core/failure';
-import type { Random } from '../core/random';
+import type { Random } from '../core/statistics/random';
 import { addTo, dot, type Matrix, matrixOf, type Multiply, rowsOf, transposed, type Vector } from './matrix';
 
 /** A symmetric matrix without negative eigenvalues, known only by what it makes of some rows. */

@@ -1,7 +1,7 @@
 /** Schölkopf, Smola and Müller, "Nonlinear Component Analysis as a Kernel Eigenvalue Problem". */
 import { sum } from 'd3-array';
 import { Problem } from '../core/failure';
-import type { Random } from '../core/random';
+import type { Random } from '../core/statistics/random';
 import { leadingEigenpairs, type Operator } from './eigen';
 import { dot, less, type Matrix, matrixOf, meanOf, type Multiply, rowsOf, transposed, type Vector } from './matrix';
 

@@ -6,7 +6,7 @@ import chiSquareShare from '@stdlib/stats-base-dists-chisquare-cdf';
 import chiSquareQuantile from '@stdlib/stats-base-dists-chisquare-quantile';
 import { sort } from 'd3-array';
 import { itemAt } from '../core/failure';
-import type { Random } from '../core/random';
+import type { Random } from '../core/statistics/random';
 import { fitGaussian, type Gaussian, logDeterminant, squaredDistance } from './gaussian';
 import type { Vector } from './matrix';
 

@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
 import { declared, isFailure, itemAt, Problem } from '../core/failure';
-import { classOf, type ClassOrder, describeStrangeLabel } from '../core/labels';
-import { plainAnswerOf } from '../core/models';
-import { count, type Outcomes, percent, plural } from '../core/phrases';
-import type { Prediction } from '../core/prediction';
 import type { Labelled } from '../core/query';
-import { Random } from '../core/random';
+import { classOf, type ClassOrder, describeStrangeLabel } from '../core/scoring/labels';
+import { plainAnswerOf } from '../core/scoring/models';
+import type { Prediction } from '../core/scoring/prediction';
+import { Random } from '../core/statistics/random';
+import { count, type Outcomes, percent, plural } from '../core/wording/phrases';
 import type { LoggedAttack } from '../eval/attack-log';
 import { RECIPES } from '../eval/attacks';
 import { askingWithin, BudgetSpent } from '../eval/attacks/budget';

@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import { Configurations } from '../configuration/configurations';
-import type { Goal } from '../core/calibration';
-import type { Outcomes } from '../core/phrases';
+import type { Goal } from '../core/scoring/calibration';
+import type { Outcomes } from '../core/wording/phrases';
 import { fitCalibration } from '../eval/calibration';
 import { allRowsOf, type Context, paceOf } from './context';
 

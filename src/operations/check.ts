@@ -1,16 +1,16 @@
 import { hostname } from 'node:os';
 import { type Attempt, isFailure, itemAt, Problem } from '../core/failure';
-import { isLoopback, isRemote, urlOf } from '../core/hosts';
-import { classesByNumber, type ClassOrder } from '../core/labels';
-import { type Discriminator, PLAIN_SENTENCES, type Victim } from '../core/models';
+import { isLoopback, isRemote, urlOf } from '../core/network/hosts';
 import type { Options } from '../core/options';
-import { describeThreshold, type Outcomes } from '../core/phrases';
-import { type Prediction, probabilityOf } from '../core/prediction';
 import { queriesOf } from '../core/query';
+import { classesByNumber, type ClassOrder } from '../core/scoring/labels';
+import { type Discriminator, PLAIN_SENTENCES, type Victim } from '../core/scoring/models';
+import { type Prediction, probabilityOf } from '../core/scoring/prediction';
+import { logOddsOf, wordsOf } from '../core/scoring/words';
 import { textOf } from '../core/span';
-import { logOddsOf, wordsOf } from '../core/words';
+import { describeThreshold, type Outcomes } from '../core/wording/phrases';
 import { describeAgreement } from '../scan/agreement';
-import type { Checker } from '../scan/checker';
+import type { Checker } from '../scan/engine/checker';
 import type { Input } from '../scan/input';
 import type { Context } from './context';
 
@@ -24,10 +24,10 @@ const TIMED_TEXTS = Array.from(
 
 /** Tries the models on sentences of our own, without the cache, and on a sample of a dataset if one is given. */
 export async function checkModels(dataset: Input | undefined, context: Context): Promise<Outcomes> {
-  const { engine, signal, inTurn = (work) => work() } = context;
+  const { engine, signal, schedule = (work) => work() } = context;
   const options = context.optionsFor(dataset?.file);
   const checker = await engine.checkerFor(options, signal);
-  return inTurn(() => tryModels(checker, options, dataset, signal));
+  return schedule(() => tryModels(checker, options, dataset, signal));
 }
 
 async function tryModels(

@@ -4,7 +4,7 @@ import type { Options } from '../core/options';
 import type { Labelled } from '../core/query';
 import type { Pace } from '../eval/examining';
 import { streamDataset } from '../scan/dataset';
-import { Engine } from '../scan/engine';
+import { Engine } from '../scan/engine/engine';
 import { Scan } from '../scan/scan';
 import type { ResultCache } from '../store/result-cache';
 import { Verdicts } from '../store/verdicts';
@@ -21,11 +21,11 @@ export interface Context {
   /** Told after each batch of a scan. */
   readonly onScanProgress: (scan: Scan) => void;
   /** Lets the caller put other work ahead of a batch. */
-  readonly inTurn?: Pace['inTurn'];
+  readonly schedule?: Pace['schedule'];
 }
 
-export function paceOf({ signal, onProgress, inTurn }: Context, stage: string): Pace {
-  return { signal, inTurn, onProgress: (done, total) => onProgress(stage, done, total) };
+export function paceOf({ signal, onProgress, schedule }: Context, stage: string): Pace {
+  return { signal, schedule, onProgress: (done, total) => onProgress(stage, done, total) };
 }
 
 /** Each file is read under its own configuration. */

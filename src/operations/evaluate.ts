@@ -1,13 +1,13 @@
 import { itemAt, Problem } from '../core/failure';
 import type { Options } from '../core/options';
-import { percent, plural } from '../core/phrases';
 import type { Labelled } from '../core/query';
+import { percent, plural } from '../core/wording/phrases';
+import { type Output, outputTo } from '../disk/output';
 import { type AttackLog, type LoggedAttack, readAttackLog } from '../eval/attack-log';
 import { withClassNames } from '../eval/attacks/journal';
 import { type Bench, evaluate, type Measured, type Result } from '../eval/evaluation';
 import { attacksAmong, type Draw, drawByProtocol, foolingAmong, pooled, SEEDS } from '../eval/sampling';
 import { EVALUATION_REPORTS } from '../reports/evaluation';
-import { type Output, outputTo } from '../scan/output';
 import { allRowsOf, type Context, paceOf } from './context';
 
 export interface EvaluationPlan {

@@ -3,14 +3,14 @@ import { realpath } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { describeFileError, Problem } from '../core/failure';
-import type { Outcomes } from '../core/phrases';
+import type { Outcomes } from '../core/wording/phrases';
+import { type Output, outputTo } from '../disk/output';
+import { stampOf } from '../disk/stamp';
 import { formatOfFile } from '../formats';
 import { type Piece, type Side, SIDES } from '../formats/export-plan';
 import type { Format } from '../formats/format';
 import { Planner } from '../scan/export-plan';
-import { type Output, outputTo } from '../scan/output';
 import type { Scan } from '../scan/scan';
-import { stampOf } from '../store/stamp';
 import type { Context } from './context';
 import { allFindingsOf } from './scan';
 

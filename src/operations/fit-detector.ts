@@ -1,13 +1,13 @@
 /** `fit rde`, `mle`, `fgws` and `wdr`. */
 import { basename } from 'node:path';
-import type { Learnt } from '../core/detector';
 import { Problem } from '../core/failure';
-import { isRemote } from '../core/hosts';
-import type { Victim } from '../core/models';
+import { isRemote } from '../core/network/hosts';
 import type { Options } from '../core/options';
-import { count, type Outcomes, plural } from '../core/phrases';
 import { distinct, type Labelled } from '../core/query';
-import { Random, Reservoir } from '../core/random';
+import type { Learnt } from '../core/scoring/detector';
+import type { Victim } from '../core/scoring/models';
+import { Random, Reservoir } from '../core/statistics/random';
+import { count, type Outcomes, plural } from '../core/wording/phrases';
 import { type LoggedAttack, readAttackLog } from '../eval/attack-log';
 import { withClassNames } from '../eval/attacks/journal';
 import { foolingAmong } from '../eval/sampling';
@@ -15,11 +15,11 @@ import { type DensityPlan, fitDensity, samplesOf } from '../fitting/density';
 import { countWords, frequenciesAt, tunePercentile, USUAL_PERCENTILE } from '../fitting/frequencies';
 import { tuneLastLayer } from '../fitting/last-layer';
 import { fitReactions } from '../fitting/reactions';
-import { FITTED_MANIFEST, writeFitted, writeTunedLayer } from '../inference/fitted-detector';
-import { openMultiplier } from '../inference/multiply';
-import { prepareFolder } from '../inference/output-folder';
+import { FITTED_MANIFEST, writeFitted, writeTunedLayer } from '../models/fitted/detector';
+import { prepareFolder } from '../models/fitted/output-folder';
+import { openMultiplier } from '../models/multiply';
 import type { Kernel } from '../numerics/kernel-pca';
-import { checkInternals, lastingRecordOf } from '../scan/prerequisites';
+import { checkInternals, lastingRecordOf } from '../scan/engine/prerequisites';
 import { type Context, paceOf, rowsOf } from './context';
 
 export interface DetectorPlan {

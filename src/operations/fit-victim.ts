@@ -1,8 +1,8 @@
 import { basename } from 'node:path';
 import { DEFAULT_EMBEDDER } from '../core/options';
-import type { Outcomes } from '../core/phrases';
+import type { Outcomes } from '../core/wording/phrases';
 import { DEFAULT_TRAINING_TEXTS, drawTrainingSet, fitStandIn } from '../fitting/victim';
-import { prepareFolder } from '../inference/output-folder';
+import { prepareFolder } from '../models/fitted/output-folder';
 import { type Context, paceOf, rowsOf } from './context';
 
 export interface StandInPlan {

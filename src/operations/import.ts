@@ -1,16 +1,16 @@
 /** Takes results that were computed elsewhere into the result cache, where a scan finds them. */
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import type { Evidence } from '../core/detector';
 import { isFailure, Problem } from '../core/failure';
-import { PLAIN_SENTENCES } from '../core/models';
-import { count, listed, type Outcomes, plural } from '../core/phrases';
 import { keyOf, type Query } from '../core/query';
+import type { Evidence } from '../core/scoring/detector';
+import { PLAIN_SENTENCES } from '../core/scoring/models';
+import { count, listed, type Outcomes, plural } from '../core/wording/phrases';
 import { evidenceIn, queryIn } from '../reports/importing/evidence';
 import { type CheckedRecord, recordsIn, type SummaryRecord } from '../reports/importing/report-reader';
 import { checkSameModels } from '../reports/importing/same-models';
-import type { Checker } from '../scan/checker';
 import { discover } from '../scan/discovery';
+import type { Checker } from '../scan/engine/checker';
 import { entriesIn, telling } from '../scan/input';
 import type { Context } from './context';
 

@@ -1,5 +1,5 @@
-import { isRemote } from '../core/hosts';
-import { modelsNeededBy } from '../detectors';
+import { modelsNeededBy } from '../checks/detectors';
+import { isRemote } from '../core/network/hosts';
 import type { Context } from './context';
 
 /** Downloads, verifies and updates one model, or all that a scan would need. Gives the name of each as it arrives. */

@@ -1,11 +1,11 @@
 import type { Finding } from '../core/finding';
 import type { ReportFormat } from '../core/options';
 import type { Unreadable } from '../core/passage';
+import { type Output, outputTo } from '../disk/output';
 import { REPORTS } from '../reports';
 import type { ReportSettings } from '../reports/report';
 import { summaryOf } from '../reports/summary';
 import type { Discovery } from '../scan/discovery';
-import { type Output, outputTo } from '../scan/output';
 import { Scan } from '../scan/scan';
 import type { Context } from './context';
 import { allFindingsOf, noText, STANDARD_INPUT } from './scan';

@@ -1,12 +1,12 @@
 /** What the review desk asks the server for. The server holds the queue, and the desk only the lines on screen. */
 import type { Counts } from '../core/counts';
-import type { Criterion } from '../core/criterion';
 import type { Finding } from '../core/finding';
-import type { Histogram } from '../core/histogram';
 import type { Labelled } from '../core/query';
 import type { Anchor, Review, Verdict, VerdictCounts } from '../core/review';
+import type { Criterion } from '../core/scoring/criterion';
 import type { Rule } from '../core/signal';
-import type { Snippet } from '../core/snippet';
+import type { Histogram } from '../core/statistics/histogram';
+import type { Snippet } from '../core/wording/snippet';
 
 /** A text for the panel. */
 export interface PanelText extends Labelled {

@@ -1,19 +1,19 @@
 /** Every message between the extension and the language server, and between the extension and its webview. */
 import { NotificationType, type Range, RequestType } from 'vscode-languageserver-protocol';
-import type { Goal } from '../core/calibration';
-import type { Cluster, Evidence, Scale } from '../core/detector';
-import type { Attempt } from '../core/failure';
 import type { Counts } from '../core/counts';
-import type { Criterion } from '../core/criterion';
+import type { Attempt } from '../core/failure';
 import type { Assessment } from '../core/finding';
-import type { Token } from '../core/models';
 import type { DownloadProgress, Notice } from '../core/observer';
 import type { ReadingOptions, ReportFormat } from '../core/options';
-import type { Outcomes } from '../core/phrases';
-import type { Forecast, Progress } from '../core/progress';
 import type { Anchor, Review, Verdict } from '../core/review';
+import type { Goal } from '../core/scoring/calibration';
+import type { Criterion } from '../core/scoring/criterion';
+import type { Cluster, Evidence, Scale } from '../core/scoring/detector';
+import type { Token } from '../core/scoring/models';
 import type { Rule } from '../core/signal';
 import type { Span } from '../core/span';
+import type { Outcomes } from '../core/wording/phrases';
+import type { Forecast, Progress } from '../core/wording/progress';
 import type { Judged, JudgeRequest, Page, PageRequest, PanelText } from './desk';
 
 export type * from './desk';

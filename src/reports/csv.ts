@@ -1,4 +1,4 @@
-import { inert } from '../core/inert';
+import { inert } from '../core/wording/inert';
 import { csvLine } from '../formats/delimited/write';
 import { type PassageRecord, recordOf } from './record';
 import type { ReportKind } from './report';

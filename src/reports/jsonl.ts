@@ -1,4 +1,4 @@
-import { jsonLine } from '../core/inert';
+import { jsonLine } from '../core/wording/inert';
 import { patternRecordsOf, recordOf } from './record';
 import type { ReportKind } from './report';
 

@@ -2,16 +2,16 @@
 import { bisectLeft } from 'd3-array';
 import type { Patterns } from '../checks/dataset/patterns';
 import { releasedFieldsOf } from '../checks/released-fields';
-import type { Shortcut } from '../core/detector';
-import type { Criterion } from '../core/criterion';
 import type { Checked, Finding } from '../core/finding';
 import type { Origin } from '../core/passage';
-import { type Prediction, sigmoid } from '../core/prediction';
-import { reasonFor } from '../core/reasons';
 import type { Review } from '../core/review';
+import type { Criterion } from '../core/scoring/criterion';
+import type { Shortcut } from '../core/scoring/detector';
+import { type Prediction, sigmoid } from '../core/scoring/prediction';
 import type { Rule, Signal } from '../core/signal';
 import { type Place, placeOf } from '../core/source-map';
 import { codePointOffsets, type Span, textOf } from '../core/span';
+import { reasonFor } from '../core/wording/reasons';
 
 export interface PassageRecord extends Origin, Review, Partial<Criterion> {
   readonly status: Finding['status'];

@@ -1,10 +1,10 @@
 import { sum } from 'd3-array';
 import { releasedCountsOf } from '../checks/released-fields';
 import { type Counts, totalOf } from '../core/counts';
-import { count } from '../core/phrases';
-import type { Forecast } from '../core/progress';
 import type { VerdictCounts } from '../core/review';
-import type { Models } from '../scan/checker';
+import { count } from '../core/wording/phrases';
+import type { Forecast } from '../core/wording/progress';
+import type { Models } from '../scan/engine/checker';
 import type { Scan } from '../scan/scan';
 
 export interface Summary extends Counts, ReturnType<typeof releasedCountsOf> {

@@ -1,4 +1,4 @@
-import { inert } from '../core/inert';
+import { inert } from '../core/wording/inert';
 
 export type Rows = readonly (readonly string[])[];
 

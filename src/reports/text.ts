@@ -1,13 +1,13 @@
 import { type Checked, describeStatus, extentOf, type Finding, scopeOf } from '../core/finding';
-import { describeCounts, describeScore, describeThreshold, excerpt, percent, plural } from '../core/phrases';
 import { describePlace } from '../core/passage';
-import { describeForecast } from '../core/progress';
-import { reasonFor } from '../core/reasons';
 import { describeVerdicts } from '../core/review';
+import { replacedProbability, suspectWords } from '../core/scoring/words';
 import { placeOf } from '../core/source-map';
 import { applyEdits, textOf } from '../core/span';
-import { replacedProbability, suspectWords } from '../core/words';
-import { inert } from '../core/inert';
+import { inert } from '../core/wording/inert';
+import { describeCounts, describeScore, describeThreshold, excerpt, percent, plural } from '../core/wording/phrases';
+import { describeForecast } from '../core/wording/progress';
+import { reasonFor } from '../core/wording/reasons';
 import { patternRecordsOf, recordOf } from './record';
 import type { ReportKind } from './report';
 import { describeShortcuts, describeVictim } from './summary';

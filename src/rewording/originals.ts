@@ -1,6 +1,6 @@
 /** What may have stood where a suspect word stands. */
 import { isFailure } from '../core/failure';
-import type { Suggester } from '../core/models';
+import type { Suggester } from '../core/scoring/models';
 import { type Span, textOf } from '../core/span';
 import type { Thesaurus } from './thesaurus';
 

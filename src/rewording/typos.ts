@@ -1,5 +1,5 @@
 import { itemAt } from '../core/failure';
-import type { Random } from '../core/random';
+import type { Random } from '../core/statistics/random';
 
 const LATIN = Array.from('abcdefghijklmnopqrstuvwxyz');
 

@@ -1,10 +1,10 @@
 import { isFailure, itemAt } from '../core/failure';
-import { classOf, describeStrangeLabel, needsOrder } from '../core/labels';
-import type { Victim } from '../core/models';
 import type { Options } from '../core/options';
-import { percent, plural } from '../core/phrases';
 import type { Query } from '../core/query';
-import { Random, Reservoir } from '../core/random';
+import { classOf, describeStrangeLabel, needsOrder } from '../core/scoring/labels';
+import type { Victim } from '../core/scoring/models';
+import { Random, Reservoir } from '../core/statistics/random';
+import { percent, plural } from '../core/wording/phrases';
 import { type Input, read } from './input';
 
 const SAMPLE_SIZE = 100;

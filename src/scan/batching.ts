@@ -1,6 +1,6 @@
-import { BATCH_CHARACTERS, SCAN_BATCH_CHARACTERS } from '../core/batches';
 import { isFailure } from '../core/failure';
 import type { Entry } from '../core/passage';
+import { BATCH_CHARACTERS, SCAN_BATCH_CHARACTERS } from '../core/scoring/batches';
 import { Lookahead } from '../formats/lookahead';
 
 /** Unreadable rows need no model, but a batch of them must still end. */

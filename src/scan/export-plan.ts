@@ -1,5 +1,5 @@
 import type { Finding } from '../core/finding';
-import { count, plural } from '../core/phrases';
+import { count, plural } from '../core/wording/phrases';
 import { type Plan, type Side, SIDES } from '../formats/export-plan';
 
 /** Why a row is quarantined. Of its passages' causes, the first in this order counts. */

@@ -1,5 +1,5 @@
-import { duration } from '../core/phrases';
-import type { Checker } from './checker';
+import { duration } from '../core/wording/phrases';
+import type { Checker } from './engine/checker';
 
 /** From docs/speed.md. The least speed-up is that of int8 without VNNI or shortcuts, and the most is with both. */
 const FAST = { leastSpeedUp: 1.3, mostSpeedUp: 3.5, recallPoints: 2 };

@@ -1,8 +1,8 @@
 import { describeFileError, Problem } from '../core/failure';
 import type { Observer } from '../core/observer';
 import type { Entry } from '../core/passage';
-import { type Bytes, bytesIn } from '../formats/text/bytes';
 import type { Format, ReadingContext } from '../formats/format';
+import { type Bytes, bytesIn } from '../formats/text/bytes';
 import { linesOfBytes } from '../formats/text/lines';
 
 export interface Input {

@@ -1,7 +1,7 @@
 import { sum } from 'd3-array';
 import { isFailure } from '../core/failure';
 import type { Entry } from '../core/passage';
-import type { Progress } from '../core/progress';
+import type { Progress } from '../core/wording/progress';
 
 /** An amount of work. Its time goes by the characters. */
 export class Load {

@@ -1,22 +1,22 @@
 import { sum } from 'd3-array';
 import { type DatasetCheck, Patterns } from '../checks/dataset/patterns';
-import type { Evidence } from '../core/detector';
 import { isFailure, itemAt, Problem } from '../core/failure';
-import type { Criterion } from '../core/criterion';
 import { type Finding, passageOf, unchecked } from '../core/finding';
 import type { Observer } from '../core/observer';
 import type { Options } from '../core/options';
 import { type Entry, type Passage, passagesIn, type Unreadable } from '../core/passage';
-import type { Forecast, Progress } from '../core/progress';
+import type { Criterion } from '../core/scoring/criterion';
+import type { Evidence } from '../core/scoring/detector';
+import type { Forecast, Progress } from '../core/wording/progress';
+import { stampOf } from '../disk/stamp';
 import type { Recalled } from '../store/result-cache';
 import { anchorOf, type Reviews } from '../store/reviews';
-import { stampOf } from '../store/stamp';
 import type { Recorded } from '../store/verdict-file';
 import type { Verdicts } from '../store/verdicts';
 import { Batching } from './batching';
-import { type Checker, VictimStopped } from './checker';
 import type { Discovery } from './discovery';
-import type { Engine } from './engine';
+import { type Checker, VictimStopped } from './engine/checker';
+import type { Engine } from './engine/engine';
 import { fastOffer } from './fast-offer';
 import { entriesIn, type Listeners, telling } from './input';
 import { Meter } from './meter';
@@ -35,7 +35,7 @@ export interface ScanParts {
   /** Makes it a pilot. */
   readonly sampling?: Sampling;
   /** Lets the caller put other work ahead of a batch. */
-  readonly inTurn?: <T>(work: () => Promise<T>) => Promise<T>;
+  readonly schedule?: <T>(work: () => Promise<T>) => Promise<T>;
   /** In milliseconds, without the time that such work took. */
   readonly clock?: () => number;
   /** Awaited before each batch. */
@@ -193,12 +193,12 @@ export class Scan {
     options: Options,
     signal: AbortSignal,
   ): Promise<{ checker: Checker; results: Recalled<Evidence>[] } | undefined> {
-    const { engine, inTurn } = this.parts;
+    const { engine, schedule } = this.parts;
     try {
       const checker = await this.meter.excluding(engine.checkerFor(options, signal));
       this.checkers.add(checker);
       const work = (): Promise<Recalled<Evidence>[]> => this.timed(checker, passages, signal);
-      return { checker, results: await (inTurn ? inTurn(work) : work()) };
+      return { checker, results: await (schedule ? schedule(work) : work()) };
     } catch (error) {
       if (signal.aborted || !(error instanceof Problem) || this.checkers.size === 0) throw error;
       this.failure = error.message;

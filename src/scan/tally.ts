@@ -1,10 +1,10 @@
-import { rateInterval } from '../core/binomial';
 import { noCounts, totalOf } from '../core/counts';
 import type { Finding } from '../core/finding';
-import { percent } from '../core/phrases';
-import type { Forecast } from '../core/progress';
 import { noVerdicts } from '../core/review';
 import type { Rule } from '../core/signal';
+import { rateInterval } from '../core/statistics/binomial';
+import { percent } from '../core/wording/phrases';
+import type { Forecast } from '../core/wording/progress';
 import type { Sample } from './workload';
 
 /** Ten times the false alarms that a threshold aims at, and too many rows to be chance. */

@@ -3,7 +3,7 @@ import { group } from 'd3-array';
 import { declared } from '../core/failure';
 import type { Options } from '../core/options';
 import type { Entry } from '../core/passage';
-import { Random, Reservoir } from '../core/random';
+import { Random, Reservoir } from '../core/statistics/random';
 import { entriesIn, type Input, type Listeners } from './input';
 import { Load } from './meter';
 

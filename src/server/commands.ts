@@ -1,7 +1,7 @@
 /** The editor's commands. Each puts a request in the terms of an operation, and its result in those of the protocol. */
 import { isAbsolute, relative, resolve } from 'node:path';
 import { URI } from 'vscode-uri';
-import { describeCounts, type Outcomes } from '../core/phrases';
+import { describeCounts, type Outcomes } from '../core/wording/phrases';
 import { calibrate } from '../operations/calibrate';
 import { checkModels } from '../operations/check';
 import type { Context } from '../operations/context';
@@ -23,7 +23,7 @@ import type { Services } from './services';
 
 /** A command's work yields to all that a person is looking at. It sees the models afresh, in case one was replaced. */
 export function contextOf(services: Services, signal: AbortSignal, threshold?: number): Context {
-  const { engine, workspace, turns, onSteps } = services;
+  const { engine, workspace, scheduler, onSteps } = services;
   engine.refresh();
   return {
     ...services,
@@ -34,7 +34,7 @@ export function contextOf(services: Services, signal: AbortSignal, threshold?: n
     },
     onProgress: (_, done, total) => onSteps(done, total),
     onScanProgress: ({ progress: { done, total } }) => total && onSteps(done, total),
-    inTurn: (work) => turns.take('workspace', signal, work),
+    schedule: (work) => scheduler.run('workspace', signal, work),
   };
 }
 
@@ -94,11 +94,11 @@ export async function testConnection(
   services: Services,
   signal: AbortSignal,
 ): Promise<ConnectionReport> {
-  const { workspace, turns } = services;
+  const { workspace, scheduler } = services;
   const context: Context = {
     ...contextOf(services, signal),
     optionsFor: () => workspace.optionsFor(dataset, choice),
-    inTurn: (work) => turns.take('command', signal, work),
+    schedule: (work) => scheduler.run('command', signal, work),
   };
   const { inputs } = await findInputs(dataset === undefined ? [] : [URI.parse(dataset).fsPath], undefined, context);
   const isOverridden = workspace.fileOptionsFor(dataset).victim !== undefined;

@@ -8,14 +8,14 @@ import {
   TextDocumentSyncKind,
 } from 'vscode-languageserver/node';
 import { URI } from 'vscode-uri';
+import { modelsNeededBy } from '../checks/detectors';
 import { type Attempt, messageOf } from '../core/failure';
 import type { Observer } from '../core/observer';
 import { VERDICTS_FILE } from '../core/review';
-import { modelsNeededBy } from '../detectors';
-import { describeDownload } from '../inference/inventory';
+import { describeDownload } from '../models/inventory';
 import { type EditorSettings, forPanel, toExtension, toServer } from '../protocol';
-import { Engine, type Gate } from '../scan/engine';
-import { Turns } from '../scan/turns';
+import { Engine, type Gate } from '../scan/engine/engine';
+import { Scheduler } from '../scan/engine/scheduler';
 import { DiskCache } from '../store/disk-cache';
 import { NO_CACHE } from '../store/result-cache';
 import { Verdicts } from '../store/verdicts';
@@ -57,14 +57,14 @@ function serve(settings: EditorSettings): void {
   const observer = observerOverConnection();
   const cache = settings.noCache ? NO_CACHE : new DiskCache(settings, observer);
   const gate: Gate = ({ origin }) => connection.sendRequest(toExtension.openGate, { origin });
-  const turns = new Turns();
+  const scheduler = new Scheduler();
   const engine = new Engine({
     installation: __dirname,
     cache,
     observer,
     env: process.env,
     gate,
-    inSlices: turns.inSlices,
+    inSlices: scheduler.inSlices,
     idleSeconds: IDLE_SECONDS,
   });
   const workspace = new Workspace(settings, observer);
@@ -82,7 +82,7 @@ function serve(settings: EditorSettings): void {
     observer,
     verdicts,
     recordAt: (uri) => results.recordAt(uri),
-    turns,
+    scheduler,
     scanning: new Set(),
   };
   const open = new OpenDocuments(documents, services, {

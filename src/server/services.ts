@@ -1,7 +1,7 @@
 import type { Observer } from '../core/observer';
 import type { PanelText } from '../protocol';
-import type { Engine } from '../scan/engine';
-import type { Turns } from '../scan/turns';
+import type { Engine } from '../scan/engine/engine';
+import type { Scheduler } from '../scan/engine/scheduler';
 import type { ResultCache } from '../store/result-cache';
 import type { Verdicts } from '../store/verdicts';
 import type { Workspace } from './workspace';
@@ -12,7 +12,7 @@ export interface Services {
   readonly cache: ResultCache;
   readonly workspace: Workspace;
   readonly verdicts: Verdicts;
-  readonly turns: Turns;
+  readonly scheduler: Scheduler;
   /** The files of the scan that is under way. */
   readonly scanning: Set<string>;
   readonly observer: Observer;

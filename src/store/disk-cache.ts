@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import { deflateSync, inflateSync } from 'node:zlib';
 import envPaths from 'env-paths';
 import { Database, type Statement } from 'node-sqlite3-wasm';
-import type { Evidence } from '../core/detector';
 import { messageOf } from '../core/failure';
 import type { Observer } from '../core/observer';
-import { megabytes } from '../core/phrases';
+import type { Evidence } from '../core/scoring/detector';
+import { megabytes } from '../core/wording/phrases';
 import type { ResultCache } from './result-cache';
 
 /** Raise this when evidence changes its shape, or a correction changes its values. */

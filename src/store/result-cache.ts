@@ -1,6 +1,6 @@
-import type { Evidence } from '../core/detector';
 import { type Attempt, declared, isFailure, itemAt } from '../core/failure';
 import { distinct, keyOf, type Query } from '../core/query';
+import type { Evidence } from '../core/scoring/detector';
 
 /** Evidence, victims' answers and servers' fingerprints. It is disposable: whatever goes wrong with it costs only time. */
 export interface ResultCache {

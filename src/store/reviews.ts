@@ -2,10 +2,10 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { plainLabel } from '../core/labels';
 import type { Passage } from '../core/passage';
 import { sidesOf } from '../core/query';
 import type { Anchor, Review } from '../core/review';
+import { plainLabel } from '../core/scoring/labels';
 import type { Recorded, Records } from './verdict-file';
 
 export function anchorOf(passage: Passage): Anchor {

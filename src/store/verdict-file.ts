@@ -5,12 +5,12 @@ import { legacyHookDecode as decode } from '@exodus/bytes/encoding-lite.js';
 import { lock } from 'proper-lockfile';
 import { z } from 'zod';
 import { codeOf, describeFileError, Problem } from '../core/failure';
-import { jsonLine } from '../core/inert';
 import type { Observer } from '../core/observer';
-import { plural } from '../core/phrases';
 import { VERDICTS, VERDICTS_FILE } from '../core/review';
-import { replaceFile } from './replace-file';
-import { stampOf } from './stamp';
+import { jsonLine } from '../core/wording/inert';
+import { plural } from '../core/wording/phrases';
+import { replaceFile } from '../disk/replace-file';
+import { stampOf } from '../disk/stamp';
 
 const VERSION = 1;
 const headerSchema = z.object({ format: z.literal('rtd-guard verdicts'), version: z.int() });

@@ -1,7 +1,7 @@
 import type { ComponentChildren, JSX, TargetedKeyboardEvent } from 'preact';
 import { useRef } from 'preact/hooks';
-import { listed } from '../core/phrases';
 import { type Review, VERDICTS } from '../core/review';
+import { listed } from '../core/wording/phrases';
 import type { JudgeRequest } from '../protocol';
 import { leaveField, useKeys } from './use-keys';
 

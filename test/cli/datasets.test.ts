@@ -27,7 +27,7 @@ describe('rtd-guard scan, on datasets', () => {
     const cwd = folderWith({ 'a.parquet': damaged({ 2448: 0o42 }), 'b.parquet': damaged({ 2679: 0o327 }) });
     const { code, stderr } = await scan(['.', ...TINY], { cwd });
     assert.equal(code, 2);
-    assert.match(stderr, /^error: .*a\.parquet: it is damaged.*outside its page.*b\.parquet: it is damaged/m);
+    assert.match(stderr, /^error: .*a\.parquet: it is damaged.*more than it can hold.*b\.parquet: it is damaged/m);
   });
 
   it("names a workbook's cells, and reads one example a line", async () => {

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { median } from 'd3-array';
-import { Random } from '../../src/core/random';
+import { Random } from '../../src/core/statistics/random';
 import { lineOf, LOG_HEADER } from '../../src/eval/attack-log';
 import { assertClose } from '../support/assertions';
 import { cli, scan } from '../support/cli';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { appendFileSync, cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Random } from '../../src/core/random';
+import { Random } from '../../src/core/statistics/random';
 import { readAttackLog } from '../../src/eval/attack-log';
 import { aucOf, rocOf } from '../../src/eval/roc';
 import { cli, scan } from '../support/cli';

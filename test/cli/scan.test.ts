@@ -24,7 +24,9 @@ describe('rtd-guard scan', () => {
       passages: [passage, broken],
       summary,
     } = await scan(['a.jsonl', ...TINY, '--threshold=-1'], { cwd });
-    const { score, before, after, tokens, reason, ...rest } = passage;
+    const { score, before, after, tokens, reason, signals, ...rest } = passage;
+    const spans = tokens.map(({ text, start, end }) => ({ text, start, end }));
+    assert.deepEqual(signals, [{ rule: 'substitution', severity: 'error', message: reason, spans, related: [] }]);
     assert.match(reason, /“joy”.* swapped in\. The victim .* with 3 words masked/);
     assert.deepEqual(rest, {
       type: 'passage',

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Random } from '../../src/core/random';
-import { readStandInManifest, StandIn } from '../../src/inference/stand-in';
+import { Random } from '../../src/core/statistics/random';
+import { readStandInManifest, StandIn } from '../../src/models/fitted/stand-in';
 import { cli, scan } from '../support/cli';
 import { folderWith, ROOT, tinyModel, toJsonl } from '../support/files';
 

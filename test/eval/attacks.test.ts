@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
-import { predictionOf, sigmoid } from '../../src/core/prediction';
+import { predictionOf, sigmoid } from '../../src/core/scoring/prediction';
 import { RECIPES } from '../../src/eval/attacks';
 import { attackRow } from '../../src/eval/attacks/search';
 import { WordNet } from '../../src/rewording/wordnet';

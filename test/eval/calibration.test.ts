@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { mean } from 'd3-array';
-import { falseAlarmsAt } from '../../src/core/calibration';
+import { falseAlarmsAt } from '../../src/core/scoring/calibration';
 import { resolveOptions } from '../../src/core/options';
-import { Random } from '../../src/core/random';
+import { Random } from '../../src/core/statistics/random';
 import { fitCalibration, fitThreshold } from '../../src/eval/calibration';
 import { fakeChecker, NEVER } from '../support/fakes';
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { Random } from '../../src/core/random';
-import { rateInterval } from '../../src/core/binomial';
+import { Random } from '../../src/core/statistics/random';
+import { rateInterval } from '../../src/core/statistics/binomial';
 import { metricsOf } from '../../src/eval/metrics';
 import { aucOf, f1At, recallAt, rocOf } from '../../src/eval/roc';
 import { locationOf } from '../../src/eval/word-location';

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
-import { Random } from '../../src/core/random';
+import { Random } from '../../src/core/statistics/random';
 import { drawCorpus } from '../../src/fitting/corpus';
 import { collectExamples } from '../../src/fitting/examples';
 import { trainHead } from '../../src/fitting/head';
-import { HeadGradients } from '../../src/inference/process/runners/head-gradients';
-import { BYTES_PER_DEVIATION, PARAMETERS } from '../../src/inference/fitted-head';
+import { HeadGradients } from '../../src/models/process/runners/head-gradients';
+import { BYTES_PER_DEVIATION, PARAMETERS } from '../../src/models/fitted/head';
 import { assertClose } from '../support/assertions';
 
 /** The head in plain arithmetic, with the normal distribution function by Simpson's rule. */

@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import { cpSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { classOf } from '../../src/core/labels';
+import { classOf } from '../../src/core/scoring/labels';
 import { withText } from '../../src/core/query';
-import { Random } from '../../src/core/random';
+import { Random } from '../../src/core/statistics/random';
 import { drawTrainingSet, fitStandIn } from '../../src/fitting/victim';
-import { StandIn } from '../../src/inference/stand-in';
+import { StandIn } from '../../src/models/fitted/stand-in';
 import { assertClose } from '../support/assertions';
 import { NEVER } from '../support/fakes';
 import { folderWith, ROOT } from '../support/files';

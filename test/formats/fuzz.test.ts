@@ -22,6 +22,20 @@ const SEEDS = {
   'a.parquet': readFileSync(dataset('reviews.parquet')),
   'a.xlsx': readFileSync(dataset('inline-strings.xlsx')),
 };
+const PASSAGES = {
+  'a.jsonl': 3,
+  'a.json': 2,
+  'a.csv': 2,
+  'a.tsv': 2,
+  'log.csv': 2,
+  'a.md': 5,
+  'a.txt': 2,
+  'a.jsonl.gz': 1,
+  'a.parquet': 24,
+  'a.xlsx': 1,
+};
+/** These have one row, or a checksum over all of them. */
+const ALL_OR_NOTHING = ['log.csv', 'a.jsonl.gz'];
 const SHARDS = [...'"\\[]{},:;\t\r\n\0 é😀\uFEFF', '\\u', '[[', ']]', '<SPLIT>', '[[[[P]]]]: '].map((text) =>
   Buffer.from(text),
 );
@@ -32,10 +46,31 @@ const shard = fc.oneof(
 /** FUZZ_RUNS asks for a longer search than the tests have time for. */
 const numRuns = Number(process.env.FUZZ_RUNS ?? 150);
 
-describe('a damaged file gives passages, reasons or a Problem, and nothing else', () => {
+/** The passages of a file. It fails on any error but a Problem, and on an entry with neither a text nor a reason. */
+async function passagesOf(file: string, bytes: Buffer) {
+  writeFileSync(file, bytes);
+  const passages = [];
+  try {
+    for await (const entry of read(
+      { file, format: formatOfFile(file) },
+      file.endsWith('.jsonl') ? { field: ['text'] } : {},
+    )) {
+      assert.ok((entry.reason ?? entry.text).trim());
+      if (entry.reason === undefined) passages.push(entry);
+    }
+  } catch (error) {
+    if (!(error instanceof Problem)) throw error;
+  }
+  return passages;
+}
+
+describe('a damaged file gives the passages that are left, reasons or a Problem, and nothing else', () => {
   for (const [name, seed] of Object.entries(SEEDS)) {
     it(name, async () => {
       const file = join(folderWith(), name);
+      const sound = (await passagesOf(file, Buffer.from(seed))).map(({ text }) => text);
+      assert.equal(sound.length, PASSAGES[name]);
+      let salvaged = 0;
       const isText = typeof seed === 'string';
       const edits = fc.array(fc.tuple(fc.nat(Buffer.from(seed).length), fc.nat(3), shard), {
         minLength: 1,
@@ -48,22 +83,26 @@ describe('a damaged file gives passages, reasons or a Problem, and nothing else'
             Buffer.concat([all.subarray(0, at), added, all.subarray(at + (isText ? dropped : added.length))]),
           Buffer.from(seed),
         );
-        writeFileSync(file, bytes);
-        const source = bytes.toString();
+        const [passages, source] = [await passagesOf(file, bytes), bytes.toString()];
+        if (passages.some(({ text }) => sound.includes(text))) salvaged++;
         const isPlaceable = isText && !/\uFFFD|.\uFEFF/s.test(source) && !(name === 'a.jsonl' && source.includes('\r'));
-        try {
-          for await (const entry of read({ file, format: formatOfFile(name) }, {})) {
-            assert.ok((entry.reason ?? entry.text).trim());
-            // A letter that no escape or entity could have made stands at its place.
-            for (const { 0: letter, index } of isPlaceable && entry.text ? entry.text.matchAll(/[b-dw-y]/g) : []) {
-              assert.equal(highlighted(source, entry, { start: index, end: index + 1 }), letter);
-            }
+        for (const passage of isPlaceable ? passages : []) {
+          // A letter that no escape or entity could have made stands at its place.
+          for (const { 0: letter, index } of passage.text.matchAll(/[b-dw-y]/g)) {
+            assert.equal(highlighted(source, passage, { start: index, end: index + 1 }), letter);
           }
-        } catch (error) {
-          if (!(error instanceof Problem)) throw error;
+        }
+        // In JSONL, damage costs only the lines that it touches.
+        for (const [index, line] of name === 'a.jsonl' && !bytes.includes(0) ? source.split('\n').entries() : []) {
+          if (line === JSON_ROW)
+            assert.ok(
+              passages.some(({ origin }) => origin.line === index + 1),
+              source,
+            );
         }
       });
       await fc.assert(property, { seed: 6, numRuns });
+      if (!ALL_OR_NOTHING.includes(name)) assert.ok(salvaged > numRuns / 5, `Only ${salvaged} runs kept a passage.`);
     });
   }
 });

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { median, sort } from 'd3-array';
-import { Random } from '../../src/core/random';
-import { openMultiplier } from '../../src/inference/multiply';
+import { Random } from '../../src/core/statistics/random';
+import { openMultiplier } from '../../src/models/multiply';
 import { fitTrees, probabilityBy } from '../../src/numerics/boosted-trees';
 import { fitGaussian, squaredDistance } from '../../src/numerics/gaussian';
 import { fitKernelPca, KERNELS, projector } from '../../src/numerics/kernel-pca';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
-import { classOf } from '../../src/core/labels';
+import { classOf } from '../../src/core/scoring/labels';
 import { resolveOptions } from '../../src/core/options';
-import { reasonFor } from '../../src/core/reasons';
+import { reasonFor } from '../../src/core/wording/reasons';
 import { fakeChecker, NEVER } from '../support/fakes';
 
 describe('a judge', () => {

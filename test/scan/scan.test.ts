@@ -3,7 +3,7 @@ import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Problem } from '../../src/core/failure';
 import { resolveOptions } from '../../src/core/options';
-import { describeProgress } from '../../src/core/progress';
+import { describeProgress } from '../../src/core/wording/progress';
 import { Batching } from '../../src/scan/batching';
 import { discover } from '../../src/scan/discovery';
 import { Load, Meter } from '../../src/scan/meter';
@@ -36,7 +36,7 @@ describe('a scan', () => {
       optionsFor: () => resolveOptions(options),
       observer,
       sampling,
-      inTurn: async (work) => (await before(batches++, scan, folder), signal.throwIfAborted(), work()),
+      schedule: async (work) => (await before(batches++, scan, folder), signal.throwIfAborted(), work()),
     });
     const findings = [];
     for await (const batch of scan.run(signal)) findings.push(...batch);

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { URI } from 'vscode-uri';
-import { Turns } from '../../src/scan/turns';
+import { Scheduler } from '../../src/scan/engine/scheduler';
 import { Desk } from '../../src/server/desk/desk';
 import { DiskScans } from '../../src/server/results/disk-scans';
 import { Problems } from '../../src/server/features/problems';
@@ -27,7 +27,7 @@ async function windowOn(root = folderWith({ 'a.jsonl': `${toJsonl(ROWS)}{"text":
     engine: { checkerFor: async () => checker, lastCheckerFor: () => checker, refresh: () => undefined },
     workspace: new Workspace({ options: {}, include: [], folders: [root], isTrusted: true, typingHosts: [] }, observer),
     verdicts: new Verdicts(observer),
-    turns: new Turns(),
+    scheduler: new Scheduler(),
     scanning: new Set(),
     observer,
     onSteps: () => undefined,

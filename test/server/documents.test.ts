@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { Range } from 'vscode-languageserver';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import { URI } from 'vscode-uri';
-import { Turns } from '../../src/scan/turns';
+import { Scheduler } from '../../src/scan/engine/scheduler';
 import { DocumentSession } from '../../src/server/documents/session';
 import { hoverAt } from '../../src/server/features/hover';
 import { quickFixesAt } from '../../src/server/features/quick-fixes';
@@ -21,14 +21,14 @@ async function open(text: string, name = 'a.jsonl', settings = {}) {
     { options: {}, include: [], folders: [root], isTrusted: true, typingHosts: [], ...settings },
     recorder(),
   );
-  const turns = new Turns();
+  const scheduler = new Scheduler();
   const document = TextDocument.create(URI.file(join(root, name)).toString(), 'plaintext', 1, text);
   const published = [];
   let onSettled;
   const services = {
     engine: { checkerFor: async () => checker, lastCheckerFor: () => checker },
     workspace,
-    turns,
+    scheduler,
     scanning: new Set<string>(),
     verdicts: new Verdicts(recorder()),
     observer: recorder(),
@@ -44,7 +44,7 @@ async function open(text: string, name = 'a.jsonl', settings = {}) {
   const edit = (range: Range, newText: string) =>
     TextDocument.update(document, [{ range, text: newText }], document.version + 1);
   const hover = (line: number, character: number) => hoverAt(document.uri, session.listed, { line, character });
-  return { document, session, services, turns, asked, published, settled, edit, hover };
+  return { document, session, services, scheduler, asked, published, settled, edit, hover };
 }
 
 const rows = (count: number, word: string) =>
@@ -79,10 +79,10 @@ describe('an open document', () => {
   });
 
   it('does not hold up the scan of its own file', async () => {
-    const { document, services, turns, asked, settled } = await open(rows(600, 'fine'), 'a.jsonl');
+    const { document, services, scheduler, asked, settled } = await open(rows(600, 'fine'), 'a.jsonl');
     services.scanning.add(URI.parse(document.uri).fsPath);
     const ended = settled();
-    const askedBefore = await turns.take('workspace', NEVER, async () => asked.length);
+    const askedBefore = await scheduler.run('workspace', NEVER, async () => asked.length);
     await ended;
     assert.ok(askedBefore < asked.length / 2, `${askedBefore} of ${asked.length}`);
   });
@@ -101,9 +101,9 @@ describe('an open document', () => {
   });
 
   it('answers a hover while the models are busy, but not from positions that an edit outdated', async () => {
-    const { settled, hover, edit, turns } = await open('such dreadfulness', 'a.txt');
+    const { settled, hover, edit, scheduler } = await open('such dreadfulness', 'a.txt');
     await settled();
-    void turns.take('workspace', NEVER, () => new Promise(() => undefined));
+    void scheduler.run('workspace', NEVER, () => new Promise(() => undefined));
     assert.match(hover(0, 8).contents.value, /dreadfulness[^]*bad \| \*\*90\\\.0\\%\*\* \| 20\\\.0\\%/);
     edit(Range.create(0, 0, 0, 0), 'x');
     assert.equal(hover(0, 8), null);

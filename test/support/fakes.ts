@@ -1,10 +1,10 @@
 import type { DownloadProgress, Notice } from '../../src/core/observer';
-import { predictionOf } from '../../src/core/prediction';
+import { predictionOf } from '../../src/core/scoring/prediction';
 import { sidesOf } from '../../src/core/query';
-import { chooseIntervention } from '../../src/detectors/masking/interventions';
-import { maskingDetector } from '../../src/detectors/masking/masking';
-import { rtdGuard } from '../../src/detectors/masking/rtd-guard';
-import { Checker } from '../../src/scan/checker';
+import { chooseIntervention } from '../../src/checks/detectors/masking/interventions';
+import { maskingDetector } from '../../src/checks/detectors/masking/masking';
+import { rtdGuard } from '../../src/checks/detectors/masking/rtd-guard';
+import { Checker } from '../../src/scan/engine/checker';
 import { NO_CACHE } from '../../src/store/result-cache';
 
 export const NEVER = new AbortController().signal;

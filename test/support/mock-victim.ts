@@ -1,7 +1,7 @@
 import type { Server, ServerResponse } from 'node:http';
 import { text as readText } from 'node:stream/consumers';
 import { resolveOptions } from '../../src/core/options';
-import { connect } from '../../src/victims/remote-victim';
+import { connect } from '../../src/models/remote/remote-victim';
 import { NEVER, recorder } from './fakes';
 import { serve } from './loopback';
 

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import known from '../../models/known.json';
 import { DEFAULT_VICTIM } from '../../src/core/options';
-import { Hub } from '../../src/inference/hub/hub';
-import { hubSettings } from '../../src/inference/hub/settings';
-import { ModelLibrary } from '../../src/inference/model-library';
+import { Hub } from '../../src/models/hub/hub';
+import { hubSettings } from '../../src/models/hub/settings';
+import { ModelLibrary } from '../../src/models/model-library';
 import { NEVER, recorder } from './fakes';
 import { ROOT } from './files';
 import { mockHub } from './mock-hub';

@@ -1,6 +1,6 @@
-import { listed, plural } from '../../core/phrases';
 import { textOf } from '../../core/span';
-import { odditiesIn } from '../../detectors/characters';
+import { listed, plural } from '../../core/wording/phrases';
+import { odditiesIn } from '../detectors/characters';
 import type { PassageRule } from './rule';
 
 const MOST_NAMED = 3;

@@ -1,6 +1,6 @@
-import { answerIn } from '../../core/detector';
-import { describeAnswer } from '../../core/phrases';
+import { answerIn } from '../../core/scoring/detector';
 import { isError } from '../../core/signal';
+import { describeAnswer } from '../../core/wording/phrases';
 import type { PassageRule } from './rule';
 
 export const label: PassageRule = {

@@ -1,11 +1,11 @@
-import type { Evidence } from '../../core/detector';
-import { describeAnswer, excerpt, percent, plural } from '../../core/phrases';
-import { probabilityOf } from '../../core/prediction';
-import { describeChange, describeShortcut, named } from '../../core/reasons';
+import type { Evidence } from '../../core/scoring/detector';
+import { probabilityOf } from '../../core/scoring/prediction';
+import { likelyWords, logOddsOf, replacedProbability, suspectWords, type Word } from '../../core/scoring/words';
 import type { Mark } from '../../core/signal';
 import { textOf } from '../../core/span';
-import { likelyWords, logOddsOf, replacedProbability, suspectWords, type Word } from '../../core/words';
-import { characters } from '../../detectors/characters';
+import { describeAnswer, excerpt, percent, plural } from '../../core/wording/phrases';
+import { describeChange, describeShortcut, named } from '../../core/wording/reasons';
+import { characters } from '../detectors/characters';
 import type { PassageRule } from './rule';
 
 const MOST_NAMED = 3;

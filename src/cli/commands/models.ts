@@ -2,10 +2,10 @@
 import { join } from 'node:path';
 import type { Command } from 'commander';
 import { Problem } from '../../core/failure';
-import { megabytes } from '../../core/phrases';
-import { fetchCudaLibraries, NUGET_FEED } from '../../inference/cuda-libraries';
-import { type InventoryItem, takeInventory } from '../../inference/inventory';
-import { CUDA_NEEDS } from '../../inference/platform';
+import { megabytes } from '../../core/wording/phrases';
+import { fetchCudaLibraries, NUGET_FEED } from '../../models/devices/cuda-libraries';
+import { CUDA_NEEDS } from '../../models/devices/platform';
+import { type InventoryItem, takeInventory } from '../../models/inventory';
 import { checkModels } from '../../operations/check';
 import { pullModels } from '../../operations/pull-models';
 import { addSharedFlags, optionsInFlags, saveFlag, type SharedFlags } from '../flags';

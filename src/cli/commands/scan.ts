@@ -4,7 +4,7 @@ import { dirname } from 'node:path';
 import { type Command, Option } from 'commander';
 import { Problem } from '../../core/failure';
 import type { ReportFormat } from '../../core/options';
-import { describeCounts } from '../../core/phrases';
+import { describeCounts } from '../../core/wording/phrases';
 import type { Context } from '../../operations/context';
 import { exportDataset, type ExportRequest } from '../../operations/export';
 import { importReports, type ImportRequest } from '../../operations/import';

@@ -1,6 +1,6 @@
-import { batchesOf } from '../../core/batches';
-import type { Victim } from '../../core/models';
-import { type Ask, asking } from '../../scan/answers';
+import { batchesOf } from '../../core/scoring/batches';
+import type { Victim } from '../../core/scoring/models';
+import { type Ask, asking } from '../../scan/engine/answers';
 import type { ResultCache } from '../../store/result-cache';
 
 export class BudgetSpent extends Error {}

@@ -2,12 +2,12 @@ import { appendFileSync, existsSync, readFileSync, statSync, truncateSync } from
 import { parse } from 'jsonc-parser';
 import { z } from 'zod';
 import { describeFileError, Problem } from '../../core/failure';
-import { classesByNumber, numberIn } from '../../core/labels';
-import { plainAnswerOf, type Victim } from '../../core/models';
-import { listed } from '../../core/phrases';
-import type { Prediction } from '../../core/prediction';
-import { isRecordOf, recordOf, victimRecordSchema } from '../../core/victim-record';
-import { replaceFile } from '../../store/replace-file';
+import { classesByNumber, numberIn } from '../../core/scoring/labels';
+import { plainAnswerOf, type Victim } from '../../core/scoring/models';
+import type { Prediction } from '../../core/scoring/prediction';
+import { isRecordOf, recordOf, victimRecordSchema } from '../../core/scoring/victim-record';
+import { listed } from '../../core/wording/phrases';
+import { replaceFile } from '../../disk/replace-file';
 import { type AttackLog, type AttackRecord, lineOf, LOG_HEADER, type LoggedAttack, readAttackLog } from '../attack-log';
 
 const VERSION = 1;

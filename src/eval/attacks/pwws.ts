@@ -1,6 +1,6 @@
 /** Ren et al., "Generating Natural Language Adversarial Examples through Probability Weighted Word Saliency". */
 import { itemAt } from '../../core/failure';
-import { softmax } from '../../core/prediction';
+import { softmax } from '../../core/scoring/prediction';
 import { swap } from '../../rewording/words';
 import type { Recipe, RecipeSupplies } from './recipe';
 

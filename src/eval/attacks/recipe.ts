@@ -1,6 +1,6 @@
-import type { Suggester } from '../../core/models';
-import type { Random } from '../../core/random';
+import type { Suggester } from '../../core/scoring/models';
 import type { Edit } from '../../core/span';
+import type { Random } from '../../core/statistics/random';
 import type { WordNet } from '../../rewording/wordnet';
 import type { WordInText } from '../../rewording/words';
 import type { Target } from './target';

@@ -1,16 +1,16 @@
+import { inWindows } from '../../checks/detectors/windows';
 import { type Attempt, isFailure, itemAt } from '../../core/failure';
-import { type ClassOrder, classOf, describeStrangeLabel } from '../../core/labels';
-import type { Discriminator } from '../../core/models';
-import { probabilityOf, sigmoid } from '../../core/prediction';
 import { type Labelled, withText } from '../../core/query';
-import { Random } from '../../core/random';
+import { classOf, type ClassOrder, describeStrangeLabel } from '../../core/scoring/labels';
+import type { Discriminator } from '../../core/scoring/models';
+import { probabilityOf, sigmoid } from '../../core/scoring/prediction';
 import { overlaps, shifted } from '../../core/span';
-import { inWindows } from '../../detectors/windows';
+import { Random } from '../../core/statistics/random';
 import { reword, swap } from '../../rewording/words';
-import type { Ask } from '../../scan/answers';
+import type { Ask } from '../../scan/engine/answers';
 import type { AttackRecord } from '../attack-log';
 import type { Recipe } from './recipe';
-import { OutOfQueries, Target, type Trial } from './target';
+import { OutOfQueries, Target, type TriedText } from './target';
 
 export interface Adversary {
   readonly recipe: Recipe;
@@ -65,10 +65,10 @@ export async function attackRow(
 }
 
 /** Goes through the words once, and yields each swap that does more harm than the last, until the goal is met. */
-async function* climb(target: Target, adversary: Adversary, signal: AbortSignal): AsyncGenerator<Trial> {
+async function* climb(target: Target, adversary: Adversary, signal: AbortSignal): AsyncGenerator<TriedText> {
   const { recipe, seed, evaded } = adversary;
   const random = new Random(seed, target.text);
-  const wins = (trial: Trial): boolean => meetsGoal(trial, target, adversary);
+  const wins = (trial: TriedText): boolean => meetsGoal(trial, target, adversary);
   let current = target.untouched;
   for (const word of await recipe.order(target)) {
     const { edits, harm } = current;
@@ -85,14 +85,14 @@ async function* climb(target: Target, adversary: Adversary, signal: AbortSignal)
   }
 }
 
-function meetsGoal({ answer }: Trial, { trueClass }: Target, { confidence }: Adversary): boolean {
+function meetsGoal({ answer }: TriedText, { trueClass }: Target, { confidence }: Adversary): boolean {
   return answer.label !== trueClass && probabilityOf(answer, answer.label) >= confidence;
 }
 
 /** Any of the swaps, since a new one can make an earlier one stand out. */
 async function isNoticed(
   original: string,
-  { edits }: Trial,
+  { edits }: TriedText,
   discriminator: Discriminator,
   signal: AbortSignal,
 ): Promise<boolean> {

@@ -1,12 +1,12 @@
 import { type Attempt, isFailure } from '../../core/failure';
-import { type Prediction, probabilityOf } from '../../core/prediction';
+import { type Prediction, probabilityOf } from '../../core/scoring/prediction';
 import type { Edit } from '../../core/span';
 import { contentWords, reword, type WordInText } from '../../rewording/words';
 
 export class OutOfQueries extends Error {}
 
 /** The victim's answer to a text with some edits. */
-export interface Trial {
+export interface TriedText {
   readonly edits: readonly Edit[];
   readonly answer: Prediction;
   /** 1 less the probability of the true class. */
@@ -16,7 +16,7 @@ export interface Trial {
 /** One row under attack. It asks about each text once, and counts. */
 export class Target {
   readonly words: readonly WordInText[];
-  readonly untouched: Trial;
+  readonly untouched: TriedText;
   private readonly answers = new Map<string, Attempt<Prediction>>();
 
   constructor(
@@ -36,7 +36,7 @@ export class Target {
   }
 
   /** A text that the victim does not answer is taken to change nothing. */
-  async try(variants: readonly (readonly Edit[])[]): Promise<Trial[]> {
+  async try(variants: readonly (readonly Edit[])[]): Promise<TriedText[]> {
     const texts = variants.map((edits) => reword(this.text, edits).text);
     const unknown = [...new Set(texts)].filter((text) => !this.answers.has(text));
     if (this.queries + unknown.length > this.mostQueries) throw new OutOfQueries();
@@ -62,7 +62,7 @@ export class Target {
       .map(({ word }) => word);
   }
 
-  private trialOf(edits: readonly Edit[], answer: Prediction): Trial {
+  private trialOf(edits: readonly Edit[], answer: Prediction): TriedText {
     return { edits, answer, harm: 1 - probabilityOf(answer, this.trueClass) };
   }
 }

@@ -1,11 +1,11 @@
 import { type LogOutputChannel, type Uri, window, workspace } from 'vscode';
-import type { Goal } from '../../core/calibration';
 import { isFailure } from '../../core/failure';
+import type { Goal } from '../../core/scoring/calibration';
 import { toServer } from '../../protocol';
-import type { Consent } from '../setup/consent';
 import { activeFile, browse, chooseFile } from '../files';
-import { asSentences, tell } from '../messages';
 import type { Server } from '../language-server';
+import { asSentences, tell } from '../messages';
+import type { Consent } from '../setup/consent';
 import { withSteps } from './progress';
 
 const TITLE = 'Calibrate RTD-Guard';

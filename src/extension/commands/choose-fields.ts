@@ -2,8 +2,8 @@ import { type QuickPickItem, QuickPickItemKind, type Uri, window, workspace } fr
 import { succeeded } from '../../core/failure';
 import { NO_FIELD } from '../../core/options';
 import { type FieldChoice, type FieldPreview, toServer } from '../../protocol';
-import { tell } from '../messages';
 import type { Server } from '../language-server';
+import { tell } from '../messages';
 
 const ROLES = [
   { key: 'field', label: 'Text', question: 'Which fields hold the text to check?' },

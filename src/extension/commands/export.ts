@@ -3,13 +3,13 @@ import { basename, dirname, join } from 'node:path';
 import { type QuickPickItem, QuickPickItemKind, Uri, window, workspace } from 'vscode';
 import { type Attempt, Problem, succeeded } from '../../core/failure';
 import type { ReportFormat } from '../../core/options';
-import type { Outcomes } from '../../core/phrases';
+import type { Outcomes } from '../../core/wording/phrases';
 import { type Scope, toServer } from '../../protocol';
-import type { Consent } from '../setup/consent';
 import { activeFile, chooseFile, isDataset } from '../files';
 import type { Findings } from '../findings';
-import { asSentences, tell } from '../messages';
 import type { Server } from '../language-server';
+import { asSentences, tell } from '../messages';
+import type { Consent } from '../setup/consent';
 import { withSteps } from './progress';
 
 const REPORTS: readonly (QuickPickItem & { format: ReportFormat })[] = [

@@ -2,10 +2,10 @@ import { basename, dirname } from 'node:path';
 import { commands, type Uri, window, workspace } from 'vscode';
 import { succeeded } from '../../core/failure';
 import { type ImportRequest, toServer } from '../../protocol';
-import type { Consent } from '../setup/consent';
 import { activeFile, chooseFile, isDataset } from '../files';
-import { asSentences, tell } from '../messages';
 import type { Server } from '../language-server';
+import { asSentences, tell } from '../messages';
+import type { Consent } from '../setup/consent';
 import { withSteps } from './progress';
 
 /** "Import Results": take in a report from elsewhere, and bring it to the desk by a scan that finds it in the cache. */

@@ -1,9 +1,9 @@
 import { commands, languages, Selection, TextEditorRevealType, Uri, ViewColumn, window, workspace } from 'vscode';
 import { toServer } from '../../protocol';
 import { checkedIn, type Findings } from '../findings';
+import type { Server } from '../language-server';
 import { tell } from '../messages';
 import { fromWire } from '../ranges';
-import type { Server } from '../language-server';
 
 /** Takes the text editor to findings. */
 export class Navigator {

@@ -1,10 +1,10 @@
 import { type Position, Range, window } from 'vscode';
 import { type PanelText, toServer } from '../../protocol';
-import type { Consent } from '../setup/consent';
-import { tell } from '../messages';
-import type { Panel } from '../views/panel';
-import { toWire } from '../ranges';
 import type { Server } from '../language-server';
+import { tell } from '../messages';
+import { toWire } from '../ranges';
+import type { Consent } from '../setup/consent';
+import type { Panel } from '../views/panel';
 
 /** The two ways from a document into the panel: a selection, and the link of a hover or a quick fix. */
 export class PanelOpener {

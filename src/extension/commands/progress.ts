@@ -1,7 +1,7 @@
 import { ProgressLocation, window } from 'vscode';
 import type { RequestType } from 'vscode-languageclient';
 import { type Attempt, isFailure } from '../../core/failure';
-import { count } from '../../core/phrases';
+import { count } from '../../core/wording/phrases';
 import { toExtension } from '../../protocol';
 import { Server } from '../language-server';
 

@@ -1,10 +1,10 @@
 import { commands, window, workspace } from 'vscode';
 import { succeeded } from '../../core/failure';
-import { excerpt, plural } from '../../core/phrases';
+import { excerpt, plural } from '../../core/wording/phrases';
 import { forPanel, type JudgeRequest, toServer } from '../../protocol';
 import type { Findings } from '../findings';
-import { tell } from '../messages';
 import type { Server } from '../language-server';
+import { tell } from '../messages';
 
 const STATUS_MS = 6000;
 

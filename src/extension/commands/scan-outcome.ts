@@ -1,6 +1,6 @@
-import { type Attempt, isFailure } from '../../core/failure';
 import { totalOf } from '../../core/counts';
-import { describeCounts, describeThreshold, plural } from '../../core/phrases';
+import { type Attempt, isFailure } from '../../core/failure';
+import { describeCounts, describeThreshold, plural } from '../../core/wording/phrases';
 import type { ScanResult } from '../../protocol';
 import catalogue from '../catalogue.json';
 

@@ -9,17 +9,17 @@ import {
   workspace,
 } from 'vscode';
 import { type Attempt, isFailure, itemAt, succeeded } from '../../core/failure';
-import { describeCounts } from '../../core/phrases';
-import { describeForecast, describeProgress } from '../../core/progress';
+import { describeCounts } from '../../core/wording/phrases';
+import { describeForecast, describeProgress } from '../../core/wording/progress';
 import { type Listing, type ScanRequest, type ScanResult, toExtension, toServer } from '../../protocol';
-import type { Consent } from '../setup/consent';
 import { activeFile, chooseFile } from '../files';
 import type { Findings } from '../findings';
-import { FINDINGS_VIEW } from '../views/findings-tree';
-import { asSentences, tell } from '../messages';
-import { DEMONSTRATION, describeOutcome } from './scan-outcome';
 import type { Server } from '../language-server';
+import { asSentences, tell } from '../messages';
+import type { Consent } from '../setup/consent';
 import { settings } from '../setup/settings';
+import { FINDINGS_VIEW } from '../views/findings-tree';
+import { DEMONSTRATION, describeOutcome } from './scan-outcome';
 
 interface Parts {
   readonly server: Server;

@@ -1,7 +1,7 @@
 /** The questions of "Connect a Classifier". Each answers undefined if the user backs out. */
 import { window } from 'vscode';
 import { declared, messageOf } from '../../core/failure';
-import { isRemote, urlOf } from '../../core/hosts';
+import { isRemote, urlOf } from '../../core/network/hosts';
 import { DEFAULT_VICTIM, type OptionLayer } from '../../core/options';
 import catalogue from '../catalogue.json';
 

@@ -2,17 +2,17 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { commands, type LogOutputChannel, type Uri, window, workspace } from 'vscode';
 import { isFailure, succeeded } from '../../core/failure';
-import { isRemote } from '../../core/hosts';
+import { isRemote } from '../../core/network/hosts';
 import { DEFAULT_EMBEDDER, ENDPOINT_OPTIONS } from '../../core/options';
 import { toServer } from '../../protocol';
+import { withSteps } from '../commands/progress';
+import { activeFile, browse, isDataset, openDatasets } from '../files';
+import type { Server } from '../language-server';
+import { asSentences, tell } from '../messages';
 import { type Choice, chooseVictim, TITLE } from './choose-victim';
 import type { Consent } from './consent';
-import { activeFile, browse, isDataset, openDatasets } from '../files';
 import type { Hosts } from './hosts';
-import { asSentences, tell } from '../messages';
-import type { Server } from '../language-server';
 import { updateSetting } from './settings';
-import { withSteps } from '../commands/progress';
 
 interface ConnectionTest {
   readonly choice: Choice;

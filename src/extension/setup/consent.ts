@@ -2,8 +2,8 @@ import { type Memento, type TextDocument, type Uri, window, workspace } from 'vs
 import { toServer } from '../../protocol';
 import catalogue from '../catalogue.json';
 import { isSupported } from '../files';
-import { tell } from '../messages';
 import type { Server } from '../language-server';
+import { tell } from '../messages';
 import { includedGlobs, settings, updateSetting } from './settings';
 
 const GIVEN = 'consent.given';

@@ -1,5 +1,5 @@
 import { ConfigurationTarget, type Disposable, env, type SecretStorage, window } from 'vscode';
-import { namesHost } from '../../core/hosts';
+import { namesHost } from '../../core/network/hosts';
 import { toExtension } from '../../protocol';
 import type { Server } from '../language-server';
 import { allowedHosts, settings } from './settings';

@@ -10,8 +10,8 @@ import {
   window,
   workspace,
 } from 'vscode';
-import { briefScore, count, excerpt } from '../../core/phrases';
-import { type ListedChecked, EDITOR_LIMITS, type Listing, type ListedUnchecked } from '../../protocol';
+import { briefScore, count, excerpt } from '../../core/wording/phrases';
+import { EDITOR_LIMITS, type ListedChecked, type ListedUnchecked, type Listing } from '../../protocol';
 import { checkedIn, type Findings } from '../findings';
 import { type Node, SteadyTree } from './steady-tree';
 

@@ -8,10 +8,10 @@ import {
   window,
 } from 'vscode';
 import type { DownloadProgress, Notice } from '../../core/observer';
-import { megabytes } from '../../core/phrases';
+import { megabytes } from '../../core/wording/phrases';
 import { toExtension } from '../../protocol';
-import { tell } from '../messages';
 import type { Server } from '../language-server';
+import { tell } from '../messages';
 
 /** A notification for a file this small would only flash, and push the ones that matter out of sight. */
 const SMALL_FILE_BYTES = 1e6;

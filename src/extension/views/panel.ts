@@ -17,10 +17,10 @@ import {
   type PanelText,
   type ToWebview,
 } from '../../protocol';
-import type { Consent } from '../setup/consent';
-import type { Findings } from '../findings';
 import type { Navigator } from '../commands/navigate';
+import type { Findings } from '../findings';
 import type { Server } from '../language-server';
+import type { Consent } from '../setup/consent';
 
 const VIEW_TYPE = 'rtdGuard.panel';
 

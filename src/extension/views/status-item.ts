@@ -1,6 +1,6 @@
 import { Disposable, Position, StatusBarAlignment, ThemeColor, window } from 'vscode';
 import { totalOf } from '../../core/counts';
-import { describeCounts, describeThreshold, plural } from '../../core/phrases';
+import { describeCounts, describeThreshold, plural } from '../../core/wording/phrases';
 import { type DocumentState, EDITOR_LIMITS } from '../../protocol';
 import type { DocumentStates } from '../document-states';
 import { isSupported } from '../files';

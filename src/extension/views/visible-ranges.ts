@@ -1,8 +1,8 @@
 import { Disposable, window } from 'vscode';
 import type { Range } from 'vscode-languageclient';
 import { toServer } from '../../protocol';
-import { toWire } from '../ranges';
 import type { Server } from '../language-server';
+import { toWire } from '../ranges';
 
 const SETTLE_MS = 80;
 

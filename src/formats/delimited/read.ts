@@ -1,18 +1,18 @@
 /** CSV and TSV, whose first row names the columns. */
-import { maxBy } from '../../core/batches';
 import { type Attempt, isFailure, itemAt, mapSuccess, Problem } from '../../core/failure';
-import { plural } from '../../core/phrases';
+import { maxBy } from '../../core/scoring/batches';
 import type { MappedText } from '../../core/source-map';
-import { literalCells, RecordParser } from './parse-record';
-import { namesText } from '../rows/fields';
+import { plural } from '../../core/wording/phrases';
 import type { TextFormat } from '../format';
-import { indexOfHeader, isMissing, namesIn, TOP_ROWS } from '../rows/header';
 import { MOST_ROW_CHARACTERS } from '../limits';
-import { type Line, type Lines, editorLines, wholeLines } from '../text/lines';
 import { Lookahead } from '../lookahead';
 import { entriesOfRows } from '../rows/entries';
+import { namesText } from '../rows/fields';
+import { indexOfHeader, isMissing, namesIn, TOP_ROWS } from '../rows/header';
 import type { Row, Value } from '../rows/row';
 import { atRowLines, splitText } from '../text/export';
+import { editorLines, type Line, type Lines, wholeLines } from '../text/lines';
+import { literalCells, RecordParser } from './parse-record';
 
 export const csv = delimited('csv', [',', ';', '\t', '|']);
 export const tsv = delimited('tsv', ['\t']);

@@ -1,8 +1,8 @@
-import { plural } from '../../core/phrases';
+import { plural } from '../../core/wording/phrases';
 import { csvLine, withoutFormulas } from '../delimited/write';
+import { checkCount, type Piece, type Plan, sideAt } from '../export-plan';
 import type { ReadingContext } from '../format';
 import type { Value } from '../rows/row';
-import { checkCount, type Piece, type Plan, sideAt } from '../export-plan';
 
 export interface SheetRow {
   readonly table: string;

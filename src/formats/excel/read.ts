@@ -1,9 +1,9 @@
 import { codeOf, isFailure, messageOf, Problem } from '../../core/failure';
-import { namesText } from '../rows/fields';
 import type { BinaryFormat, ReadingContext } from '../format';
-import { indexOfHeader, isMissing, namesIn, TOP_ROWS } from '../rows/header';
 import { Lookahead } from '../lookahead';
 import { entriesOfRows } from '../rows/entries';
+import { namesText } from '../rows/fields';
+import { indexOfHeader, isMissing, namesIn, TOP_ROWS } from '../rows/header';
 import type { Row, Value } from '../rows/row';
 import { type SheetRow, sheetsAsCsv } from './export';
 import { type Cell, Workbook } from './workbook';

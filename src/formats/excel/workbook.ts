@@ -6,7 +6,7 @@ import { posix } from 'node:path';
 import { SaxesParser } from 'saxes';
 import { type Entry, openPromise, type ZipFile } from 'yauzl';
 import { Problem } from '../../core/failure';
-import { megabytes } from '../../core/phrases';
+import { megabytes } from '../../core/wording/phrases';
 import { checkExpansion, MOST_NESTING, MOST_TABLE_BYTES } from '../limits';
 
 export interface Cell {

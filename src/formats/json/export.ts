@@ -1,6 +1,6 @@
-import { JsonSplitter } from './list-splitter';
 import { checkCount, type Side, sideAt } from '../export-plan';
 import type { Cutter } from '../text/export';
+import { JsonSplitter } from './list-splitter';
 
 /** Both files get all that stands around the rows. A comma goes to a file only between two rows of its own. */
 export const atItems: Cutter = async function* (lines, plan) {

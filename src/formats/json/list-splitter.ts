@@ -2,12 +2,12 @@ import { parse } from 'jsonc-parser';
 import { type Attempt, Problem } from '../../core/failure';
 import type { Place } from '../../core/source-map';
 import type { Span } from '../../core/span';
-import { NoRows } from '../rows/fields';
 import { MOST_ROW_CHARACTERS, TOO_LONG } from '../limits';
+import { NoRows } from '../rows/fields';
 import type { Line } from '../text/lines';
 
 /** An item of the file's own list, or of a list under one of its keys. */
-export interface Item {
+export interface ListElement {
   readonly key: string | undefined;
   readonly start: Place;
   /** Among the characters that were fed, without the space around it. */
@@ -44,7 +44,7 @@ export class JsonSplitter {
   /** The place of the present line's first character. */
   private origin: Place = { line: 1, column: 1 };
 
-  *feed(line: Line): Generator<Item, void> {
+  *feed(line: Line): Generator<ListElement, void> {
     const { text, goesOn } = line;
     for (let at = 0; at < text.length; at++) {
       const character = text.charAt(at);
@@ -73,7 +73,7 @@ export class JsonSplitter {
     if (this.rows === 0) throw new NoRows('it has no list of rows, at its top or under a top-level key');
   }
 
-  private step(character: string, line: Line, at: number): Item | undefined {
+  private step(character: string, line: Line, at: number): ListElement | undefined {
     const [opens, closes] = ['[{'.includes(character), ']}'.includes(character)];
     if (this.depth === 0) this.checkStart(opens, at);
     let item;
@@ -107,7 +107,7 @@ export class JsonSplitter {
     this.hasBegun = true;
   }
 
-  private take(line: Line, end: number): Item | undefined {
+  private take(line: Line, end: number): ListElement | undefined {
     const { open, key } = this;
     if (!open) return undefined;
     this.open = undefined;

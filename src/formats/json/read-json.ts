@@ -1,14 +1,14 @@
 import { isFailure } from '../../core/failure';
 import type { TextFormat } from '../format';
-import { parseRow } from './parse-row';
-import { JsonSplitter } from './list-splitter';
-import { jsonl } from './read-jsonl';
-import { editorLines, type Line } from '../text/lines';
 import { Lookahead } from '../lookahead';
 import { entriesOfRows } from '../rows/entries';
 import type { Row } from '../rows/row';
-import { atItems } from './export';
 import { atRowLines, splitText } from '../text/export';
+import { editorLines, type Line } from '../text/lines';
+import { atItems } from './export';
+import { JsonSplitter } from './list-splitter';
+import { parseRow } from './parse-row';
+import { jsonl } from './read-jsonl';
 
 /** A list of rows, or an object with such lists under its keys. */
 export const json: TextFormat = {

@@ -1,9 +1,9 @@
 import type { TextFormat } from '../format';
-import { parseRow } from './parse-row';
-import { type Lines, wholeLines } from '../text/lines';
 import { entriesOfRows } from '../rows/entries';
 import type { Row } from '../rows/row';
 import { atRowLines, LINE_ENDS, splitText } from '../text/export';
+import { type Lines, wholeLines } from '../text/lines';
+import { parseRow } from './parse-row';
 
 export const jsonl: TextFormat = {
   name: 'jsonl',

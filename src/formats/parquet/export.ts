@@ -11,17 +11,17 @@ import type {
   SchemaElement,
   SchemaTree,
 } from 'hyparquet';
-import { parquetHeader, readPage } from 'hyparquet/src/column.js';
-import { DEFAULT_PARSERS } from 'hyparquet/src/convert.js';
-import { getMaxDefinitionLevel, getMaxRepetitionLevel, getSchemaPath } from 'hyparquet/src/schema.js';
 import { ByteWriter } from 'hyparquet-writer/src/bytewriter.js';
 import { writeDataPageV2 } from 'hyparquet-writer/src/datapage.js';
 import { writeMetadata } from 'hyparquet-writer/src/metadata.js';
 import { snappyCompress } from 'hyparquet-writer/src/snappy.js';
+import { parquetHeader, readPage } from 'hyparquet/src/column.js';
+import { DEFAULT_PARSERS } from 'hyparquet/src/convert.js';
+import { getMaxDefinitionLevel, getMaxRepetitionLevel, getSchemaPath } from 'hyparquet/src/schema.js';
 import { declared, itemAt } from '../../core/failure';
+import { checkCount, type Piece, type Plan, type Side, SIDES } from '../export-plan';
 import type { ParquetFile } from './file';
 import { checkedPages } from './pages';
-import { checkCount, type Piece, type Plan, type Side, SIDES } from '../export-plan';
 
 const MAGIC = Buffer.from('PAR1');
 const PAGE_BYTES = 1e6;
@@ -74,7 +74,7 @@ function asWritten(element: SchemaElement): SchemaElement {
 }
 
 /** One value, or one null or empty list, with its place in the nesting. */
-interface Entry {
+interface LeafValue {
   readonly value: unknown;
   readonly definition: number;
   /** 0 starts a row. */
@@ -85,7 +85,7 @@ async function* pagesOf(
   opened: ParquetFile,
   chunk: ColumnMetaData,
   schemaPath: SchemaTree[],
-): AsyncGenerator<Entry[], void> {
+): AsyncGenerator<LeafValue[], void> {
   const { element } = itemAt(schemaPath, schemaPath.length - 1);
   const deepest = getMaxDefinitionLevel(schemaPath);
   const decoder = {
@@ -151,7 +151,7 @@ class Output {
 /** One column of one row group. */
 class ChunkWriter {
   private readonly start: number;
-  private readonly page: Entry[] = [];
+  private readonly page: LeafValue[] = [];
   private pageBytes = 0;
   private readonly totals = { entries: 0, unpacked: 0 };
 
@@ -164,7 +164,7 @@ class ChunkWriter {
   }
 
   /** Gives a page when one is full. It must end with a row. */
-  add(entry: Entry): Piece | undefined {
+  add(entry: LeafValue): Piece | undefined {
     const full = entry.repetition === 0 && this.pageBytes > PAGE_BYTES ? this.writePage() : undefined;
     this.page.push(entry);
     this.pageBytes += 8 + (entry.value instanceof Uint8Array ? entry.value.length : 0);

@@ -2,7 +2,7 @@
 import { type FileHandle, open } from 'node:fs/promises';
 import { type AsyncBuffer, type Compressors, type FileMetaData, parquetMetadataAsync } from 'hyparquet';
 import { codeOf, messageOf, Problem } from '../../core/failure';
-import { megabytes } from '../../core/phrases';
+import { megabytes } from '../../core/wording/phrases';
 import { MOST_TABLE_BYTES } from '../limits';
 
 export interface ParquetFile {

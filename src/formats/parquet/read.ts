@@ -9,11 +9,11 @@ import {
 } from 'hyparquet';
 import { itemAt } from '../../core/failure';
 import type { BinaryFormat, ReadingContext } from '../format';
-import { checkSize, type ParquetFile, withParquet } from './file';
-import { checkedPages } from './pages';
 import { entriesOfRows, SAMPLE_ROWS } from '../rows/entries';
 import type { Row, Value } from '../rows/row';
 import { splitParquet } from './export';
+import { checkSize, type ParquetFile, withParquet } from './file';
+import { checkedPages } from './pages';
 
 export const parquet: BinaryFormat = {
   name: 'parquet',

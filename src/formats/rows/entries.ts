@@ -2,11 +2,11 @@
 import { group } from 'd3-array';
 import { isFailure, Problem } from '../../core/failure';
 import type { Entry } from '../../core/passage';
-import { excerpt, quoted } from '../../core/phrases';
-import { isAttackLog } from './attack-marks';
-import { chooseFields, type Fields, type FieldSample, NoRows } from './fields';
+import { excerpt, quoted } from '../../core/wording/phrases';
 import type { ReadingContext } from '../format';
 import { Lookahead } from '../lookahead';
+import { isAttackLog } from './attack-marks';
+import { chooseFields, type Fields, type FieldSample, NoRows } from './fields';
 import type { Row, Value } from './row';
 import { RowReader } from './row-reader';
 

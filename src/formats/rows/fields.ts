@@ -1,7 +1,7 @@
-import { maxBy } from '../../core/batches';
 import { Problem } from '../../core/failure';
 import { NO_FIELD, type ReadingOptions } from '../../core/options';
-import { quoted } from '../../core/phrases';
+import { maxBy } from '../../core/scoring/batches';
+import { quoted } from '../../core/wording/phrases';
 import { ROLE_KEYS } from './chat';
 
 /** Which fields of a dataset's rows hold what. */

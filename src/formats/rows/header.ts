@@ -1,6 +1,6 @@
 /** The row of a sheet or a CSV file that names its columns. */
 import type { Attempt } from '../../core/failure';
-import { excerpt } from '../../core/phrases';
+import { excerpt } from '../../core/wording/phrases';
 
 /** How many rows a header is sought among. */
 export const TOP_ROWS = 14;

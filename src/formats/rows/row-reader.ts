@@ -1,14 +1,14 @@
 import { type Attempt, type Failure, isFailure, itemAt } from '../../core/failure';
-import { labelMapper } from '../../core/labels';
 import type { ReadingOptions } from '../../core/options';
 import type { Entry, Origin } from '../../core/passage';
-import { listed } from '../../core/phrases';
 import type { Pair } from '../../core/query';
+import { labelMapper } from '../../core/scoring/labels';
 import type { MappedText } from '../../core/source-map';
+import { listed } from '../../core/wording/phrases';
+import { MOST_ROW_CHARACTERS, TOO_LONG } from '../limits';
 import { unmarked } from './attack-marks';
 import { fieldsWithin, isRoleAmong, roleAt } from './chat';
 import type { Fields, FieldSample } from './fields';
-import { MOST_ROW_CHARACTERS, TOO_LONG } from '../limits';
 import type { Value } from './row';
 
 /** Takes the passages out of the rows of one table. Every row gives at least one entry. */

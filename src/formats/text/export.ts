@@ -1,9 +1,9 @@
 /** Splits a text file without decoding it. Each byte, or unit of UTF-16, stands for one character and is written back so. */
-import { type Bytes, bytesIn, unzipped } from './bytes';
+import { checkCount, type Piece, type Plan, sideAt } from '../export-plan';
 import type { Format } from '../format';
+import { type Bytes, bytesIn, unzipped } from './bytes';
 import { byteOrderMarkOf, type Utf16, utf16Of } from './decoding';
 import { type Line, PART_BYTES } from './lines';
-import { checkCount, type Piece, type Plan, sideAt } from '../export-plan';
 
 export interface TextPiece extends Pick<Piece, 'side'> {
   readonly text: string;

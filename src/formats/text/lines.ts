@@ -1,5 +1,5 @@
-import { type Bytes, textOnly, unzipped } from './bytes';
 import { MOST_ROW_CHARACTERS, TOO_LONG } from '../limits';
+import { type Bytes, textOnly, unzipped } from './bytes';
 import { checkEncoding, type Decoded, fromUtf16, lineDecoder, utf16Of } from './decoding';
 
 /** Its text is without its line end, and without the file's byte order mark. */

@@ -3,8 +3,8 @@ import type { Entry, Origin } from '../../core/passage';
 import { MappedTextBuilder } from '../../core/source-map';
 import type { TextFormat } from '../format';
 import { MOST_ROW_CHARACTERS, TOO_LONG } from '../limits';
-import { editorLines, type Line, type Lines, wholeLines } from './lines';
 import { atRowLines, splitText } from './export';
+import { editorLines, type Line, type Lines, wholeLines } from './lines';
 
 /** Blank lines part the paragraphs. */
 export const plainText = textIn('text', ['.txt', '.text'], paragraphsOf);

@@ -1,4 +1,4 @@
-import { inert } from '../../core/inert';
+import { inert } from '../../core/wording/inert';
 import { formatTable } from '../table';
 import { htmlReport } from './html';
 import { type Evaluation, LEGEND, modelsIn, tablesOf } from './tables';

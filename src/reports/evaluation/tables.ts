@@ -1,5 +1,5 @@
 /** The figures that the text and HTML reports share. */
-import { describeThreshold, percent } from '../../core/phrases';
+import { describeThreshold, percent } from '../../core/wording/phrases';
 import type { Measured, Result } from '../../eval/evaluation';
 import type { Metric } from '../../eval/metrics';
 

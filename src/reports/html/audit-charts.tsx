@@ -1,9 +1,9 @@
 import { max, nice, range } from 'd3-array';
 import type { JSX } from 'preact';
 import type { Counts } from '../../core/counts';
-import type { Criterion } from '../../core/criterion';
-import { histogramOf } from '../../core/histogram';
-import { count } from '../../core/phrases';
+import type { Criterion } from '../../core/scoring/criterion';
+import { histogramOf } from '../../core/statistics/histogram';
+import { count } from '../../core/wording/phrases';
 import { type Axis, Chart, colourOf, inPercent, linear, PLOT, xOf, yOf } from './chart';
 import { LENGTHS } from './statistics';
 

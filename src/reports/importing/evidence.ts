@@ -1,7 +1,7 @@
 /** The way back from a report's record to what a detector found. */
-import type { Evidence } from '../../core/detector';
-import type { Token } from '../../core/models';
 import type { Query } from '../../core/query';
+import type { Evidence } from '../../core/scoring/detector';
+import type { Token } from '../../core/scoring/models';
 import { codePointOffsets, type Span } from '../../core/span';
 import type { CheckedRecord } from './report-reader';
 

@@ -4,9 +4,9 @@ import { basename, join } from 'node:path';
 import { z } from 'zod';
 import { describeFileError, isFailure, Problem } from '../../core/failure';
 import { versionSchema } from '../../core/version';
+import { parquet } from '../../formats/parquet/read';
 import { bytesIn } from '../../formats/text/bytes';
 import { linesOfBytes, wholeLines } from '../../formats/text/lines';
-import { parquet } from '../../formats/parquet/read';
 import { read } from '../../scan/input';
 import { JSONL_VERSION } from '../jsonl';
 

@@ -1,7 +1,7 @@
 import { median } from 'd3-array';
 import { isFailure, itemAt, Problem } from '../../core/failure';
-import { distanceBetween } from '../../core/prediction';
-import type { Checker } from '../../scan/checker';
+import { distanceBetween } from '../../core/scoring/prediction';
+import type { Checker } from '../../scan/engine/checker';
 import { evidenceIn, queryIn } from './evidence';
 import type { CheckedRecord, SummaryRecord } from './report-reader';
 

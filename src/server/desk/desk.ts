@@ -3,7 +3,7 @@ import { sum } from 'd3-array';
 import PQueue from 'p-queue';
 import { URI } from 'vscode-uri';
 import { itemAt, Problem } from '../../core/failure';
-import { snippetOf } from '../../core/snippet';
+import { snippetOf } from '../../core/wording/snippet';
 import type {
   Cursor,
   DeskQuery,
@@ -17,10 +17,10 @@ import type {
 } from '../../protocol';
 import type { Target } from '../../store/verdicts';
 import { dataFileOf, nameOf } from '../paths';
-import { SNIPPET_LENGTH } from '../results/stored-finding';
-import { type IndexedFinding, idOf, rulesOf, ScanLog, statusOf } from '../results/scan-log';
 import { isOutdated } from '../results/listing';
-import { type Results, panelTextIn } from '../results/results';
+import { panelTextIn, type Results } from '../results/results';
+import { idOf, type IndexedFinding, rulesOf, ScanLog, statusOf } from '../results/scan-log';
+import { SNIPPET_LENGTH } from '../results/stored-finding';
 import type { Services } from '../services';
 import { overviewOf, verdictsAmong } from './overview';
 import { type Group, isGroup, type Line, QueueBuilder } from './queue';

@@ -1,7 +1,7 @@
 import { setImmediate as nextTick } from 'node:timers/promises';
 import { itemAt } from '../../core/failure';
-import type { StoredFinding } from '../results/stored-finding';
 import { type IndexedFinding, ScanLog } from '../results/scan-log';
+import type { StoredFinding } from '../results/stored-finding';
 
 /** Reading pauses this often, so that it holds up neither a hover nor the scan. */
 const READS_AT_A_STRETCH = 1000;

@@ -1,8 +1,8 @@
-import { falseAlarmsAt } from '../../core/calibration';
 import { noCounts } from '../../core/counts';
-import { histogramOf } from '../../core/histogram';
 import { noVerdicts, type VerdictCounts } from '../../core/review';
+import { falseAlarmsAt } from '../../core/scoring/calibration';
 import { byGravity, isError, type Rule } from '../../core/signal';
+import { histogramOf } from '../../core/statistics/histogram';
 import type { Overview, Scores } from '../../protocol';
 import { type IndexedFinding, rulesOf, type ScanLog, statusOf } from '../results/scan-log';
 

@@ -1,8 +1,8 @@
 /** From the logs and a query to the lines of the desk's queue. */
 import { rollup } from 'd3-array';
 import type { DeskQuery, Grouping } from '../../protocol';
-import type { StoredFinding } from '../results/stored-finding';
 import { type IndexedFinding, rulesOf, type ScanLog, statusOf } from '../results/scan-log';
+import type { StoredFinding } from '../results/stored-finding';
 import { StoredLookup } from './lookup';
 
 export interface Group {

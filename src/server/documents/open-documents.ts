@@ -2,9 +2,9 @@ import type { Range, TextDocuments } from 'vscode-languageserver';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
 import type { Checked } from '../../core/finding';
 import { isRecord } from '../../protocol';
-import { DocumentSession, type Publish } from './session';
-import { isReadable } from './read-document';
 import type { Services } from '../services';
+import { isReadable } from './read-document';
+import { DocumentSession, type Publish } from './session';
 
 export const DEBOUNCE_MS = 300;
 

@@ -1,13 +1,13 @@
 /** What the editor is told of an open document. */
 import { type Diagnostic, Range } from 'vscode-languageserver';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
-import { itemAt } from '../../core/failure';
 import { noCounts } from '../../core/counts';
-import type { Criterion } from '../../core/criterion';
+import { itemAt } from '../../core/failure';
 import { type Checked, extentOf, type Finding, signalsIn } from '../../core/finding';
-import { plural } from '../../core/phrases';
-import { headlineOf } from '../../core/reasons';
 import { isJudgedFine } from '../../core/review';
+import type { Criterion } from '../../core/scoring/criterion';
+import { plural } from '../../core/wording/phrases';
+import { headlineOf } from '../../core/wording/reasons';
 import { type DocumentState, EDITOR_LIMITS } from '../../protocol';
 import {
   failureDiagnostic,

@@ -2,21 +2,21 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Diagnostic, Range } from 'vscode-languageserver';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
 import { URI } from 'vscode-uri';
-import { batchesOf } from '../../core/batches';
-import type { Evidence } from '../../core/detector';
 import { type Attempt, isFailure, itemAt, messageOf } from '../../core/failure';
 import { type Checked, type Finding, unchecked } from '../../core/finding';
-import { urlOf } from '../../core/hosts';
+import { urlOf } from '../../core/network/hosts';
 import type { Options } from '../../core/options';
 import { type Entry, type Passage, passagesIn } from '../../core/passage';
 import { keyOf } from '../../core/query';
+import { batchesOf } from '../../core/scoring/batches';
+import type { Evidence } from '../../core/scoring/detector';
 import type { DocumentState } from '../../protocol';
-import type { Checker } from '../../scan/checker';
-import type { Judge } from '../../scan/judge';
-import { type Halt, present } from './presentation';
-import { type DocumentReviews, reviewsOf } from './reviews';
-import { readDocument } from './read-document';
+import type { Checker } from '../../scan/engine/checker';
+import type { Judge } from '../../scan/engine/judge';
 import type { Services } from '../services';
+import { type Halt, present } from './presentation';
+import { readDocument } from './read-document';
+import { type DocumentReviews, reviewsOf } from './reviews';
 import { Worklist } from './worklist';
 
 export type Publish = (state: DocumentState, diagnostics: Diagnostic[]) => void;
@@ -63,13 +63,13 @@ export class DocumentSession {
   }
 
   private async checkAfter(delayMs: number, signal: AbortSignal): Promise<void> {
-    const { engine, workspace, turns } = this.services;
+    const { engine, workspace, scheduler } = this.services;
     const { uri } = this.document;
     let entries: Entry[] = [];
     let judge: Judge | undefined;
     try {
       // Claimed from the keystroke on, the models are free by the time that the wait ends.
-      entries = await turns.claim(
+      entries = await scheduler.claim(
         sleep(delayMs, undefined, { signal }).then(() => readDocument(this.document, this.services, { signal })),
       );
       signal.throwIfAborted();
@@ -109,7 +109,7 @@ export class DocumentSession {
       // A file that is being scanned shares the scan's turns, or that would stand still until all of it was checked.
       const isScanned = this.services.scanning.has(URI.parse(this.document.uri).fsPath);
       const priority = worklist.priority === 'open' && isScanned ? 'workspace' : worklist.priority;
-      await this.services.turns.take(priority, signal, async () => {
+      await this.services.scheduler.run(priority, signal, async () => {
         const batch = worklist.takeBatch();
         const results = await checker.examine(batch, signal);
         signal.throwIfAborted();

@@ -1,7 +1,7 @@
 import type { Range } from 'vscode-languageserver';
-import { BATCH_CHARACTERS, batchesOf } from '../../core/batches';
 import type { Passage } from '../../core/passage';
-import type { Priority } from '../../scan/turns';
+import { BATCH_CHARACTERS, batchesOf } from '../../core/scoring/batches';
+import type { Priority } from '../../scan/engine/scheduler';
 import { sharesLine } from '../ranges';
 
 /** The passages of a document that await the models. Those on screen go first, in smaller batches, to show sooner. */

@@ -1,7 +1,7 @@
 /** Every diagnostic is built here, whether its finding comes from an open document or from a scan. */
 import { type Diagnostic, DiagnosticSeverity, Range } from 'vscode-languageserver';
-import { count, plural } from '../../core/phrases';
 import { isError, type Rule } from '../../core/signal';
+import { count, plural } from '../../core/wording/phrases';
 import { EDITOR_LIMITS } from '../../protocol';
 
 /** A row of a binary file has no range, and is named by its place. */

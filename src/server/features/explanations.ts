@@ -5,13 +5,13 @@ import { DEFAULT_VICTIM, type Options } from '../../core/options';
 import { keyOf } from '../../core/query';
 import type { ExplainRequest, Explanation, ParamsOf, ProbeRequest } from '../../protocol';
 import { likelyOriginals } from '../../rewording/originals';
-import { type Checker, VictimStopped } from '../../scan/checker';
-import type { Judge } from '../../scan/judge';
+import { type Checker, VictimStopped } from '../../scan/engine/checker';
+import type { Judge } from '../../scan/engine/judge';
 import type { Services } from '../services';
 
 export async function explain(
   { panelText, threshold }: ExplainRequest,
-  { engine, workspace, turns }: Services,
+  { engine, workspace, scheduler }: Services,
   signal: AbortSignal,
 ): Promise<Attempt<Explanation>> {
   const options = workspace.optionsFor(panelText.uri);
@@ -19,9 +19,9 @@ export async function explain(
     const { victim, discriminator } = checker.models;
     let evidence =
       checker.recall([panelText]).get(keyOf(panelText)) ??
-      itemAt(await turns.take('command', signal, () => checker.examine([panelText], signal)), 0).result;
+      itemAt(await scheduler.run('command', signal, () => checker.examine([panelText], signal)), 0).result;
     if (!isFailure(evidence) && evidence.isImported) {
-      evidence = itemAt(await turns.take('command', signal, () => checker.examineAfresh([panelText], signal)), 0);
+      evidence = itemAt(await scheduler.run('command', signal, () => checker.examineAfresh([panelText], signal)), 0);
     }
     return mapSuccess(judgeAt(threshold, checker, options).assess(panelText, evidence), (assessment) => ({
       assessment,
@@ -37,12 +37,12 @@ export async function explain(
 
 export async function probe(
   { panelText, threshold, evidence, suspects }: ProbeRequest,
-  { engine, workspace, turns }: Services,
+  { engine, workspace, scheduler }: Services,
   signal: AbortSignal,
 ): Promise<Attempt<Assessment>> {
   const options = workspace.optionsFor(panelText.uri);
   return withChecker(engine, options, signal, async (checker) => {
-    const probed = await turns.take('command', signal, async () =>
+    const probed = await scheduler.run('command', signal, async () =>
       checker.detector.probe?.(panelText, evidence, suspects, signal),
     );
     if (!probed) return { reason: 'the detector has been changed to one that masks nothing' };
@@ -52,7 +52,7 @@ export async function probe(
 
 export async function originals(
   { panelText, words }: ParamsOf<'originals'>,
-  { engine, workspace, turns }: Services,
+  { engine, workspace, scheduler }: Services,
   signal: AbortSignal,
 ): Promise<string[][]> {
   const [suggester, thesaurus] = await Promise.all([
@@ -60,7 +60,7 @@ export async function originals(
     engine.openWordNet(),
   ]);
   return suggester
-    ? turns.take('command', signal, () => likelyOriginals(panelText.text, words, suggester, thesaurus, signal))
+    ? scheduler.run('command', signal, () => likelyOriginals(panelText.text, words, suggester, thesaurus, signal))
     : [];
 }
 

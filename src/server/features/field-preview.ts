@@ -1,7 +1,7 @@
 import { URI } from 'vscode-uri';
 import { Problem } from '../../core/failure';
-import { excerpt } from '../../core/phrases';
-import type { FieldSample, Fields } from '../../formats/rows/fields';
+import { excerpt } from '../../core/wording/phrases';
+import type { Fields, FieldSample } from '../../formats/rows/fields';
 import type { FieldPreview } from '../../protocol';
 import { discover } from '../../scan/discovery';
 import { entriesIn } from '../../scan/input';

@@ -1,9 +1,9 @@
 import { type Hover, MarkupKind, type Position } from 'vscode-languageserver';
 import { type Checked, extentOf } from '../../core/finding';
-import { describeScore, excerpt, percent } from '../../core/phrases';
-import { type Prediction, probabilityOf } from '../../core/prediction';
-import { reasonFor } from '../../core/reasons';
+import { type Prediction, probabilityOf } from '../../core/scoring/prediction';
 import type { Mark } from '../../core/signal';
+import { describeScore, excerpt, percent } from '../../core/wording/phrases';
+import { reasonFor } from '../../core/wording/reasons';
 import { OPEN_PANEL_COMMAND } from '../../protocol';
 import { contains, rangeOf, wholeRangeOf } from '../ranges';
 

@@ -6,9 +6,9 @@ import { withText } from '../../core/query';
 import { textOf } from '../../core/span';
 import { isRecord, type PanelText } from '../../protocol';
 import { anchorOf } from '../../store/reviews';
+import { readDocument } from '../documents/read-document';
 import { nameOf } from '../paths';
 import { contains, sharesLine, spanOf, wholeRangeOf } from '../ranges';
-import { readDocument } from '../documents/read-document';
 import type { Services } from '../services';
 
 /** A selection gives the decoded text that it covers, without quotes, escapes or markup. A cursor gives its passage. */

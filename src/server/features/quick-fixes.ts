@@ -1,8 +1,8 @@
 import { type CodeAction, CodeActionKind, type Position } from 'vscode-languageserver';
 import { type Checked, extentOf } from '../../core/finding';
-import { excerpt } from '../../core/phrases';
+import { pointedAt, suspectWords } from '../../core/scoring/words';
 import { textOf } from '../../core/span';
-import { pointedAt, suspectWords } from '../../core/words';
+import { excerpt } from '../../core/wording/phrases';
 import { ALLOW_WORD_COMMAND, JUDGE_COMMAND, type JudgeRequest, OPEN_PANEL_COMMAND } from '../../protocol';
 import { anchorOf } from '../../store/reviews';
 import { contains, rangeOf, sharesLine } from '../ranges';

@@ -4,7 +4,7 @@ import { URI } from 'vscode-uri';
 import { DEFAULT_VICTIM } from '../../core/options';
 import { findInputs, scanOf } from '../../operations/scan';
 import type { ScanProgress, ScanRequest, ScanResult } from '../../protocol';
-import type { Checker } from '../../scan/checker';
+import type { Checker } from '../../scan/engine/checker';
 import { contextOf } from '../commands';
 import type { Services } from '../services';
 import { Recorder } from './recorder';
@@ -31,7 +31,7 @@ export class DiskScans {
   }
 
   async run({ paths, sample }: ScanRequest, signal: AbortSignal): Promise<ScanResult> {
-    const { turns, scanning } = this.services;
+    const { scheduler, scanning } = this.services;
     this.isPaused = false;
     const context = contextOf(this.services, signal);
     const discovery = await findInputs(paths, undefined, context);
@@ -45,7 +45,7 @@ export class DiskScans {
     const scan = scanOf(discovery, context, {
       listenersFor: (file) => recorder?.listenersFor(file) ?? {},
       sampling: sample === undefined ? undefined : { rows: sample, seed: 0 },
-      clock: turns.clock,
+      clock: scheduler.clock,
       whilePaused: async () => {
         if (this.isPaused) await Promise.all([once(this.events, 'resume', { signal }), flush(true)]);
       },

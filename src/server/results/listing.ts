@@ -2,15 +2,15 @@
 import { group } from 'd3-array';
 import { Range } from 'vscode-languageserver';
 import { URI, Utils } from 'vscode-uri';
-import { declared, itemAt } from '../../core/failure';
 import { noCounts } from '../../core/counts';
-import { excerpt } from '../../core/phrases';
-import { headlineOf } from '../../core/reasons';
+import { declared, itemAt } from '../../core/failure';
 import { isJudgedFine } from '../../core/review';
-import { EDITOR_LIMITS, type Listing, type Location, RECORD_SCHEME, type ListedFinding } from '../../protocol';
-import { stampOf } from '../../store/stamp';
+import { excerpt } from '../../core/wording/phrases';
+import { headlineOf } from '../../core/wording/reasons';
+import { stampOf } from '../../disk/stamp';
+import { EDITOR_LIMITS, type ListedFinding, type Listing, type Location, RECORD_SCHEME } from '../../protocol';
+import { idOf, type IndexedFinding, rulesOf, ScanLog, sideOf, statusOf } from './scan-log';
 import type { StoredFinding } from './stored-finding';
-import { type IndexedFinding, idOf, rulesOf, ScanLog, sideOf, statusOf } from './scan-log';
 
 export function listingOf(log: ScanLog): Listing {
   const { uri, isEditable, fields } = log.scanned;

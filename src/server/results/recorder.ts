@@ -3,15 +3,15 @@ import { sep } from 'node:path';
 import { group } from 'd3-array';
 import { URI } from 'vscode-uri';
 import type { Finding } from '../../core/finding';
-import { quoted } from '../../core/phrases';
+import { quoted } from '../../core/wording/phrases';
+import { stampOf } from '../../disk/stamp';
 import type { Fields } from '../../formats/rows/fields';
 import { EDITOR_LIMITS, type Listing } from '../../protocol';
 import type { Listeners } from '../../scan/input';
 import type { Remainder } from '../../scan/scan';
-import { stampOf } from '../../store/stamp';
-import { toStored } from './stored-finding';
-import type { ScannedFile, ScanLog } from './scan-log';
 import { endEarly, type Results } from './results';
+import type { ScanLog, ScannedFile } from './scan-log';
+import { toStored } from './stored-finding';
 
 /** Writes one scan's findings into the results. A file keeps its earlier ones until this scan has some for it. */
 export class Recorder {

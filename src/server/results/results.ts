@@ -6,8 +6,8 @@ import type { Listing, Location, PanelText } from '../../protocol';
 import { placeKey, reviewFrom, type Reviews } from '../../store/reviews';
 import type { Records } from '../../store/verdict-file';
 import type { Services } from '../services';
-import { type IndexedFinding, type ScannedFile, ScanLog } from './scan-log';
 import { isOutdated, listingOf, locationOf } from './listing';
+import { type IndexedFinding, ScanLog, type ScannedFile } from './scan-log';
 
 /** Each redraws the tree and the desk, on the same cores that run the models. */
 const PUBLISH_INTERVAL_MS = 1000;

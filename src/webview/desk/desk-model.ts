@@ -1,5 +1,5 @@
 import { isFailure } from '../../core/failure';
-import { plural } from '../../core/phrases';
+import { plural } from '../../core/wording/phrases';
 import type { Activity, Cursor, DeskQuery, JudgeRequest, Page } from '../../protocol';
 import { ask, host } from '../host';
 import type { Change, Message } from '../verdict-bar';
@@ -44,7 +44,7 @@ export class DeskModel {
       this.query = { ...this.query, ...NO_FILTERS, show: 'findings', groupBy: undefined, threshold: undefined };
     }
     this.isUntouched &&= id === undefined;
-    this.inTurn(() => this.load(this.isUntouched ? { step: 'unjudged' } : id === undefined ? this.cursor : { id }));
+    this.schedule(() => this.load(this.isUntouched ? { step: 'unjudged' } : id === undefined ? this.cursor : { id }));
   }
 
   follow(activity: Activity): void {
@@ -81,16 +81,16 @@ export class DeskModel {
   }
 
   move(step: number): void {
-    if (this.pending < 5) this.inTurn(() => this.load({ ...this.cursor, step }));
+    if (this.pending < 5) this.schedule(() => this.load({ ...this.cursor, step }));
   }
 
   choose(id: string): void {
-    this.inTurn(() => this.load({ id }));
+    this.schedule(() => this.load({ id }));
   }
 
   /** Opens or closes the chosen group, or closes the one that the chosen passage is in. */
   fold(wanted?: 'open' | 'closed'): void {
-    this.inTurn(async () => {
+    this.schedule(async () => {
       const line = this.page?.chosen?.line;
       const name = line?.kind === 'group' ? line.name : this.query.openGroup;
       if (name === undefined) return;
@@ -103,7 +103,7 @@ export class DeskModel {
 
   /** A verdict moves on to the next line without one. */
   judge(change: Change): void {
-    this.inTurn(async () => {
+    this.schedule(async () => {
       const { line, panelText } = this.page?.chosen ?? {};
       if (line?.kind === 'group' && change.verdict) {
         await this.save({ target: { query: this.query, group: line.name }, ...change }, (passages) =>
@@ -118,11 +118,11 @@ export class DeskModel {
   /** For the passage that is chosen now, since a click may have chosen another by the time that its turn comes. */
   noteTaker(): ((note: string) => void) | undefined {
     const { uri = '', anchor } = this.page?.chosen?.panelText ?? {};
-    return anchor && ((note) => this.inTurn(() => this.save({ target: { uri, anchor }, note }, () => '')));
+    return anchor && ((note) => this.schedule(() => this.save({ target: { uri, anchor }, note }, () => '')));
   }
 
   undo(): void {
-    this.inTurn(async () => {
+    this.schedule(async () => {
       const undone = await ask('undo', {});
       if (isFailure(undone)) return this.say(undone.reason, true);
       this.say(`Took back the last change to ${plural(undone.passages, 'passage')}.`);
@@ -133,7 +133,7 @@ export class DeskModel {
   }
 
   saveThreshold(): void {
-    this.inTurn(async () => {
+    this.schedule(async () => {
       const { uri, threshold } = this.query;
       const saved = threshold === undefined ? undefined : await ask('saveThreshold', { uri, threshold });
       if (!saved || isFailure(saved)) return this.say(saved?.reason ?? '', true);
@@ -158,7 +158,7 @@ export class DeskModel {
   private refresh(): void {
     if (this.isRefreshDue) return this.draw();
     this.isRefreshDue = true;
-    this.inTurn(() => {
+    this.schedule(() => {
       const restarts = this.isRestartDue;
       [this.isRefreshDue, this.isRestartDue] = [false, false];
       return restarts ? this.load({ step: 'unjudged' }) : this.load(this.cursor, this.top ?? this.cursor.position);
@@ -179,7 +179,7 @@ export class DeskModel {
     this.message = { text, isError };
   }
 
-  private inTurn(action: () => Promise<void>): void {
+  private schedule(action: () => Promise<void>): void {
     this.pending++;
     this.last = this.last.then(action).then(() => {
       this.pending--;

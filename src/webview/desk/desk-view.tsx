@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
-import { count, percent, plural } from '../../core/phrases';
 import { describeVerdicts, totalJudged } from '../../core/review';
+import { count, percent, plural } from '../../core/wording/phrases';
 import type { GroupLine, Page } from '../../protocol';
 import { send } from '../host';
 import { PassageView } from '../passage/passage-view';

@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import { useRef } from 'preact/hooks';
-import { inert } from '../../core/inert';
-import { count, excerpt } from '../../core/phrases';
 import { VERDICTS } from '../../core/review';
+import { inert } from '../../core/wording/inert';
+import { count, excerpt } from '../../core/wording/phrases';
 import type { DeskQuery, Grouping, Overview } from '../../protocol';
 import { leaveField, useKeys } from '../use-keys';
 import type { DeskModel } from './desk-model';

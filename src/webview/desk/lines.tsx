@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
-import { inert } from '../../core/inert';
-import { briefScore, count, percent } from '../../core/phrases';
 import { describeVerdicts } from '../../core/review';
 import { isErrorAtAnyScore } from '../../core/signal';
+import { inert } from '../../core/wording/inert';
+import { briefScore, count, percent } from '../../core/wording/phrases';
 import type { GroupLine, PassageLine } from '../../protocol';
 import { SnippetText } from '../snippet-text';
 

@@ -1,9 +1,9 @@
 import type { JSX } from 'preact';
-import { rateInterval } from '../../core/binomial';
 import { totalOf } from '../../core/counts';
-import { inert } from '../../core/inert';
-import { count, excerpt, listed, percent, plural } from '../../core/phrases';
 import { describePrecision, totalJudged, type VerdictCounts } from '../../core/review';
+import { rateInterval } from '../../core/statistics/binomial';
+import { inert } from '../../core/wording/inert';
+import { count, excerpt, listed, percent, plural } from '../../core/wording/phrases';
 import type { Overview } from '../../protocol';
 import { send } from '../host';
 import type { DeskModel } from './desk-model';

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
-import { count, describeThreshold, plural } from '../../core/phrases';
 import { totalJudged } from '../../core/review';
+import { count, describeThreshold, plural } from '../../core/wording/phrases';
 import type { Overview } from '../../protocol';
 import { leaveField } from '../use-keys';
 import type { DeskModel } from './desk-model';

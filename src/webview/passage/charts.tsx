@@ -1,9 +1,9 @@
 import type { JSX } from 'preact';
-import type { Scale } from '../../core/detector';
-import { outcomeOf } from '../../core/criterion';
 import type { Assessment } from '../../core/finding';
-import { describeThreshold, percent } from '../../core/phrases';
-import { type Prediction, probabilityOf } from '../../core/prediction';
+import { outcomeOf } from '../../core/scoring/criterion';
+import type { Scale } from '../../core/scoring/detector';
+import { type Prediction, probabilityOf } from '../../core/scoring/prediction';
+import { describeThreshold, percent } from '../../core/wording/phrases';
 
 /** The classes stand in the order of the first answer, so that they keep their places as the masks change. */
 export function ClassBars({ before, after }: { before: Prediction; after: Prediction | undefined }): JSX.Element {

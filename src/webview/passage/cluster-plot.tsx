@@ -1,8 +1,8 @@
 import { extent, range } from 'd3-array';
 import type { JSX } from 'preact';
-import type { Cluster, Point } from '../../core/detector';
-import { inert } from '../../core/inert';
-import { excerpt } from '../../core/phrases';
+import type { Cluster, Point } from '../../core/scoring/detector';
+import { inert } from '../../core/wording/inert';
+import { excerpt } from '../../core/wording/phrases';
 
 const [WIDTH, HEIGHT, MARGIN] = [520, 240, 12];
 const DEVIATIONS = [1, 2, 3];

@@ -1,10 +1,10 @@
 import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { Evidence } from '../../core/detector';
 import { isFailure } from '../../core/failure';
-import { excerpt, percent } from '../../core/phrases';
+import type { Evidence } from '../../core/scoring/detector';
+import { likelyWords, replacedProbability } from '../../core/scoring/words';
 import { textOf } from '../../core/span';
-import { likelyWords, replacedProbability } from '../../core/words';
+import { excerpt, percent } from '../../core/wording/phrases';
 import type { PanelText } from '../../protocol';
 import { ask, send } from '../host';
 

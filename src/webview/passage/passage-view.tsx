@@ -2,8 +2,8 @@ import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { type Attempt, isFailure } from '../../core/failure';
 import type { ExplainRequest, Explanation } from '../../protocol';
-import { ExplanationView } from './explanation-view';
 import { ask } from '../host';
+import { ExplanationView } from './explanation-view';
 import { Cells, Heading } from './row-facts';
 
 /** An answer from the cache comes sooner than this, and replaces the last passage without a flash between them. */

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
-import { inert } from '../../core/inert';
-import { excerpt } from '../../core/phrases';
+import { inert } from '../../core/wording/inert';
+import { excerpt } from '../../core/wording/phrases';
 import type { PanelText } from '../../protocol';
 
 export function Heading({ panelText, outcome }: { panelText: PanelText; outcome: string }): JSX.Element {

@@ -1,8 +1,8 @@
 import { useRef, useState } from 'preact/hooks';
 import type { Attempt } from '../../core/failure';
 import type { Assessment } from '../../core/finding';
-import type { Token } from '../../core/models';
-import type { Word } from '../../core/words';
+import type { Token } from '../../core/scoring/models';
+import type { Word } from '../../core/scoring/words';
 import type { ExplainRequest } from '../../protocol';
 import { ask } from '../host';
 

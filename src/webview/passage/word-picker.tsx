@@ -1,10 +1,10 @@
 import { Fragment, type JSX } from 'preact';
 import { useRef, useState } from 'preact/hooks';
-import type { Token } from '../../core/models';
-import { percent } from '../../core/phrases';
-import { sigmoid } from '../../core/prediction';
+import type { Token } from '../../core/scoring/models';
+import { sigmoid } from '../../core/scoring/prediction';
+import { replacedProbability, type Word, wordsOf } from '../../core/scoring/words';
 import { type Span, textOf } from '../../core/span';
-import { replacedProbability, type Word, wordsOf } from '../../core/words';
+import { percent } from '../../core/wording/phrases';
 import type { Masks } from './use-masks';
 
 interface Props {

@@ -1,0 +1,100 @@
+import { declared } from '../../core/failure';
+import type { Options } from '../../core/options';
+import type { Detector, DetectorFit } from '../../core/scoring/detector';
+import type { Discriminator, Filler, LanguageModel, Victim } from '../../core/scoring/models';
+import type { Thesaurus } from '../../rewording/thesaurus';
+import { confidence } from './baselines/confidence';
+import { density } from './baselines/density';
+import { fgws } from './baselines/fgws';
+import { gradMask } from './baselines/gradmask';
+import { ppl } from './baselines/ppl';
+import { voteTrans } from './baselines/votetrans';
+import { wdr } from './baselines/wdr';
+import { cascade, type Stage } from './cascade';
+import { characters } from './characters';
+import { fastStages } from './masking/fast';
+import { chooseIntervention } from './masking/interventions';
+import { maskingDetector, type MaskingParts, type Method } from './masking/masking';
+import { rtdGuard } from './masking/rtd-guard';
+import { rtdPlus } from './masking/rtd-plus';
+
+/** What a detector said it needs. */
+export interface DetectorInputs {
+  readonly victim: () => Victim;
+  readonly discriminator: () => Discriminator;
+  readonly languageModel: () => LanguageModel;
+  readonly fitted: () => DetectorFit;
+  readonly openFiller: () => Promise<Filler>;
+  readonly openWordNet: () => Promise<Thesaurus>;
+}
+
+export interface DetectorKind {
+  /** What it needs of the victim. Only a local checkpoint gives more than answers. */
+  readonly victim?: 'answers' | 'features' | 'gradients';
+  /** What the discriminator `auto` means to it. Absent if it needs none. */
+  readonly discriminator?: 'builtin' | 'electra';
+  readonly needsLanguageModel?: true;
+  readonly needsFitting?: true;
+  /** Those that it can read, where no discriminator decides that. */
+  readonly languages?: readonly string[];
+  create(inputs: DetectorInputs, options: Options): Detector | Promise<Detector>;
+}
+
+const languages = ['en'];
+
+export const DETECTORS: Readonly<Record<string, DetectorKind>> = {
+  'rtd-plus': { victim: 'answers', discriminator: 'builtin', create: maskingBy(rtdPlus, fastStages) },
+  'rtd-guard': { victim: 'answers', discriminator: 'electra', create: maskingBy(rtdGuard) },
+  confidence: { victim: 'answers', create: ({ victim }) => confidence(victim()) },
+  rde: { victim: 'features', needsFitting: true, create: ({ victim, fitted }) => density('rde', victim(), fitted()) },
+  mle: { victim: 'features', needsFitting: true, create: ({ victim, fitted }) => density('mle', victim(), fitted()) },
+  ppl: { needsLanguageModel: true, languages, create: ({ languageModel }) => ppl(languageModel()) },
+  fgws: {
+    victim: 'answers',
+    needsFitting: true,
+    languages,
+    create: async ({ victim, openWordNet, fitted }) => fgws(victim(), await openWordNet(), fitted()),
+  },
+  wdr: { victim: 'answers', needsFitting: true, create: ({ victim, fitted }) => wdr(victim(), fitted()) },
+  votetrans: {
+    victim: 'answers',
+    languages,
+    create: async ({ victim, openWordNet }, { topK }) => voteTrans(victim(), await openWordNet(), topK),
+  },
+  gradmask: { victim: 'gradients', create: ({ victim }, { topK }) => gradMask(victim(), topK) },
+  characters: { create: () => characters },
+};
+
+export function kindOfDetector(name: string): DetectorKind {
+  return declared(DETECTORS[name]);
+}
+
+/** The references of the models that the options' detector works with. To the library, `auto` is ELECTRA. */
+export function modelsNeededBy(options: Options): { victim?: string; discriminator?: string; languageModel?: string } {
+  const { victim, discriminator, needsLanguageModel } = kindOfDetector(options.detector);
+  const isBuiltin = options.discriminator === 'auto' && discriminator === 'builtin';
+  return {
+    ...(victim && { victim: options.victim }),
+    ...(discriminator && { discriminator: isBuiltin ? discriminator : options.discriminator }),
+    ...(needsLanguageModel && { languageModel: options.languageModel }),
+  };
+}
+
+/** With a trusted label, a sure answer that contradicts it is the very sign of an attack. */
+export function mayClearEarly({ fast, trustLabels }: Options): boolean {
+  return fast === true && !trustLabels;
+}
+
+/** @param stagesFor gives what the `fast` option puts before the detector. */
+function maskingBy(
+  method: (topK?: number) => Method,
+  stagesFor?: (parts: MaskingParts) => Stage[],
+): DetectorKind['create'] {
+  return async (inputs, options) => {
+    const victim = inputs.victim();
+    const intervention = await chooseIntervention(options.intervention, victim, inputs.openFiller);
+    const parts = { victim, discriminator: inputs.discriminator(), intervention };
+    const detector = maskingDetector(method(options.topK), parts);
+    return stagesFor && mayClearEarly(options) ? cascade(stagesFor(parts), detector) : detector;
+  };
+}

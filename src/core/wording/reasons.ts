@@ -1,0 +1,55 @@
+/** Why a text came out as it did, in plain words. Hovers, the panel and reports all give this. */
+import type { Assessment } from '../finding';
+import type { Verdict } from '../review';
+import type { Criterion } from '../scoring/criterion';
+import type { Evidence, Shortcut } from '../scoring/detector';
+import { type Prediction, probabilityOf } from '../scoring/prediction';
+import type { Rule } from '../signal';
+import { type Span, textOf } from '../span';
+import { describeAnswer, describeScore, excerpt, listed, percent } from './phrases';
+
+const MOST_NAMED = 3;
+
+const SHORTCUTS: Readonly<Record<Shortcut, string>> = {
+  'sure-victim': 'The fast check stopped early, since the victim is very sure, so the score is an estimate.',
+  'plain-words': 'The fast check stopped early, since no word looks replaced, so the score is an estimate.',
+};
+
+export function reasonFor({ status, signals, evidence, contradicted }: Assessment): string {
+  const sentences = [
+    ...signals.map(({ message }) => message),
+    status === 'flagged' && contradicted !== undefined && `The label says ${contradicted}.`,
+    describeShortcut(evidence),
+  ];
+  return [...new Set(sentences.filter(Boolean))].join(' ') || 'There is too little sign of an attack.';
+}
+
+/** The one line that a list has for a signal. */
+export function headlineOf(
+  { title, isByScore }: Rule,
+  brief: string,
+  scored: Criterion & Pick<Assessment, 'score'>,
+  verdict: Verdict | undefined,
+): string {
+  const score = isByScore ? ` (${describeScore(scored)})` : '';
+  return `${title}: ${brief.replace(/\.$/, '')}${score}.${verdict ? ` Judged ${verdict}.` : ''}`;
+}
+
+export function describeShortcut({ shortcut }: Evidence): string | undefined {
+  return shortcut && SHORTCUTS[shortcut];
+}
+
+export function named(text: string, words: readonly Span[]): string {
+  const first = words.slice(0, MOST_NAMED).map((word) => `“${excerpt(textOf(text, word), 40)}”`);
+  return listed(words.length > first.length ? [...first, 'others'] : first);
+}
+
+export function describeShift(before: Prediction, after: Prediction): string {
+  return `${describeAnswer(before)} ${describeChange(before, after)}`;
+}
+
+export function describeChange(before: Prediction, after: Prediction): string {
+  return after.label === before.label
+    ? `becomes ${percent(probabilityOf(after, before.label))}`
+    : `flips to ${describeAnswer(after)}`;
+}

@@ -1,0 +1,22 @@
+import { likelyMarks, type Mark } from '../signal';
+import { inert } from './inert';
+
+/** A stretch of a text, on one line. Every second part is marked. */
+export type Snippet = readonly string[];
+
+/** It starts shortly before the first likely mark, where that would otherwise be cut off. */
+export function snippetOf(text: string, candidates: readonly Mark[], length: number): Snippet {
+  const marks = likelyMarks(candidates);
+  const first = marks[0]?.start ?? 0;
+  const start = first < length / 3 ? 0 : Math.min(first, text.indexOf(' ', first - length / 6) + 1 || first);
+  const end = start + length;
+  const plain = (from: number, to: number): string => inert(text.slice(from, to).replace(/\s+/g, ' ').toWellFormed());
+  const parts: string[] = [];
+  let copied = start;
+  for (const mark of marks.filter((span) => span.end <= end)) {
+    parts.push(plain(copied, mark.start), mark.name === undefined ? plain(mark.start, mark.end) : `⟨${mark.name}⟩`);
+    copied = mark.end;
+  }
+  parts.push(plain(copied, end) + (end < text.length ? '…' : ''));
+  return parts.with(0, (start > 0 ? '…' : '') + (parts[0] ?? ''));
+}

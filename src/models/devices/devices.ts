@@ -1,0 +1,119 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { messageOf, Problem } from '../../core/failure';
+import type { Options } from '../../core/options';
+import type { LocatedModel } from '../files/model-files';
+import type { InferenceProcess } from '../inference-process';
+import type { Role } from '../requests';
+import { CUDA_NEEDS } from './platform';
+import type { Device, Runtime } from './runtime';
+
+/** Where the local models run, and why there. */
+export interface Placement extends Runtime {
+  readonly reason: string;
+}
+
+type Gpu = Exclude<Device, 'cpu'>;
+
+const PLATFORMS: Readonly<Record<Gpu, readonly string[]>> = {
+  cuda: ['linux-x64'],
+  dml: ['win32-x64', 'win32-arm64'],
+  coreml: ['darwin-arm64'],
+  webgpu: ['linux-x64', 'win32-x64', 'win32-arm64', 'darwin-arm64'],
+};
+
+/** The command is spelled out, because the editor's copy of it is not on the path, and each copy has its own runtime. */
+const REMEDIES: Readonly<Record<Gpu, string>> = {
+  cuda: `It needs ${CUDA_NEEDS}, and what "node ${join(__dirname, 'cli.js')} fetch-cuda" downloads`,
+  dml: 'It needs a graphics driver with DirectX 12',
+  coreml: 'Try webgpu',
+  webgpu: 'It needs a current graphics driver, with Vulkan on Linux',
+};
+
+/** How far a probability may be from the CPU's. CUDA multiplies float32 with a shorter mantissa. */
+const TOLERANCE = { float32: 5e-3, float16: 3e-2 };
+
+export interface Machine {
+  readonly platform: string;
+  /** The devices that `auto` tries, in order. */
+  readonly candidates: readonly Gpu[];
+}
+
+/** CoreML is left out of `auto`, since it is often slower than the CPU when shapes vary. */
+export function thisMachine(): Machine {
+  const platform = `${process.platform}-${process.arch}`;
+  const hasCard =
+    process.platform !== 'linux' ||
+    (existsSync('/dev/dri') && readdirSync('/dev/dri').some((name) => name.startsWith('render')));
+  const hasNvidia = existsSync('/dev/nvidiactl') || existsSync('/dev/dxg');
+  const present: Gpu[] = [
+    ...(hasNvidia ? (['cuda'] as const) : []),
+    ...(hasCard || hasNvidia ? (['dml', 'webgpu'] as const) : []),
+  ];
+  return { platform, candidates: present.filter((gpu) => PLATFORMS[gpu].includes(platform)) };
+}
+
+/** A GPU is used only once it has given the CPU's answers. One that was asked for is never swapped for the CPU. */
+export async function place(
+  models: readonly (readonly [Role, LocatedModel])[],
+  { device, precision: asked, fast, threads }: Options,
+  inference: Pick<InferenceProcess, 'call'>,
+  machine: Machine,
+  signal: AbortSignal,
+): Promise<Placement> {
+  const cpu = { device: 'cpu', precision: asked ?? (fast ? 'int8' : 'float32'), threads } as const;
+  const precision = asked ?? 'float32';
+  if (device === 'cpu') return { ...cpu, reason: 'as asked' };
+  if (precision === 'int8') {
+    if (device === 'auto') return { ...cpu, reason: 'int8 runs only there' };
+    throw new Problem(`The precision int8 runs only on a CPU. For ${device}, set it to float16 or float32.`);
+  }
+
+  const tryOut = async (gpu: Gpu, mustBeFaster: boolean): Promise<Runtime> => {
+    const runtime = { device: gpu, precision, threads };
+    const speedUp = await inference.call(signal, 'raceDevice', runtime);
+    if (mustBeFaster && speedUp <= 1) {
+      throw new Problem('it is no faster than the CPU, so it may be a software adapter');
+    }
+    for (const [role, model] of models) {
+      const gap = await inference.call(signal, 'compareWithCpu', role, { ...model, ...runtime });
+      if (!(gap <= TOLERANCE[precision])) {
+        throw new Problem(`the answers of the ${role} differ from the CPU's by ${gap.toPrecision(2)}`);
+      }
+    }
+    return runtime;
+  };
+  const causeOf = (error: unknown): string => {
+    signal.throwIfAborted();
+    return messageOf(error)
+      .replace(/\S*onnxruntime_src.* was false\. /, '') // A C++ source line and its assertion
+      .replace(/\s+/g, ' ')
+      .replace(/[. ]+$/, '');
+  };
+
+  if (device !== 'auto') {
+    if (!PLATFORMS[device].includes(machine.platform)) {
+      throw new Problem(
+        `The device ${device} exists only on ${PLATFORMS[device].join(', ')}, and this is ${machine.platform}. Set the device to auto or cpu.`,
+      );
+    }
+    try {
+      return { ...(await tryOut(device, false)), reason: 'as asked, and it agrees with the CPU' };
+    } catch (error) {
+      throw new Problem(
+        `The device ${device} cannot run the models: ${causeOf(error)}. ${REMEDIES[device]}. Or set ${precision === 'float16' ? 'the precision to float32, or ' : ''}the device to cpu.`,
+      );
+    }
+  }
+
+  const faults: string[] = [];
+  for (const gpu of machine.candidates) {
+    try {
+      return { ...(await tryOut(gpu, true)), reason: 'it agrees with the CPU, and is faster' };
+    } catch (error) {
+      faults.push(`${gpu} was passed over: ${causeOf(error)}. ${REMEDIES[gpu]}`);
+    }
+  }
+  // On a CPU, half precision is only slower.
+  return { ...cpu, ...(asked && { precision: 'float32' }), reason: faults.join('; ') || 'no GPU was found' };
+}

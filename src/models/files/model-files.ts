@@ -1,0 +1,122 @@
+import { z } from 'zod';
+import { isFailure, Problem } from '../../core/failure';
+import type { TunedLayer } from '../../core/scoring/models';
+import { architectureOf } from '../families';
+import { type FileSource, firstPresent, MissingFile, present } from './file-source';
+import { readJsonFile } from './json-file';
+import { type ModelConfig, modelConfigSchema } from './model-config';
+import { SAVE_TOKENIZER, selectTokenizer } from './tokenizer-files';
+
+/** What a model is wanted for. An `encoder` is a discriminator, a filler, or what a head stands on. */
+export type Use = 'classifier' | 'encoder' | 'languageModel' | 'embedder';
+
+/** A model on disk. */
+export interface LocatedModel {
+  /** `org/name@commit`, or a folder with a fingerprint of its files. */
+  readonly name: string;
+  /** Of the content of a folder, whose name changes when it is copied. */
+  readonly digest?: string;
+  readonly folder: string;
+  readonly use?: Use;
+  /** A commit's files never change, whereas a user's folder may be overwritten by the next training run. */
+  readonly isImmutable: boolean;
+  /** The folder of a fitted head, for which the model is the encoder. */
+  readonly head?: string;
+  /** The folder of a stand-in victim, for which the model is the encoder. */
+  readonly standIn?: string;
+  readonly tuned?: TunedLayer;
+  /** For an encoder that a head is being fitted on: the layers whose outputs are wanted. */
+  readonly layers?: readonly number[];
+  /** ISO 639-1 codes, where it is known which languages the model reads. */
+  readonly languages?: readonly string[];
+}
+
+export interface ModelFiles {
+  readonly config: ModelConfig;
+  /** A checkpoint, from which we build the graph, or a graph that someone else exported. */
+  readonly kind: 'checkpoint' | 'onnx-export';
+  readonly tokenizer: readonly string[];
+  readonly weights: readonly string[];
+}
+
+const CHECKPOINTS = [
+  'model.safetensors',
+  'model.safetensors.index.json',
+  'pytorch_model.bin',
+  'pytorch_model.bin.index.json',
+];
+const EXPORTS = ['onnx/model.onnx', 'model.onnx'];
+export const ADAPTER_CONFIG = 'adapter_config.json';
+
+/** Picks the files that the model runs from, out of the many that a repository may hold. It fetches only small ones. */
+export async function selectFiles(source: FileSource, use?: Use): Promise<ModelFiles> {
+  if (!(await source.has('config.json'))) throw await lackIn(source, 'it has no config.json');
+  const config = await readJsonFile(await source.fetch('config.json'), modelConfigSchema);
+  const weights = await selectWeights(source, config, use);
+  const tokenizer = await selectTokenizer(source);
+  if (weights.kind === 'onnx-export' && !tokenizer.includes('tokenizer.json')) {
+    throw new MissingFile(`an ONNX export needs a tokenizer.json beside it. ${SAVE_TOKENIZER}`);
+  }
+  return { config, ...weights, tokenizer };
+}
+
+async function selectWeights(
+  source: FileSource,
+  config: ModelConfig,
+  use: Use | undefined,
+): Promise<Pick<ModelFiles, 'kind' | 'weights'>> {
+  const obstacle = obstacleToBuilding(config, use);
+  const checkpoint = obstacle === undefined ? await firstPresent(source, CHECKPOINTS) : undefined;
+  if (checkpoint !== undefined) {
+    return {
+      kind: 'checkpoint',
+      weights: checkpoint.endsWith('.json') ? await shardsOf(source, checkpoint) : [checkpoint],
+    };
+  }
+  const graph = await firstPresent(source, EXPORTS);
+  if (graph === undefined) {
+    const advice = use === 'classifier' ? '. Export it with Optimum, or serve it and name its URL as the victim' : '';
+    throw obstacle === undefined
+      ? await lackIn(source, 'it has no weights (model.safetensors, pytorch_model.bin or onnx/model.onnx)')
+      : new Problem(`${obstacle}, and it has no ONNX export (${EXPORTS.join(' or ')})${advice}`);
+  }
+  if (use === 'encoder' || use === 'languageModel') {
+    throw new Problem(
+      obstacle ?? 'an ONNX export can only be a victim. Any other model needs its safetensors or pytorch_model.bin',
+    );
+  }
+  return { kind: 'onnx-export', weights: [graph, ...(await present(source, [`${graph}_data`]))] };
+}
+
+/** Why we would not build the model's graph from its checkpoint. */
+function obstacleToBuilding(config: ModelConfig, use: Use | undefined): string | undefined {
+  if (use === 'embedder') return "a stand-in's encoder runs only from an export, such as Xenova/all-MiniLM-L6-v2";
+  const architecture = architectureOf(config);
+  if (isFailure(architecture)) return architecture.reason;
+  if (use === undefined || (use === 'languageModel') === 'next-token' in architecture.heads) return undefined;
+  return use === 'languageModel' ? 'it is not a GPT-2 language model' : 'it is a left-to-right language model';
+}
+
+const adapterSchema = z.object({ base_model_name_or_path: z.string().nullish() });
+
+/** What lacks a model's own files is often an adapter. */
+async function lackIn(source: FileSource, lack: string): Promise<Problem> {
+  if (!(await source.has(ADAPTER_CONFIG))) return new MissingFile(lack);
+  const { base_model_name_or_path: base } = await readJsonFile(await source.fetch(ADAPTER_CONFIG), adapterSchema);
+  return new Problem(
+    `it is a LoRA or other PEFT adapter for ${base ?? 'another model'}, and not a whole model. Merge the two with PEFT's merge_and_unload(), save the result and its tokenizer to a folder, and name that folder`,
+  );
+}
+
+const shardIndexSchema = z.object({
+  weight_map: z.record(z.string(), z.string().regex(/^\w[\w.-]*$/, 'not a plain file name')),
+});
+
+async function shardsOf(source: FileSource, index: string): Promise<string[]> {
+  const { weight_map } = await readJsonFile(await source.fetch(index), shardIndexSchema);
+  const shards = [...new Set(Object.values(weight_map))];
+  for (const shard of shards) {
+    if (!(await source.has(shard))) throw new MissingFile(`it lacks ${shard}, which ${index} lists`);
+  }
+  return shards;
+}

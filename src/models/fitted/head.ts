@@ -1,0 +1,71 @@
+/** The folder that `fit discriminator` writes: a small replaced-token head, and the name of the encoder under it. */
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { versionSchema } from '../../core/version';
+import { encodeSafetensors } from '../checkpoint/safetensors';
+import { readJsonFile } from '../files/json-file';
+import { writeFiles } from './output-folder';
+
+export const HEAD_FILES = { manifest: 'head.json', weights: 'head.safetensors' } as const;
+const VERSION = 1;
+
+const manifestSchema = z.object({
+  version: versionSchema(VERSION),
+  /** A hub id or a folder. */
+  encoder: z.string().min(1),
+  encoderFingerprint: z.string(),
+  /** Whose outputs are joined, in rising order. Layer 0 is the embeddings. */
+  layers: z.array(z.int().min(0)).min(1),
+  /** ISO 639-1 codes. Empty if the language of the training text could not be told. */
+  languages: z.array(z.string()),
+  /** How the head was made. It is for people, and nothing reads it. */
+  training: z.unknown(),
+});
+
+export type HeadManifest = z.output<typeof manifestSchema>;
+
+/** A feature is standardised, and then held within this many standard deviations, so that training can keep it in a byte. */
+export const FEATURE_LIMIT = 5.3;
+export const BYTES_PER_DEVIATION = 127 / FEATURE_LIMIT;
+
+export interface Standardisation {
+  readonly mean: Float32Array;
+  /** One over the standard deviation. */
+  readonly scale: Float32Array;
+}
+
+export const PARAMETERS = ['hiddenWeight', 'hiddenBias', 'outputWeight', 'outputBias'] as const;
+
+/** Dense, GELU, dense. Matrices are row-major, with a row for each output. */
+export type HeadParameters = Readonly<Record<(typeof PARAMETERS)[number], Float32Array>>;
+
+export function shapesOf(features: number, units: number): Record<keyof HeadParameters, number[]> {
+  return { hiddenWeight: [units, features], hiddenBias: [units], outputWeight: [1, units], outputBias: [1] };
+}
+
+export function isHeadFolder(folder: string): boolean {
+  return existsSync(join(folder, HEAD_FILES.manifest));
+}
+
+export function readManifest(folder: string): Promise<HeadManifest> {
+  return readJsonFile(join(folder, HEAD_FILES.manifest), manifestSchema);
+}
+
+export async function writeHead(
+  folder: string,
+  manifest: Omit<HeadManifest, 'version'>,
+  { mean, scale }: Standardisation,
+  parameters: HeadParameters,
+): Promise<void> {
+  const shapes = shapesOf(mean.length, parameters.hiddenBias.length);
+  const weights = encodeSafetensors([
+    { name: 'mean', dtype: 'F32', shape: [mean.length], values: mean },
+    { name: 'scale', dtype: 'F32', shape: [scale.length], values: scale },
+    ...PARAMETERS.map((name) => ({ name, dtype: 'F16' as const, shape: shapes[name], values: parameters[name] })),
+  ]);
+  await writeFiles(folder, {
+    [HEAD_FILES.weights]: weights,
+    [HEAD_FILES.manifest]: `${JSON.stringify({ version: VERSION, ...manifest }, null, 2)}\n`,
+  });
+}

@@ -1,0 +1,111 @@
+/**
+ * The hub's protocol, as Python's huggingface_hub speaks it. @huggingface/hub is not used, because its downloads neither
+ * resume nor verify a hash, and it writes no refs, without which the shared cache cannot be read offline.
+ */
+import { setTimeout as sleep } from 'node:timers/promises';
+import pRetry from 'p-retry';
+import { type Dispatcher, EnvHttpProxyAgent, fetch, type RequestInit, type Response } from 'undici';
+import { Problem } from '../../core/failure';
+import { describeNetworkError } from '../../core/network/errors';
+import type { Observer } from '../../core/observer';
+import { plural } from '../../core/wording/phrases';
+import { errorFor, Outage } from './errors';
+import { isCommit, type Repository } from './repository';
+import type { HubSettings } from './settings';
+
+export interface RemoteFile {
+  readonly url: URL;
+  readonly commit: string;
+  /** SHA-256 of the content for a large file, and git's SHA-1 for a small one. */
+  readonly etag: string;
+  readonly size: number;
+}
+
+const BACK_OFF = { retries: 2, minTimeout: 500 };
+const LONGEST_WAIT_SECONDS = 300;
+const MOST_REDIRECTS = 10;
+
+export class HubClient {
+  private dispatcher: Dispatcher | undefined;
+
+  constructor(
+    private readonly settings: HubSettings,
+    private readonly observer: Observer,
+  ) {}
+
+  async describe({ id, revision }: Repository, name: string, signal: AbortSignal): Promise<RemoteFile> {
+    const urlAt = (version: string): URL =>
+      new URL(`${this.settings.endpoint}/${id}/resolve/${encodeURIComponent(version)}/${name}`);
+    const { headers } = await this.follow(urlAt(revision), 'HEAD', {}, signal);
+    const commit = headers.get('x-repo-commit') ?? '';
+    const etag = (headers.get('x-linked-etag') ?? headers.get('etag') ?? '').replace(/^W\/|"/g, '');
+    const size = headers.get('x-linked-size') ?? headers.get('content-length') ?? '';
+    if (!isCommit(commit) || !/^[\w-]+$/.test(etag) || !/^\d+$/.test(size)) {
+      throw new Problem(
+        `${urlAt(revision).host} gave no commit, hash and size for ${name}. Check that HF_ENDPOINT names a Hugging Face hub`,
+      );
+    }
+    return { url: urlAt(commit), commit, etag, size: Number(size) };
+  }
+
+  /** The status is 206 if the body starts at `from`, and 200 if it starts at the beginning. */
+  open(file: RemoteFile, from: number, signal: AbortSignal): Promise<Response> {
+    return this.follow(file.url, 'GET', from > 0 ? { range: `bytes=${from}-` } : {}, signal);
+  }
+
+  /**
+   * A small file redirects within the hub, as a renamed model does, and the target describes it. A large file redirects to a
+   * CDN, and there it is the redirect that describes it.
+   */
+  private async follow(
+    start: URL,
+    method: 'HEAD' | 'GET',
+    range: Record<string, string>,
+    signal: AbortSignal,
+  ): Promise<Response> {
+    const { token, endpoint } = this.settings;
+    let url = start;
+    for (let redirects = 0; redirects < MOST_REDIRECTS; redirects++) {
+      const authorization = token && url.origin === start.origin ? { authorization: `Bearer ${token}` } : undefined;
+      const headers = { ...range, ...authorization, 'accept-encoding': 'identity' };
+      const response = await this.send(url, { method, headers }, signal);
+      const location = response.status < 400 ? response.headers.get('location') : null;
+      if (response.ok || (location !== null && method === 'HEAD' && response.headers.has('x-linked-size'))) {
+        return response;
+      }
+      await response.body?.cancel();
+      if (location === null) throw errorFor(response, endpoint);
+      url = new URL(location, url);
+    }
+    throw new Problem(`${start.host} redirects without end`);
+  }
+
+  private send(url: URL, request: RequestInit, signal: AbortSignal): Promise<Response> {
+    const { timeoutMs, endpoint } = this.settings;
+    this.dispatcher ??= new EnvHttpProxyAgent({ headersTimeout: timeoutMs, bodyTimeout: timeoutMs });
+    const init = { ...request, signal, dispatcher: this.dispatcher, redirect: 'manual' } as const;
+    const attempt = async (number: number): Promise<Response> => {
+      const response = await fetch(url, init).catch((error: unknown) => {
+        signal.throwIfAborted();
+        throw new Outage(`${url.host} cannot be reached (${describeNetworkError(error)})`);
+      });
+      if (response.status !== 429 && response.status < 500) return response;
+      await response.body?.cancel();
+      const error = errorFor(response, endpoint);
+      const seconds = Math.min(secondsAskedBy(response), LONGEST_WAIT_SECONDS);
+      if (seconds > 0 && number <= BACK_OFF.retries) {
+        const message = `${error.message}. Waiting ${plural(seconds, 'second')}, as it asks, before trying again.`;
+        this.observer.notice({ kind: 'warning', message });
+        await sleep(1000 * seconds, undefined, { signal });
+      }
+      throw error;
+    };
+    return pRetry(attempt, { ...BACK_OFF, signal });
+  }
+}
+
+/** Every answer has a RateLimit header, which says when the quota is renewed. Only a 429 says that it is used up. */
+function secondsAskedBy({ status, headers }: Response): number {
+  const renewal = status === 429 ? /\bt=(\d+)/.exec(headers.get('ratelimit') ?? '')?.[1] : undefined;
+  return Number(renewal ?? headers.get('retry-after')) || 0;
+}

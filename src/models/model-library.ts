@@ -1,0 +1,193 @@
+import { createHash } from 'node:crypto';
+import { existsSync, statSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import known from '../../models/known.json';
+import { Problem } from '../core/failure';
+import { isRemote } from '../core/network/hosts';
+import type { Observer } from '../core/observer';
+import { folderSource, MissingFile } from './files/file-source';
+import { type LocatedModel, selectFiles, type Use } from './files/model-files';
+import { modelIn } from './files/model-folder';
+import { checkTokenizerClass } from './files/tokenizer-files';
+import { resolvedReference } from './fitted/encoder-reference';
+import { HEAD_FILES, type HeadManifest, isHeadFolder, readManifest } from './fitted/head';
+import { isStandInFolder, readStandInManifest, StandIn } from './fitted/stand-in';
+import { Outage, Refusal } from './hub/errors';
+import type { Hub } from './hub/hub';
+import { Refusals } from './hub/refusals';
+import { parseRepository, type Repository } from './hub/repository';
+
+const BUILTIN = 'builtin';
+
+/** `locate` downloads only what is not in the cache. `pull` asks the hub even so, and even if it refused before. */
+type Mode = 'locate' | 'pull';
+
+/** Turns what the user wrote (a folder, a hub id, `builtin` or `auto`) into a model on disk. */
+export class ModelLibrary {
+  readonly refusals: Refusals;
+
+  constructor(
+    readonly hub: Hub,
+    private readonly observer: Observer,
+    private readonly builtinFolder: string,
+  ) {
+    this.refusals = new Refusals(hub.settings.cache);
+  }
+
+  locate(reference: string, use: Use | undefined, signal: AbortSignal, mode: Mode = 'locate'): Promise<LocatedModel> {
+    return explained(reference, () => this.find(reference, use, mode, signal));
+  }
+
+  /** Also takes a stand-in. Its name goes by its contents, so it keeps that when it is copied. */
+  async locateVictim(reference: string, signal: AbortSignal, mode: Mode = 'locate'): Promise<LocatedModel> {
+    if (!isStandInFolder(reference)) return this.locate(reference, 'classifier', signal, mode);
+    const { encoder, classes } = (await explained(reference, () => StandIn.read(reference))).manifest;
+    const { digest } = await readStandInManifest(reference);
+    const hash = createHash('sha256').update(JSON.stringify([digest, classes]));
+    return {
+      ...(await explained(`${encoder}, the encoder of ${reference}`, () =>
+        this.find(encoder, 'embedder', mode, signal),
+      )),
+      name: `stand-in@${hash.digest('hex').slice(0, 12)}`,
+      digest: undefined,
+      standIn: resolve(reference),
+    };
+  }
+
+  /** Also takes a fitted head, `builtin`, and `auto`, which is ELECTRA. */
+  async locateDiscriminator(reference: string, signal: AbortSignal, mode: Mode = 'locate'): Promise<LocatedModel> {
+    if (reference === 'auto') return this.orSubstitute(known.discriminator, BUILTIN, mode, signal);
+    const head = this.headFolderOf(reference);
+    if (head === undefined) return this.locate(reference, 'encoder', signal, mode);
+    const { encoder, languages, digest } = await explained(reference, () => readHead(head));
+    return {
+      ...(await explained(`${encoder}, the encoder of ${reference}`, () =>
+        this.find(encoder, 'encoder', mode, signal),
+      )),
+      name: `${reference === BUILTIN ? BUILTIN : head}@${digest}`,
+      digest: reference === BUILTIN ? undefined : digest,
+      head,
+      languages: languages.length > 0 ? languages : undefined,
+    };
+  }
+
+  pull(reference: string, signal: AbortSignal): Promise<LocatedModel> {
+    if (isStandInFolder(reference)) return this.locateVictim(reference, signal, 'pull');
+    return reference === 'auto' || this.headFolderOf(reference) !== undefined
+      ? this.locateDiscriminator(reference, signal, 'pull')
+      : this.locate(reference, undefined, signal, 'pull');
+  }
+
+  /** The generator that was trained beside an ELECTRA discriminator, or a masked LM where there is none to be had. */
+  async locateGeneratorFor(discriminator: LocatedModel, signal: AbortSignal): Promise<LocatedModel> {
+    const size = /^google\/electra-(\w+)-discriminator@/.exec(discriminator.name)?.[1];
+    return size
+      ? this.orSubstitute(`google/electra-${size}-generator`, known.maskedLm, 'locate', signal)
+      : this.locate(known.maskedLm, 'encoder', signal);
+  }
+
+  /** The hub id that would have to be downloaded for a reference. It asks no hub. */
+  async missingFor(reference: string, use?: Use): Promise<string | undefined> {
+    if (reference === 'auto') {
+      const isRefused = (await this.refusals.recall(known.discriminator)) !== undefined;
+      return this.missingFor(isRefused ? BUILTIN : known.discriminator);
+    }
+    if (isStandInFolder(reference)) {
+      return this.missingFor((await explained(reference, () => readStandInManifest(reference))).encoder, 'embedder');
+    }
+    const head = this.headFolderOf(reference);
+    const id = head === undefined ? reference : (await explained(reference, () => readHead(head))).encoder;
+    if (isRemote(id) || isFolder(id)) return undefined;
+    const repository = parseRepository(id);
+    return repository && (await this.hub.cached(repository, use)) ? undefined : id;
+  }
+
+  private headFolderOf(reference: string): string | undefined {
+    if (reference === BUILTIN) return this.builtinFolder;
+    return isHeadFolder(reference) ? resolve(reference) : undefined;
+  }
+
+  /** Only a refusal leads to the substitute. An outage must not change which model judges the user's text. */
+  private async orSubstitute(id: string, substitute: string, mode: Mode, signal: AbortSignal): Promise<LocatedModel> {
+    let answer = mode === 'locate' ? await this.refusals.recall(id) : undefined;
+    if (answer === undefined) {
+      try {
+        return await this.find(id, 'encoder', mode, signal);
+      } catch (error) {
+        if (!(error instanceof Refusal || error instanceof MissingFile)) throw explain(id, error);
+        await this.refusals.remember(id, (answer = error.message));
+      }
+    }
+    this.observer.notice({
+      kind: 'substitute',
+      message: `The hub refused ${id} (${answer}), so ${substitute} stands in for it. "rtd-guard models pull ${id}" asks again.`,
+    });
+    return this.locateDiscriminator(substitute, signal, mode);
+  }
+
+  private async find(reference: string, use: Use | undefined, mode: Mode, signal: AbortSignal): Promise<LocatedModel> {
+    const onHub = isFolder(reference) ? undefined : await this.findOnHub(repositoryOf(reference), use, mode, signal);
+    const source = folderSource(onHub?.folder ?? reference);
+    const files = await selectFiles(source, use);
+    await checkTokenizerClass(source, files.tokenizer);
+    return { ...(onHub ?? (await modelIn(resolve(reference), files))), use };
+  }
+
+  private async findOnHub(
+    repository: Repository,
+    use: Use | undefined,
+    mode: Mode,
+    signal: AbortSignal,
+  ): Promise<LocatedModel> {
+    const cached = mode === 'locate' ? await this.hub.cached(repository, use) : undefined;
+    const model = cached ?? (await this.hub.pull(repository, use, signal));
+    if (mode === 'pull') await this.refusals.forget(repository.id);
+    return ENGLISH_ONLY.test(repository.id) ? { ...model, languages: ['en'] } : model;
+  }
+}
+
+const ENGLISH_ONLY = new RegExp(known.englishOnly);
+
+/** The digest is of the contents, so a head keeps its name when it is copied. */
+async function readHead(folder: string): Promise<HeadManifest & { digest: string }> {
+  const manifest = await readManifest(folder);
+  const weights = join(folder, HEAD_FILES.weights);
+  if (!existsSync(weights)) throw new Problem(`it has no ${HEAD_FILES.weights}`);
+  const hash = createHash('sha256')
+    .update(await readFile(weights))
+    .update(manifest.layers.join());
+  const encoder = resolvedReference(manifest.encoder, folder);
+  return { ...manifest, encoder, digest: hash.digest('hex').slice(0, 12) };
+}
+
+function isFolder(path: string): boolean {
+  return existsSync(path) && statSync(path).isDirectory();
+}
+
+function repositoryOf(reference: string): Repository {
+  if (existsSync(reference)) throw new Problem('it is a file. Name the folder that holds config.json and the weights');
+  const repository = parseRepository(reference);
+  if (!repository) throw new Problem('it is neither a folder nor a hub id such as org/name');
+  return repository;
+}
+
+async function explained<T>(reference: string, find: () => Promise<T>): Promise<T> {
+  try {
+    return await find();
+  } catch (error) {
+    throw explain(reference, error);
+  }
+}
+
+function explain(reference: string, error: unknown): unknown {
+  if (error instanceof Refusal) {
+    return new Problem(`Cannot get the model ${reference}: ${error.message}. ${error.advice}`);
+  }
+  if (error instanceof Outage) {
+    return new Problem(
+      `Cannot download the model ${reference}: ${error.message}. Try again when online, or use "rtd-guard models pull" ahead of working offline.`,
+    );
+  }
+  return error instanceof Problem ? new Problem(`Cannot use the model ${reference}: ${error.message}.`) : error;
+}

@@ -1,0 +1,248 @@
+import { join } from 'node:path';
+import { type DetectorInputs, kindOfDetector, mayClearEarly, modelsNeededBy } from '../../checks/detectors';
+import { languageCheck } from '../../checks/detectors/language';
+import { declared, Problem } from '../../core/failure';
+import { isRemote, urlOf } from '../../core/network/hosts';
+import type { Observer } from '../../core/observer';
+import { DEFAULT_VICTIM, type Options, READING_OPTIONS } from '../../core/options';
+import type { Filler, Suggester, Victim } from '../../core/scoring/models';
+import { Placer } from '../../models/devices/placer';
+import type { LocatedModel } from '../../models/files/model-files';
+import { Hub } from '../../models/hub/hub';
+import { hubSettings } from '../../models/hub/settings';
+import { InferenceProcess } from '../../models/inference-process';
+import type { Embedder, InSlices, LocalModels } from '../../models/local-models';
+import { ModelLibrary } from '../../models/model-library';
+import type { Fingerprint, FingerprintStore } from '../../models/remote/fingerprint';
+import { keyInEnvironment } from '../../models/remote/keys';
+import { connect } from '../../models/remote/remote-victim';
+import { refusingUselessAnswers } from '../../models/remote/useless-answers';
+import type { Role } from '../../models/requests';
+import { WordNet } from '../../rewording/wordnet';
+import type { ResultCache } from '../../store/result-cache';
+import { Checker } from './checker';
+import { checkInternals, findFitted } from './prerequisites';
+
+export interface EngineParts {
+  /** The folder of the build, which holds the inference process and the builtin head. */
+  readonly installation: string;
+  readonly cache: ResultCache;
+  readonly observer: Observer;
+  readonly env: NodeJS.ProcessEnv;
+  readonly gate: Gate;
+  /** For an engine that shares its machine with a person. */
+  readonly inSlices?: InSlices;
+  readonly idleSeconds?: number;
+}
+
+/** Stands before the first request to any victim's host. */
+export type Gate = (url: URL) => Promise<{ readonly key: string | undefined } | { readonly refusal: string }>;
+
+/** Turns options into checkers. The command line has one engine, and so has the language server. */
+export class Engine {
+  readonly library: ModelLibrary;
+  /** How many texts the victims have been sent. */
+  victimQueries = 0;
+  private readonly inference: InferenceProcess;
+  private readonly placer: Placer;
+  /** By a caller's own victim, for as long as that lives. Those whose victims the options name are under the engine. */
+  private checkers = new WeakMap<Victim | this, Map<string, Promise<Checker>>>();
+  private readonly lastOpened = new Map<string, Checker>();
+  private readonly fingerprints: FingerprintStore;
+  private wordNet: Promise<WordNet> | undefined;
+  private readonly lifetime = new AbortController();
+
+  constructor(private readonly parts: EngineParts) {
+    const { installation, observer } = parts;
+    this.library = new ModelLibrary(new Hub(hubSettings(parts.env), observer), observer, join(installation, 'builtin'));
+    this.inference = new InferenceProcess(join(installation, 'inference.js'), observer, parts.idleSeconds);
+    this.placer = new Placer(this.library, this.inference, parts.inSlices);
+    this.fingerprints = {
+      recall: (endpoint) => parts.cache.recall<Fingerprint>('fingerprint', [endpoint]).get(endpoint),
+      store: (endpoint, fingerprint) => parts.cache.store('fingerprint', new Map([[endpoint, fingerprint]])),
+    };
+  }
+
+  /**
+   * Opens the models the first time. The signal ends the wait but not that work, which others may share.
+   * @param victim takes the place of the one that the options name.
+   */
+  checkerFor(options: Options, signal: AbortSignal, victim?: Victim): Promise<Checker> {
+    const key = checkerKey(options);
+    const checkers = this.checkers.get(victim ?? this) ?? new Map<string, Promise<Checker>>();
+    this.checkers.set(victim ?? this, checkers);
+    let checker = checkers.get(key);
+    if (!checker) {
+      checkers.set(key, (checker = this.open(options, victim)));
+      checker.then(
+        (opened) => victim ?? this.lastOpened.set(key, opened),
+        () => checkers.delete(key),
+      );
+    }
+    return unlessAborted(checker, signal);
+  }
+
+  /** For reading cached results without contacting anyone. */
+  lastCheckerFor(options: Options): Checker | undefined {
+    return this.lastOpened.get(checkerKey(options));
+  }
+
+  /** Chooses the device for some local models, and says which it is. */
+  async place(models: Partial<Record<Role, LocatedModel>>, options: Options): Promise<LocalModels> {
+    const local = await this.placer.place(models, options, this.lifetime.signal);
+    const { device, precision, reason } = local.placement;
+    this.parts.observer.notice({ kind: 'info', message: `Local models run on ${device} in ${precision}: ${reason}.` });
+    return local;
+  }
+
+  async openEmbedder(reference: string, options: Options): Promise<Embedder> {
+    const embedder = await this.library.locate(reference, 'embedder', this.lifetime.signal);
+    return (await this.place({ embedder }, options)).embedder(embedder);
+  }
+
+  openWordNet(): Promise<WordNet> {
+    return (this.wordNet ??= WordNet.read(join(this.parts.installation, 'wordnet.json')));
+  }
+
+  /** The victim alone, with its true answers and not those of int8. */
+  async victimFor(options: Options, signal: AbortSignal): Promise<Victim> {
+    const exact = { fast: undefined, precision: options.precision === 'int8' ? undefined : options.precision };
+    return declared((await this.checkerFor({ ...options, ...exact, detector: 'confidence' }, signal)).models.victim);
+  }
+
+  /** The `filler`, or else the discriminator's own encoder if that is a masked LM. It never downloads one. */
+  async suggesterAtHand(options: Options): Promise<Suggester | undefined> {
+    const reference = options.filler === 'auto' ? modelsNeededBy(options).discriminator : options.filler;
+    if (reference === undefined || (await this.library.missingFor(reference)) !== undefined) return undefined;
+    const located = await this.library.locateDiscriminator(reference, this.lifetime.signal);
+    const local = await this.placer.place({ discriminator: located }, options, this.lifetime.signal);
+    return local.suggesterOf({ ...located, head: undefined }).catch((error: unknown) => {
+      if (error instanceof Problem) return undefined;
+      throw error;
+    });
+  }
+
+  /** Makes the next checkers look at their models afresh, in case one has been replaced. Loaded models stay loaded. */
+  refresh(): void {
+    this.checkers = new WeakMap();
+  }
+
+  close(): void {
+    this.lifetime.abort();
+    this.inference.stop();
+  }
+
+  private async open(options: Options, own: Victim | undefined): Promise<Checker> {
+    const { signal } = this.lifetime;
+    const kind = kindOfDetector(options.detector);
+    if (isRemote(options.victim)) checkInternals(options.detector, undefined);
+    const fittedOn = kind.needsFitting && (await findFitted(options));
+    const { victim, local, located } = await this.openVictim(options, own);
+    checkInternals(options.detector, victim);
+    const fitted = await fittedOn?.(declared(victim), signal);
+    const discriminator = located.discriminator && (await local?.discriminator(located.discriminator));
+    const languageModel = located.languageModel && (await local?.languageModel(located.languageModel));
+    const reader = discriminator ?? (kind.languages && kind);
+    const languages = reader && knownAmong(options.languages ?? reader.languages);
+
+    let filler: Filler | undefined;
+    const inputs: DetectorInputs = {
+      victim: () => declared(victim),
+      discriminator: () => declared(discriminator),
+      languageModel: () => declared(languageModel),
+      fitted: () => declared(fitted),
+      openFiller: async () => (filler = await declared(local).filler(options.filler, declared(located.discriminator))),
+      openWordNet: () => this.openWordNet(),
+    };
+    const detector = await kind.create(inputs, options);
+    const checkLanguage =
+      languages && (await languageCheck(languages, discriminator ? 'the discriminator' : detector.name));
+    const models = {
+      victim,
+      discriminator,
+      languageModel,
+      filler,
+      placement: local?.placement,
+      languages,
+      checkLanguage,
+    };
+    return new Checker(detector, models, this.parts.cache, this.parts.observer, options.allowWords);
+  }
+
+  /** The detector's other models are located too, since all share one device. */
+  private async openVictim(
+    options: Options,
+    own: Victim | undefined,
+  ): Promise<{ victim?: Victim; local?: LocalModels; located: Partial<Record<Role, LocatedModel>> }> {
+    const [{ library }, { observer }, { signal }] = [this, this.parts, this.lifetime];
+    const { victim: named = '', discriminator = '', languageModel = '' } = modelsNeededBy(options);
+    const victim = own ? '' : named;
+    if (victim === DEFAULT_VICTIM) observer.notice({ kind: 'demonstration', message: DEMONSTRATION });
+    // A server comes first, so that a wrong URL shows before any download.
+    const remote = isRemote(victim) ? await this.connect(options) : own;
+    const located = {
+      victim: victim && !remote ? await library.locateVictim(victim, signal) : undefined,
+      discriminator: discriminator ? await library.locateDiscriminator(discriminator, signal) : undefined,
+      languageModel: languageModel ? await library.locate(languageModel, 'languageModel', signal) : undefined,
+    };
+    const local = Object.values(located).some(Boolean) ? await this.place(located, options) : undefined;
+    const answering = remote ?? (located.victim && (await local?.victim(located.victim, this.onQueries)));
+    if (answering?.isStandIn) observer.notice({ kind: 'info', message: STAND_IN });
+    const ordered = answering && { ...answering, classOrder: answering.classOrder ?? options.labels };
+    return { victim: ordered && refusingUselessAnswers(ordered, observer), local, located };
+  }
+
+  private async connect(options: Options): Promise<Victim> {
+    const { gate, env, observer } = this.parts;
+    const url = urlOf(options.victim);
+    const pass = await gate(url);
+    if ('refusal' in pass) throw new Problem(`Nothing was sent to ${url.host}. ${pass.refusal}`);
+    const parts = {
+      key: pass.key ?? keyInEnvironment(url, env),
+      fingerprints: this.fingerprints,
+      observer,
+      onQueries: this.onQueries,
+    };
+    return connect(url, options, parts, this.lifetime.signal);
+  }
+
+  private readonly onQueries = (count: number): void => {
+    this.victimQueries += count;
+  };
+}
+
+const DEMONSTRATION =
+  'The default victim judges the sentiment of film reviews, and is only a demonstration. A finding holds for the classifier that was asked, so choose your own.';
+
+const STAND_IN =
+  "The victim is a stand-in, fitted on a dataset's labels. An attack on a real classifier may not fool it.";
+
+/** Undefined if no language is to be refused. */
+function knownAmong(languages: readonly string[] | undefined): readonly string[] | undefined {
+  return languages?.length && !languages.includes('any') ? languages : undefined;
+}
+
+/** The options that only choose texts, or judge the evidence. */
+const NOT_THE_CHECKERS = new Set<string>([
+  'threshold',
+  'calibration',
+  'trustLabels',
+  ...READING_OPTIONS,
+] satisfies (keyof Options)[]);
+
+function checkerKey(options: Options): string {
+  return JSON.stringify(
+    Object.entries({ ...options, clearsEarly: mayClearEarly(options) })
+      .filter(([key]) => !NOT_THE_CHECKERS.has(key))
+      .sort(([a], [b]) => a.localeCompare(b)),
+  );
+}
+
+function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
+    const abort = (): void => reject(signal.reason as Error);
+    signal.addEventListener('abort', abort);
+    void work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
+  });
+}

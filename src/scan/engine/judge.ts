@@ -1,0 +1,120 @@
+import { signalsOf } from '../../checks';
+import { characterEvidence, characters } from '../../checks/detectors/characters';
+import { type Attempt, isFailure } from '../../core/failure';
+import { type Assessment, type Finding, unchecked } from '../../core/finding';
+import type { Options } from '../../core/options';
+import type { Passage } from '../../core/passage';
+import type { Labelled } from '../../core/query';
+import { type Calibration, type CalibrationSubject, changesSince } from '../../core/scoring/calibration';
+import { type Criterion, outcomeOf } from '../../core/scoring/criterion';
+import { answerIn, type Detector, type Evidence } from '../../core/scoring/detector';
+import { classOf, type ClassOrder, describeStrangeLabel, needsOrder } from '../../core/scoring/labels';
+import type { Model, Victim } from '../../core/scoring/models';
+import { recordOf } from '../../core/scoring/victim-record';
+import { isError, type Signal } from '../../core/signal';
+import { excerpt, listed } from '../../core/wording/phrases';
+
+const BY_CHARACTERS: Criterion = {
+  detector: characters.name,
+  threshold: characters.defaultThreshold,
+  calibration: 'manual',
+};
+
+/** Turns evidence into findings. It asks no model, so a new threshold or label costs nothing. */
+export class Judge {
+  readonly criterion: Criterion;
+  readonly subject: CalibrationSubject;
+  /** If it still holds, whether or not its threshold is in force. */
+  readonly calibration: Calibration | undefined;
+  private readonly classOrder: ClassOrder;
+
+  constructor(
+    private readonly detector: Detector,
+    {
+      victim,
+      discriminator,
+      filler,
+      languageModel,
+    }: { victim?: Victim; discriminator?: Model; filler?: Model; languageModel?: Model },
+    options: Options,
+    private readonly warn: (message: string) => void,
+  ) {
+    this.subject = {
+      detector: detector.name,
+      settings: detector.settings,
+      discriminator: discriminator?.name ?? null,
+      trustLabels: options.trustLabels ?? false,
+      fast: detector.clearsEarly ? true : undefined,
+      ...recordOf(victim, [discriminator, filler, languageModel]),
+    };
+    this.classOrder = victim?.classOrder;
+    const { calibration } = options;
+    this.calibration =
+      calibration && changesSince(calibration, this.subject, victim).length === 0 ? calibration : undefined;
+    this.criterion = { detector: detector.name, ...this.chooseThreshold(options, victim) };
+  }
+
+  finding(passage: Passage, evidence: Attempt<Evidence>, fromPatterns?: readonly Signal[]): Finding {
+    const assessment = this.assess(passage, evidence, fromPatterns);
+    return isFailure(assessment)
+      ? { ...unchecked({ origin: passage.origin, reason: assessment.reason }), passage }
+      : { ...passage, ...assessment };
+  }
+
+  /** A rule that needs no model flags a text also where the detector could not read it. */
+  assess(row: Labelled, attempt: Attempt<Evidence>, fromPatterns?: readonly Signal[]): Attempt<Assessment> {
+    const [criterion, evidence] = isFailure(attempt)
+      ? [BY_CHARACTERS, characterEvidence(row.text)]
+      : [this.criterion, attempt];
+    const score = this.scoreOf(row, evidence);
+    const trueClass = this.trueClassOf(row, evidence);
+    const contradicted = trueClass === answerIn(evidence)?.label ? undefined : trueClass;
+    const isAboveThreshold = outcomeOf(score, criterion.threshold) === 'flagged';
+    const signals = signalsOf(
+      { ...row, detector: criterion.detector, evidence, contradicted, isAboveThreshold },
+      fromPatterns,
+    );
+    const status = isError(signals[0]?.rule) ? 'flagged' : 'clear';
+    if (isFailure(attempt) && status === 'clear') return attempt;
+    return { ...criterion, status, score, evidence, signals, contradicted };
+  }
+
+  scoreOf(row: Labelled, evidence: Evidence): number {
+    const trueClass = this.trueClassOf(row, evidence);
+    return (
+      (trueClass === undefined ? undefined : this.detector.scoreGiven?.(row.text, evidence, trueClass)) ??
+      evidence.score
+    );
+  }
+
+  private trueClassOf({ label }: Labelled, evidence: Evidence): string | undefined {
+    const answer = answerIn(evidence);
+    if (!this.subject.trustLabels || !answer || label === undefined) return undefined;
+    const trueClass = classOf(label, answer, this.classOrder);
+    if (trueClass === undefined && needsOrder(label, answer, this.classOrder)) {
+      this.warn(`Some rows are judged without their labels: ${describeStrangeLabel(label, answer, this.classOrder)}.`);
+    } else if (trueClass === undefined) {
+      const classes = excerpt(Object.keys(answer.probabilities).join(', '), 120);
+      this.warn(
+        `Some labels name neither a class of the victim (${classes}) nor its number from 0. Their rows are judged without them. See the "labelMap" option.`,
+      );
+    }
+    return trueClass;
+  }
+
+  private chooseThreshold(
+    { threshold, calibration }: Options,
+    victim: Victim | undefined,
+  ): Omit<Criterion, 'detector'> {
+    if (threshold !== undefined) return { threshold, calibration: 'manual' };
+    const fallback = this.detector.defaultThreshold;
+    if (this.detector === characters) return BY_CHARACTERS;
+    if (!calibration) return { threshold: fallback, calibration: 'uncalibrated' };
+    const changes = changesSince(calibration, this.subject, victim);
+    if (changes.length === 0) return { threshold: calibration.threshold, calibration: 'calibrated' };
+    this.warn(
+      `The calibration is stale, because ${listed(changes)} changed. The default threshold applies until you calibrate again.`,
+    );
+    return { threshold: fallback, calibration: 'stale' };
+  }
+}

@@ -1,0 +1,64 @@
+/** What a detector needs beyond its models. Each lack is an error before any text is examined. */
+import { DETECTORS, kindOfDetector } from '../../checks/detectors';
+import { isFailure, Problem, using } from '../../core/failure';
+import type { Options } from '../../core/options';
+import type { DetectorFit } from '../../core/scoring/detector';
+import { PLAIN_SENTENCES, type Victim } from '../../core/scoring/models';
+import { distanceOver, type Prediction } from '../../core/scoring/prediction';
+import { isRecordOf, recordOf, type VictimRecord } from '../../core/scoring/victim-record';
+import { listed } from '../../core/wording/phrases';
+import { type FittedManifest, readFitted, readFittedManifest } from '../../models/fitted/detector';
+
+/** Devices and precisions differ by less, and any further training changes more. */
+const SAME_ANSWERS = 0.02;
+
+/** @param victim undefined for a server, which need not be asked. */
+export function checkInternals(detector: string, victim: Victim | undefined): void {
+  const needed = kindOfDetector(detector).victim;
+  if (needed === undefined || needed === 'answers' || victim?.internals) return;
+  const kind = victim ? (victim.isStandIn ? 'a stand-in' : 'an ONNX export or other black box') : 'a server';
+  const others = Object.entries(DETECTORS).flatMap(([name, other]) => (other.victim === 'answers' ? name : []));
+  throw new Problem(
+    `The detector ${detector} needs the victim's ${needed}, which ${kind} does not give. Name its checkpoint, or choose among ${listed(others)}.`,
+  );
+}
+
+/** Finds the detector's own among the `fitted` folders. The function that it gives checks the victim, once that is open. */
+export async function findFitted({
+  detector,
+  fitted = [],
+}: Options): Promise<(victim: Victim, signal: AbortSignal) => Promise<DetectorFit>> {
+  const others: string[] = [];
+  for (const folder of fitted) {
+    const manifest = await using(`the fitted detector ${folder}`, () => readFittedManifest(folder));
+    if (manifest.detector === detector) {
+      const contents = await using(`the fitted detector ${folder}`, () => readFitted(folder, manifest));
+      return async (victim, signal) => {
+        if (await isFittedOn(victim, manifest, signal)) return contents;
+        throw new Problem(
+          `${folder} was fitted on the victim ${manifest.victim ?? ''}, and not on ${victim.name}. Fit it again.`,
+        );
+      };
+    }
+    others.push(` ${folder} is for ${manifest.detector}.`);
+  }
+  throw new Problem(
+    `The detector ${detector} has to be fitted.${others.join('')} Run "rtd-guard fit ${detector} FILE --output FOLDER", and name that folder in the "fitted" option.`,
+  );
+}
+
+/** A folder's name changes when it is copied, so a local victim too is remembered by its answers. */
+export async function lastingRecordOf(victim: Victim, signal: AbortSignal): Promise<VictimRecord> {
+  const record = recordOf(victim);
+  return { ...record, victimAnswers: record.victimAnswers ?? (await plainAnswersOf(victim, signal)) };
+}
+
+async function isFittedOn(victim: Victim, manifest: FittedManifest, signal: AbortSignal): Promise<boolean> {
+  if (isRecordOf(victim, manifest)) return true;
+  const { victimAnswers = [] } = manifest;
+  return victimAnswers.length > 0 && distanceOver(victimAnswers, await plainAnswersOf(victim, signal)) < SAME_ANSWERS;
+}
+
+async function plainAnswersOf(victim: Victim, signal: AbortSignal): Promise<Prediction[]> {
+  return (await victim.predict(PLAIN_SENTENCES, signal)).flatMap((answer) => (isFailure(answer) ? [] : answer));
+}
