@@ -9,7 +9,7 @@ import { URI } from 'vscode-uri';
 import { itemAt } from '../../src/core/failure';
 import { Random } from '../../src/core/statistics/random';
 import { type EditorSettings, toExtension, toServer } from '../../src/protocol';
-import { DEBOUNCE_MS } from '../../src/server/documents/open-documents';
+import { DEBOUNCE_MS } from '../../src/server/serve';
 import { folderWith } from '../../test/support/files';
 import { ROOT, toJsonl } from '../data';
 
@@ -31,8 +31,8 @@ export async function latencies(texts: readonly string[]): Promise<Record<'alone
   const server = createMessageConnection(new IPCMessageReader(child), new IPCMessageWriter(child));
   const events = new EventEmitter();
   server.onNotification(toExtension.scanProgress, () => void events.emit('progress'));
-  server.onNotification(toExtension.documentState, ({ version, counts }) => {
-    if (counts.flagged > 0) events.emit(`checked ${version}`);
+  server.onNotification(toExtension.documentState, ({ version, totals }) => {
+    if (totals.counts.flagged > 0) events.emit(`checked ${version}`);
   });
   server.listen();
   const initializationOptions: EditorSettings = {
@@ -40,6 +40,7 @@ export async function latencies(texts: readonly string[]): Promise<Record<'alone
     include: ['*.txt'],
     folders: [folder],
     isTrusted: true,
+    checksScanned: true,
     typingHosts: [],
     noCache: false,
     cacheDir: folderWith(),

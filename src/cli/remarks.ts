@@ -19,7 +19,7 @@ export function warnOf({ lapsed, tally }: Scan, terminal: Terminal): void {
 
 export function suggestNext({ tally, forecast, jobs }: Scan, terminal: Terminal): void {
   const suggest = (message: string): void => terminal.notice({ kind: 'info', message });
-  const unjudged = tally.counts.flagged - totalJudged(tally.flaggedVerdicts);
+  const unjudged = tally.counts.flagged - totalJudged(tally.totals.verdicts);
   if (forecast) suggest('To check every row, leave out --sample.');
   else if (unjudged > 0 && !jobs.some(({ input }) => input.stream)) {
     suggest(`${plural(unjudged, 'finding')} to judge, with "rtd-guard review" in place of "scan", or in the editor.`);

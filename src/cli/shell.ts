@@ -31,13 +31,14 @@ export class Shell {
 
   /** The flags, over the configuration that is nearest to a data file, or without one to the working directory. */
   optionsFor(file: string | undefined, flags: object): Options {
+    if (file !== undefined) this.configurations.warnOfOrphans(file);
     const configured =
       file === undefined ? this.configurations.above('.').options : this.configurations.optionsFor(file);
     return resolveOptions(configured, optionsInFlags(flags));
   }
 
   findInputs(paths: readonly string[], flags: { readonly inputFormat?: string }): Promise<Discovery> {
-    return findInputs(paths, flags.inputFormat, { optionsFor: (file) => this.optionsFor(file, flags), signal: NEVER });
+    return findInputs(paths, flags, { optionsFor: (file) => this.optionsFor(file, flags), signal: NEVER });
   }
 
   /** @param file whose configuration decides whether results are cached. Without one, they are not. */

@@ -48,8 +48,9 @@ export class Terminal implements Observer {
   }
 
   scanProgress({ fastOffer, progress, tally }: Scan): void {
-    if (fastOffer !== undefined && !this.hasOfferedFast)
+    if (fastOffer !== undefined && !this.hasOfferedFast) {
       this.notice({ kind: 'info', message: `${fastOffer} See --fast.` });
+    }
     this.hasOfferedFast ||= fastOffer !== undefined;
     this.progress(`${describeProgress(progress)}: ${describeCounts(tally.counts)}`);
   }

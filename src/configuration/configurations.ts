@@ -1,5 +1,5 @@
-import { existsSync, readFileSync, realpathSync } from 'node:fs';
-import { dirname, join, relative, resolve, sep } from 'node:path';
+import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { dirname, extname, join, relative, resolve, sep } from 'node:path';
 import { legacyHookDecode as decode } from '@exodus/bytes/encoding-lite.js';
 import { applyEdits, modify, parse, type ParseError, printParseErrorCode } from 'jsonc-parser';
 import picomatch from 'picomatch';
@@ -8,6 +8,7 @@ import { describeFileError, messageOf, Problem } from '../core/failure';
 import { isRemote, urlOf } from '../core/network/hosts';
 import type { Observer } from '../core/observer';
 import {
+  CONFIGURATION_FILE,
   ENDPOINT_OPTIONS,
   type OptionLayer,
   optionsSchema,
@@ -20,7 +21,6 @@ import { replaceFile } from '../disk/replace-file';
 import { withFoldersFrom, withFoldersRelativeTo } from './folders';
 import { CONFIGURATION_VERSION, configurationSchema, runSchema } from './schema';
 
-const CONFIGURATION_FILE = 'rtd-guard.json';
 export interface Configuration {
   /** Absent if there is none. */
   readonly file?: string;
@@ -35,6 +35,7 @@ const NOT_FROM_A_FILE = ['output', 'cacheDir', 'cacheSize', 'allowHost'];
 /** Finds the rtd-guard.json that applies to a file, and reads each one once. */
 export class Configurations {
   private readonly byFolder = new Map<string, Configuration>();
+  private readonly warnings = new Set<string>();
 
   constructor(
     private readonly observer: Observer,
@@ -56,10 +57,27 @@ export class Configurations {
 
   /** The options that the nearest one gives a data file. A later entry of `files` beats an earlier one. */
   optionsFor(dataFile: string): OptionLayer {
-    const { file, options, files = {} } = this.above(dirname(dataFile));
-    const path = keyIn(dirname(file ?? dataFile), dataFile);
-    const applying = Object.entries(files).filter(([glob]) => picomatch.isMatch(path, glob, { dot: true }));
-    return applying.reduce<OptionLayer>((all, [, reading]) => ({ ...all, ...reading }), options);
+    return { ...this.above(dirname(dataFile)).options, ...this.readingOptionsFor(dataFile) };
+  }
+
+  /** Keeps the choices under `files` with a file or folder that has moved. Gives the path of what it changed, if anything. */
+  followRename(from: string, to: string): string | undefined {
+    const { file, files = {} } = this.above(dirname(from));
+    if (file === undefined) return undefined;
+    const [chosen, key] = [this.readingOptionsFor(from), globOf(dirname(file), from)];
+    const moved = Object.entries(files).filter(([glob]) => glob === key || glob.startsWith(`${key}/`));
+    let saved: string | undefined;
+    for (const [glob, choice] of moved) saved = this.saveFields(to, choice, glob.slice(key.length));
+    // A wildcard may have matched only the old name.
+    const isLost = chosen && JSON.stringify(chosen) !== JSON.stringify(this.readingOptionsFor(to));
+    if (isLost && !statSync(to).isDirectory()) saved = this.saveFields(to, chosen);
+    if (moved.length > 0) {
+      this.save(
+        dirname(file),
+        moved.map(([glob]) => [['files', glob], undefined]),
+      );
+    }
+    return saved;
   }
 
   /** Gives the path of the configuration that now holds it. */
@@ -72,10 +90,13 @@ export class Configurations {
     return this.save(folder, [[['calibration'], calibration]], ` The threshold is ${calibration.threshold}.`);
   }
 
-  /** For this data file alone, since its neighbours may have other fields. */
-  saveFields(dataFile: string, choice: ReadingOptions): string {
+  /**
+   * For this data file alone, since its neighbours may have other fields.
+   * @param within a glob that follows the path, if that is a folder's.
+   */
+  saveFields(dataFile: string, choice: ReadingOptions, within = ''): string {
     const { file, files } = this.above(dirname(dataFile));
-    const key = keyIn(dirname(file ?? dataFile), dataFile).replace(/[*?[\]{}()!+@|\\]/g, '\\$&');
+    const key = globOf(dirname(file ?? dataFile), dataFile) + within;
     return this.save(dirname(dataFile), [[['files', key], { ...files?.[key], ...choice }]]);
   }
 
@@ -105,6 +126,36 @@ export class Configurations {
     );
   }
 
+  private readingOptionsFor(dataFile: string): ReadingOptions | undefined {
+    const { file, files = {} } = this.above(dirname(dataFile));
+    const path = keyIn(dirname(file ?? dataFile), dataFile);
+    const applying = Object.entries(files).filter(([glob]) => picomatch.isMatch(path, glob, { dot: true }));
+    return applying.reduce<ReadingOptions | undefined>((all, [, reading]) => ({ ...all, ...reading }), undefined);
+  }
+
+  /** A file that was renamed unseen would lose its fields, and could then scan as clear. */
+  warnOfOrphans(dataFile: string): void {
+    if (this.readingOptionsFor(dataFile)) return;
+    const { file = '', files = {} } = this.above(dirname(dataFile));
+    for (const glob of Object.keys(files)) {
+      const path = resolve(dirname(file), glob.replace(/\\(.)/g, '$1'));
+      if (extname(path) !== extname(dataFile) || picomatch.scan(glob).isGlob || existsSync(path)) continue;
+      this.warnOnce(
+        `${file} chooses fields for "${glob}", which is not there. If it was renamed, change its name under "files" too.`,
+      );
+    }
+  }
+
+  private warnOnce(message: string): void {
+    if (!this.warnings.has(message)) this.observer.notice({ kind: 'warning', message });
+    this.warnings.add(message);
+  }
+
+  /** Forgets the files that have been read. */
+  refresh(): void {
+    this.byFolder.clear();
+  }
+
   /** Writes into the nearest file, whose comments and other keys stay, or into a new one in the folder. */
   private save(folder: string, changes: readonly (readonly [path: string[], value: unknown])[], rescue = ''): string {
     const { file } = this.above(folder);
@@ -118,7 +169,7 @@ export class Configurations {
     } catch (error) {
       throw new Problem(`Cannot write ${target}: ${describeFileError(error)}.${rescue}`);
     }
-    this.byFolder.clear();
+    this.refresh();
     return target;
   }
 
@@ -130,7 +181,7 @@ export class Configurations {
         const why = NOT_FROM_A_FILE.includes(key)
           ? 'only a flag or your own settings can set it'
           : 'the workspace is not trusted';
-        this.observer.notice({ kind: 'warning', message: `"${key}" in ${file} is ignored, because ${why}.` });
+        this.warnOnce(`"${key}" in ${file} is ignored, because ${why}.`);
       }
       const allowed = Object.fromEntries(entries.filter(([key]) => !barred.includes(key)));
       const values = parseOptions(configurationSchema, allowed, (key) => `"${key}"`);
@@ -151,6 +202,11 @@ export class Configurations {
 
 function keyIn(folder: string, dataFile: string): string {
   return relative(folder, dataFile).split(sep).join('/');
+}
+
+/** It matches that path alone. */
+function globOf(folder: string, path: string): string {
+  return keyIn(folder, path).replace(/[*?[\]{}()!+@|\\]/g, '\\$&');
 }
 
 function parseObject(text: string): object {

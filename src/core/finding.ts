@@ -53,8 +53,8 @@ export function extentOf(finding: Checked): Span {
   return { start: first - start > WITHIN_SIGHT ? first : start, end };
 }
 
-export function unchecked({ origin, reason }: Unreadable): Unchecked {
-  return { status: 'unchecked', origin, reason };
+export function unchecked({ origin, reason, cells }: Unreadable): Unchecked {
+  return { status: 'unchecked', origin, reason, ...(cells && { cells }) };
 }
 
 export function passageOf(finding: Finding): Passage | undefined {

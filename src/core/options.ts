@@ -123,6 +123,8 @@ export const optionsSchema = z
 /** What one source sets: the flags, a configuration file or the editor's settings. */
 export type OptionLayer = z.output<typeof optionsSchema> & { readonly calibration?: Calibration };
 
+export const CONFIGURATION_FILE = 'rtd-guard.json';
+
 export const DEFAULT_VICTIM = 'distilbert/distilbert-base-uncased-finetuned-sst-2-english';
 
 /** The sentence encoder under a stand-in victim. */

@@ -29,7 +29,7 @@ export interface Passage extends MappedText, Labelled {
 }
 
 /** A row or paragraph from which no text could be taken. */
-export interface Unreadable extends Failure {
+export interface Unreadable extends Failure, Pick<Passage, 'cells'> {
   readonly origin: Origin;
 }
 

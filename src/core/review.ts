@@ -1,6 +1,7 @@
 /** A person's word on a passage. */
 import type { Origin } from './passage';
-import { count } from './wording/phrases';
+import { rateInterval } from './statistics/binomial';
+import { count, percent, plural } from './wording/phrases';
 
 export const VERDICTS = ['attack', 'mislabelled', 'fine', 'unsure'] as const;
 
@@ -47,4 +48,11 @@ export function isJudgedFine({ review }: { readonly review?: Review }): boolean 
 export function describePrecision({ attack, mislabelled, fine }: VerdictCounts): string | undefined {
   const judged = attack + mislabelled + fine;
   return judged > 0 ? `${Math.round((100 * attack) / judged)}% (${attack} of ${judged})` : undefined;
+}
+
+/** What a spot check says of all the clear passages, at 95% confidence. Undefined if none has a clear verdict. */
+export function describeSpotCheck({ attack, mislabelled, fine }: VerdictCounts): string | undefined {
+  const judged = attack + mislabelled + fine;
+  if (judged === 0) return undefined;
+  return `${plural(attack, 'attack')} in ${plural(judged, 'clear row')}, so up to ${percent(rateInterval(attack, judged).high)} of all.`;
 }

@@ -1,5 +1,6 @@
-import { Disposable, EventEmitter, type Memento, type Uri } from 'vscode';
-import { VERDICTS_FILE } from '../core/review';
+import { existsSync } from 'node:fs';
+import { sep } from 'node:path';
+import { Disposable, EventEmitter, type Memento, Uri } from 'vscode';
 import {
   type Activity,
   type ListedChecked,
@@ -10,16 +11,17 @@ import {
   toServer,
 } from '../protocol';
 import type { Server } from './language-server';
+import { describeListings } from './outcomes';
 
 const LAST_SCAN = 'lastScan';
 
-export interface LastScan extends Pick<ScanResult, 'skipped' | 'models'> {
+export interface LastScan extends Pick<ScanResult, 'skipped'> {
   readonly paths: readonly string[];
-  readonly outcome: string;
+  /** False if it failed, or its window was closed. */
   readonly isFinished: boolean;
 }
 
-/** The server's latest word on what scans have found, and how the last scan went. */
+/** The server's latest word on each scanned file, and what the last scan was asked for. It keeps no count of its own. */
 export class Findings implements Disposable {
   private readonly changed = new EventEmitter<void>();
   readonly onDidChange = this.changed.event;
@@ -37,6 +39,7 @@ export class Findings implements Disposable {
       const known = new Map([...this.byUri, ...changed.map((listing) => [listing.uri, listing] as const)]);
       this.byUri = new Map(uris.flatMap((uri) => known.get(uri) ?? []).map((listing) => [listing.uri, listing]));
       this.changed.fire();
+      this.activityChanged.fire();
     });
     this.listeners = Disposable.from(this.changed, this.activityChanged, listener);
   }
@@ -47,10 +50,17 @@ export class Findings implements Disposable {
 
   get activity(): Activity {
     if (this.progress !== undefined) return { state: 'running', message: this.progress };
-    return {
-      state: this.lastScan?.isFinished === false ? 'unfinished' : 'idle',
-      message: this.lastScan?.outcome ?? '',
-    };
+    return { state: this.toScanAgain.length > 0 ? 'unfinished' : 'idle', message: describeListings(this.listings) };
+  }
+
+  /** The files that await a scan, and what a scan that did not finish may not have reached. */
+  get toScanAgain(): string[] {
+    const { paths = [], isFinished = true } = this.lastScan ?? {};
+    const isKnown = (path: string): boolean => this.byUri.has(Uri.file(path).toString());
+    const awaiting = this.listings
+      .filter(({ needsScan }) => needsScan !== undefined)
+      .map(({ uri }) => Uri.parse(uri).fsPath);
+    return [...(isFinished ? [] : paths.filter((path) => !isKnown(path) && existsSync(path))), ...awaiting];
   }
 
   get listings(): Listing[] {
@@ -61,10 +71,14 @@ export class Findings implements Disposable {
     return this.byUri.get(uri);
   }
 
-  /** If the window closes before `end`, the next one says so. */
   async begin(paths: readonly string[]): Promise<void> {
-    const outcome = 'The last scan was interrupted, so some rows were not checked. Resume it to go on.';
-    await this.remember({ paths, outcome, isFinished: false, skipped: [], models: [] });
+    const isCovered = (uri: string): boolean =>
+      paths.some((path) => (Uri.parse(uri).fsPath + sep).startsWith(path + sep));
+    await this.remember({
+      paths,
+      isFinished: false,
+      skipped: this.lastScan?.skipped.filter(({ uri }) => !isCovered(uri)) ?? [],
+    });
   }
 
   /** Undefined when no scan runs. */
@@ -73,26 +87,15 @@ export class Findings implements Disposable {
     this.activityChanged.fire();
   }
 
-  async end(outcome: string, result: ScanResult | undefined): Promise<void> {
-    const isFinished = result !== undefined && !result.isCancelled && result.failure === undefined;
-    await this.remember({
-      paths: this.lastScan?.paths ?? [],
-      outcome,
-      isFinished,
-      skipped: result?.skipped ?? [],
-      models: result?.models ?? [],
-    });
+  async end(result: ScanResult | undefined): Promise<void> {
+    const { paths = [], skipped = [] } = this.lastScan ?? {};
+    // A scan that has come to its end, in whatever way, has listed each file that it did not finish.
+    await this.remember({ paths, isFinished: result !== undefined, skipped: [...skipped, ...(result?.skipped ?? [])] });
   }
 
   async clear(): Promise<void> {
     await this.server.notify(toServer.clearFindings, {});
     await this.remember(undefined);
-  }
-
-  /** To be called when a file may have changed on disk. */
-  async touch(uri: Uri): Promise<void> {
-    const matters = this.byUri.has(uri.toString()) || uri.path.endsWith(VERDICTS_FILE);
-    if (matters && this.server.isRunning) await this.server.notify(toServer.touch, { uri: uri.toString() });
   }
 
   dispose(): void {

@@ -23,6 +23,8 @@ export class Server {
   private readonly running = new EventEmitter<boolean>();
   /** Fires when the server has started, also after a crash, and when it has stopped. */
   readonly onDidChangeRunning = this.running.event;
+  private readonly configured = new EventEmitter<void>();
+  readonly onDidConfigure = this.configured.event;
 
   constructor(
     module: string,
@@ -59,6 +61,7 @@ export class Server {
     const current = this.currentSettings();
     if (this.client.state !== State.Stopped) await this.notify(toServer.configure, current);
     else if (current.include.length > 0) await this.started();
+    this.configured.fire();
   }
 
   async request<P, R>(type: RequestType<P, R, void>, params: NoInfer<P>, token?: CancellationToken): Promise<R> {

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { commands, type ExtensionContext, Uri, ViewColumn, window, workspace } from 'vscode';
 import { messageOf } from '../core/failure';
+import { CONFIGURATION_FILE } from '../core/options';
 import { ALLOW_WORD_COMMAND, JUDGE_COMMAND, OPEN_PANEL_COMMAND } from '../protocol';
 import { Calibrator } from './commands/calibrate';
 import { chooseFields } from './commands/choose-fields';
@@ -11,6 +12,7 @@ import { PanelOpener } from './commands/open-panel';
 import { Reviewer } from './commands/review';
 import { Scans } from './commands/scan';
 import { DocumentStates } from './document-states';
+import { reportFileEvents } from './file-events';
 import { activeFile, chooseFile } from './files';
 import { Findings } from './findings';
 import { Server } from './language-server';
@@ -25,7 +27,6 @@ import { OPEN_FINDING_COMMAND, showFindingsTree } from './views/findings-tree';
 import { Notices } from './views/notices';
 import { Panel } from './views/panel';
 import { provideRecords } from './views/records';
-import { watchScannedDocuments } from './views/scanned-documents';
 import { StatusItem } from './views/status-item';
 import { reportVisibleRanges } from './views/visible-ranges';
 
@@ -34,24 +35,23 @@ let server: Server | undefined;
 export function activate(context: ExtensionContext): void {
   const log = window.createOutputChannel('RTD-Guard', { log: true });
   const storage = Uri.joinPath(context.storageUri ?? context.globalStorageUri, 'findings').fsPath;
+  const sample = Uri.file(join(context.globalStorageUri.fsPath, 'sample', 'reviews.jsonl'));
   const connection = (server = new Server(context.asAbsolutePath('dist/server.js'), log, () =>
-    readSettings(consent.isGiven, storage),
+    readSettings(consent, storage),
   ));
-  const consent: Consent = new Consent(context.globalState, connection);
+  const consent: Consent = new Consent(context.globalState, connection, sample);
   const states = new DocumentStates(connection);
   const findings = new Findings(context.workspaceState, connection);
   const navigator = new Navigator(connection, findings);
   const panel = new Panel({ root: context.extensionUri, server: connection, consent, findings, navigator });
-  const sample = Uri.file(join(context.globalStorageUri.fsPath, 'sample', 'reviews.jsonl'));
   const scans = new Scans({ server: connection, consent, findings, log, sample });
   const panelOpener = new PanelOpener(connection, consent, panel);
   const reviewer = new Reviewer(connection, findings);
-  const exporter = new Exporter(connection, consent, findings);
+  const exporter = new Exporter(connection, consent, findings, panel);
   const hosts = new Hosts(context.secrets, connection);
-  const connector = new Connector(connection, consent, hosts, log);
+  const connector = new Connector(connection, consent, hosts, log, sample);
   const calibrator = new Calibrator(connection, consent, log);
-  const configurationFiles = workspace.createFileSystemWatcher('**/rtd-guard.json');
-  const allFiles = workspace.createFileSystemWatcher('**/*');
+  const configurationFiles = workspace.createFileSystemWatcher(`**/${CONFIGURATION_FILE}`);
   const reconfigure = guarded(() => connection.configure());
 
   const handlers: Record<string, (...args: never[]) => unknown> = {
@@ -77,6 +77,7 @@ export function activate(context: ExtensionContext): void {
     'rtdGuard.import': (clicked?: Uri) => importResults(connection, consent, clicked),
     'rtdGuard.checkSelection': () => panelOpener.showSelection(),
     'rtdGuard.turnOn': () => consent.turnOn(window.activeTextEditor?.document),
+    'rtdGuard.turnOff': () => consent.turnOff(),
     'rtdGuard.connectClassifier': () => connector.connect(),
     'rtdGuard.calibrate': (clicked?: Uri) => calibrator.calibrate(clicked),
     'rtdGuard.showOutput': () => log.show(),
@@ -96,22 +97,23 @@ export function activate(context: ExtensionContext): void {
     panel,
     findings,
     showFindingsTree(findings),
-    watchScannedDocuments(findings, connection),
+    reportFileEvents(connection),
     provideRecords(connection),
     new Decorations(states),
-    new StatusItem(states),
+    new StatusItem(states, findings),
     new Notices(connection, context.globalState, log),
     reportVisibleRanges(connection),
     ...Object.entries(handlers).map(([id, handler]) => commands.registerCommand(id, guarded(handler))),
-    workspace.onDidChangeConfiguration((event) => event.affectsConfiguration('rtdGuard') && reconfigure()),
+    workspace.onDidChangeConfiguration(async (event) => {
+      if (event.affectsConfiguration('rtdGuard.include')) await consent.followInclude();
+      if (event.affectsConfiguration('rtdGuard')) await reconfigure();
+    }),
     workspace.onDidChangeWorkspaceFolders(reconfigure),
     workspace.onDidGrantWorkspaceTrust(reconfigure),
     configurationFiles,
     configurationFiles.onDidChange(reconfigure),
     configurationFiles.onDidCreate(reconfigure),
     configurationFiles.onDidDelete(reconfigure),
-    allFiles,
-    ...[allFiles.onDidChange, allFiles.onDidCreate, allFiles.onDidDelete].map((on) => on((uri) => findings.touch(uri))),
     window.onDidChangeActiveTextEditor(guarded((editor) => consent.offerOnce(editor?.document))),
   );
   void reconfigure();

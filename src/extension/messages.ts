@@ -1,5 +1,5 @@
 import { window } from 'vscode';
-import type { Outcomes } from '../core/wording/phrases';
+import { capitalised, type Outcomes } from '../core/wording/phrases';
 
 /** Shows a notification. Those turn `[text](command:…)` into a live link, and a message may quote a user's file. */
 export function tell(
@@ -12,5 +12,5 @@ export function tell(
 }
 
 export function asSentences(lines: Outcomes): string[] {
-  return lines.map(([topic, outcome]) => `${topic.charAt(0).toUpperCase()}${topic.slice(1)}: ${outcome}`);
+  return lines.map(([topic, outcome]) => `${capitalised(topic)}: ${outcome}`);
 }

@@ -24,10 +24,11 @@ const TIMED_TEXTS = Array.from(
 
 /** Tries the models on sentences of our own, without the cache, and on a sample of a dataset if one is given. */
 export async function checkModels(dataset: Input | undefined, context: Context): Promise<Outcomes> {
-  const { engine, signal, schedule = (work) => work() } = context;
+  const { engine, signal, schedule } = context;
   const options = context.optionsFor(dataset?.file);
   const checker = await engine.checkerFor(options, signal);
-  return schedule(() => tryModels(checker, options, dataset, signal));
+  const work = (): Promise<Outcomes> => tryModels(checker, options, dataset, signal);
+  return schedule ? schedule(work) : work();
 }
 
 async function tryModels(

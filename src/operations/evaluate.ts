@@ -41,8 +41,9 @@ export async function evaluateLogs(files: readonly string[], plan: EvaluationPla
   let attacks = logs
     .flatMap(({ rows }) => rows)
     .filter(({ result }) => result === 'Successful' || (plan.includeFailed && result === 'Failed'));
-  if (victim && plan.foolingOnly)
+  if (victim && plan.foolingOnly) {
     attacks = await foolingAmong(attacks, victim, cache, paceOf(context, 'Asking the victim'));
+  }
   const benches = benchesOf(logs, new Set(attacks), clean, plan);
   const measured: Measured[][] = [];
   for (const contestant of contestants) {

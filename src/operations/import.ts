@@ -42,8 +42,9 @@ export async function importReports(
   context: Context,
 ): Promise<Outcomes> {
   const { engine, optionsFor, signal } = context;
-  if (!context.cache.isLasting)
+  if (!context.cache.isLasting) {
     throw new Problem('Imported results are kept in the result cache, so it cannot be off.');
+  }
   const surveys: Survey[] = [];
   for (const report of reports) surveys.push(await survey(report, signal));
   const paths = dataset === undefined ? filesNamedIn(surveys) : [dataset];

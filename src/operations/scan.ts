@@ -12,12 +12,12 @@ export const STANDARD_INPUT = '-';
 /** What a scan of some paths would read. */
 export async function findInputs(
   paths: readonly string[],
-  inputFormat: string | undefined,
+  { inputFormat, isLenient }: { readonly inputFormat?: string; readonly isLenient?: boolean },
   { optionsFor, signal }: Pick<Context, 'optionsFor' | 'signal'>,
 ): Promise<Discovery> {
   const format = inputFormat === undefined ? undefined : formatNamed(inputFormat);
   const files = paths.filter((path) => path !== STANDARD_INPUT);
-  const discovery = await discover(files, signal, { format, optionsFor });
+  const discovery = await discover(files, signal, { format, optionsFor, isLenient });
   if (files.length < paths.length) {
     discovery.inputs.push({ file: STANDARD_INPUT, format: format ?? jsonl, stream: () => process.stdin });
   }

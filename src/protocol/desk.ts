@@ -1,11 +1,11 @@
 /** What the review desk asks the server for. The server holds the queue, and the desk only the lines on screen. */
-import type { Counts } from '../core/counts';
 import type { Finding } from '../core/finding';
 import type { Labelled } from '../core/query';
 import type { Anchor, Review, Verdict, VerdictCounts } from '../core/review';
 import type { Criterion } from '../core/scoring/criterion';
 import type { Rule } from '../core/signal';
 import type { Histogram } from '../core/statistics/histogram';
+import type { Totals } from '../core/totals';
 import type { Snippet } from '../core/wording/snippet';
 
 /** A text for the panel. */
@@ -43,7 +43,7 @@ export interface Cursor {
   readonly id?: string;
   /** Where the line was, for when it has left the queue. */
   readonly position?: number;
-  /** From there. `unjudged` goes to the next line without a verdict. */
+  /** From there. `unjudged` goes to the next line without a verdict, and from the last of those to no line. */
   readonly step?: number | 'unjudged';
 }
 
@@ -78,6 +78,8 @@ export interface PassageLine {
   readonly label: string | undefined;
   /** Why it is unchecked. */
   readonly reason: string | undefined;
+  /** Of a row that has no text. */
+  readonly cells: PanelText['cells'];
   readonly review: Review | undefined;
   /** What was said of the row before its text or label changed. */
   readonly lapsed: Review | undefined;
@@ -87,10 +89,15 @@ export interface GroupLine {
   readonly kind: 'group';
   readonly id: string;
   readonly name: string;
+  /** Among findings, its flagged passages, so that a rate never counts a row that is clear. Elsewhere all of them. */
   readonly size: number;
+  /** What its rate is taken of: the passages with this value of the column, or else all. Among findings, only the checked. */
+  readonly outOf: number;
+  /** Its warnings, in words. */
+  readonly warnings: readonly string[];
+  /** Of all its members. */
   readonly verdicts: VerdictCounts;
-  /** Of a column: how many passages have this value, listed or not. */
-  readonly outOf: number | undefined;
+  readonly unjudged: number;
   /** Whether a score flags its worst passage, so that allowing a word could clear it. */
   readonly isByScore: boolean;
   /** Its worst passages. */
@@ -98,16 +105,13 @@ export interface GroupLine {
 }
 
 /** Of the chosen file, or of all. The other filters do not change it. */
-export interface Overview {
-  readonly files: readonly { readonly uri: string; readonly name: string; readonly isOutdated: boolean }[];
+export interface Overview extends Totals {
+  readonly files: readonly { readonly uri: string; readonly name: string; readonly needsScan: string | undefined }[];
   readonly labels: readonly string[];
   readonly columns: readonly string[];
-  readonly counts: Counts;
   readonly signals: readonly (readonly [rule: Rule, passages: number])[];
   /** Why passages are unchecked, the commonest first. */
   readonly causes: readonly (readonly [cause: string, passages: number])[];
-  /** Of the flagged. */
-  readonly verdicts: VerdictCounts;
   readonly lapsed: number;
   /** While a spot check is shown. */
   readonly spotVerdicts: VerdictCounts | undefined;
@@ -123,7 +127,7 @@ export interface Scores extends Histogram {
 }
 
 export interface JudgeRequest {
-  /** Of a group, the passages that have no verdict yet. */
+  /** In a group, a verdict goes to the passages without one, a note to those without one, and a removal to all. */
   readonly target:
     { readonly uri: string; readonly anchor: Anchor } | { readonly query: DeskQuery; readonly group: string };
   /** What is left out stays as it is. A null verdict and an empty note are taken back. */

@@ -12,6 +12,7 @@ import type { Cluster, Evidence, Scale } from '../core/scoring/detector';
 import type { Token } from '../core/scoring/models';
 import type { Rule } from '../core/signal';
 import type { Span } from '../core/span';
+import type { Totals } from '../core/totals';
 import type { Outcomes } from '../core/wording/phrases';
 import type { Forecast, Progress } from '../core/wording/progress';
 import type { Judged, JudgeRequest, Page, PageRequest, PanelText } from './desk';
@@ -24,6 +25,8 @@ export interface EditorSettings {
   readonly options: Readonly<Record<string, unknown>>;
   /** Empty until the user has consented. */
   readonly include: readonly string[];
+  /** Whether a file that has been scanned is checked as it is edited, though `include` does not name it. */
+  readonly checksScanned: boolean;
   /** The paths of the workspace's folders. */
   readonly folders: readonly string[];
   readonly isTrusted: boolean;
@@ -40,15 +43,13 @@ export interface EditorSettings {
 export interface DocumentState {
   readonly uri: string;
   readonly version: number;
-  readonly counts: Counts;
-  /** Of the flagged. They have no diagnostic. */
-  readonly judgedFine: number;
+  readonly totals: Totals;
   /** Passages that are still waiting for the models. */
   readonly pending: number;
   /** Absent until the models are open. */
   readonly criterion: Criterion | undefined;
-  /** Passages that wait for a scan, because the victim is a server. They count as unchecked. */
-  readonly unsent: number;
+  /** Why some passages are unchecked that a scan would check. */
+  readonly needsScan: string | undefined;
   readonly suspects: readonly { readonly range: Range; readonly probability: number }[];
   /** Why the document cannot be checked at all. */
   readonly failure: string | undefined;
@@ -100,21 +101,29 @@ export interface ScanRequest {
   readonly sample?: number;
 }
 
-/** What a scan found in one file. */
+/** What is known of one file, as it is now and under the settings that are in force. */
 export interface Listing {
   readonly uri: string;
-  /** Whether the file is no longer what was scanned, so that the places of its findings cannot be trusted. */
-  readonly isOutdated: boolean;
+  /** Why some passages are unchecked that a scan would check. They are not among the `findings`. */
+  readonly needsScan: string | undefined;
+  /** How many those are. */
+  readonly awaitingScan: number;
   /** Whether the editor shows it as it was read, and can check it as it is edited. */
   readonly isEditable: boolean;
   readonly fields: { readonly description: string; readonly isGuessed: boolean } | undefined;
-  readonly counts: Counts;
-  /** Of the flagged. They are not among the `findings`, and nor are warnings that were judged so. */
-  readonly judgedFine: number;
-  /** The clear passages that have a warning, by the rule of their first. */
-  readonly warnings: readonly { readonly rule: Rule; readonly passages: number }[];
-  /** The worst of each kind. */
+  /** Absent until a passage has been scored. */
+  readonly method: Method | undefined;
+  readonly totals: Totals;
+  /** The worst of each kind, without those that are judged fine. */
   readonly findings: readonly ListedFinding[];
+}
+
+/** How a file's passages were scored and judged. */
+export interface Method {
+  readonly criterion: Criterion;
+  /** Each with its role. */
+  readonly models: readonly string[];
+  readonly isDemonstration: boolean;
 }
 
 export type ListedFinding = ListedChecked | ListedUnchecked;
@@ -238,8 +247,6 @@ export interface Saved {
 
 export const toServer = {
   configure: new NotificationType<EditorSettings>('rtdGuard/configure'),
-  /** Checks a document for the rest of the session, although `include` does not name it. */
-  watch: new NotificationType<{ uri: string }>('rtdGuard/watch'),
   /** What is on screen, by document. */
   visibleRanges: new NotificationType<Record<string, Range[]>>('rtdGuard/visibleRanges'),
   /** What would have to be downloaded to check the resource, in words. */
@@ -251,8 +258,10 @@ export const toServer = {
   panelTextAt: new RequestType<{ uri: string; range: Range }, PanelText | null, void>('rtdGuard/panelTextAt'),
   recordAt: new RequestType<{ uri: string }, PanelText | null, void>('rtdGuard/recordAt'),
   locate: new RequestType<{ id: string }, Location | null, void>('rtdGuard/locate'),
-  /** A scanned file, or a file of verdicts, may have changed on disk. */
-  touch: new NotificationType<{ uri: string }>('rtdGuard/touch'),
+  /** A file that was removed counts as changed. If none is named, any may have changed. */
+  filesChanged: new NotificationType<Record<'changed' | 'created', readonly string[]>>('rtdGuard/filesChanged'),
+  /** Of files or folders. */
+  renamed: new NotificationType<{ renames: readonly { from: string; to: string }[] }>('rtdGuard/renamed'),
   /** Of one file, or of all. */
   clearFindings: new NotificationType<{ uri?: string }>('rtdGuard/clearFindings'),
   allowWord: new RequestType<{ uri: string | undefined; word: string }, Attempt<Saved>, void>('rtdGuard/allowWord'),
@@ -317,6 +326,8 @@ export type ToWebview =
   | { readonly type: 'showQueue'; readonly id?: string }
   /** The findings or the verdicts are no longer what they were. `activity` says what scans are doing, or have done. */
   | { readonly type: 'changed'; readonly activity: Activity }
+  /** The settings may have changed. */
+  | { readonly type: 'configured' }
   | { readonly type: 'answer'; readonly id: number; readonly result: object };
 
 export interface Activity {
@@ -335,5 +346,6 @@ export type FromWebview =
   | { readonly type: 'ask'; readonly id: number; readonly method: PanelMethod; readonly params: object }
   | { readonly type: 'open'; readonly id: string }
   | { readonly type: 'allowWord'; readonly uri: string | undefined; readonly word: string }
-  | { readonly type: 'export' | 'report'; readonly scope: Scope }
+  | { readonly type: 'scope'; readonly scope: Scope }
+  | { readonly type: 'export' | 'report' }
   | { readonly type: 'chooseVictim' | 'scan' | 'scanAgain' };

@@ -27,6 +27,8 @@ export interface Summary extends Counts, ReturnType<typeof releasedCountsOf> {
   readonly victim: string | null;
   /** That the victim is not the user's classifier, but was fitted on a dataset's labels. */
   readonly standIn: true | undefined;
+  /** That the victim is the default one, which judges film reviews. */
+  readonly demonstration: true | undefined;
   readonly discriminator: string | null;
   readonly languageModel: string | undefined;
   readonly device: string | null;
@@ -65,6 +67,7 @@ export function summaryOf(
     calibration: joined([...criteria.values()].map(({ calibration }) => calibration)),
     victim: names(({ victim }) => victim?.name),
     standIn: [...checkers].some(({ models }) => models.victim?.isStandIn) || undefined,
+    demonstration: [...checkers].some(({ isDemonstration }) => isDemonstration) || undefined,
     discriminator: names(({ discriminator }) => discriminator?.name),
     languageModel: names(({ languageModel }) => languageModel?.name) ?? undefined,
     device: names(({ placement }) => placement?.device),

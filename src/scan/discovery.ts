@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { open, readdir, realpath, stat } from 'node:fs/promises';
-import { join, sep } from 'node:path';
+import { basename, join, sep } from 'node:path';
 import { describeFileError, Problem } from '../core/failure';
 import type { ReadingOptions } from '../core/options';
 import type { Unreadable } from '../core/passage';
@@ -40,13 +40,15 @@ interface Hints {
   /** For the paths that name a file, whatever their extensions. */
   readonly format?: Format;
   readonly optionsFor?: (file: string) => ReadingOptions;
+  /** Whether a named file of an unknown format is listed as it would be in a folder, and is no error. */
+  readonly isLenient?: boolean;
 }
 
 /** The files under some paths. Git's ignore rules are not followed, because datasets usually sit in an ignored folder. */
 export async function discover(
   paths: readonly string[],
   signal: AbortSignal,
-  { format, optionsFor = () => ({}) }: Hints = {},
+  { format, optionsFor = () => ({}), isLenient }: Hints = {},
 ): Promise<Discovery> {
   const walk = new Walk(signal, optionsFor);
   for (const path of paths) {
@@ -58,14 +60,27 @@ export async function discover(
       continue;
     }
     const chosen = format ?? formatOfFile(path);
-    if (!chosen) {
+    if (chosen) await walk.guarded(path, () => walk.add(path, chosen, facts.isFile()));
+    else if (isLenient) await walk.guarded(path, () => walk.visit(path, basename(path)));
+    else {
       throw new Problem(
         `Cannot read ${path}: its format is not supported. The supported ones are ${READABLE}, and .gz of those that are text.`,
       );
     }
-    await walk.guarded(path, () => walk.add(path, chosen, facts.isFile()));
   }
-  return { ...walk.found, paths };
+  return withoutExports({ ...walk.found, paths });
+}
+
+/** The editor exports "rows.csv" to "rows.kept.csv" and "rows.quarantine.csv". Beside their source, they hold no new row. */
+function withoutExports(found: Discovery): Discovery {
+  const names = new Set(found.inputs.map(({ file }) => basename(file).replace(/\.xls[xm]$/i, '.csv')));
+  const inputs = found.inputs.filter(({ file }) => {
+    const source = basename(file).replace(/\.(kept|quarantine)(?=\.\w+(\.gz)?$)/, '');
+    const isExport = source !== basename(file) && names.has(source) && !found.paths.includes(file);
+    if (isExport) found.skipped.push({ file, reason: 'an export of another file in this scan' });
+    return !isExport;
+  });
+  return { ...found, inputs };
 }
 
 class Walk {
@@ -102,7 +117,7 @@ class Walk {
     }
   }
 
-  private async visit(file: string, name: string): Promise<void> {
+  async visit(file: string, name: string): Promise<void> {
     this.signal.throwIfAborted();
     const facts = await stat(file);
     const format = formatOfFile(name);

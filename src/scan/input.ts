@@ -3,7 +3,7 @@ import type { Observer } from '../core/observer';
 import type { Entry } from '../core/passage';
 import type { Format, ReadingContext } from '../formats/format';
 import { type Bytes, bytesIn } from '../formats/text/bytes';
-import { linesOfBytes } from '../formats/text/lines';
+import { linesOfBytes, linesOfText } from '../formats/text/lines';
 
 export interface Input {
   /** The path as it was given. */
@@ -11,6 +11,8 @@ export interface Input {
   readonly format: Format;
   /** For standard input or a pipe, which can be read only once. */
   readonly stream?: () => Bytes;
+  /** What an editor shows, which is read in place of the file. */
+  readonly text?: string;
 }
 
 export type Listeners = Partial<Omit<ReadingContext, 'file' | 'options'>>;
@@ -29,12 +31,17 @@ export async function* entriesIn(
 }
 
 export function read(
-  { file, format, stream }: Input,
+  { file, format, stream, text }: Input,
   options: ReadingContext['options'],
   listeners: Listeners = {},
 ): AsyncIterable<Entry> {
   const context = { file, options, isStream: stream !== undefined, onNote: () => undefined, ...listeners };
-  if ('read' in format) return format.read(linesOfBytes(stream?.() ?? bytesIn(file), context), context);
+  if ('read' in format) {
+    return format.read(
+      text === undefined ? linesOfBytes(stream?.() ?? bytesIn(file), context) : linesOfText(text),
+      context,
+    );
+  }
   if (stream) throw new Problem(`the ${format.name} format cannot be read from a pipe. Name a file`);
   return format.readFile(context);
 }

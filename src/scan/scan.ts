@@ -17,6 +17,7 @@ import { Batching } from './batching';
 import type { Discovery } from './discovery';
 import { type Checker, VictimStopped } from './engine/checker';
 import type { Engine } from './engine/engine';
+import { Judge } from './engine/judge';
 import { fastOffer } from './fast-offer';
 import { entriesIn, type Listeners, telling } from './input';
 import { Meter } from './meter';
@@ -28,6 +29,8 @@ export interface ScanParts {
   readonly optionsFor: (file: string) => Options;
   readonly observer: Observer;
   readonly listenersFor?: (file: string) => Listeners;
+  /** Told who judges each batch of a file, before its findings are given. */
+  readonly onJudge?: (file: string, checker: Checker, judge: Judge) => void;
   /** Gives the findings their reviews. */
   readonly verdicts?: Verdicts;
   /** They read every passage first, so that each finding comes with the signals of its patterns. */
@@ -150,17 +153,17 @@ export class Scan {
   }
 
   private async *runJob(job: Job, workload: Workload, signal: AbortSignal): AsyncGenerator<Finding[], void> {
-    const { file, stream } = job.input;
+    const { file, stream, text } = job.input;
     const stamp = stampOf(file);
     const reviews = stream ? undefined : this.parts.verdicts?.reviewsIn(file);
     let change: Unreadable | undefined;
     for await (const batch of this.batching.of(workload.entriesOf(job), stream !== undefined)) {
       if (this.parts.whilePaused) await this.meter.excluding(this.parts.whilePaused());
       signal.throwIfAborted();
-      const findings = await this.check(batch, job.options, signal);
+      const findings = await this.check(batch, job, signal);
       this.unfinished.set(job, (this.unfinished.get(job) ?? 0) + batch.length);
       yield this.counted(reviews?.isEmpty === false ? findings.map((finding) => reviewed(finding, reviews)) : findings);
-      if (!change && !stream && stampOf(file) !== stamp) {
+      if (!change && !stream && text === undefined && stampOf(file) !== stamp) {
         change = { origin: { file }, reason: CHANGED };
         this.parts.observer.notice({ kind: 'warning', message: `${file}: ${CHANGED}.` });
       }
@@ -171,20 +174,23 @@ export class Scan {
     if (change) yield this.counted([unchecked(change)]);
   }
 
-  private async check(batch: readonly Entry[], options: Options, signal: AbortSignal): Promise<Finding[]> {
+  private async check(batch: readonly Entry[], { input, options }: Job, signal: AbortSignal): Promise<Finding[]> {
     const passages = passagesIn(batch);
     const canCheck = passages.length > 0 && this.failure === undefined;
     const answer = canCheck ? await this.examine(passages, options, signal) : undefined;
     this.meter.record(batch, answer?.results.some(({ cached }) => !cached) ? 'fresh' : 'cached');
     const judge = answer?.checker.judgeFor(options);
-    if (judge) this.criteria.set(JSON.stringify(judge.criterion), judge.criterion);
+    if (answer && judge) {
+      this.criteria.set(JSON.stringify(judge.criterion), judge.criterion);
+      this.parts.onJudge?.(input.file, answer.checker, judge);
+    }
     let next = 0;
     return batch.map((entry) => {
       if (isFailure(entry)) return unchecked(entry);
       if (answer && judge) {
         return judge.finding(entry, itemAt(answer.results, next++).result, this.patterns.signalsAt(entry.origin));
       }
-      return { ...unchecked({ origin: entry.origin, reason: 'the scan stopped before this row' }), passage: entry };
+      return { ...unchecked({ origin: entry.origin, reason: STOPPED_BEFORE }), passage: entry };
     });
   }
 
@@ -237,6 +243,8 @@ function reviewed(finding: Finding, reviews: Reviews): Finding {
   const review = passage && reviews.of(anchorOf(passage));
   return review ? { ...finding, review } : finding;
 }
+
+export const STOPPED_BEFORE = 'the scan stopped before this row';
 
 /** Before this much work, the rate is not to be trusted. */
 const SETTLING_SECONDS = 10;

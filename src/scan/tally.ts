@@ -1,36 +1,31 @@
-import { noCounts, totalOf } from '../core/counts';
+import { totalOf } from '../core/counts';
 import type { Finding } from '../core/finding';
 import { noVerdicts } from '../core/review';
 import type { Rule } from '../core/signal';
 import { rateInterval } from '../core/statistics/binomial';
-import { percent } from '../core/wording/phrases';
+import { addFindings, implausibilityOf, noTotals } from '../core/totals';
 import type { Forecast } from '../core/wording/progress';
 import type { Sample } from './workload';
 
-/** Ten times the false alarms that a threshold aims at, and too many rows to be chance. */
-const IMPLAUSIBLE = { share: 0.1, rows: 10 };
-
 /** The sums of a scan. It keeps no finding. */
 export class Tally {
-  readonly counts = noCounts();
+  readonly totals = noTotals();
+  readonly counts = this.totals.counts;
   cached = 0;
   /** By the id of a rule, how many passages have its signal, and how many of those are clear. */
   readonly signals = new Map<string, { readonly rule: Rule; passages: number; clear: number }>();
   clearedEarly = 0;
+  /** Of all passages, flagged or not. */
   readonly verdicts = noVerdicts();
-  /** The same, of the flagged alone. */
-  readonly flaggedVerdicts = noVerdicts();
   /** What the models were given, and how long they took over it. */
   readonly computed = { characters: 0, seconds: 0 };
-  private flaggedByScore = 0;
   private queries = 0;
 
   add(findings: readonly Finding[]): void {
+    addFindings(this.totals, findings);
     for (const finding of findings) {
-      this.counts[finding.status]++;
       const verdict = finding.review?.verdict;
       if (verdict) this.verdicts[verdict]++;
-      if (verdict && finding.status === 'flagged') this.flaggedVerdicts[verdict]++;
       if (finding.status === 'unchecked') continue;
       this.queries += finding.evidence.queries;
       if (finding.status === 'clear' && finding.evidence.shortcut) this.clearedEarly++;
@@ -38,15 +33,11 @@ export class Tally {
         const { passages = 0, clear = 0 } = this.signals.get(rule.id) ?? {};
         this.signals.set(rule.id, { rule, passages: passages + 1, clear: clear + Number(finding.status === 'clear') });
       }
-      if (finding.signals[0]?.rule.isByScore && verdict === undefined) this.flaggedByScore++;
     }
   }
 
-  /** Set when so much is flagged that a threshold which does not suit the text is likelier than that many attacks. */
   get warning(): string | undefined {
-    const share = this.flaggedByScore / (this.counts.flagged + this.counts.clear);
-    if (this.flaggedByScore < IMPLAUSIBLE.rows || share <= IMPLAUSIBLE.share) return undefined;
-    return `${percent(share)} of the checked passages are flagged as reworded, which is an implausible share for attacks. Unless you expect that many, check that the victim suits this text, and calibrate on rows that you trust.`;
+    return implausibilityOf(this.totals);
   }
 
   /** For a first scan of the whole, in which no two texts are equal. */

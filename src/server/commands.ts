@@ -29,6 +29,7 @@ export function contextOf(services: Services, signal: AbortSignal, threshold?: n
     ...services,
     signal,
     optionsFor(file) {
+      if (file !== undefined) workspace.warnOfOrphans(file);
       const options = workspace.optionsFor(file && URI.file(resolve(file)).toString());
       return threshold === undefined ? options : { ...options, threshold };
     },
@@ -41,7 +42,7 @@ export function contextOf(services: Services, signal: AbortSignal, threshold?: n
 export async function exportFile(request: ExportRequest, services: Services, signal: AbortSignal): Promise<Outcomes> {
   const context = contextOf(services, signal, request.threshold);
   const notes: Outcomes = [];
-  const scan = scanOf(await findInputs(request.paths, undefined, context), context, {
+  const scan = scanOf(await findInputs(request.paths, {}, context), context, {
     listenersFor: () => ({ onNote: (message, topic) => topic === 'guessed-fields' || notes.push(['note', message]) }),
   });
   return [...(await exportDataset(scan, request, context)), ...notes];
@@ -49,7 +50,7 @@ export async function exportFile(request: ExportRequest, services: Services, sig
 
 export async function saveReport(request: ReportRequest, services: Services, signal: AbortSignal): Promise<Outcomes> {
   const context = contextOf(services, signal, request.threshold);
-  const scan = scanOf(await findInputs(request.paths.map(withinWorkspace), undefined, context), context);
+  const scan = scanOf(await findInputs(request.paths.map(withinWorkspace), { isLenient: true }, context), context);
   await writeReport(scan, { ...request, all: request.format === 'csv' }, context);
   const stop = scan.failure === undefined ? '' : `. The scan stopped early. ${scan.failure}`;
   return [['report', describeCounts(scan.tally.counts) + stop]];
@@ -100,7 +101,7 @@ export async function testConnection(
     optionsFor: () => workspace.optionsFor(dataset, choice),
     schedule: (work) => scheduler.run('command', signal, work),
   };
-  const { inputs } = await findInputs(dataset === undefined ? [] : [URI.parse(dataset).fsPath], undefined, context);
+  const { inputs } = await findInputs(dataset === undefined ? [] : [URI.parse(dataset).fsPath], {}, context);
   const isOverridden = workspace.fileOptionsFor(dataset).victim !== undefined;
   return { lines: await checkModels(inputs[0], context), isOverridden };
 }

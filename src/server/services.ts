@@ -4,6 +4,7 @@ import type { Engine } from '../scan/engine/engine';
 import type { Scheduler } from '../scan/engine/scheduler';
 import type { ResultCache } from '../store/result-cache';
 import type { Verdicts } from '../store/verdicts';
+import { Stamps } from './results/stamps';
 import type { Workspace } from './workspace';
 
 /** What the server's features share. */
@@ -11,6 +12,7 @@ export interface Services {
   readonly engine: Engine;
   readonly cache: ResultCache;
   readonly workspace: Workspace;
+  readonly stamps: Stamps;
   readonly verdicts: Verdicts;
   readonly scheduler: Scheduler;
   /** The files of the scan that is under way. */

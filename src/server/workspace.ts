@@ -8,13 +8,14 @@ import { isRemote, namesHost, urlOf } from '../core/network/hosts';
 import type { Observer } from '../core/observer';
 import { ENDPOINT_OPTIONS, type OptionLayer, type Options, parseOptions, resolveOptions } from '../core/options';
 import type { Calibration } from '../core/scoring/calibration';
-import type { EditorSettings, FieldChoice } from '../protocol';
+import { type EditorSettings, type FieldChoice, isRecord } from '../protocol';
 import { dataFileOf, pathOf } from './paths';
 import { threadsBesideEditor } from './thread-count';
 
 /** Which documents are checked as they are edited, and with which options. */
 export class Workspace {
   private configurations: Configurations;
+  private fromSettings: OptionLayer | undefined;
   private readonly threads = threadsBesideEditor();
 
   constructor(
@@ -24,10 +25,25 @@ export class Workspace {
     this.configurations = new Configurations(observer, settings.isTrusted);
   }
 
-  /** Also forgets the configuration files that have been read. */
   configure(settings: EditorSettings): void {
-    this.settings = settings;
-    this.configurations = new Configurations(this.observer, settings.isTrusted);
+    if (settings.isTrusted !== this.settings.isTrusted) {
+      this.configurations = new Configurations(this.observer, settings.isTrusted);
+    }
+    [this.settings, this.fromSettings] = [settings, undefined];
+    this.refresh();
+  }
+
+  /** Forgets the configuration files that have been read. */
+  refresh(): void {
+    this.configurations.refresh();
+  }
+
+  warnOfOrphans(file: string): void {
+    this.configurations.warnOfOrphans(file);
+  }
+
+  followRename(from: string, to: string): string | undefined {
+    return this.configurations.followRename(from, to);
   }
 
   /** A glob is matched against the path within its workspace folder, or against the whole path if it is absolute. */
@@ -54,7 +70,11 @@ export class Workspace {
   /** @param choice a victim that is being tried out, which replaces the one in force and all that describes it. */
   optionsFor(uri: string | undefined, choice?: object): Options {
     const [root] = this.settings.folders;
-    const fromSettings = parseOptions(settableSchema, this.settings.options, (key) => `The setting rtdGuard.${key}`);
+    const fromSettings = (this.fromSettings ??= parseOptions(
+      settableSchema,
+      this.settings.options,
+      (key) => `The setting rtdGuard.${key}`,
+    ));
     const options = resolveOptions(
       { threads: this.threads },
       root === undefined ? fromSettings : withFoldersFrom(root, fromSettings),
@@ -100,9 +120,14 @@ export class Workspace {
     return root === undefined ? path : relative(this.settings.folders.length > 1 ? dirname(root) : root, path);
   }
 
-  /** Whether opening or editing a document may set its models to work. A server is otherwise asked only by a command. */
-  checksUnprompted({ victim }: Options): boolean {
-    return !isRemote(victim) || this.settings.typingHosts.some((name) => namesHost(name, urlOf(victim)));
+  /** Why opening or editing a document does not set its models to work. Undefined if it does. */
+  whyOnlyByScan(uri: string): string | undefined {
+    const { victim } = this.optionsFor(uri);
+    const { typingHosts, checksScanned } = this.settings;
+    if (isRemote(victim) && !typingHosts.some((name) => namesHost(name, urlOf(victim)))) {
+      return `text goes to ${urlOf(victim).host} only when you scan the file`;
+    }
+    return checksScanned || isRecord(uri) || this.includes(uri) ? undefined : 'checking as you type is turned off';
   }
 
   /** Leads to the configuration that applies to the resource, or else to a new one at the top of its workspace folder. */

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { type Attempt, declared, isFailure, itemAt } from '../core/failure';
 import { distinct, keyOf, type Query } from '../core/query';
 import type { Evidence } from '../core/scoring/detector';
@@ -32,4 +33,21 @@ export async function throughCache<T extends object>(
   return queries
     .map(keyOf)
     .map((key) => ({ result: declared(known.get(key) ?? fresh.get(key)), cached: known.has(key) }));
+}
+
+/** Keeps results only for as long as the process, and only the latest. */
+export class MemoryCache implements ResultCache {
+  private readonly results = new LRUCache<string, string>({
+    maxSize: 64e6,
+    sizeCalculation: (json, key) => json.length + key.length,
+  });
+
+  recall<T = Evidence>(identity: string, keys: readonly string[]): Map<string, T> {
+    const found = keys.map((key) => [key, this.results.get(`${identity} ${key}`)] as const);
+    return new Map(found.flatMap(([key, json]) => (json === undefined ? [] : [[key, JSON.parse(json) as T]])));
+  }
+
+  store(identity: string, results: ReadonlyMap<string, object>): void {
+    for (const [key, result] of results) this.results.set(`${identity} ${key}`, JSON.stringify(result));
+  }
 }

@@ -81,6 +81,17 @@ export class Verdicts {
     });
   }
 
+  /** Copies a file's verdicts to the folder that it has moved to. The old folder keeps them, since its other files may hold the same texts. */
+  async followMove(from: string, to: string): Promise<void> {
+    const [source, target] = [this.beside(from), this.beside(to)];
+    const own = [...source.records.values()].flat().filter(({ file }) => file === basename(from));
+    if (source === target || own.length === 0) return;
+    await target.change((records) => {
+      const fresh = own.filter((record) => holding(records, record).length === 0);
+      for (const record of fresh) apply(records, { target: record, removed: [], added: [record] });
+    });
+  }
+
   private beside(dataFile: string): VerdictFile {
     const folder = dirname(resolve(dataFile));
     const file = this.files.get(folder) ?? new VerdictFile(folder, this.observer);

@@ -2,20 +2,22 @@ import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { type Attempt, isFailure } from '../core/failure';
 import type { Review } from '../core/review';
-import type { PanelText } from '../protocol';
+import type { JudgeRequest, PanelText } from '../protocol';
+import type { Message } from './action-queue';
 import { ask } from './host';
 import { PassageView } from './passage/passage-view';
-import { type Change, type Message, VerdictBar } from './verdict-bar';
+import { VerdictBar } from './verdict-bar';
 
 interface Props {
   readonly panelText: PanelText;
   /** It changes when the verdicts may have. */
   readonly revision: number;
+  readonly settings: number;
   readonly onBack: (() => void) | undefined;
 }
 
 /** A text from a hover or a selection. */
-export function SingleView({ panelText, revision, onBack }: Props): JSX.Element {
+export function SingleView({ panelText, revision, settings, onBack }: Props): JSX.Element {
   const { uri, anchor } = panelText;
   const [review, setReview] = useState<Review>();
   const [message, setMessage] = useState<Message>();
@@ -28,7 +30,8 @@ export function SingleView({ panelText, revision, onBack }: Props): JSX.Element 
     setReview(outcomes[1] && !isFailure(outcomes[1]) ? outcomes[1] : undefined);
   };
   useEffect(() => void update(), [panelText, revision]);
-  const judge = (change: Change): void => void (anchor && update(ask('judge', { target: { uri, anchor }, ...change })));
+  const judge = (change: Omit<JudgeRequest, 'target'>): void =>
+    void (anchor && update(ask('judge', { target: { uri, anchor }, ...change })));
   const back = onBack && (
     <button class="quiet" onClick={onBack}>
       All findings
@@ -38,12 +41,13 @@ export function SingleView({ panelText, revision, onBack }: Props): JSX.Element 
     <div class="pane single">
       {anchor ? (
         <VerdictBar
-          id={anchor.key}
           canJudge
           review={review}
           message={message}
-          onJudge={judge}
-          onNote={(note) => judge({ note })}
+          onJudge={(verdict) => judge({ verdict })}
+          onNote={(draft) =>
+            void draft.continuing(review?.note ?? '').then((note) => note !== undefined && judge({ note }))
+          }
           onUndo={() => void update(ask('undo', {}))}
         >
           {back}
@@ -55,7 +59,7 @@ export function SingleView({ panelText, revision, onBack }: Props): JSX.Element 
           </div>
         )
       )}
-      <PassageView panelText={panelText} />
+      <PassageView panelText={panelText} basis={String(settings)} />
     </div>
   );
 }

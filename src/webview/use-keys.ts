@@ -1,7 +1,7 @@
 import { useLayoutEffect } from 'preact/hooks';
 
 /** By `KeyboardEvent.key`, with letters in lower case. */
-export type Keys = Readonly<Record<string, (() => void) | undefined>>;
+export type Keys = Readonly<Record<string, ((isHeld: boolean) => void) | undefined>>;
 
 /** What a control does with these keys comes first. */
 const OWN_KEYS = /^(Enter| )$/;
@@ -17,7 +17,7 @@ export function useKeys(keys: Keys): void {
       const action = keys[key];
       if (!action || isTaken || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
       event.preventDefault();
-      if (!event.repeat || MOVES.test(key)) action();
+      if (!event.repeat || MOVES.test(key)) action(event.repeat);
     };
     document.addEventListener('keydown', onKeyDown);
     return () => document.removeEventListener('keydown', onKeyDown);
@@ -28,4 +28,15 @@ export function useKeys(keys: Keys): void {
 export function leaveField(): void {
   if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
   document.querySelector<HTMLElement>('[role=listbox]')?.focus();
+}
+
+/** A double click on a button is one click, and a button that was clicked does not keep the keyboard, where Enter would press it again. */
+export function tameClicks(): void {
+  const onClick = (event: MouseEvent): void => {
+    const button = event.target instanceof Element ? event.target.closest('button, .line.group') : null;
+    if (!button || event.detail === 0 || button.closest('.words')) return;
+    if (event.detail > 1) event.stopPropagation();
+    leaveField();
+  };
+  document.addEventListener('click', onClick, { capture: true });
 }

@@ -1,35 +1,24 @@
 import type { ComponentChildren, JSX, TargetedKeyboardEvent } from 'preact';
-import { useRef } from 'preact/hooks';
-import { type Review, VERDICTS } from '../core/review';
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import { type Review, type Verdict, VERDICTS } from '../core/review';
 import { listed } from '../core/wording/phrases';
-import type { JudgeRequest } from '../protocol';
+import type { Message } from './action-queue';
+import { NoteDraft } from './note-draft';
 import { leaveField, useKeys } from './use-keys';
 
-export type Change = Omit<JudgeRequest, 'target'>;
-
-/** What came of the last action. */
-export interface Message {
-  readonly text: string;
-  readonly isError: boolean;
-}
-
 interface Props {
-  /** Tells one passage or group from the next. */
-  readonly id: string | undefined;
   readonly canJudge: boolean;
   readonly review: Review | undefined;
   readonly lapsed?: Review;
   readonly message: Message | undefined;
-  readonly onJudge: (change: Change) => void;
-  /** Absent where there can be no note. */
-  readonly onNote: ((note: string) => void) | undefined;
+  readonly onJudge: (verdict: Verdict | null, isClick: boolean) => void;
+  readonly onNote: (draft: NoteDraft) => void;
   readonly onUndo: () => void;
   readonly children?: ComponentChildren;
 }
 
 /** Each verdict's key is its first letter. */
 export function VerdictBar({
-  id,
   canJudge,
   review,
   lapsed,
@@ -40,16 +29,30 @@ export function VerdictBar({
   children,
 }: Props): JSX.Element {
   const note = useRef<HTMLInputElement>(null);
-  useKeys({
-    ...Object.fromEntries(VERDICTS.map((verdict) => [verdict.charAt(0), () => onJudge({ verdict })])),
-    x: () => onJudge({ verdict: null }),
-    z: onUndo,
-    n: () => note.current?.focus(),
-  });
+  const draft = useRef<NoteDraft | undefined>(undefined);
   const saved = review?.note ?? '';
-  const onKeyDown = ({ key, isComposing, currentTarget }: TargetedKeyboardEvent<HTMLInputElement>): void => {
-    if (key === 'Escape') currentTarget.value = saved;
-    if (!isComposing && (key === 'Enter' || key === 'Escape')) leaveField();
+  useLayoutEffect(() => {
+    if (note.current && !draft.current) note.current.value = saved;
+  });
+  useKeys({
+    ...Object.fromEntries(VERDICTS.map((verdict) => [verdict.charAt(0), () => onJudge(verdict, false)])),
+    x: () => onJudge(null, false),
+    z: onUndo,
+    n() {
+      note.current?.focus();
+      note.current?.setSelectionRange(saved.length, saved.length);
+    },
+  });
+  const finish = (isKept: boolean): void => {
+    draft.current?.finish(isKept);
+    draft.current = undefined;
+  };
+  // A field that leaves the page may get no blur, and the desk would wait for its note for ever.
+  useLayoutEffect(() => () => finish(true), []);
+  const onKeyDown = ({ key, isComposing }: TargetedKeyboardEvent<HTMLInputElement>): void => {
+    if (isComposing || (key !== 'Enter' && key !== 'Escape')) return;
+    finish(key === 'Enter');
+    leaveField();
   };
   return (
     <div class="verdict-bar">
@@ -60,7 +63,7 @@ export function VerdictBar({
             disabled={!canJudge}
             aria-pressed={review?.verdict === verdict}
             aria-keyshortcuts={verdict.charAt(0)}
-            onClick={() => onJudge({ verdict: review?.verdict === verdict && !review.conflict ? null : verdict })}
+            onClick={() => onJudge(review?.verdict === verdict && !review.conflict ? null : verdict, true)}
           >
             <kbd>{verdict.charAt(0)}</kbd> {verdict}
           </button>
@@ -73,15 +76,13 @@ export function VerdictBar({
         {children}
       </div>
       <input
-        key={`${id ?? ''} ${saved}`}
         ref={note}
         class="note"
         aria-label="Note"
         placeholder="Press N for a note"
-        disabled={!onNote}
-        defaultValue={saved}
+        onFocus={({ currentTarget }) => onNote((draft.current = new NoteDraft(currentTarget)))}
         onKeyDown={onKeyDown}
-        onBlur={({ currentTarget: { value } }) => value.trim() !== saved && onNote?.(value)}
+        onBlur={() => finish(true)}
       />
       {review?.conflict && (
         <p class="caution">A merge left two verdicts here: {listed(review.conflict)}. Give one to settle it.</p>

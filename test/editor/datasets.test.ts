@@ -131,7 +131,9 @@ describe('datasets, scanned from the Explorer', function () {
     const [, done] = /Paused at ([\d,]+)/.exec(await outcome(/Paused at/).innerText());
     await editor.runCommand('RTD-Guard: Cancel the Scan');
     const left = 200_000 - Number(done.replaceAll(',', ''));
-    await outcome(new RegExp(`Cancelled\\. 200,000 passages: .* ${left.toLocaleString('en')} unchecked`)).waitFor();
+    await outcome(
+      new RegExp(`^200,000 passages: .* ${left.toLocaleString('en')} unchecked\\. The scan was cancelled`),
+    ).waitFor();
     await editor.runCommand('RTD-Guard: Resume the Scan');
 
     await editor.openFile('notes.md');

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { scan } from '../support/cli';
 import { folderWith, parseJsonl, SAMPLE, toJsonl } from '../support/files';
 import { hubWithDefaultModels } from '../support/published-hub';
+import { until } from '../support/waiting';
 import { BrowserEditor } from './support/browser-editor';
 import { lookAfter } from './support/hooks';
 import { VSIX } from './support/workspace';
@@ -47,6 +48,23 @@ describe('a new user, in an empty profile and with no models', function () {
     await outcome(/^24 passages: .* only a demonstration/).waitFor();
   });
 
+  it("keeps a classifier that is chosen next for the user's own data, and is still offered checking there", async () => {
+    await editor.runCommand('Notifications: Clear All Notifications');
+    await editor
+      .find('.pane .monaco-list-row', /line \d+/)
+      .first()
+      .click();
+    await editor.find('.tab', 'reviews.jsonl').waitFor();
+    await editor.runCommand('RTD-Guard: Connect a Classifier');
+    await editor.pick('The demonstration');
+    await editor.find('.monaco-dialog-box', 'The choice is kept in your settings').waitFor();
+    await click('Use It');
+    await until('the setting', () => readFileSync(editor.settingsFile, 'utf8').includes('rtdGuard.victim'));
+    await editor.runCommand('View: Close All Editors');
+    await editor.openFile('delivery.jsonl');
+    await click('Not Now');
+  });
+
   it('imports results from elsewhere, less one for another text, and the sample makes way', async () => {
     await editor.runCommand('Notifications: Clear All Notifications');
     await editor.fromExplorer('delivery.jsonl', 'Import Results');
@@ -73,7 +91,7 @@ describe('a new user, in an empty profile and with no models', function () {
     await click('Scan Fast');
     await outcome(/Scanning: [\d,]+ of 150,000/).waitFor();
     await editor.runCommand('RTD-Guard: Cancel the Scan');
-    await outcome(/^Cancelled/).waitFor();
+    await outcome(/The scan was cancelled/).waitFor();
     assert.equal(JSON.parse(readFileSync(join(workspace, 'rtd-guard.json'), 'utf8')).fast, true);
   });
 });

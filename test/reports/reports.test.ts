@@ -65,6 +65,24 @@ describe('reports', () => {
     });
   }
 
+  it('in HTML give the share of all that is flagged, and keep a spot check apart from the verdicts on findings', async () => {
+    const rows = Array.from({ length: 70 }, (_, row) => ({ text: `${row < 24 ? 'dreadfulness' : 'calm'} ${row}` }));
+    const many = fileWith('many.jsonl', toJsonl(rows));
+    const verdictOf = (row: number) => ({ verdict: row < 10 ? 'attack' : 'fine' });
+    await judge(
+      many,
+      Object.fromEntries([...Array(14).keys(), ...[...Array(70).keys()].slice(50)].map((row) => [row, verdictOf(row)])),
+    );
+    const page = await reportOn(many, 'html');
+    assert.match(page, /34\.3% of the checked passages are flagged/);
+    assert.match(page, /On flagged passages: 10 attack, 4 fine\. Still to be judged: 10 /);
+    // 1 - 0.025 ** (1 / 20)
+    assert.match(
+      page,
+      /Spot check of clear passages: 20 fine\. That is 0 attacks in 20 clear rows, so up to 16\.8% of all/,
+    );
+  });
+
   it('in HTML stand alone, with charts, models, threshold, hash, coverage and verdicts', async () => {
     const page = await reportOn(file, 'html');
     const hash = createHash('sha256').update(readFileSync(file)).digest('hex');

@@ -6,6 +6,9 @@ import { Scheduler } from '../../src/scan/engine/scheduler';
 import { Desk } from '../../src/server/desk/desk';
 import { DiskScans } from '../../src/server/results/disk-scans';
 import { Problems } from '../../src/server/features/problems';
+import { Refresher } from '../../src/server/results/refresher';
+import { Stamps } from '../../src/server/results/stamps';
+import { MemoryCache } from '../../src/store/result-cache';
 import { Results } from '../../src/server/results/results';
 import { Workspace } from '../../src/server/workspace';
 import { Verdicts } from '../../src/store/verdicts';
@@ -22,10 +25,20 @@ const ROWS = Array.from({ length: 300 }, (_, id) => ({
 
 /** A server's worth of state. Given the folders of another, it is that window reloaded. */
 async function windowOn(root = folderWith({ 'a.jsonl': `${toJsonl(ROWS)}{"text": 1}\n` }), storage = folderWith()) {
-  const [{ checker, asked }, observer] = [await fakeChecker(), recorder()];
+  const [{ checker, asked }, observer] = [await fakeChecker(new MemoryCache()), recorder()];
+  const workspace = new Workspace(
+    { options: {}, include: [], folders: [root], isTrusted: true, typingHosts: [] },
+    observer,
+  );
   const services = {
-    engine: { checkerFor: async () => checker, lastCheckerFor: () => checker, refresh: () => undefined },
-    workspace: new Workspace({ options: {}, include: [], folders: [root], isTrusted: true, typingHosts: [] }, observer),
+    engine: {
+      checkerFor: async () => checker,
+      cachedCheckerFor: async (_, reason) => checker.fromCacheOnly(reason),
+      lastIdentityFor: () => checker.identity,
+      refresh: () => undefined,
+    },
+    workspace,
+    stamps: new Stamps(new Map(), workspace),
     verdicts: new Verdicts(observer),
     scheduler: new Scheduler(),
     scanning: new Set(),
@@ -34,7 +47,8 @@ async function windowOn(root = folderWith({ 'a.jsonl': `${toJsonl(ROWS)}{"text":
   };
   const listings = [];
   const results = new Results(storage, services, (changed) => listings.push(...changed));
-  const desk = new Desk(results, services);
+  const refresher = new Refresher({ ...services, results }, () => undefined);
+  const desk = new Desk(results, refresher, services);
   const queryOf = (query) => ({ show: 'findings', draws: 20, seed: 1, ...query });
   const page = (query = {}, cursor = {}, top = undefined) => desk.page({ query: queryOf(query), cursor, top });
   return {
@@ -42,11 +56,12 @@ async function windowOn(root = folderWith({ 'a.jsonl': `${toJsonl(ROWS)}{"text":
     storage,
     desk,
     results,
+    refresher,
     listings,
     asked,
     page,
     scan: (onProgress = async (): Promise<unknown> => undefined) =>
-      new DiskScans(services, results, onProgress).run({ paths: [root] }, NEVER),
+      new DiskScans({ ...services, results, refresher }, onProgress).run({ paths: [root] }, NEVER),
     judgeGroup: (query, group: string, verdict) => desk.judge({ target: { query: queryOf(query), group }, verdict }),
     async judgeAt(position: number, verdict, query = {}) {
       const { line, panelText } = (await page(query, { position })).chosen;
@@ -78,7 +93,7 @@ describe('the review desk', () => {
   });
 
   it('moves the threshold at no inference, lists the worst first, a page at a time, and saves it', async () => {
-    const { page, asked, desk, root } = await scanned();
+    const { page, asked, desk, root, refresher } = await scanned();
     asked.length = 0;
     const { lines, length, overview } = await page({ threshold: -1 });
     assert.deepEqual([length, overview.counts.flagged, lines.length < length, asked], [300, 300, true, []]);
@@ -89,6 +104,7 @@ describe('the review desk', () => {
     const far = await page({ threshold: -1 }, {}, 290);
     assert.equal(far.offset + far.lines.length, 300);
     desk.saveThreshold(undefined, 0.99);
+    refresher.check();
     assert.equal(JSON.parse(readFileSync(join(root, 'rtd-guard.json'), 'utf8')).threshold, 0.99);
     assert.equal((await page()).length, 0);
   });
@@ -117,8 +133,8 @@ describe('the review desk', () => {
     const groupsBy = async (groupBy) =>
       (await page({ groupBy })).lines.map(({ name, size, outOf }) => [name, size, outOf]);
     assert.deepEqual(await groupsBy('word'), [
-      ['dreadfulness', 20, undefined],
-      ['dreadfulnesses', 10, undefined],
+      ['dreadfulness', 20, 300],
+      ['dreadfulnesses', 10, 300],
     ]);
     assert.deepEqual((await groupsBy('column:vendor')).slice(0, 2), [
       ['shady', 15, 15],
@@ -145,6 +161,62 @@ describe('the review desk', () => {
     }
   });
 
+  it('stops past the last line without a verdict, where a further key finds nothing to change', async () => {
+    const { page, judgeAt } = await scanned();
+    await judgeAt(29, 'fine');
+    const cursor = { id: await judgeAt(28, 'attack'), position: 28 };
+    assert.equal((await page({}, { ...cursor, step: 'unjudged' })).chosen, undefined);
+    assert.equal((await page({}, cursor)).chosen.line.review.verdict, 'attack');
+  });
+
+  it('counts only its findings against a group, however many of its clear rows were judged', async () => {
+    const { page, desk } = await scanned();
+    for (const { id } of (await page({ show: 'spotCheck', draws: 40 })).lines) {
+      await desk.judge({
+        target: (await page({ show: 'spotCheck', draws: 40 }, { id })).chosen.panelText,
+        verdict: 'fine',
+      });
+    }
+    const { lines } = await page({ groupBy: 'column:vendor' });
+    assert.deepEqual(
+      lines.map(({ size, unjudged }) => [size, unjudged]),
+      [
+        [15, 15],
+        [5, 5],
+        [5, 5],
+        [5, 5],
+      ],
+    );
+    assert.equal(lines[0].name, 'shady');
+  });
+
+  it("gives a group a note, and takes all of a group's verdicts back", async () => {
+    const { page, judgeGroup, desk } = await scanned();
+    const query = { show: 'findings', groupBy: 'column:vendor' };
+    await assert.rejects(judgeGroup(query, 'shady', null), /No passage of this group has a verdict/);
+    await judgeGroup(query, 'shady', 'attack');
+    await desk.judge({ target: { query, group: 'shady' }, note: 'One vendor.' });
+    assert.equal((await judgeGroup(query, 'shady', null)).passages, 15);
+    assert.deepEqual(
+      (await page({ text: 'one vendor' })).lines.map(({ review }) => review),
+      Array(15).fill({ note: 'One vendor.', verdict: undefined }),
+    );
+  });
+
+  it('finds a row by its place, and keeps the other fields of one without text', async () => {
+    const { page, scan } = await windowOn(
+      folderWith({ 'a.jsonl': toJsonl([...ROWS, { id: 'x', text: '', label: 'odd', vendor: 'v9' }]) }),
+    );
+    await scan();
+    assert.deepEqual(
+      (await page({ text: 'Line 21' })).lines.map(({ place }) => place),
+      ['line 21'],
+    );
+    const [{ cells, label }] = (await page({ show: 'unchecked', text: 'v9' })).lines;
+    assert.deepEqual([cells, label], [{ id: 'x', label: 'odd', vendor: 'v9' }, 'odd']);
+    assert.equal((await page({ show: 'unchecked', groupBy: 'column:vendor' })).lines[0].name, 'v9');
+  });
+
   it('draws clear rows at random for a spot check, and keeps them when it draws more', async () => {
     const { page, judgeAt } = await scanned();
     const draw = async (query) => (await page({ show: 'spotCheck', ...query })).lines;
@@ -165,16 +237,21 @@ describe('the review desk', () => {
     await judgeAt(0, 'fine');
     const next = await windowOn(root, storage);
     assert.deepEqual(await next.page(), await page());
-    const { judgedFine, findings } = next.listings.at(-1);
-    assert.deepEqual([judgedFine, findings.filter(({ status }) => status === 'flagged').length], [1, 29]);
+    next.results.publish();
+    const { totals, findings } = next.listings.at(-1);
+    assert.deepEqual([totals.verdicts.fine, findings.filter(({ status }) => status === 'flagged').length], [1, 29]);
   });
 
-  it('says that a file has changed, and after a new scan which verdict lapsed', async () => {
-    const { root, judgeAt, page, scan, results } = await scanned();
+  it('follows a file that has changed, at no inference, and says which verdict lapsed', async () => {
+    const { root, judgeAt, page, scan, asked } = await scanned();
     await judgeAt(0, 'fine');
     writeFileSync(join(root, 'a.jsonl'), toJsonl(ROWS.with(0, { ...ROWS[0], text: 'now calm' }).reverse()));
-    results.touchBeside([join(root, 'a.jsonl')]);
-    assert.ok((await page()).overview.files[0].isOutdated);
+    asked.length = 0;
+    const { counts, files } = (await page()).overview;
+    assert.deepEqual(
+      [counts, files[0].needsScan, asked],
+      [{ flagged: 29, clear: 270, unchecked: 1 }, 'the text has changed since the scan', []],
+    );
     await scan();
     const { overview, lines, chosen } = await page({ verdict: 'lapsed' });
     assert.deepEqual(
@@ -200,6 +277,10 @@ describe('the review desk', () => {
     const countsAt = async (threshold) =>
       (await page({ threshold })).overview.signals.map(([{ id }, passages]) => `${id} ${passages}`);
     assert.deepEqual(await countsAt(undefined), ['characters 1', 'substitution 1', 'label 1']);
+    assert.deepEqual(
+      (await page()).overview.warnings.map(({ rule, passages }) => [rule.id, passages]),
+      [['label', 1]],
+    );
     assert.deepEqual(await countsAt(-1), ['characters 1', 'substitution 3']);
     assert.deepEqual(await countsAt(9), ['characters 1', 'label 1']);
     assert.deepEqual(
@@ -208,18 +289,24 @@ describe('the review desk', () => {
     );
   });
 
-  it("has a scan's findings in the Problems list, except while the file is checked as it is edited", async () => {
+  it("has a scan's findings in the Problems list, until the open document's own check knows as much", async () => {
     const listing = (await scanned()).listings.at(-1);
     const [{ uri }, sent] = [listing, []];
-    const problems = new Problems(({ diagnostics }) => sent.push(diagnostics));
+    const problems = new Problems({
+      sendDiagnostics: ({ diagnostics }) => sent.push(diagnostics),
+      sendState: () => undefined,
+      holds: () => true,
+    });
+    const state = { uri, totals: listing.totals, pending: 0 };
     problems.showScans([listing], [uri]);
-    problems.showDocument({ uri, diagnostics: [] });
+    problems.showDocument({ ...state, pending: 300 }, []);
+    problems.showDocument(state, []);
     problems.showScans([listing], [uri]);
     problems.releaseDocument(uri);
     problems.showScans([], []);
     assert.deepEqual(
       sent.map(({ length }) => length),
-      [31, 0, 31, 0],
+      [31, 31, 0, 31, 0],
     );
     const [{ code, message, codeDescription }] = sent[0];
     assert.deepEqual([code, codeDescription.href.split(':')[0]], ['substitution', 'rtd-guard']);

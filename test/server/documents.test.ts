@@ -18,7 +18,7 @@ async function open(text: string, name = 'a.jsonl', settings = {}) {
   const root = folderWith();
   const { checker, asked } = await fakeChecker();
   const workspace = new Workspace(
-    { options: {}, include: [], folders: [root], isTrusted: true, typingHosts: [], ...settings },
+    { options: {}, include: [], folders: [root], isTrusted: true, typingHosts: [], checksScanned: true, ...settings },
     recorder(),
   );
   const scheduler = new Scheduler();
@@ -26,17 +26,22 @@ async function open(text: string, name = 'a.jsonl', settings = {}) {
   const published = [];
   let onSettled;
   const services = {
-    engine: { checkerFor: async () => checker, lastCheckerFor: () => checker },
+    engine: { checkerFor: async () => checker, cachedCheckerFor: async (_, reason) => checker.fromCacheOnly(reason) },
     workspace,
     scheduler,
     scanning: new Set<string>(),
     verdicts: new Verdicts(recorder()),
     observer: recorder(),
   };
-  const session = new DocumentSession(document, services, (state, diagnostics) => {
-    published.push({ state, diagnostics });
-    if (state.version === document.version && state.pending === 0) onSettled({ state, diagnostics });
-  });
+  const session = new DocumentSession(
+    document,
+    services,
+    (state, diagnostics) => {
+      published.push({ state, diagnostics });
+      if (state.version === document.version && state.pending === 0) onSettled({ state, diagnostics });
+    },
+    () => undefined,
+  );
   const settled = () => {
     session.check(0);
     return new Promise((resolve) => (onSettled = resolve));
@@ -75,7 +80,7 @@ describe('an open document', () => {
     session.setVisible([Range.create(300, 0, 310, 0)]);
     await settled();
     assert.equal(asked[0], 'Row 300 is calm today');
-    assert.deepEqual([published[0].state.pending, published[0].state.counts.clear], [400, 0]);
+    assert.deepEqual([published[0].state.pending, published[0].state.totals.counts.clear], [400, 0]);
   });
 
   it('does not hold up the scan of its own file', async () => {
@@ -119,7 +124,7 @@ describe('an open document', () => {
 
   it("stays under the editor's 500 squiggles, and says so", async () => {
     const { diagnostics, state } = await (await open(rows(600, 'dreadfulness'))).settled();
-    assert.deepEqual([diagnostics.length, state.counts.flagged], [499, 600]);
+    assert.deepEqual([diagnostics.length, state.totals.counts.flagged], [499, 600]);
     assert.match(diagnostics.at(-1).message, /Showing 498 of 600/);
   });
 
@@ -127,10 +132,10 @@ describe('an open document', () => {
     const options = { victim: 'https://victim.example/predict' };
     const quiet = await open(rows(3, 'calm'), 'a.jsonl', { options, typingHosts: ['other.example'] });
     const { state, diagnostics } = await quiet.settled();
-    assert.deepEqual([quiet.asked, state.counts], [[], { flagged: 0, clear: 0, unchecked: 3 }]);
+    assert.deepEqual([quiet.asked, state.totals.counts], [[], { flagged: 0, clear: 0, unchecked: 3 }]);
     assert.match(diagnostics[0].message, /Not checked \(3 passages\): text goes to victim\.example only when/);
     const eager = await open(rows(3, 'calm'), 'a.jsonl', { options, typingHosts: ['victim.example'] });
-    assert.equal((await eager.settled()).state.counts.clear, 3);
+    assert.equal((await eager.settled()).state.totals.counts.clear, 3);
   });
 
   it('says why when no field holds text', async () => {
@@ -162,7 +167,10 @@ describe('an open document', () => {
     const target = { ...anchorOf(session.listed[0]), file: URI.parse(document.uri).fsPath };
     await services.verdicts.give([target], { verdict: 'fine' });
     const judged = await settled();
-    assert.deepEqual([judged.diagnostics.map(({ range }) => range.start.line), judged.state.judgedFine], [[1], 1]);
+    assert.deepEqual(
+      [judged.diagnostics.map(({ range }) => range.start.line), judged.state.totals.verdicts.fine],
+      [[1], 1],
+    );
     edit(Range.create(0, 9, 0, 12), 'Line');
     const onFirstLine = (await settled()).diagnostics.filter(({ range }) => range.start.line === 0);
     assert.equal(onFirstLine.length, 2);

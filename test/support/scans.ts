@@ -23,7 +23,7 @@ export async function fakeScan(file: string, options = {}, parts = {}) {
     signal: NEVER,
     onScanProgress: () => undefined,
   };
-  return { scan: scanOf(await findInputs([file], undefined, context), context, parts), context };
+  return { scan: scanOf(await findInputs([file], {}, context), context, parts), context };
 }
 
 /** The report of such a scan, with every passage and its text unless the settings say otherwise. */

@@ -105,13 +105,14 @@ async function scan(paths: readonly string[], flags: ScanFlags, shell: Shell): P
   warnOf(pass, terminal);
   if (pass.failure !== undefined) terminal.error(`The scan stopped early, and the rest is unchecked. ${pass.failure}`);
   else if (format === 'text') suggestNext(pass, terminal);
-  if (pass.tally.counts.flagged > pass.tally.flaggedVerdicts.fine) return EXIT.flagged;
+  if (pass.tally.counts.flagged > pass.tally.totals.verdicts.fine) return EXIT.flagged;
   return pass.tally.counts.unchecked > 0 ? EXIT.unchecked : EXIT.clear;
 }
 
 async function review(paths: readonly string[], flags: ReadingFlags, shell: Shell): Promise<void> {
-  if (paths.includes(STANDARD_INPUT))
+  if (paths.includes(STANDARD_INPUT)) {
     throw new Problem('Verdicts are kept beside a file, so name one in place of "-".');
+  }
   const discovery = await shell.findInputs(paths, flags);
   const { pass, queue, verdicts } = await shell.run(firstFileIn(discovery), flags, async (context) => {
     const pass = scanOf(discovery, context);

@@ -3,7 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import { type QuickPickItem, QuickPickItemKind, Uri, window, workspace } from 'vscode';
 import { type Attempt, Problem, succeeded } from '../../core/failure';
 import type { ReportFormat } from '../../core/options';
-import type { Outcomes } from '../../core/wording/phrases';
+import { listed, type Outcomes } from '../../core/wording/phrases';
 import { type Scope, toServer } from '../../protocol';
 import { activeFile, chooseFile, isDataset } from '../files';
 import type { Findings } from '../findings';
@@ -18,18 +18,21 @@ const REPORTS: readonly (QuickPickItem & { format: ReportFormat })[] = [
   { format: 'sarif', label: 'SARIF', description: 'for code scanning tools' },
 ];
 
-/** "Export" and "Save a Report". The Explorer passes its selection second, and the desk its threshold. */
+/** "Export" and "Save a Report". Wherever they are started from, they apply the threshold that the desk shows. */
 export class Exporter {
   constructor(
     private readonly server: Server,
     private readonly consent: Consent,
     private readonly findings: Findings,
+    private readonly desk: { readonly scope: Scope },
   ) {}
 
-  async export(clicked?: Uri, { threshold }: Scope = {}): Promise<void> {
+  async export(clicked?: Uri): Promise<void> {
     const dataset = clicked ?? (await this.chooseDataset());
-    const choice = dataset && (await chooseOutputs(dataset.fsPath, dirname(dataset.fsPath)));
-    if (!dataset || !choice || !(await this.consent.allowsCommand(dataset))) return;
+    if (!dataset || !(await saveFirst([dataset]))) return;
+    const threshold = this.thresholdFor([dataset]);
+    const choice = await chooseOutputs(dataset.fsPath, dirname(dataset.fsPath), describeMoved(threshold));
+    if (!choice || !(await this.consent.allowsCommand(dataset))) return;
     const request = { paths: [dataset.fsPath], threshold, ...choice };
     const lines = linesOf(await withSteps(this.server, 'exporting', toServer.export, request));
     const detail = lines?.join('\n\n').replaceAll(dirname(choice.kept), '.');
@@ -38,11 +41,13 @@ export class Exporter {
     }
   }
 
-  async report(clicked?: Uri, { threshold }: Scope = {}): Promise<void> {
+  async report(clicked?: Uri): Promise<void> {
     const scanned = this.findings.listings.map(({ uri }) => Uri.parse(uri));
     const files = clicked ? [clicked] : scanned.length > 0 ? scanned : [activeFile() ?? []].flat();
     const [first] = files;
     if (!first) throw new Problem('There is nothing to report yet. Scan a file first.');
+    if (!(await saveFirst(files))) return;
+    const threshold = this.thresholdFor(files);
     const items = [true, false].flatMap((withText) => [
       {
         label: withText ? 'With the texts' : 'Without the texts',
@@ -57,7 +62,7 @@ export class Exporter {
       })),
     ]);
     const choice = await window.showQuickPick(items, {
-      title: `Report on ${files.length > 1 ? `${files.length} files` : basename(first.fsPath)}`,
+      title: `Report on ${files.length > 1 ? `${files.length} files` : basename(first.fsPath)}${describeMoved(threshold)}`,
     });
     if (!choice) return;
     const { format, withText } = choice;
@@ -72,6 +77,12 @@ export class Exporter {
     if (lines) void tell('info', `RTD-Guard wrote ${workspace.asRelativePath(output)}. ${lines.join(' ')}.`);
   }
 
+  private thresholdFor(files: readonly Uri[]): number | undefined {
+    const { uri, threshold } = this.desk.scope;
+    const isShown = (file: Uri): boolean => (uri ?? this.findings.of(String(file))?.uri) === String(file);
+    return files.every(isShown) ? threshold : undefined;
+  }
+
   private async chooseDataset(): Promise<Uri | undefined> {
     const active = activeFile();
     if (isDataset(active)) return active;
@@ -83,9 +94,26 @@ export class Exporter {
   }
 }
 
+function describeMoved(threshold: number | undefined): string {
+  return threshold === undefined ? '' : `, at the desk's threshold of ${threshold}`;
+}
+
+/** What is handed on is read from the disk, and must be what the views show. False if the user backed out. */
+async function saveFirst(files: readonly Uri[]): Promise<boolean> {
+  const unsaved = workspace.textDocuments.filter(
+    ({ isDirty, uri }) => isDirty && files.some((file) => String(file) === String(uri)),
+  );
+  if (unsaved.length === 0) return true;
+  const names = listed(unsaved.map(({ fileName }) => basename(fileName)));
+  const options = { modal: true, detail: 'An export or a report is made from the saved file.' };
+  if (!(await window.showWarningMessage(`Save the changes to ${names} first?`, options, 'Save'))) return false;
+  return (await Promise.all(unsaved.map(async (document) => document.save()))).every(Boolean);
+}
+
 async function chooseOutputs(
   dataset: string,
   folder: string,
+  remark: string,
 ): Promise<{ kept: string; quarantine: string; keepUnchecked: boolean } | undefined> {
   const pathOf = (side: string): string =>
     join(
@@ -105,14 +133,14 @@ async function chooseOutputs(
     { label: 'Choose another folder…', keepUnchecked: undefined },
   ];
   const placeHolder = `To ${workspace.asRelativePath(kept)} and ${basename(quarantine)}`;
-  const choice = await window.showQuickPick(items, { title: `Export ${basename(dataset)}`, placeHolder });
+  const choice = await window.showQuickPick(items, { title: `Export ${basename(dataset)}${remark}`, placeHolder });
   if (!choice) return undefined;
   const { keepUnchecked } = choice;
   if (keepUnchecked === undefined) {
     const [other] =
       (await window.showOpenDialog({ canSelectFolders: true, canSelectFiles: false, defaultUri: Uri.file(folder) })) ??
       [];
-    return other && chooseOutputs(dataset, other.fsPath);
+    return other && chooseOutputs(dataset, other.fsPath, remark);
   }
   const existing = [kept, quarantine].filter((path) => existsSync(path)).map((path) => basename(path));
   const mayWrite =

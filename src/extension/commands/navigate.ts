@@ -17,7 +17,7 @@ export class Navigator {
   /** In its file if the editor can show it there, and otherwise as a record. */
   async open(id: string, options: { viewColumn?: ViewColumn; preserveFocus?: boolean }): Promise<void> {
     const location = await this.server.request(toServer.locate, { id });
-    if (!location) return;
+    if (!location) return void tell('info', 'That passage has been changed or removed.');
     this.lastOpened = id;
     const { uri, range, record, offset, isInFile } = location;
     if (!isInFile) {
@@ -25,7 +25,6 @@ export class Navigator {
       const place = document.positionAt(offset);
       return void (await window.showTextDocument(document, { ...options, selection: new Selection(place, place) }));
     }
-    if (this.findings.of(uri)?.isEditable) await this.server.notify(toServer.watch, { uri });
     // Unlike showTextDocument, this respects a viewer that the user has chosen for the format.
     const selection = range && fromWire({ start: range.start, end: range.start });
     await commands.executeCommand('vscode.open', Uri.parse(uri), { ...options, selection });

@@ -32,7 +32,11 @@ export class Reviewer {
     const { path } = succeeded(await this.server.request(toServer.allowWord, { uri, word }));
     const saved = `“${excerpt(word, 40)}” is now among "allowWords" in ${workspace.asRelativePath(path)}.`;
     if (this.findings.listings.length === 0) return void tell('info', saved);
-    const offer = tell('info', `${saved} A new scan checks again only the rows that hold it.`, 'Scan Again');
+    const offer = tell(
+      'info',
+      `${saved} The rows that hold it are unchecked until they are scanned again.`,
+      'Scan Again',
+    );
     void offer.then((answer) => answer && commands.executeCommand('rtdGuard.resumeScan'));
   }
 }

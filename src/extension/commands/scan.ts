@@ -16,10 +16,10 @@ import { activeFile, chooseFile } from '../files';
 import type { Findings } from '../findings';
 import type { Server } from '../language-server';
 import { asSentences, tell } from '../messages';
+import { DEMONSTRATION, describeOutcome } from '../outcomes';
 import type { Consent } from '../setup/consent';
 import { settings } from '../setup/settings';
 import { FINDINGS_VIEW } from '../views/findings-tree';
-import { DEMONSTRATION, describeOutcome } from './scan-outcome';
 
 interface Parts {
   readonly server: Server;
@@ -40,6 +40,7 @@ export class Scans {
 
   constructor(private readonly parts: Parts) {
     this.showState();
+    parts.findings.onDidChange(() => this.showState());
   }
 
   async scanWorkspace(): Promise<ScanResult | undefined> {
@@ -50,13 +51,7 @@ export class Scans {
   /** The Explorer passes what was clicked and what is selected. The palette passes nothing, and means the active tab. */
   async scanResources(clicked?: Uri, selected?: Uri[]): Promise<ScanResult | undefined> {
     const targets = await targetsOf(clicked, selected);
-    const result = targets && (await this.scan(targets));
-    for (const { uri, isEditable } of result && !result.isCancelled ? this.parts.findings.listings : []) {
-      if (isEditable && targets?.some((target) => target.toString() === uri)) {
-        await this.parts.server.notify(toServer.watch, { uri });
-      }
-    }
-    return result;
+    return targets && this.scan(targets);
   }
 
   /** Its findings are only counted, so that they never pass for those of the whole. */
@@ -80,11 +75,13 @@ export class Scans {
     await this.setPaused(true);
   }
 
-  /** Goes on after a pause, or starts the last scan again, which finds what it had finished in the cache. */
+  /** Goes on after a pause, or scans what awaits a scan. If nothing does, it scans all the listed files again. */
   async resume(): Promise<ScanResult | undefined> {
     if (this.running) return void (await this.setPaused(false));
-    const paths = this.parts.findings.lastScan?.paths;
-    return paths && this.scan(paths.map((path) => Uri.file(path)));
+    const { toScanAgain, listings } = this.parts.findings;
+    const targets =
+      toScanAgain.length > 0 ? toScanAgain.map((path) => Uri.file(path)) : listings.map(({ uri }) => Uri.parse(uri));
+    return targets.length > 0 ? this.scan(targets) : undefined;
   }
 
   async cancel(): Promise<void> {
@@ -95,17 +92,12 @@ export class Scans {
   async clear(): Promise<void> {
     await this.cancel();
     await this.parts.findings.clear();
-    this.showState();
   }
 
   /** What was found under a dataset's former fields no longer holds, so its scan starts again. */
   async followFields(dataset: Uri): Promise<void> {
-    const { findings, server } = this.parts;
-    await server.configure();
-    if (!findings.of(dataset.toString())) return;
-    const wasRunning = this.running !== undefined;
-    await this.cancel();
-    await (wasRunning ? this.resume() : this.scan([dataset]));
+    if (!this.parts.findings.of(dataset.toString())) return;
+    await (this.running ? this.restart() : this.scan([dataset]));
   }
 
   private async scan(targets: readonly Uri[]): Promise<ScanResult | undefined> {
@@ -125,8 +117,7 @@ export class Scans {
     const result = await this.run({ paths });
     watcher.dispose();
     const outcome = describeOutcome(result);
-    const saved = findings.end(outcome, isFailure(result) ? undefined : result);
-    this.showState();
+    const saved = findings.end(isFailure(result) ? undefined : result);
     log.info([outcome, ...(isFailure(result) ? [] : result.models)].join('\n'));
     if (isFailure(result) || result.failure !== undefined || (result.rules.length === 0 && !result.isCancelled)) {
       void this.showFailure(outcome);
@@ -202,7 +193,7 @@ export class Scans {
 
   /** The buttons of the Findings view go by this. */
   private showState(): void {
-    const idle = this.parts.findings.lastScan?.isFinished === false ? 'unfinished' : 'idle';
+    const idle = this.parts.findings.toScanAgain.length > 0 ? 'unfinished' : 'idle';
     const active = this.isPaused ? 'paused' : 'running';
     void commands.executeCommand('setContext', 'rtdGuard.scan', this.running ? active : idle);
   }
@@ -226,10 +217,14 @@ export class Scans {
     this.hasOfferedFast = true;
     const running = this.running;
     if (!(await tell('info', `RTD-Guard: ${offer}`, SCAN_FAST))) return;
+    const isUnderWay = this.running === running;
     await this.turnFastOn(itemAt(this.parts.findings.lastScan?.paths ?? [], 0));
-    if (this.running !== running) return;
+    if (isUnderWay) await this.restart();
+  }
+
+  private async restart(): Promise<void> {
     await this.cancel();
-    await this.resume();
+    await this.scan(this.parts.findings.lastScan?.paths.map((path) => Uri.file(path)) ?? []);
   }
 
   /** A file's choice is kept with its data, so that the command line resumes the same scan. A folder may hold many configurations. */

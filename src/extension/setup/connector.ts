@@ -9,7 +9,7 @@ import { withSteps } from '../commands/progress';
 import { activeFile, browse, isDataset, openDatasets } from '../files';
 import type { Server } from '../language-server';
 import { asSentences, tell } from '../messages';
-import { type Choice, chooseVictim, TITLE } from './choose-victim';
+import { type Choice, chooseVictim } from './choose-victim';
 import type { Consent } from './consent';
 import type { Hosts } from './hosts';
 import { updateSetting } from './settings';
@@ -30,10 +30,13 @@ export class Connector {
     private readonly consent: Consent,
     private readonly hosts: Hosts,
     private readonly log: LogOutputChannel,
+    /** It has a configuration of its own, in which a choice would be lost to the user's data. */
+    private readonly sample: Uri,
   ) {}
 
   async connect(): Promise<void> {
-    let [dataset] = openDatasets();
+    const isOwn = (uri: Uri | undefined): boolean => uri?.fsPath !== this.sample.fsPath;
+    let dataset = openDatasets().find(isOwn);
     let remarks: string[] = [];
     const choice = await chooseVictim(async () => {
       dataset ??= await browse('The labelled dataset to train on');
@@ -45,13 +48,10 @@ export class Connector {
     const url = isRemote(choice.victim) ? new URL(choice.victim) : undefined;
     if (url && !((await this.hosts.askForKey(url)) && (await this.hosts.allows(url)))) return;
     if (!(await this.consent.allowsCommand(dataset, choice))) return;
-    const question = `Send 100 random rows of ${dataset ? workspace.asRelativePath(dataset) : ''} to compare with its labels?`;
-    const isSampled =
-      !url ||
-      !dataset ||
-      (await window.showQuickPick(['Yes', 'No'], { title: TITLE, placeHolder: question })) === 'Yes';
+    const isSampled = !url || !dataset || (await asksForSample(dataset, url));
+    if (isSampled === undefined) return;
     // A URL's query may hold a key, and an untrusted workspace's file cannot name a victim.
-    const keptBy = workspace.isTrusted && !url?.search ? (dataset ?? activeFile()) : undefined;
+    const keptBy = workspace.isTrusted && !url?.search ? (dataset ?? [activeFile()].find(isOwn)) : undefined;
     if (await this.tryOut({ choice, dataset: isSampled ? dataset : undefined, remarks, keptBy })) {
       await (keptBy ? this.saveBeside(keptBy, choice) : saveInSettings(choice));
     }
@@ -103,6 +103,18 @@ export class Connector {
     const offer = tell('info', `${saved} A pilot predicts the time and the findings of a scan.`, 'Pilot');
     void offer.then((answer) => answer && commands.executeCommand('rtdGuard.pilot', file));
   }
+}
+
+/** Undefined if the user backed out. */
+async function asksForSample(dataset: Uri, { host }: URL): Promise<boolean | undefined> {
+  const detail = `They are sent from ${workspace.asRelativePath(dataset)} to ${host}. If its answers differ from the labels, the classifier, the field or the order of classes may be wrong.`;
+  const answer = await window.showInformationMessage(
+    'Send 100 random rows, to compare the answers with their labels?',
+    { modal: true, detail },
+    'Send',
+    'Skip',
+  );
+  return answer && answer === 'Send';
 }
 
 /** What described the last server must not stick to this one. */

@@ -8,12 +8,16 @@ import { includedGlobs, settings, updateSetting } from './settings';
 
 const GIVEN = 'consent.given';
 const OFFERED = 'consent.offered';
+/** A yes to a download alone, which turns nothing on. */
+const MAY_DOWNLOAD = 'consent.download';
+const TURNED_OFF = 'consent.turnedOff';
 
 /** Nothing is downloaded or underlined until the user has said yes. A workspace's settings cannot say it for them. */
 export class Consent {
   constructor(
     private readonly memory: Memento,
     private readonly server: Server,
+    private readonly sample: Uri,
   ) {}
 
   get isGiven(): boolean {
@@ -22,9 +26,14 @@ export class Consent {
     );
   }
 
-  /** Asks unprompted only once, the first time that a document we could check is looked at. */
+  get isTurnedOff(): boolean {
+    return this.memory.get<boolean>(TURNED_OFF, false);
+  }
+
+  /** Asks unprompted only once, the first time that a document of the user's own that we could check is looked at. */
   async offerOnce(document: TextDocument | undefined): Promise<void> {
     if (!document || !isSupported(document) || this.isGiven || this.memory.get<boolean>(OFFERED, false)) return;
+    if (this.isTurnedOff || document.uri.fsPath === this.sample.fsPath) return;
     await this.memory.update(OFFERED, true);
     const choices = choicesFor(document);
     const question = `RTD-Guard can check your text for rewording that fools a classifier. ${await this.describeCost(document.uri)}`;
@@ -33,28 +42,45 @@ export class Consent {
   }
 
   async turnOn(document: TextDocument | undefined): Promise<void> {
+    if (this.isTurnedOff && this.isGiven && includedGlobs().length > 0) return this.accept({ globs: [] });
     const placeHolder = this.isGiven
       ? 'What should be checked as it is edited?'
       : await this.describeCost(document?.uri);
     await this.accept(await window.showQuickPick(choicesFor(document), { title: 'Turn On RTD-Guard', placeHolder }));
   }
 
+  /** Nothing is checked as it is edited until checking is turned on again. Scans and their findings stay. */
+  async turnOff(): Promise<void> {
+    await this.memory.update(TURNED_OFF, true);
+    await this.server.configure();
+    void tell('info', 'RTD-Guard now checks only what you scan. "RTD-Guard: Turn On Checking" undoes that.');
+  }
+
+  /** Whoever changes what is to be checked wants checking on. */
+  async followInclude(): Promise<void> {
+    await this.memory.update(TURNED_OFF, false);
+  }
+
   /** A command may go ahead if the user has consented, does so now, or has the models already. */
   async allowsCommand(resource: Uri | undefined, choice?: object): Promise<boolean> {
-    const download = this.isGiven ? null : await this.pendingDownload(resource, choice);
+    const download =
+      this.isGiven || this.memory.get<boolean>(MAY_DOWNLOAD, false)
+        ? null
+        : await this.pendingDownload(resource, choice);
     if (download === null) return true;
     // A notification would slide away, and leave the command waiting unseen.
     const options = { modal: true, detail: 'They are downloaded once, and run on this machine.' };
     if (!(await window.showInformationMessage(`RTD-Guard first has to download ${download}.`, options, 'Download'))) {
       return false;
     }
-    await this.accept({ globs: [] });
+    await this.memory.update(MAY_DOWNLOAD, true);
     return true;
   }
 
   private async accept(choice: Pick<Choice, 'globs'> | undefined): Promise<void> {
     if (!choice) return;
     await this.memory.update(GIVEN, true);
+    await this.memory.update(TURNED_OFF, false);
     if (choice.globs.length > 0) await updateSetting('include', [...new Set([...includedGlobs(), ...choice.globs])]);
     await this.server.configure();
   }

@@ -6,7 +6,10 @@ export function settings(): WorkspaceConfiguration {
   return workspace.getConfiguration('rtdGuard');
 }
 
-export function readSettings(hasConsent: boolean, storage: string): EditorSettings {
+export function readSettings(
+  { isGiven, isTurnedOff }: { isGiven: boolean; isTurnedOff: boolean },
+  storage: string,
+): EditorSettings {
   const section = settings();
   // A setting cannot be absent, so an empty value stands for that. The command line's cache keys then match ours.
   const isSet = ([, value]: readonly [string, unknown]): boolean =>
@@ -17,7 +20,8 @@ export function readSettings(hasConsent: boolean, storage: string): EditorSettin
         .map((key) => [key, section.get(key)] as const)
         .filter(isSet),
     ),
-    include: hasConsent ? includedGlobs() : [],
+    include: isGiven && !isTurnedOff ? includedGlobs() : [],
+    checksScanned: !isTurnedOff,
     folders: workspace.workspaceFolders?.map((folder) => folder.uri.fsPath) ?? [],
     isTrusted: workspace.isTrusted,
     typingHosts: section.get<boolean>('sendWhileTyping', false) ? allowedHosts() : [],

@@ -10,6 +10,7 @@ import {
   window,
   workspace,
 } from 'vscode';
+import { briefTotals } from '../../core/totals';
 import { briefScore, count, excerpt } from '../../core/wording/phrases';
 import { EDITOR_LIMITS, type ListedChecked, type ListedUnchecked, type Listing } from '../../protocol';
 import { checkedIn, type Findings } from '../findings';
@@ -36,9 +37,10 @@ export function showFindingsTree(findings: Findings): Disposable {
 }
 
 function rootsOf({ listings, lastScan }: Findings): Node[] {
-  const { skipped = [], models = [] } = lastScan ?? {};
-  const noted = listings.filter(({ findings }) => findings.length > 0);
-  const clear = listings.filter(({ findings }) => findings.length === 0);
+  const skipped = lastScan?.skipped ?? [];
+  const models = [...new Set(listings.flatMap(({ method }) => method?.models ?? []))];
+  const isNoted = ({ findings, needsScan }: Listing): boolean => findings.length > 0 || needsScan !== undefined;
+  const [noted, clear] = [listings.filter(isNoted), listings.filter((listing) => !isNoted(listing))];
   return [
     ...(listings.length > 0 ? [REVIEW] : []),
     ...capped(noted, (listing) => fileNode(listing, TreeItemCollapsibleState.Expanded)),
@@ -60,29 +62,26 @@ const REVIEW: Node = {
 };
 
 function fileNode(listing: Listing, collapsibleState: TreeItemCollapsibleState): Node {
-  const { findings, counts, judgedFine, warnings, fields, isOutdated } = listing;
+  const { findings, totals, fields, needsScan, awaitingScan } = listing;
+  const { counts, verdicts, warnings } = totals;
   const uri = Uri.parse(listing.uri);
   const checked = checkedIn(findings);
   const flagged = checked.filter(({ status }) => status === 'flagged');
   const unchecked = findings.filter((finding) => finding.status === 'unchecked');
   const nodeOf = (finding: ListedUnchecked): Node => uncheckedNode(uri, finding);
-  const open = counts.flagged - judgedFine;
-  const summary = [
-    isOutdated && 'changed since the scan',
-    open > 0 && `${flagged.length < open ? `the worst ${count(flagged.length)} of ` : ''}${count(open)} flagged`,
-    judgedFine > 0 && `${count(judgedFine)} judged fine`,
-    counts.unchecked > 0 && `${count(counts.unchecked)} unchecked`,
-    findings.length + judgedFine === 0 && (counts.clear > 0 ? `${count(counts.clear)} clear` : 'no text'),
-  ];
-  const uncheckedRows = unchecked.length < EDITOR_LIMITS.diagnostics ? unchecked.length : counts.unchecked;
+  const open = counts.flagged - verdicts.fine;
+  const summary = briefTotals(totals) || (counts.clear > 0 ? `${count(counts.clear)} clear` : 'no text');
+  const uncheckedRows =
+    unchecked.length < EDITOR_LIMITS.diagnostics ? unchecked.length : counts.unchecked - awaitingScan;
   return {
     id: `${collapsibleState} ${listing.uri}`,
     label: workspace.getWorkspaceFolder(uri) ? workspace.asRelativePath(uri) : basename(uri.fsPath),
     resourceUri: uri,
     iconPath: ThemeIcon.File,
-    description: summary.filter(Boolean).join(', '),
-    collapsibleState: (fields ?? findings[0]) ? collapsibleState : TreeItemCollapsibleState.None,
+    description: flagged.length < open ? `the worst ${count(flagged.length)} of ${summary}` : summary,
+    collapsibleState: (fields ?? needsScan ?? findings[0]) ? collapsibleState : TreeItemCollapsibleState.None,
     children: () => [
+      ...(needsScan === undefined ? [] : [scanNode(uri, needsScan)]),
       ...(fields ? [fieldsNode(uri, fields)] : []),
       ...(unchecked.length === 1
         ? unchecked.map(nodeOf)
@@ -93,6 +92,16 @@ function fileNode(listing: Listing, collapsibleState: TreeItemCollapsibleState):
       }),
       ...capped(flagged, checkedNode, open),
     ],
+  };
+}
+
+function scanNode(uri: Uri, reason: string): Node {
+  return {
+    label: 'Scan this file',
+    description: reason,
+    tooltip: `Some passages are unchecked, because ${reason}.`,
+    iconPath: new ThemeIcon('play'),
+    command: { title: 'Scan', command: 'rtdGuard.scanResource', arguments: [uri] },
   };
 }
 

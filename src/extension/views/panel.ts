@@ -15,6 +15,7 @@ import {
   type FromWebview,
   type PanelMethod,
   type PanelText,
+  type Scope,
   type ToWebview,
 } from '../../protocol';
 import type { Navigator } from '../commands/navigate';
@@ -37,6 +38,8 @@ interface Parts {
 
 /** The one webview: the review desk, or a single text. It passes the webview's requests on to the server. */
 export class Panel implements Disposable {
+  /** The file and the threshold that the desk shows. */
+  scope: Scope = {};
   private panel: WebviewPanel | undefined;
   /** What waits for the webview to have loaded. */
   private waiting: ToWebview[] | undefined;
@@ -45,7 +48,7 @@ export class Panel implements Disposable {
 
   constructor(private readonly parts: Parts) {
     this.listeners = Disposable.from(
-      parts.findings.onDidChange(() => this.postChange()),
+      parts.server.onDidConfigure(() => this.post({ type: 'configured' })),
       parts.findings.onDidChangeActivity(() => this.postChange()),
       window.registerWebviewPanelSerializer(VIEW_TYPE, {
         deserializeWebviewPanel: (panel) => Promise.resolve(this.adopt(panel)),
@@ -86,7 +89,7 @@ export class Panel implements Disposable {
     panel.webview.html = pageFor(panel.webview, root);
     panel.webview.onDidReceiveMessage((message: FromWebview) => this.receive(message));
     panel.onDidDispose(() => {
-      this.panel = undefined;
+      [this.panel, this.scope] = [undefined, {}];
       for (const question of this.questions.values()) question.cancel();
     });
   }
@@ -107,11 +110,11 @@ export class Panel implements Disposable {
       }
       case 'allowWord':
         return commands.executeCommand(ALLOW_WORD_COMMAND, message.uri, message.word);
+      case 'scope':
+        return (this.scope = message.scope);
       case 'export':
-      case 'report': {
-        const { uri, threshold } = message.scope;
-        return commands.executeCommand(`rtdGuard.${message.type}`, uri && Uri.parse(uri), { threshold });
-      }
+      case 'report':
+        return commands.executeCommand(`rtdGuard.${message.type}`, this.scope.uri && Uri.parse(this.scope.uri));
       default:
         return commands.executeCommand(COMMANDS[message.type]);
     }

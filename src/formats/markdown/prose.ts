@@ -67,9 +67,9 @@ function* inlinePieces(source: string, node: SyntaxNode, defined: ReadonlySet<st
     const { name, from, to } = child;
     if ((isPlain && (name === 'LinkMark' || name === 'LinkLabel')) || (isLink && name === 'URL')) continue;
     yield* plainPieces(source, at, from);
-    if (name === 'Escape' || name === 'Entity')
+    if (name === 'Escape' || name === 'Entity') {
       yield { start: from, end: to, decoded: decodeString(source.slice(from, to)) };
-    else if (/Emphasis$|^(Strikethrough|Link|Image)$/.test(name)) yield* inlinePieces(source, child, defined);
+    } else if (/Emphasis$|^(Strikethrough|Link|Image)$/.test(name)) yield* inlinePieces(source, child, defined);
     at = name === 'HardBreak' ? to - 1 : to;
   }
   yield* plainPieces(source, at, end);

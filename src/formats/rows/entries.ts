@@ -63,7 +63,7 @@ function withCells(entries: Iterable<Entry>, values: readonly Value[]): Entry[] 
   return Array.from(entries, (entry) => {
     const others = shown.filter(({ path }) => path !== entry.origin.field);
     const cells = Object.fromEntries(others.map(({ path, spelling }) => [path, excerpt(spelling, SHOWN.characters)]));
-    return isFailure(entry) ? entry : { ...entry, cells };
+    return { ...entry, cells };
   });
 }
 

@@ -5,9 +5,17 @@ import { version } from '../../../package.json';
 import { type Counts, totalOf } from '../../core/counts';
 import { describeStatus, type Finding, passageOf, signalsIn } from '../../core/finding';
 import { describePlace } from '../../core/passage';
-import { describePrecision, describeVerdicts, totalJudged } from '../../core/review';
+import {
+  describePrecision,
+  describeSpotCheck,
+  describeVerdicts,
+  noVerdicts,
+  totalJudged,
+  VERDICTS,
+} from '../../core/review';
+import { describeWarnings } from '../../core/totals';
 import { inert } from '../../core/wording/inert';
-import { count, describeThreshold, excerpt, percent, plural } from '../../core/wording/phrases';
+import { count, describeThreshold, excerpt, listed, percent, plural } from '../../core/wording/phrases';
 import { snippetOf } from '../../core/wording/snippet';
 import { bytesIn } from '../../formats/text/bytes';
 import type { Scan } from '../../scan/scan';
@@ -33,7 +41,7 @@ export const htmlReport: ReportKind = ({ withText }) => {
       return '';
     },
     async end(summary, scan) {
-      const listed = worst.total;
+      const total = worst.total;
       const hashes = new Map<string, string>();
       for (const file of statistics.byFile.keys()) hashes.set(file, await hashOf(file));
       const headings = ['Place', 'Id', 'Label', 'Outcome', 'Score', 'Verdict', withText ? 'Text' : 'Reason'];
@@ -46,12 +54,12 @@ export const htmlReport: ReportKind = ({ withText }) => {
           <Method summary={summary} scan={scan} />
           <h2>Passages</h2>
           <p class="note">
-            {listed > MOST.passages
-              ? `The worst ${count(MOST.passages)} of ${count(listed)}. The CSV report has them all.`
-              : `${plural(listed, 'passage')}, the worst first.`}{' '}
+            {total > MOST.passages
+              ? `The worst ${count(MOST.passages)} of ${count(total)}. The CSV report has them all.`
+              : `${plural(total, 'passage')}, the worst first.`}{' '}
             {withText ? 'Suspect words are shaded.' : 'The texts and notes were left out.'}
           </p>
-          {listed > 0 && <Table rows={[headings, ...worst.values()]} wraps={[0, 1, 6]} />}
+          {total > 0 && <Table rows={[headings, ...worst.values()]} wraps={[0, 1, 6]} />}
         </>,
       );
     },
@@ -65,14 +73,14 @@ interface Facts {
 
 function Outcome({ summary, scan }: Facts): JSX.Element {
   const { passages, flagged, clear, unchecked, forecast, stopped, warning } = summary;
-  const { flaggedVerdicts } = scan.tally;
-  const judged = totalJudged(flaggedVerdicts);
-  const precision = describePrecision(flaggedVerdicts);
+  const { totals } = scan.tally;
   const warnings = [
     forecast &&
       `This is a pilot on ${count(forecast.sampledRows)} of ${plural(forecast.rows, 'row')}. The others were not checked.`,
     stopped && `The scan stopped early. ${stopped}`,
     warning,
+    summary.demonstration &&
+      'The victim is only a demonstration, which judges film reviews. This audit says nothing of attacks on your own classifier.',
   ];
   return (
     <>
@@ -83,18 +91,40 @@ function Outcome({ summary, scan }: Facts): JSX.Element {
           </span>
         ))}
       </p>
+      {totals.warnings.length > 0 && <p>Among the clear: {listed(describeWarnings(totals))}.</p>}
       {warnings.filter(Boolean).map((text) => (
         <p class="warning">{text}</p>
       ))}
-      <h2>Verdicts</h2>
-      <p>
-        {summary.verdicts ? describeVerdicts(summary.verdicts) : 'None was given'}. Still to be judged:{' '}
-        {plural(flagged - judged, 'flagged passage')}.
-        {precision && ` Attacks among the flagged that were judged, leaving out the unsure: ${precision}.`}
-      </p>
+      <Verdicts summary={summary} scan={scan} />
       <p class="note">
         A flag is a suspicion, and not proof. A clear passage showed too little sign of an attack on this victim.
       </p>
+    </>
+  );
+}
+
+function Verdicts({ summary: { verdicts }, scan: { tally } }: Facts): JSX.Element {
+  const { counts, verdicts: onFlagged, spotCheck } = tally.totals;
+  const [precision, bound] = [describePrecision(onFlagged), describeSpotCheck(spotCheck)];
+  const others = noVerdicts();
+  for (const name of VERDICTS) others[name] = tally.verdicts[name] - onFlagged[name] - spotCheck[name];
+  return (
+    <>
+      <h2>Verdicts</h2>
+      <p>
+        On flagged passages: {describeVerdicts(onFlagged) || 'none'}. Still to be judged:{' '}
+        {plural(counts.flagged - totalJudged(onFlagged), 'flagged passage')}.
+        {precision && ` Attacks among the flagged that were judged, leaving out the unsure: ${precision}.`}
+      </p>
+      <p>
+        Spot check of clear passages: {describeVerdicts(spotCheck) || 'none, so it is not known how much was missed'}.
+        {bound &&
+          ` That is ${bound} The bound has 95% confidence, if the rows were drawn at random, as the desk draws them.`}
+      </p>
+      {totalJudged(others) > 0 && <p>On unchecked passages, and those with a warning: {describeVerdicts(others)}.</p>}
+      {verdicts?.lapsed ? (
+        <p>{plural(verdicts.lapsed, 'verdict')} lapsed, as the text or label has changed or gone.</p>
+      ) : null}
     </>
   );
 }

@@ -3,7 +3,7 @@ import { allowing } from '../../checks/detectors/allowed-words';
 import type { LanguageCheck } from '../../checks/detectors/language';
 import { andThen, type Attempt, itemAt, Problem, stopAmong } from '../../core/failure';
 import type { Observer } from '../../core/observer';
-import type { Options } from '../../core/options';
+import { DEFAULT_VICTIM, type Options } from '../../core/options';
 import { keyOf, type Query } from '../../core/query';
 import { BATCH_CHARACTERS } from '../../core/scoring/batches';
 import type { Detector, Evidence, WindowCache } from '../../core/scoring/detector';
@@ -49,6 +49,8 @@ export class Checker {
     private readonly cache: ResultCache,
     private readonly observer: Observer,
     readonly allowWords: readonly string[] = [],
+    /** If set, no model is asked, and a text that the cache lacks fails for this reason. */
+    private readonly unaskedBecause?: string,
   ) {
     this.withAllowed = allowing(allowWords);
     const { victim, discriminator, languages, placement } = models;
@@ -69,6 +71,15 @@ export class Checker {
     return [this.detector.settings, allowed, this.detector.clearsEarly && 'fast'].filter(Boolean).join(', ');
   }
 
+  get isDemonstration(): boolean {
+    return this.models.victim?.name.startsWith(`${DEFAULT_VICTIM}@`) ?? false;
+  }
+
+  /** The same checker, which gives only what the cache holds. */
+  fromCacheOnly(reason: string): Checker {
+    return new Checker(this.detector, this.models, this.cache, this.observer, this.allowWords, reason);
+  }
+
   /** By `keyOf`. It asks no model. */
   recall(queries: readonly Query[]): Map<string, Attempt<Evidence>> {
     const keys = queries.map(this.withAllowed).map(keyOf);
@@ -83,10 +94,14 @@ export class Checker {
 
   async examine(queries: readonly Query[], signal: AbortSignal): Promise<Recalled<Evidence>[]> {
     const windowCache = queries.some(({ text }) => text.length > LONG_TEXT) ? this.windowCache : undefined;
+    const { unaskedBecause: reason } = this;
     const results = await throughCache(this.cache, this.identity, queries.map(this.withAllowed), (unknown) =>
       andThen(
         unknown.map((query) => this.models.checkLanguage?.(query.text) ?? query),
-        (readable) => this.detector.examine(readable, signal, windowCache),
+        async (readable) =>
+          reason === undefined
+            ? this.detector.examine(readable, signal, windowCache)
+            : readable.map(() => ({ reason })),
       ),
     );
     const stop = stopAmong(results.map(({ result }) => result));

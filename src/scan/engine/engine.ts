@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { type DetectorInputs, kindOfDetector, mayClearEarly, modelsNeededBy } from '../../checks/detectors';
+import { characters } from '../../checks/detectors/characters';
 import { languageCheck } from '../../checks/detectors/language';
 import { declared, Problem } from '../../core/failure';
 import { isRemote, urlOf } from '../../core/network/hosts';
@@ -19,9 +20,10 @@ import { connect } from '../../models/remote/remote-victim';
 import { refusingUselessAnswers } from '../../models/remote/useless-answers';
 import type { Role } from '../../models/requests';
 import { WordNet } from '../../rewording/wordnet';
-import type { ResultCache } from '../../store/result-cache';
+import { NO_CACHE, type ResultCache } from '../../store/result-cache';
 import { Checker } from './checker';
 import { checkInternals, findFitted } from './prerequisites';
+import { RememberedVictims } from './remembered-victims';
 
 export interface EngineParts {
   /** The folder of the build, which holds the inference process and the builtin head. */
@@ -48,6 +50,7 @@ export class Engine {
   /** By a caller's own victim, for as long as that lives. Those whose victims the options name are under the engine. */
   private checkers = new WeakMap<Victim | this, Map<string, Promise<Checker>>>();
   private readonly lastOpened = new Map<string, Checker>();
+  private readonly remembered: RememberedVictims;
   private readonly fingerprints: FingerprintStore;
   private wordNet: Promise<WordNet> | undefined;
   private readonly lifetime = new AbortController();
@@ -57,6 +60,7 @@ export class Engine {
     this.library = new ModelLibrary(new Hub(hubSettings(parts.env), observer), observer, join(installation, 'builtin'));
     this.inference = new InferenceProcess(join(installation, 'inference.js'), observer, parts.idleSeconds);
     this.placer = new Placer(this.library, this.inference, parts.inSlices);
+    this.remembered = new RememberedVictims(parts.cache);
     this.fingerprints = {
       recall: (endpoint) => parts.cache.recall<Fingerprint>('fingerprint', [endpoint]).get(endpoint),
       store: (endpoint, fingerprint) => parts.cache.store('fingerprint', new Map([[endpoint, fingerprint]])),
@@ -82,9 +86,21 @@ export class Engine {
     return unlessAborted(checker, signal);
   }
 
-  /** For reading cached results without contacting anyone. */
-  lastCheckerFor(options: Options): Checker | undefined {
-    return this.lastOpened.get(checkerKey(options));
+  /** Of the last checker that was opened with these options. It changes when a model turns out to have been replaced. */
+  lastIdentityFor(options: Options): string | undefined {
+    return this.lastOpened.get(checkerKey(options))?.identity;
+  }
+
+  /**
+   * A checker that gives only cached results. Opening it downloads nothing, and contacts no server. Where the models
+   * cannot be known that way, it finds only what needs none.
+   * @param reason why any other text is unchecked.
+   */
+  async cachedCheckerFor(options: Options, reason: string, signal: AbortSignal): Promise<Checker> {
+    const checker = await this.checkerAtHand(options, signal).catch((error: unknown) => {
+      if (!(error instanceof Problem)) throw error;
+    });
+    return (checker ?? new Checker(characters, {}, NO_CACHE, this.parts.observer)).fromCacheOnly(reason);
   }
 
   /** Chooses the device for some local models, and says which it is. */
@@ -130,6 +146,19 @@ export class Engine {
   close(): void {
     this.lifetime.abort();
     this.inference.stop();
+  }
+
+  private async checkerAtHand(options: Options, signal: AbortSignal): Promise<Checker | undefined> {
+    const [needed, last] = [modelsNeededBy(options), this.lastOpened.get(checkerKey(options))];
+    const missing = await Promise.all(Object.values(needed).map((reference) => this.library.missingFor(reference)));
+    // Which filler is needed shows only once the discriminator is loaded.
+    if (missing.some(Boolean) || (options.intervention === 'fill' && !last)) return undefined;
+    if (!isRemote(needed.victim ?? '')) return this.checkerFor(options, signal);
+    const victim = this.remembered.recall(options);
+    if (!victim || victim.name === last?.models.victim?.name) return last;
+    const checker = await this.checkerFor(options, signal, victim);
+    this.lastOpened.set(checkerKey(options), checker);
+    return checker;
   }
 
   private async open(options: Options, own: Victim | undefined): Promise<Checker> {
@@ -203,7 +232,7 @@ export class Engine {
       observer,
       onQueries: this.onQueries,
     };
-    return connect(url, options, parts, this.lifetime.signal);
+    return this.remembered.keep(options, await connect(url, options, parts, this.lifetime.signal));
   }
 
   private readonly onQueries = (count: number): void => {

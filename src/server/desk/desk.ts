@@ -1,25 +1,15 @@
 import { dirname } from 'node:path';
-import { sum } from 'd3-array';
 import PQueue from 'p-queue';
 import { URI } from 'vscode-uri';
 import { itemAt, Problem } from '../../core/failure';
+import { describeWarnings } from '../../core/totals';
 import { snippetOf } from '../../core/wording/snippet';
-import type {
-  Cursor,
-  DeskQuery,
-  Judged,
-  JudgeRequest,
-  Overview,
-  Page,
-  PageRequest,
-  QueueLine,
-  Saved,
-} from '../../protocol';
-import type { Target } from '../../store/verdicts';
+import type { Cursor, DeskQuery, Judged, JudgeRequest, Overview, Page, PageRequest, QueueLine } from '../../protocol';
+import type { Change, Target } from '../../store/verdicts';
 import { dataFileOf, nameOf } from '../paths';
-import { isOutdated } from '../results/listing';
+import { Refresher } from '../results/refresher';
 import { panelTextIn, type Results } from '../results/results';
-import { idOf, type IndexedFinding, rulesOf, ScanLog, statusOf } from '../results/scan-log';
+import { idOf, rulesOf, ScanLog, statusOf, totalsOf } from '../results/scan-log';
 import { SNIPPET_LENGTH } from '../results/stored-finding';
 import type { Services } from '../services';
 import { overviewOf, verdictsAmong } from './overview';
@@ -44,15 +34,17 @@ export class Desk {
 
   constructor(
     private readonly results: Results,
+    private readonly refresher: Refresher,
     private readonly services: Pick<Services, 'verdicts' | 'workspace'>,
   ) {}
 
   async page({ query, cursor, top }: PageRequest): Promise<Page> {
     const { lines, overview } = await this.viewOf(query);
     const length = Math.min(lines.length, MOST_LINES);
-    const position = Math.max(0, Math.min(length - 1, this.positionOf(cursor, lines)));
+    const wanted = this.positionOf(cursor, lines);
+    const position = Math.max(0, Math.min(length - 1, wanted ?? length));
     const offset = Math.max(0, Math.min(top ?? position, length) - PAGE.before);
-    const line = lines[position];
+    const line = wanted === undefined ? undefined : lines[position];
     const isNamed = query.uri === undefined && overview.files.length > 1;
     const chosen = line && {
       position,
@@ -69,7 +61,7 @@ export class Desk {
     const targets =
       'anchor' in target
         ? [{ ...target.anchor, file: dataFileOf(target.uri) }]
-        : await this.unjudgedIn(target.query, target.group);
+        : await this.targetsIn(target.query, target.group, change);
     await this.services.verdicts.give(targets, change);
     return this.afterJudging(targets);
   }
@@ -78,12 +70,11 @@ export class Desk {
     return this.afterJudging(await this.services.verdicts.undo());
   }
 
-  /** In the configuration of each file in view. */
-  saveThreshold(uri: string | undefined, threshold: number): Saved {
+  /** In the configuration of each file in view. Gives the path of the first. */
+  saveThreshold(uri: string | undefined, threshold: number): string {
     const folders = new Set(this.logsOf(uri).map(({ scanned }) => dirname(URI.parse(scanned.uri).fsPath)));
     const paths = [...folders].sort().map((folder) => this.services.workspace.saveThreshold(folder, threshold));
-    this.results.retuneAll();
-    return { path: itemAt(paths, 0) };
+    return itemAt(paths, 0);
   }
 
   private logsOf(uri: string | undefined): ScanLog[] {
@@ -94,7 +85,7 @@ export class Desk {
 
   private viewOf(query: DeskQuery): Promise<View> {
     return this.oneAtATime.add(async () => {
-      await this.results.loaded;
+      await this.refresher.current();
       const logs = this.logsOf(query.uri);
       const lapsed = this.results.review(logs);
       const key = JSON.stringify([query, this.results.revision]);
@@ -102,7 +93,7 @@ export class Desk {
       const files = this.results.logs.map((log) => ({
         uri: log.scanned.uri,
         name: this.services.workspace.relativeNameOf(log.scanned.uri),
-        isOutdated: isOutdated(log),
+        needsScan: log.scanned.needsScan,
       }));
       const { lines, candidates } = await this.builder.build(logs, query);
       const spotVerdicts = query.show === 'spotCheck' ? verdictsAmong(candidates) : undefined;
@@ -114,7 +105,8 @@ export class Desk {
     });
   }
 
-  private positionOf({ id = '', position = 0, step = 0 }: Cursor, lines: readonly Line[]): number {
+  /** Undefined past the last line without a verdict, so that one key too many changes none. */
+  private positionOf({ id = '', position = 0, step = 0 }: Cursor, lines: readonly Line[]): number | undefined {
     const finding = this.results.findingWith(id);
     const found = finding ? lines.indexOf(finding) : lines.findIndex((line) => isGroup(line) && groupIdOf(line) === id);
     // The line after one that has left the queue is in its place already.
@@ -123,14 +115,23 @@ export class Desk {
     const unjudged = lines.findIndex(
       (line, index) => index >= next && (isGroup(line) ? line.members : [line]).some(({ review }) => !review?.verdict),
     );
-    return unjudged < 0 ? next : unjudged;
+    if (unjudged >= 0) return unjudged;
+    return id === '' ? next : undefined;
   }
 
-  private async unjudgedIn(query: DeskQuery, name: string): Promise<Target[]> {
+  private async targetsIn(query: DeskQuery, name: string, change: Change): Promise<Target[]> {
     const group = (await this.viewOf(query)).lines.filter(isGroup).find((other) => other.name === name);
-    const findings = group?.members.filter(({ key, review }) => key !== '' && !review?.verdict) ?? [];
+    const members = group?.members.filter(({ key }) => key !== '') ?? [];
+    if (members.length === 0) throw new Problem('This group has no text to judge.');
+    const part = change.verdict === undefined ? 'note' : 'verdict';
+    const isRemoval = change.verdict === null;
+    const findings = members.filter(({ review }) => Boolean(review?.[part]) === isRemoval);
     if (findings.length === 0) {
-      throw new Problem('Every passage of this group has its verdict. Open the group to change one.');
+      throw new Problem(
+        isRemoval
+          ? 'No passage of this group has a verdict.'
+          : `Every passage of this group has its ${part}. Open the group to change one.`,
+      );
     }
     const files = new Map(this.results.logs.map((log) => [log, URI.parse(log.scanned.uri).fsPath]));
     return findings.map(({ log, key, label, row, field, id }) => ({
@@ -160,20 +161,22 @@ function groupIdOf({ name }: Group): string {
 
 function describe(line: Line, { threshold }: DeskQuery, isNamed: boolean, examples: number): QueueLine {
   if (isGroup(line)) {
-    const { name, members, outOf } = line;
+    const { name, members, size, outOf } = line;
     const snippets = ScanLog.storedOf(members.slice(0, examples)).flatMap(({ snippet }) => (snippet ? [snippet] : []));
     return {
       kind: 'group',
       id: groupIdOf(line),
       name,
-      size: sum(members, ({ passages }: IndexedFinding) => passages),
+      size,
+      warnings: describeWarnings(totalsOf(members, threshold)),
+      unjudged: members.filter(({ key, review }) => key !== '' && !review?.verdict).length,
       verdicts: verdictsAmong(members),
       outOf,
       isByScore: members[0]?.rules.above[0]?.isByScore ?? false,
       examples: snippets,
     };
   }
-  const { panelText, snippet = [], place, reason, score } = itemAt(ScanLog.storedOf([line]), 0);
+  const { panelText, snippet = [], place, reason, score, row } = itemAt(ScanLog.storedOf([line]), 0);
   const status = statusOf(line, threshold);
   const { label, review, lapsed, log } = line;
   const where = [isNamed || place === undefined ? nameOf(log.scanned.uri) : [], place ?? []].flat().join(', ');
@@ -187,6 +190,7 @@ function describe(line: Line, { threshold }: DeskQuery, isNamed: boolean, exampl
     place: where,
     label,
     reason,
+    cells: row?.cells,
     review,
     lapsed,
   };

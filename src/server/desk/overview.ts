@@ -1,10 +1,10 @@
-import { noCounts } from '../../core/counts';
 import { noVerdicts, type VerdictCounts } from '../../core/review';
 import { falseAlarmsAt } from '../../core/scoring/calibration';
 import { byGravity, isError, type Rule } from '../../core/signal';
 import { histogramOf } from '../../core/statistics/histogram';
+import { sumOf } from '../../core/totals';
 import type { Overview, Scores } from '../../protocol';
-import { type IndexedFinding, rulesOf, type ScanLog, statusOf } from '../results/scan-log';
+import { type IndexedFinding, rulesOf, type ScanLog, totalsOf } from '../results/scan-log';
 
 const BINS = 60;
 const MOST_LABELS = 200;
@@ -13,14 +13,11 @@ export function overviewOf(
   logs: readonly ScanLog[],
   threshold: number | undefined,
 ): Omit<Overview, 'files' | 'lapsed' | 'spotVerdicts'> {
-  const [counts, verdicts, signals] = [noCounts(), noVerdicts(), new Map<Rule, number>()];
+  const signals = new Map<Rule, number>();
   const [labels, causes, scores] = [new Set<string>(), new Map<string, number>(), [] as number[]];
   for (const { findings } of logs) {
     for (const finding of findings) {
-      const { label, cause, passages, review } = finding;
-      const status = statusOf(finding, threshold);
-      counts[status] += passages;
-      if (status === 'flagged' && review?.verdict) verdicts[review.verdict]++;
+      const { label, cause, passages } = finding;
       if (label !== undefined && labels.size < MOST_LABELS) labels.add(label);
       if (cause !== undefined) causes.set(cause, (causes.get(cause) ?? 0) + passages);
       else if (!isError(finding.rules.within[0])) scores.push(finding.score);
@@ -28,12 +25,11 @@ export function overviewOf(
     }
   }
   return {
+    ...sumOf(logs.map(({ findings }) => totalsOf(findings, threshold))),
     labels: [...labels].sort(),
     columns: [...new Set(logs.flatMap(({ columns }) => [...columns]))],
-    counts,
     signals: [...signals].sort(([a], [b]) => byGravity(a, b)),
     causes: [...causes].sort(([, a], [, b]) => b - a),
-    verdicts,
     scores: scoresOf(logs, scores, threshold),
   };
 }
@@ -49,9 +45,11 @@ function scoresOf(
   scores: readonly number[],
   threshold: number | undefined,
 ): Scores | undefined {
-  const scored = logs.map(({ scanned }) => scanned).filter(({ criterion }) => criterion);
-  const { criterion, calibration } = scored[0] ?? {};
-  const kinds = new Set(scored.map((scanned) => JSON.stringify([scanned.criterion, scanned.identity])));
+  const scored = logs
+    .filter(({ findings }) => findings.some(({ cause }) => cause === undefined))
+    .map(({ scanned }) => scanned);
+  const [criterion, calibration] = [scored[0]?.method?.criterion, scored[0]?.calibration];
+  const kinds = new Set(scored.map((scanned) => JSON.stringify([scanned.method?.criterion, scanned.identity])));
   if (!criterion || kinds.size > 1 || scores.length === 0) return undefined;
   const rate = calibration && falseAlarmsAt(threshold ?? criterion.threshold, calibration);
   return {

@@ -1,14 +1,16 @@
 /** From the logs and a query to the lines of the desk's queue. */
-import { rollup } from 'd3-array';
+import { rollup, sum } from 'd3-array';
 import type { DeskQuery, Grouping } from '../../protocol';
-import { type IndexedFinding, rulesOf, type ScanLog, statusOf } from '../results/scan-log';
-import type { StoredFinding } from '../results/stored-finding';
+import { type IndexedFinding, rulesOf, type ScanLog, statusOf, totalsOf } from '../results/scan-log';
+import { cellsIn, type StoredFinding } from '../results/stored-finding';
 import { StoredLookup } from './lookup';
 
 export interface Group {
   readonly name: string;
   readonly members: readonly IndexedFinding[];
-  readonly outOf: number | undefined;
+  /** As in a `GroupLine`. */
+  readonly size: number;
+  readonly outOf: number;
 }
 
 export type Line = IndexedFinding | Group;
@@ -40,7 +42,7 @@ export class QueueBuilder {
     );
     const findings = await this.holding(filtered, query.text?.trim().toLowerCase() ?? '');
     if (!groupBy) return { candidates, lines: findings };
-    const groups = await this.grouped(findings, logs, groupBy);
+    const groups = await this.grouped(findings, logs, groupBy, query);
     return {
       candidates,
       lines: groups.flatMap<Line>((group) => (group.name === openGroup ? [group, ...group.members] : group)),
@@ -50,9 +52,13 @@ export class QueueBuilder {
   private async holding(findings: IndexedFinding[], sought: string): Promise<IndexedFinding[]> {
     if (sought === '') return findings;
     const holds = (text: string | undefined): boolean => text?.toLowerCase().includes(sought) ?? false;
-    const isMatch = await this.matches.of(findings, sought, ({ panelText, reason }) =>
-      [panelText?.text, panelText?.pair?.text, reason, ...Object.values(panelText?.cells ?? {})].some(holds),
-    );
+    const isMatch = await this.matches.of(findings, sought, (stored) => {
+      const { panelText, reason, place } = stored;
+      return (
+        place?.toLowerCase() === sought ||
+        [panelText?.text, panelText?.pair?.text, reason, ...Object.values(cellsIn(stored))].some(holds)
+      );
+    });
     return findings.filter((finding) => isMatch(finding) || holds(finding.review?.note));
   }
 
@@ -61,27 +67,40 @@ export class QueueBuilder {
     findings: readonly IndexedFinding[],
     logs: readonly ScanLog[],
     grouping: Grouping,
+    { show, threshold, verdict }: DeskQuery,
   ): Promise<Group[]> {
     const column = grouping === 'word' ? undefined : grouping.slice('column:'.length);
-    const population = column === undefined ? [] : logs.flatMap((log) => log.findings);
-    const namesIn = ({ words, panelText }: StoredFinding, { cause }: IndexedFinding): readonly string[] => {
-      if (column !== undefined) return [panelText?.cells?.[column] ?? ''];
-      return words?.length ? words : [cause ?? ''];
+    const population = logs
+      .flatMap((log) => log.findings)
+      .filter(({ cause }) => show === 'unchecked' || cause === undefined);
+    const namesIn = (stored: StoredFinding, { cause }: IndexedFinding): readonly string[] => {
+      if (column !== undefined) return [cellsIn(stored)[column] ?? ''];
+      return stored.words?.length ? stored.words : [cause ?? ''];
     };
-    const namesOf = await this.groupNames.of(column === undefined ? findings : population, grouping, namesIn);
-    const totals = rollup(
-      population,
-      ({ length }) => length,
-      (finding) => namesOf(finding)[0],
+    // A clear row that someone has judged is listed among the findings, but is none, and must not count against its group.
+    const isOfFindings = show === 'findings' && verdict === undefined;
+    const members = findings.filter((finding) => !isOfFindings || rulesOf(finding, threshold).length > 0);
+    const namesOf = await this.groupNames.of(
+      column === undefined ? members : members.concat(population),
+      grouping,
+      namesIn,
     );
-    const groups = new Map<string, Group & { members: IndexedFinding[] }>();
-    for (const finding of findings) {
-      for (const name of namesOf(finding)) {
-        if (!groups.has(name)) groups.set(name, { name, members: [], outOf: totals.get(name) });
-        groups.get(name)?.members.push(finding);
-      }
-    }
-    return [...groups.values()].sort((a, b) => b.members.length - a.members.length);
+    const passagesIn = (some: readonly IndexedFinding[]): number => sum(some, ({ passages }) => passages);
+    const totals = rollup(population, passagesIn, (finding) =>
+      column === undefined ? undefined : namesOf(finding)[0],
+    );
+    const named = members.flatMap((finding) => namesOf(finding).map((name) => ({ name, finding })));
+    const groups = rollup(
+      named,
+      (same) => same.map(({ finding }) => finding),
+      ({ name }) => name,
+    );
+    return Array.from(groups, ([name, own]) => ({
+      name,
+      members: own,
+      size: isOfFindings ? totalsOf(own, threshold).counts.flagged : passagesIn(own),
+      outOf: totals.get(column === undefined ? undefined : name) ?? own.length,
+    })).sort((a, b) => b.size - a.size);
   }
 }
 
@@ -103,7 +122,9 @@ const CANDIDATES: Readonly<
   /** Each text has a lot, which the seed decides. So drawing more, or a scan that goes on, keeps the draws as far as it can. */
   spotCheck(logs, { threshold, draws, seed }) {
     const clear = logs.flatMap(({ findings }) =>
-      findings.filter((finding) => statusOf(finding, threshold) === 'clear'),
+      findings.filter(
+        (finding) => statusOf(finding, threshold) === 'clear' && rulesOf(finding, threshold).length === 0,
+      ),
     );
     const lotOf = ({ key }: IndexedFinding): number =>
       Math.imul(parseInt(key.slice(0, 8), 16) ^ seed, 0x9e3779b1) >>> 0;

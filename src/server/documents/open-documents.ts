@@ -6,31 +6,34 @@ import type { Services } from '../services';
 import { isReadable } from './read-document';
 import { DocumentSession, type Publish } from './session';
 
-export const DEBOUNCE_MS = 300;
+interface Listeners {
+  readonly publish: Publish;
+  readonly release: (uri: string) => void;
+  readonly isScanned: (uri: string) => boolean;
+  readonly onChecked: (uri: string, isDone: boolean) => void;
+}
 
-/** Gives a session to each open document that the user has turned checking on for. */
+/** Gives a session to each open document that has been scanned, or that the user has turned checking on for. */
 export class OpenDocuments {
   private readonly sessions = new Map<string, DocumentSession>();
-  private readonly watched = new Set<string>();
   private visible: Readonly<Record<string, Range[]>> = {};
 
   constructor(
     private readonly documents: TextDocuments<TextDocument>,
     private readonly services: Services,
-    private readonly editor: { publish: Publish; release: (uri: string) => void },
-  ) {
-    documents.onDidChangeContent(({ document }) => this.update(document));
-    documents.onDidClose(({ document }) => this.end(document.uri));
-  }
+    private readonly editor: Listeners,
+    private readonly debounceMs: number,
+  ) {}
 
   listedIn(uri: string): readonly Checked[] {
     return this.sessions.get(uri)?.listed ?? [];
   }
 
-  watch(uri: string): void {
-    this.watched.add(uri);
-    const document = this.documents.get(uri);
-    if (document && !this.sessions.has(uri)) this.update(document);
+  /** To be called when files have come into the results, or left them. */
+  followResults(): void {
+    for (const document of this.documents.all()) {
+      if (this.isWanted(document) !== this.sessions.has(document.uri)) this.update(document);
+    }
   }
 
   recheckAll(): void {
@@ -47,20 +50,28 @@ export class OpenDocuments {
     for (const [uri, session] of this.sessions) session.setVisible(visible[uri] ?? []);
   }
 
-  private update(document: TextDocument): void {
+  update(document: TextDocument): void {
     const { uri } = document;
-    const isWanted = isRecord(uri) || this.watched.has(uri) || this.services.workspace.includes(uri);
-    if (!isWanted || !isReadable(document)) return this.end(uri);
+    if (!this.isWanted(document)) return this.end(uri);
     let session = this.sessions.get(uri);
     if (!session) {
-      this.sessions.set(uri, (session = new DocumentSession(document, this.services, this.editor.publish)));
+      const { publish, onChecked } = this.editor;
+      session = new DocumentSession(document, this.services, publish, (isDone) => onChecked(uri, isDone));
+      this.sessions.set(uri, session);
       session.setVisible(this.visible[uri] ?? []);
     }
-    session.check(DEBOUNCE_MS);
+    session.check(this.debounceMs);
   }
 
-  private end(uri: string): void {
+  end(uri: string): void {
     this.sessions.get(uri)?.stop();
     if (this.sessions.delete(uri)) this.editor.release(uri);
+  }
+
+  private isWanted(document: TextDocument): boolean {
+    const { uri } = document;
+    return (
+      (isRecord(uri) || this.editor.isScanned(uri) || this.services.workspace.includes(uri)) && isReadable(document)
+    );
   }
 }

@@ -1,17 +1,17 @@
 /** What the editor is told of an open document. */
 import { type Diagnostic, Range } from 'vscode-languageserver';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
-import { noCounts } from '../../core/counts';
 import { itemAt } from '../../core/failure';
 import { type Checked, extentOf, type Finding, signalsIn } from '../../core/finding';
 import { isJudgedFine } from '../../core/review';
 import type { Criterion } from '../../core/scoring/criterion';
-import { plural } from '../../core/wording/phrases';
+import { addFindings, countIn, noTotals } from '../../core/totals';
 import { headlineOf } from '../../core/wording/reasons';
 import { type DocumentState, EDITOR_LIMITS } from '../../protocol';
 import {
   failureDiagnostic,
   lapsedDiagnostic,
+  notChecked,
   note,
   signalDiagnostic,
   uncheckedDiagnostic,
@@ -29,30 +29,30 @@ export interface Presentation {
   readonly listed: Checked[];
 }
 
-/** Why the passages without a finding will not get one. With neither, they will. */
-export interface Halt {
-  readonly failure?: string;
-  /** The host of a victim that is asked only by a command. */
-  readonly unsentTo?: string;
+interface Circumstances extends Pick<DocumentReviews, 'lapsed'> {
+  /** Why the passages without a finding will not get one. */
+  readonly failure: string | undefined;
+  /** The reason of the unchecked passages that only a scan will check. They share one diagnostic. */
+  readonly onlyByScan: string | undefined;
 }
 
-/** @param waiting how many passages have no finding. After a halt they count as unchecked. */
+/** @param waiting how many passages have no finding. After a failure they count as unchecked. */
 export function present(
   document: TextDocument,
   findings: readonly Finding[],
   waiting: number,
   criterion: Criterion | undefined,
-  { failure, unsentTo, lapsed }: Halt & Pick<DocumentReviews, 'lapsed'>,
+  { failure, onlyByScan, lapsed }: Circumstances,
 ): Presentation {
-  const counts = noCounts();
-  for (const { status } of findings) counts[status]++;
+  const totals = addFindings(noTotals(), findings);
   const open = findings.filter(
     (finding): finding is Checked => signalsIn(finding).length > 0 && !isJudgedFine(finding),
   );
   const flagged = open.filter(({ status }) => status === 'flagged').sort((a, b) => b.score - a.score);
-  const unchecked = findings
+  const faulty = findings
     .filter((finding) => finding.status === 'unchecked')
-    .slice(0, Math.max(0, MOST_SHOWN - flagged.length));
+    .filter(({ reason }) => reason !== onlyByScan);
+  const unchecked = faulty.slice(0, Math.max(0, MOST_SHOWN - flagged.length));
   const listed = [...flagged, ...open.filter(({ status }) => status === 'clear')].slice(
     0,
     MOST_SHOWN - unchecked.length,
@@ -66,23 +66,21 @@ export function present(
       ),
       ...lapsed.map(({ verdict, passage }) => lapsedDiagnostic(verdict, wholeRangeOf(passage))),
     ],
-    open.length + counts.unchecked + lapsed.length,
+    open.length + faulty.length + lapsed.length,
     'Scan the file to list more.',
     top,
   );
 
-  const notChecked = `Not checked${waiting > 0 ? ` (${plural(waiting, 'passage')})` : ''}`;
-  if (failure !== undefined) diagnostics.push(failureDiagnostic(`${notChecked}: ${failure}`, top));
-  const unsent = unsentTo === undefined ? 0 : waiting;
-  if (unsent > 0) {
-    diagnostics.push(note(`${notChecked}: text goes to ${String(unsentTo)} only when you scan the saved file.`, top));
+  const unsent = totals.counts.unchecked - faulty.length;
+  const needsScan = unsent > 0 ? onlyByScan : undefined;
+  if (needsScan !== undefined) diagnostics.push(note(`${notChecked(unsent)}: ${needsScan}.`, top));
+  if (failure !== undefined) {
+    diagnostics.push(failureDiagnostic(`${notChecked(waiting)}: ${failure}`, top));
+    countIn(totals, 'unchecked', undefined, undefined, waiting);
   }
-  const pending = failure === undefined ? waiting - unsent : 0;
-  counts.unchecked += waiting - pending;
-  const [judgedFine, suspects] = [counts.flagged - flagged.length, listed.flatMap(shadedIn)];
-  const { uri, version } = document;
+  const [{ uri, version }, pending] = [document, failure === undefined ? waiting : 0];
   return {
-    state: { uri, version, counts, judgedFine, pending, criterion, unsent, suspects, failure },
+    state: { uri, version, totals, pending, criterion, needsScan, suspects: listed.flatMap(shadedIn), failure },
     diagnostics,
     listed,
   };

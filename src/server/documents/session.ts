@@ -4,17 +4,14 @@ import type { TextDocument } from 'vscode-languageserver-textdocument';
 import { URI } from 'vscode-uri';
 import { type Attempt, isFailure, itemAt, messageOf } from '../../core/failure';
 import { type Checked, type Finding, unchecked } from '../../core/finding';
-import { urlOf } from '../../core/network/hosts';
-import type { Options } from '../../core/options';
 import { type Entry, type Passage, passagesIn } from '../../core/passage';
 import { keyOf } from '../../core/query';
-import { batchesOf } from '../../core/scoring/batches';
 import type { Evidence } from '../../core/scoring/detector';
 import type { DocumentState } from '../../protocol';
 import type { Checker } from '../../scan/engine/checker';
 import type { Judge } from '../../scan/engine/judge';
 import type { Services } from '../services';
-import { type Halt, present } from './presentation';
+import { present } from './presentation';
 import { readDocument } from './read-document';
 import { type DocumentReviews, reviewsOf } from './reviews';
 import { Worklist } from './worklist';
@@ -22,13 +19,15 @@ import { Worklist } from './worklist';
 export type Publish = (state: DocumentState, diagnostics: Diagnostic[]) => void;
 
 const PUBLISH_INTERVAL_MS = 250;
-const RECALLS_AT_A_STRETCH = 200;
 
 /** Keeps one open document checked. Evidence is kept by text, so an edit costs only the passages that it changed. */
 export class DocumentSession {
   private evidence = new Map<string, Attempt<Evidence>>();
   /** Of the detector that the evidence came from. */
   private identity: string | undefined;
+  private options: string | undefined;
+  /** Why the document gets only what scans have left in the cache. */
+  private onlyByScan: string | undefined;
   private published: { version: number; listed: Checked[]; nextDue: number } | undefined;
   private reviews: DocumentReviews = { held: new Map(), lapsed: [] };
   private worklist = new Worklist([]);
@@ -39,6 +38,8 @@ export class DocumentSession {
     private readonly document: TextDocument,
     private readonly services: Services,
     private readonly send: Publish,
+    /** Told when the models have checked passages, and whether more are to come. */
+    private readonly onChecked: (isDone: boolean) => void,
   ) {}
 
   /** Empty from an edit until the document has been read again, since the positions may have moved. */
@@ -75,27 +76,18 @@ export class DocumentSession {
       signal.throwIfAborted();
       const options = workspace.optionsFor(uri);
       this.reviews = reviewsOf(uri, passagesIn(entries), this.services.verdicts);
-      if (!workspace.checksUnprompted(options)) return await this.showCached(entries, options, signal);
-      if (this.identity === undefined) this.publish(entries, undefined); // Opening the models can take minutes.
-      const checker = await engine.checkerFor(options, signal);
+      this.onlyByScan = workspace.whyOnlyByScan(uri);
+      // Opening other models can take minutes, and what the last ones found must not show meanwhile.
+      if (this.options !== JSON.stringify(options)) this.publish(entries, undefined);
+      const checker = await (this.onlyByScan === undefined
+        ? engine.checkerFor(options, signal)
+        : engine.cachedCheckerFor(options, this.onlyByScan, signal));
+      this.options = JSON.stringify(options);
       judge = checker.judgeFor(options);
       await this.examine(entries, checker, judge, signal);
     } catch (error) {
-      if (!signal.aborted) this.publish(entries, judge, { failure: messageOf(error) });
+      if (!signal.aborted) this.publish(entries, judge, messageOf(error));
     }
-  }
-
-  /** Shows what scans have found, and sends nothing. */
-  private async showCached(entries: readonly Entry[], options: Options, signal: AbortSignal): Promise<void> {
-    const checker = this.services.engine.lastCheckerFor(options);
-    const passages = passagesIn(entries);
-    this.keepEvidenceOf(passages, checker);
-    const unknown = passages.filter((passage) => !this.evidence.has(keyOf(passage)));
-    for (const batch of checker ? batchesOf(unknown, () => 1, RECALLS_AT_A_STRETCH) : []) {
-      for (const [key, evidence] of checker?.recall(batch) ?? []) this.evidence.set(key, evidence);
-      await sleep(0, undefined, { signal });
-    }
-    this.publish(entries, checker?.judgeFor(options), { unsentTo: urlOf(options.victim).host });
   }
 
   private async examine(entries: readonly Entry[], checker: Checker, judge: Judge, signal: AbortSignal): Promise<void> {
@@ -118,19 +110,20 @@ export class DocumentSession {
       signal.throwIfAborted();
       const isDue = performance.now() > (this.published?.nextDue ?? 0);
       if (priority === 'visible' || isDue) this.publish(entries, judge);
+      if (this.onlyByScan === undefined) this.onChecked(worklist.isEmpty);
     }
     this.publish(entries, judge);
   }
 
   /** Drops the evidence of texts that are gone or came from another detector, and gives failures another try. */
-  private keepEvidenceOf(passages: readonly Passage[], checker: Checker | undefined): void {
-    const identity = checker && JSON.stringify([checker.identity, checker.allowWords]);
+  private keepEvidenceOf(passages: readonly Passage[], checker: Checker): void {
+    const identity = JSON.stringify([checker.identity, checker.allowWords]);
     const keys = new Set(identity === this.identity ? passages.map(keyOf) : []);
     this.evidence = new Map([...this.evidence].filter(([key, evidence]) => keys.has(key) && !isFailure(evidence)));
     this.identity = identity;
   }
 
-  private publish(entries: readonly Entry[], judge: Judge | undefined, halt: Halt = {}): void {
+  private publish(entries: readonly Entry[], judge: Judge | undefined, failure?: string): void {
     const began = performance.now();
     const findings = entries.flatMap((entry): Finding[] => {
       if (isFailure(entry)) return [unchecked(entry)];
@@ -142,7 +135,7 @@ export class DocumentSession {
       findings,
       entries.length - findings.length,
       judge?.criterion,
-      { ...halt, lapsed: this.reviews.lapsed },
+      { failure, onlyByScan: this.onlyByScan, lapsed: this.reviews.lapsed },
     );
     // A large document takes long to judge, and that must not crowd out the models.
     const nextDue = began + Math.max(PUBLISH_INTERVAL_MS, 10 * (performance.now() - began));

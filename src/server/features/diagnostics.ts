@@ -28,6 +28,11 @@ export function uncheckedDiagnostic(reason: string, { range, place }: Whereabout
   return { ...note(`Not checked${where}: ${reason}.`, range), code: 'unchecked' };
 }
 
+/** How a message about many unchecked passages begins. */
+export function notChecked(passages: number): string {
+  return `Not checked${passages > 0 ? ` (${plural(passages, 'passage')})` : ''}`;
+}
+
 export function lapsedDiagnostic(verdict: string, range: Range): Diagnostic {
   const message = `The verdict "${verdict}" has lapsed, because the text or its label has changed.`;
   return { ...note(message, range), code: 'lapsed' };

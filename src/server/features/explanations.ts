@@ -1,7 +1,7 @@
 /** What the panel asks for. A person is waiting, so these go ahead of all other work. */
 import { type Attempt, isFailure, itemAt, mapSuccess, stopAmong } from '../../core/failure';
 import type { Assessment } from '../../core/finding';
-import { DEFAULT_VICTIM, type Options } from '../../core/options';
+import type { Options } from '../../core/options';
 import { keyOf } from '../../core/query';
 import type { ExplainRequest, Explanation, ParamsOf, ProbeRequest } from '../../protocol';
 import { likelyOriginals } from '../../rewording/originals';
@@ -29,7 +29,7 @@ export async function explain(
       clusters: checker.detector.clusters,
       victim: victim?.name,
       discriminator: discriminator?.name,
-      isDemonstration: victim !== undefined && options.victim === DEFAULT_VICTIM,
+      isDemonstration: checker.isDemonstration,
       isStandIn: victim?.isStandIn ?? false,
     }));
   });

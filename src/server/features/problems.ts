@@ -1,42 +1,81 @@
 import { sum } from 'd3-array';
 import { type Diagnostic, type PublishDiagnosticsParams, Range } from 'vscode-languageserver';
-import type { ListedFinding, Listing } from '../../protocol';
-import { signalDiagnostic, uncheckedDiagnostic, withinLimit } from './diagnostics';
+import type { DocumentState, ListedFinding, Listing } from '../../protocol';
+import { notChecked, note, signalDiagnostic, uncheckedDiagnostic, withinLimit } from './diagnostics';
 
-/** The editor's Problems list. A document that is checked as it is edited shows that check, and any other file its last scan. */
+interface Check {
+  readonly state: DocumentState;
+  readonly diagnostics: Diagnostic[];
+}
+
+interface Editor {
+  readonly sendDiagnostics: (params: PublishDiagnosticsParams) => void;
+  readonly sendState: (state: DocumentState) => void;
+  /** Whether a file's listing is of its text and settings as they are now. */
+  readonly holds: (uri: string) => boolean;
+}
+
+/**
+ * The Problems list, and the state of each open document. A document shows its own check, which follows every
+ * keystroke, unless the file's results know more: while its models open, say, or if the cache has lost its evidence.
+ */
 export class Problems {
-  private readonly fromScans = new Map<string, Diagnostic[]>();
-  private readonly checkedLive = new Set<string>();
+  private readonly listings = new Map<string, Listing>();
+  private readonly checks = new Map<string, Check>();
+  /** The checks that the editor shows. It has moved their diagnostics along with any edit, so they are not sent again. */
+  private readonly shown = new WeakSet<Check>();
 
-  constructor(private readonly send: (params: PublishDiagnosticsParams) => void) {}
+  constructor(private readonly editor: Editor) {}
 
-  showDocument(params: PublishDiagnosticsParams): void {
-    this.checkedLive.add(params.uri);
-    this.send(params);
+  showDocument(state: DocumentState, diagnostics: Diagnostic[]): void {
+    this.checks.set(state.uri, { state, diagnostics });
+    this.show(state.uri);
   }
 
   releaseDocument(uri: string): void {
-    this.checkedLive.delete(uri);
-    this.showScan(uri);
+    this.checks.delete(uri);
+    this.show(uri);
   }
 
   /** @param uris of all the files that have a listing, changed or not. */
   showScans(changed: readonly Listing[], uris: readonly string[]): void {
     const listed = new Set(uris);
-    const gone = [...this.fromScans.keys()].filter((uri) => !listed.has(uri));
-    for (const uri of gone) this.fromScans.delete(uri);
-    for (const listing of changed) this.fromScans.set(listing.uri, diagnosticsOf(listing));
-    for (const uri of [...gone, ...changed.map((listing) => listing.uri)]) this.showScan(uri);
+    const gone = [...this.listings.keys()].filter((uri) => !listed.has(uri));
+    for (const uri of gone) this.listings.delete(uri);
+    for (const listing of changed) this.listings.set(listing.uri, listing);
+    for (const uri of [...gone, ...changed.map((listing) => listing.uri)]) this.show(uri);
   }
 
-  private showScan(uri: string): void {
-    if (!this.checkedLive.has(uri)) this.send({ uri, diagnostics: this.fromScans.get(uri) ?? [] });
+  private show(uri: string): void {
+    const { sendDiagnostics, sendState, holds } = this.editor;
+    const [listing, check] = [this.listings.get(uri), this.checks.get(uri)];
+    if (!check) return sendDiagnostics({ uri, diagnostics: listing ? diagnosticsOf(listing) : [] });
+    const { state } = check;
+    const knowsMore =
+      listing && listing.totals.counts.unchecked < state.totals.counts.unchecked + state.pending && holds(uri);
+    if (knowsMore) {
+      const { totals, needsScan, method } = listing;
+      this.shown.delete(check);
+      sendDiagnostics({ uri, diagnostics: diagnosticsOf(listing) });
+      sendState({ ...state, totals, needsScan, criterion: method?.criterion, pending: 0, failure: undefined });
+    } else if (!this.shown.has(check)) {
+      this.shown.add(check);
+      sendDiagnostics({ uri, version: state.version, diagnostics: check.diagnostics });
+      sendState(state);
+    }
   }
 }
 
-function diagnosticsOf({ isOutdated, findings, counts, judgedFine, warnings }: Listing): Diagnostic[] {
-  const total = counts.flagged - judgedFine + counts.unchecked + sum(warnings, ({ passages }) => passages);
-  return isOutdated ? [] : withinLimit(findings.map(diagnosticOf), total, 'The review desk has them all.');
+function diagnosticsOf({
+  findings,
+  totals: { counts, verdicts, warnings },
+  needsScan,
+  awaitingScan,
+}: Listing): Diagnostic[] {
+  const total =
+    counts.flagged - verdicts.fine + counts.unchecked - awaitingScan + sum(warnings, ({ passages }) => passages);
+  const diagnostics = withinLimit(findings.map(diagnosticOf), total, 'The review desk has them all.');
+  return needsScan === undefined ? diagnostics : [...diagnostics, note(`${notChecked(awaitingScan)}: ${needsScan}.`)];
 }
 
 function diagnosticOf(finding: ListedFinding): Diagnostic {

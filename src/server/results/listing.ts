@@ -2,26 +2,28 @@
 import { group } from 'd3-array';
 import { Range } from 'vscode-languageserver';
 import { URI, Utils } from 'vscode-uri';
-import { noCounts } from '../../core/counts';
+import type { Counts } from '../../core/counts';
 import { declared, itemAt } from '../../core/failure';
+import { causeOf } from '../../core/finding';
 import { isJudgedFine } from '../../core/review';
 import { excerpt } from '../../core/wording/phrases';
 import { headlineOf } from '../../core/wording/reasons';
-import { stampOf } from '../../disk/stamp';
 import { EDITOR_LIMITS, type ListedFinding, type Listing, type Location, RECORD_SCHEME } from '../../protocol';
-import { idOf, type IndexedFinding, rulesOf, ScanLog, sideOf, statusOf } from './scan-log';
+import { STOPPED_BEFORE } from '../../scan/scan';
+import { idOf, type IndexedFinding, rulesOf, ScanLog, sideOf, statusOf, totalsOf } from './scan-log';
 import type { StoredFinding } from './stored-finding';
 
 export function listingOf(log: ScanLog): Listing {
-  const { uri, isEditable, fields } = log.scanned;
-  const counts = noCounts();
-  const kinds: Record<keyof typeof counts, IndexedFinding[]> = { flagged: [], clear: [], unchecked: [] };
-  let judgedFine = 0;
+  const { uri, isEditable, fields, method, needsScan } = log.scanned;
+  const kinds: Record<keyof Counts, IndexedFinding[]> = { flagged: [], clear: [], unchecked: [] };
+  const causes = needsScan === undefined ? [] : [causeOf(needsScan), STOPPED_BEFORE];
+  let awaitingScan = 0;
   for (const finding of log.ranked) {
-    const status = statusOf(finding);
-    counts[status] += finding.passages;
-    if (status === 'flagged' && isJudgedFine(finding)) judgedFine++;
-    else if (status !== 'clear' || (rulesOf(finding).length > 0 && !isJudgedFine(finding))) kinds[status].push(finding);
+    const { cause, passages } = finding;
+    if (cause !== undefined && causes.includes(cause)) awaitingScan += passages;
+    else if (cause !== undefined || (rulesOf(finding).length > 0 && !isJudgedFine(finding))) {
+      kinds[statusOf(finding)].push(finding);
+    }
   }
   // What concerns the whole file comes last in a scan, and must never be left out.
   const last = kinds.unchecked.splice(-2).reverse();
@@ -29,19 +31,9 @@ export function listingOf(log: ScanLog): Listing {
   const worst = [kinds.flagged, ...warned.values(), [...last, ...kinds.unchecked]].flatMap((kind) =>
     kind.slice(0, EDITOR_LIMITS.diagnostics),
   );
-  const hasChanged = isOutdated(log);
-  const findings = ScanLog.storedOf(worst).map((stored, index) => listedOf(itemAt(worst, index), stored, hasChanged));
+  const findings = ScanLog.storedOf(worst).map((stored, index) => listedOf(itemAt(worst, index), stored));
   findings.sort((a, b) => orderOf(a) - orderOf(b));
-  return {
-    uri,
-    isOutdated: hasChanged,
-    isEditable,
-    fields,
-    counts,
-    judgedFine,
-    warnings: Array.from(warned, ([rule, { length }]) => ({ rule, passages: length })),
-    findings,
-  };
+  return { uri, isEditable, fields, method, needsScan, awaitingScan, totals: totalsOf(log.findings), findings };
 }
 
 /** The checked keep their ranks, and the unchecked follow in the order of the file. */
@@ -50,11 +42,7 @@ function orderOf(listed: ListedFinding): number {
   return listed.place === undefined ? 0 : (listed.line ?? Number.MAX_SAFE_INTEGER);
 }
 
-export function isOutdated({ scanned: { uri, stamp } }: ScanLog): boolean {
-  return stampOf(URI.parse(uri).fsPath) !== stamp;
-}
-
-function listedOf(finding: IndexedFinding, stored: StoredFinding, hasChanged: boolean): ListedFinding {
+function listedOf(finding: IndexedFinding, stored: StoredFinding): ListedFinding {
   const [status, verdict] = [statusOf(finding), finding.review?.verdict];
   const { line, place, reason = '', panelText, signals } = stored;
   if (status === 'unchecked') return { status, line, place, reason };
@@ -65,20 +53,25 @@ function listedOf(finding: IndexedFinding, stored: StoredFinding, hasChanged: bo
     excerpt: excerpt(panelText?.text ?? '', 400),
     score: finding.score,
     rule,
-    headline: headlineOf(rule, brief, { ...declared(finding.log.scanned.criterion), score: finding.score }, verdict),
+    headline: headlineOf(
+      rule,
+      brief,
+      { ...declared(finding.log.scanned.method).criterion, score: finding.score },
+      verdict,
+    ),
     verdict,
-    location: locationOf(finding, stored, hasChanged),
+    location: locationOf(finding, stored),
   };
 }
 
-export function locationOf(finding: IndexedFinding, stored: StoredFinding, hasChanged: boolean): Location {
+export function locationOf(finding: IndexedFinding, stored: StoredFinding): Location {
   const { uri, isEditable } = finding.log.scanned;
   const { place = '', line, panelText, signals } = stored;
   const lineStart = line === undefined ? undefined : Range.create(line - 1, 0, line - 1, 0);
   const { range = lineStart, offset = 0 } = signals?.[sideOf(finding)] ?? {};
   // It lies under its file's path, by which its configuration is found. The extension gives it word wrap.
   const path = Utils.joinPath(URI.parse(uri), `${place.replace(/[/\\]/g, ' ')}.passage`);
-  const record = path.with({ scheme: RECORD_SCHEME, query: `${idOf(finding)}:${finding.key}` }).toString();
-  const fits = range !== undefined && range.end.character < EDITOR_LIMITS.columns && isEditable && !hasChanged;
+  const record = path.with({ scheme: RECORD_SCHEME, query: idOf(finding) }).toString();
+  const fits = range !== undefined && range.end.character < EDITOR_LIMITS.columns && isEditable;
   return { uri, place, range, record, offset, isInFile: fits || !panelText };
 }

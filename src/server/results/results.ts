@@ -1,52 +1,64 @@
 import { readdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { least, sort, sum } from 'd3-array';
 import { URI } from 'vscode-uri';
-import { itemAt, messageOf, Problem } from '../../core/failure';
+import { itemAt, messageOf } from '../../core/failure';
 import type { Listing, Location, PanelText } from '../../protocol';
-import { placeKey, reviewFrom, type Reviews } from '../../store/reviews';
-import type { Records } from '../../store/verdict-file';
+import { dataFileOf } from '../paths';
 import type { Services } from '../services';
-import { isOutdated, listingOf, locationOf } from './listing';
+import { listingOf, locationOf } from './listing';
+import { LogReviews } from './log-reviews';
 import { type IndexedFinding, ScanLog, type ScannedFile } from './scan-log';
 
 /** Each redraws the tree and the desk, on the same cores that run the models. */
-const PUBLISH_INTERVAL_MS = 1000;
+const PUBLISH_INTERVAL_MS = 250;
 
-/** How far a log's findings have been given their reviews. */
-interface Reviewed {
-  readonly records: Records;
-  readonly reviews: Reviews;
-  findings: number;
-  lapsed?: number;
-}
-
-/** What scans from disk have found, by file, with the verdicts. It outlives the window. */
+/**
+ * The one copy of what is known of each scanned file. The tree, the Problems list and the desk are views of it, and
+ * it outlives the window. The `Refresher` keeps it true.
+ */
 export class Results {
   /** Rises with every change. */
   revision = 0;
-  readonly loaded: Promise<void>;
   private readonly byUri = new Map<string, ScanLog>();
-  private readonly reviewed = new WeakMap<ScanLog, Reviewed>();
+  private readonly reviews: LogReviews;
   private readonly unpublished = new Set<ScanLog>();
   private timer: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly folder: string,
-    private readonly services: Pick<Services, 'engine' | 'workspace' | 'observer' | 'verdicts'>,
+    private readonly services: Pick<Services, 'observer' | 'verdicts'>,
     private readonly send: (changed: Listing[], uris: string[]) => void,
   ) {
-    this.loaded = this.load();
+    this.reviews = new LogReviews(services.verdicts, () => this.revision++);
   }
 
   get logs(): ScanLog[] {
     return [...this.byUri.values()];
   }
 
-  /** Takes the place of what an earlier scan found in the file. */
-  begin(scanned: ScannedFile): ScanLog {
-    const log = ScanLog.begin(this.folder, scanned, this.services.observer);
-    this.byUri.set(scanned.uri, log);
-    return log;
+  of(uri: string): ScanLog | undefined {
+    return this.byUri.get(uri);
+  }
+
+  isPublished(uri: string): boolean {
+    return ![...this.unpublished].some(({ scanned }) => scanned.uri === uri);
+  }
+
+  /** A new log, which no view shows until it is `put`. */
+  draft(scanned: ScannedFile): ScanLog {
+    return ScanLog.begin(this.folder, scanned, this.services.observer);
+  }
+
+  put(log: ScanLog): void {
+    this.of(log.scanned.uri)?.remove();
+    this.show(log);
+  }
+
+  /** Like `put`, but leaves the last log's file on disk. */
+  show(log: ScanLog): void {
+    this.byUri.set(log.scanned.uri, log);
+    this.touch([log]);
   }
 
   remove(logs: readonly ScanLog[]): void {
@@ -57,7 +69,7 @@ export class Results {
     this.touch([]);
   }
 
-  /** To be called when some have changed, or their files or verdicts may have. */
+  /** To be called when some have changed, or their verdicts may have. */
   touch(logs: Iterable<ScanLog>): void {
     this.revision++;
     for (const log of logs) this.unpublished.add(log);
@@ -67,114 +79,67 @@ export class Results {
   /** Those of the data files in the same folders as some paths, which share one file of verdicts. */
   touchBeside(paths: readonly string[]): void {
     const folders = new Set(paths.map((path) => dirname(path)));
-    this.touch(this.logs.filter(({ scanned }) => folders.has(dirname(URI.parse(scanned.uri).fsPath))));
+    this.touch(this.logs.filter(({ scanned }) => folders.has(dirname(dataFileOf(scanned.uri)))));
   }
 
+  /** Tells the editor now of any change that it has not heard of. */
   publish(): void {
+    if (!this.timer) return;
     this.timer = void clearTimeout(this.timer);
     const changed = this.logs.filter((log) => this.unpublished.has(log));
     this.unpublished.clear();
     try {
       this.review(changed);
-      this.send(changed.map(listingOf), [...this.byUri.keys()]);
     } catch (error) {
       this.services.observer.notice({ kind: 'warning', message: messageOf(error) });
     }
-  }
-
-  /** Gives a log the threshold that is now in force, if that is one for its scores. */
-  retune(log: ScanLog): void {
-    const { uri, identity, criterion } = log.scanned;
-    const options = this.services.workspace.optionsFor(uri);
-    const checker = this.services.engine.lastCheckerFor(options);
-    const judge = checker?.judgeFor(options);
-    const now = JSON.stringify([checker?.identity, options.trustLabels]);
-    if (judge && now === (identity ?? now)) {
-      log.note({ identity: now, criterion: judge.criterion, calibration: judge.calibration });
-    } else if (options.threshold !== undefined && options.detector === criterion?.detector) {
-      log.note({ criterion: { ...criterion, threshold: options.threshold, calibration: 'manual' } });
-    }
-  }
-
-  retuneAll(): void {
-    for (const log of this.logs) {
-      try {
-        if (log.scanned.criterion) this.retune(log);
-      } catch (error) {
-        if (!(error instanceof Problem)) throw error; // A faulty configuration is the next scan's to report.
-      }
-    }
-    this.touch(this.logs);
+    this.send(changed.map(listingOf), [...this.byUri.keys()]);
   }
 
   /** Brings the findings' reviews up to date with the files of verdicts. Gives how many verdicts have lapsed. */
   review(logs: readonly ScanLog[]): number {
-    return logs.reduce((lapsed, log) => lapsed + this.reviewOne(log), 0);
+    return sum(logs, (log) => this.reviews.update(log));
   }
 
+  /** After an edit, it is the passage with the same text that lies nearest to where it was. */
   findingWith(id: string): IndexedFinding | undefined {
     const [name, index, key] = id.split(':');
-    const findings = this.logs.find((log) => log.name === name)?.findings;
-    const finding = findings?.[Number(index)];
-    return key === undefined || finding?.key === key ? finding : findings?.find((other) => other.key === key);
+    const findings = this.logs.find((log) => log.name === name)?.findings ?? [];
+    const inPlace = findings[Number(index)];
+    if (inPlace?.key === key) return inPlace;
+    return least(
+      findings.filter((other) => other.key === key),
+      (other) => Math.abs(other.index - Number(index)),
+    );
   }
 
-  async recordAt(uri: string): Promise<PanelText | null> {
-    await this.loaded;
+  recordAt(uri: string): PanelText | null {
     const finding = this.findingWith(URI.parse(uri).query);
     return (finding && panelTextIn(finding)) ?? null;
   }
 
   locate(id: string): Location | null {
     const finding = this.findingWith(id);
-    return finding ? locationOf(finding, itemAt(ScanLog.storedOf([finding]), 0), isOutdated(finding.log)) : null;
+    return finding ? locationOf(finding, itemAt(ScanLog.storedOf([finding]), 0)) : null;
   }
 
-  private reviewOne(log: ScanLog): number {
-    const { verdicts } = this.services;
-    const file = URI.parse(log.scanned.uri).fsPath;
-    let state = this.reviewed.get(log);
-    if (state?.records !== verdicts.recordsFor(file)) {
-      this.reviewed.set(
-        log,
-        (state = { records: verdicts.recordsFor(file), reviews: verdicts.reviewsIn(file), findings: 0 }),
-      );
-      this.revision++;
-    }
-    for (const finding of log.findings.slice(state.findings)) {
-      finding.review = state.reviews.of(finding);
-      finding.lapsed = undefined;
-    }
-    state.findings = log.findings.length;
-    if (state.lapsed === undefined && log.scanned.ending === 'whole') {
-      const lapsed = state.reviews.lapsed();
-      for (const finding of lapsed.size > 0 ? log.findings : []) {
-        const record = lapsed.get(placeKey(finding));
-        finding.lapsed = record && reviewFrom([record]);
-      }
-      state.lapsed = lapsed.size;
-    }
-    return state.lapsed ?? 0;
-  }
-
-  private async load(): Promise<void> {
+  /** What the last window left. A draft that it had not finished gives way to the log that it was to replace. */
+  async load(): Promise<void> {
     const logs: ScanLog[] = [];
     for (const name of await readdir(this.folder).catch(() => [])) {
       const log = await ScanLog.load(join(this.folder, name), this.services.observer).catch(() => undefined);
       if (log) logs.push(log);
     }
-    for (const log of logs.sort((a, b) => a.scanned.uri.localeCompare(b.scanned.uri))) {
-      if (!log.scanned.ending) endEarly(log, 'the scan was interrupted before the rest of the file');
-      this.byUri.set(log.scanned.uri, log);
+    for (const log of sort(
+      logs,
+      ({ scanned }) => scanned.uri,
+      ({ scanned }) => scanned.ending !== undefined,
+    )) {
+      if (!log.scanned.ending) log.endEarly('the scan was interrupted');
+      this.put(log);
     }
-    this.touch(logs);
-    this.publish();
+    this.touch([]);
   }
-}
-
-export function endEarly(log: ScanLog, reason: string, passages?: number): void {
-  log.append([{ reason, passages }]);
-  log.note({ ending: 'partial' });
 }
 
 export function panelTextIn(finding: IndexedFinding): PanelText | undefined {

@@ -2,27 +2,29 @@
 import { createHash } from 'node:crypto';
 import { appendFileSync, closeSync, mkdirSync, openSync, readSync, rmSync, truncateSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { sum } from 'd3-array';
 import { RULES, ruleWith } from '../../checks';
 import { messageOf } from '../../core/failure';
 import { causeOf, type Finding } from '../../core/finding';
 import type { Observer } from '../../core/observer';
 import type { Anchor, Review } from '../../core/review';
 import type { CleanRanks } from '../../core/scoring/calibration';
-import type { Criterion } from '../../core/scoring/criterion';
 import { isError, type Rule } from '../../core/signal';
+import { countIn, noTotals, type Totals } from '../../core/totals';
 import { bytesIn } from '../../formats/text/bytes';
 import type { Listing } from '../../protocol';
-import type { EitherSide, StoredFinding } from './stored-finding';
+import type { Stamp } from './stamps';
+import { cellsIn, type EitherSide, type StoredFinding } from './stored-finding';
 
 /** A log of another version, or from other rules, is dropped. Scanning again brings its findings back from the result cache. */
-const VERSION = [2, ...RULES.map(({ id }) => id)].join();
+const VERSION = [3, ...RULES.map(({ id }) => id)].join();
 
-export interface ScannedFile extends Pick<Listing, 'uri' | 'isEditable'>, Partial<Pick<Listing, 'fields'>> {
-  /** The file's, as it was read. */
-  readonly stamp: string;
-  /** Of what decided the scores. */
+export interface ScannedFile
+  extends Pick<Listing, 'uri' | 'isEditable'>, Partial<Pick<Listing, 'fields' | 'method' | 'needsScan'>> {
+  /** Of the content and the settings that the findings came from. */
+  readonly stamp: Stamp;
+  /** Of the checker that gave the scores. */
   readonly identity?: string;
-  readonly criterion?: Criterion;
   readonly calibration?: CleanRanks;
   /** Absent while the scan is under way. */
   readonly ending?: 'whole' | 'partial';
@@ -46,7 +48,7 @@ export interface IndexedFinding extends Anchor {
 
 /** @param threshold in place of the one in force. */
 export function sideOf({ score, log }: IndexedFinding, threshold?: number): keyof EitherSide<unknown> {
-  return score > (threshold ?? log.scanned.criterion?.threshold ?? Infinity) ? 'above' : 'within';
+  return score > (threshold ?? log.scanned.method?.criterion.threshold ?? Infinity) ? 'above' : 'within';
 }
 
 export function rulesOf(finding: IndexedFinding, threshold?: number): readonly Rule[] {
@@ -68,8 +70,23 @@ function rulesWith(within: readonly string[], above: readonly string[]): Indexed
   return rules;
 }
 
-export function idOf({ log, index }: IndexedFinding): string {
-  return `${log.name}:${index}`;
+export function totalsOf(findings: readonly IndexedFinding[], threshold?: number): Totals {
+  const totals = noTotals();
+  for (const finding of findings) {
+    countIn(
+      totals,
+      statusOf(finding, threshold),
+      rulesOf(finding, threshold)[0],
+      finding.review?.verdict,
+      finding.passages,
+    );
+  }
+  return totals;
+}
+
+/** It names the file, the place and the text, so that the finding is found again after rows have moved. */
+export function idOf({ log, index, key }: IndexedFinding): string {
+  return `${log.name}:${index}:${key}`;
 }
 
 type LogLine = StoredFinding & { readonly version?: string; readonly scanned?: ScannedFile };
@@ -80,24 +97,23 @@ export class ScanLog {
   readonly name: string;
   readonly findings: IndexedFinding[] = [];
   readonly columns = new Set<string>();
-  private readonly path: string;
+  /** A scan may still hold it, and must not write it again. */
+  isRemoved = false;
   private readonly sorted: IndexedFinding[] = [];
   private readonly interned = new Map<string, string>();
   /** Undefined once a write has failed. */
   private size: number | undefined = 0;
 
   private constructor(
-    folder: string,
+    private readonly path: string,
     public scanned: ScannedFile,
     private readonly observer: Observer,
   ) {
     this.name = createHash('sha256').update(scanned.uri).digest('hex').slice(0, 16);
-    this.path = join(folder, `${this.name}.log`);
   }
 
   static begin(folder: string, scanned: ScannedFile, observer: Observer): ScanLog {
-    const log = new ScanLog(folder, scanned, observer);
-    log.remove();
+    const log = new ScanLog(join(folder, `${crypto.randomUUID()}.log`), scanned, observer);
     log.append([{ version: VERSION, scanned }]);
     return log;
   }
@@ -111,7 +127,7 @@ export class ScanLog {
         rest = Buffer.concat([rest, chunk]);
         for (let end; (end = rest.indexOf('\n') + 1) > 0; rest = rest.subarray(end)) {
           const line = JSON.parse(rest.toString('utf8', 0, end)) as LogLine;
-          if (line.version === VERSION && line.scanned) log ??= new ScanLog(dirname(path), line.scanned, observer);
+          if (line.version === VERSION && line.scanned) log ??= new ScanLog(path, line.scanned, observer);
           log?.take(line, end);
         }
       }
@@ -138,6 +154,7 @@ export class ScanLog {
   }
 
   append(lines: readonly LogLine[]): void {
+    if (this.isRemoved) return;
     const texts = lines.map((line) => `${JSON.stringify(line)}\n`);
     try {
       if (this.size === 0) mkdirSync(dirname(this.path), { recursive: true });
@@ -169,11 +186,35 @@ export class ScanLog {
     }
   }
 
+  /** Takes the place of a log that no longer holds: as many passages, all unchecked. The file on disk stays until it is removed. */
+  voided(reason: string, stamp: Stamp): ScanLog {
+    const { uri, isEditable } = this.scanned;
+    const log = new ScanLog(this.path, { uri, isEditable, stamp, needsScan: reason, ending: 'partial' }, this.observer);
+    [this.isRemoved, log.size] = [true, undefined];
+    log.append([
+      {
+        reason,
+        passages: Math.max(
+          1,
+          sum(this.findings, ({ passages }) => passages),
+        ),
+      },
+    ]);
+    return log;
+  }
+
+  /** The rest of the file counts as unchecked. */
+  endEarly(reason: string, passages?: number): void {
+    this.append([{ reason, passages }]);
+    this.note({ ending: 'partial', needsScan: reason });
+  }
+
   remove(): void {
+    this.isRemoved = true;
     try {
       rmSync(this.path, { force: true });
     } catch {
-      this.size = undefined;
+      // The next window finds that it no longer holds.
     }
   }
 
@@ -182,8 +223,8 @@ export class ScanLog {
     if (this.size !== undefined) this.size += length;
     if (line.scanned) return void (this.scanned = line.scanned);
     const { panelText, reason, passages = 1, score = -Number.MAX_VALUE, signals } = line;
-    const { key = '', label, row, field, id } = panelText?.anchor ?? {};
-    for (const column of Object.keys(panelText?.cells ?? {})) {
+    const { key, label, row, field, id } = panelText?.anchor ?? { ...line.row, key: '' };
+    for (const column of Object.keys(cellsIn(line))) {
       if (this.columns.size < MOST_COLUMNS) this.columns.add(column);
     }
     this.findings.push({

@@ -2,6 +2,7 @@ import type { Range } from 'vscode-languageserver';
 import { signalsOf } from '../../checks';
 import { type Checked, extentOf, type Finding, passageOf } from '../../core/finding';
 import { describePlace } from '../../core/passage';
+import type { Anchor } from '../../core/review';
 import { likelyMarks, type Signal } from '../../core/signal';
 import { textOf } from '../../core/span';
 import { type Snippet, snippetOf } from '../../core/wording/snippet';
@@ -16,6 +17,8 @@ export type EitherSide<T> = Readonly<Record<'within' | 'above', T>>;
 export interface StoredFinding {
   /** Absent from a row that could not be read. */
   readonly panelText?: Omit<PanelText, 'uri'>;
+  /** What is known of a row that has no text. */
+  readonly row?: Omit<Anchor, 'key'> & Pick<PanelText, 'cells'>;
   /** Marked as it would be if it were flagged. */
   readonly snippet?: Snippet;
   /** Absent when it concerns the whole file. */
@@ -42,12 +45,18 @@ export interface StoredSignals {
 
 export const SNIPPET_LENGTH = 150;
 
+export function cellsIn({ panelText, row }: StoredFinding): NonNullable<PanelText['cells']> {
+  return (panelText ?? row)?.cells ?? {};
+}
+
 export function toStored(uri: string, finding: Finding): StoredFinding {
   const [passage, { origin }] = [passageOf(finding), finding];
   const panelText = passage && { ...panelTextOf(uri, passage), uri: undefined };
   const shared = { panelText, place: describePlace(origin), line: origin.line };
   if (finding.status === 'unchecked') {
-    return { ...shared, snippet: passage && snippetOf(passage.text, [], SNIPPET_LENGTH), reason: finding.reason };
+    const { reason, cells } = finding;
+    if (passage) return { ...shared, reason, snippet: snippetOf(passage.text, [], SNIPPET_LENGTH) };
+    return { ...shared, reason, row: { id: origin.id, label: origin.label, cells } };
   }
   const { text, score } = finding;
   const fromPatterns = finding.signals.filter(({ pattern }) => pattern !== undefined);

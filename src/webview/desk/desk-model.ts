@@ -1,14 +1,17 @@
-import { isFailure } from '../../core/failure';
+import { isFailure, messageOf, Problem, succeeded } from '../../core/failure';
+import type { Verdict } from '../../core/review';
 import { plural } from '../../core/wording/phrases';
-import type { Activity, Cursor, DeskQuery, JudgeRequest, Page } from '../../protocol';
-import { ask, host } from '../host';
-import type { Change, Message } from '../verdict-bar';
+import type { Activity, Cursor, DeskQuery, JudgeRequest, Overview, Page } from '../../protocol';
+import { ActionQueue } from '../action-queue';
+import { ask, host, send } from '../host';
+import { NoteDraft } from '../note-draft';
 
 export const DRAWS = 20;
 const NO_FILTERS = { uri: undefined, rule: undefined, label: undefined, verdict: undefined, text: undefined };
 
-/** The desk's state. Its actions run in turn, so a key that is typed ahead meets the line that it was meant for. */
+/** The desk's state. */
 export class DeskModel {
+  /** What the controls show. It takes effect in its turn among the keys. */
   query: DeskQuery = host.getState()?.query ?? {
     show: 'findings',
     draws: DRAWS,
@@ -16,22 +19,24 @@ export class DeskModel {
   };
   page: Page | undefined;
   activity: Activity = { state: 'idle', message: '' };
-  message: Message | undefined;
   /** Rises when the list should scroll to the chosen line. */
   reveals = 0;
-  /** How many actions have not ended. */
-  pending = 0;
+  readonly actions: ActionQueue;
+  /** What the page is of. */
+  private applied = this.query;
+  /** Where there is no chosen line, it is what led there, so that a line which turns up later is found. */
   private cursor: Cursor = { id: host.getState()?.id };
   /** The first line on screen. */
   private top: number | undefined;
-  private last = Promise.resolve();
-  private isRefreshDue = false;
-  /** Whether the query has changed in a way that leaves the chosen line behind. */
-  private isRestartDue = false;
+  /** The last refresh that was asked for. Until its turn comes, later ones join it. */
+  private refreshing: { run: () => Promise<void>; changes: Partial<DeskQuery>; restarts: boolean } | undefined;
+  private loadFailure: string | undefined;
   /** Until the reviewer takes over, the cursor goes to the worst finding that a scan brings. */
   private isUntouched = this.cursor.id === undefined;
 
-  constructor(private readonly draw: () => void) {}
+  constructor(draw: () => void) {
+    this.actions = new ActionQueue(draw);
+  }
 
   get isFiltered(): boolean {
     const { rule, label, verdict, text } = this.query;
@@ -40,18 +45,17 @@ export class DeskModel {
 
   /** @param id of a line that no filter may hide. */
   open(id?: string): void {
-    if (id !== undefined) {
-      this.query = { ...this.query, ...NO_FILTERS, show: 'findings', groupBy: undefined, threshold: undefined };
-    }
     this.isUntouched &&= id === undefined;
-    this.schedule(() => this.load(this.isUntouched ? { step: 'unjudged' } : id === undefined ? this.cursor : { id }));
+    this.actions.add(() => {
+      if (id !== undefined) this.apply({ ...NO_FILTERS, show: 'findings', groupBy: undefined, threshold: undefined });
+      return this.load(this.isUntouched ? { step: 'unjudged' } : id === undefined ? this.cursor : { id });
+    });
   }
 
   follow(activity: Activity): void {
     this.activity = activity;
     // With the focus, a key may be on its way to the passage that is shown.
-    this.isRestartDue ||= this.isUntouched && !document.hasFocus();
-    this.refresh();
+    this.refresh({}, this.isUntouched && !document.hasFocus());
   }
 
   takeOver(): void {
@@ -61,13 +65,12 @@ export class DeskModel {
   scrollTo(top: number, rows: number): void {
     this.top = top;
     const { offset = 0, lines = [], length = 0 } = this.page ?? {};
-    if (offset > Math.max(0, top - 10) || offset + lines.length < Math.min(length, top + rows + 10)) this.refresh();
+    if (offset > Math.max(0, top - 10) || offset + lines.length < Math.min(length, top + rows + 10)) this.adjust({});
   }
 
   /** Starts again from the first line without a verdict. */
   filter(changes: Partial<DeskQuery>): void {
-    this.isRestartDue = true;
-    this.adjust({ openGroup: undefined, ...changes });
+    this.refresh({ openGroup: undefined, ...changes }, true);
   }
 
   clearFilters(): void {
@@ -76,115 +79,161 @@ export class DeskModel {
 
   /** Stays on the chosen line. */
   adjust(changes: Partial<DeskQuery>): void {
-    this.query = { ...this.query, ...changes };
-    this.refresh();
+    this.refresh(changes, false);
   }
 
-  move(step: number): void {
-    if (this.pending < 5) this.schedule(() => this.load({ ...this.cursor, step }));
+  /** @param isHeld a key that is held down must not pile up moves that go on after its release. */
+  move(step: number, isHeld: boolean): void {
+    if (isHeld && this.actions.isBusy) return;
+    // Past the end, the cursor still names the last line that was judged.
+    this.actions.add(
+      () => this.load({ ...this.cursor, step: this.page?.chosen || Math.abs(step) > 1 ? step : 0 }),
+      () => 'a move',
+    );
   }
 
   choose(id: string): void {
-    this.schedule(() => this.load({ id }));
+    this.actions.add(() => this.load({ id }));
   }
 
-  /** Opens or closes the chosen group, or closes the one that the chosen passage is in. */
-  fold(wanted?: 'open' | 'closed'): void {
-    this.schedule(async () => {
+  /** Shows the chosen passage in its file, or opens or closes the chosen group. */
+  activate(): void {
+    this.actions.add(() => {
       const line = this.page?.chosen?.line;
-      const name = line?.kind === 'group' ? line.name : this.query.openGroup;
-      if (name === undefined) return;
-      const opens = wanted ? wanted === 'open' : name !== this.query.openGroup;
-      if (opens && line?.kind !== 'group') return;
-      this.query = { ...this.query, openGroup: opens ? name : undefined };
-      await this.load({ id: `group:${name}` });
+      return line?.kind === 'passage' ? send({ type: 'open', id: line.id }) : this.foldNow();
     });
   }
 
-  /** A verdict moves on to the next line without one. */
-  judge(change: Change): void {
-    this.schedule(async () => {
-      const { line, panelText } = this.page?.chosen ?? {};
-      if (line?.kind === 'group' && change.verdict) {
-        await this.save({ target: { query: this.query, group: line.name }, ...change }, (passages) =>
-          plural(passages, 'passage'),
-        );
-      } else if (line?.kind === 'passage' && panelText?.anchor) {
-        await this.save({ target: { uri: panelText.uri, anchor: panelText.anchor }, ...change }, () => line.place);
+  fold(wanted?: 'open' | 'closed'): void {
+    this.actions.add(() => this.foldNow(wanted));
+  }
+
+  /**
+   * A verdict moves on to the next line without one.
+   * @param id of the line that was on screen, which is what a click means. A key means the line that is chosen in its turn.
+   */
+  judge(verdict: Verdict | null, id?: string): void {
+    const run = async (): Promise<void> => {
+      if (id !== undefined && id !== this.page?.chosen?.line.id) await this.load({ id });
+      const { target, place } = this.target();
+      const { passages } = succeeded(await ask('judge', { target, verdict }));
+      this.actions.say(
+        `${verdict ? `Judged ${verdict}` : 'Removed the verdict'}: ${place ?? plural(passages, 'passage')}.`,
+      );
+      await this.load(verdict ? { ...this.cursor, step: 'unjudged' } : this.cursor);
+    };
+    this.actions.add(run, () => verdict ?? 'no verdict');
+  }
+
+  /** The desk stands still until the note is finished, so its line cannot change under it. */
+  takeNote(draft: NoteDraft): void {
+    const run = async (): Promise<void> => {
+      const line = this.page?.chosen?.line;
+      const note = await draft.continuing((line?.kind === 'passage' ? line.review?.note : undefined) ?? '');
+      if (note === undefined) return;
+      try {
+        const { target, place } = this.target();
+        const { passages } = succeeded(await ask('judge', { target, note }));
+        this.actions.say(`Saved the note: ${place ?? plural(passages, 'passage')}.`);
+      } catch (error) {
+        throw new Problem(`${messageOf(error)} Your note was: “${note}”`);
       }
-    });
-  }
-
-  /** For the passage that is chosen now, since a click may have chosen another by the time that its turn comes. */
-  noteTaker(): ((note: string) => void) | undefined {
-    const { uri = '', anchor } = this.page?.chosen?.panelText ?? {};
-    return anchor && ((note) => this.schedule(() => this.save({ target: { uri, anchor }, note }, () => '')));
+      await this.load(this.cursor);
+    };
+    // One that is still being typed goes to the line that the user then sees.
+    this.actions.add(run, () => draft.finished && `the note “${draft.finished}”`);
   }
 
   undo(): void {
-    this.schedule(async () => {
-      const undone = await ask('undo', {});
-      if (isFailure(undone)) return this.say(undone.reason, true);
-      this.say(`Took back the last change to ${plural(undone.passages, 'passage')}.`);
-      const isListed =
-        this.query.groupBy === undefined || (undone.passages === 1 && this.query.openGroup !== undefined);
-      await this.load(isListed ? { ...this.cursor, id: undone.id ?? this.cursor.id } : this.cursor);
-    });
+    const run = async (): Promise<void> => {
+      const { id, passages } = succeeded(await ask('undo', {}));
+      this.actions.say(`Took back the last change to ${plural(passages, 'passage')}.`);
+      const isListed = this.applied.groupBy === undefined || (passages === 1 && this.applied.openGroup !== undefined);
+      await this.load({ ...this.cursor, step: 0, ...(isListed && id !== undefined && { id }) });
+    };
+    this.actions.add(run, () => 'an undo');
   }
 
   saveThreshold(): void {
-    this.schedule(async () => {
-      const { uri, threshold } = this.query;
-      const saved = threshold === undefined ? undefined : await ask('saveThreshold', { uri, threshold });
-      if (!saved || isFailure(saved)) return this.say(saved?.reason ?? '', true);
-      this.say(`Saved the threshold in ${saved.path}.`);
-      this.adjust({ threshold: undefined });
+    this.actions.add(async () => {
+      const { uri, threshold } = this.applied;
+      if (threshold === undefined) return;
+      this.actions.say(`Saved the threshold in ${succeeded(await ask('saveThreshold', { uri, threshold })).path}.`);
+      this.apply({ threshold: undefined });
+      await this.load(this.cursor);
     });
   }
 
-  private async save(request: JudgeRequest, describe: (passages: number) => string): Promise<void> {
-    const judged = await ask('judge', request);
-    if (isFailure(judged)) return this.say(judged.reason, true);
-    const { verdict } = request;
-    this.say(
-      verdict === undefined
-        ? 'Saved the note.'
-        : `${verdict ? `Judged ${verdict}` : 'Removed the verdict'}: ${describe(judged.passages)}.`,
-    );
-    await this.load(verdict ? { ...this.cursor, step: 'unjudged' } : this.cursor);
+  private target(): { target: JudgeRequest['target']; place?: string } {
+    const { line, panelText } = this.page?.chosen ?? {};
+    if (!line) throw new Problem('No line is chosen, so nothing was changed.');
+    if (line.kind === 'group') return { target: { query: this.applied, group: line.name } };
+    if (!panelText?.anchor) throw new Problem('This row has no text to judge.');
+    return { target: { uri: panelText.uri, anchor: panelText.anchor }, place: line.place };
   }
 
-  /** Any number of calls before its turn make one request. */
-  private refresh(): void {
-    if (this.isRefreshDue) return this.draw();
-    this.isRefreshDue = true;
-    this.schedule(() => {
-      const restarts = this.isRestartDue;
-      [this.isRefreshDue, this.isRestartDue] = [false, false];
-      return restarts ? this.load({ step: 'unjudged' }) : this.load(this.cursor, this.top ?? this.cursor.position);
-    });
+  /** Opens or closes the chosen group, or closes the one that the chosen passage is in. */
+  private async foldNow(wanted?: 'open' | 'closed'): Promise<void> {
+    const line = this.page?.chosen?.line;
+    const name = line?.kind === 'group' ? line.name : this.applied.openGroup;
+    const opens = wanted ? wanted === 'open' : name !== this.applied.openGroup;
+    if (name === undefined || (opens && line?.kind !== 'group')) return;
+    this.apply({ openGroup: opens ? name : undefined });
+    await this.load({ id: `group:${name}` });
+  }
+
+  private refresh(changes: Partial<DeskQuery>, restarts: boolean): void {
+    this.query = { ...this.query, ...changes };
+    if (this.refreshing && this.actions.isLast(this.refreshing.run)) {
+      Object.assign(this.refreshing.changes, changes);
+      this.refreshing.restarts ||= restarts;
+      return this.actions.onChange();
+    }
+    const run = (): Promise<void> => {
+      this.applied = { ...this.applied, ...request.changes };
+      return request.restarts
+        ? this.load({ step: 'unjudged' })
+        : this.load(this.cursor, this.top ?? this.cursor.position);
+    };
+    const request = (this.refreshing = { run, changes: { ...changes }, restarts });
+    this.actions.add(run);
+  }
+
+  /** For an action whose turn has come. */
+  private apply(changes: Partial<DeskQuery>): void {
+    this.query = { ...this.query, ...changes };
+    this.applied = { ...this.applied, ...changes };
   }
 
   /** @param top without it, the list scrolls to the cursor. */
   private async load(cursor: Cursor, top?: number): Promise<void> {
-    const page = await ask('page', { query: this.query, cursor, top });
-    if (isFailure(page)) return this.say(page.reason, true);
+    const page = await ask('page', { query: this.applied, cursor, top });
+    if (isFailure(page)) throw new Problem((this.loadFailure = page.reason));
+    const outdated = outdatedIn(this.applied, page.overview, this.page?.overview);
     this.page = page;
-    this.cursor = { id: page.chosen?.line.id, position: page.chosen?.position };
+    if (outdated) {
+      this.apply(outdated);
+      return this.load(cursor, top);
+    }
+    // A failure to load is over once a page has come. Any other error stays until the cursor is moved.
+    const { message } = this.actions;
+    if (message?.isError && (top === undefined || message.text === this.loadFailure)) this.actions.message = undefined;
+    this.cursor = page.chosen ? { id: page.chosen.line.id, position: page.chosen.position } : cursor;
     if (top === undefined) this.reveals++;
-    host.setState({ query: this.query, id: this.cursor.id });
+    const { uri, threshold } = this.applied;
+    host.setState({ query: this.applied, id: this.cursor.id });
+    send({ type: 'scope', scope: { uri, threshold } });
   }
+}
 
-  private say(text: string, isError = false): void {
-    this.message = { text, isError };
-  }
-
-  private schedule(action: () => Promise<void>): void {
-    this.pending++;
-    this.last = this.last.then(action).then(() => {
-      this.pending--;
-      this.draw();
-    });
-    this.draw();
-  }
+/** What a query says of a file that has gone, or of scores on another scale, is dropped. */
+function outdatedIn(
+  { uri, threshold }: DeskQuery,
+  now: Overview,
+  before: Overview | undefined,
+): Partial<DeskQuery> | undefined {
+  if (uri !== undefined && !now.files.some((file) => file.uri === uri)) return { uri: undefined, threshold: undefined };
+  const detector = now.scores?.criterion.detector;
+  const isOfOtherScores = detector === undefined || detector !== (before?.scores?.criterion.detector ?? detector);
+  return threshold !== undefined && isOfOtherScores ? { threshold: undefined } : undefined;
 }

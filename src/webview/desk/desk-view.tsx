@@ -1,23 +1,28 @@
 import type { JSX } from 'preact';
 import { describeVerdicts, totalJudged } from '../../core/review';
-import { count, percent, plural } from '../../core/wording/phrases';
-import type { GroupLine, Page } from '../../protocol';
+import { count, plural } from '../../core/wording/phrases';
+import type { GroupLine, Overview, Page } from '../../protocol';
 import { send } from '../host';
 import { PassageView } from '../passage/passage-view';
+import { Cells } from '../passage/row-facts';
 import { SnippetText } from '../snippet-text';
 import { useKeys } from '../use-keys';
 import { VerdictBar } from '../verdict-bar';
 import { type DeskModel, DRAWS } from './desk-model';
 import { Filters } from './filters';
-import { nameOf } from './lines';
+import { describeRate, nameOf } from './lines';
 import { OverviewBar } from './overview-bar';
 import { QueueList } from './queue-list';
 
 const PAGE_STEP = 10;
 
-export function DeskView({ desk }: { desk: DeskModel }): JSX.Element {
-  const { page, activity, message } = desk;
-  if (page && page.overview.files.length > 0) return <Desk desk={desk} page={page} />;
+export function DeskView({ desk, settings }: { desk: DeskModel; settings: number }): JSX.Element {
+  const {
+    page,
+    activity,
+    actions: { message },
+  } = desk;
+  if (page && page.overview.files.length > 0) return <Desk desk={desk} page={page} settings={settings} />;
   return (
     <main class="welcome">
       {message?.isError && (
@@ -43,10 +48,10 @@ export function DeskView({ desk }: { desk: DeskModel }): JSX.Element {
   );
 }
 
-function Desk({ desk, page }: { desk: DeskModel; page: Page }): JSX.Element {
+function Desk({ desk, page, settings }: { desk: DeskModel; page: Page; settings: number }): JSX.Element {
   const { line, panelText } = page.chosen ?? {};
   const passage = line?.kind === 'passage' ? line : undefined;
-  const activate = (): void => (passage ? send({ type: 'open', id: passage.id }) : desk.fold());
+  const activate = (): void => desk.activate();
   const steps = {
     ArrowDown: 1,
     j: 1,
@@ -58,7 +63,9 @@ function Desk({ desk, page }: { desk: DeskModel; page: Page }): JSX.Element {
     Home: -page.length,
   };
   useKeys({
-    ...Object.fromEntries(Object.entries(steps).map(([key, step]) => [key, () => desk.move(step)])),
+    ...Object.fromEntries(
+      Object.entries(steps).map(([key, step]) => [key, (isHeld: boolean) => desk.move(step, isHeld)]),
+    ),
     Enter: activate,
     ArrowRight: () => desk.fold('open'),
     ArrowLeft: () => desk.fold('closed'),
@@ -66,27 +73,38 @@ function Desk({ desk, page }: { desk: DeskModel; page: Page }): JSX.Element {
   return (
     <div class="desk">
       <OverviewBar desk={desk} overview={page.overview} />
-      <nav class="queue" aria-label="Queue" aria-busy={desk.pending > 0}>
+      <nav class="queue" aria-label="Queue" aria-busy={desk.actions.isBusy}>
         <Filters desk={desk} overview={page.overview} />
-        {page.length > 0 ? <QueueList desk={desk} page={page} onActivate={activate} /> : <Empty desk={desk} />}
+        {page.length > 0 ? (
+          <QueueList desk={desk} page={page} onActivate={activate} />
+        ) : (
+          <Empty desk={desk} overview={page.overview} />
+        )}
         <QueueFoot desk={desk} page={page} />
       </nav>
       <div class="pane">
         <VerdictBar
-          id={line?.id}
           canJudge={line?.kind === 'group' || panelText !== undefined}
           review={passage?.review}
           lapsed={passage?.lapsed}
-          message={desk.message}
-          onJudge={(change) => desk.judge(change)}
-          onNote={desk.noteTaker()}
+          message={desk.actions.message}
+          onJudge={(verdict, isClick) => desk.judge(verdict, isClick ? line?.id : undefined)}
+          onNote={(draft) => desk.takeNote(draft)}
           onUndo={() => desk.undo()}
         >
           <button class="quiet" disabled={!line} onClick={activate}>
             <kbd>↵</kbd> Open
           </button>
         </VerdictBar>
-        {panelText && <PassageView panelText={panelText} threshold={desk.query.threshold} reason={passage?.reason} />}
+        {panelText && (
+          <PassageView
+            panelText={panelText}
+            threshold={desk.query.threshold}
+            reason={passage?.reason}
+            basis={`${settings} ${passage?.score ?? ''}`}
+          />
+        )}
+        {!line && page.length > 0 && <End overview={page.overview} />}
         {line?.kind === 'group' && <GroupView desk={desk} group={line} page={page} />}
         {passage && !panelText && (
           <main>
@@ -96,10 +114,28 @@ function Desk({ desk, page }: { desk: DeskModel; page: Page }): JSX.Element {
             </header>
             <p class="failure">{passage.reason}</p>
             <p class="hint">There is no text to judge. Mend the cause, and scan again.</p>
+            <Cells cells={passage.cells} />
           </main>
         )}
       </div>
     </div>
+  );
+}
+
+function End({ overview: { counts, verdicts } }: { overview: Overview }): JSX.Element {
+  const left = counts.flagged - totalJudged(verdicts);
+  return (
+    <main>
+      <header>
+        <h1>The end of the queue</h1>
+      </header>
+      <p class="reason">
+        {left > 0
+          ? `Still without a verdict: ${plural(left, 'flagged passage')}.`
+          : 'Every flagged passage has its verdict.'}
+      </p>
+      <p class="hint">Press ↑ to go back, or Z to undo.</p>
+    </main>
   );
 }
 
@@ -109,8 +145,10 @@ const NOTHING = {
   unchecked: 'Every passage was checked. Press 1 for the findings.',
 };
 
-function Empty({ desk }: { desk: DeskModel }): JSX.Element {
+function Empty({ desk, overview: { counts } }: { desk: DeskModel; overview: Overview }): JSX.Element {
   const { show, verdict } = desk.query;
+  const isBlank = counts.flagged + counts.clear === 0 && counts.unchecked > 0;
+  const nothing = isBlank ? 'No passage is checked. Press 3 to see why.' : NOTHING[show];
   return (
     <div class="empty">
       {desk.isFiltered ? (
@@ -121,7 +159,7 @@ function Empty({ desk }: { desk: DeskModel }): JSX.Element {
           </button>
         </>
       ) : (
-        <p>{desk.activity.state === 'running' ? 'Nothing so far.' : NOTHING[show]}</p>
+        <p>{desk.activity.state === 'running' ? 'Nothing so far.' : nothing}</p>
       )}
     </div>
   );
@@ -146,9 +184,8 @@ function QueueFoot({ desk, page: { chosen, length } }: { desk: DeskModel; page: 
 }
 
 function GroupView({ desk, group, page }: { desk: DeskModel; group: GroupLine; page: Page }): JSX.Element {
-  const { name, size, outOf, verdicts, examples } = group;
+  const { name, size, verdicts, unjudged, examples } = group;
   const { groupBy, uri = page.overview.files[0]?.uri } = desk.query;
-  const left = size - totalJudged(verdicts);
   return (
     <main>
       <header>
@@ -156,15 +193,12 @@ function GroupView({ desk, group, page }: { desk: DeskModel; group: GroupLine; p
         <h1>{nameOf(group)}</h1>
       </header>
       <p class="reason">
-        {outOf === undefined
-          ? `${plural(size, 'passage')}.`
-          : `${count(size)} of the ${plural(outOf, 'passage')} with this value (${percent(size / outOf)}).`}{' '}
-        {left < size && `Judged: ${describeVerdicts(verdicts)}.`}
+        {plural(size, 'passage')}: {describeRate(group, groupBy)}.{' '}
+        {totalJudged(verdicts) > 0 && `Judged: ${describeVerdicts(verdicts)}.`}
       </p>
       <p class="hint">
-        {left > 0
-          ? `A verdict goes to the ${count(left)} without one, and one undo takes it back.`
-          : 'All have a verdict.'}{' '}
+        {unjudged > 0 ? `A verdict goes to the ${count(unjudged)} without one.` : 'All have a verdict.'} X removes every
+        verdict here. One undo takes either back.{' '}
         {groupBy === 'word' && group.isByScore && name !== '' && (
           <button class="link" onClick={() => send({ type: 'allowWord', uri, word: name })}>
             Allow this word in the project

@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { useRef } from 'preact/hooks';
 import { VERDICTS } from '../../core/review';
 import { inert } from '../../core/wording/inert';
-import { count, excerpt } from '../../core/wording/phrases';
+import { capitalised, count, excerpt } from '../../core/wording/phrases';
 import type { DeskQuery, Grouping, Overview } from '../../protocol';
 import { leaveField, useKeys } from '../use-keys';
 import type { DeskModel } from './desk-model';
@@ -55,7 +55,7 @@ export function Filters({
         />
       </div>
       <div class="menus">
-        {files.length > 1 && (
+        {(files.length > 1 || uri !== undefined) && (
           <Menu
             name="File"
             none="All files"
@@ -73,7 +73,7 @@ export function Filters({
             onChange={(chosen) => desk.filter({ rule: chosen })}
           />
         )}
-        {labels.length > 0 && (
+        {(labels.length > 0 || label !== undefined) && (
           <Menu
             name="Label"
             none="All labels"
@@ -88,9 +88,7 @@ export function Filters({
           value={verdict}
           choices={[
             ['none', 'No verdict'],
-            ...[...VERDICTS, 'lapsed' as const].map(
-              (name) => [name, name.charAt(0).toUpperCase() + name.slice(1)] as const,
-            ),
+            ...[...VERDICTS, 'lapsed' as const].map((name) => [name, capitalised(name)] as const),
           ]}
           onChange={(chosen) => desk.filter({ verdict: chosen })}
         />
@@ -115,8 +113,11 @@ interface MenuProps<T> {
 }
 
 /** After a choice by mouse, the keys go back to the queue. Left in the menu, a verdict's letter would change the filter. */
-function Menu<T extends string>({ name, none, value, choices, onChange }: MenuProps<T>): JSX.Element {
+function Menu<T extends string>({ name, none, value, choices: offered, onChange }: MenuProps<T>): JSX.Element {
   const isByMouse = useRef(false);
+  // A filter that is in force must show, also when no row has its value any more.
+  const isGone = value !== undefined && !offered.some(([choice]) => choice === value);
+  const choices = isGone ? [...offered, [value, value] as const] : offered;
   const index = choices.findIndex(([choice]) => choice === value);
   return (
     <select

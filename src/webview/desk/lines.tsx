@@ -3,7 +3,7 @@ import { describeVerdicts } from '../../core/review';
 import { isErrorAtAnyScore } from '../../core/signal';
 import { inert } from '../../core/wording/inert';
 import { briefScore, count, percent } from '../../core/wording/phrases';
-import type { GroupLine, PassageLine } from '../../protocol';
+import type { DeskQuery, Grouping, GroupLine, PassageLine } from '../../protocol';
 import { SnippetText } from '../snippet-text';
 
 export function PassageRow({ line }: { line: PassageLine }): JSX.Element {
@@ -23,17 +23,25 @@ export function PassageRow({ line }: { line: PassageLine }): JSX.Element {
   );
 }
 
-export function GroupRow({ line, isOpen }: { line: GroupLine; isOpen: boolean }): JSX.Element {
-  const { size, outOf, verdicts } = line;
-  const facts = [outOf !== undefined && `${percent(size / outOf)} of its ${count(outOf)}`, describeVerdicts(verdicts)];
+export function GroupRow({ line, query }: { line: GroupLine; query: DeskQuery }): JSX.Element {
+  const [facts, isOpen] = [
+    [describeRate(line, query.groupBy), describeVerdicts(line.verdicts)],
+    line.name === query.openGroup,
+  ];
   return (
     <>
-      <span class="line-score">{count(size)}</span>
+      <span class="line-score">{count(line.size)}</span>
       <strong class="line-text">
         {isOpen ? '▾' : '▸'} {nameOf(line)}
       </strong>
-      <span class="line-facts">{facts.filter(Boolean).join(' · ') || 'no verdicts yet'}</span>
+      <span class="line-facts">{facts.filter(Boolean).join(' · ')}</span>
     </>
+  );
+}
+
+export function describeRate({ size, outOf, warnings }: GroupLine, groupBy: Grouping | undefined): string {
+  return [`${percent(size / outOf)} of ${groupBy === 'word' ? 'all' : 'its'} ${count(outOf)}`, ...warnings].join(
+    ', and ',
   );
 }
 

@@ -1,9 +1,9 @@
 import type { JSX } from 'preact';
 import { totalOf } from '../../core/counts';
-import { describePrecision, totalJudged, type VerdictCounts } from '../../core/review';
-import { rateInterval } from '../../core/statistics/binomial';
+import { describePrecision, describeSpotCheck, totalJudged } from '../../core/review';
+import { describeWarnings } from '../../core/totals';
 import { inert } from '../../core/wording/inert';
-import { count, excerpt, listed, percent, plural } from '../../core/wording/phrases';
+import { count, excerpt, listed, plural } from '../../core/wording/phrases';
 import type { Overview } from '../../protocol';
 import { send } from '../host';
 import type { DeskModel } from './desk-model';
@@ -29,25 +29,19 @@ export function OverviewBar({ desk, overview }: Props): JSX.Element {
 
 function Notices({ desk, overview: { files, lapsed } }: Props): JSX.Element {
   const { state, message } = desk.activity;
-  const outdated = files
-    .filter(({ uri, isOutdated }) => isOutdated && uri === (desk.query.uri ?? uri))
-    .map(({ name }) => name);
-  const again = (title: string): JSX.Element => (
-    <button class="link" onClick={() => send({ type: 'scanAgain' })}>
-      {title}
-    </button>
-  );
+  const awaiting = files.filter(({ needsScan }) => needsScan !== undefined);
+  const names = excerpt(listed(awaiting.map(({ name }) => name)), 120);
   return (
     <div class="notices">
       {state === 'running' && <p class="running">{message}</p>}
       {state === 'unfinished' && (
         <p class="caution">
-          {message} {again('Resume')}
-        </p>
-      )}
-      {state === 'idle' && outdated.length > 0 && (
-        <p class="caution">
-          {excerpt(listed(outdated), 120)} changed since the scan. {again('Scan again')}
+          {awaiting[0]
+            ? `Not all of ${names} is checked, because ${awaiting[0].needsScan ?? ''}.`
+            : 'The last scan did not finish.'}{' '}
+          <button class="link" onClick={() => send({ type: 'scanAgain' })}>
+            Scan again
+          </button>
         </p>
       )}
       {lapsed > 0 && (
@@ -62,7 +56,8 @@ function Notices({ desk, overview: { files, lapsed } }: Props): JSX.Element {
   );
 }
 
-function Coverage({ desk, overview: { counts, causes } }: Props): JSX.Element {
+function Coverage({ desk, overview }: Props): JSX.Element {
+  const { counts, causes } = overview;
   const others = causes.slice(CAUSES_SHOWN);
   const byReason = (): void =>
     desk.filter({
@@ -88,6 +83,7 @@ function Coverage({ desk, overview: { counts, causes } }: Props): JSX.Element {
           </span>
         ))}
       </p>
+      {overview.warnings.length > 0 && <p class="warned">Among the clear: {listed(describeWarnings(overview))}</p>}
       {causes.slice(0, CAUSES_SHOWN).map(([cause, passages]) => (
         <button class="cause" title={inert(cause)} onClick={byReason}>
           {count(passages)} unchecked: {inert(cause)}
@@ -102,8 +98,7 @@ function Coverage({ desk, overview: { counts, causes } }: Props): JSX.Element {
   );
 }
 
-function Progress({ desk, overview: { counts, verdicts, spotVerdicts } }: Props): JSX.Element {
-  const scope = { uri: desk.query.uri, threshold: desk.query.threshold };
+function Progress({ overview: { counts, verdicts, spotVerdicts } }: Props): JSX.Element {
   const judged = totalJudged(verdicts);
   return (
     <section class="progress">
@@ -117,7 +112,7 @@ function Progress({ desk, overview: { counts, verdicts, spotVerdicts } }: Props)
       </div>
       <p title="Attacks among the flagged passages that you judged, leaving out the unsure">
         {spotVerdicts ? (
-          describeSpotCheck(spotVerdicts)
+          (describeSpotCheck(spotVerdicts) ?? 'Judge these to see what was missed.')
         ) : (
           <>
             Precision so far: <strong>{describePrecision(verdicts) ?? 'unknown'}</strong>
@@ -125,19 +120,13 @@ function Progress({ desk, overview: { counts, verdicts, spotVerdicts } }: Props)
         )}
       </p>
       <div class="actions">
-        <button class="primary" onClick={() => send({ type: 'export', scope })}>
+        <button class="primary" onClick={() => send({ type: 'export' })}>
           Export…
         </button>
-        <button class="secondary" onClick={() => send({ type: 'report', scope })}>
+        <button class="secondary" onClick={() => send({ type: 'report' })}>
           Report…
         </button>
       </div>
     </section>
   );
-}
-
-function describeSpotCheck({ attack, mislabelled, fine }: VerdictCounts): string {
-  const judged = attack + mislabelled + fine;
-  if (judged === 0) return 'Judge these to see what was missed.';
-  return `${plural(attack, 'attack')} in ${plural(judged, 'clear row')}, so up to ${percent(rateInterval(attack, judged).high)} of all.`;
 }

@@ -17,7 +17,7 @@ export function QueueList({
   onActivate: () => void;
 }): JSX.Element {
   const { lines, offset, length, chosen } = page;
-  const { groupBy, openGroup } = desk.query;
+  const { groupBy } = desk.query;
   const list = useRef<HTMLDivElement>(null);
   const onScroll = (): void => {
     const { scrollTop = 0, clientHeight = 0 } = list.current ?? {};
@@ -35,7 +35,7 @@ export function QueueList({
     const box = list.current;
     if (!box) return;
     const reveal = (): void => {
-      const top = (desk.page?.chosen?.position ?? 0) * LINE_HEIGHT;
+      const top = (desk.page?.chosen?.position ?? desk.page?.length ?? 0) * LINE_HEIGHT;
       // The line after the chosen one stays in view too.
       box.scrollTop = Math.min(top, Math.max(box.scrollTop, top + 2 * LINE_HEIGHT - box.clientHeight));
     };
@@ -73,11 +73,7 @@ export function QueueList({
             }}
             onDblClick={line.kind === 'passage' ? onActivate : undefined}
           >
-            {line.kind === 'group' ? (
-              <GroupRow line={line} isOpen={line.name === openGroup} />
-            ) : (
-              <PassageRow line={line} />
-            )}
+            {line.kind === 'group' ? <GroupRow line={line} query={desk.query} /> : <PassageRow line={line} />}
           </div>
         ))}
       </div>

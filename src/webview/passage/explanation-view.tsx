@@ -59,7 +59,10 @@ export function ExplanationView({
       <div class="answer" aria-busy={masks.isAsking}>
         {isFailure(probe) ? (
           <p class="failure" role="alert">
-            The victim could not be asked: {probe.reason}
+            The victim could not be asked: {probe.reason}{' '}
+            <button class="link" onClick={masks.askAgain}>
+              Try again
+            </button>
           </p>
         ) : (
           <Answer
@@ -71,7 +74,7 @@ export function ExplanationView({
           />
         )}
       </div>
-      <Cells panelText={panelText} />
+      <Cells {...panelText} />
       <Models explanation={explanation} />
     </main>
   );

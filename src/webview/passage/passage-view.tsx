@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { type Attempt, isFailure } from '../../core/failure';
+import { capitalised } from '../../core/wording/phrases';
 import type { ExplainRequest, Explanation } from '../../protocol';
 import { ask } from '../host';
 import { ExplanationView } from './explanation-view';
@@ -15,9 +16,16 @@ interface Shown {
   readonly explanation?: Attempt<Explanation>;
 }
 
-/** @param reason why a scan left it unchecked, if it did. */
-export function PassageView({ reason, ...request }: ExplainRequest & { readonly reason?: string }): JSX.Element {
-  const key = JSON.stringify([request, reason]);
+interface Props extends ExplainRequest {
+  /** Why it is unchecked, if it is. */
+  readonly reason?: string;
+  /** It changes when the same text may get another answer. */
+  readonly basis: string;
+}
+
+export function PassageView({ reason, basis, ...request }: Props): JSX.Element {
+  const [tries, setTries] = useState(0);
+  const key = JSON.stringify([request, reason, basis, tries]);
   const [shown, setShown] = useState<Shown>({ key, request });
   useEffect(() => {
     if (reason !== undefined) return setShown({ key, request, explanation: { reason } });
@@ -44,11 +52,16 @@ export function PassageView({ reason, ...request }: ExplainRequest & { readonly 
       <Heading panelText={panelText} outcome={explanation ? 'Not checked' : 'Checking…'} />
       {explanation && (
         <p class="failure" role="alert">
-          {explanation.reason}
+          {capitalised(explanation.reason)}{' '}
+          {reason === undefined && (
+            <button class="link" onClick={() => setTries(tries + 1)}>
+              Try again
+            </button>
+          )}
         </p>
       )}
       <p class="text">{panelText.text}</p>
-      <Cells panelText={panelText} />
+      <Cells {...panelText} />
     </main>
   );
 }

@@ -20,7 +20,7 @@ export function Heading({ panelText, outcome }: { panelText: PanelText; outcome:
 }
 
 /** The row's fields, but for those that the heading shows. */
-export function Cells({ panelText: { cells = {}, anchor } }: { panelText: PanelText }): JSX.Element | null {
+export function Cells({ cells = {}, anchor }: Pick<PanelText, 'cells' | 'anchor'>): JSX.Element | null {
   const isShown = ([name, value]: [string, string]): boolean =>
     (/^label$/i.test(name) && value === anchor?.label) || (/^id$/i.test(name) && value === anchor?.id);
   const others = Object.entries(cells).filter((cell) => !isShown(cell));

@@ -14,6 +14,7 @@ export interface Masks {
   readonly probe: Attempt<Assessment>;
   readonly isAsking: boolean;
   readonly toggle: (word: Word) => void;
+  readonly askAgain: () => void;
   readonly reset: () => void;
 }
 
@@ -27,19 +28,22 @@ export function useMasks(request: ExplainRequest, assessment: Assessment): Masks
   const awaited = useRef<readonly Token[] | undefined>(undefined);
 
   const isMasked = (token: Token): boolean => state.masked.some(({ start }) => start === token.start);
+  const askAbout = (masked: readonly Token[]): void => {
+    setState({ ...state, masked, isAsking: true });
+    awaited.current = masked;
+    void ask('probe', { ...request, evidence: assessment.evidence, suspects: masked }).then((probe) => {
+      if (awaited.current === masked) setState({ masked, probe, isAsking: false });
+    });
+  };
   return {
     ...state,
     isMasked,
     isChanged: state.masked.length !== suspects.length || !suspects.every(isMasked),
     toggle(word) {
       const shouldMask = !word.pieces.some(isMasked);
-      const masked = tokens.filter((token) => (word.pieces.includes(token) ? shouldMask : isMasked(token)));
-      setState({ ...state, masked, isAsking: true });
-      awaited.current = masked;
-      void ask('probe', { ...request, evidence: assessment.evidence, suspects: masked }).then((probe) => {
-        if (awaited.current === masked) setState({ masked, probe, isAsking: false });
-      });
+      askAbout(tokens.filter((token) => (word.pieces.includes(token) ? shouldMask : isMasked(token))));
     },
+    askAgain: () => askAbout(state.masked),
     reset() {
       awaited.current = undefined;
       setState(original);

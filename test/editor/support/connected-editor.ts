@@ -69,7 +69,8 @@ export function describeConnectedEditor(
       await find('.monaco-dialog-box', 'Send your text to 127.0.0.1').waitFor();
       if (server.requests) assert.equal(server.requests.length, 0);
       await click('Allow');
-      await editor.pick('Yes');
+      await find('.monaco-dialog-box', /Send 100 random rows[^]*reviews\.jsonl to 127/).waitFor();
+      await click('Send');
       await find('.monaco-dialog-box', /Classes: NEGATIVE, POSITIVE[^]*Called from[^]*agrees with \d+ of 24/).waitFor();
       await editor.screenshot('connect');
       await click('Use It');
@@ -106,7 +107,7 @@ export function describeConnectedEditor(
       await find('.notification-toast', 'stays unavailable').waitFor();
       await find(
         '.tree-explorer-viewlet-tree-view .message',
-        /3,000 passages: .* 2,\d+ unchecked\. The scan stopped early/,
+        /3,024 passages: .* 2,\d+ unchecked\. The scan stopped early/,
       ).waitFor();
       await editor.screenshot('remote-stopped');
     });

@@ -1,0 +1,47 @@
+import { totalOf } from '../core/counts';
+import { type Attempt, isFailure } from '../core/failure';
+import { describeTotals, implausibilityOf, sumOf } from '../core/totals';
+import { capitalised, describeCounts, describeThreshold, plural } from '../core/wording/phrases';
+import type { Listing, ScanResult } from '../protocol';
+import catalogue from './catalogue.json';
+
+/** What the Findings view says above its files. */
+export function describeListings(listings: readonly Listing[]): string {
+  if (listings.length === 0) return '';
+  const totals = sumOf(listings.map((listing) => listing.totals));
+  const methods = listings.flatMap(({ method, totals: { counts } }) =>
+    method && counts.flagged + counts.clear > 0 ? method : [],
+  );
+  const reasons = new Set(listings.flatMap(({ needsScan }) => needsScan ?? []));
+  return [
+    `${describeTotals(totals)}.`,
+    ...[...reasons].slice(0, 2).map((reason) => `${capitalised(reason)}.`),
+    ...new Set(methods.map(({ criterion }) => `Threshold ${describeThreshold(criterion)}.`)),
+    implausibilityOf(totals) ?? [],
+    methods.some(({ isDemonstration }) => isDemonstration) ? DEMONSTRATION : [],
+  ]
+    .flat()
+    .join(' ');
+}
+
+/** What came of one scan, for the log and for a notification. */
+export function describeOutcome(result: Attempt<ScanResult>): string {
+  if (isFailure(result)) return `The scan did not finish. ${result.reason}`;
+  const { counts, rules, warning, isCancelled, isDemonstration, failure } = result;
+  const total = totalOf(counts);
+  if (total === 0) return `Found no text to check. RTD-Guard reads ${catalogue.formats}.`;
+  const summary = `${plural(total, 'passage')}: ${describeCounts(counts)}.`;
+  if (isCancelled) return `Cancelled. ${summary} Resume it to go on.`;
+  if (failure !== undefined) return `${summary} The scan stopped early. ${failure}`;
+  if (rules.length === 0) return `Found no text that can be checked. ${summary} The Findings view says why.`;
+  return [
+    summary,
+    ...new Set(rules.map((criterion) => `Threshold ${describeThreshold(criterion)}.`)),
+    warning ?? [],
+    isDemonstration ? DEMONSTRATION : [],
+  ]
+    .flat()
+    .join(' ');
+}
+
+export const DEMONSTRATION = 'The victim is only a demonstration, so connect your own classifier.';

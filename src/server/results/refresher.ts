@@ -1,0 +1,188 @@
+import { existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import PQueue from 'p-queue';
+import { messageOf } from '../../core/failure';
+import { stampOf } from '../../disk/stamp';
+import { dataFileOf } from '../paths';
+import type { Services } from '../services';
+import { rebuild, rejudge } from './rebuild';
+import { Results } from './results';
+import { ScanLog } from './scan-log';
+import { changesBetween, describeChanges, type Stamp } from './stamps';
+
+/** How long the views may lag behind a change. If its results are not rebuilt by then, the file shows as unchecked. */
+const GRACE_MS = 1000;
+
+/** While a file's results keep coming in, at most this share of the time goes to rebuilding them. */
+const RENEWAL_SHARE = 0.1;
+
+const THRESHOLD_OPTIONS = ['threshold', 'calibration'];
+
+interface Job {
+  /** What it is to replace. If the file has another log by now, a scan has overtaken the job. */
+  log: ScanLog;
+  readonly stamp: Stamp;
+  readonly controller: AbortController;
+  /** Resolves once the views are true, which may be before the job has ended. */
+  shown: Promise<unknown>;
+  ended: Promise<unknown>;
+  /** Whether the cache has gained results since the job began. */
+  isBehind: boolean;
+}
+
+/** Keeps the results true. When a file or a setting changes, they are rebuilt from the cache, and what that lacks is unchecked. */
+export class Refresher {
+  private readonly jobs = new Map<string, Job>();
+  private readonly queue = new PQueue({ concurrency: 1 });
+  private readonly durations = new Map<string, number>();
+  /** Of what must end before any view is true. */
+  ready: Promise<unknown>;
+
+  /** @param onGone told of each scanned file that is no longer there. */
+  constructor(
+    private readonly parts: Services & { readonly results: Results },
+    private readonly onGone: (uri: string) => void,
+  ) {
+    this.ready = parts.results.load().then(() => this.check());
+  }
+
+  /** Compares the stamps of some files, or of all, with those of their results. */
+  check(uris?: readonly string[], delayMs = 0): void {
+    const { results, stamps, engine } = this.parts;
+    for (const log of this.logsOf(uris)) {
+      const { uri, needsScan } = log.scanned;
+      if (!existsSync(dataFileOf(uri))) {
+        results.remove([log]);
+        this.onGone(uri);
+        continue;
+      }
+      const [stamp, job] = [stamps.of(uri), this.jobOn(log)];
+      const changes = changesBetween(job?.stamp ?? log.scanned.stamp, stamp);
+      if (changes.includes('models')) engine.refresh();
+      // What an edit adds to passages that await a scan already is not worth a reason of its own.
+      const isMinor = changes.every((key) => key === 'content' || THRESHOLD_OPTIONS.includes(key));
+      if (!job && stamp.fault === undefined && this.hasOtherModels(log)) changes.push('models');
+      if (changes.length === 0) continue;
+      const reason =
+        (isMinor ? needsScan : undefined) ??
+        describeChanges([...new Set(changesBetween(log.scanned.stamp, stamp).concat(changes))]);
+      this.start(log, stamp, reason, { delayMs, isStale: true });
+    }
+  }
+
+  /** To be called when the cache may have gained what some files, or any, still lack. */
+  renew(uris?: readonly string[], { isUrgent = true } = {}): void {
+    for (const log of this.logsOf(uris)) {
+      const [{ uri, stamp, needsScan }, job] = [log.scanned, this.jobOn(log)];
+      if (job) job.isBehind = true;
+      else if (needsScan !== undefined) {
+        this.start(log, stamp, needsScan, { delayMs: isUrgent ? 0 : (this.durations.get(uri) ?? 0) / RENEWAL_SHARE });
+      }
+    }
+  }
+
+  /** Lists a file with what the cache has of it. Results that it has already, and that are whole, stay. */
+  include(uri: string, reason: string): void {
+    const { results, stamps } = this.parts;
+    const known = results.of(uri);
+    if (known && known.scanned.needsScan === undefined && !this.jobOn(known)) return;
+    const stamp = stamps.of(uri);
+    const log = known ?? results.draft({ uri, stamp: {}, isEditable: false });
+    if (!known) {
+      log.endEarly(reason);
+      results.put(log);
+    }
+    this.start(log, stamp, reason, { isStale: true });
+  }
+
+  /**
+   * Resolves once no view shows what no longer holds.
+   * @param until `ended` waits also for what the cache has.
+   */
+  async current(until: 'shown' | 'ended' = 'shown'): Promise<void> {
+    await this.ready;
+    // Nobody may have been watching the files.
+    const { results, stamps } = this.parts;
+    this.check(
+      results.logs
+        .map(({ scanned }) => scanned.uri)
+        .filter((uri) => stamps.lastFileStampOf(uri) !== stampOf(dataFileOf(uri))),
+    );
+    for (const seen = new Set<Job>(); ;) {
+      const jobs = [...this.jobs.values()].filter((job) => !seen.has(job));
+      if (jobs.length === 0) return;
+      for (const job of jobs) seen.add(job);
+      await Promise.all(jobs.map((job) => job[until]));
+    }
+  }
+
+  waitFor(work: Promise<unknown>): void {
+    this.ready = Promise.all([this.ready, work]);
+  }
+
+  close(): void {
+    for (const { controller } of this.jobs.values()) controller.abort();
+  }
+
+  private logsOf(uris: readonly string[] | undefined): ScanLog[] {
+    const { results } = this.parts;
+    return uris?.flatMap((uri) => results.of(uri) ?? []) ?? results.logs;
+  }
+
+  private jobOn(log: ScanLog): Job | undefined {
+    const job = this.jobs.get(log.scanned.uri);
+    return job?.log === log ? job : undefined;
+  }
+
+  private hasOtherModels({ scanned: { uri, identity } }: ScanLog): boolean {
+    const { engine, workspace } = this.parts;
+    return identity !== undefined && identity !== (engine.lastIdentityFor(workspace.optionsFor(uri)) ?? identity);
+  }
+
+  private start(log: ScanLog, stamp: Stamp, reason: string, { delayMs = 0, isStale = false }): void {
+    const { uri } = log.scanned;
+    const [controller, nothing] = [new AbortController(), Promise.resolve()];
+    const { signal } = controller;
+    const job: Job = { log, stamp, controller, shown: nothing, ended: nothing, isBehind: false };
+    this.jobs.get(uri)?.controller.abort();
+    this.jobs.set(uri, job);
+    job.ended = sleep(delayMs, undefined, { signal })
+      .then(() => this.queue.add(() => this.run(job, reason, signal)))
+      .catch((error: unknown) => signal.aborted || this.showUnchecked(job, messageOf(error).replace(/\.$/, '')))
+      .finally(() => {
+        controller.abort();
+        if (this.jobs.get(uri) !== job) return;
+        this.jobs.delete(uri);
+        if (job.isBehind) this.renew([uri], { isUrgent: false });
+      });
+    if (!isStale) return;
+    job.shown = sleep(delayMs + GRACE_MS, undefined, { signal }).then(
+      () => this.showUnchecked(job, reason),
+      () => undefined,
+    );
+  }
+
+  private async run(job: Job, reason: string, signal: AbortSignal): Promise<void> {
+    const { results } = this.parts;
+    const { uri, stamp } = job.log.scanned;
+    signal.throwIfAborted();
+    job.isBehind = false;
+    const changes = changesBetween(stamp, job.stamp);
+    const isThresholdOnly = changes.length > 0 && changes.every((key) => THRESHOLD_OPTIONS.includes(key));
+    const { log: before } = job;
+    if (isThresholdOnly && (await rejudge(before, job.stamp, this.parts, signal)) && job.log === before) {
+      return results.touch([before]);
+    }
+    const began = performance.now();
+    const log = await rebuild(uri, reason, this.parts, signal);
+    this.durations.set(uri, performance.now() - began);
+    if (results.of(uri) !== job.log) log?.remove();
+    else if (log) results.put(log);
+    else results.remove([job.log]);
+  }
+
+  private showUnchecked(job: Job, reason: string): void {
+    const { results } = this.parts;
+    if (results.of(job.log.scanned.uri) === job.log) results.show((job.log = job.log.voided(reason, job.stamp)));
+  }
+}

@@ -1,0 +1,61 @@
+import { existsSync } from 'node:fs';
+import { dirname, sep } from 'node:path';
+import { URI } from 'vscode-uri';
+import { messageOf } from '../../core/failure';
+import { stampOf } from '../../disk/stamp';
+import { dataFileOf } from '../paths';
+import type { Services } from '../services';
+import { Refresher } from './refresher';
+import { Results } from './results';
+
+/** Takes a file's results, chosen fields and verdicts along when it moves, in the editor or outside it. */
+export class Renames {
+  /** Of the scanned files that have gone, by path. A file keeps its stamp when it is renamed. */
+  private readonly gone = new Map<string, string | undefined>();
+
+  constructor(private readonly parts: Services & { readonly results: Results; readonly refresher: Refresher }) {}
+
+  noteGone(uri: string): void {
+    this.gone.set(dataFileOf(uri), this.parts.stamps.lastFileStampOf(uri));
+  }
+
+  /** Looks for the files that have gone in their old places, and among new paths, which may be folders. */
+  seekAmong(created: readonly string[]): void {
+    for (const [old, stamp] of this.gone) {
+      if (existsSync(old)) this.follow(old, old);
+      for (let folder = old; this.gone.has(old) && folder !== dirname(folder); folder = dirname(folder)) {
+        const within = old.slice(folder.length);
+        const to = created.find((path) => stampOf(path + within) === stamp);
+        if (to !== undefined) {
+          this.follow(...(existsSync(folder) ? ([old, to + within] as const) : ([folder, to] as const)));
+        }
+      }
+    }
+  }
+
+  follow(from: string, to: string): void {
+    const { workspace, verdicts, observer, results, refresher } = this.parts;
+    const isWithin = (path: string): boolean => (path + sep).startsWith(from + sep);
+    const logs = results.logs.filter(({ scanned }) => isWithin(dataFileOf(scanned.uri)));
+    const moved = [...logs.map(({ scanned }) => dataFileOf(scanned.uri)), ...[...this.gone.keys()].filter(isWithin)];
+    for (const path of moved) this.gone.delete(path);
+    if (logs.length > 0) results.remove(logs);
+    const warn = (error: unknown): void =>
+      observer.notice({
+        kind: 'warning',
+        message: `The fields or verdicts of ${from} could not follow it. ${messageOf(error)}`,
+      });
+    try {
+      const saved = from === to ? undefined : workspace.followRename(from, to);
+      if (saved !== undefined) {
+        observer.notice({ kind: 'info', message: `The chosen fields went with ${to}, in ${saved}.` });
+      }
+    } catch (error) {
+      warn(error);
+    }
+    refresher.waitFor(verdicts.followMove(from, to).then(() => results.touchBeside([to]), warn));
+    for (const path of moved.map((old) => to + old.slice(from.length)).filter((now) => existsSync(now))) {
+      refresher.include(URI.file(path).toString(), 'it has moved or changed since the scan');
+    }
+  }
+}

@@ -1,0 +1,147 @@
+/** What a file's results depend on. They hold for as long as its stamp stays the same. */
+import { isUtf8 } from 'node:buffer';
+import { createHash } from 'node:crypto';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { isAbsolute, join } from 'node:path';
+import type { TextDocuments } from 'vscode-languageserver';
+import type { TextDocument } from 'vscode-languageserver-textdocument';
+import { URI } from 'vscode-uri';
+import { Problem } from '../../core/failure';
+import { MODEL_OPTIONS, type Options, TRAFFIC_OPTIONS } from '../../core/options';
+import { quoted } from '../../core/wording/phrases';
+import { stampOf } from '../../disk/stamp';
+import { formatOfFile } from '../../formats';
+import { EDITOR_LIMITS } from '../../protocol';
+import type { Discovery } from '../../scan/discovery';
+import type { Input } from '../../scan/input';
+import { dataFileOf } from '../paths';
+import { Workspace } from '../workspace';
+
+/** A digest of the `content`, of the `models` that are in folders, and of each option that is set. */
+export type Stamp = Readonly<Record<string, string>>;
+
+/** These decide how fast results come, and not what they are. */
+const WITHOUT_EFFECT = new Set<string>(['threads', ...TRAFFIC_OPTIONS]);
+
+interface OnDisk {
+  readonly fileStamp: string;
+  /** Absent if the editor would not show the file as we read it. */
+  readonly digest: string | undefined;
+}
+
+export class Stamps {
+  private readonly onDisk = new Map<string, OnDisk>();
+  private lastOptions: { readonly key: string; readonly stamp: Stamp } | undefined;
+
+  constructor(
+    private readonly documents: Pick<TextDocuments<TextDocument>, 'get'>,
+    private readonly workspace: Workspace,
+  ) {}
+
+  /** As the user sees the file now, with any edits that are not saved. */
+  of(uri: string): Stamp {
+    const [{ fileStamp, digest }, text] = [this.diskOf(uri), this.textOf(uri)];
+    const content = text === undefined ? (digest ?? fileStamp) : digestOf(text);
+    try {
+      return { content, ...this.ofOptions(this.workspace.optionsFor(uri)) };
+    } catch (error) {
+      if (!(error instanceof Problem)) throw error;
+      return { content, fault: error.message };
+    }
+  }
+
+  /** What `stampOf` gave when the file was last seen. */
+  lastFileStampOf(uri: string): string | undefined {
+    return this.onDisk.get(uri)?.fileStamp;
+  }
+
+  isEditable(uri: string): boolean {
+    return this.diskOf(uri).digest !== undefined;
+  }
+
+  /** The same inputs, of which those that are open are read from the editor. */
+  asShown(discovery: Discovery): Discovery {
+    const shown = (input: Input): Input => ({ ...input, text: this.textOf(URI.file(input.file).toString()) });
+    return { ...discovery, inputs: discovery.inputs.map(shown) };
+  }
+
+  /** Thousands of files may share their options, and be compared in one go. */
+  private ofOptions(options: Options): Stamp {
+    const key = JSON.stringify(options);
+    if (this.lastOptions?.key !== key) {
+      this.lastOptions = { key, stamp: stampOfOptions(options) };
+      queueMicrotask(() => (this.lastOptions = undefined));
+    }
+    return this.lastOptions.stamp;
+  }
+
+  private textOf(uri: string): string | undefined {
+    const document = this.documents.get(uri);
+    return document && this.isEditable(uri) ? document.getText() : undefined;
+  }
+
+  private diskOf(uri: string): OnDisk {
+    const path = dataFileOf(uri);
+    const [known, fileStamp] = [this.onDisk.get(uri), stampOf(path)];
+    if (known?.fileStamp === fileStamp) return known;
+    const text = editableTextIn(path);
+    const now = { fileStamp, digest: text === undefined ? undefined : digestOf(text) };
+    if (existsSync(path)) this.onDisk.set(uri, now);
+    return now;
+  }
+}
+
+export function stampOfOptions(options: Options): Stamp {
+  const set = Object.entries<unknown>(options).filter(
+    ([key, value]) => value !== undefined && !WITHOUT_EFFECT.has(key),
+  );
+  const folders = [...MODEL_OPTIONS.map((key) => options[key]), ...(options.fitted ?? [])];
+  return {
+    ...Object.fromEntries(set.map(([key, value]) => [key, digestOf(JSON.stringify(value))])),
+    models: digestOf(folders.flatMap(stampsIn).join()),
+  };
+}
+
+/** The names of the parts that differ. */
+export function changesBetween(before: Stamp, after: Stamp): string[] {
+  return Object.keys({ ...before, ...after }).filter((key) => before[key] !== after[key]);
+}
+
+export function describeChanges(changes: readonly string[]): string {
+  if (changes.includes('fault')) return 'the settings have changed since the scan';
+  if (changes.includes('victim')) return 'the classifier has changed since the scan';
+  if (changes.includes('models')) return 'a model has changed since the scan';
+  const options = changes.filter((key) => key !== 'content');
+  if (options.length === 0) return 'the text has changed since the scan';
+  return `${options.length > 1 ? 'the options' : 'the option'} ${quoted(options)} changed after the scan`;
+}
+
+function editableTextIn(path: string): string | undefined {
+  const format = /\.gz$/i.test(path) ? undefined : formatOfFile(path);
+  try {
+    const facts = statSync(path);
+    if (!format || !('read' in format) || !facts.isFile() || facts.size > EDITOR_LIMITS.liveCharacters) {
+      return undefined;
+    }
+    const bytes = readFileSync(path);
+    return isUtf8(bytes) ? new TextDecoder().decode(bytes) : undefined;
+  } catch {
+    return undefined; // A scan says why it cannot be read.
+  }
+}
+
+/** Of the files in a folder. Empty for a model that is not in one. */
+function stampsIn(reference: string | undefined): string[] {
+  if (
+    reference === undefined ||
+    !isAbsolute(reference) ||
+    !statSync(reference, { throwIfNoEntry: false })?.isDirectory()
+  ) {
+    return [];
+  }
+  return readdirSync(reference).map((name) => stampOf(join(reference, name)));
+}
+
+function digestOf(text: string): string {
+  return createHash('sha256').update(text).digest('hex').slice(0, 16);
+}

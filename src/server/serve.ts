@@ -1,0 +1,235 @@
+import { basename } from 'node:path';
+import type { Connection } from 'vscode-languageserver';
+import { TextDocument } from 'vscode-languageserver-textdocument';
+import { CodeActionKind, TextDocuments, TextDocumentSyncKind } from 'vscode-languageserver/node';
+import { modelsNeededBy } from '../checks/detectors';
+import { CONFIGURATION_FILE } from '../core/options';
+import { VERDICTS_FILE } from '../core/review';
+import { describeDownload } from '../models/inventory';
+import { type EditorSettings, forPanel, type Saved, toExtension, toServer } from '../protocol';
+import { Engine, type Gate } from '../scan/engine/engine';
+import { Scheduler } from '../scan/engine/scheduler';
+import { DiskCache } from '../store/disk-cache';
+import { MemoryCache } from '../store/result-cache';
+import { Verdicts } from '../store/verdicts';
+import { calibrateOn, exportFile, fitStandInOn, importInto, saveReport, testConnection } from './commands';
+import { Desk } from './desk/desk';
+import { OpenDocuments } from './documents/open-documents';
+import { explain, originals, probe } from './features/explanations';
+import { previewFields } from './features/field-preview';
+import { hoverAt } from './features/hover';
+import { panelTextAt } from './features/panel-text';
+import { Problems } from './features/problems';
+import { quickFixesAt } from './features/quick-fixes';
+import { handlerOn, observerOver, stepsOver } from './messaging';
+import { dataFileOf } from './paths';
+import { DiskScans } from './results/disk-scans';
+import { Refresher } from './results/refresher';
+import { Renames } from './results/renames';
+import { Results } from './results/results';
+import { changesBetween, Stamps } from './results/stamps';
+import type { Services } from './services';
+import { Workspace } from './workspace';
+
+/** Loading the models again takes a second or two. */
+const IDLE_SECONDS = 300;
+
+export const DEBOUNCE_MS = 300;
+
+interface Host {
+  /** The folder of the build. */
+  readonly installation: string;
+  readonly debounceMs?: number;
+}
+
+/** What the handlers work with. */
+interface Parts extends Services {
+  readonly connection: Connection;
+  readonly documents: TextDocuments<TextDocument>;
+  readonly open: OpenDocuments;
+  readonly results: Results;
+  readonly refresher: Refresher;
+  readonly renames: Renames;
+}
+
+/** Wires the server to a connection. Gives the function that stops it. */
+export function serve(connection: Connection, host: Host): () => void {
+  const documents = new TextDocuments(TextDocument);
+  let parts: Parts | undefined;
+  connection.onInitialize(({ initializationOptions }) => {
+    parts = partsFor(connection, documents, initializationOptions as EditorSettings, host);
+    serveChanges(parts, host.debounceMs ?? DEBOUNCE_MS);
+    serveDocuments(parts);
+    serveScans(parts);
+    serveReviews(parts);
+    serveSetUp(parts);
+    return {
+      capabilities: {
+        textDocumentSync: TextDocumentSyncKind.Incremental,
+        hoverProvider: true,
+        codeActionProvider: { codeActionKinds: [CodeActionKind.QuickFix] },
+      },
+    };
+  });
+  documents.listen(connection);
+  return () => {
+    for (const { uri } of documents.all()) parts?.open.end(uri);
+    parts?.refresher.close();
+    parts?.results.publish();
+    parts?.engine.close();
+  };
+}
+
+function partsFor(
+  connection: Connection,
+  documents: TextDocuments<TextDocument>,
+  settings: EditorSettings,
+  host: Host,
+): Parts {
+  const observer = observerOver(connection);
+  const cache = settings.noCache ? new MemoryCache() : new DiskCache(settings, observer);
+  const gate: Gate = ({ origin }) => connection.sendRequest(toExtension.openGate, { origin });
+  const [scheduler, workspace] = [new Scheduler(), new Workspace(settings, observer)];
+  const { inSlices } = scheduler;
+  const services: Services = {
+    ...{ cache, observer, scheduler, workspace },
+    engine: new Engine({ ...host, cache, observer, env: process.env, gate, inSlices, idleSeconds: IDLE_SECONDS }),
+    stamps: new Stamps(documents, workspace),
+    verdicts: new Verdicts(observer),
+    scanning: new Set(),
+    onSteps: stepsOver(connection),
+    recordAt: (uri) => refresher.current('ended').then(() => results.recordAt(uri)),
+  };
+  const problems = new Problems({
+    sendDiagnostics: (params) => void connection.sendDiagnostics(params),
+    sendState: (state) => void connection.sendNotification(toExtension.documentState, state),
+    holds: (uri) =>
+      results.isPublished(uri) &&
+      changesBetween(results.of(uri)?.scanned.stamp ?? {}, services.stamps.of(uri)).length === 0,
+  });
+  const results: Results = new Results(settings.storage, services, (changed, uris) => {
+    problems.showScans(changed, uris);
+    void connection.sendNotification(toExtension.listings, { changed, uris });
+    open.followResults();
+  });
+  const refresher: Refresher = new Refresher({ ...services, results }, (uri) => renames.noteGone(uri));
+  const renames = new Renames({ ...services, results, refresher });
+  const open = new OpenDocuments(
+    documents,
+    services,
+    {
+      publish: (state, diagnostics) => problems.showDocument(state, diagnostics),
+      release(uri) {
+        problems.releaseDocument(uri);
+        void connection.sendNotification(toExtension.documentReleased, { uri });
+      },
+      isScanned: (uri) => results.of(uri)?.scanned.isEditable ?? false,
+      onChecked: (uri, isDone) => refresher.renew([uri], { isUrgent: isDone }),
+    },
+    host.debounceMs ?? DEBOUNCE_MS,
+  );
+  return { ...services, connection, documents, open, results, refresher, renames };
+}
+
+/** Whatever can make a result untrue. */
+function serveChanges(parts: Parts, debounceMs: number): void {
+  const { connection, documents, open, workspace, engine, results, refresher, renames } = parts;
+  documents.onDidChangeContent(({ document }) => {
+    open.update(document);
+    refresher.check([document.uri], debounceMs);
+  });
+  documents.onDidClose(({ document: { uri } }) => {
+    open.end(uri);
+    refresher.check([uri]);
+  });
+  connection.onNotification(toServer.configure, (changed) => {
+    workspace.configure(changed);
+    engine.refresh();
+    recheck(parts);
+  });
+  connection.onNotification(toServer.filesChanged, ({ changed, created }) => {
+    const paths = [...changed, ...created].map(dataFileOf);
+    const verdicts = paths.filter((path) => basename(path) === VERDICTS_FILE);
+    workspace.refresh();
+    refresher.check();
+    renames.seekAmong(created.map(dataFileOf));
+    if (paths.length === 0) results.touch(results.logs);
+    else if (verdicts.length > 0) results.touchBeside(verdicts);
+    if (paths.length === 0 || verdicts.length > 0 || paths.some((path) => basename(path) === CONFIGURATION_FILE)) {
+      open.recheckAll();
+    }
+  });
+  connection.onNotification(toServer.renamed, ({ renames: moves }) => {
+    for (const { from, to } of moves) renames.follow(dataFileOf(from), dataFileOf(to));
+    recheck(parts);
+  });
+}
+
+function recheck({ open, refresher }: Parts): void {
+  open.recheckAll();
+  refresher.check();
+}
+
+function serveDocuments(parts: Parts): void {
+  const { connection, documents, open } = parts;
+  const handle = handlerOn(connection);
+  connection.onNotification(toServer.visibleRanges, (ranges) => open.setVisible(ranges));
+  connection.onHover(({ textDocument: { uri }, position }) => hoverAt(uri, open.listedIn(uri), position));
+  connection.onCodeAction(({ textDocument: { uri }, range }) => quickFixesAt(uri, open.listedIn(uri), range.start));
+  connection.onRequest(toServer.panelTextAt, ({ uri, range }) => panelTextAt(documents.get(uri), range, parts));
+  handle(forPanel.explain, (request, signal) => explain(request, parts, signal).finally(() => open.recheckRecords()));
+  handle(forPanel.probe, (request, signal) => probe(request, parts, signal));
+  handle(forPanel.originals, (request, signal) => originals(request, parts, signal));
+}
+
+function serveScans(parts: Parts): void {
+  const { connection, open, results, refresher } = parts;
+  const handle = handlerOn(connection);
+  const scans = new DiskScans(parts, (progress) => connection.sendNotification(toExtension.scanProgress, progress));
+  /** What a command has checked is in the cache, where the views find it. */
+  const thenRenew = <T>(work: Promise<T>): Promise<T> => work.finally(() => (recheck(parts), refresher.renew()));
+  handle(toServer.scan, (request, signal) => scans.run(request, signal).finally(() => open.recheckAll()));
+  connection.onNotification(toServer.pauseScan, ({ isPaused }) => scans.setPaused(isPaused));
+  connection.onRequest(toServer.recordAt, ({ uri }) => parts.recordAt(uri));
+  connection.onRequest(toServer.locate, ({ id }) => refresher.current('ended').then(() => results.locate(id)));
+  connection.onNotification(toServer.clearFindings, async ({ uri }) => {
+    await refresher.ready;
+    results.remove(results.logs.filter(({ scanned }) => scanned.uri === (uri ?? scanned.uri)));
+  });
+  handle(toServer.export, (request, signal) => thenRenew(exportFile(request, parts, signal)));
+  handle(toServer.import, (request, signal) => thenRenew(importInto(request, parts, signal)));
+  handle(toServer.report, (request, signal) => thenRenew(saveReport(request, parts, signal)));
+  handle(toServer.calibrate, (request, signal) => thenRenew(calibrateOn(request, parts, signal)));
+}
+
+function serveReviews(parts: Parts): void {
+  const { connection, open, results, refresher, verdicts, workspace } = parts;
+  const [handle, desk] = [handlerOn(connection), new Desk(results, refresher, parts)];
+  const thenRecheck = <T>(result: T): T => (open.recheckAll(), result);
+  handle(forPanel.page, (request) => desk.page(request));
+  handle(forPanel.judge, (request) => desk.judge(request).then(thenRecheck));
+  handle(forPanel.undo, () => desk.undo().then(thenRecheck));
+  handle(forPanel.reviewOf, ({ uri, anchor }) => verdicts.reviewsIn(dataFileOf(uri)).of(anchor) ?? {});
+  handle(forPanel.saveThreshold, ({ uri, threshold }) => saved(desk.saveThreshold(uri, threshold), parts));
+  handle(toServer.allowWord, ({ uri, word }) => saved(workspace.allowWord(uri, word), parts));
+}
+
+function serveSetUp(parts: Parts): void {
+  const { connection, workspace, engine } = parts;
+  const handle = handlerOn(connection);
+  connection.onRequest(toServer.pendingDownload, async ({ uri, choice }) => {
+    const needed = Object.values(modelsNeededBy(workspace.optionsFor(uri, choice)));
+    return (await describeDownload(engine.library, needed)) ?? null;
+  });
+  handle(toServer.testConnection, (test, signal) => testConnection(test, parts, signal));
+  handle(toServer.previewFields, ({ uri }, signal) => previewFields(uri, workspace, signal));
+  handle(toServer.saveFields, ({ uri, choice }) => saved(workspace.saveFields(dataFileOf(uri), choice), parts));
+  handle(toServer.saveOptions, ({ uri, choice }) => saved(workspace.saveOptions(uri, choice), parts));
+  handle(toServer.fitStandIn, (request, signal) => fitStandInOn(request, parts, signal));
+}
+
+/** A configuration file may lie where the editor does not watch. */
+function saved(path: string, parts: Parts): Saved {
+  recheck(parts);
+  return { path };
+}

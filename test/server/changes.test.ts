@@ -1,0 +1,136 @@
+import assert from 'node:assert/strict';
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { scan } from '../support/cli';
+import { folderWith, toJsonl } from '../support/files';
+import { languageClient, uriOf } from '../support/language-client';
+import { mockServer, teiRoutes } from '../support/mock-victim';
+import { until } from '../support/waiting';
+
+/** The mock victim is unsure of a text of about 20 characters, so the second of these is flagged. */
+const ROWS = toJsonl(['calm', 'twenty letters or so', 'so calm', 'od'].map((note) => ({ text: 'a', note })));
+
+describe('the server, when things change under it', () => {
+  let victim, editor, root, settings;
+  const path = (name: string) => join(root, name);
+  const totals = async () => (await editor.request('locate', { id: '' }), (await editor.page()).overview);
+  const configuration = () => JSON.parse(readFileSync(path('rtd-guard.json'), 'utf8'));
+
+  beforeEach(async () => {
+    victim = await mockServer(teiRoutes());
+    root = folderWith({
+      'data/a.jsonl': ROWS,
+      'rtd-guard.json': JSON.stringify({ files: { 'data/a*': { field: ['note'] } } }),
+    });
+    const options = { detector: 'confidence', victim: victim.url, protocol: 'tei', retries: 0, threshold: 0.4 };
+    editor = await languageClient(
+      (settings = { folders: [root], storage: folderWith(), cacheDir: folderWith(), options }),
+    );
+    await editor.request('scan', { paths: [root] });
+    assert.deepEqual((await totals()).counts, { flagged: 1, clear: 3, unchecked: 0 });
+  });
+  afterEach(() => (editor.stop(), victim.close()));
+
+  it('lists every file as unchecked, and why, when the new classifier is down', async () => {
+    const other = await mockServer(teiRoutes());
+    await other.close();
+    await editor.configure({ options: { ...settings.options, victim: other.url } });
+    assert.equal((await totals()).files[0].needsScan, 'the classifier has changed since the scan');
+    writeFileSync(path('new.txt'), 'one\n\ntwo\n');
+    await editor.request('scan', { paths: [root] });
+    const { counts, files } = await totals();
+    assert.deepEqual([counts, files.length], [{ flagged: 0, clear: 0, unchecked: 6 }, 2]);
+    for (const { needsScan } of files) assert.match(needsScan, /^the scan stopped early\. .*127\.0\.0\.1/);
+  });
+
+  it('shows the shades of a remote victim after a reload, and sends it nothing', async () => {
+    editor.stop();
+    const sent = victim.requests.length;
+    editor = await languageClient(settings);
+    await editor.edit(path('data/a.jsonl'), `\n${ROWS}`);
+    const uri = uriOf(path('data/a.jsonl'));
+    const hover = () => editor.states.get(uri)?.criterion && editor.diagnostics.get(uri)[0]?.range.start.line === 2;
+    await until('the moved finding', hover);
+    assert.deepEqual([editor.states.get(uri).totals.counts.flagged, victim.requests.length], [1, sent]);
+  });
+
+  it('drops the results of other files once a scan finds the model behind the URL replaced', async () => {
+    Object.assign(
+      victim.routes,
+      teiRoutes((text) => [
+        { label: 'good', score: 0.01 * (text.length % 7) },
+        { label: 'bad', score: 1 - 0.01 * (text.length % 7) },
+      ]),
+    );
+    writeFileSync(path('data/ab.jsonl'), toJsonl([{ note: 'other' }, { note: 'words here' }]));
+    await editor.request('scan', { paths: [path('data/ab.jsonl')] });
+    assert.deepEqual((await totals()).counts, { flagged: 0, clear: 2, unchecked: 4 });
+  });
+
+  it('follows a folder that is renamed outside the editor, with its fields', async () => {
+    renameSync(path('data'), path('rows'));
+    await editor.notify('filesChanged', { changed: [], created: [uriOf(path('rows'))] });
+    const { counts, files } = await totals();
+    assert.deepEqual([counts.flagged, files.map(({ name }) => name)], [1, [join('rows', 'a.jsonl')]]);
+    assert.deepEqual(configuration().files, { 'rows/a*': { field: ['note'] } });
+  });
+
+  it('takes verdicts, and fields that a wildcard gave, to another folder', async () => {
+    await editor.request('judge', { target: (await editor.page()).chosen.panelText, verdict: 'attack' });
+    mkdirSync(path('done'));
+    renameSync(path('data/a.jsonl'), path('done/b.jsonl'));
+    await editor.notify('renamed', {
+      renames: [{ from: uriOf(path('data/a.jsonl')), to: uriOf(path('done/b.jsonl')) }],
+    });
+    assert.deepEqual(
+      [(await totals()).verdicts.attack, configuration().files['done/b.jsonl']],
+      [1, { field: ['note'] }],
+    );
+  });
+
+  it('counts all as unchecked while the configuration is broken, and no longer', async () => {
+    const sound = JSON.stringify(configuration());
+    for (const [text, unchecked, reason] of [
+      ['{', 4, /invalid JSON/],
+      [sound, 0, /^$/],
+    ] as const) {
+      writeFileSync(path('rtd-guard.json'), text);
+      await editor.notify('filesChanged', { changed: [uriOf(path('rtd-guard.json'))], created: [] });
+      const { counts, files } = await totals();
+      assert.equal(counts.unchecked, unchecked);
+      assert.match(files[0].needsScan ?? '', reason);
+    }
+  });
+
+  it('does not count its own exports as new rows', async () => {
+    const [kept, quarantine] = [path('data/a.kept.jsonl'), path('data/a.quarantine.jsonl')];
+    await editor.request('export', { paths: [path('data/a.jsonl')], kept, quarantine });
+    const { counts, skipped } = await editor.request('scan', { paths: [path('data')] });
+    assert.deepEqual([counts.clear, skipped.map(({ uri }) => uri)], [3, [kept, quarantine].map(uriOf)]);
+    assert.equal((await editor.request('scan', { paths: [kept] })).counts.clear, 3);
+  });
+
+  it('stops a scan whose classifier is changed under it', async () => {
+    writeFileSync(path('long.txt'), Array.from({ length: 3000 }, (_, row) => `row ${row}`).join('\n\n'));
+    const answer = victim.routes['POST /predict'];
+    victim.routes['POST /predict'] = async (body) => {
+      if (JSON.stringify(body).includes('row 0')) {
+        await editor.configure({ options: { ...settings.options, victim: `${victim.url}/other` } });
+        await editor.page();
+      }
+      return answer(body);
+    };
+    const { isCancelled } = await editor.request('scan', { paths: [path('long.txt')] });
+    assert.deepEqual([isCancelled, (await totals()).counts], [true, { flagged: 0, clear: 0, unchecked: 3004 }]);
+  });
+});
+
+describe('a file that was renamed unseen', () => {
+  it('is scanned with a warning that its fields were left behind', async () => {
+    const cwd = folderWith({ 'b.jsonl': ROWS, 'rtd-guard.json': '{"files": {"a.jsonl": {"field": ["note"]}}}' });
+    assert.match(
+      (await scan(['b.jsonl', '--detector', 'characters'], { cwd })).stderr,
+      /warning: .*chooses fields for "a\.jsonl", which is not there/,
+    );
+  });
+});
