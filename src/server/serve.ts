@@ -10,7 +10,7 @@ import { type EditorSettings, forPanel, type Saved, toExtension, toServer } from
 import { Engine, type Gate } from '../scan/engine/engine';
 import { Scheduler } from '../scan/engine/scheduler';
 import { DiskCache } from '../store/disk-cache';
-import { MemoryCache } from '../store/result-cache';
+import { rememberingOnly } from '../store/result-cache';
 import { Verdicts } from '../store/verdicts';
 import { calibrateOn, exportFile, fitStandInOn, importInto, saveReport, testConnection } from './commands';
 import { Desk } from './desk/desk';
@@ -87,7 +87,7 @@ function partsFor(
   host: Host,
 ): Parts {
   const observer = observerOver(connection);
-  const cache = settings.noCache ? new MemoryCache() : new DiskCache(settings, observer);
+  const cache = settings.noCache ? rememberingOnly() : new DiskCache(settings, observer);
   const gate: Gate = ({ origin }) => connection.sendRequest(toExtension.openGate, { origin });
   const [scheduler, workspace] = [new Scheduler(), new Workspace(settings, observer)];
   const { inSlices } = scheduler;

@@ -7,6 +7,8 @@ import type { Evidence } from '../core/scoring/detector';
 export interface ResultCache {
   /** Whether it outlives the process. */
   readonly isLasting?: true;
+  /** Where a cache that serves nothing keeps what it was given, for showing results that have been computed already. */
+  readonly recent?: ResultCache;
   recall<T = Evidence>(identity: string, keys: readonly string[]): Map<string, T>;
   store(identity: string, results: ReadonlyMap<string, object>): void;
 }
@@ -33,6 +35,12 @@ export async function throughCache<T extends object>(
   return queries
     .map(keyOf)
     .map((key) => ({ result: declared(known.get(key) ?? fresh.get(key)), cached: known.has(key) }));
+}
+
+/** For an editor whose cache is off: every check asks the models afresh, but its views can still follow an edit. */
+export function rememberingOnly(): ResultCache {
+  const recent = new MemoryCache();
+  return { ...NO_CACHE, recent, store: (identity, results) => recent.store(identity, results) };
 }
 
 /** Keeps results only for as long as the process, and only the latest. */

@@ -102,6 +102,18 @@ describe('the server, when things change under it', () => {
     }
   });
 
+  it('asks afresh at each scan while the cache is off, and still follows an edit', async () => {
+    editor.stop();
+    editor = await languageClient({ ...settings, noCache: true });
+    const asked = () => victim.requests.filter(({ body }) => JSON.stringify(body ?? '').includes('so calm')).length;
+    for (const times of [2, 3]) {
+      await editor.request('scan', { paths: [root] });
+      assert.equal(asked(), times);
+    }
+    await editor.edit(path('data/a.jsonl'), ROWS.slice(ROWS.indexOf('\n') + 1));
+    assert.deepEqual((await totals()).counts, { flagged: 1, clear: 2, unchecked: 0 });
+  });
+
   it('does not count its own exports as new rows', async () => {
     const [kept, quarantine] = [path('data/a.kept.jsonl'), path('data/a.quarantine.jsonl')];
     await editor.request('export', { paths: [path('data/a.jsonl')], kept, quarantine });

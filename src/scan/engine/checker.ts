@@ -77,7 +77,14 @@ export class Checker {
 
   /** The same checker, which gives only what the cache holds. */
   fromCacheOnly(reason: string): Checker {
-    return new Checker(this.detector, this.models, this.cache, this.observer, this.allowWords, reason);
+    return new Checker(
+      this.detector,
+      this.models,
+      this.cache.recent ?? this.cache,
+      this.observer,
+      this.allowWords,
+      reason,
+    );
   }
 
   /** By `keyOf`. It asks no model. */

@@ -60,10 +60,11 @@ export class Engine {
     this.library = new ModelLibrary(new Hub(hubSettings(parts.env), observer), observer, join(installation, 'builtin'));
     this.inference = new InferenceProcess(join(installation, 'inference.js'), observer, parts.idleSeconds);
     this.placer = new Placer(this.library, this.inference, parts.inSlices);
-    this.remembered = new RememberedVictims(parts.cache);
+    const cache = parts.cache.recent ?? parts.cache;
+    this.remembered = new RememberedVictims(cache);
     this.fingerprints = {
-      recall: (endpoint) => parts.cache.recall<Fingerprint>('fingerprint', [endpoint]).get(endpoint),
-      store: (endpoint, fingerprint) => parts.cache.store('fingerprint', new Map([[endpoint, fingerprint]])),
+      recall: (endpoint) => cache.recall<Fingerprint>('fingerprint', [endpoint]).get(endpoint),
+      store: (endpoint, fingerprint) => cache.store('fingerprint', new Map([[endpoint, fingerprint]])),
     };
   }
 
