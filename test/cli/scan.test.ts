@@ -78,6 +78,7 @@ describe('rtd-guard scan', () => {
       device: 'cpu',
       precision: 'float32',
       settings: 'top 5, replace by [MASK]',
+      signals: { substitution: 1 },
     });
     assert.match(`${victim} ${discriminator} ${seconds}`, /bert-classifier@\w+ .*electra-legacy@\w+ [\d.]+$/);
   });
