@@ -87,12 +87,13 @@ describe('the editor, when things change under it', function () {
     await editor.find('.view-line').first().click();
     await press('Control+Home', 'Control+Shift+K');
     await row('the tired plot').click();
-    await statusItem(/Ln 3,/);
+    await editor.find('.active-line-number', /^3$/).waitFor();
     await desk('.coverage', /^7 passages4 flagged3 clear/).waitFor();
     await summary(/^7 passages: 4 flagged, 3 clear/);
   });
 
   it('counts the rows as unchecked in every view under a classifier that is down, and has them back under the first', async () => {
+    await editor.find('.tab', 'rows.jsonl').click();
     configure({ victim: stopped.url });
     await summary(/^7 passages: 0 flagged, 0 clear, 7 unchecked\. The classifier has changed/);
     await statusItem(/RTD-Guard: 7 unchecked/);
@@ -100,6 +101,7 @@ describe('the editor, when things change under it', function () {
     await desk('.notices button', 'Scan again').click();
     await summary(/7 unchecked\. The scan stopped early/);
     await desk('.coverage', /0 flagged0 clear7 unchecked/).waitFor();
+    await editor.find('.tab', 'rows.jsonl').click();
     configure({ victim: victim.url });
     await summary(/^7 passages: 4 flagged, 3 clear, 0 unchecked\. Threshold/);
     await statusItem(/RTD-Guard: 4 flagged\s*$/);

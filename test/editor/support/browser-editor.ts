@@ -93,7 +93,7 @@ export class BrowserEditor {
 
     const chrome = await chromium.launch({ executablePath: browser(), args: CHROMIUM_FLAGS });
     const page = await chrome.newPage({ viewport: { width: 1440, height: 860 } });
-    page.setDefaultTimeout(90_000);
+    page.setDefaultTimeout(Number(process.env.EDITOR_TIMEOUT ?? 90_000));
     return new BrowserEditor(server, host, chrome, page, workspace, join(home, 'data/User/settings.json'));
   }
 
