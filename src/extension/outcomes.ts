@@ -2,16 +2,14 @@ import { totalOf } from '../core/counts';
 import { type Attempt, isFailure } from '../core/failure';
 import { describeTotals, implausibilityOf, sumOf } from '../core/totals';
 import { capitalised, describeCounts, describeThreshold, plural } from '../core/wording/phrases';
-import type { Listing, ScanResult } from '../protocol';
+import type { Listing, Method, ScanResult } from '../protocol';
 import catalogue from './catalogue.json';
 
 /** What the Findings view says above its files. */
 export function describeListings(listings: readonly Listing[]): string {
   if (listings.length === 0) return '';
   const totals = sumOf(listings.map((listing) => listing.totals));
-  const methods = listings.flatMap(({ method, totals: { counts } }) =>
-    method && counts.flagged + counts.clear > 0 ? method : [],
-  );
+  const methods = listings.flatMap((listing) => methodOf(listing) ?? []);
   const reasons = new Set(listings.flatMap(({ needsScan }) => needsScan ?? []));
   return [
     `${describeTotals(totals)}.`,
@@ -22,6 +20,11 @@ export function describeListings(listings: readonly Listing[]): string {
   ]
     .flat()
     .join(' ');
+}
+
+/** Undefined while no passage of the file is checked. */
+export function methodOf({ method, totals: { counts } }: Listing): Method | undefined {
+  return counts.flagged + counts.clear > 0 ? method : undefined;
 }
 
 /** What came of one scan, for the log and for a notification. */

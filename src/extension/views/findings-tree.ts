@@ -14,6 +14,7 @@ import { briefTotals } from '../../core/totals';
 import { briefScore, count, excerpt } from '../../core/wording/phrases';
 import { EDITOR_LIMITS, type ListedChecked, type ListedUnchecked, type Listing } from '../../protocol';
 import { checkedIn, type Findings } from '../findings';
+import { methodOf } from '../outcomes';
 import { type Node, SteadyTree } from './steady-tree';
 
 export const OPEN_FINDING_COMMAND = 'rtdGuard.openFinding';
@@ -38,7 +39,7 @@ export function showFindingsTree(findings: Findings): Disposable {
 
 function rootsOf({ listings, lastScan }: Findings): Node[] {
   const skipped = lastScan?.skipped ?? [];
-  const models = [...new Set(listings.flatMap(({ method }) => method?.models ?? []))];
+  const models = [...new Set(listings.flatMap((listing) => methodOf(listing)?.models ?? []))];
   const isNoted = ({ findings, needsScan }: Listing): boolean => findings.length > 0 || needsScan !== undefined;
   const [noted, clear] = [listings.filter(isNoted), listings.filter((listing) => !isNoted(listing))];
   return [
