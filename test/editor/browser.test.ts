@@ -146,7 +146,7 @@ describe('a cloned repository that turns checking on', () => {
       await progress.waitFor();
       await editor.screenshot('scanning');
       await progress.getByRole('button', { name: 'Cancel' }).click();
-      await page.getByText(/Cancelled\. 5,000 passages: .* 4,\d+ unchecked/).waitFor();
+      await page.getByText(/5,000 passages: .* 4,\d+ unchecked\. The scan was cancelled/).waitFor();
     } catch (error) {
       await editor.screenshot('failure');
       throw error;
