@@ -18,12 +18,9 @@ describe('a new user, in an empty profile and with no models', function () {
   const workspace = folderWith({ 'delivery.jsonl': rows(48), 'large.jsonl': rows(150_000) });
   const outcome = (text: RegExp) => editor.find('.tree-explorer-viewlet-tree-view .message', text);
   const click = (name: string) => editor.page.getByRole('button', { name, exact: true }).click();
-  let elsewhere, hub;
+  let hub;
 
   before(async () => {
-    elsewhere = await scan(['delivery.jsonl'], { cwd: workspace });
-    const stranger = elsewhere.stdout.split('\n')[0].replaceAll('Part 0', 'Part X');
-    writeFileSync(join(workspace, 'results.jsonl'), `${stranger}\n${elsewhere.stdout}`);
     const settings = {
       'rtdGuard.cacheDir': folderWith(),
       'rtdGuard.sample': 50,
@@ -66,6 +63,9 @@ describe('a new user, in an empty profile and with no models', function () {
   });
 
   it('imports results from elsewhere, less one for another text, and the sample makes way', async () => {
+    const elsewhere = await scan(['delivery.jsonl'], { cwd: workspace, env: hub.env });
+    const stranger = elsewhere.stdout.split('\n')[0].replaceAll('Part 0', 'Part X');
+    writeFileSync(join(workspace, 'results.jsonl'), `${stranger}\n${elsewhere.stdout}`);
     await editor.runCommand('Notifications: Clear All Notifications');
     await editor.fromExplorer('delivery.jsonl', 'Import Results');
     await editor.pick('results.jsonl');
