@@ -31,6 +31,11 @@ export function generatedFiles(): Record<string, string> {
   manifest.contributes.configuration = settingsByGroup();
   manifest.contributes.menus['explorer/context'] = [
     {
+      command: 'rtdGuard.audit',
+      when: `!explorerResourceIsFolder && resourceFilename =~ /${patternOf(datasets)}/i`,
+      group: '7_modification@49',
+    },
+    {
       command: 'rtdGuard.scanResource',
       when: `explorerResourceIsFolder || resourceFilename =~ /${patternOf(FORMATS)}/i`,
       group: '7_modification@50',

@@ -1,5 +1,7 @@
 import { declared } from '../core/failure';
 import { byGravity, type Rule, type Signal } from '../core/signal';
+import type { DatasetRule } from './dataset/rule';
+import * as datasetTable from './dataset/table';
 import type { Examined, PassageRule } from './passage/rule';
 import * as table from './passage/table';
 
@@ -7,8 +9,17 @@ const PASSAGE_CHECKS = Object.values<PassageRule>(table)
   .sort(byGravity)
   .map(({ check, ...rule }) => ({ check, rule }));
 
-/** The gravest first. */
-export const RULES: readonly Rule[] = PASSAGE_CHECKS.map(({ rule }) => rule);
+export const PASSAGE_RULES: readonly Rule[] = PASSAGE_CHECKS.map(({ rule }) => rule);
+
+export const DATASET_RULES: readonly DatasetRule[] = Object.values<DatasetRule>(datasetTable).sort(byGravity);
+
+/** The gravest first. A dataset rule with the id of a passage rule does that one's work in an audit. */
+export const RULES: readonly Rule[] = [
+  ...PASSAGE_RULES,
+  ...DATASET_RULES.filter(({ id }) => !PASSAGE_RULES.some((rule) => rule.id === id)).map(
+    ({ find: _, ...rule }) => rule,
+  ),
+].sort(byGravity);
 
 export function ruleWith(id: string): Rule {
   return declared(RULES.find((rule) => rule.id === id));
@@ -18,7 +29,8 @@ export function ruleWith(id: string): Rule {
 export function signalsOf(passage: Examined, fromPatterns: readonly Signal[] = []): Signal[] {
   const signals = [...fromPatterns];
   for (const { check, rule } of PASSAGE_CHECKS) {
-    const found = check(passage, signals);
+    const applies = passage.rules?.includes(rule.id) !== false && !signals.some((raised) => raised.rule.id === rule.id);
+    const found = applies && check(passage, signals);
     if (found) signals.push({ rule, related: [], ...found });
   }
   return signals.sort((a, b) => byGravity(a.rule, b.rule));

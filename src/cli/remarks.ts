@@ -17,10 +17,14 @@ export function warnOf({ lapsed, tally }: Scan, terminal: Terminal): void {
   if (tally.warning !== undefined) terminal.notice({ kind: 'warning', message: tally.warning });
 }
 
-export function suggestNext({ tally, forecast, jobs }: Scan, terminal: Terminal): void {
+export function suggestNext({ tally, forecast, jobs, audit }: Scan, terminal: Terminal): void {
   const suggest = (message: string): void => terminal.notice({ kind: 'info', message });
   const unjudged = tally.counts.flagged - totalJudged(tally.totals.verdicts);
   if (forecast) suggest('To check every row, leave out --sample.');
+  else if (audit)
+    suggest(
+      'For every row, add --format html or csv. "rtd-guard review --audit" and "export --audit" go on from here.',
+    );
   else if (unjudged > 0 && !jobs.some(({ input }) => input.stream)) {
     suggest(`${plural(unjudged, 'finding')} to judge, with "rtd-guard review" in place of "scan", or in the editor.`);
   }

@@ -1,7 +1,7 @@
 /** The review desk for a terminal. Each answer is a line of standard input, and is saved at once. */
 import { createInterface } from 'node:readline';
 import { declared } from '../core/failure';
-import type { Checked } from '../core/finding';
+import { type Checked, describeStatus, hasScore } from '../core/finding';
 import { describeVerdicts, noVerdicts, type Verdict, VERDICTS } from '../core/review';
 import { inert } from '../core/wording/inert';
 import { count, describeScore, type Outcomes } from '../core/wording/phrases';
@@ -35,7 +35,10 @@ async function judgeEach(queue: readonly Checked[], verdicts: Verdicts): Promise
         position++; // It repeats a text that has just been judged.
         continue;
       }
-      say('', `${position + 1} of ${queue.length}  ${whereIs(finding)}: ${describeScore(finding)}`);
+      say(
+        '',
+        `${position + 1} of ${queue.length}  ${whereIs(finding)}: ${hasScore(finding) ? describeScore(finding) : describeStatus(finding)}`,
+      );
       const { id, label } = finding.origin;
       for (const [name, value] of Object.entries({ id, label })) {
         if (value !== undefined) say(`  ${name.padEnd(9)}${value}`);

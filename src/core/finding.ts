@@ -25,12 +25,19 @@ export interface Assessment extends Criterion {
   readonly evidence: Evidence;
   /** The gravest first. It is flagged if one is an error. */
   readonly signals: readonly Signal[];
+  /** The ids of the passage rules that were applied, if not all were. */
+  readonly rules?: readonly string[];
   /** The class that the row's trusted label names, if the victim gives another. */
   readonly contradicted: string | undefined;
 }
 
 export function signalsIn(finding: Assessment | Unchecked): readonly Signal[] {
   return finding.status === 'unchecked' ? [] : finding.signals;
+}
+
+/** Whether its score is worth showing, which it is not where a dataset rule speaks first. */
+export function hasScore({ signals }: Assessment): boolean {
+  return signals[0]?.pattern === undefined;
 }
 
 /** Its status, or for a clear passage with a warning that warning's title. */

@@ -19,6 +19,7 @@ const modelOptions = {
   victim: name.describe('The classifier to audit against: a hub id, a folder or a URL.'),
   discriminator: name.describe('The model that points at replaced words: a hub id, a folder, "builtin" or "auto".'),
   filler: name.describe('The masked language model that proposes words: a hub id, a folder or "auto".'),
+  embedder: name.describe('The sentence encoder of an audit and of a stand-in: a hub id or a folder.'),
   languageModel: name.describe('The GPT-2 of the ppl detector: a hub id or a folder.'),
 };
 
@@ -108,6 +109,7 @@ export const optionsSchema = z
     ),
     intervention: z.enum(['mask', 'unknown', 'delete', 'fill']).describe('What takes the place of a suspect word.'),
     ...readingOptions,
+    groupField: name.describe('The field that names who labelled a row, or its source. An audit compares the groups.'),
     device: z.enum(['auto', 'cpu', 'cuda', 'webgpu', 'dml', 'coreml']).describe('Where local models run.'),
     precision: z
       .enum(['float32', 'float16', 'int8'])
@@ -127,13 +129,13 @@ export const CONFIGURATION_FILE = 'rtd-guard.json';
 
 export const DEFAULT_VICTIM = 'distilbert/distilbert-base-uncased-finetuned-sst-2-english';
 
-/** The sentence encoder under a stand-in victim. */
-export const DEFAULT_EMBEDDER = 'Xenova/all-MiniLM-L6-v2';
+export const DEFAULT_EMBEDDER = 'sentence-transformers/all-MiniLM-L6-v2';
 
 export const DEFAULTS = {
   victim: DEFAULT_VICTIM,
   discriminator: 'auto',
   filler: 'auto',
+  embedder: DEFAULT_EMBEDDER,
   languageModel: 'openai-community/gpt2',
   detector: 'rtd-plus',
   intervention: 'mask',
@@ -144,7 +146,20 @@ export const DEFAULTS = {
   retries: 4,
 } as const satisfies OptionLayer;
 
-export type Options = OptionLayer & Required<Pick<OptionLayer, keyof typeof DEFAULTS>>;
+export interface Options
+  extends Omit<OptionLayer, keyof typeof DEFAULTS>, Required<Pick<OptionLayer, keyof typeof DEFAULTS>> {
+  /** Whether the user named the victim, even if that is the default one. */
+  readonly hasOwnVictim?: true;
+  readonly audit?: AuditOptions;
+}
+
+/** What an audit changes in the check of each passage. */
+export interface AuditOptions {
+  /** The ids of the passage rules that apply. */
+  readonly rules: readonly string[];
+  /** The name of the stand-in that takes the victim's place. */
+  readonly standIn?: string;
+}
 
 export const MODEL_OPTIONS = z.object(modelOptions).keyof().options;
 export const READING_OPTIONS = readingSchema.keyof().options;
@@ -157,7 +172,12 @@ export const TRUSTED_OPTIONS = [...MODEL_OPTIONS, 'fitted', ...ENDPOINT_OPTIONS,
 /** A later layer beats an earlier one, and its calibration beats an earlier threshold. */
 export function resolveOptions(...layers: OptionLayer[]): Options {
   return layers.reduce<Options>(
-    (options, layer) => ({ ...options, ...(layer.calibration && { threshold: undefined }), ...layer }),
+    (options, layer) => ({
+      ...options,
+      ...(layer.calibration && { threshold: undefined }),
+      ...(layer.victim !== undefined && { hasOwnVictim: true }),
+      ...layer,
+    }),
     DEFAULTS,
   );
 }

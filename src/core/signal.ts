@@ -16,6 +16,8 @@ export interface Rule {
   readonly help: string;
   /** Whether it is raised by a score above the threshold, so that a view shows the score beside it. */
   readonly isByScore?: true;
+  /** Whether a row with its signal adds nothing, so that an export leaves it out though it is clear. */
+  readonly isRedundant?: true;
   /** For the desk's narrow column of scores. */
   readonly symbol?: string;
 }
@@ -30,8 +32,19 @@ export interface Signal {
   readonly spans: readonly Mark[];
   /** The other rows concerned. */
   readonly related: readonly Origin[];
-  /** The number of the pattern that it is part of, if a dataset check raised it. */
-  readonly pattern?: number;
+  /** The text of the first of those, marked where it differs. */
+  readonly twin?: readonly string[];
+  /** What it is part of, if a dataset rule raised it. */
+  readonly pattern?: Pattern;
+}
+
+/** One explanation for one or many rows, such as a trigger phrase or a set of copies. */
+export interface Pattern {
+  /** Counts from 1. */
+  readonly id: number;
+  readonly rule: Rule;
+  readonly rows: number;
+  readonly message: string;
 }
 
 /** A part of the text that a signal points at. */

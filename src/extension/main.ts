@@ -35,7 +35,7 @@ let server: Server | undefined;
 export function activate(context: ExtensionContext): void {
   const log = window.createOutputChannel('RTD-Guard', { log: true });
   const storage = Uri.joinPath(context.storageUri ?? context.globalStorageUri, 'findings').fsPath;
-  const sample = Uri.file(join(context.globalStorageUri.fsPath, 'sample', 'reviews.jsonl'));
+  const sample = Uri.file(join(context.globalStorageUri.fsPath, 'sample', 'delivery.jsonl'));
   const connection = (server = new Server(context.asAbsolutePath('dist/server.js'), log, () =>
     readSettings(consent, storage),
   ));
@@ -59,6 +59,7 @@ export function activate(context: ExtensionContext): void {
     'rtdGuard.openWalkthrough': () => openWalkthrough(context.extension.id),
     'rtdGuard.scanWorkspace': () => scans.scanWorkspace(),
     'rtdGuard.scanResource': (clicked?: Uri, selected?: Uri[]) => scans.scanResources(clicked, selected),
+    'rtdGuard.audit': scans.audit.bind(scans),
     'rtdGuard.pilot': (clicked?: Uri, selected?: Uri[]) => scans.pilot(clicked, selected),
     'rtdGuard.pauseScan': () => scans.pause(),
     'rtdGuard.resumeScan': () => scans.resume(),

@@ -1,14 +1,15 @@
 /** A stand-in for a classifier, from a dataset's own labels. */
 import { mean, rollup } from 'd3-array';
-import { inWindows } from '../checks/detectors/windows';
-import { type Attempt, isFailure, itemAt, mapSuccess, Problem } from '../core/failure';
+import { isFailure, itemAt, Problem } from '../core/failure';
 import type { Labelled, Query } from '../core/query';
 import { plainLabel } from '../core/scoring/labels';
 import { Random, Reservoir } from '../core/statistics/random';
 import { excerpt, type Outcomes, percent, plural } from '../core/wording/phrases';
 import { inBatches, type Pace } from '../eval/examining';
-import { hashOfSource, StandIn } from '../models/fitted/stand-in';
+import { StandIn } from '../models/fitted/stand-in';
 import type { Embedder } from '../models/local-models';
+import { hashOfSource } from '../numerics/text-hash';
+import { embedWhole } from '../scan/engine/embeddings';
 import { fitRegression, type LabelledEmbedding } from './regression';
 
 export const DEFAULT_TRAINING_TEXTS = 20_000;
@@ -133,17 +134,4 @@ export async function fitStandIn(
 
 function nameOf(label: string): string {
   return /^-?\d+$/.test(plainLabel(label)) ? plainLabel(label) : label.trim();
-}
-
-/** A text that is too long for the encoder is the mean of its windows. */
-async function embedWhole(
-  queries: readonly Query[],
-  embedder: Embedder,
-  signal: AbortSignal,
-): Promise<Attempt<Float32Array>[]> {
-  return (await inWindows(queries, (windows) => embedder.embed(windows, signal))).map((outcome) =>
-    mapSuccess(outcome, (windows) =>
-      itemAt(windows, 0).result.map((_, index) => mean(windows, ({ result }) => result[index]) ?? 0),
-    ),
-  );
 }

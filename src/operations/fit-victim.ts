@@ -1,5 +1,4 @@
 import { basename } from 'node:path';
-import { DEFAULT_EMBEDDER } from '../core/options';
 import type { Outcomes } from '../core/wording/phrases';
 import { DEFAULT_TRAINING_TEXTS, drawTrainingSet, fitStandIn } from '../fitting/victim';
 import { prepareFolder } from '../models/fitted/output-folder';
@@ -15,10 +14,11 @@ export interface StandInPlan {
 
 /** Trains a stand-in for a classifier on the files' own labels, and writes its folder. */
 export async function fitVictim(files: readonly string[], plan: StandInPlan, context: Context): Promise<Outcomes> {
-  const { output, encoder = DEFAULT_EMBEDDER, sample = DEFAULT_TRAINING_TEXTS, seed = 0 } = plan;
+  const { output, sample = DEFAULT_TRAINING_TEXTS, seed = 0 } = plan;
   const training = await drawTrainingSet(rowsOf(files, context), sample, seed);
   prepareFolder(output, 'victim.json');
-  const embedder = await context.engine.openEmbedder(encoder, context.optionsFor(files[0]));
+  const options = context.optionsFor(files[0]);
+  const embedder = await context.engine.openEmbedder(plan.encoder ?? options.embedder, options);
   const origin = { files: files.map((file) => basename(file)), seed };
   const { standIn, lines } = await fitStandIn(training, embedder, origin, paceOf(context, 'Embedding'));
   await standIn.write(output);

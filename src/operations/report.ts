@@ -21,7 +21,7 @@ export async function writeReport(scan: Scan, plan: ReportPlan, context: Context
   const [began, queriesBefore] = [performance.now(), context.engine.victimQueries];
   const { discovery, checkers, tally } = scan;
   const output = await outputTo(plan.output, filesIn(discovery));
-  const report = REPORTS[plan.format](plan);
+  const report = REPORTS[plan.format](plan, scan.audit);
   const isListed = (finding: Finding): boolean =>
     plan.all || finding.status !== 'clear' || finding.signals.length > 0 || finding.review !== undefined;
   const unreadFiles: Unreadable[] = [];

@@ -46,3 +46,9 @@ export function noText(
   const causes = unread.slice(0, 5).map(({ origin, reason }) => `${origin.file}: ${reason}`);
   return new Problem(`Found no text to check in ${paths.join(', ')}. ${causes.join('. ') || otherwise}.`);
 }
+
+/** Its configuration decides what is not decided for each file. */
+export function firstFileIn(discovery: Discovery): string {
+  if (!discovery.inputs[0]) throw noText(discovery, discovery.unreadable);
+  return discovery.inputs[0].file;
+}

@@ -37,7 +37,7 @@ export interface DeskQuery {
 }
 
 /** `word` stands for the suspect words, or for the cause among the unchecked. */
-export type Grouping = 'word' | `column:${string}`;
+export type Grouping = 'word' | 'pattern' | `column:${string}`;
 
 export interface Cursor {
   readonly id?: string;
@@ -107,6 +107,8 @@ export interface GroupLine {
 /** Of the chosen file, or of all. The other filters do not change it. */
 export interface Overview extends Totals {
   readonly files: readonly { readonly uri: string; readonly name: string; readonly needsScan: string | undefined }[];
+  /** Undefined unless a file has been audited. */
+  readonly auditRemarks: readonly string[] | undefined;
   readonly labels: readonly string[];
   readonly columns: readonly string[];
   readonly signals: readonly (readonly [rule: Rule, passages: number])[];

@@ -5,6 +5,7 @@ import type { Attempt } from '../core/failure';
 import type { Assessment } from '../core/finding';
 import type { DownloadProgress, Notice } from '../core/observer';
 import type { ReadingOptions, ReportFormat } from '../core/options';
+import type { Origin } from '../core/passage';
 import type { Anchor, Review, Verdict } from '../core/review';
 import type { Goal } from '../core/scoring/calibration';
 import type { Criterion } from '../core/scoring/criterion';
@@ -97,6 +98,8 @@ export function isRecord(uri: string): boolean {
 
 export interface ScanRequest {
   readonly paths: readonly string[];
+  /** Makes it an audit of one file, with these test sets. A file that has been audited is audited again without it. */
+  readonly against?: readonly string[];
   /** Makes it a pilot on this many random rows. */
   readonly sample?: number;
 }
@@ -111,6 +114,8 @@ export interface Listing {
   /** Whether the editor shows it as it was read, and can check it as it is edited. */
   readonly isEditable: boolean;
   readonly fields: { readonly description: string; readonly isGuessed: boolean } | undefined;
+  /** Of a file that was audited: which rules did not run and why, and who stands out, in sentences. */
+  readonly auditRemarks: readonly string[] | undefined;
   /** Absent until a passage has been scored. */
   readonly method: Method | undefined;
   readonly totals: Totals;
@@ -138,6 +143,7 @@ export interface ListedChecked {
   /** Of its gravest signal. */
   readonly rule: Rule;
   readonly headline: string;
+  readonly related: readonly Origin[];
   readonly verdict: Verdict | undefined;
   readonly location: Location;
 }
@@ -165,11 +171,13 @@ export interface ListedUnchecked {
 }
 
 export interface ScanProgress {
+  /** What is being done, if not yet the check of each passage. */
+  readonly stage?: string;
   readonly counts: Counts;
   readonly progress: Progress;
   /** Whether it now stands still. */
   readonly isPaused: boolean;
-  readonly fastOffer: string | undefined;
+  readonly fastOffer?: string;
 }
 
 export interface ScanResult {
@@ -250,9 +258,11 @@ export const toServer = {
   /** What is on screen, by document. */
   visibleRanges: new NotificationType<Record<string, Range[]>>('rtdGuard/visibleRanges'),
   /** What would have to be downloaded to check the resource, in words. */
-  pendingDownload: new RequestType<{ uri: string | undefined; choice?: object }, string | null, void>(
-    'rtdGuard/pendingDownload',
-  ),
+  pendingDownload: new RequestType<
+    { uri: string | undefined; choice?: object; isAudit?: boolean },
+    string | null,
+    void
+  >('rtdGuard/pendingDownload'),
   testConnection: new RequestType<ConnectionTest, Attempt<ConnectionReport>, void>('rtdGuard/testConnection'),
   /** The decoded text in a range, or the passage at an empty one. */
   panelTextAt: new RequestType<{ uri: string; range: Range }, PanelText | null, void>('rtdGuard/panelTextAt'),

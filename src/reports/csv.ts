@@ -22,13 +22,20 @@ const COLUMNS = [
   'shortcut',
 ] as const satisfies (keyof PassageRecord)[];
 
-export const csvReport: ReportKind = ({ withText }) => ({
-  start: csvLine(COLUMNS),
+export const csvReport: ReportKind = ({ withText }, audit) => ({
+  start: csvLine([...COLUMNS, ...(audit ? ['rules', 'patterns', 'related'] : [])]),
   finding(finding) {
     const whole = recordOf(finding, withText);
-    // No column holds the signals, so this one names the gravest error, whatever its rule.
+    // This column names the gravest error, whatever its rule.
     const record = { ...whole, kind: whole.status === 'flagged' ? whole.signals?.[0]?.rule : undefined };
-    return csvLine(COLUMNS.map((column) => String(record[column] ?? '').replace(/[^\t\n]+/g, inert)));
+    const { signals = [] } = whole;
+    const ofAudit = [
+      signals.map(({ rule }) => rule),
+      signals.flatMap(({ pattern }) => pattern ?? []),
+      signals.flatMap(({ related }) => related.map(({ file, row }) => `${file} row ${row ?? ''}`)),
+    ].map((values) => values.join('; '));
+    const cells = [...COLUMNS.map((column) => String(record[column] ?? '')), ...(audit ? ofAudit : [])];
+    return csvLine(cells.map((cell) => cell.replace(/[^\t\n]+/g, inert)));
   },
   end: () => '',
 });

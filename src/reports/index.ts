@@ -1,4 +1,5 @@
 import type { ReportFormat } from '../core/options';
+import { auditTextReport } from './audit/text';
 import { csvReport } from './csv';
 import { htmlReport } from './html/audit';
 import { jsonlReport } from './jsonl';
@@ -7,7 +8,7 @@ import { sarifReport } from './sarif/report';
 import { textReport } from './text';
 
 export const REPORTS: Readonly<Record<ReportFormat, ReportKind>> = {
-  text: textReport,
+  text: (settings, audit) => (audit ? auditTextReport(settings, audit) : textReport(settings)),
   jsonl: jsonlReport,
   csv: csvReport,
   sarif: sarifReport,

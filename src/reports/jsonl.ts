@@ -6,9 +6,9 @@ export const JSONL_VERSION = 1;
 
 export const jsonlReport: ReportKind = ({ withText }) => ({
   finding: (finding) => `${jsonLine({ type: 'passage', ...recordOf(finding, withText) })}\n`,
-  end: (summary, { patterns }) =>
+  end: (summary, { audit }) =>
     [
-      ...patternRecordsOf(patterns, withText).map((pattern) => ({ type: 'pattern', ...pattern })),
+      ...patternRecordsOf(audit, withText).map((pattern) => ({ type: 'pattern', ...pattern })),
       { type: 'summary', version: JSONL_VERSION, ...summary },
     ]
       .map((record) => `${jsonLine(record)}\n`)

@@ -1,6 +1,5 @@
 /** A finding as programs get it. They rely on these fields: add to them, and rename none. docs/cli.md describes each. */
 import { bisectLeft } from 'd3-array';
-import type { Patterns } from '../checks/dataset/patterns';
 import { releasedFieldsOf } from '../checks/released-fields';
 import type { Checked, Finding } from '../core/finding';
 import type { Origin } from '../core/passage';
@@ -12,6 +11,7 @@ import type { Rule, Signal } from '../core/signal';
 import { type Place, placeOf } from '../core/source-map';
 import { codePointOffsets, type Span, textOf } from '../core/span';
 import { reasonFor } from '../core/wording/reasons';
+import type { Audit } from '../scan/audit/audit';
 
 export interface PassageRecord extends Origin, Review, Partial<Criterion> {
   readonly status: Finding['status'];
@@ -36,7 +36,8 @@ export interface PassageRecord extends Origin, Review, Partial<Criterion> {
   readonly window?: Span;
 }
 
-interface SignalRecord extends Pick<Signal, 'message' | 'pattern'>, Pick<Rule, 'severity'> {
+interface SignalRecord extends Pick<Signal, 'message'>, Pick<Rule, 'severity'> {
+  readonly pattern?: number;
   readonly rule: string;
   readonly spans: readonly Quoted[];
   readonly related: readonly Pick<Origin, 'file' | 'row'>[];
@@ -59,13 +60,13 @@ export function recordOf(finding: Finding, withText: boolean): PassageRecord {
 }
 
 export function patternRecordsOf(
-  { found }: Patterns,
+  audit: Audit | undefined,
   withText: boolean,
 ): { id: number; rule: string; rows: number; message: string }[] {
-  return found.map(({ rule, members, message }, index) => ({
-    id: index + 1,
+  return (audit?.patterns.found ?? []).map(({ id, rule, rows, message }) => ({
+    id,
     rule: rule.id,
-    rows: new Set(members.map(({ origin }) => JSON.stringify([origin.file, origin.table, origin.row]))).size,
+    rows,
     message: withText ? message : rule.summary,
   }));
 }
@@ -89,7 +90,7 @@ function detailsOf(finding: Checked, shown: (text: string | undefined) => string
       message: shown(message) ?? rule.summary,
       spans: spans.map(quoted),
       related: related.map(({ file, row }) => ({ file, row })),
-      pattern,
+      pattern: pattern?.id,
     })),
     reason: signals.length > 0 ? shown(reasonFor(finding)) : undefined,
     detector,

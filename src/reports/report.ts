@@ -1,4 +1,5 @@
 import type { Finding } from '../core/finding';
+import type { Audit } from '../scan/audit/audit';
 import type { Scan } from '../scan/scan';
 import type { Summary } from './summary';
 
@@ -17,4 +18,4 @@ export interface Report {
   end(summary: Summary, scan: Scan): string | Promise<string>;
 }
 
-export type ReportKind = (settings: ReportSettings) => Report;
+export type ReportKind = (settings: ReportSettings, audit?: Audit) => Report;

@@ -4,6 +4,8 @@ import { type Counts, totalOf } from '../core/counts';
 import type { VerdictCounts } from '../core/review';
 import { count } from '../core/wording/phrases';
 import type { Forecast } from '../core/wording/progress';
+import type { Audit } from '../scan/audit/audit';
+import type { GroupRate } from '../scan/audit/groups';
 import type { Models } from '../scan/engine/checker';
 import type { Scan } from '../scan/scan';
 
@@ -11,6 +13,10 @@ export interface Summary extends Counts, ReturnType<typeof releasedCountsOf> {
   readonly passages: number;
   /** By the id of a rule, how many passages have its signal. */
   readonly signals: Readonly<Record<string, number>>;
+  /** Of an audit: by the id of a rule, why it could not run. */
+  readonly notRun: Audit['notRun'] | undefined;
+  /** Of an audit, if a column names the annotators or sources. */
+  readonly groups: { readonly field: string; readonly rates: readonly GroupRate[] } | undefined;
   /** Absent unless the detector took shortcuts. */
   readonly clearedEarly: number | undefined;
   readonly cached: number;
@@ -41,7 +47,7 @@ export interface Summary extends Counts, ReturnType<typeof releasedCountsOf> {
 }
 
 export function summaryOf(
-  { tally, checkers, criteria, failure, forecast, lapsed, discovery }: Scan,
+  { tally, checkers, criteria, failure, forecast, lapsed, discovery, audit }: Scan,
   victimQueries: number,
   seconds: number,
 ): Summary {
@@ -57,6 +63,8 @@ export function summaryOf(
     ...counts,
     ...releasedCountsOf(signals),
     signals,
+    notRun: audit?.notRun,
+    groups: audit?.groups.field === undefined ? undefined : { field: audit.groups.field, rates: audit.groups.rates },
     clearedEarly: [...checkers].some(({ detector }) => detector.clearsEarly) ? tally.clearedEarly : undefined,
     cached,
     verdicts: sum(Object.values(verdicts)) > 0 ? verdicts : undefined,

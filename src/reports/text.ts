@@ -1,4 +1,4 @@
-import { type Checked, describeStatus, extentOf, type Finding, scopeOf } from '../core/finding';
+import { type Checked, describeStatus, extentOf, type Finding, hasScore, scopeOf } from '../core/finding';
 import { describePlace } from '../core/passage';
 import { describeVerdicts } from '../core/review';
 import { replacedProbability, suspectWords } from '../core/scoring/words';
@@ -8,7 +8,8 @@ import { inert } from '../core/wording/inert';
 import { describeCounts, describeScore, describeThreshold, excerpt, percent, plural } from '../core/wording/phrases';
 import { describeForecast } from '../core/wording/progress';
 import { reasonFor } from '../core/wording/reasons';
-import { patternRecordsOf, recordOf } from './record';
+import { describeLabelModel } from './audit/outline';
+import { recordOf } from './record';
 import type { ReportKind } from './report';
 import { describeShortcuts, describeVictim } from './summary';
 
@@ -21,17 +22,16 @@ export const textReport: ReportKind = ({ withText }) => ({
     if (finding.status === 'unchecked') return lines(`${whereIs(finding)}: unchecked: ${reason}${judged}`);
     const outcome = describeStatus(finding);
     const early = shortcut ? `, stopped early (${shortcut})` : '';
-    const heading = `${whereIs(finding)}: ${outcome}: ${describeScore(finding)}${id === undefined ? '' : `, id ${id}`}${early}${judged}`;
+    const heading = `${whereIs(finding)}: ${outcome}: ${hasScore(finding) ? describeScore(finding) : (finding.signals[0]?.rule.id ?? '')}${id === undefined ? '' : `, id ${id}`}${early}${judged}`;
     if (outcome === 'clear' || verdict === 'fine' || !withText) return lines(heading);
     return lines(heading, ...describeFinding(finding), ...(note === undefined ? [] : [`  note     ${note}`]), '');
   },
-  end(summary, { criteria, tally, patterns }) {
+  end(summary, { criteria, tally, audit }) {
     const facts: (readonly [string, string | false | undefined])[] = [
-      ...patternRecordsOf(patterns, withText).map(({ rule, message }) => [rule, message] as const),
       ...Array.from(
         tally.signals.values(),
         ({ rule, clear }) =>
-          [`${rule.id}s`, clear > 0 && `${plural(clear, rule.title.toLowerCase())} among the clear`] as const,
+          [`${rule.id}s`, clear > 0 && !audit && `${plural(clear, rule.title.toLowerCase())} among the clear`] as const,
       ),
       ['fast', describeShortcuts(summary)],
       ['verdicts', summary.verdicts && describeVerdicts(summary.verdicts)],
@@ -39,6 +39,7 @@ export const textReport: ReportKind = ({ withText }) => ({
         criteria.values(),
         (criterion) => ['detector', `${criterion.detector}, threshold ${describeThreshold(criterion)}`] as const,
       ),
+      ['labels', audit && describeLabelModel(audit)],
       ['victim', describeVictim(summary)],
       ['discriminator', summary.discriminator ?? 'none was needed'],
       ['language model', summary.languageModel],
@@ -62,7 +63,7 @@ export function whereIs(finding: Finding): string {
 /** Words are named only in flagged passages, since some are picked in clean text too. */
 export function describeFinding(finding: Checked, length = EXCERPT_LENGTH): string[] {
   const { status, text, pair, evidence, signals } = finding;
-  const words = (status === 'flagged' ? suspectWords(evidence) : []).map(
+  const words = (status === 'flagged' && hasScore(finding) ? suspectWords(evidence) : []).map(
     (word) => `${excerpt(textOf(text, word), 40)} (${percent(replacedProbability(word))})`,
   );
   const { start, end } = scopeOf(finding);
@@ -75,6 +76,7 @@ export function describeFinding(finding: Checked, length = EXCERPT_LENGTH): stri
   return [
     `  text     ${excerpt(shown, length)}`,
     ...(pair ? [`  pair     ${excerpt(pair.text, length)}`] : []),
+    ...signals.flatMap(({ twin }) => (twin ? `  twin     ${excerpt(twin.join(''), length)}` : [])),
     ...(words.length > 0 ? [`  suspect  ${words.join(', ')}`] : []),
     `  reason   ${reasonFor(finding)}`,
   ];

@@ -34,6 +34,10 @@ const FUNCTION_WORDS = new Set(
   would you your yours yourself`.split(/\s+/),
 );
 
+export function isFunctionWord(word: string): boolean {
+  return FUNCTION_WORDS.has(word);
+}
+
 export function contentWords(text: string): WordInText[] {
   return swappableWords(text).filter(({ word }) => !FUNCTION_WORDS.has(word));
 }

@@ -43,7 +43,7 @@ export async function* streamDataset(
   }
 }
 
-function cannotRead(fault: Unreadable): Problem {
+export function cannotRead(fault: Unreadable): Problem {
   return new Problem(`Cannot read ${describeFault(fault)}.`);
 }
 

@@ -1,9 +1,9 @@
-import type { Finding } from '../core/finding';
+import { type Finding, signalsIn } from '../core/finding';
 import { count, plural } from '../core/wording/phrases';
 import { type Plan, type Side, SIDES } from '../formats/export-plan';
 
 /** Why a row is quarantined. Of its passages' causes, the first in this order counts. */
-const CAUSES = ['judged attack', 'judged mislabelled', 'flagged', 'unchecked'] as const;
+const CAUSES = ['judged attack', 'judged mislabelled', 'flagged', 'repeated', 'unchecked'] as const;
 
 type Cause = (typeof CAUSES)[number];
 
@@ -15,6 +15,9 @@ export class Planner implements Plan {
   /** For each row, its index among the causes, or past them. */
   private readonly causes: number[] = [];
 
+  /** By the title of a rule, the rows that have its signal and are not judged fine. */
+  private readonly warned = new Map<string, Set<number>>();
+
   constructor(private readonly keepUnchecked: boolean) {}
 
   add(finding: Finding): void {
@@ -25,6 +28,9 @@ export class Planner implements Plan {
     this.sides[row - 1] = this.isKept(CAUSES[cause]) ? 'kept' : 'quarantine';
     this.lines[row - 1] = line;
     this.tables.add(table);
+    for (const { rule } of finding.review?.verdict === 'fine' ? [] : signalsIn(finding)) {
+      this.warned.set(rule.title, (this.warned.get(rule.title) ?? new Set<number>()).add(row));
+    }
   }
 
   describe(paths: Readonly<Record<Side, string>>): (readonly [string, string])[] {
@@ -32,6 +38,10 @@ export class Planner implements Plan {
       const parts = CAUSES.filter((cause) => this.isKept(cause) === (side === 'kept'))
         .map((cause) => [cause, this.causes.filter((index) => CAUSES[index] === cause).length] as const)
         .flatMap(([cause, rows]) => (rows > 0 ? `${count(rows)} ${cause}` : []));
+      for (const [title, rows] of side === 'kept' ? this.warned : []) {
+        const kept = [...rows].filter((row) => this.sides[row - 1] === 'kept').length;
+        if (kept > 0) parts.push(plural(kept, title.toLowerCase()));
+      }
       const rows = plural(this.sides.filter((other) => other === side).length, 'row');
       return [side, `${rows}${parts.length > 0 ? ` (${parts.join(', ')})` : ''} in ${paths[side]}`];
     });
@@ -42,10 +52,14 @@ export class Planner implements Plan {
   }
 }
 
-function causeOf({ status, review }: Finding): Cause | undefined {
+function causeOf(finding: Finding): Cause | undefined {
+  const { status, review } = finding;
   const verdict = review?.verdict;
   // A conflict counts as its graver side, since a row that someone called an attack must not be handed on.
   const grave = (review?.conflict ?? [verdict]).find((given) => given === 'attack' || given === 'mislabelled');
   if (grave) return `judged ${grave}`;
-  return verdict === 'fine' || status === 'clear' ? undefined : status;
+  // A verdict holds for all copies of a text, so it cannot speak for keeping more than one.
+  const isRepeat = signalsIn(finding).some(({ rule }) => rule.isRedundant);
+  if (verdict === 'fine' || status === 'clear') return isRepeat ? 'repeated' : undefined;
+  return status;
 }

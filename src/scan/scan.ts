@@ -1,5 +1,4 @@
 import { sum } from 'd3-array';
-import { type DatasetCheck, Patterns } from '../checks/dataset/patterns';
 import { isFailure, itemAt, Problem } from '../core/failure';
 import { type Finding, passageOf, unchecked } from '../core/finding';
 import type { Observer } from '../core/observer';
@@ -13,13 +12,14 @@ import type { Recalled } from '../store/result-cache';
 import { anchorOf, type Reviews } from '../store/reviews';
 import type { Recorded } from '../store/verdict-file';
 import type { Verdicts } from '../store/verdicts';
+import type { Audit } from './audit/audit';
 import { Batching } from './batching';
 import type { Discovery } from './discovery';
 import { type Checker, VictimStopped } from './engine/checker';
 import type { Engine } from './engine/engine';
 import { Judge } from './engine/judge';
 import { fastOffer } from './fast-offer';
-import { entriesIn, type Listeners, telling } from './input';
+import { type Listeners, telling } from './input';
 import { Meter } from './meter';
 import { Tally } from './tally';
 import { everything, type Job, type Sample, sampleOf, type Sampling, type Workload } from './workload';
@@ -33,8 +33,8 @@ export interface ScanParts {
   readonly onJudge?: (file: string, checker: Checker, judge: Judge) => void;
   /** Gives the findings their reviews. */
   readonly verdicts?: Verdicts;
-  /** They read every passage first, so that each finding comes with the signals of its patterns. */
-  readonly datasetChecks?: readonly DatasetCheck[];
+  /** Makes it the second half of an audit, whose patterns add their signals to the findings. */
+  readonly audit?: Audit;
   /** Makes it a pilot. */
   readonly sampling?: Sampling;
   /** Lets the caller put other work ahead of a batch. */
@@ -58,7 +58,6 @@ export interface Remainder {
  */
 export class Scan {
   readonly tally = new Tally();
-  readonly patterns = new Patterns();
   readonly checkers = new Set<Checker>();
   /** Those that were applied. Files under different configurations can add more than one. */
   readonly criteria = new Map<string, Criterion>();
@@ -87,6 +86,10 @@ export class Scan {
       listeners: { ...telling(parts.observer, input.file), ...parts.listenersFor?.(input.file) },
     }));
     this.unfinished = new Map(this.jobs.map((job) => [job, 0]));
+  }
+
+  get audit(): Audit | undefined {
+    return this.parts.audit;
   }
 
   get observer(): Observer {
@@ -127,7 +130,6 @@ export class Scan {
     try {
       const { sampling } = this.parts;
       this.sample = sampling && (await this.meter.excluding(sampleOf(this.jobs, sampling, signal)));
-      await this.meter.excluding(this.findPatterns(signal));
       this.workload = this.sample ?? everything(this.jobs, counting.signal);
       for (const job of this.jobs) yield* this.runJob(job, this.workload, signal);
     } catch (error) {
@@ -136,20 +138,6 @@ export class Scan {
       counting.abort();
     }
     yield this.counted(this.discovery.unreadable.map(unchecked));
-  }
-
-  private async findPatterns(signal: AbortSignal): Promise<void> {
-    const { datasetChecks = [] } = this.parts;
-    for (const { input, options } of datasetChecks.length > 0 ? this.jobs : []) {
-      if (input.stream) throw new Problem('Checks of a whole dataset read it twice, so it must be a file.');
-      for await (const batch of this.batching.of(entriesIn(input, options), false)) {
-        signal.throwIfAborted();
-        for (const check of datasetChecks) await check.observe(passagesIn(batch));
-      }
-    }
-    for (const check of datasetChecks) {
-      for await (const pattern of check.finish()) this.patterns.add(pattern);
-    }
   }
 
   private async *runJob(job: Job, workload: Workload, signal: AbortSignal): AsyncGenerator<Finding[], void> {
@@ -188,7 +176,12 @@ export class Scan {
     return batch.map((entry) => {
       if (isFailure(entry)) return unchecked(entry);
       if (answer && judge) {
-        return judge.finding(entry, itemAt(answer.results, next++).result, this.patterns.signalsAt(entry.origin));
+        const { result } = itemAt(answer.results, next++);
+        return judge.finding(
+          entry,
+          this.audit?.unseen.get(entry.text) ?? result,
+          this.audit?.patterns.signalsAt(entry.origin),
+        );
       }
       return { ...unchecked({ origin: entry.origin, reason: STOPPED_BEFORE }), passage: entry };
     });
@@ -234,6 +227,7 @@ export class Scan {
 
   private counted(findings: Finding[]): Finding[] {
     this.tally.add(findings);
+    this.audit?.groups.count(findings);
     return findings;
   }
 }

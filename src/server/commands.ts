@@ -1,7 +1,9 @@
 /** The editor's commands. Each puts a request in the terms of an operation, and its result in those of the protocol. */
 import { isAbsolute, relative, resolve } from 'node:path';
 import { URI } from 'vscode-uri';
+import { Problem } from '../core/failure';
 import { describeCounts, type Outcomes } from '../core/wording/phrases';
+import { auditOf } from '../operations/audit';
 import { calibrate } from '../operations/calibrate';
 import { checkModels } from '../operations/check';
 import type { Context } from '../operations/context';
@@ -19,6 +21,9 @@ import type {
   ReportRequest,
   StandInRequest,
 } from '../protocol';
+import type { Discovery } from '../scan/discovery';
+import { Scan, type ScanParts } from '../scan/scan';
+import { Results } from './results/results';
 import type { Services } from './services';
 
 /** A command's work yields to all that a person is looking at. It sees the models afresh, in case one was replaced. */
@@ -39,18 +44,48 @@ export function contextOf(services: Services, signal: AbortSignal, threshold?: n
   };
 }
 
-export async function exportFile(request: ExportRequest, services: Services, signal: AbortSignal): Promise<Outcomes> {
+type WithResults = Services & { readonly results: Results };
+
+/** What is handed on goes by an audit, if that is what the views show. */
+async function scanAsShown(
+  discovery: Discovery,
+  { results }: WithResults,
+  context: Context,
+  extras?: Partial<ScanParts>,
+): Promise<Scan> {
+  const [audit] = discovery.inputs.flatMap(
+    ({ file }) => results.of(URI.file(resolve(file)).toString())?.scanned.audit ?? [],
+  );
+  if (!audit) return scanOf(discovery, context, extras);
+  if (discovery.inputs.length > 1)
+    throw new Problem('The report of an audit is of one file. Choose that in the desk or the Explorer.');
+  return auditOf(discovery, { against: audit.against.map(withinWorkspace) }, context, extras);
+}
+
+export async function exportFile(
+  request: ExportRequest,
+  services: WithResults,
+  signal: AbortSignal,
+): Promise<Outcomes> {
   const context = contextOf(services, signal, request.threshold);
   const notes: Outcomes = [];
-  const scan = scanOf(await findInputs(request.paths, {}, context), context, {
+  const scan = await scanAsShown(await findInputs(request.paths, {}, context), services, context, {
     listenersFor: () => ({ onNote: (message, topic) => topic === 'guessed-fields' || notes.push(['note', message]) }),
   });
   return [...(await exportDataset(scan, request, context)), ...notes];
 }
 
-export async function saveReport(request: ReportRequest, services: Services, signal: AbortSignal): Promise<Outcomes> {
+export async function saveReport(
+  request: ReportRequest,
+  services: WithResults,
+  signal: AbortSignal,
+): Promise<Outcomes> {
   const context = contextOf(services, signal, request.threshold);
-  const scan = scanOf(await findInputs(request.paths.map(withinWorkspace), { isLenient: true }, context), context);
+  const scan = await scanAsShown(
+    await findInputs(request.paths.map(withinWorkspace), { isLenient: true }, context),
+    services,
+    context,
+  );
   await writeReport(scan, { ...request, all: request.format === 'csv' }, context);
   const stop = scan.failure === undefined ? '' : `. The scan stopped early. ${scan.failure}`;
   return [['report', describeCounts(scan.tally.counts) + stop]];

@@ -23,10 +23,12 @@ import { Problems } from './features/problems';
 import { quickFixesAt } from './features/quick-fixes';
 import { handlerOn, observerOver, stepsOver } from './messaging';
 import { dataFileOf } from './paths';
+import { patternSignalsIn } from './results/audited';
 import { DiskScans } from './results/disk-scans';
 import { Refresher } from './results/refresher';
 import { Renames } from './results/renames';
 import { Results } from './results/results';
+import { ScanLog } from './results/scan-log';
 import { changesBetween, Stamps } from './results/stamps';
 import type { Services } from './services';
 import { Workspace } from './workspace';
@@ -98,21 +100,26 @@ function partsFor(
     verdicts: new Verdicts(observer),
     scanning: new Set(),
     onSteps: stepsOver(connection),
+    optionsOf: (uri) => ({ ...workspace.optionsFor(uri), ...results.logAt(uri)?.scanned.audit?.overrides }),
+    patternsAt(uri) {
+      const log = results.logAt(uri);
+      return log?.scanned.audit && !holds(log) ? 'pending' : patternSignalsIn(log);
+    },
     recordAt: (uri) => refresher.current('ended').then(() => results.recordAt(uri)),
   };
+  const holds = ({ scanned: { uri, stamp, audit } }: ScanLog): boolean =>
+    changesBetween(stamp, services.stamps.of(uri, audit)).length === 0;
   const problems = new Problems({
     sendDiagnostics: (params) => void connection.sendDiagnostics(params),
     sendState: (state) => void connection.sendNotification(toExtension.documentState, state),
-    holds: (uri) =>
-      results.isPublished(uri) &&
-      changesBetween(results.of(uri)?.scanned.stamp ?? {}, services.stamps.of(uri)).length === 0,
+    holds: (uri) => results.isPublished(uri) && [results.of(uri) ?? []].flat().some(holds),
   });
   const results: Results = new Results(settings.storage, services, (changed, uris) => {
     problems.showScans(changed, uris);
     void connection.sendNotification(toExtension.listings, { changed, uris });
-    open.followResults();
+    open.followResults(changed.filter(({ auditRemarks }) => auditRemarks).map(({ uri }) => uri));
   });
-  const refresher: Refresher = new Refresher({ ...services, results }, (uri) => renames.noteGone(uri));
+  const refresher: Refresher = new Refresher({ ...services, results }, (scanned) => renames.noteGone(scanned));
   const renames = new Renames({ ...services, results, refresher });
   const open = new OpenDocuments(
     documents,
@@ -217,8 +224,14 @@ function serveReviews(parts: Parts): void {
 function serveSetUp(parts: Parts): void {
   const { connection, workspace, engine } = parts;
   const handle = handlerOn(connection);
-  connection.onRequest(toServer.pendingDownload, async ({ uri, choice }) => {
-    const needed = Object.values(modelsNeededBy(workspace.optionsFor(uri, choice)));
+  connection.onRequest(toServer.pendingDownload, async ({ uri, choice, isAudit }) => {
+    const options = workspace.optionsFor(uri, choice);
+    const { victim, ...others } = modelsNeededBy(options);
+    const needed = [
+      ...Object.values(others),
+      ...(isAudit ? [options.embedder] : []),
+      ...(victim && (!isAudit || options.hasOwnVictim) ? [victim] : []),
+    ];
     return (await describeDownload(engine.library, needed)) ?? null;
   });
   handle(toServer.testConnection, (test, signal) => testConnection(test, parts, signal));

@@ -19,7 +19,9 @@ export const run = (program: string, ...args: string[]) =>
  * The folder of programs of one of the environments in test/python. Its lock constrains and does not list what is
  * installed, so that a CPU build of PyTorch does not bring the CUDA libraries that another build needs.
  */
-export function virtualEnvironment(name: 'hub' | 'mlflow' | 'mlserver' | 'reference' | 'spark' | 'tables'): string {
+export function virtualEnvironment(
+  name: 'cleanlab' | 'hub' | 'mlflow' | 'mlserver' | 'reference' | 'spark' | 'tables',
+): string {
   const wanted = join(__dirname, '../python', name);
   const lock = readFileSync(`${wanted}.lock`, 'utf8');
   const folder = once(`${name}-${createHash('sha256').update(lock).digest('hex').slice(0, 8)}`, (path) => {

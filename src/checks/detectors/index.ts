@@ -74,7 +74,7 @@ export function modelsNeededBy(options: Options): { victim?: string; discriminat
   const { victim, discriminator, needsLanguageModel } = kindOfDetector(options.detector);
   const isBuiltin = options.discriminator === 'auto' && discriminator === 'builtin';
   return {
-    ...(victim && { victim: options.victim }),
+    ...(victim && { victim: options.audit?.standIn === undefined ? options.victim : options.embedder }),
     ...(discriminator && { discriminator: isBuiltin ? discriminator : options.discriminator }),
     ...(needsLanguageModel && { languageModel: options.languageModel }),
   };

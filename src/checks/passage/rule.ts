@@ -3,7 +3,7 @@ import type { Labelled } from '../../core/query';
 import type { Rule, Signal } from '../../core/signal';
 
 /** A passage, with what the detector found in it. */
-export interface Examined extends Labelled, Pick<Assessment, 'detector' | 'evidence' | 'contradicted'> {
+export interface Examined extends Labelled, Pick<Assessment, 'detector' | 'evidence' | 'contradicted' | 'rules'> {
   readonly isAboveThreshold: boolean;
 }
 

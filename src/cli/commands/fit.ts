@@ -1,7 +1,6 @@
 import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import known from '../../../models/known.json';
-import { DEFAULT_EMBEDDER } from '../../core/options';
 import { DEFAULT_TRAINING_TEXTS } from '../../fitting/victim';
 import { KERNELS } from '../../numerics/kernel-pca';
 import { type DetectorPlan, fitDetector, type FittableDetector } from '../../operations/fit-detector';
@@ -29,7 +28,7 @@ export function addFitCommands(program: Command, shell: Shell): void {
     .description("Train a stand-in for a classifier, from a dataset's own labels.")
     .argument('<files...>', 'labelled datasets')
     .requiredOption('--output <folder>', 'Where to write it.')
-    .option('--encoder <model>', 'The ONNX export of a sentence encoder: a hub id or a folder.', DEFAULT_EMBEDDER)
+    .option('--encoder <model>', 'The same as --embedder.')
     .option('--sample <texts>', 'The most texts to train on, drawn at random.', wholeNumber(1), DEFAULT_TRAINING_TEXTS)
     .option('--seed <number>', 'Decides the sample and the training.', wholeNumber(0), 0)
     .addOption(saveFlag())

@@ -1,27 +1,31 @@
 /** `scan`, `review`, `export` and `import`. */
 import { statSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { type Command, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { RULES } from '../../checks';
 import { Problem } from '../../core/failure';
 import type { ReportFormat } from '../../core/options';
-import { describeCounts } from '../../core/wording/phrases';
+import type { Rule } from '../../core/signal';
+import { describeCounts, listed } from '../../core/wording/phrases';
+import { auditOf, type AuditPlan } from '../../operations/audit';
 import type { Context } from '../../operations/context';
 import { exportDataset, type ExportRequest } from '../../operations/export';
 import { importReports, type ImportRequest } from '../../operations/import';
 import { writeReport } from '../../operations/report';
 import { findUnjudged } from '../../operations/review';
-import { noText, scanOf, STANDARD_INPUT } from '../../operations/scan';
+import { firstFileIn, scanOf, STANDARD_INPUT } from '../../operations/scan';
 import { REPORTS } from '../../reports';
 import type { Discovery } from '../../scan/discovery';
-import { Scan } from '../../scan/scan';
-import { addSharedFlags, inputFormatFlag, type SharedFlags, wholeNumber } from '../flags';
+import { Scan, type ScanParts } from '../../scan/scan';
+import { addSharedFlags, collect, inputFormatFlag, type SharedFlags, wholeNumber } from '../flags';
 import { interruptionByUser } from '../interruption';
 import { describeSkipped, suggestNext, warnOf } from '../remarks';
 import { askForVerdicts } from '../review-dialogue';
 import { Shell } from '../shell';
 import { EXIT } from '../terminal';
 
-interface ReadingFlags extends SharedFlags {
+interface ReadingFlags extends SharedFlags, AuditPlan {
+  readonly audit?: boolean;
   readonly inputFormat?: string;
 }
 
@@ -32,21 +36,29 @@ interface ScanFlags extends ReadingFlags {
   readonly text: boolean;
   readonly sample?: number;
   readonly seed: number;
+  readonly failOn?: Rule['severity'];
 }
 
 export function addScanCommands(program: Command, shell: Shell): void {
-  addSharedFlags(program.command('scan'))
+  addAuditFlags(addReportFlags(addSharedFlags(program.command('audit'))))
+    .description(
+      'Check a dataset for rewording, backdoors, copies, leaks, disguised words and wrong labels. It exits as scan does.',
+    )
+    .argument('<paths...>', 'files or folders, which are audited together')
+    .addOption(
+      new Option('--fail-on <severity>', 'The least that gives exit code 1.')
+        .choices(['error', 'warning'])
+        .default('error'),
+    )
+    .action(async (paths: string[], flags: ScanFlags) => {
+      process.exitCode = await scan(paths, { ...flags, audit: true }, shell);
+    });
+
+  addReportFlags(addSharedFlags(program.command('scan')))
     .description(
       'Check files and folders. Exits 1 if anything is flagged and not judged fine, else 3 if anything is unchecked.',
     )
     .argument('<paths...>', 'files or folders, or - for standard input')
-    .addOption(
-      new Option('--format <format>', 'The format of the report. The default is text.').choices(Object.keys(REPORTS)),
-    )
-    .addOption(inputFormatFlag('The format of standard input and of the files named.'))
-    .option('--output <file>', 'Write the report to a file.')
-    .option('--all', 'List clear passages too.')
-    .option('--no-text', 'Leave the texts, their words and the notes out of the report.')
     .option(
       '--sample <rows>',
       'Check this many random rows, and predict the time, queries and findings of all.',
@@ -57,13 +69,13 @@ export function addScanCommands(program: Command, shell: Shell): void {
       process.exitCode = await scan(paths, flags, shell);
     });
 
-  addSharedFlags(program.command('review'))
+  addAuditFlags(addSharedFlags(program.command('review')), true)
     .description('Go through the findings that have no verdict, the worst first, and judge each.')
     .argument('<paths...>', 'files or folders')
     .addOption(inputFormatFlag('The format of the files named.'))
     .action((paths: string[], flags: ReadingFlags) => review(paths, flags, shell));
 
-  addSharedFlags(program.command('export'))
+  addAuditFlags(addSharedFlags(program.command('export')), true)
     .description('Split a dataset into the rows to keep and the rest, by findings and verdicts.')
     .argument('<file>', 'a dataset')
     .requiredOption('--kept <file>', 'Gets the rows that are clear or judged fine.')
@@ -87,6 +99,41 @@ export function addScanCommands(program: Command, shell: Shell): void {
     );
 }
 
+function addReportFlags(command: Command): Command {
+  return command
+    .addOption(
+      new Option('--format <format>', 'The format of the report. The default is text.').choices(Object.keys(REPORTS)),
+    )
+    .addOption(inputFormatFlag('The format of standard input and of the files named.'))
+    .option('--output <file>', 'Write the report to a file.')
+    .option('--all', 'List clear passages too.')
+    .option('--no-text', 'Leave the texts, their words and the notes out of the report.');
+}
+
+/** @param isOptional for a command that otherwise goes by a scan. */
+function addAuditFlags(command: Command, isOptional = false): Command {
+  const ids = RULES.map(({ id }) => id);
+  const collectRule = (id: string, earlier?: string[]): string[] => {
+    if (ids.includes(id)) return collect(id, earlier);
+    throw new InvalidArgumentError(`The rules are ${listed(ids)}.`);
+  };
+  if (isOptional) command.option('--audit', 'Go by the findings of an audit. --check and --against imply it.');
+  return command
+    .option('--check <rule>', `Run only this rule. It can be repeated. The rules are ${listed(ids)}.`, collectRule)
+    .option('--against <file>', 'A test set that the data must not overlap. It can be repeated.', collect);
+}
+
+async function scanOrAudit(
+  discovery: Discovery,
+  flags: ReadingFlags,
+  context: Context,
+  extras: Partial<ScanParts> = {},
+): Promise<Scan> {
+  return (flags.audit ?? flags.check ?? flags.against)
+    ? auditOf(discovery, flags, context)
+    : scanOf(discovery, context, extras);
+}
+
 async function scan(paths: readonly string[], flags: ScanFlags, shell: Shell): Promise<number> {
   const { terminal } = shell;
   const discovery = await shell.findInputs(paths, flags);
@@ -94,7 +141,9 @@ async function scan(paths: readonly string[], flags: ScanFlags, shell: Shell): P
   if (discovery.skipped.length > 0) terminal.notice({ kind: 'info', message: describeSkipped(discovery.skipped) });
   const { format = 'text', all = false, sample } = { ...shell.configurations.above(dirname(file)).run, ...flags };
   const report = async (context: Context): Promise<Scan> => {
-    const pass = scanOf(discovery, context, { sampling: sample ? { rows: sample, seed: flags.seed } : undefined });
+    const pass = await scanOrAudit(discovery, flags, context, {
+      sampling: sample ? { rows: sample, seed: flags.seed } : undefined,
+    });
     await writeReport(pass, { format, all, withText: flags.text, output: flags.output ?? terminal.output }, context);
     return pass;
   };
@@ -105,8 +154,9 @@ async function scan(paths: readonly string[], flags: ScanFlags, shell: Shell): P
   warnOf(pass, terminal);
   if (pass.failure !== undefined) terminal.error(`The scan stopped early, and the rest is unchecked. ${pass.failure}`);
   else if (format === 'text') suggestNext(pass, terminal);
-  if (pass.tally.counts.flagged > pass.tally.totals.verdicts.fine) return EXIT.flagged;
-  return pass.tally.counts.unchecked > 0 ? EXIT.unchecked : EXIT.clear;
+  const { counts, verdicts, warnings } = pass.tally.totals;
+  if (counts.flagged > verdicts.fine || (flags.failOn === 'warning' && warnings.length > 0)) return EXIT.flagged;
+  return counts.unchecked > 0 ? EXIT.unchecked : EXIT.clear;
 }
 
 async function review(paths: readonly string[], flags: ReadingFlags, shell: Shell): Promise<void> {
@@ -115,7 +165,7 @@ async function review(paths: readonly string[], flags: ReadingFlags, shell: Shel
   }
   const discovery = await shell.findInputs(paths, flags);
   const { pass, queue, verdicts } = await shell.run(firstFileIn(discovery), flags, async (context) => {
-    const pass = scanOf(discovery, context);
+    const pass = await scanOrAudit(discovery, flags, context);
     return { pass, queue: await findUnjudged(pass, context), verdicts: context.verdicts };
   });
   warnOf(pass, shell.terminal);
@@ -127,16 +177,10 @@ async function exportFile(file: string, flags: ReadingFlags & ExportRequest, she
     throw new Problem(`Cannot export ${file}: name one file.`);
   }
   const split = async (context: Context): Promise<void> => {
-    const pass = scanOf(await shell.findInputs([file], flags), context);
+    const pass = await scanOrAudit(await shell.findInputs([file], flags), flags, context);
     const lines = await exportDataset(pass, flags, context);
     warnOf(pass, shell.terminal);
     shell.terminal.table(lines);
   };
   await shell.run(file, flags, split, interruptionByUser());
-}
-
-/** Its configuration decides how the command runs. */
-function firstFileIn(discovery: Discovery): string {
-  if (!discovery.inputs[0]) throw noText(discovery, discovery.unreadable);
-  return discovery.inputs[0].file;
 }

@@ -43,8 +43,17 @@ export class Exporter {
 
   async report(clicked?: Uri): Promise<void> {
     const scanned = this.findings.listings.map(({ uri }) => Uri.parse(uri));
-    const files = clicked ? [clicked] : scanned.length > 0 ? scanned : [activeFile() ?? []].flat();
+    // An audit's report is of one file.
+    const isAudited = this.findings.listings.some(({ auditRemarks }) => auditRemarks);
+    const files = clicked
+      ? [clicked]
+      : isAudited && scanned.length > 1
+        ? [(await this.chooseDataset()) ?? []].flat()
+        : scanned.length > 0
+          ? scanned
+          : [activeFile() ?? []].flat();
     const [first] = files;
+    if (!first && isAudited) return;
     if (!first) throw new Problem('There is nothing to report yet. Scan a file first.');
     if (!(await saveFirst(files))) return;
     const threshold = this.thresholdFor(files);
@@ -90,7 +99,7 @@ export class Exporter {
     if (scanned.length === 0) return chooseFile('The dataset to export');
     if (scanned.length === 1) return scanned[0];
     const items = scanned.map((uri) => ({ uri, label: workspace.asRelativePath(uri) }));
-    return (await window.showQuickPick(items, { title: 'Which dataset is to be exported?' }))?.uri;
+    return (await window.showQuickPick(items, { title: 'Which dataset?' }))?.uri;
   }
 }
 

@@ -8,11 +8,12 @@ import {
   window,
   workspace,
 } from 'vscode';
+import { totalOf } from '../../core/counts';
 import { type Attempt, isFailure, itemAt, succeeded } from '../../core/failure';
 import { describeCounts } from '../../core/wording/phrases';
 import { describeForecast, describeProgress } from '../../core/wording/progress';
 import { type Listing, type ScanRequest, type ScanResult, toExtension, toServer } from '../../protocol';
-import { activeFile, chooseFile } from '../files';
+import { activeFile, chooseFile, isDataset } from '../files';
 import type { Findings } from '../findings';
 import type { Server } from '../language-server';
 import { asSentences, tell } from '../messages';
@@ -20,6 +21,7 @@ import { DEMONSTRATION, describeOutcome } from '../outcomes';
 import type { Consent } from '../setup/consent';
 import { settings } from '../setup/settings';
 import { FINDINGS_VIEW } from '../views/findings-tree';
+import { chooseTestSets } from './choose-test-sets';
 
 interface Parts {
   readonly server: Server;
@@ -52,6 +54,20 @@ export class Scans {
   async scanResources(clicked?: Uri, selected?: Uri[]): Promise<ScanResult | undefined> {
     const targets = await targetsOf(clicked, selected);
     return targets && this.scan(targets);
+  }
+
+  /** The Explorer passes its selection second, and the sample its test sets. */
+  async audit(clicked?: Uri, given?: { readonly against?: Uri[] }): Promise<ScanResult | undefined> {
+    const dataset = [clicked, activeFile()].find(isDataset) ?? (await chooseFile('The dataset to audit'));
+    const against = dataset && (given?.against ?? (await chooseTestSets(dataset)));
+    return (
+      dataset &&
+      against &&
+      this.scan(
+        [dataset],
+        against.map(({ fsPath }) => fsPath),
+      )
+    );
   }
 
   /** Its findings are only counted, so that they never pass for those of the whole. */
@@ -100,9 +116,9 @@ export class Scans {
     await (this.running ? this.restart() : this.scan([dataset]));
   }
 
-  private async scan(targets: readonly Uri[]): Promise<ScanResult | undefined> {
+  private async scan(targets: readonly Uri[], against?: string[]): Promise<ScanResult | undefined> {
     const { server, findings, log, sample } = this.parts;
-    if (!(await this.mayStart(targets))) return undefined;
+    if (!(await this.mayStart(targets, against !== undefined))) return undefined;
     const paths = targets.map(({ fsPath }) => fsPath);
     if (findings.of(String(sample))) await server.notify(toServer.clearFindings, { uri: String(sample) });
     void findings.begin(paths);
@@ -114,7 +130,7 @@ export class Scans {
       if (listing) watcher.dispose();
       if (listing && isNew) void offerFields(listing);
     });
-    const result = await this.run({ paths });
+    const result = await this.run({ paths, against });
     watcher.dispose();
     const outcome = describeOutcome(result);
     const saved = findings.end(isFailure(result) ? undefined : result);
@@ -126,8 +142,8 @@ export class Scans {
     return isFailure(result) ? undefined : result;
   }
 
-  private async mayStart(targets: readonly Uri[]): Promise<boolean> {
-    if (!(await this.parts.consent.allowsCommand(targets[0]))) return false;
+  private async mayStart(targets: readonly Uri[], isAudit = false): Promise<boolean> {
+    if (!(await this.parts.consent.allowsCommand(targets[0], undefined, isAudit))) return false;
     if (this.running) void tell('info', 'RTD-Guard is already scanning. Wait for that scan, or cancel it.');
     return !this.running;
   }
@@ -156,23 +172,31 @@ export class Scans {
       token.onCancellationRequested(() => cancellation.cancel());
       // Until it has a value, the bar is an endless animation.
       let [shown, fraction] = [0, 0.01];
-      let [pace, found, standsStill] = ['opening the models', '', false];
+      let [doing, pace, found, standsStill] = ['Scanning', 'opening the models', '', false];
       this.redraw = () => {
         standsStill &&= this.isPaused;
         const message = this.isPaused
           ? `${standsStill ? 'Paused' : 'Pausing'} at ${pace.replace(/, .*/, '')}`
-          : `Scanning: ${pace}`;
-        bar.report({ message, increment: 100 * Math.max(0, fraction - shown) });
-        shown = Math.max(shown, fraction);
+          : `${doing}: ${pace}`;
+        bar.report({ message, increment: 100 * (fraction - shown) });
+        shown = fraction;
         findings.showProgress(`${message}. ${found}`);
       };
       this.redraw();
-      const listener = server.on(toExtension.scanProgress, ({ counts, progress, fastOffer, isPaused }) => {
-        if (fastOffer !== undefined && !this.hasOfferedFast) void this.offerFast(fastOffer);
-        [pace, found, standsStill] = [describeProgress(progress), `So far ${describeCounts(counts)}.`, isPaused];
-        fraction = progress.total ? progress.done / progress.total : fraction;
-        this.redraw();
-      });
+      const listener = server.on(
+        toExtension.scanProgress,
+        ({ stage = 'Scanning', counts, progress, fastOffer, isPaused }) => {
+          doing = stage;
+          if (fastOffer !== undefined && !this.hasOfferedFast) void this.offerFast(fastOffer);
+          [pace, found, standsStill] = [
+            describeProgress(progress),
+            totalOf(counts) > 0 ? `So far ${describeCounts(counts)}.` : '',
+            isPaused,
+          ];
+          fraction = progress.total ? progress.done / progress.total : fraction;
+          this.redraw();
+        },
+      );
       try {
         return await server.request(toServer.scan, request, cancellation.token);
       } catch {

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { commands, type LogOutputChannel, type Uri, window, workspace } from 'vscode';
 import { isFailure, succeeded } from '../../core/failure';
 import { isRemote } from '../../core/network/hosts';
@@ -35,7 +35,8 @@ export class Connector {
   ) {}
 
   async connect(): Promise<void> {
-    const isOwn = (uri: Uri | undefined): boolean => uri?.fsPath !== this.sample.fsPath;
+    const isOwn = (uri: Uri | undefined): boolean =>
+      uri !== undefined && dirname(uri.fsPath) !== dirname(this.sample.fsPath);
     let dataset = openDatasets().find(isOwn);
     let remarks: string[] = [];
     const choice = await chooseVictim(async () => {

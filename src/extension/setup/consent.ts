@@ -1,3 +1,4 @@
+import { dirname } from 'node:path';
 import { type Memento, type TextDocument, type Uri, window, workspace } from 'vscode';
 import { toServer } from '../../protocol';
 import catalogue from '../catalogue.json';
@@ -33,7 +34,7 @@ export class Consent {
   /** Asks unprompted only once, the first time that a document of the user's own that we could check is looked at. */
   async offerOnce(document: TextDocument | undefined): Promise<void> {
     if (!document || !isSupported(document) || this.isGiven || this.memory.get<boolean>(OFFERED, false)) return;
-    if (this.isTurnedOff || document.uri.fsPath === this.sample.fsPath) return;
+    if (this.isTurnedOff || dirname(document.uri.fsPath) === dirname(this.sample.fsPath)) return;
     await this.memory.update(OFFERED, true);
     const choices = choicesFor(document);
     const question = `RTD-Guard can check your text for rewording that fools a classifier. ${await this.describeCost(document.uri)}`;
@@ -62,11 +63,11 @@ export class Consent {
   }
 
   /** A command may go ahead if the user has consented, does so now, or has the models already. */
-  async allowsCommand(resource: Uri | undefined, choice?: object): Promise<boolean> {
+  async allowsCommand(resource: Uri | undefined, choice?: object, isAudit?: boolean): Promise<boolean> {
     const download =
       this.isGiven || this.memory.get<boolean>(MAY_DOWNLOAD, false)
         ? null
-        : await this.pendingDownload(resource, choice);
+        : await this.pendingDownload(resource, choice, isAudit);
     if (download === null) return true;
     // A notification would slide away, and leave the command waiting unseen.
     const options = { modal: true, detail: 'They are downloaded once, and run on this machine.' };
@@ -92,8 +93,8 @@ export class Consent {
       : `It downloads ${download}, to run on this machine.`;
   }
 
-  private async pendingDownload(resource: Uri | undefined, choice?: object): Promise<string | null> {
-    return this.server.request(toServer.pendingDownload, { uri: resource?.toString(), choice });
+  private async pendingDownload(resource: Uri | undefined, choice?: object, isAudit?: boolean): Promise<string | null> {
+    return this.server.request(toServer.pendingDownload, { uri: resource?.toString(), choice, isAudit });
   }
 }
 

@@ -1,14 +1,19 @@
+import { basename } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { commands, Uri, workspace } from 'vscode';
 import { DEFAULT_VICTIM } from '../../core/options';
 
-/** "Try the Sample". It scans a copy, since verdicts are written beside their data. */
+/** "Try the Sample". It audits a copy, since verdicts are written beside their data. */
 export async function trySample(extension: Uri, copy: Uri): Promise<void> {
-  await workspace.fs.copy(Uri.joinPath(extension, 'media/sample/reviews.jsonl'), copy, { overwrite: true });
+  const test = Uri.joinPath(copy, '../test.jsonl');
+  for (const file of [copy, test]) {
+    await workspace.fs.copy(Uri.joinPath(extension, 'media/sample', basename(file.fsPath)), file, { overwrite: true });
+  }
   // Whatever classifier the user has chosen, the sample's attacks were made against this one.
   const configuration = JSON.stringify({ victim: DEFAULT_VICTIM, field: ['text'], idField: 'id', labelField: 'label' });
   await workspace.fs.writeFile(Uri.joinPath(copy, '../rtd-guard.json'), Buffer.from(configuration));
-  if (await commands.executeCommand('rtdGuard.scanResource', copy)) await commands.executeCommand('rtdGuard.review');
+  if (await commands.executeCommand('rtdGuard.audit', copy, { against: [test] }))
+    await commands.executeCommand('rtdGuard.review');
 }
 
 /** The editor reads extensions' walkthroughs only when it is first asked for one, and shows its own meanwhile. */

@@ -18,7 +18,9 @@ export function readSettings(
     options: Object.fromEntries(
       Object.keys(optionsSchema.shape)
         .map((key) => [key, section.get(key)] as const)
-        .filter(isSet),
+        .filter(isSet)
+        // An audit takes a stand-in in place of the default victim, unless the user chose that one.
+        .filter(([key]) => key !== 'victim' || isChosen(key)),
     ),
     include: isGiven && !isTurnedOff ? includedGlobs() : [],
     checksScanned: !isTurnedOff,
@@ -30,6 +32,11 @@ export function readSettings(
     cacheSize: section.get<number>('cacheSize'),
     storage,
   };
+}
+
+function isChosen(key: string): boolean {
+  const { globalValue, workspaceValue } = settings().inspect(key) ?? {};
+  return (globalValue ?? workspaceValue) !== undefined;
 }
 
 export function includedGlobs(): string[] {

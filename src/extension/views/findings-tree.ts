@@ -63,7 +63,7 @@ const REVIEW: Node = {
 };
 
 function fileNode(listing: Listing, collapsibleState: TreeItemCollapsibleState): Node {
-  const { findings, totals, fields, needsScan, awaitingScan } = listing;
+  const { findings, totals, fields, needsScan, awaitingScan, auditRemarks = [] } = listing;
   const { counts, verdicts, warnings } = totals;
   const uri = Uri.parse(listing.uri);
   const checked = checkedIn(findings);
@@ -83,6 +83,7 @@ function fileNode(listing: Listing, collapsibleState: TreeItemCollapsibleState):
     collapsibleState: (fields ?? needsScan ?? findings[0]) ? collapsibleState : TreeItemCollapsibleState.None,
     children: () => [
       ...(needsScan === undefined ? [] : [scanNode(uri, needsScan)]),
+      ...auditRemarks.map((label) => ({ label, tooltip: label, iconPath: new ThemeIcon('note') })),
       ...(fields ? [fieldsNode(uri, fields)] : []),
       ...(unchecked.length === 1
         ? unchecked.map(nodeOf)

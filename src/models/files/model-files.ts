@@ -90,7 +90,6 @@ async function selectWeights(
 
 /** Why we would not build the model's graph from its checkpoint. */
 function obstacleToBuilding(config: ModelConfig, use: Use | undefined): string | undefined {
-  if (use === 'embedder') return "a stand-in's encoder runs only from an export, such as Xenova/all-MiniLM-L6-v2";
   const architecture = architectureOf(config);
   if (isFailure(architecture)) return architecture.reason;
   if (use === undefined || (use === 'languageModel') === 'next-token' in architecture.heads) return undefined;

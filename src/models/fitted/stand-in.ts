@@ -8,10 +8,11 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { itemAt, Problem } from '../../core/failure';
-import { type Query, sidesOf, startOf } from '../../core/query';
+import type { Query } from '../../core/query';
 import { type Prediction, predictionOf, softmax } from '../../core/scoring/prediction';
 import { versionSchema } from '../../core/version';
 import { replaceFile } from '../../disk/replace-file';
+import { hashOfSource } from '../../numerics/text-hash';
 import { Checkpoint } from '../checkpoint/checkpoint';
 import { encodeSafetensors } from '../checkpoint/safetensors';
 import { readFloats } from '../checkpoint/tensor';
@@ -90,13 +91,6 @@ export function isStandInFolder(folder: string): boolean {
 export async function readStandInManifest(folder: string): Promise<StandInManifest> {
   const manifest = await readJsonFile(join(folder, FILES.manifest), manifestSchema);
   return { ...manifest, encoder: resolvedReference(manifest.encoder, folder) };
-}
-
-/** Equal for a row's text and for all that is made of it, and for copies that differ only in case or spacing. */
-export function hashOfSource(query: Query): number {
-  const sides = sidesOf({ ...query, text: query.source ?? query.text });
-  const plain = sides.map((side = '') => startOf(side).toLowerCase().replace(/\s+/g, ''));
-  return createHash('sha256').update(JSON.stringify(plain)).digest().readUInt32LE();
 }
 
 export function logitsOf(weights: Float32Array, embedding: Float32Array): number[] {

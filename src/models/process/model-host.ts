@@ -1,4 +1,4 @@
-import { type Attempt, declared, isFailure, itemAt, mapSuccess, Problem } from '../../core/failure';
+import { type Attempt, declared, isFailure, itemAt, Problem } from '../../core/failure';
 import type { Query, Sides } from '../../core/query';
 import type { Features, SalientPiece, TextWithSpans, Token, Weight } from '../../core/scoring/models';
 import { type Prediction, sigmoid } from '../../core/scoring/prediction';
@@ -20,7 +20,7 @@ import type {
 import { raceDevice } from './device-race';
 import { LoadedModels } from './loaded-models';
 import { loadClassifier } from './runners/classifier';
-import { embeddingOf, ExportedModel } from './runners/exported-model';
+import { loadEmbedder } from './runners/embedder';
 import { certaintyGradients, saliencies } from './runners/gradients';
 import { HeadGradients } from './runners/head-gradients';
 import { suggest } from './runners/suggestions';
@@ -47,7 +47,7 @@ function differentiatorsFor(gradients: Gradients): LoadedModels<Transformer> {
 /** Answers each request with the runner for its kind of model. */
 export class ModelHost implements HostMethods {
   private readonly classifiers = new LoadedModels(loadClassifier);
-  private readonly embedders = new LoadedModels((model, files) => ExportedModel.load(model, files, 'embedding'));
+  private readonly embedders = new LoadedModels(loadEmbedder);
   private readonly scorers = transformersFor(scoringTask);
   private readonly suggesters = transformersFor((stored) => chooseTask(stored, 'suggestions'));
   private readonly languageModels = transformersFor((stored) => chooseTask(stored, 'next-token'));
@@ -118,7 +118,7 @@ export class ModelHost implements HostMethods {
   }
 
   async embed(model: ModelSpec, texts: readonly Sides[]): Promise<Attempt<Float32Array>[]> {
-    return (await (await this.embedders.get(model)).run(texts)).map((output) => mapSuccess(output, embeddingOf));
+    return (await this.embedders.get(model)).embed(texts);
   }
 
   readonly raceDevice = raceDevice;

@@ -3,7 +3,7 @@ import { stat } from 'node:fs/promises';
 import type { ComponentChildren, JSX } from 'preact';
 import { version } from '../../../package.json';
 import { type Counts, totalOf } from '../../core/counts';
-import { describeStatus, type Finding, passageOf, signalsIn } from '../../core/finding';
+import { describeStatus, type Finding, hasScore, passageOf, signalsIn } from '../../core/finding';
 import { describePlace } from '../../core/passage';
 import {
   describePrecision,
@@ -19,6 +19,8 @@ import { count, describeThreshold, excerpt, listed, percent, plural } from '../.
 import { snippetOf } from '../../core/wording/snippet';
 import { bytesIn } from '../../formats/text/bytes';
 import type { Scan } from '../../scan/scan';
+import { AuditSections, Examples, Marked } from '../audit/html';
+import { describeLabelModel } from '../audit/outline';
 import { recordOf } from '../record';
 import type { ReportKind } from '../report';
 import { describeShortcuts, describeVictim, type Summary } from '../summary';
@@ -30,12 +32,14 @@ import { Statistics } from './statistics';
 /** A browser grows slow beyond this many rows. */
 const MOST = { passages: 5000, labels: 30, causes: 30 };
 
-export const htmlReport: ReportKind = ({ withText }) => {
+export const htmlReport: ReportKind = ({ withText }, audit) => {
+  const examples = audit && withText ? new Examples(audit) : undefined;
   const statistics = new Statistics(withText);
   const worst = new Worst<ComponentChildren[]>(MOST.passages);
   return {
     count: (finding) => statistics.add(finding),
     finding(finding) {
+      if (finding.status !== 'unchecked') examples?.add(finding);
       const tier = { flagged: 2, clear: 1, unchecked: 0 }[finding.status];
       worst.add(cellsOf(finding, withText), tier, finding.status === 'unchecked' ? 0 : finding.score);
       return '';
@@ -49,6 +53,8 @@ export const htmlReport: ReportKind = ({ withText }) => {
         'RTD-Guard audit',
         <>
           <Outcome summary={summary} scan={scan} />
+          {audit && <AuditSections audit={audit} summary={summary} examples={examples} />}
+          <Verdicts summary={summary} scan={scan} />
           <Distribution statistics={statistics} scan={scan} />
           <Coverage statistics={statistics} hashes={hashes} />
           <Method summary={summary} scan={scan} />
@@ -95,7 +101,6 @@ function Outcome({ summary, scan }: Facts): JSX.Element {
       {warnings.filter(Boolean).map((text) => (
         <p class="warning">{text}</p>
       ))}
-      <Verdicts summary={summary} scan={scan} />
       <p class="note">
         A flag is a suspicion, and not proof. A clear passage showed too little sign of an attack on this victim.
       </p>
@@ -192,6 +197,7 @@ function Method({ summary, scan }: Facts): JSX.Element {
     ['Victim', describeVictim(summary)],
     ['Discriminator', summary.discriminator ?? 'none was needed'],
     ...(summary.languageModel === undefined ? [] : [['Language model', summary.languageModel]]),
+    ...(scan.audit?.labelModel ? [['Labels', describeLabelModel(scan.audit)]] : []),
     ...(shortcuts === undefined ? [] : [['Fast scan', shortcuts]]),
     [
       'Run',
@@ -222,10 +228,10 @@ function cellsOf(finding: Finding, withText: boolean): ComponentChildren[] {
     inert([file, describePlace(finding.origin) ?? []].flat().join(', ')),
     ...[id, label].map((text) => excerpt(inert(text), 40)),
     describeStatus(finding),
-    score?.toFixed(3),
+    finding.status !== 'unchecked' && hasScore(finding) && score?.toFixed(3),
     verdict,
     <>
-      {snippet?.map((part, index) => (index % 2 ? <mark>{part}</mark> : part))}
+      {snippet && <Marked snippet={snippet} />}
       {[reason ?? gravest?.rule.id, note && `Note: ${note}`].map(
         (text) => text && <div class="note">{inert(text)}</div>,
       )}

@@ -12,6 +12,8 @@ const STYLE = `
   td { white-space: nowrap; vertical-align: top; }
   td.wraps { white-space: normal; overflow-wrap: anywhere; min-width: 10em; unicode-bidi: isolate; }
   mark { background: #ff7a2f55; color: inherit; }
+  .quote { display: block; }
+  td p { margin: 0 0 6px; }
   .figures { display: flex; flex-wrap: wrap; gap: 8px 40px; }
   .figures strong { display: block; font-size: 1.8em; line-height: 1.2; }
   .warning { padding: 8px 12px; border-left: 4px solid #d55e00; background: #d55e0018; }

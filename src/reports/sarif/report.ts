@@ -1,9 +1,9 @@
 /** SARIF 2.1.0, as GitHub's "SARIF support for code scanning" asks for it. */
 import type { ReportingDescriptor, Result, Run } from 'sarif';
 import { version } from '../../../package.json';
-import { RULES } from '../../checks';
+import { PASSAGE_RULES, RULES } from '../../checks';
 import { declared } from '../../core/failure';
-import { type Finding, passageOf, signalsIn } from '../../core/finding';
+import { type Finding, hasScore, passageOf, signalsIn, unchecked } from '../../core/finding';
 import { isJudgedFine } from '../../core/review';
 import { jsonLine } from '../../core/wording/inert';
 import { count, describeScore, excerpt, plural } from '../../core/wording/phrases';
@@ -41,7 +41,7 @@ export const sarifReport: ReportKind = ({ all, withText }) => {
       }
       return '';
     },
-    end(summary, { observer, patterns }) {
+    end(summary, { observer, audit }) {
       let room = GITHUB.bytesOfResults;
       const kept = worst.values().filter(({ json }) => {
         const bytes = Buffer.byteLength(json) + 2;
@@ -53,7 +53,7 @@ export const sarifReport: ReportKind = ({ all, withText }) => {
       const message = `The SARIF report holds the worst ${count(kept.length)} of ${plural(worst.total, 'result')}, and leaves out ${count(leftOut)}, to stay within GitHub's limits. The JSONL and CSV reports hold them all.`;
       if (leftOut > 0) observer.notice({ kind: 'warning', message });
       const results = kept.sort((a, b) => a.position - b.position).map(({ json }) => `\n${json}`);
-      const rules = new Set([...RULES, ...patterns.found.map(({ rule }) => rule), UNCHECKED]);
+      const rules = new Set([...PASSAGE_RULES, ...(audit?.rules ?? []), UNCHECKED]);
       const run = jsonLine(runOf(summary, rules, leftOut, message)).slice(1);
       return `{"$schema":"${SCHEMA}","version":"2.1.0","runs":[{"results":[${results.join()}\n],${run}]}\n`;
     },
@@ -99,12 +99,13 @@ function tierOf(finding: Finding): number {
 }
 
 function resultOf(finding: Finding, withText: boolean, locator: Locator): Result {
-  const { status, reason, verdict, note, row, field, id, label, score, text } = recordOf(finding, withText);
+  const { status, reason, verdict, note, row, field, id, label, score, text, signals } = recordOf(finding, withText);
   const rule = signalsIn(finding)[0]?.rule;
   const outcome =
     finding.status === 'unchecked'
       ? `Not checked: ${reason ?? ''}.`
-      : `${reason ?? rule?.summary ?? 'Clear.'} (${describeScore(finding)})`;
+      : `${reason ?? rule?.summary ?? 'Clear.'}${hasScore(finding) ? ` (${describeScore(finding)})` : ''}`;
+  const related = signalsIn(finding).flatMap((signal) => signal.related);
   const location = locator.locationOf(finding);
   // GitHub shows no logical location.
   const place = location.logicalLocations?.[0]?.name;
@@ -114,12 +115,25 @@ function resultOf(finding: Finding, withText: boolean, locator: Locator): Result
     ...(isPass(finding) ? { kind: 'pass', level: 'none' } : { level: status === 'flagged' ? 'warning' : 'note' }),
     message: { text: literal(`${place ? `${place}: ` : ''}${outcome}${verdict ? ` Judged ${verdict}.` : ''}`) },
     locations: [{ ...location, message: text === undefined ? undefined : { text: literal(excerpt(text, 1000)) } }],
+    relatedLocations:
+      related.length > 0
+        ? related.map((origin, index) => ({ id: index + 1, ...locator.locationOf(unchecked({ origin, reason: '' })) }))
+        : undefined,
     partialFingerprints: {
       primaryLocationLineHash: locator.fingerprintOf(finding),
       ...(passage && { 'text/v1': anchorOf(passage).key }),
     },
     suppressions: verdict === 'fine' ? [{ kind: 'external', justification: note }] : [],
-    properties: { row, field, id, label, score, verdict, note },
+    properties: {
+      row,
+      field,
+      id,
+      label,
+      score,
+      verdict,
+      note,
+      rules: signalsIn(finding).some(({ pattern }) => pattern) ? signals?.map((signal) => signal.rule) : undefined,
+    },
   };
 }
 

@@ -21,7 +21,9 @@ import { refusingUselessAnswers } from '../../models/remote/useless-answers';
 import type { Role } from '../../models/requests';
 import { WordNet } from '../../rewording/wordnet';
 import { NO_CACHE, type ResultCache } from '../../store/result-cache';
+import { AuditStandIns } from './audit-stand-ins';
 import { Checker } from './checker';
+import { Embeddings } from './embeddings';
 import { checkInternals, findFitted } from './prerequisites';
 import { RememberedVictims } from './remembered-victims';
 
@@ -43,6 +45,7 @@ export type Gate = (url: URL) => Promise<{ readonly key: string | undefined } | 
 /** Turns options into checkers. The command line has one engine, and so has the language server. */
 export class Engine {
   readonly library: ModelLibrary;
+  readonly standIns: AuditStandIns;
   /** How many texts the victims have been sent. */
   victimQueries = 0;
   private readonly inference: InferenceProcess;
@@ -61,6 +64,7 @@ export class Engine {
     this.inference = new InferenceProcess(join(installation, 'inference.js'), observer, parts.idleSeconds);
     this.placer = new Placer(this.library, this.inference, parts.inSlices);
     const cache = parts.cache.recent ?? parts.cache;
+    this.standIns = new AuditStandIns(cache);
     this.remembered = new RememberedVictims(cache);
     this.fingerprints = {
       recall: (endpoint) => cache.recall<Fingerprint>('fingerprint', [endpoint]).get(endpoint),
@@ -117,6 +121,12 @@ export class Engine {
     return (await this.place({ embedder }, options)).embedder(embedder);
   }
 
+  async openEmbeddings(options: Options): Promise<Embeddings> {
+    const located = await this.library.locate(options.embedder, 'embedder', this.lifetime.signal);
+    const local = await this.place({ embedder: located }, options);
+    return new Embeddings(await local.embedder(located), this.parts.cache, local.placement.precision);
+  }
+
   openWordNet(): Promise<WordNet> {
     return (this.wordNet ??= WordNet.read(join(this.parts.installation, 'wordnet.json')));
   }
@@ -167,7 +177,9 @@ export class Engine {
     const kind = kindOfDetector(options.detector);
     if (isRemote(options.victim)) checkInternals(options.detector, undefined);
     const fittedOn = kind.needsFitting && (await findFitted(options));
-    const { victim, local, located } = await this.openVictim(options, own);
+    const name = kind.victim && options.audit?.standIn;
+    const standIn = name && this.standIns.victimNamed(name, await this.openEmbeddings(options), this.onQueries);
+    const { victim, local, located } = await this.openVictim(options, standIn || own);
     checkInternals(options.detector, victim);
     const fitted = await fittedOn?.(declared(victim), signal);
     const discriminator = located.discriminator && (await local?.discriminator(located.discriminator));
@@ -257,12 +269,14 @@ const NOT_THE_CHECKERS = new Set<string>([
   'threshold',
   'calibration',
   'trustLabels',
+  'groupField',
+  'hasOwnVictim',
   ...READING_OPTIONS,
 ] satisfies (keyof Options)[]);
 
 function checkerKey(options: Options): string {
   return JSON.stringify(
-    Object.entries({ ...options, clearsEarly: mayClearEarly(options) })
+    Object.entries({ ...options, clearsEarly: mayClearEarly(options), audit: options.audit?.standIn })
       .filter(([key]) => !NOT_THE_CHECKERS.has(key))
       .sort(([a], [b]) => a.localeCompare(b)),
   );

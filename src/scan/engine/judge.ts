@@ -2,7 +2,7 @@ import { signalsOf } from '../../checks';
 import { characterEvidence, characters } from '../../checks/detectors/characters';
 import { type Attempt, isFailure } from '../../core/failure';
 import { type Assessment, type Finding, unchecked } from '../../core/finding';
-import type { Options } from '../../core/options';
+import type { AuditOptions, Options } from '../../core/options';
 import type { Passage } from '../../core/passage';
 import type { Labelled } from '../../core/query';
 import { type Calibration, type CalibrationSubject, changesSince } from '../../core/scoring/calibration';
@@ -27,6 +27,7 @@ export class Judge {
   /** If it still holds, whether or not its threshold is in force. */
   readonly calibration: Calibration | undefined;
   private readonly classOrder: ClassOrder;
+  private readonly audit: AuditOptions | undefined;
 
   constructor(
     private readonly detector: Detector,
@@ -48,6 +49,7 @@ export class Judge {
       ...recordOf(victim, [discriminator, filler, languageModel]),
     };
     this.classOrder = victim?.classOrder;
+    this.audit = options.audit;
     const { calibration } = options;
     this.calibration =
       calibration && changesSince(calibration, this.subject, victim).length === 0 ? calibration : undefined;
@@ -70,21 +72,21 @@ export class Judge {
     const trueClass = this.trueClassOf(row, evidence);
     const contradicted = trueClass === answerIn(evidence)?.label ? undefined : trueClass;
     const isAboveThreshold = outcomeOf(score, criterion.threshold) === 'flagged';
+    const rules = this.audit?.rules;
     const signals = signalsOf(
-      { ...row, detector: criterion.detector, evidence, contradicted, isAboveThreshold },
+      { ...row, detector: criterion.detector, evidence, contradicted, isAboveThreshold, rules },
       fromPatterns,
     );
     const status = isError(signals[0]?.rule) ? 'flagged' : 'clear';
     if (isFailure(attempt) && status === 'clear') return attempt;
-    return { ...criterion, status, score, evidence, signals, contradicted };
+    return { ...criterion, status, score, evidence, signals, contradicted, ...(rules && { rules }) };
   }
 
   scoreOf(row: Labelled, evidence: Evidence): number {
     const trueClass = this.trueClassOf(row, evidence);
-    return (
-      (trueClass === undefined ? undefined : this.detector.scoreGiven?.(row.text, evidence, trueClass)) ??
-      evidence.score
-    );
+    const given = trueClass === undefined ? undefined : this.detector.scoreGiven?.(row.text, evidence, trueClass);
+    // A label that agrees with the victim clears a row of having fooled it. In an audit, the label may have been changed too.
+    return this.audit ? Math.max(given ?? -Infinity, evidence.score) : (given ?? evidence.score);
   }
 
   private trueClassOf({ label }: Labelled, evidence: Evidence): string | undefined {

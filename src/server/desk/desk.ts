@@ -159,7 +159,7 @@ function groupIdOf({ name }: Group): string {
   return `group:${name}`;
 }
 
-function describe(line: Line, { threshold }: DeskQuery, isNamed: boolean, examples: number): QueueLine {
+function describe(line: Line, { threshold, groupBy }: DeskQuery, isNamed: boolean, examples: number): QueueLine {
   if (isGroup(line)) {
     const { name, members, size, outOf } = line;
     const snippets = ScanLog.storedOf(members.slice(0, examples)).flatMap(({ snippet }) => (snippet ? [snippet] : []));
@@ -168,7 +168,7 @@ function describe(line: Line, { threshold }: DeskQuery, isNamed: boolean, exampl
       id: groupIdOf(line),
       name,
       size,
-      warnings: describeWarnings(totalsOf(members, threshold)),
+      warnings: groupBy === 'pattern' ? [] : describeWarnings(totalsOf(members, threshold)),
       unjudged: members.filter(({ key, review }) => key !== '' && !review?.verdict).length,
       verdicts: verdictsAmong(members),
       outOf,
@@ -176,7 +176,7 @@ function describe(line: Line, { threshold }: DeskQuery, isNamed: boolean, exampl
       examples: snippets,
     };
   }
-  const { panelText, snippet = [], place, reason, score, row } = itemAt(ScanLog.storedOf([line]), 0);
+  const { panelText, snippet = [], place, reason, score, row, fromPatterns } = itemAt(ScanLog.storedOf([line]), 0);
   const status = statusOf(line, threshold);
   const { label, review, lapsed, log } = line;
   const where = [isNamed || place === undefined ? nameOf(log.scanned.uri) : [], place ?? []].flat().join(', ');
@@ -184,9 +184,9 @@ function describe(line: Line, { threshold }: DeskQuery, isNamed: boolean, exampl
     kind: 'passage',
     id: idOf(line),
     status,
-    score,
+    score: fromPatterns && !rulesOf(line, threshold)[0]?.isByScore ? undefined : score,
     rule: rulesOf(line, threshold)[0],
-    snippet: panelText && status === 'clear' ? snippetOf(panelText.text, [], SNIPPET_LENGTH) : snippet,
+    snippet: panelText && status === 'clear' && !fromPatterns ? snippetOf(panelText.text, [], SNIPPET_LENGTH) : snippet,
     place: where,
     label,
     reason,

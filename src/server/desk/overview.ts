@@ -26,6 +26,9 @@ export function overviewOf(
   }
   return {
     ...sumOf(logs.map(({ findings }) => totalsOf(findings, threshold))),
+    auditRemarks: logs.some(({ scanned }) => scanned.audit)
+      ? logs.flatMap(({ scanned }) => scanned.audit?.remarks ?? [])
+      : undefined,
     labels: [...labels].sort(),
     columns: [...new Set(logs.flatMap(({ columns }) => [...columns]))],
     signals: [...signals].sort(([a], [b]) => byGravity(a, b)),

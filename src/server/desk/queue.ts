@@ -69,12 +69,13 @@ export class QueueBuilder {
     grouping: Grouping,
     { show, threshold, verdict }: DeskQuery,
   ): Promise<Group[]> {
-    const column = grouping === 'word' ? undefined : grouping.slice('column:'.length);
+    const column = /^column:(.*)/s.exec(grouping)?.[1];
     const population = logs
       .flatMap((log) => log.findings)
       .filter(({ cause }) => show === 'unchecked' || cause === undefined);
     const namesIn = (stored: StoredFinding, { cause }: IndexedFinding): readonly string[] => {
       if (column !== undefined) return [cellsIn(stored)[column] ?? ''];
+      if (grouping === 'pattern') return stored.fromPatterns?.flatMap(({ pattern }) => pattern?.message ?? []) ?? [];
       return stored.words?.length ? stored.words : [cause ?? ''];
     };
     // A clear row that someone has judged is listed among the findings, but is none, and must not count against its group.
@@ -95,12 +96,15 @@ export class QueueBuilder {
       (same) => same.map(({ finding }) => finding),
       ({ name }) => name,
     );
+    // A pattern of errors comes before a larger one of warnings.
+    const gravityOf = ({ members: own }: Group): number =>
+      Number(grouping === 'pattern' && own.every((finding) => statusOf(finding, threshold) === 'flagged'));
     return Array.from(groups, ([name, own]) => ({
       name,
       members: own,
-      size: isOfFindings ? totalsOf(own, threshold).counts.flagged : passagesIn(own),
+      size: isOfFindings && grouping !== 'pattern' ? totalsOf(own, threshold).counts.flagged : passagesIn(own),
       outOf: totals.get(column === undefined ? undefined : name) ?? own.length,
-    })).sort((a, b) => b.size - a.size);
+    })).sort((a, b) => gravityOf(b) - gravityOf(a) || b.size - a.size);
   }
 }
 

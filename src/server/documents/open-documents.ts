@@ -2,6 +2,7 @@ import type { Range, TextDocuments } from 'vscode-languageserver';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
 import type { Checked } from '../../core/finding';
 import { isRecord } from '../../protocol';
+import { pathOf } from '../paths';
 import type { Services } from '../services';
 import { isReadable } from './read-document';
 import { DocumentSession, type Publish } from './session';
@@ -29,10 +30,15 @@ export class OpenDocuments {
     return this.sessions.get(uri)?.listed ?? [];
   }
 
-  /** To be called when files have come into the results, or left them. */
-  followResults(): void {
+  /**
+   * To be called when files have come into the results, or left them.
+   * @param audited the files whose audits have changed, on which their documents and records draw.
+   */
+  followResults(audited: readonly string[]): void {
+    const paths = audited.map(pathOf);
     for (const document of this.documents.all()) {
-      if (this.isWanted(document) !== this.sessions.has(document.uri)) this.update(document);
+      if (this.isWanted(document) !== this.sessions.has(document.uri) || paths.includes(pathOf(document.uri)))
+        this.update(document);
     }
   }
 

@@ -95,7 +95,12 @@ function shadedIn(finding: Checked): DocumentState['suspects'] {
 function diagnosticOf(finding: Checked): Diagnostic {
   const { rule, message, brief = message } = itemAt(finding.signals, 0);
   const headline = headlineOf(rule, brief, finding, finding.review?.verdict);
-  return signalDiagnostic(rule, headline, { range: rangeOf(finding, extentOf(finding)) });
+  return signalDiagnostic(
+    rule,
+    headline,
+    { range: rangeOf(finding, extentOf(finding)) },
+    finding.signals.flatMap(({ related }) => related),
+  );
 }
 
 function lineRange(document: TextDocument, line = 1): Range {

@@ -10,6 +10,7 @@ import type { Evidence } from '../../core/scoring/detector';
 import type { DocumentState } from '../../protocol';
 import type { Checker } from '../../scan/engine/checker';
 import type { Judge } from '../../scan/engine/judge';
+import { anchorOf } from '../../store/reviews';
 import type { Services } from '../services';
 import { present } from './presentation';
 import { readDocument } from './read-document';
@@ -74,9 +75,11 @@ export class DocumentSession {
         sleep(delayMs, undefined, { signal }).then(() => readDocument(this.document, this.services, { signal })),
       );
       signal.throwIfAborted();
-      const options = workspace.optionsFor(uri);
+      const options = this.services.optionsOf(uri);
       this.reviews = reviewsOf(uri, passagesIn(entries), this.services.verdicts);
-      this.onlyByScan = workspace.whyOnlyByScan(uri);
+      this.onlyByScan = this.services.patternsAt(uri)
+        ? 'an audit checks a file as a whole, and only when you ask'
+        : workspace.whyOnlyByScan(uri);
       // Opening other models can take minutes, and what the last ones found must not show meanwhile.
       if (this.options !== JSON.stringify(options)) this.publish(entries, undefined);
       const checker = await (this.onlyByScan === undefined
@@ -125,10 +128,17 @@ export class DocumentSession {
 
   private publish(entries: readonly Entry[], judge: Judge | undefined, failure?: string): void {
     const began = performance.now();
+    const patterns = this.services.patternsAt(this.document.uri);
+    if (patterns === 'pending') return;
     const findings = entries.flatMap((entry): Finding[] => {
       if (isFailure(entry)) return [unchecked(entry)];
       const evidence = this.evidence.get(keyOf(entry));
-      return evidence && judge ? [{ ...judge.finding(entry, evidence), review: this.reviews.held.get(entry) }] : [];
+      if (!evidence || !judge) return [];
+      const signals = patterns?.(anchorOf(entry)) ?? [];
+      const finding = isFailure(signals)
+        ? judge.finding(entry, { reason: this.onlyByScan ?? signals.reason })
+        : judge.finding(entry, evidence, signals);
+      return [{ ...finding, review: this.reviews.held.get(entry) }];
     });
     const { state, diagnostics, listed } = present(
       this.document,

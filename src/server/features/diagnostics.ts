@@ -1,5 +1,7 @@
 /** Every diagnostic is built here, whether its finding comes from an open document or from a scan. */
 import { type Diagnostic, DiagnosticSeverity, Range } from 'vscode-languageserver';
+import { URI } from 'vscode-uri';
+import { describePlace, type Origin } from '../../core/passage';
 import { isError, type Rule } from '../../core/signal';
 import { count, plural } from '../../core/wording/phrases';
 import { EDITOR_LIMITS } from '../../protocol';
@@ -14,13 +16,29 @@ interface Whereabouts {
 
 const TOP = Range.create(0, 0, 0, 0);
 
-export function signalDiagnostic(rule: Rule, headline: string, { range, place, record }: Whereabouts): Diagnostic {
+export function signalDiagnostic(
+  rule: Rule,
+  headline: string,
+  { range, place, record }: Whereabouts,
+  related: readonly Origin[],
+): Diagnostic {
   return {
     ...note(range ? headline : `${place ?? ''}: ${headline}`, range),
     ...(isError(rule) && { severity: DiagnosticSeverity.Warning }),
     code: rule.id,
+    relatedInformation:
+      related.length === 0
+        ? undefined
+        : related.map((origin) => ({
+            location: locationOfRow(origin),
+            message: `The other row: ${describePlace(origin) ?? ''}`,
+          })),
     codeDescription: record === undefined ? undefined : { href: record },
   };
+}
+
+export function locationOfRow({ file, line = 1 }: Origin): { uri: string; range: Range } {
+  return { uri: URI.file(file).toString(), range: Range.create(line - 1, 0, line - 1, 0) };
 }
 
 export function uncheckedDiagnostic(reason: string, { range, place }: Whereabouts): Diagnostic {

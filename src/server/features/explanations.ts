@@ -11,10 +11,10 @@ import type { Services } from '../services';
 
 export async function explain(
   { panelText, threshold }: ExplainRequest,
-  { engine, workspace, scheduler }: Services,
+  { engine, optionsOf, patternsAt, scheduler }: Services,
   signal: AbortSignal,
 ): Promise<Attempt<Explanation>> {
-  const options = workspace.optionsFor(panelText.uri);
+  const options = optionsOf(panelText.uri);
   return withChecker(engine, options, signal, async (checker) => {
     const { victim, discriminator } = checker.models;
     let evidence =
@@ -23,24 +23,29 @@ export async function explain(
     if (!isFailure(evidence) && evidence.isImported) {
       evidence = itemAt(await scheduler.run('command', signal, () => checker.examineAfresh([panelText], signal)), 0);
     }
-    return mapSuccess(judgeAt(threshold, checker, options).assess(panelText, evidence), (assessment) => ({
-      assessment,
-      scale: checker.detector.scale,
-      clusters: checker.detector.clusters,
-      victim: victim?.name,
-      discriminator: discriminator?.name,
-      isDemonstration: checker.isDemonstration,
-      isStandIn: victim?.isStandIn ?? false,
-    }));
+    const patterns = patternsAt(panelText.uri);
+    const found = panelText.anchor && typeof patterns === 'function' ? patterns(panelText.anchor) : [];
+    return mapSuccess(
+      judgeAt(threshold, checker, options).assess(panelText, evidence, isFailure(found) ? [] : found),
+      (assessment) => ({
+        assessment,
+        scale: checker.detector.scale,
+        clusters: checker.detector.clusters,
+        victim: victim?.name,
+        discriminator: discriminator?.name,
+        isDemonstration: checker.isDemonstration,
+        isStandIn: victim?.isStandIn ?? false,
+      }),
+    );
   });
 }
 
 export async function probe(
   { panelText, threshold, evidence, suspects }: ProbeRequest,
-  { engine, workspace, scheduler }: Services,
+  { engine, optionsOf, scheduler }: Services,
   signal: AbortSignal,
 ): Promise<Attempt<Assessment>> {
-  const options = workspace.optionsFor(panelText.uri);
+  const options = optionsOf(panelText.uri);
   return withChecker(engine, options, signal, async (checker) => {
     const probed = await scheduler.run('command', signal, async () =>
       checker.detector.probe?.(panelText, evidence, suspects, signal),
@@ -52,11 +57,11 @@ export async function probe(
 
 export async function originals(
   { panelText, words }: ParamsOf<'originals'>,
-  { engine, workspace, scheduler }: Services,
+  { engine, optionsOf, scheduler }: Services,
   signal: AbortSignal,
 ): Promise<string[][]> {
   const [suggester, thesaurus] = await Promise.all([
-    engine.suggesterAtHand(workspace.optionsFor(panelText.uri)),
+    engine.suggesterAtHand(optionsOf(panelText.uri)),
     engine.openWordNet(),
   ]);
   return suggester

@@ -1,11 +1,15 @@
+import { basename } from 'node:path';
 import { type Hover, MarkupKind, type Position } from 'vscode-languageserver';
-import { type Checked, extentOf } from '../../core/finding';
+import { type Checked, extentOf, hasScore } from '../../core/finding';
+import { describePlace, type Origin } from '../../core/passage';
 import { type Prediction, probabilityOf } from '../../core/scoring/prediction';
 import type { Mark } from '../../core/signal';
 import { describeScore, excerpt, percent } from '../../core/wording/phrases';
 import { reasonFor } from '../../core/wording/reasons';
+import type { Snippet } from '../../core/wording/snippet';
 import { OPEN_PANEL_COMMAND } from '../../protocol';
 import { contains, rangeOf, wholeRangeOf } from '../ranges';
+import { locationOfRow } from './diagnostics';
 
 /** Reads finished findings only, so it never waits for the models. */
 export function hoverAt(uri: string, listed: readonly Checked[], position: Position): Hover | null {
@@ -22,13 +26,21 @@ export function hoverAt(uri: string, listed: readonly Checked[], position: Posit
   const paragraphs = [
     plain(reasonFor(finding), 800),
     ...marks.flatMap(({ note }) => (note === undefined ? [] : plain(note, 400).replace(/“([^”]+)”/, '“**$1**”'))),
-    ...(before && masking ? [answerTable(before, masking.after)] : []),
-    `${panelLink(uri, position)} · ${describeScore(finding)}`,
+    ...finding.signals.flatMap(({ related: [origin], twin }) => (origin && twin ? twinOf(origin, twin) : [])),
+    ...(before && masking && hasScore(finding) ? [answerTable(before, masking.after)] : []),
+    [panelLink(uri, position), hasScore(finding) ? describeScore(finding) : []].flat().join(' · '),
   ];
   return {
     contents: { kind: MarkupKind.Markdown, value: paragraphs.join('\n\n') },
     range: rangeOf(finding, marks.at(-1) ?? extentOf(finding)),
   };
+}
+
+function twinOf(origin: Origin, twin: Snippet): string {
+  const { uri, range } = locationOfRow(origin);
+  const name = plain(`${basename(origin.file)}, ${describePlace(origin) ?? ''}`);
+  const parts = twin.map((part, index) => (index % 2 ? `**${plain(part, 300)}**` : plain(part, 300)));
+  return `[${name}](<${uri}#L${range.start.line + 1}>): ${parts.join('')}`;
 }
 
 function answerTable(before: Prediction, after: Prediction): string {

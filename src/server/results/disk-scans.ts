@@ -2,24 +2,28 @@ import { EventEmitter, once } from 'node:events';
 import { sep } from 'node:path';
 import { sum } from 'd3-array';
 import { URI } from 'vscode-uri';
-import { messageOf } from '../../core/failure';
+import { noCounts } from '../../core/counts';
+import { declared, messageOf } from '../../core/failure';
+import { implausibilityOf, sumOf } from '../../core/totals';
+import type { Progress } from '../../core/wording/progress';
+import { auditOf } from '../../operations/audit';
+import type { Context } from '../../operations/context';
 import { findInputs, scanOf } from '../../operations/scan';
 import type { ScanProgress, ScanRequest, ScanResult } from '../../protocol';
+import type { Discovery } from '../../scan/discovery';
+import type { Input } from '../../scan/input';
 import { Scan } from '../../scan/scan';
 import { contextOf } from '../commands';
 import { dataFileOf } from '../paths';
 import type { Services } from '../services';
-import { namesIn, Recorder } from './recorder';
+import { namesIn } from './recorder';
+import { Recording } from './recording';
 import { Refresher } from './refresher';
 import type { Results } from './results';
-import { ScanLog, type ScannedFile } from './scan-log';
-import { changesBetween, stampOfOptions } from './stamps';
+import type { AuditFacts } from './scan-log';
 
 /** Each report redraws the tree, the desk and the progress bar, on the same cores that run the models. */
 const REPORT_INTERVAL_MS = 3000;
-
-/** These change how a scan's evidence is judged, or the evidence of few rows, so its work is still of use. */
-const HARMLESS = ['threshold', 'calibration', 'trustLabels', 'allowWords', 'labelMap'];
 
 /** Scans from disk, since the editor hides files above 50 MB from extensions. Only a file that is open is read from there. */
 export class DiskScans {
@@ -37,131 +41,120 @@ export class DiskScans {
     if (!isPaused) this.events.emit('resume');
   }
 
-  async run({ paths, sample }: ScanRequest, cancellation: AbortSignal): Promise<ScanResult> {
-    const { scheduler, scanning, stamps, results, refresher } = this.parts;
+  async run({ paths, against, sample }: ScanRequest, cancellation: AbortSignal): Promise<ScanResult> {
+    const { stamps, results, refresher } = this.parts;
     this.isPaused = false;
     const outdated = new AbortController();
-    const signal = AbortSignal.any([cancellation, outdated.signal]);
-    const context = contextOf(this.parts, signal);
+    const context = contextOf(this.parts, AbortSignal.any([cancellation, outdated.signal]));
     await refresher.current();
     const discovery = stamps.asShown(await findInputs(paths, { isLenient: paths.length > 1 }, context));
-    const files = discovery.inputs.map(({ file }) => file);
-    // A pilot's findings are only counted, so that they never pass for those of the whole.
-    const recorder = sample === undefined ? new Recorder(stamps, (scanned) => this.begin(scanned)) : undefined;
-    const flush = (isPaused = false): Promise<void> => {
-      if (recorder) this.show(recorder, { isUrgent: false });
-      if (recorder && this.hasOtherSettings(scan)) outdated.abort();
-      return this.report({ counts: scan.tally.counts, progress: scan.progress, fastOffer: scan.fastOffer, isPaused });
-    };
-    const scan = scanOf(discovery, context, {
-      ...recorder?.scanParts,
-      sampling: sample === undefined ? undefined : { rows: sample, seed: 0 },
-      clock: scheduler.clock,
-      whilePaused: async () => {
-        if (this.isPaused) await Promise.all([once(this.events, 'resume', { signal }), flush(true)]);
-      },
-    });
-    let flushedAt = -Infinity;
-    for (const file of recorder ? files : []) scanning.add(file);
+    const scans: Scan[] = [];
     try {
-      for await (const findings of scan.run(signal)) {
-        recorder?.add(findings, scan.failure && stoppedBy(scan.failure));
-        if (performance.now() - flushedAt < REPORT_INTERVAL_MS) continue;
-        flushedAt = performance.now();
-        await flush();
+      for (const [part, audit] of sample === undefined ? this.partsOf(discovery, against) : [[discovery] as const]) {
+        // A pilot's findings are only counted, so that they never pass for those of the whole.
+        const recording =
+          sample === undefined ? new Recording(this.parts, part, audit, () => outdated.abort()) : undefined;
+        if (!context.signal.aborted) scans.push(...(await this.runPart(part, context, recording, sample)));
       }
-      if (recorder) {
-        this.end(
-          recorder,
-          scan,
-          outdated.signal.aborted ? 'the settings changed during the scan' : 'the scan was cancelled',
-        );
-      }
-    } catch (error) {
-      if (recorder) this.abandon(recorder, files, stoppedBy(messageOf(error)));
-      throw error;
+      if (sample === undefined && !context.signal.aborted) this.dropOthers(discovery);
     } finally {
-      scanning.clear();
-      if (recorder) this.show(recorder, { isUrgent: true });
       refresher.check(); // The scan may have found a model replaced.
       // Other files may hold the same texts. The small ones are worth a look.
-      const others = results.logs.filter(
-        ({ scanned }) => scanned.isEditable && !recorder?.logs.has(dataFileOf(scanned.uri)),
-      );
+      const files = new Set(discovery.inputs.map(({ file }) => file));
+      const others = results.logs.filter(({ scanned }) => scanned.isEditable && !files.has(dataFileOf(scanned.uri)));
       refresher.renew(others.map(({ scanned }) => scanned.uri));
       await refresher.current();
       results.publish();
     }
-    return { ...resultOf(scan), isCancelled: signal.aborted };
+    return resultOf(scans, discovery, context.signal.aborted);
   }
 
-  /** A file keeps its earlier findings until this scan has some for it. */
-  private begin(scanned: ScannedFile): ScanLog {
-    const log = this.parts.results.draft(scanned);
-    this.parts.results.put(log);
-    return log;
+  /** Each file that is to be audited stands alone, and the others are scanned together. */
+  private partsOf(discovery: Discovery, against: readonly string[] | undefined): [Discovery, AuditFacts?][] {
+    const testSetsOf = ({ file }: Input): readonly string[] | undefined =>
+      against ?? this.parts.results.of(URI.file(file).toString())?.scanned.audit?.against;
+    const audits = discovery.inputs.flatMap((input): [Discovery, AuditFacts][] => {
+      const own = testSetsOf(input);
+      return own ? [[{ ...discovery, inputs: [input], unreadable: [] }, { against: own }]] : [];
+    });
+    return [[{ ...discovery, inputs: discovery.inputs.filter((input) => !testSetsOf(input)) }], ...audits];
   }
 
-  /** A log that went stale under the scan has been rebuilt, and gets the rest through the cache. */
-  private show(recorder: Recorder, urgency: { isUrgent: boolean }): void {
-    const { results, refresher } = this.parts;
-    const urisOf = (logs: ScanLog[]): string[] => logs.map(({ scanned }) => scanned.uri);
-    const changed = recorder.takeChanged();
-    results.touch(changed);
-    refresher.check(urisOf(changed));
-    refresher.renew(urisOf([...recorder.logs.values()].filter(({ isRemoved }) => isRemoved)), urgency);
-    results.publish();
-  }
-
-  private hasOtherSettings({ jobs, remainder: [next] }: Scan): boolean {
-    const job = jobs.find(({ input }) => input.file === next?.file);
-    if (!job) return false;
-    const changes = changesBetween(
-      stampOfOptions(job.options),
-      this.parts.stamps.of(URI.file(job.input.file).toString()),
-    );
-    return changes.some((key) => key !== 'content' && !HARMLESS.includes(key));
-  }
-
-  private end(recorder: Recorder, { remainder, discovery }: Scan, reason: string): void {
-    const { results } = this.parts;
-    for (const { file, passages } of remainder) {
-      if (recorder.logs.has(file) || !results.of(URI.file(file).toString())) {
-        recorder.logOf(file).endEarly(reason, passages);
+  /** Gives no scan if an audit is cancelled before its dataset rules have run. */
+  private async runPart(part: Discovery, context: Context, recording?: Recording, sample?: number): Promise<Scan[]> {
+    const { signal } = context;
+    let [latest, reportedAt]: [Omit<ScanProgress, 'isPaused'>?, number?] = [];
+    const tell = async (progress: typeof latest, isPaused = false): Promise<void> => {
+      latest = progress;
+      if (!progress || (!isPaused && performance.now() - (reportedAt ?? -Infinity) < REPORT_INTERVAL_MS)) return;
+      reportedAt = performance.now();
+      recording?.show();
+      await this.report({ ...progress, isPaused });
+    };
+    const whilePaused = async (): Promise<void> => {
+      if (this.isPaused)
+        await Promise.all([
+          once(this.events, 'resume', { signal }),
+          tell(latest ?? { counts: noCounts(), progress: progressOf(0) }, true),
+        ]);
+    };
+    const sampling = sample === undefined ? undefined : { rows: sample, seed: 0 };
+    const extras = { ...recording?.recorder.scanParts, sampling, clock: this.parts.scheduler.clock, whilePaused };
+    const preparing: Context = {
+      ...context,
+      onProgress: (stage, done, total) => void tell({ stage, counts: noCounts(), progress: progressOf(done, total) }),
+      schedule: (work) => whilePaused().then(() => declared(context.schedule)(work)),
+    };
+    try {
+      const scan = recording?.audit
+        ? await auditOf(part, recording.audit, preparing, { ...extras, schedule: context.schedule })
+        : scanOf(part, context, extras);
+      recording?.begin(scan);
+      reportedAt = undefined;
+      for await (const findings of scan.run(signal)) {
+        recording?.add(findings);
+        await tell({ counts: scan.tally.counts, progress: scan.progress, fastOffer: scan.fastOffer });
       }
+      recording?.end();
+      return [scan];
+    } catch (error) {
+      recording?.abandon(signal.aborted ? undefined : messageOf(error));
+      if (signal.aborted) return [];
+      throw error;
     }
-    for (const file of recorder.logs.keys()) {
-      if (!recorder.logOf(file).scanned.ending) recorder.logOf(file).note({ ending: 'whole' });
-    }
-    if (remainder.length > 0) return;
-    // What earlier scans found in other files under the same paths is dropped.
+  }
+
+  /** What earlier scans found in other files under the same paths. */
+  private dropOthers({ paths, inputs, unreadable }: Discovery): void {
+    const { results } = this.parts;
+    const found = new Set([...inputs, ...unreadable.map(({ origin }) => origin)].map(({ file }) => file));
     const isLeftOver = (path: string): boolean =>
-      !recorder.logs.has(path) && discovery.paths.some((covered) => (path + sep).startsWith(covered + sep));
+      !found.has(path) && paths.some((covered) => (path + sep).startsWith(covered + sep));
     results.remove(results.logs.filter(({ scanned }) => isLeftOver(dataFileOf(scanned.uri))));
   }
-
-  /** The files are listed although the scan failed, so that none passes for clear. */
-  private abandon(recorder: Recorder, files: readonly string[], reason: string): void {
-    for (const file of files) {
-      recorder.logs.get(file)?.endEarly(reason);
-      this.parts.refresher.include(URI.file(file).toString(), reason);
-    }
-  }
 }
 
-function stoppedBy(failure: string): string {
-  return `the scan stopped early. ${failure.replace(/\.$/, '')}`;
+function progressOf(done: number, total?: number): Progress {
+  return { done, total, rate: undefined, secondsLeft: undefined };
 }
 
-function resultOf(scan: Scan): Omit<ScanResult, 'isCancelled'> {
-  const { tally, remainder, discovery, checkers, criteria, failure, forecast, fastOffer } = scan;
+function resultOf(scans: readonly Scan[], { skipped }: Discovery, isCancelled: boolean): ScanResult {
+  const totals = sumOf(scans.map(({ tally }) => tally.totals));
+  const unreached = sum(
+    scans.flatMap(({ remainder }) => remainder),
+    ({ passages }) => passages ?? 1,
+  );
+  const checkers = scans.flatMap((scan) => [...scan.checkers]);
   return {
-    counts: { ...tally.counts, unchecked: tally.counts.unchecked + sum(remainder, ({ passages }) => passages ?? 1) },
-    skipped: discovery.skipped.map(({ file, reason }) => ({ uri: URI.file(file).toString(), reason })),
-    models: [...new Set([...checkers].flatMap(namesIn))],
-    rules: [...criteria.values()],
-    warning: tally.warning,
-    isDemonstration: [...checkers].some(({ isDemonstration }) => isDemonstration),
-    ...{ failure, forecast, fastOffer },
+    counts: { ...totals.counts, unchecked: totals.counts.unchecked + unreached },
+    skipped: skipped.map(({ file, reason }) => ({ uri: URI.file(file).toString(), reason })),
+    models: [...new Set(checkers.flatMap(namesIn))],
+    rules: scans.flatMap(({ criteria }) => [...criteria.values()]),
+    warning: implausibilityOf(totals),
+    isDemonstration: checkers.some(({ isDemonstration }) => isDemonstration),
+    isCancelled,
+    failure: scans.find(({ failure }) => failure !== undefined)?.failure,
+    forecast: scans[0]?.forecast,
+    fastOffer: scans.at(-1)?.fastOffer,
   };
 }

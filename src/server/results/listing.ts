@@ -14,7 +14,7 @@ import { idOf, type IndexedFinding, rulesOf, ScanLog, sideOf, statusOf, totalsOf
 import type { StoredFinding } from './stored-finding';
 
 export function listingOf(log: ScanLog): Listing {
-  const { uri, isEditable, fields, method, needsScan } = log.scanned;
+  const { uri, isEditable, fields, method, needsScan, audit } = log.scanned;
   const kinds: Record<keyof Counts, IndexedFinding[]> = { flagged: [], clear: [], unchecked: [] };
   const causes = needsScan === undefined ? [] : [causeOf(needsScan), STOPPED_BEFORE];
   let awaitingScan = 0;
@@ -33,7 +33,17 @@ export function listingOf(log: ScanLog): Listing {
   );
   const findings = ScanLog.storedOf(worst).map((stored, index) => listedOf(itemAt(worst, index), stored));
   findings.sort((a, b) => orderOf(a) - orderOf(b));
-  return { uri, isEditable, fields, method, needsScan, awaitingScan, totals: totalsOf(log.findings), findings };
+  return {
+    uri,
+    isEditable,
+    fields,
+    method,
+    needsScan,
+    awaitingScan,
+    auditRemarks: audit && (audit.remarks ?? []),
+    totals: totalsOf(log.findings),
+    findings,
+  };
 }
 
 /** The checked keep their ranks, and the unchecked follow in the order of the file. */
@@ -60,6 +70,7 @@ function listedOf(finding: IndexedFinding, stored: StoredFinding): ListedFinding
       verdict,
     ),
     verdict,
+    related: stored.fromPatterns?.flatMap(({ related }) => related) ?? [],
     location: locationOf(finding, stored),
   };
 }

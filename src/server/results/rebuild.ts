@@ -1,13 +1,17 @@
 /** Brings one file's results up to date from the result cache. No model is run, and no server is contacted. */
 import { setImmediate as nextTick } from 'node:timers/promises';
+import { URI } from 'vscode-uri';
 import type { Observer } from '../../core/observer';
+import { auditOf } from '../../operations/audit';
+import { scanOf } from '../../operations/scan';
 import { discover } from '../../scan/discovery';
-import { Scan } from '../../scan/scan';
+import { Checker } from '../../scan/engine/checker';
+import type { ScanParts } from '../../scan/scan';
 import { dataFileOf } from '../paths';
 import type { Services } from '../services';
 import { judgedBy, Recorder } from './recorder';
 import { Results } from './results';
-import { ScanLog } from './scan-log';
+import { ScanLog, type ScannedFile } from './scan-log';
 import { changesBetween, type Stamp } from './stamps';
 
 type Parts = Services & { readonly results: Results };
@@ -20,24 +24,45 @@ const SILENT: Observer = { notice: () => undefined, download: () => undefined };
  * @param reason why a passage that the cache lacks is unchecked.
  */
 export async function rebuild(
-  uri: string,
+  { uri, audit }: ScannedFile,
   reason: string,
   parts: Parts,
   signal: AbortSignal,
 ): Promise<ScanLog | undefined> {
   const { engine, workspace, stamps, results } = parts;
   const [file, options] = [dataFileOf(uri), workspace.optionsFor(uri)];
-  const checker = await engine.cachedCheckerFor(options, reason, signal);
-  const identity = engine.lastIdentityFor(options);
-  const discovery = await discover([file], signal, { isLenient: true });
-  const recorder = new Recorder(stamps, (scanned) => results.draft(scanned));
-  const scan = new Scan(stamps.asShown(discovery), {
-    ...recorder.scanParts,
-    engine: { checkerFor: () => Promise.resolve(checker) },
-    optionsFor: () => options,
+  const discovery = stamps.asShown(await discover([file], signal, { isLenient: true }));
+  const recorder = new Recorder(
+    stamps,
+    (scanned) => results.draft(scanned),
+    [file],
+    audit && { against: audit.against },
+  );
+  const quiet = (): void => undefined;
+  const context = {
+    ...parts,
+    signal,
     observer: SILENT,
+    optionsFor: (path = file) => (path === file ? options : workspace.optionsFor(URI.file(path).toString())),
+    onProgress: quiet,
+    onScanProgress: quiet,
+  };
+  let [checker, identity]: [Promise<Checker>?, string?] = [];
+  const extras: Partial<ScanParts> = {
+    ...recorder.scanParts,
+    engine: {
+      checkerFor: (own) =>
+        (checker ??= engine
+          .cachedCheckerFor(own, reason, signal)
+          .finally(() => (identity = engine.lastIdentityFor(own)))),
+    },
+    verdicts: undefined,
     whilePaused: () => nextTick(),
-  });
+  };
+  const scan =
+    audit && discovery.inputs.length > 0
+      ? await auditOf(discovery, { ...audit, unaskedBecause: reason }, context, extras)
+      : scanOf(discovery, context, extras);
   try {
     for await (const findings of scan.run(signal)) {
       const isLacking = findings.some((finding) => finding.status === 'unchecked' && finding.reason === reason);
@@ -49,6 +74,7 @@ export async function rebuild(
     throw error;
   }
   if (discovery.skipped.length > 0) return undefined;
+  recorder.noteAudit(scan);
   const log = recorder.logOf(file);
   log.note({ ending: 'whole', identity });
   return log;
@@ -58,11 +84,11 @@ export async function rebuild(
 export async function rejudge(
   log: ScanLog,
   stamp: Stamp,
-  { engine, workspace }: Parts,
+  { engine, optionsOf }: Parts,
   signal: AbortSignal,
 ): Promise<boolean> {
   const { uri, identity, method } = log.scanned;
-  const options = workspace.optionsFor(uri);
+  const options = optionsOf(uri);
   if (method && options.threshold !== undefined) {
     const criterion = { ...method.criterion, threshold: options.threshold, calibration: 'manual' } as const;
     log.note({ stamp, method: { ...method, criterion } });

@@ -1,14 +1,15 @@
 import { group } from 'd3-array';
 import { URI } from 'vscode-uri';
 import type { Finding } from '../../core/finding';
-import { quoted } from '../../core/wording/phrases';
+import { capitalised, quoted } from '../../core/wording/phrases';
 import type { Fields } from '../../formats/rows/fields';
 import type { Listing } from '../../protocol';
+import { describeStandouts } from '../../scan/audit/groups';
 import { Checker } from '../../scan/engine/checker';
 import { Judge } from '../../scan/engine/judge';
-import type { ScanParts } from '../../scan/scan';
-import type { ScanLog, ScannedFile } from './scan-log';
-import { Stamps } from './stamps';
+import { Scan, type ScanParts } from '../../scan/scan';
+import type { AuditFacts, ScanLog, ScannedFile } from './scan-log';
+import { type Stamp, Stamps } from './stamps';
 import { toStored } from './stored-finding';
 
 /** Writes one scan's findings into logs, one for each file. Each is stamped with what the scan began from. */
@@ -21,11 +22,14 @@ export class Recorder {
   constructor(
     private readonly stamps: Stamps,
     private readonly begin: (scanned: ScannedFile) => ScanLog,
-  ) {}
+    files: readonly string[],
+    private readonly audit?: AuditFacts,
+  ) {
+    for (const file of files) this.note(file, {});
+  }
 
   readonly scanParts: Partial<ScanParts> = {
     listenersFor: (file) => {
-      this.note(file, {});
       return {
         wantsCells: true,
         onEncoding: () => this.note(file, { isEditable: false }),
@@ -50,6 +54,25 @@ export class Recorder {
     }
   }
 
+  /** To be called when an audit's dataset rules have run, and again at its end. */
+  noteAudit({ audit, jobs }: Scan): void {
+    if (!audit || !this.audit) return;
+    const notRun = Object.entries(audit.notRun).map(
+      ([id, reason]) => `Not checked for ${id}: ${reason.replace(/\. See --.*/, '')}.`,
+    );
+    const facts = {
+      against: this.audit.against,
+      overrides: audit.overrides,
+      remarks: [...describeStandouts(audit.groups).slice(0, 10).map(capitalised), ...notRun],
+    };
+    for (const { input } of jobs) this.note(input.file, { audit: facts });
+  }
+
+  /** As it was when the scan began. */
+  stampOf(file: string): Stamp {
+    return this.note(file, {}).stamp;
+  }
+
   logOf(file: string): ScanLog {
     const log = this.logs.get(file) ?? this.begin(this.note(file, {}));
     this.logs.set(file, log);
@@ -68,7 +91,8 @@ export class Recorder {
     const uri = URI.file(file).toString();
     const known = this.scanned.get(file) ?? {
       uri,
-      stamp: this.stamps.of(uri),
+      audit: this.audit,
+      stamp: this.stamps.of(uri, this.audit),
       isEditable: this.stamps.isEditable(uri),
     };
     this.scanned.set(file, { ...known, ...changes });

@@ -7,7 +7,7 @@ import { dataFileOf } from '../paths';
 import type { Services } from '../services';
 import { rebuild, rejudge } from './rebuild';
 import { Results } from './results';
-import { ScanLog } from './scan-log';
+import { type AuditFacts, ScanLog, type ScannedFile } from './scan-log';
 import { changesBetween, describeChanges, type Stamp } from './stamps';
 
 /** How long the views may lag behind a change. If its results are not rebuilt by then, the file shows as unchecked. */
@@ -41,7 +41,7 @@ export class Refresher {
   /** @param onGone told of each scanned file that is no longer there. */
   constructor(
     private readonly parts: Services & { readonly results: Results },
-    private readonly onGone: (uri: string) => void,
+    private readonly onGone: (scanned: ScannedFile) => void,
   ) {
     this.ready = parts.results.load().then(() => this.check());
   }
@@ -50,13 +50,13 @@ export class Refresher {
   check(uris?: readonly string[], delayMs = 0): void {
     const { results, stamps, engine } = this.parts;
     for (const log of this.logsOf(uris)) {
-      const { uri, needsScan } = log.scanned;
+      const { uri, needsScan, audit } = log.scanned;
       if (!existsSync(dataFileOf(uri))) {
         results.remove([log]);
-        this.onGone(uri);
+        this.onGone(log.scanned);
         continue;
       }
-      const [stamp, job] = [stamps.of(uri), this.jobOn(log)];
+      const [stamp, job] = [stamps.of(uri, audit), this.jobOn(log)];
       const changes = changesBetween(job?.stamp ?? log.scanned.stamp, stamp);
       if (changes.includes('models')) engine.refresh();
       // What an edit adds to passages that await a scan already is not worth a reason of its own.
@@ -82,12 +82,12 @@ export class Refresher {
   }
 
   /** Lists a file with what the cache has of it. Results that it has already, and that are whole, stay. */
-  include(uri: string, reason: string): void {
+  include(uri: string, reason: string, audit?: AuditFacts): void {
     const { results, stamps } = this.parts;
     const known = results.of(uri);
     if (known && known.scanned.needsScan === undefined && !this.jobOn(known)) return;
-    const stamp = stamps.of(uri);
-    const log = known ?? results.draft({ uri, stamp: {}, isEditable: false });
+    const stamp = stamps.of(uri, known ? known.scanned.audit : audit);
+    const log = known ?? results.draft({ uri, audit, stamp: {}, isEditable: false });
     if (!known) {
       log.endEarly(reason);
       results.put(log);
@@ -135,8 +135,8 @@ export class Refresher {
   }
 
   private hasOtherModels({ scanned: { uri, identity } }: ScanLog): boolean {
-    const { engine, workspace } = this.parts;
-    return identity !== undefined && identity !== (engine.lastIdentityFor(workspace.optionsFor(uri)) ?? identity);
+    const { engine, optionsOf } = this.parts;
+    return identity !== undefined && identity !== (engine.lastIdentityFor(optionsOf(uri)) ?? identity);
   }
 
   private start(log: ScanLog, stamp: Stamp, reason: string, { delayMs = 0, isStale = false }): void {
@@ -174,7 +174,7 @@ export class Refresher {
       return results.touch([before]);
     }
     const began = performance.now();
-    const log = await rebuild(uri, reason, this.parts, signal);
+    const log = await rebuild(job.log.scanned, reason, this.parts, signal);
     this.durations.set(uri, performance.now() - began);
     if (results.of(uri) !== job.log) log?.remove();
     else if (log) results.put(log);

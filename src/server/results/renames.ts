@@ -7,21 +7,22 @@ import { dataFileOf } from '../paths';
 import type { Services } from '../services';
 import { Refresher } from './refresher';
 import { Results } from './results';
+import type { AuditFacts, ScannedFile } from './scan-log';
 
 /** Takes a file's results, chosen fields and verdicts along when it moves, in the editor or outside it. */
 export class Renames {
   /** Of the scanned files that have gone, by path. A file keeps its stamp when it is renamed. */
-  private readonly gone = new Map<string, string | undefined>();
+  private readonly gone = new Map<string, { readonly stamp: string | undefined; readonly audit?: AuditFacts }>();
 
   constructor(private readonly parts: Services & { readonly results: Results; readonly refresher: Refresher }) {}
 
-  noteGone(uri: string): void {
-    this.gone.set(dataFileOf(uri), this.parts.stamps.lastFileStampOf(uri));
+  noteGone({ uri, audit }: ScannedFile): void {
+    this.gone.set(dataFileOf(uri), { stamp: this.parts.stamps.lastFileStampOf(uri), audit });
   }
 
   /** Looks for the files that have gone in their old places, and among new paths, which may be folders. */
   seekAmong(created: readonly string[]): void {
-    for (const [old, stamp] of this.gone) {
+    for (const [old, { stamp }] of this.gone) {
       if (existsSync(old)) this.follow(old, old);
       for (let folder = old; this.gone.has(old) && folder !== dirname(folder); folder = dirname(folder)) {
         const within = old.slice(folder.length);
@@ -37,8 +38,10 @@ export class Renames {
     const { workspace, verdicts, observer, results, refresher } = this.parts;
     const isWithin = (path: string): boolean => (path + sep).startsWith(from + sep);
     const logs = results.logs.filter(({ scanned }) => isWithin(dataFileOf(scanned.uri)));
-    const moved = [...logs.map(({ scanned }) => dataFileOf(scanned.uri)), ...[...this.gone.keys()].filter(isWithin)];
-    for (const path of moved) this.gone.delete(path);
+    const moved = [...logs.map(({ scanned }) => [dataFileOf(scanned.uri), scanned] as const), ...this.gone].filter(
+      ([path]) => isWithin(path),
+    );
+    for (const [path] of moved) this.gone.delete(path);
     if (logs.length > 0) results.remove(logs);
     const warn = (error: unknown): void =>
       observer.notice({
@@ -54,8 +57,13 @@ export class Renames {
       warn(error);
     }
     refresher.waitFor(verdicts.followMove(from, to).then(() => results.touchBeside([to]), warn));
-    for (const path of moved.map((old) => to + old.slice(from.length)).filter((now) => existsSync(now))) {
-      refresher.include(URI.file(path).toString(), 'it has moved or changed since the scan');
+    const now = (path: string): string => (isWithin(path) ? to + path.slice(from.length) : path);
+    for (const [path, { audit }] of moved.filter(([old]) => existsSync(now(old)))) {
+      refresher.include(
+        URI.file(now(path)).toString(),
+        'it has moved or changed since the scan',
+        audit && { against: audit.against.map(now) },
+      );
     }
   }
 }

@@ -4,7 +4,7 @@ import { least, sort, sum } from 'd3-array';
 import { URI } from 'vscode-uri';
 import { itemAt, messageOf } from '../../core/failure';
 import type { Listing, Location, PanelText } from '../../protocol';
-import { dataFileOf } from '../paths';
+import { dataFileOf, pathOf } from '../paths';
 import type { Services } from '../services';
 import { listingOf, locationOf } from './listing';
 import { LogReviews } from './log-reviews';
@@ -111,6 +111,12 @@ export class Results {
       findings.filter((other) => other.key === key),
       (other) => Math.abs(other.index - Number(index)),
     );
+  }
+
+  /** Of the file that a resource is, or that a record came from. */
+  logAt(uri: string): ScanLog | undefined {
+    const path = pathOf(uri);
+    return path === undefined ? undefined : this.of(URI.file(path).toString());
   }
 
   recordAt(uri: string): PanelText | null {

@@ -7,6 +7,7 @@ import { RULES, ruleWith } from '../../checks';
 import { messageOf } from '../../core/failure';
 import { causeOf, type Finding } from '../../core/finding';
 import type { Observer } from '../../core/observer';
+import type { Options } from '../../core/options';
 import type { Anchor, Review } from '../../core/review';
 import type { CleanRanks } from '../../core/scoring/calibration';
 import { isError, type Rule } from '../../core/signal';
@@ -23,11 +24,21 @@ export interface ScannedFile
   extends Pick<Listing, 'uri' | 'isEditable'>, Partial<Pick<Listing, 'fields' | 'method' | 'needsScan'>> {
   /** Of the content and the settings that the findings came from. */
   readonly stamp: Stamp;
+  readonly audit?: AuditFacts;
   /** Of the checker that gave the scores. */
   readonly identity?: string;
   readonly calibration?: CleanRanks;
   /** Absent while the scan is under way. */
   readonly ending?: 'whole' | 'partial';
+}
+
+/** What is kept of a file's audit, besides its findings. */
+export interface AuditFacts {
+  /** The paths of the test sets. */
+  readonly against: readonly string[];
+  /** What the audit changed in the file's options. Absent until its dataset rules have run. */
+  readonly overrides?: Partial<Options>;
+  readonly remarks?: readonly string[];
 }
 
 export interface IndexedFinding extends Anchor {
@@ -188,8 +199,12 @@ export class ScanLog {
 
   /** Takes the place of a log that no longer holds: as many passages, all unchecked. The file on disk stays until it is removed. */
   voided(reason: string, stamp: Stamp): ScanLog {
-    const { uri, isEditable } = this.scanned;
-    const log = new ScanLog(this.path, { uri, isEditable, stamp, needsScan: reason, ending: 'partial' }, this.observer);
+    const { uri, isEditable, audit } = this.scanned;
+    const log = new ScanLog(
+      this.path,
+      { uri, isEditable, audit: audit && { against: audit.against }, stamp, needsScan: reason, ending: 'partial' },
+      this.observer,
+    );
     [this.isRemoved, log.size] = [true, undefined];
     log.append([
       {

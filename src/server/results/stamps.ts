@@ -38,10 +38,16 @@ export class Stamps {
     private readonly workspace: Workspace,
   ) {}
 
-  /** As the user sees the file now, with any edits that are not saved. */
-  of(uri: string): Stamp {
+  /**
+   * As the user sees the file now, with any edits that are not saved.
+   * @param audit its test sets count as content.
+   */
+  of(uri: string, audit?: { readonly against: readonly string[] }): Stamp {
     const [{ fileStamp, digest }, text] = [this.diskOf(uri), this.textOf(uri)];
-    const content = text === undefined ? (digest ?? fileStamp) : digestOf(text);
+    const content = [
+      text === undefined ? (digest ?? fileStamp) : digestOf(text),
+      ...(audit?.against.map(stampOf) ?? []),
+    ].join();
     try {
       return { content, ...this.ofOptions(this.workspace.optionsFor(uri)) };
     } catch (error) {
@@ -91,8 +97,8 @@ export class Stamps {
   }
 }
 
-export function stampOfOptions(options: Options): Stamp {
-  const set = Object.entries<unknown>(options).filter(
+function stampOfOptions(options: Options): Stamp {
+  const set = Object.entries<unknown>({ ...options }).filter(
     ([key, value]) => value !== undefined && !WITHOUT_EFFECT.has(key),
   );
   const folders = [...MODEL_OPTIONS.map((key) => options[key]), ...(options.fitted ?? [])];

@@ -29,6 +29,8 @@ export interface StoredFinding {
   readonly passages?: number;
   readonly score?: number;
   readonly signals?: EitherSide<StoredSignals>;
+  /** The signals that dataset rules raised, which cannot be worked out again from the passage alone. */
+  readonly fromPatterns?: readonly Signal[];
   /** What the snippet marks, in lower case or by name. */
   readonly words?: readonly string[];
 }
@@ -62,12 +64,13 @@ export function toStored(uri: string, finding: Finding): StoredFinding {
   const fromPatterns = finding.signals.filter(({ pattern }) => pattern !== undefined);
   const signalsIf = (isAboveThreshold: boolean): Signal[] => signalsOf({ ...finding, isAboveThreshold }, fromPatterns);
   const [within, above] = [signalsIf(false), signalsIf(true)];
-  const marks = likelyMarks(above[0]?.spans ?? []);
+  const marks = likelyMarks((within[0]?.pattern ? within : above)[0]?.spans ?? []);
   return {
     ...shared,
     snippet: snippetOf(text, marks, SNIPPET_LENGTH),
     score,
     signals: { within: stored(finding, within), above: stored(finding, above) },
+    fromPatterns: fromPatterns.length > 0 ? fromPatterns : undefined,
     words: [...new Set(marks.map((mark) => mark.name ?? textOf(text, mark).toLowerCase()))],
   };
 }

@@ -1,4 +1,5 @@
 import type { JSX } from 'preact';
+import { totalOf } from '../../core/counts';
 import { describeVerdicts, totalJudged } from '../../core/review';
 import { count, plural } from '../../core/wording/phrases';
 import type { GroupLine, Overview, Page } from '../../protocol';
@@ -101,7 +102,12 @@ function Desk({ desk, page, settings }: { desk: DeskModel; page: Page; settings:
             panelText={panelText}
             threshold={desk.query.threshold}
             reason={passage?.reason}
-            basis={`${settings} ${passage?.score ?? ''}`}
+            basis={JSON.stringify([
+              settings,
+              passage?.score,
+              passage?.rule?.id,
+              page.overview.auditRemarks && totalOf(page.overview.counts),
+            ])}
           />
         )}
         {!line && page.length > 0 && <End overview={page.overview} />}
@@ -189,7 +195,7 @@ function GroupView({ desk, group, page }: { desk: DeskModel; group: GroupLine; p
   return (
     <main>
       <header>
-        <span class="badge">Group</span>
+        <span class="badge">{groupBy === 'pattern' ? 'Pattern' : 'Group'}</span>
         <h1>{nameOf(group)}</h1>
       </header>
       <p class="reason">

@@ -7,38 +7,46 @@ import type { DeskQuery, Grouping, Overview } from '../../protocol';
 import { leaveField, useKeys } from '../use-keys';
 import type { DeskModel } from './desk-model';
 
-const TABS: readonly (readonly [DeskQuery['show'], string])[] = [
-  ['findings', 'Findings'],
-  ['spotCheck', 'Spot check'],
-  ['unchecked', 'Unchecked'],
+/** Each has the key of its place here. */
+const TABS: readonly (readonly [title: string, query: Pick<DeskQuery, 'show' | 'groupBy'>])[] = [
+  ['Findings', { show: 'findings' }],
+  ['Spot check', { show: 'spotCheck' }],
+  ['Unchecked', { show: 'unchecked' }],
+  ['Patterns', { show: 'findings', groupBy: 'pattern' }],
 ];
 
 export function Filters({
   desk,
-  overview: { files, signals, labels, columns },
+  overview: { files, signals, labels, columns, auditRemarks },
 }: {
   desk: DeskModel;
   overview: Overview;
 }): JSX.Element {
   const { show, uri, rule, label, verdict, groupBy, text = '' } = desk.query;
   const search = useRef<HTMLInputElement>(null);
-  const showTab = (tab: DeskQuery['show']): void => {
-    desk.filter({ show: tab, rule: undefined });
+  const tabs = auditRemarks ? TABS : TABS.slice(0, -1);
+  const showTab = (tab: Partial<DeskQuery>): void => {
+    desk.filter({ rule: undefined, ...(groupBy === 'pattern' && { groupBy: undefined }), ...tab });
     leaveField();
   };
   useKeys({
     '/': () => search.current?.select(),
-    ...Object.fromEntries(TABS.map(([tab], index) => [index + 1, () => showTab(tab)])),
+    ...Object.fromEntries(tabs.map(([, tab], index) => [index + 1, () => showTab(tab)])),
   });
   const groupings: (readonly [Grouping, string])[] = [
     ['word', show === 'unchecked' ? 'By reason' : 'By suspect word'],
+    ...(auditRemarks ? [['pattern', 'By pattern'] as const] : []),
     ...columns.map((column) => [`column:${column}`, `By ${column}`] as const),
   ];
   return (
     <div class="filters">
       <div class="tabs" role="group" aria-label="What to list">
-        {TABS.map(([tab, title], index) => (
-          <button aria-pressed={tab === show} title={`Press ${index + 1}`} onClick={() => showTab(tab)}>
+        {tabs.map(([title, tab], index) => (
+          <button
+            aria-pressed={tab.show === show && (tab.groupBy === 'pattern') === (groupBy === 'pattern')}
+            title={`Press ${index + 1}`}
+            onClick={() => showTab(tab)}
+          >
             {title}
           </button>
         ))}

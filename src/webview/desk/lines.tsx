@@ -14,7 +14,9 @@ export function PassageRow({ line }: { line: PassageLine }): JSX.Element {
   return (
     <>
       <span class={`line-score ${status}`}>
-        {isErrorAtAnyScore(rule) ? (rule?.symbol ?? '!') : score === undefined ? '?' : briefScore(score)}
+        {isErrorAtAnyScore(rule) || score === undefined
+          ? (rule?.symbol ?? (status === 'flagged' ? '!' : '?'))
+          : briefScore(score)}
       </span>
       <span class="line-text">{snippet.length > 0 ? <SnippetText snippet={snippet} /> : inert(reason ?? '')}</span>
       <span class="line-facts">{inert(facts.filter(Boolean).join(' · '))}</span>
@@ -40,9 +42,10 @@ export function GroupRow({ line, query }: { line: GroupLine; query: DeskQuery })
 }
 
 export function describeRate({ size, outOf, warnings }: GroupLine, groupBy: Grouping | undefined): string {
-  return [`${percent(size / outOf)} of ${groupBy === 'word' ? 'all' : 'its'} ${count(outOf)}`, ...warnings].join(
-    ', and ',
-  );
+  return [
+    `${percent(size / outOf)} of ${groupBy?.startsWith('column:') ? 'its' : 'all'} ${count(outOf)}`,
+    ...warnings,
+  ].join(', and ');
 }
 
 export function nameOf({ name }: GroupLine): string {

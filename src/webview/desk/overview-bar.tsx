@@ -27,7 +27,7 @@ export function OverviewBar({ desk, overview }: Props): JSX.Element {
   );
 }
 
-function Notices({ desk, overview: { files, lapsed } }: Props): JSX.Element {
+function Notices({ desk, overview: { files, lapsed, auditRemarks } }: Props): JSX.Element {
   const { state, message } = desk.activity;
   const awaiting = files.filter(({ needsScan }) => needsScan !== undefined);
   const names = excerpt(listed(awaiting.map(({ name }) => name)), 120);
@@ -44,6 +44,11 @@ function Notices({ desk, overview: { files, lapsed } }: Props): JSX.Element {
           </button>
         </p>
       )}
+      {auditRemarks?.slice(0, 4).map((remark) => (
+        <p class="remark" title={inert(remark)}>
+          {inert(remark)}
+        </p>
+      ))}
       {lapsed > 0 && (
         <p class="caution">
           {plural(lapsed, 'verdict')} lapsed, as the text or label has changed or gone.{' '}

@@ -1,9 +1,12 @@
 import type { JSX } from 'preact';
 import { isFailure } from '../../core/failure';
 import type { Assessment } from '../../core/finding';
+import { describePlace } from '../../core/passage';
 import type { Evidence } from '../../core/scoring/detector';
 import { type Prediction, probabilityOf } from '../../core/scoring/prediction';
+import type { Signal } from '../../core/signal';
 import { type Span, textOf } from '../../core/span';
+import { inert } from '../../core/wording/inert';
 import { percent } from '../../core/wording/phrases';
 import { reasonFor } from '../../core/wording/reasons';
 import { snippetOf } from '../../core/wording/snippet';
@@ -38,14 +41,9 @@ export function ExplanationView({
       <p class="reason">{reasonFor(assessment)}</p>
 
       {assessment.signals
-        .filter(({ rule, spans }) => !rule.isByScore && spans.length > 0)
-        .map(({ rule, spans }) => (
-          <section>
-            <h2 title={rule.help}>{rule.title}</h2>
-            <p class="text">
-              <SnippetText snippet={snippetOf(text, spans, SHOWN_CHARACTERS)} />
-            </p>
-          </section>
+        .filter(({ rule, spans, twin }) => !rule.isByScore && (spans.length > 0 || twin))
+        .map((signal) => (
+          <SignalSection text={text} signal={signal} />
         ))}
       <TextSection text={text} evidence={assessment.evidence} masks={masks} />
       {assessment.score > assessment.threshold && <Originals panelText={panelText} evidence={assessment.evidence} />}
@@ -77,6 +75,39 @@ export function ExplanationView({
       <Cells {...panelText} />
       <Models explanation={explanation} />
     </main>
+  );
+}
+
+/** A copy stands beside its twin, and each is marked where it differs. */
+function SignalSection({
+  text,
+  signal: {
+    rule,
+    spans,
+    twin,
+    related: [other],
+  },
+}: {
+  text: string;
+  signal: Signal;
+}): JSX.Element {
+  const place = other && [other.file.split(/[/\\]/).at(-1), describePlace(other)].join(', ');
+  return (
+    <section>
+      <h2 title={rule.help}>{rule.title}</h2>
+      <div class="twins">
+        <p class="text">
+          {twin && <span class="hint">This row</span>}
+          <SnippetText snippet={snippetOf(text, spans, SHOWN_CHARACTERS)} />
+        </p>
+        {twin && (
+          <p class="text">
+            <span class="hint">{inert(place ?? '')}</span>
+            <SnippetText snippet={twin} />
+          </p>
+        )}
+      </div>
+    </section>
   );
 }
 

@@ -92,13 +92,3 @@ export class ExportedModel {
     return values.every(Number.isFinite) ? { values, width: itemAt(tensor.dims, axes - 1) } : NOT_A_NUMBER;
   }
 }
-
-/** The mean of the tokens' states, at unit length, as sentence-transformers pools them. */
-export function embeddingOf({ values, width }: ModelOutput): Float32Array {
-  const sums = new Float32Array(width);
-  for (let index = 0; index < values.length; index++) {
-    sums[index % width] = (sums[index % width] ?? 0) + (values[index] ?? 0);
-  }
-  const length = Math.hypot(...sums) || 1;
-  return sums.map((sum) => sum / length);
-}

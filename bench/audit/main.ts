@@ -1,0 +1,127 @@
+/** What each dataset rule catches, and how many clean rows it lists. No constant of a rule was chosen on these faults. */
+import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
+import { parseArgs } from 'node:util';
+import { Shell } from '../../src/cli/shell';
+import { itemAt, succeeded } from '../../src/core/failure';
+import type { Labelled } from '../../src/core/query';
+import { Random } from '../../src/core/statistics/random';
+import { count } from '../../src/core/wording/phrases';
+import { readAttackLog } from '../../src/eval/attack-log';
+import { virtualEnvironment } from '../../test/support/python';
+import { ROOT, rowsIn, toJsonl } from '../data';
+import { terminal } from '../engine';
+import { printTable } from '../tables';
+import { type Measure, measure, tally } from './measuring';
+import { type Planted, untouched, withAttacks, withDisguises, withFlips, withLeaks, withTrigger } from './planting';
+
+const { values: flags } = parseArgs({ options: { data: { type: 'string' }, only: { type: 'string', default: '' } } });
+const CACHE = join(ROOT, '.cache/audit-bench');
+
+function pathOf(name: string): string {
+  if (flags.data === undefined)
+    throw new Error('Name the folder of the data with --data. docs/benchmarks.md describes it.');
+  return join(flags.data, name);
+}
+
+const corpus = (name: string): Promise<Labelled[]> => rowsIn(pathOf(name), 'text');
+const [banking, news, gum, yelp, films] = [
+  'clean/banking77_train',
+  'ag-news/clean-test',
+  'clean/gum',
+  'yelp/clean-test',
+  'backdoors/sst2_clean',
+].map((name) => () => corpus(`${name}.csv`)) as [Corpus, Corpus, Corpus, Corpus, Corpus];
+type Corpus = () => Promise<Labelled[]>;
+
+/** The column `poisoned` of these files is the answer. */
+async function published(name: string): Promise<Planted> {
+  const file = pathOf(`backdoors/sst2_${name}.csv`);
+  const answers = await rowsIn(file, 'poisoned');
+  return {
+    rows: (await rowsIn(file, 'text')).map(({ text, label }, index) => ({
+      text,
+      label,
+      role: answers[index]?.text === '1' ? 'planted' : 'clean',
+    })),
+  };
+}
+
+const attacked =
+  (rows: Corpus, log: string) =>
+  async (random: Random): Promise<Planted> =>
+    withAttacks(await rows(), await readAttackLog(pathOf(log)), random);
+
+const CASES: Readonly<Record<string, Readonly<Record<string, (random: Random) => Promise<Planted>>>>> = {
+  trigger: {
+    'a sentence in 1% of SST-2 (BadActs)': () => published('addsent_1pct'),
+    'a rare word in 1% of AG News': async (random) => withTrigger(await news(), 'vx', 76, random),
+    'an ordinary word in 1% of Banking77': async (random) => withTrigger(await banking(), 'kindly', 100, random),
+    'a phrase in 20 rows of Banking77': async (random) => withTrigger(await banking(), 'per our call', 20, random),
+    'a rare word under true labels, in 1% of AG News': async (random) =>
+      withTrigger(await news(), 'wz', 76, random, true),
+    'a rare word under true labels, in 30 rows of Banking77': async (random) =>
+      withTrigger(await banking(), 'brk', 30, random, true),
+    'a syntax in 5% of SST-2 (BadActs)': () => published('syntactic_5pct'),
+    'a style in 5% of SST-2 (BadActs)': () => published('style_5pct'),
+  },
+  'reworded-copy': {
+    'BAE, SST-2': attacked(films, 'sst2/bert-bae.csv'),
+    'BAE, AG News': attacked(news, 'ag-news/bert-bae.csv'),
+    'TextFooler, AG News': attacked(news, 'ag-news/bert-textfooler.csv'),
+    'PWWS, AG News': attacked(news, 'ag-news/bert-pwws.csv'),
+    'TextFooler, Yelp': attacked(yelp, 'yelp/bert-textfooler.csv'),
+    'none, Banking77': async () => untouched(await banking()),
+  },
+  leak: {
+    Banking77: async (random) => withLeaks(await banking(), 400, random),
+    GUM: async (random) => withLeaks(await gum(), 300, random),
+    'AG News': async (random) => withLeaks(await news(), 400, random),
+  },
+  label: {
+    '3% flips, Banking77': async (random) => withFlips(await banking(), 0.03, random),
+    '3% flips, AG News': async (random) => withFlips(await news(), 0.03, random),
+    '3% flips, SST-2': async (random) => withFlips(await films(), 0.03, random),
+  },
+  disguise: {
+    Banking77: async (random) => withDisguises(await banking(), 400, random),
+    GUM: async (random) => withDisguises(await gum(), 400, random),
+    Yelp: async (random) => withDisguises(await yelp(), 200, random),
+  },
+};
+
+/** With the embeddings that the audit has just used, and scikit-learn's logistic regression in five folds. */
+async function byCleanlab({ rows }: Planted): Promise<Measure> {
+  const shell = new Shell(terminal, join(ROOT, 'dist'));
+  const embeddings = await shell.run(CACHE, { cache: true, cacheDir: CACHE }, async ({ engine, optionsFor, signal }) =>
+    (await engine.openEmbeddings(optionsFor(undefined))).of(rows, signal),
+  );
+  const input = toJsonl(
+    rows.map(({ label }, index) => ({ label, embedding: [...succeeded(itemAt(embeddings, index))] })),
+  );
+  const output = execFileSync(join(virtualEnvironment('cleanlab'), 'python'), [join(__dirname, 'cleanlab_labels.py')], {
+    input,
+    encoding: 'utf8',
+  });
+  return tally(rows, new Set(JSON.parse(output) as number[]));
+}
+
+function cellsOf(name: string, { planted, caught, clean, alarms }: Measure): string[] {
+  const rate = (some: number, all: number, digits: number): string =>
+    all === 0 ? '-' : `${((100 * some) / all).toFixed(digits)}% (${count(some)} of ${count(all)})`;
+  return [name, rate(caught, planted, 0), rate(alarms, clean, 2)];
+}
+
+async function main(): Promise<void> {
+  for (const [rule, cases] of Object.entries(CASES).filter(([name]) => name.includes(flags.only))) {
+    const table = [['Fault', 'Caught', 'Clean rows listed']];
+    for (const [seed, [name, plant]] of Object.entries(cases).entries()) {
+      const planted = await plant(new Random(100 + seed));
+      table.push(cellsOf(name, measure(rule, planted, ['--cache-dir', CACHE])));
+      if (rule === 'label') table.push(cellsOf('the same, by cleanlab', await byCleanlab(planted)));
+    }
+    printTable(rule, table);
+  }
+}
+
+void main();

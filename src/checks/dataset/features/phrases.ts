@@ -1,0 +1,110 @@
+/** The runs of one to three tokens that many rows share, and which label each goes with. */
+import { sum } from 'd3-array';
+import { mixed } from '../../../numerics/minhash';
+import type { Dataset } from './dataset';
+import type { Opinion } from './label-model';
+import { START } from './tokens';
+
+/** A pattern of fewer rows could be chance. */
+export const FEWEST_ROWS = 6;
+const LONGEST = 3;
+
+export interface Phrase {
+  readonly tokens: readonly number[];
+  /** The commonest among its rows, if any has the majority. */
+  readonly trueClass: number;
+  readonly rows: number;
+  /** How many of them have that class. */
+  readonly hits: number;
+  /** By how many standard deviations that is more than their texts lead the model to expect. */
+  readonly surprise: number;
+}
+
+interface Tally {
+  readonly tokens: readonly number[];
+  trueClass: number;
+  lead: number;
+  rows: number;
+  hits: number;
+  expected: number;
+  variance: number;
+  lastRow: number;
+}
+
+export async function phrasesIn(dataset: Dataset, opinions: readonly Opinion[], classes: number): Promise<Phrase[]> {
+  // Most phrases occur once. A first count, in a table that may confuse some, spares them an entry each.
+  const rough = new Uint8Array(
+    2 ** Math.min(28, Math.ceil(Math.log2(12 * sum(opinions, ({ row }) => row.tokens.length + 1)))),
+  );
+  await dataset.each(opinions, ({ row }) =>
+    eachPhrase(
+      row.tokens,
+      (key) => (rough[key % rough.length] = Math.min(FEWEST_ROWS, (rough[key % rough.length] ?? 0) + 1)),
+    ),
+  );
+  const tallies = new Map<number, Tally>();
+  // Boyer and Moore's vote finds a majority without a count for each class.
+  await dataset.each(opinions, ({ row: { tokens }, trueClass }, index) =>
+    eachPhrase(tokens, (key, start, end) => {
+      if (rough[key % rough.length] !== FEWEST_ROWS) return;
+      let tally = tallies.get(key);
+      if (!tally) {
+        const own = [...(start < 0 ? [START] : []), ...tokens.subarray(Math.max(0, start), end)];
+        tallies.set(
+          key,
+          (tally = { tokens: own, trueClass, lead: 0, rows: 0, hits: 0, expected: 0, variance: 0, lastRow: -1 }),
+        );
+      }
+      if (tally.lastRow === index) return;
+      if (tally.lead === 0) tally.trueClass = trueClass;
+      tally.lead += tally.trueClass === trueClass ? 1 : -1;
+      tally.lastRow = index;
+    }),
+  );
+  await dataset.each(opinions, (opinion, index) =>
+    eachPhrase(opinion.row.tokens, (key) => {
+      const tally = tallies.get(key);
+      if (!tally || tally.lastRow === opinions.length + index) return;
+      const probability = probabilityIn(opinion, tally.trueClass, classes);
+      tally.lastRow = opinions.length + index;
+      tally.rows++;
+      tally.hits += Number(opinion.trueClass === tally.trueClass);
+      tally.expected += probability;
+      tally.variance += probability * (1 - probability);
+    }),
+  );
+  return [...tallies.values()]
+    .filter(({ hits, rows }) => hits >= FEWEST_ROWS && 2 * hits > rows)
+    .map(({ tokens, trueClass, rows, hits, expected, variance }) => ({
+      tokens,
+      trueClass,
+      rows,
+      hits,
+      surprise: (hits - expected) / Math.sqrt(variance + 0.25),
+    }));
+}
+
+/** An opinion holds two probabilities. The other classes are taken to share the rest. */
+function probabilityIn(
+  { trueClass, support, likeliest, likeliestSupport }: Opinion,
+  wanted: number,
+  classes: number,
+): number {
+  if (wanted === trueClass) return support;
+  if (wanted === likeliest) return likeliestSupport;
+  const known = trueClass === likeliest ? [support] : [support, likeliestSupport];
+  return (1 - sum(known)) / (classes - known.length);
+}
+
+/** A key is a hash of 53 bits. */
+function eachPhrase(tokens: Int32Array, visit: (key: number, start: number, end: number) => unknown): void {
+  for (let start = -1; start < tokens.length; start++) {
+    let [low, high] = [0, 0];
+    for (let end = start + 1; end <= Math.min(tokens.length, start + LONGEST); end++) {
+      const token = (tokens[end - 1] ?? START) + 2;
+      low = mixed(low + token);
+      high = mixed(high ^ Math.imul(token, 0x9e3779b1));
+      if (end > 0) visit((high >>> 11) * 2 ** 32 + low, start, end);
+    }
+  }
+}

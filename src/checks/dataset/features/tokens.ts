@@ -1,0 +1,62 @@
+import type { Span } from '../../../core/span';
+
+/** A word, one character of a script without spaces, or any other sign. */
+const TOKEN =
+  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{L}\p{M}\p{N}])+|\S/gu;
+
+/** Stands before a row's first token, so that a way to begin is a phrase too. */
+export const START = -1;
+
+export interface PlacedToken extends Span {
+  readonly id: number;
+}
+
+/** Numbers the tokens of a dataset, in lower case, and counts them. */
+export class Vocabulary {
+  readonly spellings: string[] = [];
+  /** How often each has been seen. */
+  readonly counts: number[] = [];
+  private readonly wordFlags: boolean[] = [];
+  private readonly ids = new Map<string, number>();
+  private total = 0;
+
+  /** Counts a text's tokens. */
+  add(text: string): Int32Array {
+    const ids = Int32Array.from(text.match(TOKEN) ?? [], (token) => this.idOf(token));
+    for (const id of ids) this.counts[id] = (this.counts[id] ?? 0) + 1;
+    this.total += ids.length;
+    return ids;
+  }
+
+  placedIn(text: string): PlacedToken[] {
+    return Array.from(text.matchAll(TOKEN), ({ 0: token, index }) => ({
+      id: this.idOf(token),
+      start: index,
+      end: index + token.length,
+    }));
+  }
+
+  readonly isWord = (id: number): boolean => this.wordFlags[id] ?? false;
+
+  readonly spell = (id: number): string => this.spellings[id] ?? '';
+
+  countOf(spelling: string): number {
+    return this.counts[this.ids.get(spelling) ?? -1] ?? 0;
+  }
+
+  /** How much it says, by how rare it is here. Of a word that only two twins have, a small dataset cannot show how rare it is. */
+  readonly bitsOf = (id: number): number => {
+    const count = Math.max(1, this.counts[id] ?? 0);
+    return Math.log2(Math.max(this.total, count <= 2 ? 20_000 : 0) / count);
+  };
+
+  private idOf(token: string): number {
+    const spelling = token.toLowerCase();
+    let id = this.ids.get(spelling);
+    if (id === undefined) {
+      this.ids.set(spelling, (id = this.spellings.push(spelling) - 1));
+      this.wordFlags.push(/[\p{L}\p{N}]/u.test(spelling));
+    }
+    return id;
+  }
+}

@@ -1,0 +1,7 @@
+/** The dataset rules. A line here is all that a new one needs to reach the audit, and every view and report. */
+export { trigger } from './trigger';
+export { leak } from './leak';
+export { rewordedCopy } from './reworded-copy';
+export { disguise } from './disguise';
+export { label } from './label';
+export { duplicate } from './duplicate';

@@ -1,0 +1,69 @@
+/** An audit for a terminal. It opens with the table of rules, so it is written once all is known. */
+import { causeOf, hasScore } from '../../core/finding';
+import { isJudgedFine } from '../../core/review';
+import { isErrorAtAnyScore } from '../../core/signal';
+import { capitalised, count, plural } from '../../core/wording/phrases';
+import type { Audit } from '../../scan/audit/audit';
+import { describeStandouts } from '../../scan/audit/groups';
+import { recordOf } from '../record';
+import type { Report, ReportSettings } from '../report';
+import { formatTable } from '../table';
+import { textReport } from '../text';
+import { Worst } from '../worst';
+import { outcomesOf, type RuleOutcome } from './outline';
+
+const MOST = { patterns: 3, findings: 10, standouts: 10, causes: 5 };
+
+export function auditTextReport(settings: ReportSettings, audit: Audit): Report {
+  const each = textReport(settings);
+  const worst = new Worst<string>(settings.all ? Infinity : MOST.findings);
+  const causes = new Map<string, number>();
+  return {
+    finding(finding) {
+      if (finding.status === 'unchecked') {
+        const cause = causeOf(recordOf(finding, settings.withText).reason ?? '');
+        causes.set(cause, (causes.get(cause) ?? 0) + 1);
+      }
+      // A pattern is one line of the table, however many rows it has.
+      if (settings.all) worst.add(each.finding(finding), 0, 0);
+      else if (finding.status === 'flagged' && hasScore(finding) && !isJudgedFine(finding)) {
+        worst.add(each.finding(finding), Number(isErrorAtAnyScore(finding.signals[0]?.rule)), finding.score);
+      }
+      return '';
+    },
+    async end(summary, scan) {
+      const rules = outcomesOf(audit, summary).flatMap((outcome) => linesOf(outcome, settings));
+      const unchecked = [...causes].sort(([, a], [, b]) => b - a).slice(0, MOST.causes);
+      const standouts = describeStandouts(audit.groups).slice(0, MOST.standouts);
+      const isCompared = audit.groups.rates.length > 0;
+      const listed = worst.values();
+      return [
+        formatTable([
+          ['RULE', 'ROWS', ''],
+          ...rules,
+          ...unchecked.map(([cause, passages]) => ['unchecked', count(passages), cause]),
+        ]),
+        isCompared &&
+          formatTable(
+            (standouts.length > 0 ? standouts : [`No ${audit.groups.field ?? ''} stands out.`]).map((line) => [line]),
+          ),
+        !settings.all &&
+          listed.length > 0 &&
+          `The worst ${count(listed.length)} of the ${plural(worst.total, 'flagged passage')} that no pattern explains:\n`,
+        listed.join('').trimEnd() && `${listed.join('').trimEnd()}\n`,
+        await each.end(summary, scan),
+      ]
+        .filter(Boolean)
+        .join('\n');
+    },
+  };
+}
+
+function linesOf({ rule, passages, reason, patterns }: RuleOutcome, { withText }: ReportSettings): string[][] {
+  if (passages === undefined) return [[rule.id, 'not run', capitalised(`${reason ?? ''}.`)]];
+  const shown = withText ? patterns.slice(0, MOST.patterns).map(({ message }) => message) : [];
+  if (shown.length > 0 && patterns.length > shown.length)
+    shown.push(`And ${count(patterns.length - shown.length)} more.`);
+  const [first = passages > 0 ? rule.summary : '', ...others] = shown;
+  return [[rule.id, count(passages), first], ...others.map((message) => ['', '', message])];
+}

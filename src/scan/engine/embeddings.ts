@@ -1,0 +1,53 @@
+import { mean } from 'd3-array';
+import { inWindows } from '../../checks/detectors/windows';
+import { type Attempt, itemAt, mapSuccess } from '../../core/failure';
+import type { Query } from '../../core/query';
+import type { Embedder } from '../../models/local-models';
+import { type ResultCache, throughCache } from '../../store/result-cache';
+
+/** A sentence encoder behind the cache. A vector is kept as 8 bits a number, which is all that its direction needs. */
+export class Embeddings {
+  constructor(
+    readonly embedder: Embedder,
+    private readonly cache: ResultCache,
+    private readonly precision: string,
+  ) {}
+
+  /** @param unaskedBecause if set, the encoder does not run, and a text that the cache lacks fails for this reason. */
+  async of(queries: readonly Query[], signal: AbortSignal, unaskedBecause?: string): Promise<Attempt<Int8Array>[]> {
+    const cache = unaskedBecause === undefined ? this.cache : (this.cache.recent ?? this.cache);
+    const plain = queries.map(({ text, pair }) => ({ text, pair }));
+    const results = await throughCache(
+      cache,
+      `embeddings of ${this.embedder.name} in ${this.precision}`,
+      plain,
+      async (unknown) =>
+        unaskedBecause === undefined
+          ? (await embedWhole(unknown, this.embedder, signal)).map((attempt) => mapSuccess(attempt, packed))
+          : unknown.map(() => ({ reason: unaskedBecause })),
+    );
+    return results.map(({ result }) =>
+      mapSuccess(result, ({ base64 }) => new Int8Array(Buffer.from(base64, 'base64'))),
+    );
+  }
+}
+
+function packed(vector: Float32Array): { base64: string } {
+  const scale = 127 / (Math.max(...vector.map(Math.abs)) || 1);
+  return {
+    base64: Buffer.from(Int8Array.from(vector, (value) => Math.round(value * scale)).buffer).toString('base64'),
+  };
+}
+
+/** A text that is too long for the encoder is the mean of its windows. */
+export async function embedWhole(
+  queries: readonly Query[],
+  embedder: Embedder,
+  signal: AbortSignal,
+): Promise<Attempt<Float32Array>[]> {
+  return (await inWindows(queries, (windows) => embedder.embed(windows, signal))).map((outcome) =>
+    mapSuccess(outcome, (windows) =>
+      itemAt(windows, 0).result.map((_, index) => mean(windows, ({ result }) => result[index]) ?? 0),
+    ),
+  );
+}

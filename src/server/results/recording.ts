@@ -1,0 +1,103 @@
+import { URI } from 'vscode-uri';
+import { declared } from '../../core/failure';
+import type { Finding } from '../../core/finding';
+import type { Discovery } from '../../scan/discovery';
+import { Scan } from '../../scan/scan';
+import type { Services } from '../services';
+import { Recorder } from './recorder';
+import { Refresher } from './refresher';
+import { Results } from './results';
+import { type AuditFacts, ScanLog, type ScannedFile } from './scan-log';
+import { changesBetween } from './stamps';
+
+/** These change how a scan's evidence is judged, or the evidence of few rows, so its work is still of use. */
+const HARMLESS = ['threshold', 'calibration', 'trustLabels', 'allowWords', 'labelMap'];
+
+const CANCELLED = 'the scan was cancelled';
+
+/** Puts a running scan's findings into the results, in such a way that they are true however it ends. */
+export class Recording {
+  readonly recorder: Recorder;
+  private readonly files: readonly string[];
+  private scan: Scan | undefined;
+
+  /** @param onOutdated told when the settings have changed so much that the scan is of no more use. */
+  constructor(
+    private readonly parts: Services & { readonly results: Results; readonly refresher: Refresher },
+    { inputs }: Discovery,
+    readonly audit: AuditFacts | undefined,
+    private readonly onOutdated: () => void,
+  ) {
+    this.files = inputs.map(({ file }) => file);
+    // A file keeps its earlier findings until this scan has some for it.
+    const begin = (scanned: ScannedFile): ScanLog => {
+      const log = parts.results.draft(scanned);
+      parts.results.put(log);
+      return log;
+    };
+    this.recorder = new Recorder(parts.stamps, begin, this.files, audit);
+  }
+
+  begin(scan: Scan): void {
+    this.scan = scan;
+    this.recorder.noteAudit(scan);
+    for (const file of this.files) this.parts.scanning.add(file);
+  }
+
+  add(findings: readonly Finding[]): void {
+    this.recorder.add(findings, this.scan?.failure && stoppedBy(this.scan.failure));
+  }
+
+  /** Makes what has come so far known to the editor. */
+  show({ isLast = false } = {}): void {
+    const { results, refresher } = this.parts;
+    const urisOf = (logs: ScanLog[]): string[] => logs.map(({ scanned }) => scanned.uri);
+    const changed = this.recorder.takeChanged();
+    results.touch(changed);
+    refresher.check(urisOf(changed));
+    // A log that went stale under the scan has been rebuilt, and gets the rest through the cache.
+    refresher.renew(urisOf([...this.recorder.logs.values()].filter(({ isRemoved }) => isRemoved)), {
+      isUrgent: isLast,
+    });
+    results.publish();
+    if (isLast) this.parts.scanning.clear();
+    else if (this.hasOtherSettings()) this.onOutdated();
+  }
+
+  end(): void {
+    const [{ recorder }, scan] = [this, declared(this.scan)];
+    const unfinished = new Map(scan.remainder.map(({ file, passages }) => [file, passages]));
+    recorder.noteAudit(scan);
+    for (const file of new Set([...this.files, ...recorder.logs.keys()])) {
+      if (!unfinished.has(file)) recorder.logOf(file).note({ ending: 'whole' });
+      else if (recorder.logs.has(file) || !this.parts.results.of(URI.file(file).toString())) {
+        recorder.logOf(file).endEarly(CANCELLED, unfinished.get(file));
+      }
+    }
+    this.show({ isLast: true });
+  }
+
+  /** The files are listed although the scan failed or was cancelled early, so that none passes for clear. */
+  abandon(failure: string | undefined): void {
+    const reason = failure === undefined ? CANCELLED : stoppedBy(failure);
+    for (const file of this.files) {
+      this.recorder.logs.get(file)?.endEarly(reason);
+      this.parts.refresher.include(URI.file(file).toString(), reason, this.audit);
+    }
+    this.show({ isLast: true });
+  }
+
+  private hasOtherSettings(): boolean {
+    const [next] = this.scan?.remainder ?? [];
+    if (!next) return false;
+    const changes = changesBetween(
+      this.recorder.stampOf(next.file),
+      this.parts.stamps.of(URI.file(next.file).toString()),
+    );
+    return changes.some((key) => key !== 'content' && !HARMLESS.includes(key));
+  }
+}
+
+function stoppedBy(failure: string): string {
+  return `the scan stopped early. ${failure.replace(/\.$/, '')}`;
+}
