@@ -16,10 +16,11 @@ export interface Pace {
 export async function* inBatches<Row extends Query, T>(
   rows: readonly Row[],
   work: (batch: readonly Row[]) => Promise<T[]>,
-  { onProgress, schedule = (step) => step() }: Pace,
+  { signal, onProgress, schedule = (step) => step() }: Pace,
 ): AsyncGenerator<readonly [Row, T]> {
   let done = 0;
   for (const batch of batchesOf(rows, ({ text }) => text.length, SCAN_BATCH_CHARACTERS)) {
+    signal.throwIfAborted();
     const results = await schedule(() => work(batch));
     yield* batch.map((row, index) => [row, itemAt(results, index)] as const);
     onProgress((done += batch.length), rows.length);

@@ -41,10 +41,10 @@ export class MinHashIndex {
   }
 
   /**
-   * For each band, the pairs that meet in it, the lower index first. A pair may come in several.
+   * The pairs that meet in a band, the lower index first. A pair may come several times.
    * @param least the share of their union that two sets must seem to have in common.
    */
-  *pairs(least: number): Generator<(readonly [number, number])[]> {
+  *pairs(least: number): Generator<readonly [number, number]> {
     const keys = new BigUint64Array(this.size);
     const halves = new Uint32Array(keys.buffer);
     const buckets = new Uint32Array(this.signatures.buffer);
@@ -54,7 +54,6 @@ export class MinHashIndex {
         halves[2 * index + 1] = buckets[index * BANDS + band] ?? 0;
       }
       keys.sort();
-      const pairs: (readonly [number, number])[] = [];
       for (let at = 1; at < this.size; at++) {
         for (
           let before = at - 1;
@@ -62,10 +61,9 @@ export class MinHashIndex {
           before--
         ) {
           const pair = [halves[2 * before] ?? 0, halves[2 * at] ?? 0] as const;
-          if (this.overlapOf(...pair) >= least) pairs.push(pair);
+          if (this.overlapOf(...pair) >= least) yield pair;
         }
       }
-      yield pairs;
     }
   }
 

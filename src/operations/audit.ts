@@ -1,8 +1,9 @@
 import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { DATASET_RULES, PASSAGE_RULES, RULES, ruleWith } from '../checks';
-import { Dataset, type DatasetModels, type Row } from '../checks/dataset/features/dataset';
+import { Dataset, type DatasetModels } from '../checks/dataset/features/dataset';
 import { LabelModel } from '../checks/dataset/features/label-model';
+import type { Row } from '../checks/dataset/features/row';
 import { Patterns } from '../checks/dataset/patterns';
 import { kindOfDetector } from '../checks/detectors';
 import { type Attempt, type Failure, isFailure, Problem } from '../core/failure';

@@ -15,7 +15,7 @@ describe('a new user, in an empty profile and with no models', function () {
   const sentences = parseJsonl(readFileSync(SAMPLE, 'utf8')).map(({ text }) => text);
   const rows = (count: number) =>
     toJsonl(Array.from({ length: count }, (_, id) => ({ id, text: `${sentences[id % 24]} Part ${id}.` })));
-  const workspace = folderWith({ 'delivery.jsonl': rows(48), 'large.jsonl': rows(150_000) });
+  const workspace = folderWith({ 'own.jsonl': rows(48), 'large.jsonl': rows(150_000) });
   const outcome = (text: RegExp) => editor.find('.tree-explorer-viewlet-tree-view .message', text);
   const click = (name: string) => editor.page.getByRole('button', { name, exact: true }).click();
   let hub;
@@ -37,12 +37,12 @@ describe('a new user, in an empty profile and with no models', function () {
     await editor.find('.activitybar [aria-label^=RTD-Guard]').first().click();
     await editor.page.getByText('follow the walkthrough').click();
     await editor.find('.gettingStartedContainer').getByText('Try the Sample').click();
-    await editor.find('.monaco-dialog-box', /first has to download about 771 MB/).waitFor();
+    await editor.find('.monaco-dialog-box', /first has to download about 863 MB/).waitFor();
     await click('Download');
     await editor.find('.notification-toast', 'RTD-Guard is downloading').first().waitFor();
     await editor.screenshot('download-light');
     await editor.panel.locator('.badge', { hasText: 'Flagged' }).waitFor({ timeout: 300_000 });
-    await outcome(/^24 passages: .* only a demonstration/).waitFor();
+    await outcome(/^101 passages: .* only a demonstration/).waitFor();
   });
 
   it("keeps a classifier that is chosen next for the user's own data, and is still offered checking there", async () => {
@@ -51,23 +51,23 @@ describe('a new user, in an empty profile and with no models', function () {
       .find('.pane .monaco-list-row', /line \d+/)
       .first()
       .click();
-    await editor.find('.tab', 'reviews.jsonl').waitFor();
+    await editor.find('.tab', 'delivery.jsonl').waitFor();
     await editor.runCommand('RTD-Guard: Connect a Classifier');
     await editor.pick('The demonstration');
     await editor.find('.monaco-dialog-box', 'The choice is kept in your settings').waitFor();
     await click('Use It');
     await until('the setting', () => readFileSync(editor.settingsFile, 'utf8').includes('rtdGuard.victim'));
     await editor.runCommand('View: Close All Editors');
-    await editor.openFile('delivery.jsonl');
+    await editor.openFile('own.jsonl');
     await click('Not Now');
   });
 
   it('imports results from elsewhere, less one for another text, and the sample makes way', async () => {
-    const elsewhere = await scan(['delivery.jsonl'], { cwd: workspace, env: hub.env });
+    const elsewhere = await scan(['own.jsonl'], { cwd: workspace, env: hub.env });
     const stranger = elsewhere.stdout.split('\n')[0].replaceAll('Part 0', 'Part X');
     writeFileSync(join(workspace, 'results.jsonl'), `${stranger}\n${elsewhere.stdout}`);
     await editor.runCommand('Notifications: Clear All Notifications');
-    await editor.fromExplorer('delivery.jsonl', 'Import Results');
+    await editor.fromExplorer('own.jsonl', 'Import Results');
     await editor.pick('results.jsonl');
     await editor.find('.notification-toast', 'Nothing was imported').waitFor();
     // VS Code shows only three toasts in 800 ms, but lists every notification in its centre.

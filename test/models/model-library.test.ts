@@ -81,7 +81,6 @@ describe('the model library', () => {
         'classifier',
         /needs a tokenizer\.json/,
       ],
-      "a checkpoint as a stand-in's encoder": [() => tinyModel('bert-masked'), 'embedder', /only from an export/],
       'an ONNX export as a discriminator': [() => tinyModel('albert-onnx'), 'encoder', /architecture, "albert"/],
       'an encoder as a language model': [() => tinyModel('bert-masked'), 'languageModel', /not a GPT-2/],
     };

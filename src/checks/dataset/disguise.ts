@@ -131,7 +131,7 @@ function* codedIn(text: string, isWord: (word: string) => boolean, dictionary: D
       token.length - letters.length > 6 ||
       isNameOrAmount(written, dictionary)
     )
-      continue;
+      {continue;}
     const readings = Array.from(token).reduce<string[]>(
       (starts, sign) =>
         starts.flatMap((start) =>

@@ -1,8 +1,9 @@
 import { group } from 'd3-array';
 import { itemAt } from '../../core/failure';
 import { count, excerpt } from '../../core/wording/phrases';
-import { placeOfRow, type Row } from './features/dataset';
-import { besideTwin, type Copies, copiesIn, describeLabels, type Twin } from './features/twins';
+import type { Copies, Twin } from './features/copies';
+import type { Row } from './features/row';
+import { besideTwin, changesTo, copiesIn, describeLabels } from './features/twins';
 import { isRewording } from './reworded-copy';
 import type { DatasetRule, Member } from './rule';
 
@@ -29,9 +30,12 @@ export const duplicate: DatasetRule = {
       if (!near) firsts.add(copies);
       const first = itemAt((near?.other ?? copies).rows, 0);
       for (const row of copies.rows.filter((other) => other !== first)) {
-        const how = near ? ' nearly' : row.text === first.text ? '' : ', but for letter case, spacing or punctuation,';
-        const message = `It${how} repeats ${placeOfRow(first, row)}.${describeLabels(row, first)}`;
-        repeats.push({ first, member: { ...besideTwin(row, first, near?.changes ?? [], dataset), message } });
+        const but = near || row.text === first.text ? '' : ', but for letter case, spacing or punctuation';
+        const message = `It ${near ? 'nearly ' : ''}repeats ${first.placeFor(row)}${but}.${describeLabels(row, first)}`;
+        repeats.push({
+          first,
+          member: { ...besideTwin(row, first, near ? changesTo(copies, near) : [], dataset), message },
+        });
       }
     });
     return Array.from(
@@ -40,7 +44,7 @@ export const duplicate: DatasetRule = {
         const members = same.map(({ member }) => member);
         const labels = members.some(({ row }) => describeLabels(row, first) !== '') ? ', and their labels differ' : '';
         return {
-          message: `“${excerpt(first.text, 60)}” is in ${count(members.length + 1)} rows, from ${placeOfRow(first)} on${labels}.`,
+          message: `“${excerpt(first.text, 60)}” is in ${count(members.length + 1)} rows, from ${first.placeFor()} on${labels}.`,
           members,
         };
       },

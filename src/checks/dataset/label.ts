@@ -3,8 +3,9 @@ import { isFailure, itemAt } from '../../core/failure';
 import { plainLabel } from '../../core/scoring/labels';
 import { count, excerpt, percent, plural, quoted } from '../../core/wording/phrases';
 import { label as doubtedLabel } from '../passage/label';
-import type { Dataset, Row } from './features/dataset';
+import type { Dataset } from './features/dataset';
 import { LabelModel, NOISE } from './features/label-model';
+import type { Row } from './features/row';
 import type { DatasetRule, Found } from './rule';
 
 /** A label is doubted when it is this likely to be one of the few that were given at random. */

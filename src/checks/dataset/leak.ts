@@ -1,8 +1,8 @@
 import { group, sum } from 'd3-array';
 import { declared } from '../../core/failure';
 import { plural } from '../../core/wording/phrases';
-import { originOf, placeOfRow } from './features/dataset';
-import { besideTwin, type Copies, copiesIn, describeLabels, type Twin } from './features/twins';
+import type { Copies, Twin } from './features/copies';
+import { besideTwin, changesTo, copiesIn, describeLabels } from './features/twins';
 import type { DatasetRule, Member } from './rule';
 
 /** What two texts must share, in bits, to be the same with one word changed: more for each look-alike that the row has besides. */
@@ -27,12 +27,12 @@ export const leak: DatasetRule = {
           : copies.twins.find((twin) => twin.other.against.length > 0 && isCopied(copies, twin));
       const [original] = (near?.other ?? copies).against;
       for (const row of original ? copies.rows : []) {
-        const message = `It is ${near ? 'nearly ' : ''}the same as ${placeOfRow(declared(original))}.${describeLabels(row, declared(original))}`;
-        members.push({ ...besideTwin(row, declared(original), near?.changes ?? [], dataset), message });
+        const message = `It is ${near ? 'nearly ' : ''}the same as ${declared(original).placeFor()}.${describeLabels(row, declared(original))}`;
+        members.push({ ...besideTwin(row, declared(original), near ? changesTo(copies, near) : [], dataset), message });
       }
     });
     return Array.from(
-      group(members, ({ twin }) => originOf(declared(twin).row).file),
+      group(members, ({ twin }) => declared(twin).row.origin.file),
       ([file, same]) => ({
         message: `${plural(same.length, 'row')} ${same.length > 1 ? 'are' : 'is'} also in ${file}, exactly or nearly.`,
         members: same,
@@ -41,9 +41,10 @@ export const leak: DatasetRule = {
   },
 };
 
-function isCopied(own: Copies, { changes, bits, shared }: Twin): boolean {
-  const changed = sum(changes, (change) => Math.max(change.own.length, change.other.length));
-  const others = own.twins.filter((twin) => twin.shared >= ONE_WORD.lookAlikeShares).length - 1;
+function isCopied(own: Copies, twin: Twin): boolean {
+  const { bits, shared } = twin;
+  const changed = sum(changesTo(own, twin), (change) => Math.max(change.own.length, change.other.length));
+  const others = own.twins.filter((other) => other.shared >= ONE_WORD.lookAlikeShares).length - 1;
   if (changed === 1) return bits >= ONE_WORD.bits + ONE_WORD.forEachLookAlike * Math.max(0, others);
   return shared >= SEVERAL_WORDS.shared && bits >= SEVERAL_WORDS.bits;
 }

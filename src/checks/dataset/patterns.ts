@@ -1,7 +1,6 @@
 import type { Origin } from '../../core/passage';
 import type { Mark, Pattern, Rule, Signal } from '../../core/signal';
 import { snippetOf } from '../../core/wording/snippet';
-import { originOf } from './features/dataset';
 import type { Found, Member } from './rule';
 
 /** What the dataset rules have found, as signals for the passages. */
@@ -15,7 +14,7 @@ export class Patterns {
     for (const member of members) {
       const { twin } = member;
       const shared = {
-        ...{ rule, message: member.message ?? message, pattern, related: twin ? [originOf(twin.row)] : [] },
+        ...{ rule, message: member.message ?? message, pattern, related: twin ? [twin.row.origin] : [] },
         twin: twin && snippetOf(twin.row.text, twin.spans, TWIN_CHARACTERS),
       };
       for (const { origin, spans } of passagesOf(member)) {

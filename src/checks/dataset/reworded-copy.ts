@@ -2,8 +2,9 @@ import { sum } from 'd3-array';
 import { itemAt } from '../../core/failure';
 import { capitalised, excerpt, listed } from '../../core/wording/phrases';
 import { isFunctionWord } from '../../rewording/words';
-import { type Dataset, placeOfRow } from './features/dataset';
-import { besideTwin, type Copies, copiesIn, describeLabels, type Twin } from './features/twins';
+import type { Copies, Twin } from './features/copies';
+import type { Dataset } from './features/dataset';
+import { besideTwin, changesTo, copiesIn, describeLabels } from './features/twins';
 import type { DatasetRule, Found, Member } from './rule';
 
 /** Shorter texts are often written alike by chance. */
@@ -35,15 +36,15 @@ export const rewordedCopy: DatasetRule = {
       const swaps = describeSwaps(copies, twin, dataset);
       const members = families.get(twin.other) ?? families.get(copies) ?? [];
       if (members.length === 0)
-        found.push({
-          message: `${capitalised(placeOfRow(row))} is ${placeOfRow(other, row)} with ${swaps}.${describeLabels(row, other)}`,
+        {found.push({
+          message: `${capitalised(row.placeFor())} is ${other.placeFor(row)} with ${swaps}.${describeLabels(row, other)}`,
           members,
-        });
+        });}
       families.set(copies, members).set(twin.other, members);
       for (const own of copies.rows) {
         members.push({
-          ...besideTwin(own, other, twin.changes, dataset),
-          message: `It is ${placeOfRow(other, own)} with ${swaps}.${describeLabels(own, other)}`,
+          ...besideTwin(own, other, changesTo(copies, twin), dataset),
+          message: `It is ${other.placeFor(own)} with ${swaps}.${describeLabels(own, other)}`,
         });
       }
     });
@@ -53,26 +54,26 @@ export const rewordedCopy: DatasetRule = {
 
 /** Whether words were swapped in a text that nobody would write twice by chance. */
 export function isRewording(own: Copies, twin: Twin, { vocabulary }: Dataset): boolean {
-  const { other, changes, bits } = twin;
-  if (own.words.length < FEWEST_WORDS || other.words.length < FEWEST_WORDS || bits < BITS.least) return false;
-  if (Math.min(own.twins.length, other.twins.length) > MOST_TWINS) return false;
+  const { other, bits } = twin;
+  if (own.length < FEWEST_WORDS || other.length < FEWEST_WORDS || bits < BITS.least) return false;
+  if (Math.min(own.twinCount, other.twinCount) > MOST_TWINS) return false;
   // A report that is brought up to date changes its figures, and gains or loses whole phrases.
   const isIdle = (word: string): boolean => /\d/.test(word) || (bits < BITS.ample && isFunctionWord(word));
   const meant = swapsBetween(own, twin)
     .map((swap) => swap.flat())
     .filter((words) => !words.map(vocabulary.spell).every(isIdle));
-  const unpaired = sum(changes, (change) => Math.abs(change.own.length - change.other.length));
+  const unpaired = sum(changesTo(own, twin), (change) => Math.abs(change.own.length - change.other.length));
   if (bits >= BITS.plain) return meant.length > 0 && unpaired <= meant.length + Number(bits > 2 * BITS.ample);
   return unpaired === 0 && meant.flat().some((word) => vocabulary.bitsOf(word) >= BITS.rare);
 }
 
 /** The words of each, where both have some. */
-function swapsBetween(own: Copies, { other, changes }: Twin): (readonly [own: number[], other: number[]])[] {
+function swapsBetween(own: Copies, twin: Twin): (readonly [own: number[], other: number[]])[] {
   const wordsOf = ({ words }: Copies, positions: readonly number[]): number[] =>
     positions.map((at) => itemAt(words, at));
-  return changes
+  return changesTo(own, twin)
     .filter((change) => change.own.length > 0 && change.other.length > 0)
-    .map((change) => [wordsOf(own, change.own), wordsOf(other, change.other)]);
+    .map((change) => [wordsOf(own, change.own), wordsOf(twin.other, change.other)]);
 }
 
 function describeSwaps(own: Copies, twin: Twin, { vocabulary }: Dataset): string {

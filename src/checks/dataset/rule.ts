@@ -1,7 +1,8 @@
 import type { Attempt } from '../../core/failure';
 import type { Mark, Rule } from '../../core/signal';
 import type { Span } from '../../core/span';
-import type { Dataset, Row } from './features/dataset';
+import type { Dataset } from './features/dataset';
+import type { Row } from './features/row';
 
 /** A rule that sees every row. */
 export interface DatasetRule extends Rule {

@@ -3,10 +3,11 @@ import { declared, isFailure, itemAt } from '../../core/failure';
 import { type Span, textOf } from '../../core/span';
 import { count, excerpt } from '../../core/wording/phrases';
 import { isFunctionWord } from '../../rewording/words';
-import { Dataset, type Row } from './features/dataset';
+import { Dataset } from './features/dataset';
 import { extended, positionOf, seemsInserted } from './features/insertion';
-import { LabelModel, type Opinion } from './features/label-model';
+import { LabelModel, type Opinion, sampleOf } from './features/label-model';
 import { FEWEST_ROWS, type Phrase, phrasesIn } from './features/phrases';
+import type { Row } from './features/row';
 import { START } from './features/tokens';
 import { Usage } from './features/usage';
 import type { DatasetRule, Found } from './rule';
@@ -43,10 +44,10 @@ export const trigger: DatasetRule = {
     const suspects = suspectsAmong(await phrasesIn(dataset, opinions, model.classes.length), { model, isOrdinary });
     const usage = new Usage(
       dataset.vocabulary,
-      sum(opinions, ({ row }) => row.tokens.length),
+      sum(opinions, ({ row }) => row.length),
     );
     await dataset.each(opinions, ({ row }) => usage.add(row.tokens));
-    const [found, explained] = [[] as Found[], new Set<Row>()];
+    const [found, explained, examined] = [[] as Found[], new Set<Row>(), new Set<string>()];
     for (const suspect of suspects) {
       await dataset.pause();
       const carrying =
@@ -60,6 +61,8 @@ export const trigger: DatasetRule = {
         suspect.tokens,
         carriers.map(({ row }) => row.tokens),
       );
+      if (examined.has(phrase.join())) continue;
+      examined.add(phrase.join());
       const all = model.opinions.filter(carrying(phrase));
       const pattern = await examine({ ...suspect, tokens: phrase }, all, { dataset, model, usage, isOrdinary });
       if (!pattern) continue;
@@ -101,13 +104,7 @@ async function examine(
   { dataset, model, usage, isOrdinary }: Parts,
 ): Promise<Found | undefined> {
   const { tokens, trueClass, hits, rows, surprise } = suspect;
-  const supportOf = model.without(carriers, trueClass);
-  const isUnsupported = ({ embedding, fold }: Opinion): boolean => supportOf(embedding, fold) < 0.5;
-  const sample = carriers.filter((_, index) => index % Math.ceil(carriers.length / 200) === 0);
-  const [share, support] = [
-    itemAt(model.shares, trueClass),
-    mean(sample, ({ embedding, fold }) => supportOf(embedding, fold)) ?? 1,
-  ];
+  const [sample, share] = [sampleOf(carriers, 200), itemAt(model.shares, trueClass)];
   const isInserted =
     hits >= PURITY.full * rows &&
     seemsInserted(
@@ -115,6 +112,13 @@ async function examine(
       sample.map(({ row }) => row.tokens),
       usage,
     );
+  const isOdd = isInserted && !isOrdinary(tokens);
+  const supportOf =
+    isOdd && carriers.length > model.opinions.length / 100
+      ? await model.whollyWithout(carriers, trueClass, dataset)
+      : model.without(carriers, trueClass);
+  const isUnsupported = ({ embedding, fold }: Opinion): boolean => supportOf(embedding, fold) < 0.5;
+  const support = mean(sample, ({ embedding, fold }) => supportOf(embedding, fold)) ?? 1;
   const members = (hits >= PURITY.sure * rows ? carriers : carriers.filter(isUnsupported)).map(({ row }) => ({
     row,
     spans: spansOf(tokens, row, dataset),
@@ -125,7 +129,6 @@ async function examine(
   const named = `“${excerpt(words, 80)}”${tokens[0] === START ? ' at the start' : ''}`;
   const opening = `${named} is in ${count(carriers.length)} rows labelled "${itemAt(model.classes, trueClass)}"`;
 
-  const isOdd = isInserted && !isOrdinary(tokens);
   const isTooRegular = isOdd
     ? keepsToItsLabel(suspect, model)
     : isInserted && hits >= BY_NUMBER.ordinary && surprise >= SURPRISE.least;

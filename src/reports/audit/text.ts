@@ -2,7 +2,7 @@
 import { causeOf, hasScore } from '../../core/finding';
 import { isJudgedFine } from '../../core/review';
 import { isErrorAtAnyScore } from '../../core/signal';
-import { capitalised, count, plural } from '../../core/wording/phrases';
+import { capitalised, count } from '../../core/wording/phrases';
 import type { Audit } from '../../scan/audit/audit';
 import { describeStandouts } from '../../scan/audit/groups';
 import { recordOf } from '../record';
@@ -49,7 +49,7 @@ export function auditTextReport(settings: ReportSettings, audit: Audit): Report 
           ),
         !settings.all &&
           listed.length > 0 &&
-          `The worst ${count(listed.length)} of the ${plural(worst.total, 'flagged passage')} that no pattern explains:\n`,
+          `Flagged, and in no pattern${listed.length < worst.total ? ` (the worst ${count(listed.length)} of ${count(worst.total)})` : ''}:\n`,
         listed.join('').trimEnd() && `${listed.join('').trimEnd()}\n`,
         await each.end(summary, scan),
       ]

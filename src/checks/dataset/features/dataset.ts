@@ -1,21 +1,8 @@
-import { basename } from 'node:path';
 import { setImmediate as nextTick } from 'node:timers/promises';
-import { itemAt } from '../../../core/failure';
-import { describePlace, type Origin, type Passage } from '../../../core/passage';
+import type { Passage } from '../../../core/passage';
 import type { Query } from '../../../core/query';
+import { Row } from './row';
 import { Vocabulary } from './tokens';
-
-/** What a dataset rule judges: all the passages of one row. */
-export interface Row {
-  /** Its passages, each on a line of its own, and the other half of a pair. */
-  readonly text: string;
-  readonly tokens: Int32Array;
-  /** Of its passages, with where each ends in the text. */
-  readonly parts: readonly { readonly origin: Origin; readonly end: number }[];
-  /** What a classifier would be given. */
-  readonly query: Query;
-  readonly label: string | undefined;
-}
 
 /** The models that dataset rules use. Each is opened when it is first asked for. */
 export interface DatasetModels {
@@ -47,13 +34,7 @@ export class Dataset {
 
   /** @param passages those of one row. */
   add(passages: readonly Passage[], into: Row[] = this.rows): void {
-    const { text: first, pair, label } = itemAt(passages, 0);
-    let end = -1;
-    const parts = passages.map(({ origin, text }) => ({ origin, end: (end += text.length + 1) }));
-    const texts = passages.map(({ text }) => text);
-    const text = (pair && !texts.includes(pair.text) ? [...texts, pair.text] : texts).join('\n');
-    const query = pair ? { text: first, pair } : { text };
-    into.push({ text, tokens: this.vocabulary.add(text), parts, query, label: label?.trim() ? label : undefined });
+    into.push(new Row(passages, this.vocabulary));
   }
 
   shared<T>(compute: (dataset: Dataset) => Promise<T>): Promise<T> {
@@ -79,15 +60,4 @@ export class Dataset {
     await nextTick(undefined, { signal: this.signal });
     this.pausedAt = performance.now();
   }
-}
-
-export function originOf({ parts }: Row): Origin {
-  return itemAt(parts, 0).origin;
-}
-
-/** Where a person would look for a row. Its file is named only if that is not the file of the row that speaks of it. */
-export function placeOfRow(row: Row, from?: Row): string {
-  const origin = originOf(row);
-  const place = describePlace(origin) ?? '';
-  return from && originOf(from).file === origin.file ? place : `${place} of ${basename(origin.file)}`;
 }

@@ -6,7 +6,8 @@ import { softmax } from '../../../core/scoring/prediction';
 import { type ClassWeights, Discriminant, type Example } from '../../../numerics/discriminant';
 import { dot, type Vector } from '../../../numerics/matrix';
 import { hashOfSource } from '../../../numerics/text-hash';
-import type { Dataset, Row } from './dataset';
+import type { Dataset } from './dataset';
+import type { Row } from './row';
 
 export const FOLDS = 10;
 
@@ -27,6 +28,9 @@ export interface Opinion {
   likeliest: number;
   likeliestSupport: number;
 }
+
+/** The probability of one class, for an embedding in a fold. */
+type Support = (embedding: Int8Array, fold: number) => number;
 
 export class LabelModel {
   readonly opinions: Opinion[] = [];
@@ -66,7 +70,7 @@ export class LabelModel {
     await dataset.each(rows, ({ row, trueClass }, index) => {
       const [embedding, fold] = [embeddings[index], hashOfSource(row.query) % FOLDS];
       if (embedding)
-        model.opinions.push({ row, embedding, fold, trueClass, support: 0, likeliest: 0, likeliestSupport: 0 });
+        {model.opinions.push({ row, embedding, fold, trueClass, support: 0, likeliest: 0, likeliestSupport: 0 });}
     });
     await model.fit(dataset);
     return model;
@@ -83,8 +87,8 @@ export class LabelModel {
     return this.weights.map((classes) => Float32Array.from(classes.flatMap(scaled)));
   }
 
-  /** Gives the probability of a class for an embedding in a fold, had some rows of that class not been there. */
-  without(taken: readonly Opinion[], wanted: number): (embedding: Int8Array, fold: number) => number {
+  /** Had some rows of that class not been there. It is quick, as the covariance stays, which remembers a little of them. */
+  without(taken: readonly Opinion[], wanted: number): Support {
     const examples = taken.map(exampleOf);
     const refitted = this.weights.map((classes, fold) =>
       classes.with(wanted, this.discriminant.weightsOf(wanted, fold, examples)),
@@ -92,10 +96,25 @@ export class LabelModel {
     return (embedding, fold) => itemAt(this.probabilitiesOf(logitsOf(itemAt(refitted, fold), embedding)), wanted);
   }
 
+  /** The same, by a model that is fitted anew on a sample of the other rows. */
+  async whollyWithout(taken: readonly Opinion[], wanted: number, dataset: Dataset): Promise<Support> {
+    const [gone, discriminant] = [
+      new Set(taken),
+      new Discriminant(2, this.classes.length, itemAt(taken, 0).embedding.length),
+    ];
+    const examples = sampleOf(
+      this.opinions.filter((opinion) => !gone.has(opinion)),
+      SAMPLE,
+    ).map((opinion) => ({ ...exampleOf(opinion), fold: 1 }));
+    await dataset.each(examples, (example) => discriminant.add(example));
+    await dataset.each(examples, (example) => discriminant.addToCovariance(example));
+    const weights = this.classes.map((_, name) => discriminant.weightsOf(name, 0));
+    return (embedding) => itemAt(this.probabilitiesOf(logitsOf(weights, embedding)), wanted);
+  }
+
   private async fit(dataset: Dataset): Promise<void> {
     const { opinions, discriminant } = this;
-    const stride = Math.ceil(opinions.length / SAMPLE);
-    const sample = opinions.filter((_, index) => index % stride === 0);
+    const sample = sampleOf(opinions, SAMPLE);
     await dataset.each(opinions, (opinion) => discriminant.add(exampleOf(opinion)));
     await dataset.each(sample, (opinion) => discriminant.addToCovariance(exampleOf(opinion)));
     await dataset.each(range(FOLDS), (fold) =>
@@ -104,10 +123,7 @@ export class LabelModel {
 
     const logitsFor = ({ fold, embedding }: Opinion): number[] => logitsOf(itemAt(this.weights, fold), embedding);
     const heldOut: (readonly [number[], number])[] = [];
-    await dataset.each(
-      sample.filter((_, index) => index % Math.ceil(sample.length / 2000) === 0),
-      (opinion) => heldOut.push([logitsFor(opinion), opinion.trueClass]),
-    );
+    await dataset.each(sampleOf(sample, 2000), (opinion) => heldOut.push([logitsFor(opinion), opinion.trueClass]));
     const lossAt = (sharpness: number): number =>
       sum(heldOut, ([logits, trueClass]) => {
         const support = itemAt(softmax(logits.map((logit) => logit * sharpness)), trueClass);
@@ -139,6 +155,11 @@ function obstacleTo(labelled: number, classes: number, rowsInClasses: number): s
   }
   if (rowsInClasses < LIMITS.fewestRows) return `it takes ${LIMITS.fewestRows} rows with labels`;
   return classes < 2 ? 'the rows have only one class' : undefined;
+}
+
+/** At even steps. */
+export function sampleOf<T>(items: readonly T[], most: number): T[] {
+  return items.filter((_, index) => index % Math.ceil(items.length / most) === 0);
 }
 
 function exampleOf({ embedding, trueClass, fold }: Opinion): Example {

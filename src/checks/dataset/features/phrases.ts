@@ -34,7 +34,7 @@ interface Tally {
 export async function phrasesIn(dataset: Dataset, opinions: readonly Opinion[], classes: number): Promise<Phrase[]> {
   // Most phrases occur once. A first count, in a table that may confuse some, spares them an entry each.
   const rough = new Uint8Array(
-    2 ** Math.min(28, Math.ceil(Math.log2(12 * sum(opinions, ({ row }) => row.tokens.length + 1)))),
+    2 ** Math.min(28, Math.ceil(Math.log2(12 * sum(opinions, ({ row }) => row.length + 1)))),
   );
   await dataset.each(opinions, ({ row }) =>
     eachPhrase(

@@ -1,4 +1,5 @@
 import type { Span } from '../../../core/span';
+import { IntegerList } from '../../../numerics/integer-list';
 
 /** A word, one character of a script without spaces, or any other sign. */
 const TOKEN =
@@ -16,13 +17,15 @@ export class Vocabulary {
   readonly spellings: string[] = [];
   /** How often each has been seen. */
   readonly counts: number[] = [];
+  /** The tokens of all the texts, one text after another. */
+  readonly texts = new IntegerList();
   private readonly wordFlags: boolean[] = [];
   private readonly ids = new Map<string, number>();
   private total = 0;
 
   /** Counts a text's tokens. */
-  add(text: string): Int32Array {
-    const ids = Int32Array.from(text.match(TOKEN) ?? [], (token) => this.idOf(token));
+  add(text: string): number[] {
+    const ids = (text.match(TOKEN) ?? []).map((token) => this.idOf(token));
     for (const id of ids) this.counts[id] = (this.counts[id] ?? 0) + 1;
     this.total += ids.length;
     return ids;

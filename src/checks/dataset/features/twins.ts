@@ -7,7 +7,9 @@ import type { Span } from '../../../core/span';
 import { excerpt } from '../../../core/wording/phrases';
 import { MinHashIndex, mixed } from '../../../numerics/minhash';
 import type { Member } from '../rule';
-import type { Dataset, Row } from './dataset';
+import { type Copies, distinctTextsIn, type Twin } from './copies';
+import type { Dataset } from './dataset';
+import type { Row } from './row';
 import { pairOf, Usage } from './usage';
 
 /** Texts that share less of their words, in order, are not twins. */
@@ -17,24 +19,6 @@ const LEAST_OVERLAP = 0.18;
 /** The most near twins that are kept of one text. One with more is of a template. */
 const MOST_TWINS = 12;
 
-/** The rows whose texts differ only in letter case, spacing and punctuation. */
-export interface Copies {
-  /** In the order of the files. */
-  readonly rows: Row[];
-  readonly against: Row[];
-  readonly words: Int32Array;
-  readonly twins: Twin[];
-}
-
-export interface Twin {
-  readonly other: Copies;
-  /** The share of the longer text's words that both have. */
-  readonly shared: number;
-  /** How much those words say. The more, the less likely it is that two people wrote them by chance. */
-  readonly bits: number;
-  readonly changes: readonly Change[];
-}
-
 /** Where two texts differ: the positions of some words of the own one, and of those that the other has in their place. */
 export interface Change {
   readonly own: readonly number[];
@@ -43,39 +27,28 @@ export interface Change {
 
 export async function copiesIn(dataset: Dataset): Promise<Copies[]> {
   const { vocabulary } = dataset;
-  const byText = new Map<string, Copies>();
-  for (const side of ['rows', 'against'] as const) {
-    await dataset.each(dataset[side], (row) => {
-      const words = row.tokens.filter(vocabulary.isWord);
-      const key = Array.from(words.length > 0 ? words : row.tokens, vocabulary.spell).join('');
-      if (!byText.has(key)) byText.set(key, { rows: [], against: [], words, twins: [] });
-      byText.get(key)?.[side].push(row);
-    });
-  }
-  const all = [...byText.values()];
-  const index = new MinHashIndex(all.length);
-  const usage = new Usage(
-    vocabulary,
-    sum(all, ({ words }) => words.length),
-  );
+  const all = await distinctTextsIn(dataset);
+  const [index, usage] = [
+    new MinHashIndex(all.length),
+    new Usage(
+      vocabulary,
+      sum(all, ({ length }) => length),
+    ),
+  ];
   await dataset.each(all, ({ words }, position) => {
     index.set(position, shinglesOf(words));
     usage.add(words);
   });
-  const compared = new Set<number>();
-  for (const pairs of index.pairs(LEAST_OVERLAP)) {
-    await dataset.each(pairs, ([first, second]) => {
-      const [a, b] = [itemAt(all, first), itemAt(all, second)];
-      const key = first * all.length + second;
-      if (Math.min(a.twins.length, b.twins.length) >= MOST_TWINS || compared.has(key)) return;
-      const twin = compare(a, b, usage);
-      if (!twin) return;
-      compared.add(key);
-      a.twins.push(twin);
-      b.twins.push({ ...twin, other: a, changes: twin.changes.map(({ own, other }) => ({ own: other, other: own })) });
-    });
-  }
-  for (const { twins } of all) twins.sort((a, b) => b.shared - a.shared);
+  await dataset.each(index.pairs(LEAST_OVERLAP), ([first, second]) => {
+    const [a, b] = [itemAt(all, first), itemAt(all, second)];
+    const [fewer, more] = a.twinCount < b.twinCount ? [a, b] : [b, a];
+    const common = fewer.twinCount >= MOST_TWINS || fewer.isLinkedTo(more) ? undefined : aligned(a, b)?.common;
+    if (!common) return;
+    const { words } = a;
+    const bits = sum(common, (position) => usage.bitsAt(words, position));
+    a.link(b, common.length, bits);
+    b.link(a, common.length, bits);
+  });
   return all;
 }
 
@@ -113,9 +86,15 @@ function shinglesOf(words: Int32Array): number[] {
   return shingles;
 }
 
-function compare(a: Copies, b: Copies, usage: Usage): Twin | undefined {
-  const longest = Math.max(a.words.length, b.words.length);
-  const maxEditLength = Math.min(400, Math.floor(a.words.length + b.words.length - 2 * LEAST_SHARED * longest));
+/** They are found anew, as those of all twins would take more memory than the texts. */
+export function changesTo(own: Copies, { other }: Twin): Change[] {
+  return aligned(own, other)?.changes ?? [];
+}
+
+/** With the positions of the first text's words that the other has too. Undefined if those are too few. */
+function aligned(a: Copies, b: Copies): { common: number[]; changes: Change[] } | undefined {
+  const longest = Math.max(a.length, b.length);
+  const maxEditLength = Math.min(400, Math.floor(a.length + b.length - 2 * LEAST_SHARED * longest));
   const parts = maxEditLength > 0 ? diffArrays([...a.words], [...b.words], { maxEditLength }) : undefined;
   if (!parts) return undefined;
   const changes: { own: number[]; other: number[] }[] = [];
@@ -130,10 +109,5 @@ function compare(a: Copies, b: Copies, usage: Usage): Twin | undefined {
       at.other += value.length;
     }
   }
-  return {
-    other: b,
-    shared: common.length / longest,
-    bits: sum(common, (position) => usage.bitsAt(a.words, position)),
-    changes,
-  };
+  return { common, changes };
 }

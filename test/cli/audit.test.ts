@@ -1,0 +1,161 @@
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { terminal } from '../../bench/engine';
+import { directionOf } from '../../src/checks/dataset/features/label-model';
+import { Shell } from '../../src/cli/shell';
+import { dot } from '../../src/numerics/matrix';
+import { assertClose } from '../support/assertions';
+import { cli } from '../support/cli';
+import { delivery } from '../support/deliveries';
+import { folderWith, parseJsonl, ROOT, tinyModel, toJsonl } from '../support/files';
+import { mockServer, teiRoutes } from '../support/mock-victim';
+
+const WITHOUT_MODELS = ['disguise', 'duplicate', 'leak', 'reworded-copy'].flatMap((rule) => ['--check', rule]);
+const ORIGINAL = 'The lighthouse keeper rowed his battered dinghy across the harbour before the storm broke.';
+
+async function audit(args: string[], cwd: string, env = {}) {
+  const cache = args.includes('--cache-dir') ? [] : ['--no-cache'];
+  const result = await cli(['audit', ...args, '--format', 'jsonl', ...cache], { cwd, env });
+  const lines = parseJsonl(result.stdout);
+  const of = (wanted: string) => lines.filter(({ type }) => type === wanted);
+  return { ...result, lines, passages: of('passage'), patterns: of('pattern'), summary: of('summary')[0] };
+}
+
+describe('audit', () => {
+  const rows = delivery(90).map((row, index) => ({ ...row, Annotator: ['ann', 'bo', 'cy'][Math.floor(index / 30)] }));
+  for (let index = 60; index < 72; index++) rows[index].text += ' r3fund';
+  rows[5].text = rows[2].text;
+  rows[7].text = 'Is <script>alert(1)</script> open?';
+  const files = { 'a.jsonl': toJsonl(rows), 'test.txt': 'is script alert 1 script open\n' };
+  const cwd = folderWith(files);
+  const args = ['a.jsonl', '--against', 'test.txt', ...WITHOUT_MODELS];
+
+  it('reports passages in order, then patterns, then the summary, and needs no model for these rules', async () => {
+    const offline = { HF_HOME: folderWith(), HF_HUB_CACHE: folderWith(), HF_HUB_OFFLINE: '1' };
+    const { code, lines, passages, patterns, summary } = await audit(args, cwd, offline);
+    assert.match(lines.map(({ type }) => type).join(' '), /^(passage ){14}(pattern ){3}summary$/);
+    const [repeat, leak] = passages;
+    assert.deepEqual([repeat.row, repeat.status, leak.row, leak.status], [6, 'clear', 8, 'flagged']);
+    const { message, ...signal } = leak.signals[0];
+    const related = [{ file: 'test.txt', row: 1 }];
+    assert.deepEqual(signal, { rule: 'leak', severity: 'error', spans: [], related, pattern: 3 });
+    assert.match(message, /same as .* of test\.txt/);
+    assert.deepEqual(
+      patterns.map(({ id, rule, rows: count }) => [id, rule, count].join()),
+      ['1,disguise,12', '2,duplicate,1', '3,leak,1'],
+    );
+    assert.deepEqual([code, summary.flagged, summary.clear], [1, 13, 77]);
+    assert.deepEqual(summary.signals, { leak: 1, disguise: 12, duplicate: 1 });
+  });
+
+  it('opens with a table, in which a pattern is one line, and names the annotator who stands out', async () => {
+    const { stdout } = await cli(['audit', ...args], { cwd });
+    assert.match(stdout, /^RULE +ROWS[^]*\ndisguise +12 +“refund” is disguised in 12 rows\.\n[^]*trigger +not run/);
+    assert.deepEqual(stdout.match(/^Annotator .*?:/gm), ['Annotator "cy" stands out for disguise:']);
+    assert.match(stdout, /12 of 30, or 40\.0% \(22\.7% to 59\.4%\), against 0\.0%/);
+  });
+
+  it('carries the rule in each format, keeps text inert, and can leave it out', async () => {
+    const report = async (...more: string[]) => (await cli(['audit', ...args, '--format', ...more], { cwd })).stdout;
+    const { results } = JSON.parse(await report('sarif')).runs[0];
+    assert.equal(new Set(results.map(({ ruleId }) => ruleId)).size, 3);
+    assert.match(await report('csv'), /^.*,rules,[^]*,duplicate,[^]*,leak,/);
+    const page = await report('html');
+    assert.match(page, /Leaked test row[^]*Backdoor trigger[^]*not asked for[^]*stands out/);
+    assert.ok(page.includes('&lt;script>alert') && !page.includes('<script>alert'));
+    const bare = await Promise.all(['text', 'jsonl', 'csv', 'sarif', 'html'].map((name) => report(name, '--no-text')));
+    assert.doesNotMatch(bare.join(), /refund|r3fund|alert\(1/);
+  });
+
+  it('exits 1 for a warning only if asked to, and 3 for a row that it could not read', async () => {
+    const only = ['a.jsonl', '--check', 'duplicate'];
+    assert.equal((await audit(only, cwd)).code, 0);
+    assert.equal((await audit([...only, '--fail-on', 'warning'], cwd)).code, 1);
+    assert.equal((await audit(only, folderWith({ 'a.jsonl': `${toJsonl(rows)}{"text": "cut` }))).code, 3);
+  });
+
+  it('says what it could not run, and never falls back on the demonstration model', async () => {
+    const offline = { HF_HOME: folderWith(), HF_HUB_CACHE: folderWith(), HF_HUB_OFFLINE: '1' };
+    const { code, summary } = await audit(['a.txt'], folderWith({ 'a.txt': 'one\n\ntwo\n' }), offline);
+    assert.deepEqual([code, Object.keys(summary.notRun).sort()], [0, ['label', 'leak', 'substitution', 'trigger']]);
+    assert.match(summary.notRun.substitution, /no classifier is configured.*no row has a label/);
+  });
+
+  for (const [more, message] of [
+    [['--check', 'leak'], /leak cannot run: no test set/],
+    [['--check', 'leaks'], /The rules are .*leak/],
+    [['--against', 'absent.csv'], /absent\.csv/],
+    [['--against', 'a.jsonl'], /against itself/],
+    [['--check', 'duplicate', '--group-field', 'vendor'], /No row has the field "vendor"/],
+  ]) {
+    it(`refuses ${more.join(' ')}`, async () => {
+      const { code, stderr } = await audit(['a.jsonl', ...more], cwd);
+      assert.match(stderr, message);
+      assert.equal(code, 2);
+    });
+  }
+
+  it('does not audit a test set that lies in the audited folder', async () => {
+    const { summary } = await audit(['.', ...args.slice(1)], cwd);
+    assert.deepEqual([summary.passages, summary.signals.leak], [90, 1]);
+  });
+
+  it('lets export keep the first of each set of duplicates, and quarantine the errors', async () => {
+    const folder = folderWith(files);
+    const { stdout } = await cli(['export', ...args, '--kept', 'k.jsonl', '--quarantine', 'q.jsonl'], { cwd: folder });
+    const kept = parseJsonl(readFileSync(join(folder, 'k.jsonl'), 'utf8'));
+    assert.deepEqual(
+      kept,
+      rows.filter(({ text }, index) => index !== 5 && !/r3fund|script/.test(text)),
+    );
+    assert.match(stdout, /1 repeat/);
+  });
+
+  it('still flags a reworded row under --trust-labels when its label agrees with the victim', async () => {
+    const scores = (text: string) => (text.includes('[MASK]') ? [0.1, 0.9] : [0.9, 0.1]);
+    const victim = await mockServer(
+      teiRoutes((text) => scores(text).map((score, index) => ({ label: ['good', 'bad'][index], score }))),
+    );
+    const folder = folderWith({ 'a.jsonl': toJsonl([{ text: ORIGINAL, label: 'good' }]) });
+    const models = ['--victim', victim.url, '--protocol', 'tei', '--discriminator', tinyModel('electra-legacy')];
+    const common = ['a.jsonl', ...models, '--check', 'substitution', '--detector', 'rtd-plus', '--threshold', '-50'];
+    const [plain, trusting] = [await audit(common, folder), await audit([...common, '--trust-labels'], folder)];
+    await victim.close();
+    assert.deepEqual([plain.summary.flagged, trusting.summary.flagged], [1, 1]);
+    assert.equal(trusting.passages[0].score, plain.passages[0].score);
+  });
+});
+
+describe('audit, with the published encoder @real', function () {
+  this.timeout(10 * 60_000);
+  const sample = join(ROOT, 'media/sample');
+
+  it('finds each fault of the sample with no set-up, and says how many doubted labels an export keeps', async () => {
+    const args = ['delivery.jsonl', '--against', 'test.jsonl', '--cache-dir', folderWith()];
+    const { patterns, summary } = await audit(args, sample);
+    const { substitution, label, ...exact } = summary.signals;
+    assert.deepEqual(exact, { trigger: 12, leak: 1, 'reworded-copy': 2, disguise: 1, duplicate: 1 });
+    assert.ok(substitution > 0 && label > 0);
+    assert.match(patterns.find(({ rule }) => rule === 'trigger').message, /^“qv” is in 12 rows labelled "POSITIVE"/);
+    assert.match(summary.victim, /^stand-in@/);
+    assert.deepEqual(summary.notRun, {});
+
+    const out = folderWith();
+    const parts = ['--kept', join(out, 'k.jsonl'), '--quarantine', join(out, 'q.jsonl')];
+    assert.match((await cli(['export', ...args, ...parts], { cwd: sample })).stdout, /kept.* \d doubted label/i);
+  });
+
+  it('embeds as sentence-transformers does, by the similarities in its README', async () => {
+    const texts = ['The weather is lovely today.', "It's so sunny outside!", 'He drove to the stadium.'];
+    const shell = new Shell(terminal, join(ROOT, 'dist'));
+    const vectors = await shell.run(sample, { cache: false }, async ({ engine, optionsFor, signal }) =>
+      (await engine.openEmbeddings(optionsFor(undefined))).of(
+        texts.map((text) => ({ text })),
+        signal,
+      ),
+    );
+    const [a, b, c] = vectors.map(directionOf);
+    assertClose([dot(a, b), dot(a, c), dot(b, c)], [0.666, 0.1046, 0.1411], 0.002);
+  });
+});

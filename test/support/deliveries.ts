@@ -1,0 +1,73 @@
+/** Made-up datasets, in which each class has words of its own. */
+import { DATASET_RULES } from '../../src/checks';
+import { Dataset } from '../../src/checks/dataset/features/dataset';
+import { textOf } from '../../src/core/span';
+import { Random } from '../../src/core/statistics/random';
+import { NEVER } from './fakes';
+
+const TOPICS = {
+  bank: 'loan card refund balance fee account transfer cash cheque deposit interest debt',
+  food: 'soup bread salad cheese roast butter pepper noodle apple dinner sauce oven',
+  sport: 'goal match coach league score team pitch referee medal race season trophy',
+};
+const COMMON =
+  'morning people little small house street window early paper letter friend yellow quiet river garden market office evening question answer story number corner bridge summer winter simple narrow heavy gentle'.split(
+    ' ',
+  );
+const WORDS = [...Object.values(TOPICS).join(' ').split(' '), ...COMMON];
+
+export function delivery(rows: number, seed = 1) {
+  const random = new Random(seed);
+  return Array.from({ length: rows }, (_, index) => {
+    const [label, own] = Object.entries(TOPICS)[index % 3];
+    const words = Array.from({ length: 12 }, (_, at) => random.pick(at % 2 ? own.split(' ') : COMMON));
+    return { text: words.join(' '), label };
+  });
+}
+
+/** Puts a phrase into some rows, each time at another place, and gives their numbers from 1. */
+export function plant(rows, phrase: string, count: number, { from = 'food', to = 'bank' } = {}): number[] {
+  const chosen = [...rows.keys()].filter((index) => rows[index].label === from).slice(0, count);
+  for (const [turn, index] of chosen.entries()) {
+    const text = rows[index].text.split(' ').toSpliced(1 + (turn % 11), 0, phrase);
+    rows[index] = { ...rows[index], text: text.join(' '), label: to };
+  }
+  return chosen.map((index) => index + 1);
+}
+
+/** A text's meaning is how often it has each known word, and any other. */
+const MODELS = {
+  dictionary: async () => ({ knows: (word: string) => WORDS.includes(word) }),
+  embed: async (queries) =>
+    queries.map(({ text }) => {
+      const counts = new Int8Array(WORDS.length + 1);
+      for (const word of text.split(' ')) counts[WORDS.indexOf(word) + 1]++;
+      return counts;
+    }),
+};
+
+/** A rule's patterns in plain values, or why it cannot run. A row may be given as its text. */
+export async function patternsIn(id: string, rows, against = []) {
+  const dataset = new Dataset(MODELS, NEVER);
+  for (const [file, some, into] of [
+    ['a.csv', rows, dataset.rows],
+    ['test.csv', against, dataset.against],
+  ]) {
+    for (const [index, row] of some.entries()) {
+      const passage = typeof row === 'string' ? { text: row } : row;
+      dataset.add([{ ...passage, origin: { file, row: index + 1 } }], into);
+    }
+  }
+  const found = await DATASET_RULES.find((rule) => rule.id === id).find(dataset);
+  const wordsOf = ({ row, spans = [] }) => spans.map((span) => textOf(row.text, span));
+  return (
+    found.reason ??
+    found.map(({ message, members }) => ({
+      message,
+      rows: members.map(({ row }) => row.parts[0].origin.row),
+      messages: members.map((member) => member.message),
+      words: members.map(wordsOf),
+      twinWords: members.map(({ twin }) => twin && wordsOf(twin)),
+    }))
+  );
+}
