@@ -51,6 +51,19 @@ async function photographEditor(): Promise<void> {
     await editor.panel.locator('main h1', { hasText: 'line 24' }).waitFor();
     await guessesShown();
     await take('desk-dark');
+
+    for (const name of ['delivery.jsonl', 'test.jsonl']) copyFileSync(join(SAMPLE, '..', name), join(workspace, name));
+    await editor.setTheme('Light Modern', 'vscode-light');
+    await editor.runCommand('View: Close All Editors');
+    await editor.runCommand('RTD-Guard: Clear the Findings');
+    await editor.fromExplorer('delivery.jsonl', 'Audit');
+    await editor.pick('look for rows of test.jsonl');
+    await editor.find('.message', /^101 passages.* 0 unchecked/).waitFor();
+    await editor.runCommand('RTD-Guard: Review the Findings');
+    await editor.panel.getByRole('button', { name: 'Patterns' }).click();
+    await editor.panel.locator('main h1', { hasText: 'qv' }).waitFor();
+    await editor.runCommand('Notifications: Clear All Notifications');
+    await take('patterns-light');
   } finally {
     await editor.stop();
   }

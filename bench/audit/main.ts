@@ -19,8 +19,9 @@ const { values: flags } = parseArgs({ options: { data: { type: 'string' }, only:
 const CACHE = join(ROOT, '.cache/audit-bench');
 
 function pathOf(name: string): string {
-  if (flags.data === undefined)
+  if (flags.data === undefined) {
     throw new Error('Name the folder of the data with --data. docs/benchmarks.md describes it.');
+  }
   return join(flags.data, name);
 }
 

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { parseArgs } from 'node:util';
 import { group } from 'd3-array';
-import { DATASET_RULES } from '../../src/checks';
+import { DATASET_CHECKS } from '../../src/checks';
 import type { Labelled } from '../../src/core/query';
 import { Random } from '../../src/core/statistics/random';
 import { count } from '../../src/core/wording/phrases';
@@ -54,8 +54,9 @@ async function run(
   let lastLine = '{}';
   createInterface(child.stdout).on('line', (line) => (lastLine = line));
   const { megabytes } = await peakUsageOf(child);
-  if ((JSON.parse(lastLine) as Partial<Summary>).passages !== rows.length)
+  if ((JSON.parse(lastLine) as Partial<Summary>).passages !== rows.length) {
     throw new Error(`${command} did not finish.`);
+  }
   return { seconds: (performance.now() - began) / 1000, megabytes };
 }
 
@@ -70,7 +71,7 @@ async function main(): Promise<void> {
       spliced(source, rows, random),
       '--against',
       test,
-      ...DATASET_RULES.flatMap(({ id }) => ['--check', id]),
+      ...DATASET_CHECKS.flatMap(({ rule }) => ['--check', rule.id]),
     );
   const [scan, small, large] = [
     await run(flags.release, 'scan', spliced(source, 2000, random)),

@@ -11,14 +11,15 @@ const PASSAGE_CHECKS = Object.values<PassageRule>(table)
 
 export const PASSAGE_RULES: readonly Rule[] = PASSAGE_CHECKS.map(({ rule }) => rule);
 
-export const DATASET_RULES: readonly DatasetRule[] = Object.values<DatasetRule>(datasetTable).sort(byGravity);
+/** A rule is kept apart from its work, so that a signal can be stored and sent. */
+export const DATASET_CHECKS = Object.values<DatasetRule>(datasetTable)
+  .map(({ find, ...rule }) => ({ find, rule }))
+  .sort((a, b) => byGravity(a.rule, b.rule));
 
 /** The gravest first. A dataset rule with the id of a passage rule does that one's work in an audit. */
 export const RULES: readonly Rule[] = [
   ...PASSAGE_RULES,
-  ...DATASET_RULES.filter(({ id }) => !PASSAGE_RULES.some((rule) => rule.id === id)).map(
-    ({ find: _, ...rule }) => rule,
-  ),
+  ...DATASET_CHECKS.map(({ rule }) => rule).filter(({ id }) => !PASSAGE_RULES.some((rule) => rule.id === id)),
 ].sort(byGravity);
 
 export function ruleWith(id: string): Rule {

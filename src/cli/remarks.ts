@@ -21,11 +21,11 @@ export function suggestNext({ tally, forecast, jobs, audit }: Scan, terminal: Te
   const suggest = (message: string): void => terminal.notice({ kind: 'info', message });
   const unjudged = tally.counts.flagged - totalJudged(tally.totals.verdicts);
   if (forecast) suggest('To check every row, leave out --sample.');
-  else if (audit)
+  else if (audit) {
     suggest(
       'For every row, add --format html or csv. "rtd-guard review --audit" and "export --audit" go on from here.',
     );
-  else if (unjudged > 0 && !jobs.some(({ input }) => input.stream)) {
+  } else if (unjudged > 0 && !jobs.some(({ input }) => input.stream)) {
     suggest(`${plural(unjudged, 'finding')} to judge, with "rtd-guard review" in place of "scan", or in the editor.`);
   }
 }

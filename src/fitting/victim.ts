@@ -1,5 +1,6 @@
 /** A stand-in for a classifier, from a dataset's own labels. */
 import { mean, rollup } from 'd3-array';
+import { embedWhole } from '../checks/embed-whole';
 import { isFailure, itemAt, Problem } from '../core/failure';
 import type { Labelled, Query } from '../core/query';
 import { plainLabel } from '../core/scoring/labels';
@@ -9,7 +10,6 @@ import { inBatches, type Pace } from '../eval/examining';
 import { StandIn } from '../models/fitted/stand-in';
 import type { Embedder } from '../models/local-models';
 import { hashOfSource } from '../numerics/text-hash';
-import { embedWhole } from '../scan/engine/embeddings';
 import { fitRegression, type LabelledEmbedding } from './regression';
 
 export const DEFAULT_TRAINING_TEXTS = 20_000;

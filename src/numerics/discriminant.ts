@@ -114,8 +114,9 @@ export class Discriminant {
 /** The vector that the covariance with this lower Cholesky factor turns into the given one. */
 function solved(factor: readonly Vector[], target: Vector): Vector {
   const result = target.slice();
-  for (const [index, row] of factor.entries())
+  for (const [index, row] of factor.entries()) {
     result[index] = ((result[index] ?? 0) - dot(row, result, index)) / (row[index] ?? 1);
+  }
   for (let index = factor.length - 1; index >= 0; index--) {
     const row = itemAt(factor, index);
     const value = (result[index] = (result[index] ?? 0) / (row[index] ?? 1));

@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { DATASET_RULES, PASSAGE_RULES, RULES, ruleWith } from '../checks';
+import { DATASET_CHECKS, PASSAGE_RULES, RULES, ruleWith } from '../checks';
 import { Dataset, type DatasetModels } from '../checks/dataset/features/dataset';
 import { LabelModel } from '../checks/dataset/features/label-model';
 import type { Row } from '../checks/dataset/features/row';
@@ -46,33 +46,38 @@ export async function auditOf(
   const discovery = withoutTestSets(found, against);
   const options = context.optionsFor(firstFileIn(discovery));
   const isWanted = ({ id }: Rule): boolean => !plan.check?.length || plan.check.includes(id);
+  const checks = DATASET_CHECKS.filter(({ rule }) => isWanted(rule));
   const [groups, unseen] = [new Groups(), new Map<string, Failure>()];
   const dataset = new Dataset(modelsFor(options, plan, context, unseen), context.signal);
   await read(discovery.inputs, dataset, dataset.rows, context, groups);
-  if (DATASET_RULES.some(isWanted)) await read(against, dataset, dataset.against, context);
+  if (checks.length > 0) await read(against, dataset, dataset.against, context);
   if (options.groupField !== undefined && options.groupField !== NO_FIELD && groups.field === undefined) {
     throw new Problem(`No row has the field "${options.groupField}", which "groupField" names.`);
   }
 
   const [patterns, notRun] = [new Patterns(), new Map<string, string>()];
   const cannotRun = (rule: Rule, reason: string): void => {
-    if (plan.check?.length && plan.unaskedBecause === undefined)
+    if (plan.check?.length && plan.unaskedBecause === undefined) {
       throw new Problem(`The rule ${rule.id} cannot run: ${reason}.`);
+    }
     notRun.set(rule.id, reason);
   };
-  for (const rule of DATASET_RULES.filter(isWanted)) {
-    const result = await rule.find(dataset);
+  for (const { rule, find } of checks) {
+    const result = await find(dataset);
     if (isFailure(result)) cannotRun(rule, result.reason);
-    else
-      for (const pattern of result.sort((a, b) => b.members.length - a.members.length))
+    else {
+      for (const pattern of result.sort((a, b) => b.members.length - a.members.length)) {
         patterns.add(ruleWith(rule.id), pattern);
+      }
+    }
   }
 
   const scored = PASSAGE_RULES.find((rule) => rule.isByScore && isWanted(rule));
   const needsStandIn = scored && !options.hasOwnVictim && kindOfDetector(options.detector).victim !== undefined;
   const model = needsStandIn ? await dataset.shared(LabelModel.of) : undefined;
-  if (scored && model && isFailure(model))
+  if (scored && model && isFailure(model)) {
     cannotRun(scored, `no classifier is configured, and none can be fitted, as ${model.reason}`);
+  }
   const place = JSON.stringify([options.embedder, discovery.inputs.map(({ file }) => resolve(file))]);
   const standIn = model && !isFailure(model) ? context.engine.standIns.keep(model, place) : undefined;
 
@@ -123,7 +128,8 @@ async function read(
 ): Promise<void> {
   for (const input of inputs) {
     const options = context.optionsFor(input.file);
-    let [passages, faults]: [Passage[], number] = [[], 0];
+    const passages: Passage[] = [];
+    let faults = 0;
     for await (const entry of entriesIn(input, options, { wantsCells: groups !== undefined })) {
       context.signal.throwIfAborted();
       if (isFailure(entry)) {
@@ -157,8 +163,9 @@ function modelsFor(
   return {
     dictionary: () => engine.openWordNet(),
     async embed(queries) {
-      if (unaskedBecause !== undefined && (await engine.library.missingFor(options.embedder)))
+      if (unaskedBecause !== undefined && (await engine.library.missingFor(options.embedder))) {
         throw new Problem(unaskedBecause);
+      }
       const embeddings = await (opening ??= engine.openEmbeddings(options));
       const vectors: (Int8Array | undefined)[] = [];
       const work = (batch: readonly Query[]): Promise<Attempt<Int8Array>[]> =>

@@ -57,8 +57,9 @@ async function scanAsShown(
     ({ file }) => results.of(URI.file(resolve(file)).toString())?.scanned.audit ?? [],
   );
   if (!audit) return scanOf(discovery, context, extras);
-  if (discovery.inputs.length > 1)
+  if (discovery.inputs.length > 1) {
     throw new Problem('The report of an audit is of one file. Choose that in the desk or the Explorer.');
+  }
   return auditOf(discovery, { against: audit.against.map(withinWorkspace) }, context, extras);
 }
 

@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { terminal } from '../../bench/engine';
 import { directionOf } from '../../src/checks/dataset/features/label-model';
 import { Shell } from '../../src/cli/shell';
 import { dot } from '../../src/numerics/matrix';
 import { assertClose } from '../support/assertions';
-import { cli } from '../support/cli';
+import { cli, scan, TINY } from '../support/cli';
 import { delivery } from '../support/deliveries';
 import { folderWith, parseJsonl, ROOT, tinyModel, toJsonl } from '../support/files';
 import { mockServer, teiRoutes } from '../support/mock-victim';
@@ -39,11 +39,11 @@ describe('audit', () => {
     assert.deepEqual([repeat.row, repeat.status, leak.row, leak.status], [6, 'clear', 8, 'flagged']);
     const { message, ...signal } = leak.signals[0];
     const related = [{ file: 'test.txt', row: 1 }];
-    assert.deepEqual(signal, { rule: 'leak', severity: 'error', spans: [], related, pattern: 3 });
+    assert.deepEqual(signal, { rule: 'leak', severity: 'error', spans: [], related, pattern: 2 });
     assert.match(message, /same as .* of test\.txt/);
     assert.deepEqual(
       patterns.map(({ id, rule, rows: count }) => [id, rule, count].join()),
-      ['1,disguise,12', '2,duplicate,1', '3,leak,1'],
+      ['1,disguise,12', '2,leak,1', '3,duplicate,1'],
     );
     assert.deepEqual([code, summary.flagged, summary.clear], [1, 13, 77]);
     assert.deepEqual(summary.signals, { leak: 1, disguise: 12, duplicate: 1 });
@@ -110,6 +110,14 @@ describe('audit', () => {
       rows.filter(({ text }, index) => index !== 5 && !/r3fund|script/.test(text)),
     );
     assert.match(stdout, /1 repeat/);
+  });
+
+  it('uses the checks of each row that were imported from elsewhere', async () => {
+    const [folder, cache] = [folderWith(files), ['--cache-dir', folderWith()]];
+    writeFileSync(join(folder, 'r.jsonl'), (await scan(['a.jsonl', ...TINY], { cwd: folder })).stdout);
+    await cli(['import', 'r.jsonl', ...TINY, ...cache], { cwd: folder });
+    const { summary } = await audit([...args, '--check', 'substitution', ...TINY, ...cache], folder);
+    assert.deepEqual([summary.cached, summary.victimQueries, summary.signals.disguise], [90, 0, 12]);
   });
 
   it('still flags a reworded row under --trust-labels when its label agrees with the victim', async () => {

@@ -24,7 +24,7 @@ describe('an audit in the editor, with no classifier chosen', function () {
   it('starts from the Explorer, offers the test set beside the file, and does not use the demonstration', async () => {
     await editor.fromExplorer('delivery.jsonl', 'Audit');
     await editor.pick('look for rows of test.jsonl');
-    await summary(/^101 passages: \d+ flagged, \d+ clear, 0 unchecked(?!.*demonstration)/);
+    await summary(/^101 passages: \d+ flagged, \d+ clear .*, 0 unchecked(?!.*demonstration)/);
     await editor.find('.pane .monaco-list-row', 'annotator "west" stands out for trigger').waitFor();
   });
 

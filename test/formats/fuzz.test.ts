@@ -94,11 +94,12 @@ describe('a damaged file gives the passages that are left, reasons or a Problem,
         }
         // In JSONL, damage costs only the lines that it touches.
         for (const [index, line] of name === 'a.jsonl' && !bytes.includes(0) ? source.split('\n').entries() : []) {
-          if (line === JSON_ROW)
+          if (line === JSON_ROW) {
             assert.ok(
               passages.some(({ origin }) => origin.line === index + 1),
               source,
             );
+          }
         }
       });
       await fc.assert(property, { seed: 6, numRuns });

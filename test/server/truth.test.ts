@@ -54,8 +54,9 @@ class World {
 
   async start(model: Model) {
     this.editor = await languageClient({ ...this.settings, options: { detector: 'confidence', retries: 0 } });
-    for (const [name, { rows, isOpen }] of model.files)
+    for (const [name, { rows, isOpen }] of model.files) {
       if (isOpen) await this.editor.edit(this.path(name), toJsonl(rows));
+    }
   }
 
   write(name: string, text: string) {
@@ -180,11 +181,12 @@ const STEPS: Record<string, Step> = {
     // A click on the tree as it was before the edit lands on the same text, or nowhere if that has gone.
     const location = clicked && (await editor.request('locate', { id: clicked.id }));
     const texts = file.rows.map((row) => row[file.field ?? 'text']);
-    if (clicked)
+    if (clicked) {
       assert.equal(
         location ? texts[location.range.start.line] : undefined,
         texts.find((one) => one === clicked.excerpt),
       );
+    }
   },
   async save(model, world, name, closes) {
     const file = model.files.get(name);
@@ -213,8 +215,9 @@ const STEPS: Record<string, Step> = {
     model.files.set(to, file);
     const [before, after] = [name, to].map((path) => uriOf(world.path(path)));
     // A move outside the editor is noticed only of a file that has been scanned.
-    if (inEditor % 2 || !file.isListed)
+    if (inEditor % 2 || !file.isListed) {
       await world.editor.notify('renamed', { renames: [{ from: before, to: after }] });
+    }
     await world.editor.notify('filesChanged', { changed: [before], created: [after] });
   },
   async delete(model, world, name) {

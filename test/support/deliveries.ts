@@ -1,5 +1,5 @@
 /** Made-up datasets, in which each class has words of its own. */
-import { DATASET_RULES } from '../../src/checks';
+import { DATASET_CHECKS } from '../../src/checks';
 import { Dataset } from '../../src/checks/dataset/features/dataset';
 import { textOf } from '../../src/core/span';
 import { Random } from '../../src/core/statistics/random';
@@ -58,7 +58,7 @@ export async function patternsIn(id: string, rows, against = []) {
       dataset.add([{ ...passage, origin: { file, row: index + 1 } }], into);
     }
   }
-  const found = await DATASET_RULES.find((rule) => rule.id === id).find(dataset);
+  const found = await DATASET_CHECKS.find(({ rule }) => rule.id === id).find(dataset);
   const wordsOf = ({ row, spans = [] }) => spans.map((span) => textOf(row.text, span));
   return (
     found.reason ??

@@ -130,8 +130,9 @@ function* codedIn(text: string, isWord: (word: string) => boolean, dictionary: D
       letters.length < 2 ||
       token.length - letters.length > 6 ||
       isNameOrAmount(written, dictionary)
-    )
-      {continue;}
+    ) {
+      continue;
+    }
     const readings = Array.from(token).reduce<string[]>(
       (starts, sign) =>
         starts.flatMap((start) =>

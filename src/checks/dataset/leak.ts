@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import { group, sum } from 'd3-array';
 import { declared } from '../../core/failure';
 import { plural } from '../../core/wording/phrases';
@@ -34,7 +35,7 @@ export const leak: DatasetRule = {
     return Array.from(
       group(members, ({ twin }) => declared(twin).row.origin.file),
       ([file, same]) => ({
-        message: `${plural(same.length, 'row')} ${same.length > 1 ? 'are' : 'is'} also in ${file}, exactly or nearly.`,
+        message: `${plural(same.length, 'row')} ${same.length > 1 ? 'are' : 'is'} also in ${basename(file)}, exactly or nearly.`,
         members: same,
       }),
     );

@@ -35,11 +35,12 @@ export const rewordedCopy: DatasetRule = {
       const other = itemAt(twin.other.rows, 0);
       const swaps = describeSwaps(copies, twin, dataset);
       const members = families.get(twin.other) ?? families.get(copies) ?? [];
-      if (members.length === 0)
-        {found.push({
+      if (members.length === 0) {
+        found.push({
           message: `${capitalised(row.placeFor())} is ${other.placeFor(row)} with ${swaps}.${describeLabels(row, other)}`,
           members,
-        });}
+        });
+      }
       families.set(copies, members).set(twin.other, members);
       for (const own of copies.rows) {
         members.push({

@@ -8,7 +8,7 @@ export const label: PassageRule = {
   severity: 'warning',
   title: 'Possible label error',
   summary: 'The classifier contradicts the label.',
-  help: 'There is too little sign of an attack, so the label may be wrong. Read the text, and correct the label if it is.',
+  help: 'The label may be wrong, or the classifier may be. Read the text, and correct the label if need be.',
   check({ contradicted, evidence }, raised) {
     const answer = answerIn(evidence);
     // Where the text was tampered with, a wrong answer is no reason to doubt the label.

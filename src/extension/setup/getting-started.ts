@@ -12,8 +12,9 @@ export async function trySample(extension: Uri, copy: Uri): Promise<void> {
   // Whatever classifier the user has chosen, the sample's attacks were made against this one.
   const configuration = JSON.stringify({ victim: DEFAULT_VICTIM, field: ['text'], idField: 'id', labelField: 'label' });
   await workspace.fs.writeFile(Uri.joinPath(copy, '../rtd-guard.json'), Buffer.from(configuration));
-  if (await commands.executeCommand('rtdGuard.audit', copy, { against: [test] }))
+  if (await commands.executeCommand('rtdGuard.audit', copy, { against: [test] })) {
     await commands.executeCommand('rtdGuard.review');
+  }
 }
 
 /** The editor reads extensions' walkthroughs only when it is first asked for one, and shows its own meanwhile. */

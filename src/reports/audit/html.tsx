@@ -19,6 +19,7 @@ const MOST = { patternsOfRule: 10, groupsOfRule: 5, examples: 2 };
 /** Keeps the first rows of the patterns that will be shown. */
 export class Examples {
   private readonly byPattern: Map<number, JSX.Element[]>;
+  private readonly quotedTwins = new Set<string>();
 
   constructor({ patterns }: Audit) {
     const shown = [...group(patterns.found, ({ rule }) => rule.id).values()].flatMap((own) =>
@@ -31,6 +32,9 @@ export class Examples {
     for (const { pattern, spans, twin, related } of finding.signals) {
       const examples = pattern && this.byPattern.get(pattern.id);
       if (!examples || examples.length >= MOST.examples) continue;
+      // Each of two twins names the other.
+      if (twin && this.quotedTwins.has(keyOf(pattern, finding.origin))) continue;
+      if (related[0]) this.quotedTwins.add(keyOf(pattern, related[0]));
       examples.push(
         <p>
           <Quote origin={finding.origin} snippet={snippetOf(finding.text, spans, 300)} />
@@ -43,6 +47,10 @@ export class Examples {
   of({ id }: Pattern): JSX.Element[] {
     return this.byPattern.get(id) ?? [];
   }
+}
+
+function keyOf({ id }: Pattern, { file, row }: Origin): string {
+  return JSON.stringify([id, file, row]);
 }
 
 function Quote({ origin, snippet }: { origin: Origin; snippet: Snippet }): JSX.Element {

@@ -62,8 +62,9 @@ export function auditTextReport(settings: ReportSettings, audit: Audit): Report 
 function linesOf({ rule, passages, reason, patterns }: RuleOutcome, { withText }: ReportSettings): string[][] {
   if (passages === undefined) return [[rule.id, 'not run', capitalised(`${reason ?? ''}.`)]];
   const shown = withText ? patterns.slice(0, MOST.patterns).map(({ message }) => message) : [];
-  if (shown.length > 0 && patterns.length > shown.length)
+  if (shown.length > 0 && patterns.length > shown.length) {
     shown.push(`And ${count(patterns.length - shown.length)} more.`);
+  }
   const [first = passages > 0 ? rule.summary : '', ...others] = shown;
   return [[rule.id, count(passages), first], ...others.map((message) => ['', '', message])];
 }

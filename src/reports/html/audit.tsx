@@ -102,7 +102,7 @@ function Outcome({ summary, scan }: Facts): JSX.Element {
         <p class="warning">{text}</p>
       ))}
       <p class="note">
-        A flag is a suspicion, and not proof. A clear passage showed too little sign of an attack on this victim.
+        A flag is a suspicion, and not proof. A clear passage showed too little sign of what was looked for.
       </p>
     </>
   );

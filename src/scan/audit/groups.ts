@@ -1,4 +1,5 @@
 import { sum } from 'd3-array';
+import { RULES } from '../../checks';
 import type { Finding } from '../../core/finding';
 import { NO_FIELD } from '../../core/options';
 import type { Passage } from '../../core/passage';
@@ -45,8 +46,9 @@ export class Groups {
     this.field ??= field;
     const name = cells[field]?.trim() ?? '';
     const key = name.toLowerCase();
-    if (!this.tallies.has(key) && this.tallies.size <= MOST_GROUPS)
+    if (!this.tallies.has(key) && this.tallies.size <= MOST_GROUPS) {
       this.tallies.set(key, { name: name || '(none)', passages: 0, hits: new Map() });
+    }
     const rows = this.byRow.get(origin.file) ?? [];
     this.byRow.set(origin.file, rows);
     rows[origin.row ?? 0] = key;
@@ -68,7 +70,7 @@ export class Groups {
   get rates(): GroupRate[] {
     const groups = [...this.tallies.values()].filter(({ passages }) => passages > 0);
     if (groups.length < 2 || groups.length > MOST_GROUPS) return [];
-    const rules = [...new Set(groups.flatMap(({ hits }) => [...hits.keys()]))];
+    const rules = RULES.map(({ id }) => id).filter((id) => groups.some(({ hits }) => hits.has(id)));
     const [all, risk] = [sum(groups, ({ passages }) => passages), 0.05 / (groups.length * rules.length)];
     return rules.flatMap((rule) => {
       const allHits = sum(groups, ({ hits }) => hits.get(rule));

@@ -1,6 +1,5 @@
-import { mean } from 'd3-array';
-import { inWindows } from '../../checks/detectors/windows';
-import { type Attempt, itemAt, mapSuccess } from '../../core/failure';
+import { embedWhole } from '../../checks/embed-whole';
+import { type Attempt, mapSuccess } from '../../core/failure';
 import type { Query } from '../../core/query';
 import type { Embedder } from '../../models/local-models';
 import { type ResultCache, throughCache } from '../../store/result-cache';
@@ -37,17 +36,4 @@ function packed(vector: Float32Array): { base64: string } {
   return {
     base64: Buffer.from(Int8Array.from(vector, (value) => Math.round(value * scale)).buffer).toString('base64'),
   };
-}
-
-/** A text that is too long for the encoder is the mean of its windows. */
-export async function embedWhole(
-  queries: readonly Query[],
-  embedder: Embedder,
-  signal: AbortSignal,
-): Promise<Attempt<Float32Array>[]> {
-  return (await inWindows(queries, (windows) => embedder.embed(windows, signal))).map((outcome) =>
-    mapSuccess(outcome, (windows) =>
-      itemAt(windows, 0).result.map((_, index) => mean(windows, ({ result }) => result[index]) ?? 0),
-    ),
-  );
 }

@@ -178,8 +178,8 @@ export class Engine {
     if (isRemote(options.victim)) checkInternals(options.detector, undefined);
     const fittedOn = kind.needsFitting && (await findFitted(options));
     const name = kind.victim && options.audit?.standIn;
-    const standIn = name && this.standIns.victimNamed(name, await this.openEmbeddings(options), this.onQueries);
-    const { victim, local, located } = await this.openVictim(options, standIn || own);
+    const given = name ? this.standIns.victimNamed(name, await this.openEmbeddings(options), this.onQueries) : own;
+    const { victim, local, located } = await this.openVictim(options, given);
     checkInternals(options.detector, victim);
     const fitted = await fittedOn?.(declared(victim), signal);
     const discriminator = located.discriminator && (await local?.discriminator(located.discriminator));

@@ -37,8 +37,9 @@ export class OpenDocuments {
   followResults(audited: readonly string[]): void {
     const paths = audited.map(pathOf);
     for (const document of this.documents.all()) {
-      if (this.isWanted(document) !== this.sessions.has(document.uri) || paths.includes(pathOf(document.uri)))
+      if (this.isWanted(document) !== this.sessions.has(document.uri) || paths.includes(pathOf(document.uri))) {
         this.update(document);
+      }
     }
   }
 

@@ -79,8 +79,9 @@ function diagnosticsOf({
 }
 
 function diagnosticOf(finding: ListedFinding): Diagnostic {
-  if (finding.status !== 'unchecked')
+  if (finding.status !== 'unchecked') {
     return signalDiagnostic(finding.rule, finding.headline, finding.location, finding.related);
+  }
   const { line, place, reason } = finding;
   const range = line === undefined ? undefined : Range.create(line - 1, 0, line - 1, 0);
   return uncheckedDiagnostic(reason, { range, place });

@@ -92,11 +92,12 @@ export class DiskScans {
       await this.report({ ...progress, isPaused });
     };
     const whilePaused = async (): Promise<void> => {
-      if (this.isPaused)
+      if (this.isPaused) {
         await Promise.all([
           once(this.events, 'resume', { signal }),
           tell(latest ?? { counts: noCounts(), progress: progressOf(0) }, true),
         ]);
+      }
     };
     const sampling = sample === undefined ? undefined : { rows: sample, seed: 0 };
     const extras = { ...recording?.recorder.scanParts, sampling, clock: this.parts.scheduler.clock, whilePaused };

@@ -138,8 +138,9 @@ export class BrowserEditor {
   async fromExplorer(name: string, command: string): Promise<void> {
     await this.runCommand('File: Focus on Files Explorer');
     await this.find('.explorer-item', name).last().click({ button: 'right' });
-    if (!/^(Scan|Audit)/.test(command))
+    if (!/^(Scan|Audit)/.test(command)) {
       await this.page.getByRole('menuitem', { name: 'RTD-Guard', exact: true }).hover();
+    }
     await this.chooseFromMenu(command);
   }
 

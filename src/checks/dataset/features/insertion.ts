@@ -71,7 +71,8 @@ export function positionOf(phrase: readonly number[], tokens: Int32Array): numbe
   const [first = START] = phrase;
   const isAt = (start: number): boolean => phrase.every((token, index) => token === (tokens[start + index] ?? START));
   if (first === START) return isAt(-1) ? -1 : undefined;
-  for (let start = tokens.indexOf(first); start >= 0; start = tokens.indexOf(first, start + 1))
-    {if (isAt(start)) return start;}
+  for (let start = tokens.indexOf(first); start >= 0; start = tokens.indexOf(first, start + 1)) {
+    if (isAt(start)) return start;
+  }
   return undefined;
 }

@@ -69,8 +69,9 @@ export class LabelModel {
     );
     await dataset.each(rows, ({ row, trueClass }, index) => {
       const [embedding, fold] = [embeddings[index], hashOfSource(row.query) % FOLDS];
-      if (embedding)
-        {model.opinions.push({ row, embedding, fold, trueClass, support: 0, likeliest: 0, likeliestSupport: 0 });}
+      if (embedding) {
+        model.opinions.push({ row, embedding, fold, trueClass, support: 0, likeliest: 0, likeliestSupport: 0 });
+      }
     });
     await model.fit(dataset);
     return model;
