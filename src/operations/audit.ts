@@ -11,10 +11,11 @@ import { NO_FIELD, type Options } from '../core/options';
 import type { Passage } from '../core/passage';
 import type { Query } from '../core/query';
 import type { Rule } from '../core/signal';
-import { count, plural } from '../core/wording/phrases';
+import { plural } from '../core/wording/phrases';
 import { inBatches } from '../eval/examining';
 import type { Audit } from '../scan/audit/audit';
 import { Groups } from '../scan/audit/groups';
+import { checkRoomFor, collectGarbageSooner } from '../scan/audit/memory';
 import { cannotRead } from '../scan/dataset';
 import type { Discovery } from '../scan/discovery';
 import { Embeddings } from '../scan/engine/embeddings';
@@ -22,9 +23,6 @@ import { entriesIn, type Input } from '../scan/input';
 import { Scan, type ScanParts } from '../scan/scan';
 import { type Context, paceOf } from './context';
 import { findInputs, firstFileIn, scanOf } from './scan';
-
-/** The dataset rules hold every row in memory. */
-export const MOST_AUDITED_ROWS = 2_000_000;
 
 export interface AuditPlan {
   /** The ids of the rules to run. The default is all that the data allows. */
@@ -42,6 +40,7 @@ export async function auditOf(
   context: Context,
   extras: Partial<ScanParts> = {},
 ): Promise<Scan> {
+  collectGarbageSooner();
   const against = await testSetsOf(plan.against ?? [], context);
   const discovery = withoutTestSets(found, against);
   const options = context.optionsFor(firstFileIn(discovery));
@@ -139,11 +138,7 @@ async function read(
       }
       if (passages[0] && passages[0].origin.row !== entry.origin.row) dataset.add(passages.splice(0), into);
       if (passages.push(entry) === 1) groups?.note(entry, options.groupField);
-      if (dataset.rows.length + dataset.against.length >= MOST_AUDITED_ROWS) {
-        throw new Problem(
-          `An audit takes at most ${count(MOST_AUDITED_ROWS)} rows, with those of the test sets. Audit the data in parts, or use "rtd-guard scan", which has no limit.`,
-        );
-      }
+      checkRoomFor(dataset.rows.length + dataset.against.length + 1);
     }
     if (passages.length > 0) dataset.add(passages, into);
     const message = `${plural(faults, 'row')} of ${input.file} cannot be read, so a leak of ${faults > 1 ? 'those' : 'it'} would be missed.`;

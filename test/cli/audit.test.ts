@@ -5,6 +5,7 @@ import { terminal } from '../../bench/engine';
 import { directionOf } from '../../src/checks/dataset/features/label-model';
 import { Shell } from '../../src/cli/shell';
 import { dot } from '../../src/numerics/matrix';
+import { checkRoomFor } from '../../src/scan/audit/memory';
 import { assertClose } from '../support/assertions';
 import { cli, scan, TINY } from '../support/cli';
 import { delivery } from '../support/deliveries';
@@ -95,6 +96,18 @@ describe('audit', () => {
       assert.equal(code, 2);
     });
   }
+
+  it('refuses more rows than it takes or than fit in memory, and does not crash', async () => {
+    assert.throws(() => checkRoomFor(2_000_001), /at most 2,000,000 rows/);
+    const folder = folderWith({
+      'a.jsonl': toJsonl(Array.from({ length: 6000 }, (_, id) => ({ text: `${id} ${'x'.repeat(20_000)}` }))),
+    });
+    const { code, stderr } = await audit(['a.jsonl', '--check', 'duplicate'], folder, {
+      NODE_OPTIONS: '--max-old-space-size=120',
+    });
+    assert.match(stderr, /rows, the audit is running out of memory/);
+    assert.equal(code, 2);
+  });
 
   it('does not audit a test set that lies in the audited folder', async () => {
     const { summary } = await audit(['.', ...args.slice(1)], cwd);
