@@ -4,6 +4,7 @@
  */
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { COMPRESSIONS } from '../src/core/compression';
 import { TRUSTED_OPTIONS } from '../src/core/options';
 import { FORMATS, READABLE_FORMATS } from '../src/formats';
 import type { Format } from '../src/formats/format';
@@ -71,12 +72,12 @@ function extensionsOf(formats: readonly Format[]): string[] {
   return formats.flatMap(({ extensions }) => extensions.map((extension) => extension.slice(1)));
 }
 
-/** A text format may be under gzip. */
+/** A text format may be compressed. */
 function patternOf(formats: readonly Format[]): string {
   const [text, binary] = ['read', 'readFile'].map((way) =>
     extensionsOf(formats.filter((format) => way in format)).join('|'),
   );
-  return String.raw`\.((${text ?? ''})(\.gz)?|${binary ?? ''})$`;
+  return String.raw`\.((${text ?? ''})(\.(${COMPRESSIONS.join('|')}))?|${binary ?? ''})$`;
 }
 
 if (require.main === module) for (const [path, text] of Object.entries(generatedFiles())) writeFileSync(path, text);

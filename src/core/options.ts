@@ -68,6 +68,10 @@ const readingOptions = {
   labelMap: z
     .union([mapping, z.record(z.string(), z.union([name, z.int().transform(String)]))], 'it must be like 1=bad,5=good')
     .describe('Which class of the victim each label means, such as 1=NEGATIVE,5=POSITIVE.'),
+  headerRow: z
+    .int()
+    .min(0)
+    .describe('The row of a CSV file or a sheet that names its columns, or 0 if none does. Guessed when absent.'),
   encoding: name.describe(
     'The encoding of text files that are not UTF-8, such as "windows-1251". Guessed when absent.',
   ),

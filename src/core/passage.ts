@@ -5,7 +5,9 @@ import type { MappedText } from './source-map';
 /** Where a text came from. Without a row, it stands for what was not read of the file or table. */
 export interface Origin {
   readonly file: string;
-  /** A workbook's sheet, or the top-level key of a JSON file under which the rows stand. */
+  /** The file within a zip file. */
+  readonly member?: string;
+  /** A workbook's sheet, or the path in a JSON file under which the rows stand. */
   readonly table?: string;
   /** Counts a file's rows, or a document's paragraphs, from 1. */
   readonly row?: number;
@@ -19,6 +21,10 @@ export interface Origin {
   /** As the file wrote it, so that a 19-digit number keeps its digits. */
   readonly id?: string;
   readonly label?: string;
+  /** Where the file stores the label as a number, and names it elsewhere. */
+  readonly labelNumber?: string;
+  /** Who gave the label. */
+  readonly annotator?: string;
 }
 
 /** One field of a row, or one paragraph of a document. Its text is never blank, and in a binary file its map is empty. */
@@ -41,7 +47,9 @@ export function passagesIn(entries: readonly Entry[]): Passage[] {
 }
 
 /** Where a person would look for it in its file. Undefined if it stands for the whole file. */
-export function describePlace({ table, row, line, cell }: Origin): string | undefined {
+export function describePlace({ member, ...origin }: Origin): string | undefined {
+  const { table, row, line, cell } = origin;
+  if (member !== undefined) return [member, describePlace(origin) ?? []].flat().join(', ');
   if (line !== undefined) return `line ${line}`;
   if (cell !== undefined) return `${table ?? ''}!${cell}`;
   return row === undefined ? table : `row ${row}`;

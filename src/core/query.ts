@@ -17,6 +17,8 @@ export interface Pair {
 export interface Labelled extends Query {
   /** The label of its row, after the `labelMap` option. */
   readonly label?: string;
+  /** The number by which its file stores that label. */
+  readonly labelNumber?: string;
 }
 
 /** A query as the victim reads it. */

@@ -19,7 +19,7 @@ export interface Review {
 }
 
 /** What a review holds on to: a hash of the text, and the label. The rest only says where it was given. */
-export interface Anchor extends Pick<Origin, 'label' | 'row' | 'field' | 'id'> {
+export interface Anchor extends Pick<Origin, 'label' | 'labelNumber' | 'row' | 'field' | 'id'> {
   readonly key: string;
 }
 

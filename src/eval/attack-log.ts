@@ -1,6 +1,7 @@
 /** TextAttack's CSV log. */
 import { stringify } from 'csv-stringify/sync';
 import { describeFileError, isFailure, itemAt, Problem } from '../core/failure';
+import type { ReadingOptions } from '../core/options';
 import { type Pair, type Query, sidesOf, withText } from '../core/query';
 import { maxBy } from '../core/scoring/batches';
 import { applyEdits, textOf } from '../core/span';
@@ -48,8 +49,10 @@ export async function readAttackLog(file: string): Promise<LoggedAttack[]> {
   const attacks: LoggedAttack[] = [];
   try {
     const quiet = (): void => undefined;
-    const lines = linesOfBytes(bytesIn(file), { options: {}, onNote: quiet });
-    for await (const row of rowsOfTable(lines, [',', ';', '\t'], (name) => name === 'original_text', quiet)) {
+    const options: ReadingOptions = { field: ['original_text'] };
+    const context = { options, onNote: quiet, onLeftOut: quiet };
+    const lines = linesOfBytes(bytesIn(file), context);
+    for await (const row of rowsOfTable(lines, [',', ';', '\t'], context)) {
       attacks.push(attackIn(row));
     }
   } catch (error) {

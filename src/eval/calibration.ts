@@ -39,8 +39,10 @@ export async function fitCalibration(
   const judge = checker.judgeFor({ ...options, calibration: undefined });
   const scores: number[] = [];
   const reasons: string[] = [];
+  const labels = [...new Set(rows.flatMap(({ label }) => label ?? []))];
   let odd = 0;
   for await (const [row, { result }] of examineAll(sample, checker, pace)) {
+    if (scores.length === 0) judge.checkNumbering(labels, [result]);
     const assessment = judge.assess(row, result);
     if (isFailure(assessment)) reasons.push(assessment.reason);
     else if (isErrorAtAnyScore(assessment.signals[0]?.rule)) odd++;

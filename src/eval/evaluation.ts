@@ -4,7 +4,7 @@ import type { Options } from '../core/options';
 import { distinct, keyOf, type Labelled } from '../core/query';
 import { type Criterion, outcomeOf } from '../core/scoring/criterion';
 import { answerIn, type Evidence } from '../core/scoring/detector';
-import { classOf } from '../core/scoring/labels';
+import { classOfRow } from '../core/scoring/labels';
 import { wordsOf } from '../core/scoring/words';
 import type { Checker } from '../scan/engine/checker';
 import { examineAll, type Pace } from './examining';
@@ -63,7 +63,7 @@ export async function evaluate(
   const isFooled = (row: Labelled): number | undefined => {
     const evidence = evidenceOf(row);
     const answer = evidence && answerIn(evidence);
-    const trueClass = answer && classOf(row.label ?? '', answer, checker.models.victim?.classOrder);
+    const trueClass = answer && classOfRow(row, answer, checker.models.victim?.classOrder);
     return trueClass === undefined ? undefined : Number(answer?.label !== trueClass);
   };
   const flaggedShare = (scores: readonly number[]): number | undefined =>

@@ -5,7 +5,7 @@ import { inWindows } from '../checks/detectors/windows';
 import { declared, isFailure, itemAt, Problem } from '../core/failure';
 import type { Labelled } from '../core/query';
 import type { Learnt } from '../core/scoring/detector';
-import { classOf, describeStrangeLabel } from '../core/scoring/labels';
+import { classOfRow, describeStrangeLabel } from '../core/scoring/labels';
 import type { TunedLayer, Victim } from '../core/scoring/models';
 import type { Prediction } from '../core/scoring/prediction';
 import type { Random } from '../core/statistics/random';
@@ -49,11 +49,12 @@ export async function samplesOf(
       }),
     );
   const samples: Sample[] = [];
-  for await (const [{ text, label }, { result }] of inBatches(rows, read, pace)) {
+  for await (const [{ text, label, labelNumber }, { result }] of inBatches(rows, read, pace)) {
     if (isFailure(result)) {
       throw new Problem(`The victim gave no features for "${excerpt(text, 60)}": ${result.reason}.`);
     }
-    const name = label === undefined ? result.answer.label : classOf(label, result.answer, victim.classOrder);
+    const name =
+      label === undefined ? result.answer.label : classOfRow({ label, labelNumber }, result.answer, victim.classOrder);
     if (name === undefined) {
       throw new Problem(
         `Cannot fit it: ${describeStrangeLabel(label ?? '', result.answer, victim.classOrder)}. See --label-map.`,

@@ -17,16 +17,18 @@ export interface Plan {
 export interface Piece {
   readonly side: Side | 'both';
   readonly bytes: Uint8Array;
+  /** Set where the labels have a file of their own, and these are its bytes. */
+  readonly isLabels?: boolean;
 }
 
-export function sideAt({ sides }: Plan, row: number): Side {
+export function sideAt({ sides }: Pick<Plan, 'sides'>, row: number): Side {
   const side = sides[row];
   if (side === undefined) throw miscount();
   return side;
 }
 
 /** A second reading that finds other rows would put some in the wrong file. */
-export function checkCount({ sides }: Plan, rows: number): void {
+export function checkCount({ sides }: Pick<Plan, 'sides'>, rows: number): void {
   if (rows !== sides.length) throw miscount();
 }
 

@@ -1,7 +1,9 @@
 import type { OptionLayer, ReadingOptions } from '../core/options';
 import type { Entry } from '../core/passage';
 import type { Piece, Plan } from './export-plan';
-import type { Fields, FieldSample } from './rows/fields';
+import type { Fields } from './fields/choice';
+import type { FieldSample } from './fields/sample';
+import type { Bytes } from './text/bytes';
 import type { DecodingContext, Lines } from './text/lines';
 
 /** A bad row is an `Unreadable` entry. A file that cannot be read as a whole throws a `Problem`. */
@@ -24,7 +26,7 @@ interface Named {
   /** Whether it holds paragraphs, and not rows with fields. */
   readonly isDocument?: boolean;
   /** Deals a file's rows out to two files. Absent from a format that has no rows. */
-  readonly split?: (plan: Plan, context: ReadingContext) => AsyncIterable<Piece>;
+  readonly split?: (plan: Plan, context: ExportContext) => AsyncIterable<Piece>;
   /** The name of the format that `split` writes, if it is another. */
   readonly splitsInto?: string;
 }
@@ -34,10 +36,23 @@ export interface ReadingContext extends DecodingContext {
   readonly options: ReadingOptions & Pick<OptionLayer, 'trustLabels'>;
   /** Whether it comes through a pipe, whose writer may be waiting for results. */
   readonly isStream?: boolean;
+  /** Where it is on disk, for a format that takes its labels from the files and folders around it. */
+  readonly path?: string;
+  /** Gives its lines anew. A pipe cannot. */
+  readonly reread?: () => Lines;
+  /** Whether a text has odd characters. A part that is not prose is a passage only then. */
+  readonly isOdd: (text: string) => boolean;
   /** Whether passages get their rows' `cells`. */
   readonly wantsCells?: boolean;
-  /** Hears what was guessed, passed over or changed. */
+  /** Hears of prose that is neither checked nor counted as unchecked, in words that quote none of it. */
+  readonly onLeftOut: (what: string) => void;
+  /** Hears what was guessed or changed. */
   readonly onNote: (message: string, topic?: 'guessed-fields') => void;
   /** Hears of each table of a dataset. No text field is chosen if none fits. */
   readonly onFields?: (fields: Fields, sample: FieldSample) => void;
+}
+
+export interface ExportContext extends ReadingContext {
+  readonly bytes: () => Bytes;
+  readonly reread: () => Lines;
 }

@@ -63,6 +63,12 @@ export class Lookahead<T extends object> {
     return items;
   }
 
+  async take(count: number): Promise<T[]> {
+    const items: T[] = [];
+    for (let item; items.length < count && (item = await this.next());) items.push(item);
+    return items;
+  }
+
   async *while(holds: (item: T) => boolean): AsyncGenerator<T, void> {
     for (let item; (item = await this.next());) {
       if (!holds(item)) return this.rewind([item]);

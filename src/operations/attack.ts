@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { declared, isFailure, itemAt, Problem } from '../core/failure';
 import type { Labelled } from '../core/query';
-import { classOf, type ClassOrder, describeStrangeLabel } from '../core/scoring/labels';
+import { checkNumbering, classOfRow, type ClassOrder, describeStrangeLabel } from '../core/scoring/labels';
 import { plainAnswerOf } from '../core/scoring/models';
 import type { Prediction } from '../core/scoring/prediction';
 import { Random } from '../core/statistics/random';
@@ -66,7 +66,8 @@ export async function attack(file: string, request: AttackPlan, context: Context
 
 /** One odd label costs its row. If all are odd, the file or the victim is the wrong one. */
 function checkLabels(rows: readonly Labelled[], answer: Prediction, order: ClassOrder): void {
-  if (rows.some(({ label }) => label === undefined || classOf(label, answer, order) !== undefined)) return;
+  checkNumbering([...new Set(rows.flatMap(({ label }) => label ?? []))], answer, order);
+  if (rows.some((row) => row.label === undefined || classOfRow(row, answer, order) !== undefined)) return;
   const cause = describeStrangeLabel(itemAt(rows, 0).label ?? '', answer, order);
   throw new Problem(
     `No row can be attacked: ${cause}. Use --label-map, or --ignore-labels to attack the victim's own answers.`,

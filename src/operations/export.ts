@@ -1,18 +1,25 @@
 /** Splits a dataset into the rows that may be handed on and the rest. */
 import { realpath } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, extname, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { describeFileError, Problem } from '../core/failure';
-import type { Outcomes } from '../core/wording/phrases';
+import { COMPRESSED } from '../core/compression';
+import { declared, describeFileError, Problem } from '../core/failure';
+import { listed, type Outcomes } from '../core/wording/phrases';
 import { type Output, outputTo } from '../disk/output';
 import { stampOf } from '../disk/stamp';
-import { formatOfFile } from '../formats';
+import { formatNamed, formatOfFile } from '../formats';
 import { type Piece, type Side, SIDES } from '../formats/export-plan';
-import type { Format } from '../formats/format';
+import type { ExportContext, Format } from '../formats/format';
+import { bytesIn } from '../formats/text/bytes';
+import { labelsFileFor, neighboursOf } from '../formats/text/neighbours';
 import { Planner } from '../scan/export-plan';
+import { contextFor } from '../scan/input';
 import type { Scan } from '../scan/scan';
+import type { Job } from '../scan/workload';
 import type { Context } from './context';
 import { allFindingsOf } from './scan';
+
+const GZIP = /\.gz$/i;
 
 export interface ExportRequest extends Readonly<Record<Side, string>> {
   readonly keepUnchecked?: boolean;
@@ -24,19 +31,27 @@ export async function exportDataset(scan: Scan, request: ExportRequest, context:
   const [job] = scan.jobs;
   if (!job) throw new Problem(`Cannot export it: ${scan.discovery.unreadable[0]?.reason ?? 'it holds no text'}.`);
   const { file, format, stream } = job.input;
-  const reading = { file, options: job.options, onNote: job.listeners.onNote ?? (() => undefined) };
   const refusal = (cause: string): Problem => new Problem(`Cannot export ${file}: ${cause}.`);
   if (stream) throw refusal('it is read twice, so it must be a file');
   if (!format.split) throw refusal('it is a document, and has no rows. Hand on a report of its scan');
   await checkNames(request, file, format);
+  const reading = exportContextFor(job);
+  const inputs = [file, neighboursOf(file).labelsFile ?? file];
   const stamp = stampOf(file);
-  const outputs: [Side, Output][] = [];
+  const sinks: Sink[] = [];
+  const open = async (isLabels: boolean): Promise<void> => {
+    for (const side of SIDES) {
+      const path = isLabels ? labelsFileFor(request[side]) : request[side];
+      sinks.push(new Sink({ side, isLabels, path }, await outputTo(path, inputs)));
+    }
+  };
   try {
-    for (const side of SIDES) outputs.push([side, await outputTo(request[side], [file])]);
+    await open(false);
     const planner = new Planner(request.keepUnchecked ?? false);
     for await (const batch of allFindingsOf(scan, context)) {
       for (const finding of batch) {
-        if (finding.status === 'unchecked' && finding.origin.row === undefined) throw refusal(finding.reason);
+        if (finding.status === 'unchecked' && finding.origin.row === undefined)
+          throw refusal([finding.origin.member ?? [], finding.reason].flat().join(': '));
         planner.add(finding);
       }
       if (scan.failure !== undefined) {
@@ -44,20 +59,30 @@ export async function exportDataset(scan: Scan, request: ExportRequest, context:
       }
     }
     if (planner.sides.length === 0) throw refusal('it has no rows');
-    const sinks = outputs.map(([side, output]) => new Sink(side, output, /\.gz$/i.test(request[side])));
     for await (const piece of explained(format.split(planner, reading), refusal)) {
       signal.throwIfAborted();
+      if (piece.isLabels && sinks.length === SIDES.length) await open(true);
       for (const sink of sinks) await sink.take(piece);
     }
     for (const sink of sinks) await sink.flush();
-    for (const [, output] of outputs) await output.close();
+    for (const { output } of sinks) await output.close();
     signal.throwIfAborted();
     if (stampOf(file) !== stamp) throw refusal('it changed meanwhile. Export it again');
-    await Promise.all(outputs.map(([, output]) => output.finish()));
-    return planner.describe(request);
+    await Promise.all(sinks.map(({ output }) => output.finish()));
+    const labels = sinks.flatMap(({ target }) => (target.isLabels ? target.path : []));
+    return [
+      ...planner.describe(request),
+      ...(labels.length > 0 ? [['labels', `in ${listed(labels)}`] as const] : []),
+      ...scan.leftOut.lines.map((line) => ['not checked', line] as const),
+    ];
   } finally {
-    for (const [, output] of outputs) await output.discard();
+    for (const { output } of sinks) await output.discard();
   }
+}
+
+function exportContextFor({ input, options, listeners }: Job): ExportContext {
+  const context = contextFor(input, options, listeners);
+  return { ...context, bytes: () => bytesIn(input.file), reread: declared(context.reread) };
 }
 
 async function* explained(
@@ -72,12 +97,17 @@ async function* explained(
 }
 
 async function checkNames(request: ExportRequest, file: string, format: Format): Promise<void> {
-  const written = format.splitsInto ?? format.name;
+  const written = formatNamed(format.splitsInto ?? format.name) ?? format;
   const places = new Set<string>();
   for (const path of SIDES.map((side) => request[side])) {
-    const named = formatOfFile(path.replace(/\.gz$/i, ''));
-    if (named && named.name !== written && (format.splitsInto !== undefined || named !== formatOfFile(file))) {
-      throw new Problem(`Cannot write ${path}: the rows go out as ${written}, so give it that extension.`);
+    if (COMPRESSED.test(path) && !GZIP.test(path)) {
+      throw new Problem(
+        `Cannot write ${path}: the rows go out plain or under gzip, so end its name without ${extname(path)}, or with .gz.`,
+      );
+    }
+    const named = formatOfFile(path.replace(GZIP, ''));
+    if (named && named.title !== written.title && (written !== format || named !== formatOfFile(file))) {
+      throw new Problem(`Cannot write ${path}: the rows go out as ${written.name}, so give it that extension.`);
     }
     const folder = await realpath(dirname(path)).catch(() => dirname(path));
     places.add((await realpath(path).catch(() => join(folder, basename(path)))).toLowerCase());
@@ -91,13 +121,12 @@ class Sink {
   private size = 0;
 
   constructor(
-    private readonly side: Side,
-    private readonly output: Output,
-    private readonly isZipped: boolean,
+    readonly target: { readonly side: Side; readonly isLabels: boolean; readonly path: string },
+    readonly output: Output,
   ) {}
 
-  async take({ side, bytes }: Piece): Promise<void> {
-    if (side !== this.side && side !== 'both') return;
+  async take({ side, bytes, isLabels = false }: Piece): Promise<void> {
+    if (isLabels !== this.target.isLabels || (side !== this.target.side && side !== 'both')) return;
     if (this.size > 4e6) await this.flush();
     this.pieces.push(bytes);
     this.size += bytes.length;
@@ -106,6 +135,6 @@ class Sink {
   async flush(): Promise<void> {
     const bytes = Buffer.concat(this.pieces.splice(0));
     this.size = 0;
-    await this.output.write(this.isZipped ? gzipSync(bytes) : bytes);
+    await this.output.write(GZIP.test(this.target.path) ? gzipSync(bytes) : bytes);
   }
 }

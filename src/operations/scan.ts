@@ -43,7 +43,9 @@ export function noText(
   unread: readonly Unreadable[],
   otherwise = `RTD-Guard reads ${READABLE_FORMATS}`,
 ): Problem {
-  const causes = unread.slice(0, 5).map(({ origin, reason }) => `${origin.file}: ${reason}`);
+  const causes = unread
+    .slice(0, 5)
+    .map(({ origin, reason }) => `${[origin.file, origin.member ?? []].flat().join(', ')}: ${reason}`);
   return new Problem(`Found no text to check in ${paths.join(', ')}. ${causes.join('. ') || otherwise}.`);
 }
 

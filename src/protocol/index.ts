@@ -116,6 +116,8 @@ export interface Listing {
   readonly fields: { readonly description: string; readonly isGuessed: boolean } | undefined;
   /** Of a file that was audited: which rules did not run and why, and who stands out, in sentences. */
   readonly auditRemarks: readonly string[] | undefined;
+  /** The prose that is no passage, such as other columns. */
+  readonly leftOut: readonly string[] | undefined;
   /** Absent until a passage has been scored. */
   readonly method: Method | undefined;
   readonly totals: Totals;

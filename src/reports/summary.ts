@@ -7,6 +7,7 @@ import type { Forecast } from '../core/wording/progress';
 import type { Audit } from '../scan/audit/audit';
 import type { GroupRate } from '../scan/audit/groups';
 import type { Models } from '../scan/engine/checker';
+import type { LeftOutPart } from '../scan/left-out';
 import type { Scan } from '../scan/scan';
 
 export interface Summary extends Counts, ReturnType<typeof releasedCountsOf> {
@@ -22,6 +23,8 @@ export interface Summary extends Counts, ReturnType<typeof releasedCountsOf> {
   readonly cached: number;
   readonly victimQueries: number;
   readonly skipped: number;
+  /** The prose that is no passage, and so in none of the counts. Absent if there is none. */
+  readonly leftOut: readonly LeftOutPart[] | undefined;
   readonly seconds: number;
   /** Absent if nothing was judged. */
   readonly verdicts: (VerdictCounts & { readonly lapsed: number }) | undefined;
@@ -47,7 +50,7 @@ export interface Summary extends Counts, ReturnType<typeof releasedCountsOf> {
 }
 
 export function summaryOf(
-  { tally, checkers, criteria, failure, forecast, lapsed, discovery, audit }: Scan,
+  { tally, checkers, criteria, failure, forecast, lapsed, leftOut, discovery, audit }: Scan,
   victimQueries: number,
   seconds: number,
 ): Summary {
@@ -70,6 +73,7 @@ export function summaryOf(
     verdicts: sum(Object.values(verdicts)) > 0 ? verdicts : undefined,
     victimQueries,
     skipped: discovery.skipped.length,
+    leftOut: leftOut.parts.length > 0 ? leftOut.parts : undefined,
     detector: joined([...criteria.values()].map(({ detector }) => detector)),
     settings: joined([...checkers].map(({ settings }) => settings)),
     calibration: joined([...criteria.values()].map(({ calibration }) => calibration)),

@@ -26,13 +26,14 @@ export const textReport: ReportKind = ({ withText }) => ({
     if (outcome === 'clear' || verdict === 'fine' || !withText) return lines(heading);
     return lines(heading, ...describeFinding(finding), ...(note === undefined ? [] : [`  note     ${note}`]), '');
   },
-  end(summary, { criteria, tally, audit }) {
+  end(summary, { criteria, tally, audit, leftOut }) {
     const facts: (readonly [string, string | false | undefined])[] = [
       ...Array.from(
         tally.signals.values(),
         ({ rule, clear }) =>
           [`${rule.id}s`, clear > 0 && !audit && `${plural(clear, rule.title.toLowerCase())} among the clear`] as const,
       ),
+      ...leftOut.lines.map((line) => ['left out', line] as const),
       ['fast', describeShortcuts(summary)],
       ['verdicts', summary.verdicts && describeVerdicts(summary.verdicts)],
       ...Array.from(
@@ -54,10 +55,12 @@ export const textReport: ReportKind = ({ withText }) => ({
 
 /** file:line:column, which terminals and editors turn into a link. A binary file has rows or cells. */
 export function whereIs(finding: Finding): string {
-  const { file, line } = finding.origin;
+  const { file, member, line } = finding.origin;
   const place = finding.status === 'unchecked' ? undefined : placeOf(finding.map, extentOf(finding));
   if (place) return `${file}:${place.line}:${place.column}`;
-  return line === undefined ? [file, describePlace(finding.origin) ?? []].flat().join(', ') : `${file}:${line}`;
+  return line === undefined || member !== undefined
+    ? [file, describePlace(finding.origin) ?? []].flat().join(', ')
+    : `${file}:${line}`;
 }
 
 /** Words are named only in flagged passages, since some are picked in clean text too. */

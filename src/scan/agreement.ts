@@ -1,7 +1,7 @@
 import { isFailure, itemAt } from '../core/failure';
 import type { Options } from '../core/options';
-import type { Query } from '../core/query';
-import { classOf, describeStrangeLabel, needsOrder } from '../core/scoring/labels';
+import type { Labelled } from '../core/query';
+import { checkNumbering, classOfRow, describeStrangeLabel, needsOrder } from '../core/scoring/labels';
 import type { Victim } from '../core/scoring/models';
 import { Random, Reservoir } from '../core/statistics/random';
 import { percent, plural } from '../core/wording/phrases';
@@ -9,7 +9,7 @@ import { type Input, read } from './input';
 
 const SAMPLE_SIZE = 100;
 
-interface Example extends Query {
+interface Example extends Labelled {
   readonly label: string;
 }
 
@@ -29,7 +29,8 @@ export async function describeAgreement(
   if (judged.length === 0) return `not measured: ${answers.find(isFailure)?.reason ?? ''}`;
 
   const [{ answer: first }, order] = [itemAt(judged, 0), victim.classOrder];
-  const named = (label: string): string | undefined => classOf(label, first, order);
+  const byLabel = new Map(examples.map((example) => [example.label, classOfRow(example, first, order)]));
+  const named = (label: string): string | undefined => byLabel.get(label);
   const labels = [...new Set(judged.map(({ label }) => label))].sort().slice(0, 10);
   const matched = judged.filter(({ label }) => named(label) !== undefined);
   const number = labels.find((label) => named(label) === undefined && needsOrder(label, first, order));
@@ -38,6 +39,7 @@ export async function describeAgreement(
     return `not measured: the labels (${labels.join(', ')}) are neither the classes' names nor their numbers from 0. See the "labelMap" option`;
   }
 
+  checkNumbering([...byLabel.keys()], first, order);
   const agreed = matched.filter(({ answer, label }) => named(label) === answer.label).length;
   const readings = labels
     .filter((label) => named(label) !== label)

@@ -7,6 +7,7 @@ import { plural } from '../core/wording/phrases';
 import { READABLE_FORMATS } from '../formats';
 import { discover } from './discovery';
 import { entriesIn, telling } from './input';
+import { LeftOut } from './left-out';
 
 /** The texts of a file or folder. It says what it has to leave out. */
 export async function* streamDataset(
@@ -19,8 +20,10 @@ export async function* streamDataset(
   if (unreadable[0]) throw cannotRead(unreadable[0]);
   let [rows, faults] = [0, 0];
   let firstFault: Unreadable | undefined;
+  const leftOut = new LeftOut();
   for (const input of inputs) {
-    for await (const entry of entriesIn(input, options, telling(observer, input.file))) {
+    const onLeftOut = (what: string): void => leftOut.add(input.file, what);
+    for await (const entry of entriesIn(input, options, { ...telling(observer, input.file), onLeftOut })) {
       signal.throwIfAborted();
       if (isFailure(entry)) {
         if (entry.origin.row === undefined) throw cannotRead(entry);
@@ -28,7 +31,7 @@ export async function* streamDataset(
         faults++;
       } else {
         rows++;
-        yield { text: entry.text, pair: entry.pair, label: entry.label };
+        yield { text: entry.text, pair: entry.pair, label: entry.label, labelNumber: entry.labelNumber };
       }
     }
   }
@@ -37,6 +40,7 @@ export async function* streamDataset(
       ? cannotRead(firstFault)
       : new Problem(`Found no text in ${path}. RTD-Guard reads ${READABLE_FORMATS}.`);
   }
+  for (const line of leftOut.lines) observer.notice({ kind: 'info', message: `Left out ${line}.` });
   if (firstFault) {
     const message = `Left out ${plural(faults, 'row')} that cannot be read. The first is ${describeFault(firstFault)}.`;
     observer.notice({ kind: 'warning', message });

@@ -1,15 +1,20 @@
 import { existsSync } from 'node:fs';
 import { open, readdir, realpath, stat } from 'node:fs/promises';
 import { basename, join, sep } from 'node:path';
+import { COMPRESSED, COMPRESSIONS } from '../core/compression';
 import { describeFileError, Problem } from '../core/failure';
 import type { ReadingOptions } from '../core/options';
 import type { Unreadable } from '../core/passage';
-import { VERDICTS_FILE } from '../core/review';
-import { formatOfFile, FORMATS, READABLE_FORMATS } from '../formats';
+import { listed } from '../core/wording/phrases';
+import { formatOfFile, FORMATS } from '../formats';
+import { NoRows } from '../formats/fields/choice';
 import type { Format } from '../formats/format';
 import { json } from '../formats/json/read-json';
-import { NoRows } from '../formats/rows/fields';
+import { recogniseFile } from '../formats/recognition';
 import { bytesIn } from '../formats/text/bytes';
+import { neighboursOf } from '../formats/text/neighbours';
+import { labelsIn } from '../formats/text/parallel';
+import { textFile } from '../formats/text/read';
 import { type Input, read } from './input';
 
 export interface Discovery {
@@ -25,16 +30,15 @@ export interface Discovery {
 export interface Skipped {
   readonly file: string;
   readonly reason: string;
+  /** Whether it holds prose, such as a README does. Reports name it as left out. */
+  readonly isProse?: boolean;
 }
 
 const TOOL_FOLDERS = new Set(['.git', '.hg', '.svn', '.vscode', '.ipynb_checkpoints', 'node_modules', '__pycache__']);
-/** Settings, the files of a model, and what Office and macOS keep beside a document. */
-const TOOL_FILES =
-  /^((package(-lock)?|[jt]sconfig.*|rtd-guard|head|victim|detector|config|tokenizer(_config)?|special_tokens_map|vocab)\.json|(vocab|merges)\.txt|(~\$|\._).*)$/;
-const OTHER_DATASETS =
-  /\.(arrow|feather|orc|avro|xls|xlsb|ods|(parquet|xlsx)\.gz|(jsonl?|ndjson|csv|tsv|txt)\.(zip|zst|bz2|xz))$/i;
 const OWN_REPORT = /^(\{"type":"(passage","file|summary","version)":|file,row,line,field,id,label,status,)/;
 const READABLE = FORMATS.flatMap((format) => format.extensions).join(', ');
+
+const PACKED = listed(COMPRESSIONS.map((extension) => `.${extension}`));
 
 interface Hints {
   /** For the paths that name a file, whatever their extensions. */
@@ -59,24 +63,37 @@ export async function discover(
       await walk.folder(path);
       continue;
     }
-    const chosen = format ?? formatOfFile(path);
+    const chosen =
+      format ?? formatOfFile(path) ?? (facts.isFile() && !isLenient ? await formatByContent(path) : undefined);
     if (chosen) await walk.guarded(path, () => walk.add(path, chosen, facts.isFile()));
     else if (isLenient) await walk.guarded(path, () => walk.visit(path, basename(path)));
     else {
       throw new Problem(
-        `Cannot read ${path}: its format is not supported. The supported ones are ${READABLE}, and .gz of those that are text.`,
+        `Cannot read ${path}: its format is not supported. The supported ones are ${READABLE}, and ${PACKED} of those that are text. If only its name is unusual, use --input-format.`,
       );
     }
   }
   return withoutExports({ ...walk.found, paths });
 }
 
+async function formatByContent(file: string): Promise<Format | undefined> {
+  const found = await recogniseFile(basename(file), () => bytesIn(file), FORMATS).catch(() => undefined);
+  return found && 'format' in found ? found.format : undefined;
+}
+
 /** The editor exports "rows.csv" to "rows.kept.csv" and "rows.quarantine.csv". Beside their source, they hold no new row. */
 function withoutExports(found: Discovery): Discovery {
-  const names = new Set(found.inputs.map(({ file }) => basename(file).replace(/\.xls[xm]$/i, '.csv')));
+  const names = new Set(
+    found.inputs.map(({ file }) =>
+      basename(file)
+        .replace(COMPRESSED, '')
+        .replace(/\.xls[xm]$/i, '.csv'),
+    ),
+  );
   const inputs = found.inputs.filter(({ file }) => {
-    const source = basename(file).replace(/\.(kept|quarantine)(?=\.\w+(\.gz)?$)/, '');
-    const isExport = source !== basename(file) && names.has(source) && !found.paths.includes(file);
+    const name = basename(file).replace(COMPRESSED, '');
+    const source = name.replace(/\.(kept|quarantine)(?=(\.\w+)?$)/, '');
+    const isExport = source !== name && names.has(source) && !found.paths.includes(file);
     if (isExport) found.skipped.push({ file, reason: 'an export of another file in this scan' });
     return !isExport;
   });
@@ -103,7 +120,7 @@ class Walk {
   }
 
   async add(file: string, format: Format, isRegular: boolean): Promise<void> {
-    if (isRegular && !(await this.isNew(file))) return;
+    if (isRegular && (!(await this.isNew(file)) || (format === textFile && (await this.isLabels(file))))) return;
     this.found.inputs.push({ file, format, stream: isRegular ? undefined : () => bytesIn(file) });
   }
 
@@ -120,24 +137,28 @@ class Walk {
   async visit(file: string, name: string): Promise<void> {
     this.signal.throwIfAborted();
     const facts = await stat(file);
-    const format = formatOfFile(name);
     const skip = (reason: string): void => void this.found.skipped.push({ file, reason });
     if (facts.isDirectory()) {
-      if (TOOL_FOLDERS.has(name) || existsSync(join(file, 'pyvenv.cfg'))) skip("a tool's folder");
-      else await this.folder(file);
-    } else if (OTHER_DATASETS.test(name)) {
-      this.found.unreadable.push({
-        origin: { file },
-        reason: 'this format is not supported: convert it to JSONL, CSV or Parquet',
-      });
-    } else if (name === VERDICTS_FILE) skip("a tool's file");
-    else if (!format || !facts.isFile()) skip(`not ${READABLE_FORMATS}`);
-    else if (TOOL_FILES.test(name)) skip("a tool's file");
-    else if (facts.size === 0) skip('empty');
+      const isTools = TOOL_FOLDERS.has(name) || existsSync(join(file, 'pyvenv.cfg'));
+      return isTools ? skip("a tool's folder") : this.folder(file);
+    }
+    if (!facts.isFile()) return skip('not a regular file');
+    if (facts.size === 0) return skip('empty');
+    const found = await recogniseFile(name, () => bytesIn(file), FORMATS);
+    if (!('format' in found) && (await this.isLabels(file))) return;
+    if ('skipped' in found) this.found.skipped.push({ file, reason: found.skipped, isProse: found.isProse });
+    else if ('unreadable' in found) this.found.unreadable.push({ origin: { file }, reason: found.unreadable });
     else if (OWN_REPORT.test(await startOf(file))) skip('a report by RTD-Guard');
-    else if (format === json && !(await mayBeDataset(file, this.optionsFor(file)))) {
-      skip('JSON without a list of texts');
-    } else await this.add(file, format, true);
+    else if (found.format === json && !(await mayBeDataset(file, this.optionsFor(file)))) skip('JSON without texts');
+    else await this.add(file, found.format, true);
+  }
+
+  /** A file of labels is read with its file of texts, and is skipped by itself. */
+  private async isLabels(file: string): Promise<boolean> {
+    const { textsFile } = neighboursOf(file);
+    if (textsFile === undefined || !(await labelsIn(file, this.optionsFor(file)))) return false;
+    this.found.skipped.push({ file, reason: `the labels of ${basename(textsFile)}` });
+    return true;
   }
 
   /** Links can lead to one place twice, or in a circle. */

@@ -1,9 +1,10 @@
+import { odditiesIn } from '../checks/detectors/characters';
 import { describeFileError, Problem } from '../core/failure';
 import type { Observer } from '../core/observer';
 import type { Entry } from '../core/passage';
 import type { Format, ReadingContext } from '../formats/format';
 import { type Bytes, bytesIn } from '../formats/text/bytes';
-import { linesOfBytes, linesOfText } from '../formats/text/lines';
+import { type Lines, linesOfBytes, linesOfText } from '../formats/text/lines';
 
 export interface Input {
   /** The path as it was given. */
@@ -15,7 +16,9 @@ export interface Input {
   readonly text?: string;
 }
 
-export type Listeners = Partial<Omit<ReadingContext, 'file' | 'options'>>;
+export type Listeners = Partial<
+  Pick<ReadingContext, 'wantsCells' | 'onNote' | 'onLeftOut' | 'onFields' | 'onEncoding'>
+>;
 
 /** A file that cannot be read as a whole ends with an entry that says why. */
 export async function* entriesIn(
@@ -31,11 +34,12 @@ export async function* entriesIn(
 }
 
 export function read(
-  { file, format, stream, text }: Input,
+  input: Input,
   options: ReadingContext['options'],
   listeners: Listeners = {},
 ): AsyncIterable<Entry> {
-  const context = { file, options, isStream: stream !== undefined, onNote: () => undefined, ...listeners };
+  const { file, format, stream, text } = input;
+  const context = contextFor(input, options, listeners);
   if ('read' in format) {
     return format.read(
       text === undefined ? linesOfBytes(stream?.() ?? bytesIn(file), context) : linesOfText(text),
@@ -44,6 +48,17 @@ export function read(
   }
   if (stream) throw new Problem(`the ${format.name} format cannot be read from a pipe. Name a file`);
   return format.readFile(context);
+}
+
+export function contextFor(
+  { file, stream, text }: Omit<Input, 'format'>,
+  options: ReadingContext['options'],
+  listeners: Listeners = {},
+): ReadingContext {
+  const quiet = { options, onNote: () => undefined, onLeftOut: () => undefined };
+  const reread = (): Lines => (text === undefined ? linesOfBytes(bytesIn(file), quiet) : linesOfText(text));
+  const isOdd = (part: string): boolean => odditiesIn(part).length > 0;
+  return { file, isOdd, ...(stream ? { isStream: true } : { path: file, reread }), ...quiet, ...listeners };
 }
 
 /** Passes on what was guessed about a file. */

@@ -19,7 +19,9 @@ import { type Checker, VictimStopped } from './engine/checker';
 import type { Engine } from './engine/engine';
 import { Judge } from './engine/judge';
 import { fastOffer } from './fast-offer';
-import { type Listeners, telling } from './input';
+import { entriesIn, type Listeners, telling } from './input';
+import { numbersWithoutZero } from './label-numbering';
+import { LeftOut } from './left-out';
 import { Meter } from './meter';
 import { Tally } from './tally';
 import { everything, type Job, type Sample, sampleOf, type Sampling, type Workload } from './workload';
@@ -58,6 +60,7 @@ export interface Remainder {
  */
 export class Scan {
   readonly tally = new Tally();
+  readonly leftOut = new LeftOut();
   readonly checkers = new Set<Checker>();
   /** Those that were applied. Files under different configurations can add more than one. */
   readonly criteria = new Map<string, Criterion>();
@@ -80,11 +83,16 @@ export class Scan {
     private readonly parts: ScanParts,
   ) {
     this.meter = new Meter(this.clock);
-    this.jobs = discovery.inputs.map((input) => ({
-      input,
-      options: parts.optionsFor(input.file),
-      listeners: { ...telling(parts.observer, input.file), ...parts.listenersFor?.(input.file) },
-    }));
+    this.jobs = discovery.inputs.map((input) => {
+      const listeners = { ...telling(parts.observer, input.file), ...parts.listenersFor?.(input.file) };
+      const onLeftOut = (what: string): void => {
+        this.leftOut.add(input.file, what);
+        listeners.onLeftOut?.(what);
+      };
+      return { input, options: parts.optionsFor(input.file), listeners: { ...listeners, onLeftOut } };
+    });
+    for (const { file, reason, isProse } of discovery.skipped)
+      if (isProse) this.leftOut.add(file, `all of it, as ${reason}`);
     this.unfinished = new Map(this.jobs.map((job) => [job, 0]));
   }
 
@@ -144,11 +152,13 @@ export class Scan {
     const { file, stream, text } = job.input;
     const stamp = stampOf(file);
     const reviews = stream ? undefined : this.parts.verdicts?.reviewsIn(file);
+    const isNumbered = job.options.trustLabels === true && !stream;
+    const labels = isNumbered ? await numbersWithoutZero(entriesIn(job.input, job.options), signal) : undefined;
     let change: Unreadable | undefined;
     for await (const batch of this.batching.of(workload.entriesOf(job), stream !== undefined)) {
       if (this.parts.whilePaused) await this.meter.excluding(this.parts.whilePaused());
       signal.throwIfAborted();
-      const findings = await this.check(batch, job, signal);
+      const findings = await this.check(batch, job, labels ?? (await numbersWithoutZero(batch, signal)), signal);
       this.unfinished.set(job, (this.unfinished.get(job) ?? 0) + batch.length);
       yield this.counted(reviews?.isEmpty === false ? findings.map((finding) => reviewed(finding, reviews)) : findings);
       if (!change && !stream && text === undefined && stampOf(file) !== stamp) {
@@ -162,13 +172,22 @@ export class Scan {
     if (change) yield this.counted([unchecked(change)]);
   }
 
-  private async check(batch: readonly Entry[], { input, options }: Job, signal: AbortSignal): Promise<Finding[]> {
+  private async check(
+    batch: readonly Entry[],
+    { input, options }: Job,
+    labels: readonly string[],
+    signal: AbortSignal,
+  ): Promise<Finding[]> {
     const passages = passagesIn(batch);
     const canCheck = passages.length > 0 && this.failure === undefined;
     const answer = canCheck ? await this.examine(passages, options, signal) : undefined;
     this.meter.record(batch, answer?.results.some(({ cached }) => !cached) ? 'fresh' : 'cached');
     const judge = answer?.checker.judgeFor(options);
     if (answer && judge) {
+      judge.checkNumbering(
+        labels,
+        answer.results.map(({ result }) => result),
+      );
       this.criteria.set(JSON.stringify(judge.criterion), judge.criterion);
       this.parts.onJudge?.(input.file, answer.checker, judge);
     }

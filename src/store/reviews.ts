@@ -9,14 +9,22 @@ import { plainLabel } from '../core/scoring/labels';
 import type { Recorded, Records } from './verdict-file';
 
 export function anchorOf(passage: Passage): Anchor {
-  const { label, row, field, id } = passage.origin;
+  const { label, labelNumber, row, field, id } = passage.origin;
   const content = JSON.stringify([passage.text, ...(passage.pair ? sidesOf(passage) : [])]);
-  return { key: createHash('sha256').update(content).digest('hex').slice(0, 32), label, row, field, id };
+  return {
+    key: createHash('sha256').update(content).digest('hex').slice(0, 32),
+    label,
+    ...(labelNumber !== undefined && { labelNumber }),
+    row,
+    field,
+    id,
+  };
 }
 
-/** A verdict is on a text under its label, wherever that stands. */
-export function holdsFor({ label }: Anchor, record: Recorded): boolean {
-  return label === undefined || record.label === undefined || plainLabel(label) === plainLabel(record.label);
+/** A verdict is on a text under its label, wherever that stands, and whether that was given by its name or its number. */
+export function holdsFor({ label, labelNumber }: Anchor, record: Recorded): boolean {
+  const spellings = [label ?? [], labelNumber ?? []].flat().map(plainLabel);
+  return label === undefined || record.label === undefined || spellings.includes(plainLabel(record.label));
 }
 
 export function reviewFrom(records: readonly Recorded[]): Review | undefined {

@@ -3,7 +3,7 @@ import { Readable } from 'node:stream';
 import { sourceRangeOf } from '../../src/core/source-map';
 import { formatOfFile } from '../../src/formats';
 import { linesOfBytes } from '../../src/formats/text/lines';
-import { entriesIn } from '../../src/scan/input';
+import { contextFor, entriesIn } from '../../src/scan/input';
 import { folderWith } from './files';
 
 /** Feeds a format seven bytes at a time, so that characters and line ends straddle the chunks. */
@@ -18,7 +18,7 @@ export async function read(
     bytes.subarray(7 * index, 7 * index + 7),
   );
   const entries = [];
-  const context = { file: 'file', options, onNote };
+  const context = { ...contextFor({ file: 'file' }, options, { onNote }), path: undefined, reread: undefined };
   for await (const entry of format.read(linesOfBytes(Readable.from(chunks), context), context)) entries.push(entry);
   return entries;
 }

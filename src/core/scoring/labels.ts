@@ -1,3 +1,5 @@
+import { Problem } from '../failure';
+import type { Labelled } from '../query';
 import { excerpt } from '../wording/phrases';
 import type { Prediction } from './prediction';
 
@@ -31,10 +33,49 @@ export function numberIn(label: string): number | undefined {
   return digits === undefined ? undefined : Number(digits);
 }
 
-/** What the `labelMap` option makes of a label. One that it does not list stays as it is. */
-export function labelMapper(map: Readonly<Record<string, string>> = {}): (label: string) => string {
+type Label = Pick<Labelled, 'label' | 'labelNumber'>;
+
+/**
+ * The class of a row. A label that its file stores as a number and names "neg" is the class "NEGATIVE". If its name
+ * fits no class, the number counts.
+ */
+export function classOfRow({ label, labelNumber }: Label, answer: Prediction, order: ClassOrder): string | undefined {
+  if (label === undefined) return undefined;
+  if (labelNumber === undefined) return classOf(label, answer, order);
+  const names = Object.keys(answer.probabilities);
+  const [alike, ...others] = names.filter((name) => {
+    const [short = '', long = ''] = [name, label].map(plainLabel).sort();
+    return short.length > 2 && long.startsWith(short);
+  });
+  const same = names.find((name) => plainLabel(name) === plainLabel(label));
+  return same ?? (others.length === 0 ? alike : undefined) ?? classOf(labelNumber, answer, order);
+}
+
+/** What the `labelMap` option makes of a label, by its name or its number. One that it does not list stays as it is. */
+export function labelMapper(map: Readonly<Record<string, string>> = {}): (written: Label) => Label {
   const meanings = new Map(Object.entries(map).map(([label, meaning]) => [plainLabel(label), meaning]));
-  return (label) => meanings.get(plainLabel(label)) ?? label;
+  const meaningOf = (label: string | undefined): string | undefined => label && meanings.get(plainLabel(label));
+  return ({ label, labelNumber }) => {
+    const meaning = meaningOf(labelNumber) ?? meaningOf(label);
+    return meaning === undefined && labelNumber !== undefined ? { label, labelNumber } : { label: meaning ?? label };
+  };
+}
+
+/** A dataset's labels would be matched to the wrong classes. */
+export class MisnumberedLabels extends Problem {}
+
+/** Throws if the labels are numbers from 1 that run past the classes, since then each would be taken for the next class. */
+export function checkNumbering(labels: readonly string[], answer: Prediction, order: ClassOrder): void {
+  const classes = classesByNumber(answer, order) ?? [];
+  const numbers = [...new Set(labels.flatMap((label) => numberIn(label) ?? []))].sort((a, b) => a - b);
+  const isNumbers = labels.every((label) => numberIn(label) !== undefined || label.startsWith('-'));
+  const isPastClasses = (number: number): boolean => classOf(String(number), answer, order) === undefined;
+  if (!isNumbers || numbers[0] !== 1 || classes.length < 2 || (classes.includes('1') && !classes.includes('0'))) return;
+  if (!numbers.some(isPastClasses)) return;
+  const example = classes.map((name, index) => `${index + 1}=${name}`).join();
+  throw new MisnumberedLabels(
+    `The labels (${excerpt(numbers.join(', '), 60)}) seem to count from 1, and the victim's classes (${excerpt(classes.join(', '), 120)}) count from 0. Say what each label means with the "labelMap" option${numbers.at(-1) === classes.length ? `, such as ${excerpt(example, 120)}` : ''}.`,
+  );
 }
 
 /** One spelling for all those of a label. pandas writes 1.0 for 1 in a column that has a gap. */

@@ -1,7 +1,7 @@
 import { inWindows } from '../../checks/detectors/windows';
 import { type Attempt, isFailure, itemAt } from '../../core/failure';
 import { type Labelled, withText } from '../../core/query';
-import { classOf, type ClassOrder, describeStrangeLabel } from '../../core/scoring/labels';
+import { classOfRow, type ClassOrder, describeStrangeLabel } from '../../core/scoring/labels';
 import type { Discriminator } from '../../core/scoring/models';
 import { probabilityOf, sigmoid } from '../../core/scoring/prediction';
 import { overlaps, shifted } from '../../core/span';
@@ -39,7 +39,7 @@ export async function attackRow(
   const ask = (texts: readonly string[]): ReturnType<Ask> => adversary.ask(texts.map((other) => withText(row, other)));
   const answer = itemAt(await ask([text]), 0);
   if (isFailure(answer)) return answer;
-  const trueClass = label === undefined ? answer.label : classOf(label, answer, adversary.classOrder);
+  const trueClass = label === undefined ? answer.label : classOfRow(row, answer, adversary.classOrder);
   if (trueClass === undefined) return { reason: describeStrangeLabel(label ?? '', answer, adversary.classOrder) };
   const target = new Target(text, trueClass, answer, ask, adversary.rowBudget);
   const isSkipped = answer.label !== trueClass;

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { type QuickPickItem, QuickPickItemKind, Uri, window, workspace } from 'vscode';
+import { COMPRESSED } from '../../core/compression';
 import { type Attempt, Problem, succeeded } from '../../core/failure';
 import type { ReportFormat } from '../../core/options';
 import { listed, type Outcomes } from '../../core/wording/phrases';
@@ -128,6 +129,7 @@ async function chooseOutputs(
     join(
       folder,
       basename(dataset)
+        .replace(COMPRESSED, '.gz')
         .replace(/(\.\w+(\.gz)?)?$/i, `.${side}$&`)
         .replace(/\.xls[xm]$/i, '.csv'),
     );

@@ -10,6 +10,7 @@ import {
   window,
   workspace,
 } from 'vscode';
+import { COMPRESSED } from '../../core/compression';
 import { briefTotals } from '../../core/totals';
 import { briefScore, count, excerpt } from '../../core/wording/phrases';
 import { EDITOR_LIMITS, type ListedChecked, type ListedUnchecked, type Listing } from '../../protocol';
@@ -63,7 +64,7 @@ const REVIEW: Node = {
 };
 
 function fileNode(listing: Listing, collapsibleState: TreeItemCollapsibleState): Node {
-  const { findings, totals, fields, needsScan, awaitingScan, auditRemarks = [] } = listing;
+  const { findings, totals, fields, leftOut = [], needsScan, awaitingScan, auditRemarks = [] } = listing;
   const { counts, verdicts, warnings } = totals;
   const uri = Uri.parse(listing.uri);
   const checked = checkedIn(findings);
@@ -80,11 +81,18 @@ function fileNode(listing: Listing, collapsibleState: TreeItemCollapsibleState):
     resourceUri: uri,
     iconPath: ThemeIcon.File,
     description: flagged.length < open ? `the worst ${count(flagged.length)} of ${summary}` : summary,
-    collapsibleState: (fields ?? needsScan ?? findings[0]) ? collapsibleState : TreeItemCollapsibleState.None,
+    collapsibleState:
+      (fields ?? needsScan ?? findings[0] ?? leftOut[0]) ? collapsibleState : TreeItemCollapsibleState.None,
     children: () => [
       ...(needsScan === undefined ? [] : [scanNode(uri, needsScan)]),
       ...auditRemarks.map((label) => ({ label, tooltip: label, iconPath: new ThemeIcon('note') })),
       ...(fields ? [fieldsNode(uri, fields)] : []),
+      ...leftOut.map((what) => ({
+        label: 'Left out',
+        description: what,
+        tooltip: what,
+        iconPath: new ThemeIcon('eye-closed'),
+      })),
       ...(unchecked.length === 1
         ? unchecked.map(nodeOf)
         : group('Unchecked', `unchecked ${listing.uri}`, 'question', unchecked, nodeOf, uncheckedRows)),
@@ -133,7 +141,7 @@ function checkedNode({ status, id, excerpt: text, score, rule, headline, verdict
 }
 
 function uncheckedNode(uri: Uri, { line, place, reason }: ListedUnchecked): Node {
-  const selection = line === undefined || /\.gz$/i.test(uri.path) ? undefined : new Range(line - 1, 0, line - 1, 0);
+  const selection = line === undefined || COMPRESSED.test(uri.path) ? undefined : new Range(line - 1, 0, line - 1, 0);
   return {
     label: `Unchecked: ${reason}`,
     description: place,

@@ -3,28 +3,36 @@ import type { Attempt } from '../../core/failure';
 import { type MappedText, MappedTextBuilder } from '../../core/source-map';
 import type { Line } from '../text/lines';
 
+export interface Dialect {
+  readonly delimiter: string;
+  /** Whether a backslash escapes a quote, as Spark writes it. */
+  readonly hasBackslashes?: boolean;
+  /** Whether spaces follow each delimiter, and are no part of the cell. */
+  readonly isSpaced?: boolean;
+}
+
 export class RecordParser {
   private readonly cells: MappedText[] = [];
   /** The cell whose quote is open. */
   private quoted: MappedTextBuilder | undefined;
 
-  constructor(private readonly delimiter: string) {}
+  constructor(private readonly dialect: Dialect) {}
 
   /** Undefined while a quoted cell goes on in the next line. */
   feed(line: Line): Attempt<MappedText[]> | undefined {
-    const { text } = line;
+    const [{ text }, { dialect }] = [line, this];
     for (let at = 0; at <= text.length; at++) {
       const opening = this.quoted ? null : /^ *"/.exec(text.slice(at, at + 8));
       if (!this.quoted && !opening) {
-        const end = indexOrEnd(text, this.delimiter, at);
-        this.cells.push(cellOf(line, at, end));
+        const end = indexOrEnd(text, dialect.delimiter, at);
+        this.cells.push(cellOf(line, at, end, dialect));
         at = end;
         continue;
       }
       this.quoted ??= new MappedTextBuilder();
-      const closing = readQuoted(line, at + (opening?.[0].length ?? 0), this.quoted);
+      const closing = readQuoted(line, at + (opening?.[0].length ?? 0), this.quoted, dialect);
       if (closing === undefined) return undefined;
-      at = indexOrEnd(text, this.delimiter, closing);
+      at = indexOrEnd(text, dialect.delimiter, closing);
       if (text.slice(closing + 1, at).trim() !== '') {
         return {
           reason: `a quoted cell goes on after its closing quote, on line ${line.number} at column ${closing + 1}`,
@@ -38,27 +46,35 @@ export class RecordParser {
 }
 
 /** The cells of a line in which a quote means nothing. */
-export function literalCells(line: Line, delimiter: string): MappedText[] {
+export function literalCells(line: Line, dialect: Dialect): MappedText[] {
   let start = 0;
-  return line.text.split(delimiter).map(({ length }) => cellOf(line, start, (start += length + 1) - 1));
+  return line.text
+    .split(dialect.delimiter)
+    .map(({ length }) => cellOf(line, start, (start += length + 1) - 1, dialect));
 }
 
+const QUOTE_OR_ESCAPE = { doubled: /""?/g, backslashed: /\\["\\]|"/g };
+
 /** Gives the place of the closing quote, if the line has it. */
-function readQuoted({ text, number }: Line, start: number, cell: MappedTextBuilder): number | undefined {
-  for (let at = start; ;) {
-    const quote = indexOrEnd(text, '"', at);
-    const isLineEnd = quote === text.length;
-    cell.append(text.slice(at, quote) + (isLineEnd ? '\n' : ''), { line: number, column: at + 1 });
-    if (isLineEnd) return undefined;
-    if (text[quote + 1] !== '"') return quote;
-    cell.append('"', { line: number, column: quote + 1 }, 2);
-    at = quote + 2;
+function readQuoted(
+  { text, number }: Line,
+  start: number,
+  cell: MappedTextBuilder,
+  dialect: Dialect,
+): number | undefined {
+  const marks = QUOTE_OR_ESCAPE[dialect.hasBackslashes ? 'backslashed' : 'doubled'];
+  for (let at = (marks.lastIndex = start); ; at = marks.lastIndex) {
+    const mark = marks.exec(text);
+    cell.append(mark ? text.slice(at, mark.index) : `${text.slice(at)}\n`, { line: number, column: at + 1 });
+    if (mark?.[0].length !== 2) return mark?.index;
+    cell.append(mark[0].slice(1), { line: number, column: mark.index + 1 }, 2);
   }
 }
 
-function cellOf({ text, number }: Line, start: number, end: number): MappedText {
+function cellOf({ text, number }: Line, start: number, end: number, { isSpaced }: Dialect): MappedText {
   const cell = new MappedTextBuilder();
-  cell.append(text.slice(start, end), { line: number, column: start + 1 });
+  const content = isSpaced ? text.slice(start, end).trimStart() : text.slice(start, end);
+  cell.append(content, { line: number, column: end - content.length + 1 });
   return cell.build();
 }
 

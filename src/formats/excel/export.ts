@@ -13,11 +13,12 @@ export interface SheetRow {
 export async function* sheetsAsCsv(
   read: () => AsyncIterable<SheetRow>,
   plan: Plan,
-  { onNote }: ReadingContext,
+  { onNote, onLeftOut }: ReadingContext,
 ): AsyncGenerator<Piece, void> {
   const names = new Map<string, string>();
   for await (const { table, cells } of read()) {
     if (plan.tables.has(table)) for (const [column, { field }] of byColumn(cells)) names.set(column, field);
+    else onLeftOut(`"${table}", which seems to hold no examples`);
   }
   const lineOf = (sheet: string, cells: Iterable<string>): string =>
     csvLine([...(plan.tables.size > 1 ? [sheet] : []), ...cells]);

@@ -1,14 +1,15 @@
-import { codeOf, isFailure, messageOf, Problem } from '../../core/failure';
+import { codeOf, itemAt, messageOf, Problem } from '../../core/failure';
+import { SAMPLE_ROWS } from '../fields/sample';
 import type { BinaryFormat, ReadingContext } from '../format';
 import { Lookahead } from '../lookahead';
 import { entriesOfRows } from '../rows/entries';
-import { namesText } from '../rows/fields';
-import { indexOfHeader, isMissing, namesIn, TOP_ROWS } from '../rows/header';
-import type { Row, Value } from '../rows/row';
+import { indexOfHeader } from '../rows/header';
+import { isMissing, type Row, type Value } from '../rows/row';
+import { withoutTotals } from '../rows/totals';
 import { type SheetRow, sheetsAsCsv } from './export';
 import { type Cell, Workbook } from './workbook';
 
-/** Each sheet is a table with a header. */
+/** Each sheet is a table. */
 export const excel: BinaryFormat = {
   name: 'excel',
   title: 'Excel',
@@ -38,23 +39,25 @@ async function* rowsOfSheet(
   rows: Lookahead<Cell[]>,
   context: ReadingContext,
 ): AsyncGenerator<Row & SheetRow, void> {
-  const top = await rows.peek(({ length }) => length === TOP_ROWS);
-  const texts = top.map((cells) => cells.map(({ text }) => text));
-  const titles = indexOfHeader(texts, (name) => namesText(name, context.options));
-  const names = namesIn(texts[titles] ?? []);
-  if (isFailure(names)) {
-    const values = { reason: `the sheet is not read, as ${names.reason}` };
-    for await (const cells of rows.rest()) yield { table, values, cells: valuesOf(cells, new Map()) };
-    return;
-  }
-  if (titles > 0) {
-    context.onNote(`in "${table}", took what stands above row ${top[titles]?.[0]?.row ?? 0} for a title`);
-  }
-  const columns = new Map(top[titles]?.map(({ column }, index) => [column, names[index] ?? column]));
-  let passed = 0;
-  for await (const cells of rows.rest()) {
-    if (passed++ <= titles) continue;
-    const values = valuesOf(cells, columns);
+  const top = await rows.peek(({ length }) => length === SAMPLE_ROWS);
+  const letters = [...new Set(top.flat().map(({ column }) => column))].sort(
+    (a, b) => a.length - b.length || a.localeCompare(b),
+  );
+  const aligned = top.map((cells) => ({
+    number: itemAt(cells, 0).row,
+    cells: letters.map((letter) => cells.find(({ column }) => column === letter)?.text ?? ''),
+  }));
+  const describe = (row: number): string => `row ${row} of "${table}"`;
+  const header = (await rows.take((indexOfHeader(aligned, context, describe) ?? -1) + 1)).at(-1);
+  const names = new Map(
+    header?.map(({ column, text }) => [column, text.trim()]) ?? letters.map((letter) => [letter, letter]),
+  );
+  for await (const cells of withoutTotals(
+    rows.rest(),
+    (some) => some.map(({ text }) => text),
+    (some) => context.onLeftOut(`${describe(itemAt(some, 0).row)}, taken for a row of totals`),
+  )) {
+    const values = valuesOf(cells, names);
     yield { table, values, cells: values };
   }
 }

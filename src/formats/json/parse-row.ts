@@ -1,6 +1,6 @@
 import { bisectRight } from 'd3-array';
 import { type Node, type ParseError, parseTree } from 'jsonc-parser';
-import { type Attempt, itemAt } from '../../core/failure';
+import { type Attempt, itemAt, mapSuccess } from '../../core/failure';
 import { type MappedText, MappedTextBuilder, type Place } from '../../core/source-map';
 import { MOST_NESTING, TOO_DEEP } from '../limits';
 import type { Value } from '../rows/row';
@@ -8,21 +8,37 @@ import type { Value } from '../rows/row';
 /**
  * One row of JSON, as a flat list of its values.
  * @param bare the field of a row that is only a string. Without it, a row must be an object.
+ * @param header the fields of a row that is a list of cells. Without it, they go by their numbers.
  */
-export function parseRow(text: string, start: Place, bare?: string): Attempt<Value[]> {
+export function parseRow(text: string, start: Place, bare?: string, header?: readonly string[]): Attempt<Value[]> {
+  return mapSuccess(parseTreeOf(text, start), ({ source, root }) => {
+    if (root.type === 'object') return valuesUnder(source, root, '', '');
+    if (bare === undefined) return { reason: 'the row is not a JSON object' };
+    const cells = root.children ?? [];
+    const isListOfObjects = !header && cells.every(({ type }) => type === 'object');
+    if (root.type !== 'array') return valuesUnder(source, root, bare, bare);
+    if (isListOfObjects) return valuesUnder(source, root, '', '');
+    return cells.flatMap((cell, column) => {
+      const name = header?.[column] ?? String(column);
+      return valuesUnder(source, cell, name, name);
+    });
+  });
+}
+
+/** Any JSON, as the values under one field. */
+export function parseValue(text: string, start: Place, field: string): Attempt<Value[]> {
+  return mapSuccess(parseTreeOf(text, start), ({ source, root }) => valuesUnder(source, root, field, field));
+}
+
+function parseTreeOf(text: string, start: Place): Attempt<{ source: Source; root: Node }> {
   const json = withFiniteNumbers(text);
   if (json === undefined) return TOO_DEEP;
   const source = { text, placeAt: placesIn(text, start) };
   const errors: ParseError[] = [];
   const root = parseTree(json, errors, { disallowComments: true });
-  if (errors.length > 0 || !root) {
-    const { line, column } = source.placeAt(errors[0]?.offset ?? 0);
-    return { reason: `invalid JSON at ${line === start.line ? '' : `line ${line}, `}column ${column}` };
-  }
-  if (root.type === 'object') return valuesUnder(source, root, '', '');
-  if (bare === undefined) return { reason: 'the row is not a JSON object' };
-  if (root.type !== 'array') return valuesUnder(source, root, bare, bare);
-  return (root.children ?? []).flatMap((cell, column) => valuesUnder(source, cell, `${column}`, `${column}`));
+  if (errors.length === 0 && root) return { source, root };
+  const { line, column } = source.placeAt(errors[0]?.offset ?? 0);
+  return { reason: `invalid JSON at ${line === start.line ? '' : `line ${line}, `}column ${column}` };
 }
 
 /** Python writes NaN and Infinity. A number of the same length stands in for each. Undefined if it nests too deeply. */

@@ -1,17 +1,25 @@
 import type { TextFormat } from '../format';
+import { Lookahead } from '../lookahead';
 import { entriesOfRows } from '../rows/entries';
 import type { Row } from '../rows/row';
 import { atRowLines, LINE_ENDS, splitText } from '../text/export';
-import { type Lines, wholeLines } from '../text/lines';
+import { type Line, type Lines, wholeLines } from '../text/lines';
 import { parseRow } from './parse-row';
 
 export const jsonl: TextFormat = {
   name: 'jsonl',
   title: 'JSONL',
-  extensions: ['.jsonl', '.ndjson'],
+  extensions: ['.jsonl', '.ndjson', '.manifest'],
   read: (lines, context) => entriesOfRows(rowsOf(lines), context),
   split: splitText(atRowLines, LINE_ENDS.feeds),
 };
+
+/** Hugging Face's and Spark's exports are JSONL under the extension .json. */
+export async function isJsonl(lines: Lookahead<Line>): Promise<boolean> {
+  const top = await lines.peek((taken) => taken.length > 20 || taken.filter(({ text }) => text.trim()).length > 1);
+  const [first, second] = top.filter(({ text }) => text.trim());
+  return first?.goesOn === false && /^\s*\{.*\}\s*$/s.test(first.text) && /^\s*\{/.test(second?.text ?? '');
+}
 
 async function* rowsOf(lines: Lines): AsyncGenerator<Row, void> {
   for await (const { number: line, text, fault } of wholeLines(lines)) {

@@ -1,6 +1,7 @@
 /** Finds the prose of a Markdown text, and where each piece of it stands. */
+import { setImmediate as nextTick } from 'node:timers/promises';
 import type { SyntaxNode } from '@lezer/common';
-import { Autolink, parser, Strikethrough, Table, TaskList } from '@lezer/markdown';
+import { Autolink, type MarkdownConfig, parser, Strikethrough, Table, TaskList } from '@lezer/markdown';
 import { decodeString } from 'micromark-util-decode-string';
 import type { Span } from '../../core/span';
 
@@ -9,7 +10,14 @@ export interface Piece extends Span {
   readonly decoded: string;
 }
 
-const github = parser.configure([Table, TaskList, Strikethrough, Autolink]);
+/** The parser takes a paragraph or a table in one step, whose time grows faster than its length. */
+const MOST_BLOCK_CHARACTERS = 20_000;
+
+const shortBlocks: MarkdownConfig = {
+  parseBlock: [{ name: 'ShortBlocks', endLeaf: (_, __, leaf) => leaf.content.length > MOST_BLOCK_CHARACTERS }],
+};
+
+const github = parser.configure([Table, TaskList, Strikethrough, Autolink, shortBlocks]);
 
 const PROSE_BLOCK = /^(Paragraph|Task|TableCell|(ATX|Setext)Heading\d)$/;
 const HTML_BLOCK = /^(HTML|Comment|ProcessingInstruction)Block$/;
@@ -19,7 +27,7 @@ const FRONT_MATTER = /^(---|\+\+\+)[ \t]*\n(?:[^]*?\n)??\1[ \t]*(?=\n|$)/;
 const FOOTNOTE_LABEL = /^ {0,3}(\[\^[^\s[\]]+\]):/gm;
 
 /** The pieces of each paragraph, heading, table cell and HTML block. */
-export function* proseBlocks(markdown: string): Generator<Piece[]> {
+export async function* proseBlocks(markdown: string): AsyncGenerator<Piece[], void> {
   const defined = new Set<string>();
   // A footnote is laid out as the item of a list is. Each stand-in has the length of what it replaces.
   const source = markdown
@@ -28,8 +36,11 @@ export function* proseBlocks(markdown: string): Generator<Piece[]> {
       defined.add(plainLabel(label));
       return '-'.padStart(whole.length, '\n').replace(/\n-$/, ' -');
     });
+  const [parse, pause] = [github.startParse(source), pauser()];
+  let tree;
+  while (!(tree = parse.advance())) await pause();
   const blocks: SyntaxNode[] = [];
-  github.parse(source).iterate({
+  tree.iterate({
     enter({ name, node }) {
       const label = name === 'LinkReference' ? node.getChild('LinkLabel') : null;
       if (label) defined.add(plainLabel(source.slice(label.from, label.to)));
@@ -39,9 +50,19 @@ export function* proseBlocks(markdown: string): Generator<Piece[]> {
     },
   });
   for (const block of blocks) {
+    await pause();
     if (HTML_BLOCK.test(block.name)) yield htmlPieces(source, block);
     else yield trimmed(source, block, [...inlinePieces(source, block, defined)]);
   }
+}
+
+const STRETCH_MS = 20;
+
+/** Lets Ctrl+C and hovers be heard, whenever the work has gone on for a stretch. */
+function pauser(): () => Promise<void> | undefined {
+  let began = performance.now();
+  return () =>
+    performance.now() - began > STRETCH_MS ? nextTick().then(() => void (began = performance.now())) : undefined;
 }
 
 function plainLabel(label: string): string {

@@ -1,52 +1,94 @@
 import { bisectRight } from 'd3-array';
 import { itemAt, Problem } from '../../core/failure';
+import type { Entry } from '../../core/passage';
 import { type MappedText, MappedTextBuilder } from '../../core/source-map';
-import type { TextFormat } from '../format';
-import { MOST_MARKDOWN_CHARACTERS } from '../limits';
-import { editorLines, type Line, type Lines, wholeLines } from '../text/lines';
+import type { Span } from '../../core/span';
+import { isProse } from '../fields/prose';
+import type { ReadingContext, TextFormat } from '../format';
+import { MOST_MARKDOWN_CHARACTERS, TOO_LONG } from '../limits';
+import { editorLines, type Lines, wholeLines } from '../text/lines';
 import { type Piece, proseBlocks } from './prose';
 
-/** The prose of paragraphs, headings, table cells and HTML blocks, without markup, code or front matter. */
+/**
+ * The prose of paragraphs, headings, table cells and HTML blocks. The rest, such as code, comments and front matter, is
+ * checked for odd characters, and is a passage where it has some.
+ */
 export const markdown: TextFormat = {
   name: 'markdown',
   title: 'Markdown',
   isDocument: true,
   extensions: ['.md', '.markdown'],
-  async *read(source, { file }) {
-    const lines: Line[] = [];
-    for await (const line of wholeLines(withinLimit(editorLines(source)))) lines.push(line);
+  async *read(lines, context) {
+    const source = await sourceOf(lines);
     let row = 0;
-    for (const prose of proseOf(lines)) {
-      const origin = { file, row: ++row, line: itemAt(prose.map, 0).line };
-      const faulty = prose.map.map((run) => itemAt(lines, run.line - 1)).find((line) => line.fault !== undefined);
-      yield faulty?.fault === undefined ? { ...prose, origin } : { origin, reason: faulty.fault };
+    for await (const part of partsOf(source, context)) {
+      const origin = { file: context.file, row: ++row, line: itemAt(part.map, 0).line };
+      const fault = faultIn(part, source);
+      yield (fault === undefined ? { ...part, origin } : { origin, reason: fault }) satisfies Entry;
     }
   },
 };
 
-async function* withinLimit(lines: Lines): AsyncGenerator<Line, void> {
-  let length = 0;
-  for await (const line of lines) {
-    if ((length += line.text.length + 1) > MOST_MARKDOWN_CHARACTERS) {
+interface Source {
+  readonly text: string;
+  readonly lineStarts: readonly number[];
+  /** By line. */
+  readonly faults: ReadonlyMap<number, string>;
+}
+
+async function sourceOf(lines: Lines): Promise<Source> {
+  const [texts, lineStarts, faults] = [[] as string[], [0], new Map<number, string>()];
+  for await (const { number, text, fault } of wholeLines(editorLines(lines))) {
+    const end = itemAt(lineStarts, number - 1) + text.length + 1;
+    if (end > MOST_MARKDOWN_CHARACTERS || fault === TOO_LONG.reason) {
       throw new Problem(
         `it has more than ${MOST_MARKDOWN_CHARACTERS / 1e6} million characters. Split it, or read it as plain text`,
       );
     }
-    yield line;
+    texts.push(text);
+    lineStarts.push(end);
+    if (fault !== undefined) faults.set(number, fault);
   }
+  return { text: texts.join('\n'), lineStarts, faults };
 }
 
-function* proseOf(lines: readonly Line[]): Generator<MappedText> {
-  const lineStarts = [0];
-  for (const line of lines) lineStarts.push(itemAt(lineStarts, line.number - 1) + line.text.length + 1);
-  const isInk = (piece: Piece): boolean => piece.decoded.trim() !== '';
-  for (const pieces of proseBlocks(lines.map(({ text }) => text).join('\n'))) {
-    const builder = new MappedTextBuilder();
-    for (const { start, end, decoded } of pieces.slice(pieces.findIndex(isInk), pieces.findLastIndex(isInk) + 1)) {
-      const line = bisectRight(lineStarts, start);
-      builder.append(decoded, { line, column: start - itemAt(lineStarts, line - 1) + 1 }, end - start);
+async function* partsOf(source: Source, { isOdd, onLeftOut }: ReadingContext): AsyncGenerator<MappedText, void> {
+  let [covered, hasOtherProse] = [0, false];
+  /** What lies between the pieces of prose. */
+  function* othersUpTo(pieces: readonly Span[]): Generator<MappedText, void> {
+    for (const { start, end } of pieces) {
+      const [from, text] = [covered, source.text.slice(covered, start)];
+      covered = Math.max(covered, end);
+      hasOtherProse ||= isProse(text.replace(/<\/?[a-z][^<>]*>/gi, ''));
+      if (text === '' || (source.faults.size === 0 && !isOdd(text))) continue;
+      const lines = Array.from(text.matchAll(/[^\n]+|\n/g), ({ 0: decoded, index }) => {
+        return { start: from + index, end: from + index + decoded.length, decoded };
+      });
+      const other = joined(lines, source);
+      if (isOdd(other.text) || faultIn(other, source) !== undefined) yield other;
     }
-    const prose = builder.build();
-    if (/[\p{L}\p{N}]/u.test(prose.text)) yield prose;
   }
+  for await (const pieces of proseBlocks(source.text)) {
+    yield* othersUpTo(pieces.slice(0, 1));
+    const prose = joined(pieces, source);
+    if (/[\p{L}\p{N}]/u.test(prose.text) || isOdd(prose.text)) yield prose;
+    yield* othersUpTo(pieces.slice(1));
+  }
+  yield* othersUpTo([{ start: source.text.length, end: source.text.length }]);
+  if (hasOtherProse) onLeftOut('code, comments and front matter, which were checked only for odd characters');
+}
+
+/** Without the blank pieces at their ends. */
+function joined(pieces: readonly Piece[], { lineStarts }: Source): MappedText {
+  const isInk = ({ decoded }: Piece): boolean => /[\S\uFEFF]/.test(decoded);
+  const builder = new MappedTextBuilder();
+  for (const { start, end, decoded } of pieces.slice(pieces.findIndex(isInk), pieces.findLastIndex(isInk) + 1)) {
+    const line = bisectRight(lineStarts, start);
+    builder.append(decoded, { line, column: start - itemAt(lineStarts, line - 1) + 1 }, end - start);
+  }
+  return builder.build();
+}
+
+function faultIn({ map }: MappedText, { faults }: Source): string | undefined {
+  return faults.get(map.find(({ line }) => faults.has(line))?.line ?? 0);
 }

@@ -1,4 +1,3 @@
-import { isUtf8 } from 'node:buffer';
 import {
   type ColumnMetaData,
   type ParquetScan,
@@ -8,9 +7,12 @@ import {
   type SchemaTree,
 } from 'hyparquet';
 import { itemAt } from '../../core/failure';
+import { isProse } from '../fields/prose';
+import { SAMPLE_ROWS } from '../fields/sample';
 import type { BinaryFormat, ReadingContext } from '../format';
-import { entriesOfRows, SAMPLE_ROWS } from '../rows/entries';
-import type { Row, Value } from '../rows/row';
+import { entriesOfRows } from '../rows/entries';
+import type { Row } from '../rows/row';
+import { type ClassNames, classNamesIn, valuesIn } from '../rows/typed-values';
 import { splitParquet } from './export';
 import { checkSize, type ParquetFile, withParquet } from './file';
 import { checkedPages } from './pages';
@@ -20,14 +22,20 @@ export const parquet: BinaryFormat = {
   title: 'Parquet',
   extensions: ['.parquet', '.pq'],
   readFile(context) {
-    // Once the fields are known, no other column is read, unless it is small and will be shown.
+    // Once the fields are known, another column is read only if it is small and will be shown, or may yet hold prose.
     let fields: readonly (string | undefined)[] | undefined;
+    let withProse: readonly string[] = [];
     const onFields: ReadingContext['onFields'] = (chosen, sample) => {
-      fields = [...chosen.text, chosen.pair, chosen.id, chosen.label];
+      const { text, pair, id, label, annotator, layout } = chosen;
+      if (text.length > 0 && !layout) fields = [...text, pair, id, label, annotator, 'system'];
+      withProse = [...sample].flatMap(([name, values]) =>
+        values.some(({ spelling }) => isProse(spelling)) ? name : [],
+      );
       context.onFields?.(chosen, sample);
     };
     const isWanted = (column: SchemaTree, group: RowGroup): boolean =>
       (fields?.some((field) => field?.startsWith(column.element.name)) ?? true) ||
+      (holdsText(column) && !withProse.includes(column.element.name)) ||
       (context.wantsCells === true && bytesOf(group, [column]) < SHOWN_BYTES * Number(group.num_rows));
     // What lies within a list or a struct may be missing from the first rows.
     const hasColumns = !context.options.field?.some((field) => /[.[]/.test(field));
@@ -47,6 +55,7 @@ async function* rowsOf(
   isWanted: (column: SchemaTree, group: RowGroup) => boolean,
 ): AsyncGenerator<Row, void> {
   const columns = parquetSchema(opened.metadata).children.filter(mayMatter);
+  const classes = classNamesIn(opened.metadata.key_value_metadata?.find(({ key }) => key === 'huggingface')?.value);
   let groupStart = 0;
   for (const group of opened.metadata.row_groups) {
     opened.file.forget();
@@ -61,7 +70,7 @@ async function* rowsOf(
         if (!checked.has(chunk)) await checkedPages(opened, chunk);
         checked.add(chunk);
       }
-      yield* await readSlice(scan, wanted, { rowStart, rowEnd }, { rowStart: groupStart, rowEnd: groupEnd });
+      yield* await readSlice(scan, wanted, classes, { rowStart, rowEnd }, { rowStart: groupStart, rowEnd: groupEnd });
     }
     groupStart = groupEnd;
   }
@@ -75,6 +84,7 @@ interface Rows {
 async function readSlice(
   scan: ParquetScan,
   columns: readonly SchemaTree[],
+  classes: ClassNames,
   slice: Rows,
   group: Rows,
 ): Promise<Iterable<Row>> {
@@ -89,7 +99,7 @@ async function readSlice(
   }
   return (function* () {
     for (let row = 0; row < slice.rowEnd - slice.rowStart; row++) {
-      yield { values: cells.flatMap(([name, data]) => valuesIn(data[row], name, name)) };
+      yield { values: cells.flatMap(([name, data]) => valuesIn(data[row], name, name, classes)) };
     }
   })();
 }
@@ -121,21 +131,7 @@ function holdsStrings({ element, children }: SchemaTree): boolean {
   return element.type === 'BYTE_ARRAY' || children.some(holdsStrings);
 }
 
-function valuesIn(cell: unknown, path: string, field: string): Value[] {
-  const valueOf = (type: string, spelling: string): Value[] => [
-    { path, field, type, spelling, decode: () => ({ text: spelling, map: [] }) },
-  ];
-  if (typeof cell === 'string') return valueOf('string', cell);
-  if (typeof cell === 'boolean') return valueOf('boolean', String(cell));
-  if (typeof cell === 'number' || typeof cell === 'bigint') {
-    return valueOf(Number.isNaN(cell) ? 'null' : 'number', String(cell));
-  }
-  if (typeof cell !== 'object' || cell === null) return valueOf('null', 'null');
-  if (cell instanceof Date) return valueOf('date', JSON.stringify(cell).replaceAll('"', ''));
-  if (cell instanceof Uint8Array) {
-    const bytes = Buffer.from(cell.buffer, cell.byteOffset, cell.length);
-    return isUtf8(bytes) ? valueOf('string', bytes.toString()) : valueOf('run of bytes', bytes.toString('hex', 0, 32));
-  }
-  if (Array.isArray(cell)) return cell.flatMap((item, index) => valuesIn(item, `${path}[${index}]`, `${field}[]`));
-  return Object.entries(cell).flatMap(([key, value]) => valuesIn(value, `${path}.${key}`, `${field}.${key}`));
+/** Unlike the bytes of a picture. */
+function holdsText({ element, children }: SchemaTree): boolean {
+  return element.converted_type === 'UTF8' || element.logical_type?.type === 'STRING' || children.some(holdsText);
 }

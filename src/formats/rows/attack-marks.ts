@@ -1,7 +1,7 @@
 /** What TextAttack adds to the texts in its logs: `[[word]]` around a change, and `<SPLIT>` within a pair. */
 import { type MappedText, partsOf } from '../../core/source-map';
 import type { Span } from '../../core/span';
-import { plainName } from './fields';
+import { plainName } from '../fields/names';
 
 export interface Unmarked extends MappedText {
   /** The words that had marks. */

@@ -1,17 +1,14 @@
 /** What every dataset format shares: from rows of named values to passages. */
-import { group } from 'd3-array';
-import { isFailure, Problem } from '../../core/failure';
-import type { Entry } from '../../core/passage';
+import { isFailure, itemAt, Problem } from '../../core/failure';
+import type { Entry, Origin } from '../../core/passage';
 import { excerpt, quoted } from '../../core/wording/phrases';
+import { chooseFields, type Fields } from '../fields/choice';
+import { type FieldSample, mayBeText, SAMPLE_ROWS, sampleOf } from '../fields/sample';
 import type { ReadingContext } from '../format';
 import { Lookahead } from '../lookahead';
-import { isAttackLog } from './attack-marks';
-import { chooseFields, type Fields, type FieldSample, NoRows } from './fields';
 import type { Row, Value } from './row';
 import { RowReader } from './row-reader';
-
-/** How many rows are read before the fields are guessed. */
-export const SAMPLE_ROWS = 100;
+import { TextlessRows } from './textless-rows';
 
 /** @param hasColumns whether a field that the first rows lack is sure to be missing from all. */
 export async function* entriesOfRows(
@@ -19,40 +16,46 @@ export async function* entriesOfRows(
   context: ReadingContext,
   { hasColumns = false } = {},
 ): AsyncGenerator<Entry> {
-  const { file, onNote } = context;
   const rows = new Lookahead(source);
-  const passedOver: { table: string | undefined; problem: Problem }[] = [];
-  let row = 0;
+  const textless = new TextlessRows(context);
+  const tables: { reader: RowReader; sample: FieldSample }[] = [];
+  let count = 0;
+  const originOf = ({ table, line }: Pick<Row, 'table' | 'line'>): Origin => {
+    return { file: context.file, ...(table !== undefined && { table }), row: ++count, line };
+  };
   try {
     for (let first; (first = await firstRowsOfTable(rows, context)).length > 0;) {
-      const table = first[0]?.table;
-      const sample = group(
-        first.flatMap(({ values }) => (isFailure(values) ? [] : values)),
-        ({ field }) => field,
-      );
-      const fields = chooseFields(sample, context.options, table);
-      context.onFields?.(fields, sample);
-      const reader = new RowReader(fields, context.options, isAttackLog(sample.keys()));
+      const { table } = itemAt(first, 0);
+      const sample = sampleOf(first);
+      const reader = new RowReader(chooseFields(sample, context.options, table), sample, context);
       const isWhole = hasColumns || (first.length < SAMPLE_ROWS && !rows.isStalled);
-      const problem = sample.size > 0 ? faultOfFields(reader, sample, isWhole) : undefined;
-      if (problem && table === undefined) throw problem;
-      if (problem) passedOver.push({ table, problem });
-      else noteFields(fields, sample, table, context);
-
-      for await (const { line, values } of rows.while((next) => next.table === table)) {
-        if (problem) continue;
-        const origin = { file, ...(table !== undefined && { table }), row: ++row, line };
+      const fault = sample.size > 0 ? faultOfFields(reader, sample, itemAt(first, 0), isWhole) : undefined;
+      if (fault === undefined || !textless.has(table)) context.onFields?.(reader.fields, sample);
+      if (fault !== undefined) {
+        // Later rows may have text, but none can have a field that all lack, and a pipe's writer should hear at once.
+        const isFinal = table === undefined && (context.isStream === true || !reader.fields.isTextGuessed);
+        textless.add(await rows.take(first.length), fault);
+        if (isFinal) throw textless.asProblem();
+        continue;
+      }
+      noteFields(reader.fields, sample, table, context);
+      if (sample.size > 0) tables.push({ reader, sample });
+      for (const row of textless.release(table)) yield { origin: originOf(row), reason: row.reason };
+      for await (const row of rows.while((next) => next.table === table)) {
+        const [origin, { values }] = [originOf(row), row];
         if (isFailure(values)) yield { origin, reason: values.reason };
         else if (context.wantsCells) yield* withCells(reader.entriesOf(values, origin), values);
         else yield* reader.entriesOf(values, origin);
       }
-      if (!problem && sample.size > 0 && reader.unseen.size > 0) throw missing(reader.unseen, sample);
     }
   } finally {
     await rows.close();
   }
-  if (row === 0 && passedOver[0]) throw passedOver[0].problem;
-  for (const { table = '', problem } of passedOver) onNote(`passed over "${table}", where ${problem.message}`);
+  if (count === 0 && !textless.isEmpty) throw textless.asProblem();
+  for (const row of textless.release(undefined)) yield { origin: originOf(row), reason: row.reason };
+  const [{ reader, sample } = {}] = tables;
+  const unseen = [...(reader?.unseen ?? [])].filter((field) => tables.every((table) => table.reader.unseen.has(field)));
+  if (sample && unseen.length > 0) throw new Problem(describeMissing(unseen, sample));
 }
 
 const SHOWN = { cells: 50, characters: 300 };
@@ -80,14 +83,22 @@ async function firstRowsOfTable(rows: Lookahead<Row>, { isStream }: ReadingConte
   return first.filter(({ table }) => table === first[0]?.table);
 }
 
-function faultOfFields(reader: RowReader, sample: FieldSample, isWhole: boolean): Problem | undefined {
-  if (reader.fields.text.length === 0) return new NoRows(`no field looks like text. ${choiceAmong(sample)}`);
-  const absent = reader.absentFrom(sample);
-  return isWhole && absent.length > 0 ? missing(absent, sample) : undefined;
+/** Why the sampled rows give no passages. */
+function faultOfFields(
+  { fields, absent }: RowReader,
+  sample: FieldSample,
+  { table, isAside }: Row,
+  isWhole: boolean,
+): string | undefined {
+  const isGuessIdle = isAside && fields.isTextGuessed && ![...sample.values()].flat().some(mayBeText);
+  if (fields.text.length === 0 || isGuessIdle) return `no field looks like text. ${choiceAmong(sample)}`;
+  const isLacking =
+    table === undefined ? isWhole && absent.length > 0 : fields.text.every((field) => absent.includes(field));
+  return isLacking ? describeMissing(absent, sample) : undefined;
 }
 
-function missing(fields: Iterable<string>, sample: FieldSample): Problem {
-  return new Problem(`no row has the field ${quoted(fields)}. ${choiceAmong(sample)}`);
+function describeMissing(fields: Iterable<string>, sample: FieldSample): string {
+  return `no row has the field ${quoted(fields)}. ${choiceAmong(sample)}`;
 }
 
 function choiceAmong(sample: FieldSample): string {
@@ -95,14 +106,15 @@ function choiceAmong(sample: FieldSample): string {
 }
 
 function noteFields(
-  { text, pair, id, label, guesses }: Fields,
+  { text, pair, id, label, layout, guesses }: Fields,
   sample: FieldSample,
   table: string | undefined,
   { options, onNote }: ReadingContext,
 ): void {
   const where = table ? `in "${table}", ` : '';
   const absent = [id, label].filter((field) => field !== undefined).filter((field) => !sample.has(field));
-  if (guesses.length > 0) onNote(`${where}guessed the fields: ${guesses.join(', ')}`, 'guessed-fields');
+  const tool = layout ? ` as ${layout.tool} lays them out` : '';
+  if (guesses.length > 0) onNote(`${where}guessed the fields${tool}: ${guesses.join(', ')}`, 'guessed-fields');
   if (absent.length > 0) onNote(`${where}the first rows have no field ${quoted(absent)}`);
   if (options.trustLabels && !label) {
     onNote(`${where}no field looks like a label, so no label is used. See the "labelField" option`);

@@ -1,43 +1,129 @@
-/** The row of a sheet or a CSV file that names its columns. */
-import type { Attempt } from '../../core/failure';
-import { excerpt } from '../../core/wording/phrases';
+/** Which row of a sheet or a CSV file names its columns, if any does. */
+import { mode } from 'd3-array';
+import { itemAt, Problem } from '../../core/failure';
+import { isLabelName, namesText } from '../fields/names';
+import { endsSentence, isProse, isSentence } from '../fields/prose';
+import type { ReadingContext } from '../format';
+import { isMissing } from './row';
 
 /** How many rows a header is sought among. */
 export const TOP_ROWS = 14;
 
+export interface TopRow {
+  /** Its line, or its row in a sheet. */
+  readonly number: number;
+  readonly cells: readonly string[];
+}
+
+type Cells = readonly string[];
+type Context = Pick<ReadingContext, 'options' | 'onNote' | 'onLeftOut'>;
+
 /**
- * Rows above the header are passed over only if they have fewer cells, so that no row of data can be.
- * @param isColumn knows a name that only a header would have. Without one, a title must be a single cell.
+ * Its index among the top rows. What stands above it is a title. Undefined if the first row is data.
+ * @param describe names a row by its number.
  */
-export function indexOfHeader(top: readonly (readonly string[])[], isColumn: (name: string) => boolean): number {
-  const widths = top.map((cells) => cells.filter((cell) => cell.trim() !== '').length);
-  const widestAbove = (index: number): number => Math.max(0, ...widths.slice(0, index));
-  const headsRows = (index: number): boolean => widths.slice(index + 1).filter((width) => width > 1).length > 0;
-  const isUnderTitle = (cells: readonly string[], index: number): boolean =>
-    (widths[index] ?? 0) > 1 && widestAbove(index) <= 1 && headsRows(index) && !cells.some(isProse);
-  const isKnown = (cells: readonly string[], index: number): boolean =>
-    cells.some(isColumn) && widestAbove(index) < (widths[index] ?? 0);
-  const known = top.findIndex(isKnown);
-  const found = known < 0 ? top.findIndex(isUnderTitle) : known;
-  return found < 0 ? widths.findIndex((width) => width > 0) : found;
-}
-
-/** A first row of data, taken for a header, would go unchecked without a word. */
-export function namesIn(header: readonly string[]): Attempt<string[]> {
-  const names = header.map((name) => name.trim());
-  const prose = names.find(isProse);
-  if (prose !== undefined || (names.some((name) => /^\d+$/.test(name)) && names.some((name) => name.includes(' ')))) {
-    return { reason: `the first row must name the columns, but it holds "${excerpt(prose ?? names.join(), 60)}"` };
+export function indexOfHeader(
+  top: readonly TopRow[],
+  context: Context,
+  describe: (number: number) => string,
+): number | undefined {
+  const index = context.options.headerRow === undefined ? guessed(top, context, describe) : named(top, context);
+  for (const [at, { number, cells }] of top.slice(0, (index ?? -1) + 1).entries()) {
+    if (at === index ? cells.some(isSentence) : cells.some(isProse)) {
+      context.onLeftOut(`${describe(number)}, taken for ${at === index ? 'the header' : 'a title'}`);
+    }
   }
-  return names;
+  return index;
 }
 
-function isProse(cell: string): boolean {
-  const words = cell.trim().split(/\s+/, 6).length;
-  return (words > 5 || (words > 1 && /[.!]$/.test(cell.trim()))) && !cell.trim().endsWith('?');
+function named(top: readonly TopRow[], { options: { headerRow = 0 } }: Context): number | undefined {
+  if (headerRow === 0) return undefined;
+  const index = top.findIndex(({ number }) => number === headerRow);
+  if (index < 0) throw new Problem(`the "headerRow" option names row ${headerRow}, which is empty or too far down`);
+  return index;
 }
 
-/** pandas writes these for a missing value. */
-export function isMissing(cell: string): boolean {
-  return cell === '' || cell === 'NaN' || cell === 'nan';
+function guessed(top: readonly TopRow[], context: Context, describe: (number: number) => string): number | undefined {
+  const rows = top.map(({ cells }) => cells.map((cell) => cell.trim()));
+  const widths = rows.map((cells) => cells.filter(Boolean).length);
+  const usualWidth = mode(widths);
+  const isWidest = (index: number): boolean => widths.slice(0, index).every((width) => width < itemAt(widths, index));
+  const columnsAt = (index: number): Column[] => columnsOf(itemAt(rows, index), rows.slice(index + 1));
+  const indices = [...rows.keys()].slice(0, TOP_ROWS);
+
+  const isKnown = (index: number): boolean =>
+    columnsAt(index).some(({ cell, below }, column) => {
+      if (!namesText(cell, context.options) || below.includes(cell)) return false;
+      const above = rows.slice(0, index).map((cells) => cells[column] ?? '');
+      return isWidest(index) || (index < 4 && isMostly(below, isProse) && !above.some(endsSentence));
+    });
+  const known = indices.find(isKnown);
+  if (known !== undefined) return known;
+
+  // A title has fewer cells than the rows, or has its cells only by a comma in its words.
+  const isTitle = ({ cells }: TopRow, index: number): boolean =>
+    (itemAt(widths, index) < usualWidth && cells[0] !== '' && !endsSentence(cells.join())) ||
+    (itemAt(widths, index) === 1 && usualWidth > 1 && cells[0] !== '') ||
+    (cells.some((cell) => cell.startsWith(' ')) && !top[index + 1]?.cells.some((cell) => cell.startsWith(' ')));
+  const first = indices.find((index) => !isTitle(itemAt(top, index), index)) ?? 0;
+  if (first > 0 && first < rows.length - 1 && readingOf(columnsAt(first)) === 'header') return first;
+  if (rows.length === 0 || (widths[0] === 1 && usualWidth > 1 && first > 0)) return undefined;
+
+  const reading = readingOf(columnsAt(0));
+  const { number } = itemAt(top, 0);
+  const either = `${describe(number)} may be the header or an example`;
+  if (reading === 'perhaps header') context.onNote(`${either}. It is read as the header, unless "headerRow" is 0`);
+  if (reading === 'perhaps data')
+    context.onNote(`${either}. It is read as an example, unless "headerRow" is ${number}`);
+  return reading.endsWith('header') ? 0 : undefined;
+}
+
+/** A cell that may be a name, and the filled cells under it. */
+interface Column {
+  readonly cell: string;
+  readonly below: Cells;
+}
+
+/** Files that were joined repeat their header, which says nothing of a column. */
+function columnsOf(cells: Cells, rest: readonly Cells[]): Column[] {
+  const body = rest.filter((other) => other.join() !== cells.join());
+  return cells.map((cell, column) => ({
+    cell,
+    below: body.map((other) => other[column] ?? '').filter((text) => !isMissing(text)),
+  }));
+}
+
+const USUAL_CLASS = /^(pos(itive)?|neg(ative)?|neutral|mixed|spam|ham|true|false)$/i;
+const USUAL_LAST_WORD =
+  /(^|[\s_])(text|review|feedback|comment|response|answer|question|sentence|description|title|message|opinion|note|name|date|id|score|rating)s?$/i;
+
+/** By how a row differs from those under it. */
+function readingOf(all: readonly Column[]): `${'perhaps ' | ''}${'header' | 'data'}` {
+  const columns = all.filter(({ cell }) => !isMissing(cell));
+  const isNumbered = columns.length > 1 && columns.every(({ cell }, index) => cell === String(index));
+  const texts = columns.filter(({ below }) => below.length === 0 || below.some(isProse));
+  const hasSentence = texts.some(({ cell }) => /[.!]$/.test(cell) && cell.length > 4);
+  if (isNumbered || columns.some(({ cell }) => isLabelName(cell))) return 'header';
+  if (columns.some(({ cell, below }) => !isNumber(cell) && isMostly(below, isNumber))) {
+    return hasSentence ? 'perhaps header' : 'header';
+  }
+  const isLikeBelow = ({ cell, below }: Column): boolean =>
+    isNumber(cell) || USUAL_CLASS.test(cell) || below.includes(cell);
+  const isName = ({ cell, below }: Column): boolean =>
+    (/[?:]$/.test(cell) && !isMostly(below, (text) => text.endsWith('?'))) ||
+    (USUAL_LAST_WORD.test(cell) && !isSentence(cell));
+  if (columns.some(isLikeBelow) && !texts.some(isName)) return 'data';
+  if (hasSentence) return 'data';
+  if (columns.some(isName) || !texts.some(({ cell }) => /\s/.test(cell) || isSentence(cell))) return 'header';
+  const isStrangeClass = ({ below }: Column): boolean => !below.some(isProse) && new Set(below).size < below.length;
+  return columns.some(isStrangeClass) ? 'perhaps header' : 'perhaps data';
+}
+
+/** Or a date, or a price. */
+export function isNumber(cell: string): boolean {
+  return /\d/.test(cell) && /^[\d\s.,:/%$€£+TZe-]+$/.test(cell);
+}
+
+function isMostly(cells: Cells, holds: (cell: string) => boolean): boolean {
+  return 2 * cells.filter(holds).length > cells.length;
 }

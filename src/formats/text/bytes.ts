@@ -1,10 +1,8 @@
-/** The bytes of a text file, which may be under gzip. */
+/** The bytes of a text file, which may be compressed. */
 import { createReadStream } from 'node:fs';
-import { pipeline } from 'node:stream';
-import { createGunzip } from 'node:zlib';
-import { codeOf, messageOf, Problem } from '../../core/failure';
-import { checkExpansion } from '../limits';
+import { Problem } from '../../core/failure';
 import { Lookahead } from '../lookahead';
+import { unpackerFor } from './unpacking';
 
 export type Bytes = AsyncIterable<Buffer>;
 
@@ -19,38 +17,28 @@ export async function* bytesIn(file: string): AsyncGenerator<Buffer, void> {
   yield* createReadStream(file) as Bytes;
 }
 
-/** gzip is known by its first bytes, so standard input can have it too. `start` is the first four bytes within. */
-export async function unzipped(source: Bytes): Promise<{ start: Buffer; bytes: Bytes }> {
+/** `start` is the first bytes within. */
+export async function unpacked(source: Bytes): Promise<{ start: Buffer; bytes: Bytes }> {
   const outer = await withStart(source);
-  return outer.start.toString('hex').startsWith('1f8b') ? withStart(gunzipped(outer.bytes)) : outer;
+  const unpack = unpackerFor(outer.start);
+  const { start, chunks } = unpack ? await withStart(unpack(outer.chunks)) : outer;
+  return { start, bytes: chunks.rest() };
 }
 
 /** Refuses a binary format under a text format's name. */
 export async function* textOnly(start: Buffer, bytes: Bytes): AsyncGenerator<Buffer, void> {
-  const kind = OTHER_KINDS[start.toString('hex')];
+  const kind = OTHER_KINDS[start.toString('hex', 0, 4)];
   for await (const chunk of bytes) {
     if (kind !== undefined) throw new Problem(`it is ${kind}, and not text. Give it the right extension`);
     yield chunk;
   }
 }
 
-async function withStart(source: Bytes): Promise<{ start: Buffer; bytes: Bytes }> {
-  const chunks = Lookahead.of(source);
-  const first = await chunks.peek((taken) => Buffer.concat(taken).length >= 4);
-  return { start: Buffer.concat(first).subarray(0, 4), bytes: chunks.rest() };
-}
+/** Enough to know each kind of file by. */
+const START_BYTES = 10;
 
-async function* gunzipped(bytes: Bytes): AsyncGenerator<Buffer, void> {
-  const gunzip = createGunzip({ chunkSize: 2 ** 16 });
-  let unpacked = 0;
-  try {
-    // An error of either stream ends the loop, so the callback has nothing to add.
-    for await (const chunk of pipeline(bytes, gunzip, () => undefined) as Bytes) {
-      checkExpansion(gunzip.bytesWritten, (unpacked += chunk.length));
-      yield chunk;
-    }
-  } catch (error) {
-    if (!String(codeOf(error)).startsWith('Z_')) throw error;
-    throw new Problem(`its gzip data is damaged or cut short (${messageOf(error)})`);
-  }
+async function withStart(source: Bytes): Promise<{ start: Buffer; chunks: Lookahead<Buffer> }> {
+  const chunks = Lookahead.of(source);
+  const first = await chunks.peek((taken) => Buffer.concat(taken).length >= START_BYTES);
+  return { start: Buffer.concat(first).subarray(0, START_BYTES), chunks };
 }

@@ -1,41 +1,41 @@
 /** Splits a text file without decoding it. Each byte, or unit of UTF-16, stands for one character and is written back so. */
 import { checkCount, type Piece, type Plan, sideAt } from '../export-plan';
-import type { Format } from '../format';
-import { type Bytes, bytesIn, unzipped } from './bytes';
+import type { ExportContext, Format } from '../format';
+import { type Bytes, unpacked } from './bytes';
 import { byteOrderMarkOf, type Utf16, utf16Of } from './decoding';
-import { type Line, PART_BYTES } from './lines';
+import { type Line, type Lines, PART_BYTES } from './lines';
 
 export interface TextPiece extends Pick<Piece, 'side'> {
   readonly text: string;
 }
 
 /** Its lines keep their ends. */
-export type Cutter = (lines: AsyncGenerator<Line, void>, plan: Plan) => AsyncIterable<TextPiece>;
+type Cutter = (lines: AsyncGenerator<Line, void>, plan: Plan, context: ExportContext) => AsyncIterable<TextPiece>;
 
 /** They must count lines as the format's reader does. */
 export const LINE_ENDS = { feeds: /\n/g, any: /\r\n?|\n/g };
 
-export function splitText(cut: Cutter, lineEnds = LINE_ENDS.any): Format['split'] {
-  return async function* (plan, { file, options }) {
-    const { start, bytes } = await unzipped(bytesIn(file));
-    const codec = codecOf(utf16Of(start, options.encoding));
+export function splitText(cut: Cutter, lineEnds = LINE_ENDS.any): NonNullable<Format['split']> {
+  return async function* (plan, context) {
+    const { start, bytes } = await unpacked(context.bytes());
+    const codec = codecOf(utf16Of(start, context.options.encoding));
     const mark = byteOrderMarkOf(start);
     yield { side: 'both', bytes: mark };
-    for await (const { side, text } of cut(rawLines(decoded(bytes, codec, mark.length), lineEnds), plan)) {
+    for await (const { side, text } of cut(rawLines(decoded(bytes, codec, mark.length), lineEnds), plan, context)) {
       yield { side, bytes: codec.encode(text) };
     }
   };
 }
 
 /** A row reaches to the next one, so blank lines go with the row above. What stands above the first is the header. */
-export const atRowLines: Cutter = async function* (lines, plan) {
+export async function* atRowLines(lines: Lines, plan: Plan): AsyncGenerator<TextPiece, void> {
   let rows = 0;
   for await (const { number, text } of lines) {
     if (number === plan.lines[rows]) rows++;
     yield { side: rows === 0 ? 'both' : sideAt(plan, rows - 1), text };
   }
   checkCount(plan, rows);
-};
+}
 
 interface Codec {
   readonly width: number;

@@ -1,5 +1,5 @@
 import { MOST_ROW_CHARACTERS, TOO_LONG } from '../limits';
-import { type Bytes, textOnly, unzipped } from './bytes';
+import { type Bytes, textOnly, unpacked } from './bytes';
 import { checkEncoding, type Decoded, fromUtf16, lineDecoder, utf16Of } from './decoding';
 
 /** Its text is without its line end, and without the file's byte order mark. */
@@ -31,7 +31,7 @@ export async function* linesOfBytes(
     checkEncoding(encoding);
     onEncoding?.(encoding);
   }
-  const { start, bytes } = await unzipped(source);
+  const { start, bytes } = await unpacked(source);
   const utf16 = utf16Of(start, encoding);
   const decode = lineDecoder(utf16 ? 'utf-8' : encoding, (detected) => {
     onNote(`it is not UTF-8, so it is read as ${detected}. See the "encoding" option`);

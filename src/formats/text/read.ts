@@ -1,57 +1,94 @@
-import { itemAt } from '../../core/failure';
-import type { Entry, Origin } from '../../core/passage';
-import { MappedTextBuilder } from '../../core/source-map';
-import type { TextFormat } from '../format';
-import { MOST_ROW_CHARACTERS, TOO_LONG } from '../limits';
+import { basename } from 'node:path';
+import { declared, Problem } from '../../core/failure';
+import { NO_FIELD } from '../../core/options';
+import type { Entry } from '../../core/passage';
+import { plural } from '../../core/wording/phrases';
+import { tsv } from '../delimited/read';
+import { SAMPLE_ROWS } from '../fields/sample';
+import type { ReadingContext, TextFormat } from '../format';
+import { Lookahead } from '../lookahead';
+import { bytesIn } from './bytes';
 import { atRowLines, splitText } from './export';
-import { editorLines, type Line, type Lines, wholeLines } from './lines';
+import type { Line, Lines } from './lines';
+import { type Neighbours, neighboursOf } from './neighbours';
+import { countLines, labelsIn } from './parallel';
+import { fastTextIn, labeller, linesIn, paragraphsIn } from './passages';
+import { isOneBlock, shapeOf, type TextShape } from './shape';
 
-/** Blank lines part the paragraphs. */
-export const plainText = textIn('text', ['.txt', '.text'], paragraphsOf);
+const PLAIN = { title: 'plain text', isDocument: true, extensions: [], split: splitText(atRowLines) };
 
-/** One example on each line. No extension says so. */
-export const textLines = textIn('lines', [], async function* (lines) {
-  for await (const line of lines) if (line.text.trim() !== '') yield [line];
-});
+/** Paragraphs, whatever the lines look like. */
+export const plainText: TextFormat = { ...PLAIN, name: 'text', read: paragraphsIn };
 
-function textIn(name: string, extensions: string[], gather: (lines: Lines) => AsyncIterable<Line[]>): TextFormat {
-  return {
-    name,
-    title: 'plain text',
-    isDocument: true,
-    extensions,
-    async *read(lines, { file }) {
-      let row = 0;
-      for await (const paragraph of gather(wholeLines(editorLines(lines)))) {
-        yield entryOf(paragraph, { file, row: ++row, line: itemAt(paragraph, 0).number });
-      }
-    },
-    split: splitText(atRowLines),
-  };
+/** One example on each line, whatever they look like. */
+export const textLines: TextFormat = {
+  ...PLAIN,
+  name: 'lines',
+  read: (lines, context) => read(lines, context, 'lines'),
+};
+
+/** Prose or examples, as its lines and its neighbours show. */
+export const textFile: TextFormat = {
+  ...PLAIN,
+  name: 'txt',
+  extensions: ['.txt', '.text'],
+  read,
+  async *split(plan, context) {
+    const lines = Lookahead.of(context.reread());
+    const { shape, labelsFile, mismatch } = await readingOf(lines, { ...context, onNote: () => undefined }).finally(
+      () => lines.close(),
+    );
+    if (mismatch !== undefined) throw new Problem(mismatch);
+    yield* declared((shape === 'tabs' ? tsv : PLAIN).split)(plan, context);
+    if (labelsFile === undefined) return;
+    const labels = PLAIN.split(plan, { ...context, bytes: () => bytesIn(labelsFile) });
+    for await (const piece of labels) yield { ...piece, isLabels: true };
+  },
+};
+
+/** The folder of aclImdb's that is no class. */
+const UNLABELLED = /^(unsup|unlabell?ed)$/i;
+
+async function* read(source: Lines, context: ReadingContext, named?: TextShape): AsyncGenerator<Entry, void> {
+  const lines = Lookahead.of(source);
+  const { shape, labels, folderClass, mismatch } = await readingOf(lines, context, named);
+  if (mismatch !== undefined) context.onNote(`${mismatch}. The texts are read without labels`);
+  if (shape === 'tabs') return yield* tsv.read(lines.rest(), context);
+  if (shape === 'fastText') return yield* fastTextIn(lines.rest(), context);
+  const [labelled, ofFolder] = [labeller(context), UNLABELLED.test(folderClass ?? '') ? undefined : folderClass];
+  for await (const entry of (shape === 'lines' ? linesIn : paragraphsIn)(lines.rest(), context)) {
+    yield labelled(entry, labels?.[(entry.origin.line ?? 0) - 1] ?? ofFolder);
+  }
 }
 
-async function* paragraphsOf(lines: Lines): AsyncGenerator<Line[]> {
-  let [paragraph, length]: [Line[], number] = [[], 0];
-  for await (const line of lines) {
-    if (line.text.trim() === '') {
-      if (paragraph.length > 0) yield paragraph;
-      [paragraph, length] = [[], 0];
-    } else if ((length += line.text.length) <= MOST_ROW_CHARACTERS) {
-      paragraph.push(line);
-    } else {
-      const fault = `${TOO_LONG.reason}. If each line is an example, use --input-format lines`;
-      paragraph = [{ ...itemAt(paragraph, 0), fault }];
-    }
-  }
-  if (paragraph.length > 0) yield paragraph;
+interface Reading extends Pick<Neighbours, 'folderClass' | 'labelsFile'> {
+  readonly shape: TextShape;
+  /** From that file, by line. */
+  readonly labels?: readonly string[];
+  /** Why the labels in a file beside it cannot be used. */
+  readonly mismatch?: string;
 }
 
-function entryOf(paragraph: readonly Line[], origin: Origin): Entry {
-  const builder = new MappedTextBuilder();
-  for (const line of paragraph) {
-    if (line.fault !== undefined) return { origin, reason: line.fault };
-    const column = line.text.search(/\S/) + 1;
-    builder.append(line.text.trim() + (line === paragraph.at(-1) ? '' : '\n'), { line: line.number, column });
+async function readingOf(lines: Lookahead<Line>, context: ReadingContext, named?: TextShape): Promise<Reading> {
+  const { path, reread, options, onNote } = context;
+  const { folderClass, isOneExample, labelsFile } = path === undefined ? {} : neighboursOf(path);
+  const labels = labelsFile === undefined ? undefined : await labelsIn(labelsFile, options);
+  const count = labels && reread ? await countLines(reread()) : undefined;
+  if (labels && labels.length === count) return { shape: 'lines', labels, labelsFile };
+
+  // Labels that never repeat are a list of the classes.
+  const mismatch =
+    labels && new Set(labels).size < labels.length && options.labelField !== NO_FIELD
+      ? `it has ${plural(count ?? 0, 'line')} and ${basename(labelsFile ?? '')} has ${labels.length}, so it is not known which label a text has`
+      : undefined;
+  if (named !== undefined || mismatch !== undefined) return { shape: named ?? 'lines', folderClass, mismatch };
+  const top = (await lines.peek(({ length }) => length === SAMPLE_ROWS)).flatMap(({ text }) => text.split('\r'));
+  const shape = isOneExample ? 'paragraphs' : shapeOf(top);
+  if (!isOneExample && isOneBlock(top) && (shape === 'lines' || shape === 'paragraphs')) {
+    const [taken, other] = shape === 'lines' ? ['examples', 'text'] : ['a paragraph', 'lines'];
+    onNote(
+      `its lines may be a paragraph, or an example each. They are read as ${taken}, unless --input-format is ${other}`,
+    );
   }
-  return { ...builder.build(), origin };
+  return { shape, folderClass };
 }

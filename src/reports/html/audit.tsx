@@ -57,6 +57,7 @@ export const htmlReport: ReportKind = ({ withText }, audit) => {
           <Verdicts summary={summary} scan={scan} />
           <Distribution statistics={statistics} scan={scan} />
           <Coverage statistics={statistics} hashes={hashes} />
+          <LeftOut summary={summary} scan={scan} />
           <Method summary={summary} scan={scan} />
           <h2>Passages</h2>
           <p class="note">
@@ -184,6 +185,11 @@ function Coverage({
       )}
     </>
   );
+}
+
+function LeftOut({ scan: { leftOut } }: Facts): JSX.Element | null {
+  const rows = leftOut.lines.map((line) => [inert(line)]);
+  return rows.length > 0 ? <Table rows={[['Left out, and in none of the counts'], ...rows]} wraps={[0]} /> : null;
 }
 
 function Method({ summary, scan }: Facts): JSX.Element {

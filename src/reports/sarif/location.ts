@@ -14,10 +14,10 @@ export class Locator {
   private readonly repeats = new Map<string, number>();
 
   locationOf(finding: Finding): Location {
-    const { file, line } = finding.origin;
+    const { file, member, line } = finding.origin;
     const uri = this.uris.get(file) ?? uriOf(file);
     this.uris.set(file, uri);
-    const place = line === undefined ? describePlace(finding.origin) : undefined;
+    const place = line === undefined || member !== undefined ? describePlace(finding.origin) : undefined;
     return {
       physicalLocation: { artifactLocation: { uri }, region: regionOf(finding) },
       logicalLocations: place === undefined ? undefined : [{ name: place }],
@@ -29,11 +29,11 @@ export class Locator {
    * the start of a line, which a renumbered id or a new neighbour changes. This hashes only the passage.
    */
   fingerprintOf(finding: Finding): string {
-    const { file, field, label } = finding.origin;
+    const { file, field, label, labelNumber } = finding.origin;
     const passage = passageOf(finding);
     const content = passage ? anchorOf(passage).key : 'reason' in finding && causeOf(finding.reason);
     const hash = createHash('sha256')
-      .update(JSON.stringify([content, field, label]))
+      .update(JSON.stringify([content, field, labelNumber ?? label]))
       .digest('hex')
       .slice(0, 16);
     const repeat = (this.repeats.get(hash + file) ?? 0) + 1;
@@ -45,7 +45,7 @@ export class Locator {
 /** GitHub requires all four numbers. What has no line, such as a row of a binary file, stands at the top. */
 function regionOf(finding: Finding): Region {
   const { text = '', map = [] } = passageOf(finding) ?? {};
-  const lineStart = { line: finding.origin.line ?? 1, column: 1 };
+  const lineStart = { line: (finding.origin.member === undefined ? finding.origin.line : undefined) ?? 1, column: 1 };
   const span = finding.status === 'unchecked' ? { start: 0, end: text.length } : extentOf(finding);
   const { start, end } = map.length > 0 ? sourceRangeOf(map, span) : { start: lineStart, end: lineStart };
   return { startLine: start.line, startColumn: start.column, endLine: end.line, endColumn: end.column };

@@ -6,7 +6,7 @@ import type { Passage } from '../../core/passage';
 import { isJudgedFine } from '../../core/review';
 import { type Interval, rateAt, rateInterval } from '../../core/statistics/binomial';
 import { count, excerpt, percent } from '../../core/wording/phrases';
-import { plainName } from '../../formats/rows/fields';
+import { plainName } from '../../formats/fields/names';
 
 /** The usual names of a column that says who labelled a row, or where it came from, the likeliest first. */
 const GROUP_NAMES =

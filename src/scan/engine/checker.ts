@@ -26,6 +26,9 @@ export interface Models {
 /** A text of more characters takes seconds. */
 const LONG_TEXT = 4 * BATCH_CHARACTERS;
 
+/** Each label that matches no class has one, and a wrong field may have a label for each row. */
+const MOST_WARNINGS = 10;
+
 /** The victim will answer no more. What it did answer of the batch is cached, and is here for a caller that can show it. */
 export class VictimStopped extends Problem {
   constructor(
@@ -135,7 +138,8 @@ export class Checker {
 
   judgeFor(options: Options): Judge {
     return new Judge(this.detector, this.models, options, (message) => {
-      if (!this.warnings.has(message)) this.observer.notice({ kind: 'warning', message });
+      if (this.warnings.has(message) || this.warnings.size === MOST_WARNINGS) return;
+      this.observer.notice({ kind: 'warning', message });
       this.warnings.add(message);
     });
   }

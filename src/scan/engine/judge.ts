@@ -8,11 +8,17 @@ import type { Labelled } from '../../core/query';
 import { type Calibration, type CalibrationSubject, changesSince } from '../../core/scoring/calibration';
 import { type Criterion, outcomeOf } from '../../core/scoring/criterion';
 import { answerIn, type Detector, type Evidence } from '../../core/scoring/detector';
-import { classOf, type ClassOrder, describeStrangeLabel, needsOrder } from '../../core/scoring/labels';
+import {
+  checkNumbering,
+  classOfRow,
+  type ClassOrder,
+  describeStrangeLabel,
+  needsOrder,
+} from '../../core/scoring/labels';
 import type { Model, Victim } from '../../core/scoring/models';
 import { recordOf } from '../../core/scoring/victim-record';
 import { isError, type Signal } from '../../core/signal';
-import { excerpt, listed } from '../../core/wording/phrases';
+import { listed } from '../../core/wording/phrases';
 
 const BY_CHARACTERS: Criterion = {
   detector: characters.name,
@@ -89,16 +95,20 @@ export class Judge {
     return this.audit ? Math.max(given ?? -Infinity, evidence.score) : (given ?? evidence.score);
   }
 
-  private trueClassOf({ label }: Labelled, evidence: Evidence): string | undefined {
-    const answer = answerIn(evidence);
+  /** Throws if trusted labels count from 1. The evidence shows which classes the victim has. */
+  checkNumbering(labels: readonly string[], evidence: readonly Attempt<Evidence>[]): void {
+    const answer = evidence.map((one) => (isFailure(one) ? undefined : answerIn(one))).find(Boolean);
+    if (this.subject.trustLabels && answer) checkNumbering(labels, answer, this.classOrder);
+  }
+
+  private trueClassOf(row: Labelled, evidence: Evidence): string | undefined {
+    const [{ label }, answer] = [row, answerIn(evidence)];
     if (!this.subject.trustLabels || !answer || label === undefined) return undefined;
-    const trueClass = classOf(label, answer, this.classOrder);
-    if (trueClass === undefined && needsOrder(label, answer, this.classOrder)) {
-      this.warn(`Some rows are judged without their labels: ${describeStrangeLabel(label, answer, this.classOrder)}.`);
-    } else if (trueClass === undefined) {
-      const classes = excerpt(Object.keys(answer.probabilities).join(', '), 120);
+    const trueClass = classOfRow(row, answer, this.classOrder);
+    if (trueClass === undefined) {
+      const remedy = needsOrder(label, answer, this.classOrder) ? '' : '. See the "labelMap" option';
       this.warn(
-        `Some labels name neither a class of the victim (${classes}) nor its number from 0. Their rows are judged without them. See the "labelMap" option.`,
+        `Some rows are judged without their labels: ${describeStrangeLabel(label, answer, this.classOrder)}${remedy}.`,
       );
     }
     return trueClass;

@@ -3,6 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { setImmediate as nextTick } from 'node:timers/promises';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
 import { URI } from 'vscode-uri';
+import { COMPRESSED } from '../../core/compression';
 import { Problem } from '../../core/failure';
 import type { Entry, Passage } from '../../core/passage';
 import { MappedTextBuilder } from '../../core/source-map';
@@ -10,6 +11,7 @@ import { formatNamed, formatOfFile } from '../../formats';
 import type { TextFormat } from '../../formats/format';
 import { type Line, linesOfText } from '../../formats/text/lines';
 import { EDITOR_LIMITS, isRecord, type PanelText, RECORD_IS_GONE } from '../../protocol';
+import { contextFor } from '../../scan/input';
 import { nameOf } from '../paths';
 import type { Services } from '../services';
 
@@ -31,9 +33,14 @@ export async function readDocument(
   const { uri } = document;
   if (isRecord(uri)) return [passageOf(uri, await recordAt(uri))];
   const onNote = (message: string): void => observer.notice({ kind: 'info', message: `${nameOf(uri)}: ${message}.` });
-  const context = { file: uri, options: workspace.optionsFor(uri), onNote, wantsCells };
+  const [lines, { scheme, fsPath }] = [await linesOf(document), URI.parse(uri)];
+  const context = {
+    ...contextFor({ file: uri }, workspace.optionsFor(uri), { onNote, wantsCells }),
+    path: scheme === 'file' ? fsPath : undefined,
+    reread: () => lines,
+  };
   const entries: Entry[] = [];
-  for await (const entry of formatOf(document)?.read(await linesOf(document), context) ?? []) {
+  for await (const entry of formatOf(document)?.read(lines, context) ?? []) {
     if (entries.push(entry) % ENTRIES_AT_A_STRETCH === 0) await nextTick(undefined, { signal });
   }
   return entries;
@@ -42,7 +49,7 @@ export async function readDocument(
 /** By extension, or else by the editor's language. Plain text is no evidence: the editor calls every unknown file that. */
 function formatOf({ uri, languageId }: TextDocument): TextFormat | undefined {
   const { path } = URI.parse(uri);
-  const format = /\.gz$/i.test(path) ? undefined : (formatOfFile(path) ?? formatNamed(languageId));
+  const format = COMPRESSED.test(path) ? undefined : (formatOfFile(path) ?? formatNamed(languageId));
   return format && 'read' in format ? format : undefined;
 }
 
@@ -65,11 +72,12 @@ function passageOf(uri: string, panelText: PanelText | null): Passage {
   for (const [index, line] of panelText.text.split(/(?<=\n|\r(?!\n))/).entries()) {
     builder.append(line, { line: index + 1, column: 1 });
   }
-  const { label, row, field, id } = panelText.anchor ?? {};
+  const { label, labelNumber, row, field, id } = panelText.anchor ?? {};
   return {
     ...builder.build(),
     pair: panelText.pair,
     label: panelText.label,
-    origin: { file: uri, line: 1, label, row, field, id },
+    labelNumber: panelText.label === label ? labelNumber : undefined,
+    origin: { file: uri, line: 1, label, labelNumber, row, field, id },
   };
 }

@@ -7,9 +7,11 @@ import { type Checked, type Finding, unchecked } from '../../core/finding';
 import { type Entry, type Passage, passagesIn } from '../../core/passage';
 import { keyOf } from '../../core/query';
 import type { Evidence } from '../../core/scoring/detector';
+import { MisnumberedLabels } from '../../core/scoring/labels';
 import type { DocumentState } from '../../protocol';
 import type { Checker } from '../../scan/engine/checker';
 import type { Judge } from '../../scan/engine/judge';
+import { numbersWithoutZero } from '../../scan/label-numbering';
 import { anchorOf } from '../../store/reviews';
 import type { Services } from '../services';
 import { present } from './presentation';
@@ -89,7 +91,8 @@ export class DocumentSession {
       judge = checker.judgeFor(options);
       await this.examine(entries, checker, judge, signal);
     } catch (error) {
-      if (!signal.aborted) this.publish(entries, judge, messageOf(error));
+      if (!signal.aborted)
+        this.publish(entries, error instanceof MisnumberedLabels ? undefined : judge, messageOf(error));
     }
   }
 
@@ -98,6 +101,8 @@ export class DocumentSession {
     this.keepEvidenceOf(passages, checker);
     const worklist = (this.worklist = new Worklist(passages.filter((passage) => !this.evidence.has(keyOf(passage)))));
     worklist.setVisible(this.visible);
+    const labels = await numbersWithoutZero(entries, signal);
+    judge.checkNumbering(labels, [...this.evidence.values()]);
     this.publish(entries, judge);
 
     while (!worklist.isEmpty) {
@@ -108,6 +113,10 @@ export class DocumentSession {
         const batch = worklist.takeBatch();
         const results = await checker.examine(batch, signal);
         signal.throwIfAborted();
+        judge.checkNumbering(
+          labels,
+          results.map(({ result }) => result),
+        );
         for (const [index, { result }] of results.entries()) this.evidence.set(keyOf(itemAt(batch, index)), result);
       });
       signal.throwIfAborted();

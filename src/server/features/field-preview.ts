@@ -1,7 +1,8 @@
 import { URI } from 'vscode-uri';
 import { Problem } from '../../core/failure';
 import { excerpt } from '../../core/wording/phrases';
-import type { Fields, FieldSample } from '../../formats/rows/fields';
+import type { Fields } from '../../formats/fields/choice';
+import type { FieldSample } from '../../formats/fields/sample';
 import type { FieldPreview } from '../../protocol';
 import { discover } from '../../scan/discovery';
 import { entriesIn } from '../../scan/input';

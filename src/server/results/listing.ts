@@ -14,7 +14,7 @@ import { idOf, type IndexedFinding, rulesOf, ScanLog, sideOf, statusOf, totalsOf
 import type { StoredFinding } from './stored-finding';
 
 export function listingOf(log: ScanLog): Listing {
-  const { uri, isEditable, fields, method, needsScan, audit } = log.scanned;
+  const { uri, isEditable, fields, leftOut, method, needsScan, audit } = log.scanned;
   const kinds: Record<keyof Counts, IndexedFinding[]> = { flagged: [], clear: [], unchecked: [] };
   const causes = needsScan === undefined ? [] : [causeOf(needsScan), STOPPED_BEFORE];
   let awaitingScan = 0;
@@ -37,6 +37,7 @@ export function listingOf(log: ScanLog): Listing {
     uri,
     isEditable,
     fields,
+    leftOut,
     method,
     needsScan,
     awaitingScan,

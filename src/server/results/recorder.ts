@@ -2,7 +2,7 @@ import { group } from 'd3-array';
 import { URI } from 'vscode-uri';
 import type { Finding } from '../../core/finding';
 import { capitalised, quoted } from '../../core/wording/phrases';
-import type { Fields } from '../../formats/rows/fields';
+import type { Fields } from '../../formats/fields/choice';
 import type { Listing } from '../../protocol';
 import { describeStandouts } from '../../scan/audit/groups';
 import { Checker } from '../../scan/engine/checker';
@@ -33,6 +33,7 @@ export class Recorder {
       return {
         wantsCells: true,
         onEncoding: () => this.note(file, { isEditable: false }),
+        onLeftOut: (what) => this.note(file, { leftOut: [...new Set(this.scanned.get(file)?.leftOut).add(what)] }),
         onFields: (fields) => {
           if (this.scanned.get(file)?.fields === undefined || fields.text.length > 0) {
             this.note(file, { fields: describeFields(fields) });

@@ -18,10 +18,10 @@ import type { Stamp } from './stamps';
 import { cellsIn, type EitherSide, type StoredFinding } from './stored-finding';
 
 /** A log of another version, or from other rules, is dropped. Scanning again brings its findings back from the result cache. */
-const VERSION = [3, ...RULES.map(({ id }) => id)].join();
+const VERSION = [4, ...RULES.map(({ id }) => id)].join();
 
 export interface ScannedFile
-  extends Pick<Listing, 'uri' | 'isEditable'>, Partial<Pick<Listing, 'fields' | 'method' | 'needsScan'>> {
+  extends Pick<Listing, 'uri' | 'isEditable'>, Partial<Pick<Listing, 'fields' | 'leftOut' | 'method' | 'needsScan'>> {
   /** Of the content and the settings that the findings came from. */
   readonly stamp: Stamp;
   readonly audit?: AuditFacts;
@@ -238,7 +238,7 @@ export class ScanLog {
     if (this.size !== undefined) this.size += length;
     if (line.scanned) return void (this.scanned = line.scanned);
     const { panelText, reason, passages = 1, score = -Number.MAX_VALUE, signals } = line;
-    const { key, label, row, field, id } = panelText?.anchor ?? { ...line.row, key: '' };
+    const { key, label, labelNumber, row, field, id } = panelText?.anchor ?? { ...line.row, key: '' };
     for (const column of Object.keys(cellsIn(line))) {
       if (this.columns.size < MOST_COLUMNS) this.columns.add(column);
     }
@@ -249,6 +249,7 @@ export class ScanLog {
       length,
       key,
       label: this.intern(label),
+      labelNumber: this.intern(labelNumber),
       row,
       field: this.intern(field),
       id,

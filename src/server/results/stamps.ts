@@ -6,11 +6,14 @@ import { isAbsolute, join } from 'node:path';
 import type { TextDocuments } from 'vscode-languageserver';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
 import { URI } from 'vscode-uri';
+import { COMPRESSED } from '../../core/compression';
 import { Problem } from '../../core/failure';
 import { MODEL_OPTIONS, type Options, TRAFFIC_OPTIONS } from '../../core/options';
 import { quoted } from '../../core/wording/phrases';
 import { stampOf } from '../../disk/stamp';
 import { formatOfFile } from '../../formats';
+import { neighboursOf } from '../../formats/text/neighbours';
+import { textFile } from '../../formats/text/read';
 import { EDITOR_LIMITS } from '../../protocol';
 import type { Discovery } from '../../scan/discovery';
 import type { Input } from '../../scan/input';
@@ -46,6 +49,7 @@ export class Stamps {
     const [{ fileStamp, digest }, text] = [this.diskOf(uri), this.textOf(uri)];
     const content = [
       text === undefined ? (digest ?? fileStamp) : digestOf(text),
+      ...stampsOfLabels(dataFileOf(uri)),
       ...(audit?.against.map(stampOf) ?? []),
     ].join();
     try {
@@ -122,8 +126,14 @@ export function describeChanges(changes: readonly string[]): string {
   return `${options.length > 1 ? 'the options' : 'the option'} ${quoted(options)} changed after the scan`;
 }
 
+/** A text file may have its labels from its folder's name, or from a file beside it. */
+function stampsOfLabels(path: string): string[] {
+  const { folderClass, labelsFile } = formatOfFile(path) === textFile ? neighboursOf(path) : {};
+  return [folderClass ?? [], labelsFile === undefined ? [] : stampOf(labelsFile)].flat();
+}
+
 function editableTextIn(path: string): string | undefined {
-  const format = /\.gz$/i.test(path) ? undefined : formatOfFile(path);
+  const format = COMPRESSED.test(path) ? undefined : formatOfFile(path);
   try {
     const facts = statSync(path);
     if (!format || !('read' in format) || !facts.isFile() || facts.size > EDITOR_LIMITS.liveCharacters) {

@@ -54,7 +54,11 @@ export function cellsIn({ panelText, row }: StoredFinding): NonNullable<PanelTex
 export function toStored(uri: string, finding: Finding): StoredFinding {
   const [passage, { origin }] = [passageOf(finding), finding];
   const panelText = passage && { ...panelTextOf(uri, passage), uri: undefined };
-  const shared = { panelText, place: describePlace(origin), line: origin.line };
+  const shared = {
+    panelText,
+    place: describePlace(origin),
+    line: origin.member === undefined ? origin.line : undefined,
+  };
   if (finding.status === 'unchecked') {
     const { reason, cells } = finding;
     if (passage) return { ...shared, reason, snippet: snippetOf(passage.text, [], SNIPPET_LENGTH) };

@@ -1,0 +1,41 @@
+import { open } from 'node:fs/promises';
+import { type RecordBatch, RecordBatchReader } from 'apache-arrow';
+import { codeOf, messageOf, Problem } from '../../core/failure';
+import { bytesIn } from '../text/bytes';
+
+const END_OF_STREAM = '\xff\xff\xff\xff\0\0\0\0';
+
+/** `datasets` writes Arrow's stream format, and pyarrow also its file format. Undefined if it ends as neither does. */
+export async function formOf(file: string): Promise<'stream' | 'file' | undefined> {
+  const handle = await open(file);
+  try {
+    const { length } = END_OF_STREAM;
+    const { buffer } = await handle.read(
+      Buffer.alloc(length),
+      0,
+      length,
+      Math.max(0, (await handle.stat()).size - length),
+    );
+    const tail = buffer.toString('latin1');
+    return tail === END_OF_STREAM ? 'stream' : tail.endsWith('ARROW1') ? 'file' : undefined;
+  } finally {
+    await handle.close();
+  }
+}
+
+export async function* withBatches<T>(file: string, use: (batch: RecordBatch) => Iterable<T>): AsyncGenerator<T, void> {
+  const form = await formOf(file);
+  const [handle, bytes] = [form === 'file' ? await open(file) : undefined, bytesIn(file)];
+  try {
+    for await (const batch of await (handle ? RecordBatchReader.from(handle) : RecordBatchReader.from(bytes))) {
+      yield* use(batch);
+    }
+  } catch (error) {
+    if (error instanceof Problem || codeOf(error) === 'EACCES') throw error;
+    throw new Problem(`it is damaged, compressed, or not an Arrow file (${messageOf(error)})`);
+  } finally {
+    await Promise.all([handle?.close(), bytes.return()]);
+  }
+  // The library takes a stream that was cut between two batches for a whole one.
+  if (form === undefined) throw new Problem('it is cut short, or not an Arrow file');
+}

@@ -1,0 +1,29 @@
+import { group } from 'd3-array';
+import { isFailure } from '../../core/failure';
+import type { Row, Value } from '../rows/row';
+import { isTextName, keyIn } from './names';
+import { isSentence } from './prose';
+
+export type Sampled = Pick<Value, 'field' | 'type' | 'spelling'>;
+
+/** The fields of a table's first rows, each with the values that it held. */
+export type FieldSample = ReadonlyMap<string, readonly Sampled[]>;
+
+/** How many rows are read before the fields are guessed. */
+export const SAMPLE_ROWS = 100;
+
+export function sampleOf(rows: readonly Row[]): FieldSample {
+  return group(
+    rows.flatMap(({ values }) => (isFailure(values) ? [] : values)),
+    ({ field }) => field,
+  );
+}
+
+export function isString({ type }: Sampled): boolean {
+  return type === 'string';
+}
+
+/** Whether it may be the text of an example, by its field's name or by itself. */
+export function mayBeText({ field, type, spelling }: Sampled): boolean {
+  return type === 'string' && (isSentence(spelling) || (isTextName(keyIn(field)) && spelling.trim() !== ''));
+}
