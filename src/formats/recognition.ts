@@ -54,7 +54,7 @@ export async function recogniseFile(
   const [format, inner] = [formatByName(name, formats), name.replace(COMPRESSED, '')];
   if (format) return { format };
   if (CODE_AND_MEDIA.test(inner) || /^(pytorch_model|training_args).*\.bin$/.test(inner)) return NOT_DATA;
-  if (ABOUT_THE_FOLDER.test(inner)) return { skipped: 'it describes its folder', isProse: true };
+  if (ABOUT_THE_FOLDER.test(inner)) return { skipped: 'a note on its folder', isProse: true };
   if (OTHER_DATA.test(inner)) return NOT_SUPPORTED;
   const start = await startOf(bytes());
   const text = start.toString(utf16Of(start) === 'utf-16le' ? 'utf16le' : 'utf8').replace(/^\uFEFF/, '');

@@ -149,8 +149,11 @@ class Walk {
     if ('skipped' in found) this.found.skipped.push({ file, reason: found.skipped, isProse: found.isProse });
     else if ('unreadable' in found) this.found.unreadable.push({ origin: { file }, reason: found.unreadable });
     else if (OWN_REPORT.test(await startOf(file))) skip('a report by RTD-Guard');
-    else if (found.format === json && !(await mayBeDataset(file, this.optionsFor(file)))) skip('JSON without texts');
-    else await this.add(file, found.format, true);
+    else {
+      const settings = found.format === json ? await asSettings(file, this.optionsFor(file)) : undefined;
+      if (settings) this.found.skipped.push(settings);
+      else await this.add(file, found.format, true);
+    }
   }
 
   /** A file of labels is read with its file of texts, and is skipped by itself. */
@@ -169,15 +172,18 @@ class Walk {
   }
 }
 
-/** Most JSON files are not datasets. Any other fault is the scan's to report. */
-async function mayBeDataset(file: string, options: ReadingOptions): Promise<boolean> {
+/** Most JSON files are not datasets. Undefined for one that may be. Any other fault is the scan's to report. */
+async function asSettings(file: string, options: ReadingOptions): Promise<Skipped | undefined> {
+  let isProse = false;
   try {
-    const entries = read({ file, format: json }, options)[Symbol.asyncIterator]();
+    const entries = read({ file, format: json }, options, { onLeftOut: () => (isProse = true) })[
+      Symbol.asyncIterator
+    ]();
     await entries.next();
     await entries.return?.();
-    return true;
+    return undefined;
   } catch (error) {
-    return !(error instanceof NoRows);
+    return error instanceof NoRows ? { file, reason: 'JSON without rows of text', isProse } : undefined;
   }
 }
 

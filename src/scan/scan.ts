@@ -92,7 +92,7 @@ export class Scan {
       return { input, options: parts.optionsFor(input.file), listeners: { ...listeners, onLeftOut } };
     });
     for (const { file, reason, isProse } of discovery.skipped)
-      if (isProse) this.leftOut.add(file, `all of it, as ${reason}`);
+      if (isProse) this.leftOut.add(file, `the whole file, taken for ${reason}`);
     this.unfinished = new Map(this.jobs.map((job) => [job, 0]));
   }
 

@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
-import { buffer } from 'node:stream/consumers';
-import { ZipFile } from 'yazl';
+import { workbookOf, zipOf } from '../support/archives';
 import { dataset } from '../support/files';
 import { readFileOf, readPath, shown } from '../support/reading';
 
@@ -47,8 +46,8 @@ describe('Parquet from pyarrow', () => {
 
 describe('a workbook', () => {
   it('gives the cells of each sheet that has text, and accounts for the others', async () => {
-    const guesses: string[] = [];
-    const entries = await readPath(dataset('shared-strings.xlsx'), {}, { onNote: (guess) => guesses.push(guess) });
+    const leftOut: string[] = [];
+    const entries = await readPath(dataset('shared-strings.xlsx'), {}, { onLeftOut: (what) => leftOut.push(what) });
     assert.deepEqual(shown(entries), [
       'a <fine> & _x000D_ film\r\nindeed',
       '("Review Text" is empty)',
@@ -56,7 +55,7 @@ describe('a workbook', () => {
       'from a formula',
       '("Review Text" holds a formula error, not text)',
       ...Array.from({ length: 400 }, (_, row) => `${'😀é'.repeat(40)} ${row}`),
-      '(the sheet is not read, as the first row must name the columns, but it holds "These reviews were gathered over one week.")',
+      'These reviews were gathered over one week.',
     ]);
     assert.deepEqual(
       entries.slice(0, 2).map(({ origin: { table, cell, id, label } }) => [table, cell, id, label]),
@@ -65,7 +64,20 @@ describe('a workbook', () => {
         ['Reviews', 'C6', '2', 'TRUE'],
       ],
     );
-    assert.match(guesses.join('\n'), /above row 3 for a title[^]*passed over "Totals", where no field looks like text/);
+    assert.deepEqual(leftOut, ['row 1 of "Reviews", taken for a title']);
+  });
+
+  it('needs no header', async () => {
+    const rows = [
+      ['Great kettle', 'good'],
+      ['The lid cracked at once.', 'bad'],
+      ['It boils in a minute.', 'good'],
+    ];
+    const entries = await readFileOf('a.xlsx', await workbookOf({ one: rows }));
+    assert.deepEqual(
+      entries.map(({ text, origin }) => [text, origin.label]),
+      rows,
+    );
   });
 
   it('is read as other programs write it', async () => {
@@ -76,9 +88,7 @@ describe('a workbook', () => {
 
   it('is refused if it is something else, or a decompression bomb', async () => {
     assert.match(shown(await readFileOf('a.xlsx', 'text\nfine')).join(), /not an \.xlsx workbook/);
-    const zip = new ZipFile();
-    zip.addBuffer(Buffer.alloc(20e6, ' '), 'xl/_rels/workbook.xml.rels');
-    zip.end();
-    assert.match(shown(await readFileOf('a.xlsx', await buffer(zip.outputStream))).join(), /decompression bomb/);
+    const bomb = await zipOf({ 'xl/_rels/workbook.xml.rels': Buffer.alloc(20e6, ' ') });
+    assert.match(shown(await readFileOf('a.xlsx', bomb)).join(), /decompression bomb/);
   });
 });

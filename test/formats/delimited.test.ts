@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { csv, tsv } from '../../src/formats/delimited/read';
-import { highlightedWord, read, textsIn } from '../support/reading';
+import { highlightedWord, read, readAllOf, textsIn } from '../support/reading';
 
 describe('CSV and TSV', () => {
   it('give each row its text, id, label and first line', async () => {
@@ -50,12 +50,67 @@ describe('CSV and TSV', () => {
     assert.deepEqual(await textsIn(csv, 'kind,words\npost,fine film\ncomment,dull film'), ['fine film', 'dull film']);
   });
 
-  it('refuse a file without a header, whose first row would go unchecked', async () => {
-    await assert.rejects(
-      read(csv, 'A fine film.,good\nA dull one.,bad'),
-      /first row must name the columns.*A fine film/,
+  const [A, B, C] = ['The kettle boils quickly.', 'The lid cracked at once.', 'It looks well on the stove.'];
+  const LABELLED = [`${A}|1`, `${B}|0`, `${C}|1`];
+  const body = `${A},1\n${B},0\n${C},1\n`;
+  const SAME = {
+    'no header': body,
+    'no header, semicolons and ids': `1;${A};1\n2;${B};0\n3;${C};1`,
+    'the numbers that pandas writes for a header': `0,1\n${body}`,
+    'a title that holds a comma': `Reviews, March\ntext,label\n${body}`,
+    'such a title over unusual names': `Reviews, March\nwording,label\n${body}`,
+    'such a title over more columns': `Reviews, March\nwording;label;n\n${A};1;5\n${B};0;6\n${C};1;7`,
+    'a header that is a sentence': `Tell us what you thought of it.,label\n${body}`,
+    'a space after each comma': `label, text\n1, ${A}\n0, "${B}"\n1, ${C}`,
+    'a row of totals': `text,label\n${body}Total,2\n\nAverage:,0.67\n`,
+    'a short row of totals': `text,label\n${body}Total: 3 rows`,
+  };
+  for (const [title, source] of Object.entries(SAME)) {
+    it(`give the same rows with ${title}`, async () =>
+      assert.deepEqual((await readAllOf('a.csv', source)).rows, LABELLED));
+  }
+
+  it('take a row for the totals only at the end', async () => {
+    assert.deepEqual(await textsIn(csv, `text,label\n${A},1\nTotal,0\nTotal rubbish,0`), [A, 'Total', 'Total rubbish']);
+  });
+
+  it('check every column of sentences where none has a name, whatever name the options give', async () => {
+    const { rows } = await readAllOf('a.tsv', `1\t${A}\t${B}\n1\t${C}\t${A}`, { field: ['text'] });
+    assert.deepEqual(
+      rows,
+      [A, B, C, A].map((text) => `${text}|1`),
     );
-    await assert.rejects(read(tsv, '1\tfine film\n0\tdull one'), /first row must name the columns/);
+  });
+
+  it('say both readings of a first row that may be either, and obey the option that chooses', async () => {
+    const source = `Great kettle\n${A}\n${B}`;
+    const { rows, notes } = await readAllOf('a.csv', source);
+    assert.deepEqual(rows, ['Great kettle', A, B]);
+    assert.match(notes, /line 1 may be the header or an example. It is read as an example, unless "headerRow" is 1/);
+    assert.deepEqual((await readAllOf('a.csv', source, { headerRow: 1 })).rows, [A, B]);
+    assert.deepEqual((await readAllOf('a.csv', `Kettle\n${A}`, { headerRow: 0 })).rows, ['Kettle', A]);
+    assert.match((await readAllOf('a.csv', source, { headerRow: 9 })).rows[0], /names row 9, which is empty/);
+  });
+
+  it("read Spark's backslashes however late they come, and keep those of other files", async () => {
+    const plain = `${A},1\n`.repeat(120);
+    const source = `text,label\n${plain}"a \\"so\\", \\\\ b",0\n"in setup\\",1`;
+    const entries = await read(csv, source);
+    assert.deepEqual(
+      entries.slice(120).map(({ text }) => text),
+      ['a "so", \\ b', 'in setup\\'],
+    );
+    assert.equal(highlightedWord(source, entries[120], '"so'), '\\"so');
+  });
+
+  it('tell a cell that has swallowed rows from one that has lines of prose', async () => {
+    assert.match(
+      (await textsIn(csv, `id,text,label\n1,"${A},1\n2,${B},0\n3,Some 5",1`)).join(),
+      /^\(.*swallowed rows[^,]*\)$/,
+    );
+    assert.deepEqual(await textsIn(csv, 'id,text,label\n1,"Well, it boils\nat once, I think",1'), [
+      'Well, it boils\nat once, I think',
+    ]);
   });
 
   it('give back any cell, and highlight the source characters of a word in it', async () => {

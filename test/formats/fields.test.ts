@@ -82,6 +82,19 @@ describe('a pair', () => {
 });
 
 describe('a guess', () => {
+  it('takes the texts, and not a status, the instructions or longer notes', async () => {
+    const texts = ['The kettle boils quickly.', 'The lid cracked at once.', 'It looks well on the stove.'];
+    const long = 'Read all of the review and say whether its writer liked the thing';
+    const rows = texts.map((blurb, row) => ({
+      review: 'done',
+      prompt: long,
+      task: long,
+      notes: `${long} ${row}`,
+      blurb,
+    }));
+    assert.deepEqual(await textsIn(jsonl, toJsonl(rows)), texts);
+  });
+
   it('can be turned off', async () => {
     const [{ origin }] = await read(csv, 'id,text,label\n1,a,0', { idField: '-', labelField: '-' });
     assert.deepEqual([origin.id, origin.label], [undefined, undefined]);

@@ -6,9 +6,10 @@ import fc from 'fast-check';
 import { Problem } from '../../src/core/failure';
 import { formatOfFile } from '../../src/formats';
 import { read } from '../../src/scan/input';
-import { dataset, folderWith } from '../support/files';
+import { dataset, folderWith, ROOT } from '../support/files';
 import { highlighted } from '../support/reading';
 
+const shape = (name: string) => readFileSync(join(ROOT, 'test/fixtures/shapes', name));
 const JSON_ROW = '{"id": 1, "text": "caf\\u00e9 \\"a\\" b", "m": [{"role": "user", "content": "x y"}], "n": NaN}';
 const SEEDS = {
   'a.jsonl': `${JSON_ROW}\n`.repeat(3),
@@ -18,7 +19,16 @@ const SEEDS = {
   'log.csv': 'original_text,perturbed_text\na,[[[[P]]]]: a [[b]]<SPLIT>[[[[H]]]]: c\n',
   'a.md': '---\na: b\n---\n# One *two*\n\n- a &amp; \\* [b](c)\n\n<p>d &lt; e</p>\n\n| a | b |\n|-|-|\n',
   'a.txt': ' one\ntwo \n\nthree\n',
+  'columns.json': '{"label": {"0": 1, "1": 0},\n"text": {"0": "b c d.",\n"1": "w x y."}, "v": [1]}',
+  'split.json': '{"columns": ["text", "n"], "index": [0, 1], "data": [\n["b c d.", 1],\n["w x y.", 0]]}',
+  'deep.json': '{"tags": ["x y"], "a": {"b": {"rows": [\n{"text": "b c"},\n{"text": "w x"}]}}}',
+  'headerless.csv': 'We do buy it.,1\n"By \\"w\\", x y.",0\nCold by day.,1\nTotal,2\n',
+  'fasttext.txt': '__label__1 b c d\n__label__0 w x y\n__label__1 c d w\n',
   'a.jsonl.gz': gzipSync(`${JSON_ROW}\n`),
+  'a.jsonl.zst': shape('shard-00.jsonl.zst'),
+  'a.csv.bz2': shape('reviews.csv.bz2'),
+  'a.zip': shape('with-zip/export.zip'),
+  'a.arrow': readFileSync(dataset('types.arrow')),
   'a.parquet': readFileSync(dataset('reviews.parquet')),
   'a.xlsx': readFileSync(dataset('inline-strings.xlsx')),
 };
@@ -30,12 +40,21 @@ const PASSAGES = {
   'log.csv': 2,
   'a.md': 5,
   'a.txt': 2,
+  'columns.json': 2,
+  'split.json': 2,
+  'deep.json': 2,
+  'headerless.csv': 3,
+  'fasttext.txt': 3,
   'a.jsonl.gz': 1,
+  'a.jsonl.zst': 6,
+  'a.csv.bz2': 6,
+  'a.zip': 6,
+  'a.arrow': 30,
   'a.parquet': 24,
   'a.xlsx': 1,
 };
 /** These have one row, or a checksum over all of them. */
-const ALL_OR_NOTHING = ['log.csv', 'a.jsonl.gz'];
+const ALL_OR_NOTHING = ['log.csv', 'a.jsonl.gz', 'a.jsonl.zst', 'a.csv.bz2', 'a.zip'];
 const SHARDS = [...'"\\[]{},:;\t\r\n\0 é😀\uFEFF', '\\u', '[[', ']]', '<SPLIT>', '[[[[P]]]]: '].map((text) =>
   Buffer.from(text),
 );

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { markdown } from '../../src/formats/markdown/read';
-import { highlightedWord, read, textsIn } from '../support/reading';
+import { highlightedWord, read, readAllOf, textsIn } from '../support/reading';
 
 const DOCUMENT = `---
 title: front matter
@@ -44,6 +44,30 @@ describe('Markdown', () => {
       'cell',
       'Inside &\ntags',
     ]);
+  });
+
+  it('names the rest as left out, and gives any of it that has odd characters', async () => {
+    assert.match((await readAllOf('a.md', DOCUMENT)).leftOut.join(), /checked only for odd characters/);
+    assert.deepEqual((await readAllOf('a.md', '# Only *plain* prose\n\n- é')).leftOut, []);
+    const plain = await textsIn(markdown, DOCUMENT);
+    for (const word of ['front', '"title', '`code', 'fenced', 'indented', 'comment', 'center', 'label']) {
+      const odd = `${word.slice(0, 3)}\u200B${word.slice(3)}`;
+      const source = DOCUMENT.replace(word, odd);
+      const added = (await read(markdown, source)).filter(({ text }) => !plain.includes(text));
+      assert.equal(added.length, 1, word);
+      assert.equal(highlightedWord(source, added[0], odd), odd);
+    }
+    assert.deepEqual(await textsIn(markdown, '```\n└── café\n```\n\n\u2060\n\n&#8203;\n\n- \uFEFF\u200B'), [
+      '\u2060',
+      '\u200B',
+      '\uFEFF\u200B',
+    ]);
+  });
+
+  it('loses no line of a paragraph that is too long to be parsed in one step', async () => {
+    const lines = Array.from({ length: 3000 }, (_, line) => `line ${line} of many`);
+    const texts = await textsIn(markdown, lines.join('\n'));
+    assert.deepEqual([texts.length, texts.join('\n')], [3, lines.join('\n')]);
   });
 
   for (const lineEnd of ['\n', '\r\n', '\r']) {

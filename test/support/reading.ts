@@ -3,7 +3,9 @@ import { Readable } from 'node:stream';
 import { sourceRangeOf } from '../../src/core/source-map';
 import { formatOfFile } from '../../src/formats';
 import { linesOfBytes } from '../../src/formats/text/lines';
+import { discover } from '../../src/scan/discovery';
 import { contextFor, entriesIn } from '../../src/scan/input';
+import { NEVER } from './fakes';
 import { folderWith } from './files';
 
 /** Feeds a format seven bytes at a time, so that characters and line ends straddle the chunks. */
@@ -54,3 +56,22 @@ export function readFileOf(name: string, content: string | Buffer, options = {},
 }
 
 export const shown = (entries) => entries.map((entry) => entry.text ?? `(${entry.reason})`);
+
+/** Reads a file or a folder as a scan does, and gathers what is said beside the entries. */
+export async function readAll(path: string, options = {}, listeners = {}) {
+  const { inputs, unreadable, skipped } = await discover([path], NEVER, { optionsFor: () => options });
+  const [entries, notes, leftOut] = [[], [], new Set<string>()];
+  const hearing = { onNote: (note) => notes.push(note), onLeftOut: (what) => leftOut.add(what), ...listeners };
+  for (const input of inputs) for await (const entry of entriesIn(input, options, hearing)) entries.push(entry);
+  entries.push(...unreadable);
+  return { entries, skipped, rows: labelled(entries), notes: notes.join('\n'), leftOut: [...leftOut] };
+}
+
+export function readAllOf(name: string, content: unknown, options = {}) {
+  const bytes = typeof content === 'string' || Buffer.isBuffer(content) ? content : JSON.stringify(content, null, 1);
+  return readAll(join(folderWith({ [name]: bytes }), name), options);
+}
+
+/** As `shown`, with a label after a bar. */
+export const labelled = (entries) =>
+  shown(entries).map((text, index) => [text, entries[index].origin.label ?? []].flat().join('|'));

@@ -1,7 +1,10 @@
 import { open } from 'node:fs/promises';
-import { type RecordBatch, RecordBatchReader } from 'apache-arrow';
+import type * as Arrow from 'apache-arrow';
 import { codeOf, messageOf, Problem } from '../../core/failure';
 import { bytesIn } from '../text/bytes';
+
+/** It is large, and is loaded only for an Arrow file. */
+export type Library = typeof Arrow;
 
 const END_OF_STREAM = '\xff\xff\xff\xff\0\0\0\0';
 
@@ -23,12 +26,16 @@ export async function formOf(file: string): Promise<'stream' | 'file' | undefine
   }
 }
 
-export async function* withBatches<T>(file: string, use: (batch: RecordBatch) => Iterable<T>): AsyncGenerator<T, void> {
-  const form = await formOf(file);
+export async function* withBatches<T>(
+  file: string,
+  use: (batch: Arrow.RecordBatch, library: Library) => Iterable<T>,
+): AsyncGenerator<T, void> {
+  const [library, form] = [await import('apache-arrow'), await formOf(file)];
+  const { RecordBatchReader } = library;
   const [handle, bytes] = [form === 'file' ? await open(file) : undefined, bytesIn(file)];
   try {
     for await (const batch of await (handle ? RecordBatchReader.from(handle) : RecordBatchReader.from(bytes))) {
-      yield* use(batch);
+      yield* use(batch, library);
     }
   } catch (error) {
     if (error instanceof Problem || codeOf(error) === 'EACCES') throw error;

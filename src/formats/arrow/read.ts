@@ -1,19 +1,53 @@
+import type { DataType, RecordBatch } from 'apache-arrow';
 import type { BinaryFormat } from '../format';
 import { entriesOfRows } from '../rows/entries';
+import type { Row } from '../rows/row';
+import { classNamesIn, namesOnlyColumns, valuesIn } from '../rows/typed-values';
+import { type Library, withBatches } from './batches';
+import { splitArrow } from './export';
 
-/** What `save_to_disk` of `datasets` writes. The library is large, and is loaded only for such a file. */
+/** What `save_to_disk` of `datasets` writes. */
 export const arrow: BinaryFormat = {
   name: 'arrow',
   title: 'Arrow',
   extensions: ['.arrow'],
-  async *readFile(context) {
-    const { rowsIn } = await import('./rows');
-    // What lies within a list or a struct may be missing from the first rows.
-    const hasColumns = !context.options.field?.some((field) => /[.[]/.test(field));
-    yield* entriesOfRows(rowsIn(context.file), context, { hasColumns });
-  },
-  async *split(plan, { file }) {
-    const { splitArrow } = await import('./export');
-    yield* splitArrow(file, plan);
-  },
+  readFile: (context) =>
+    entriesOfRows(withBatches(context.file, rowsOf), context, { hasColumns: namesOnlyColumns(context.options) }),
+  split: (plan, { file }) => splitArrow(file, plan),
 };
+
+function* rowsOf(batch: RecordBatch, library: Library): Generator<Row, void> {
+  const classes = classNamesIn(batch.schema.metadata.get('huggingface'));
+  const columns = batch.schema.fields.flatMap(({ name, type }, index) =>
+    mayMatter(type as DataType, library) ? { name, cells: batch.getChildAt(index) } : [],
+  );
+  // Each row takes at least a bit of each column.
+  if (batch.numRows > 8 * batch.data.byteLength) throw new Error('a batch has more rows than it can hold');
+  for (let row = 0; row < batch.numRows; row++) {
+    yield {
+      values: columns.flatMap(({ name, cells }) => valuesIn(plain(cells?.get(row), library), name, name, classes)),
+    };
+  }
+}
+
+/** Lists of fractions, such as embeddings, are large, and hold no text, id or label. */
+function mayMatter(type: DataType, { DataType }: Library): boolean {
+  return !(DataType.isList(type) || DataType.isFixedSizeList(type)) || !DataType.isFloat(type.valueType as DataType);
+}
+
+/** The library's lists, structs and maps as arrays and objects. */
+function plain(cell: unknown, library: Library): unknown {
+  if (cell instanceof library.Vector) {
+    if (cell.length > 8 * cell.byteLength + MOST_NULLS) throw new Error('a list has more items than it can hold');
+    return Array.from(cell, (item) => plain(item, library));
+  }
+  if (cell instanceof library.StructRow || cell instanceof library.MapRow) {
+    const members = Array.from(cell as Iterable<[unknown, unknown]>, ([key, value]) => [key, plain(value, library)]);
+    return Object.fromEntries(members);
+  }
+  // A decimal is a typed array.
+  return ArrayBuffer.isView(cell) && !(cell instanceof Uint8Array) ? [] : cell;
+}
+
+/** Nulls take no room. */
+const MOST_NULLS = 1e5;

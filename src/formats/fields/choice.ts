@@ -36,13 +36,15 @@ export function chooseFields(sample: FieldSample, options: ReadingOptions, table
     return field === undefined || (isUnnamed && !isPosition(field)) ? undefined : spellingOf(field, names);
   };
   const guesses: string[] = [];
-  const choose = (role: string, named: string | undefined, guess: string | undefined): string | undefined => {
-    if (named === NO_FIELD) return undefined;
-    if (spelled(named) === undefined && guess !== undefined) guesses.push(`${role} "${guess}"`);
-    return spelled(named) ?? guess;
+  const choose = (role: string, given: string | undefined, guess: string | undefined): string | undefined => {
+    if (given === NO_FIELD) return undefined;
+    if (spelled(given) === undefined && guess !== undefined) guesses.push(`${role} "${guess}"`);
+    return spelled(given) ?? guess;
   };
 
-  let text = options.field?.flatMap((name) => spelled(name) ?? []) ?? [];
+  const named = options.field ?? [];
+  const isListNamed = named.some((name) => withinTable(name, table, names) === undefined);
+  let text = isListNamed ? [] : named.flatMap((name) => spelled(name) ?? []);
   let pair = choose('pair', options.pairField, undefined);
   const isTextGuessed = text.length === 0;
   if (isTextGuessed) {

@@ -18,16 +18,15 @@ export function accountForLoose(root: Part, tables: readonly Table[], { onLeftOu
     (isSureTextName(part.key) && holds(isProse)(part)) ||
     (withSentences.includes(part) && byKey.get(part.key)?.length !== 1);
 
-  const reasons = loose.flatMap((part) => {
-    const { key, path, damage } = part;
-    if (isSentence(key)) return 'its texts are keys, which are not read. Write each as a value';
+  const hasTextsAsKeys = [...loose, ...tables.flatMap(({ main }) => main.members)].some(({ key }) => isSentence(key));
+  if (hasTextsAsKeys) return ['some texts are keys, which are not read. Write each as a value'];
+  return loose.flatMap((part) => {
+    const { path, damage } = part;
     if (damage && (damage.text?.split('"').some(isSentence) ?? true)) return `"${path}" is not read: ${damage.reason}`;
     if (mayBeExample(part)) return `the text at "${path}" stands in no row. Move it to the others`;
-    if (tables.length > 0 && holds(isProse)(part)) onLeftOut(`"${path}", which stands beside the rows`);
+    if (holds(tables.length > 0 ? isProse : isSentence)(part)) onLeftOut(`"${path}", which is in no row`);
     return [];
   });
-  const keys = tables.flatMap(({ main }) => main.members).some(({ key }) => isSentence(key));
-  return [...new Set([...reasons, ...(keys ? ['its texts are keys, which are not read. Write each as a value'] : [])])];
 }
 
 function holds(isSought: (text: string) => boolean): (part: Part) => boolean {

@@ -3,7 +3,7 @@ import type { Entry } from '../../core/passage';
 import { quoted } from '../../core/wording/phrases';
 import { NoRows } from '../fields/choice';
 import { isTextName } from '../fields/names';
-import { isSentence } from '../fields/prose';
+import { isProse, isSentence } from '../fields/prose';
 import type { ReadingContext, TextFormat } from '../format';
 import { MOST_ROW_CHARACTERS, TOO_LONG } from '../limits';
 import { Lookahead } from '../lookahead';
@@ -12,7 +12,7 @@ import { plainValue, type Row, type Value } from '../rows/row';
 import { editorLines, type Line, type Lines } from '../text/lines';
 import { splitJson } from './export';
 import { accountForLoose, describeStrayLabels } from './loose-values';
-import { outlineOf, type Part } from './outline';
+import { outlineOf, type Part, valuesWithin } from './outline';
 import { parseRow, parseValue } from './parse-row';
 import { isJsonl, jsonl } from './read-jsonl';
 import { leadsTo, type Table, tablesIn } from './tables';
@@ -72,7 +72,9 @@ function chosenAmong(tables: readonly Table[], { options: { field = [] }, onLeft
   const isByPath = field.length > 0 && field.every((path) => tables.some((table) => leadsToTable(path, table)));
   return tables.filter((table) => {
     const isChosen = !isByPath || field.some((path) => leadsToTable(path, table));
-    if (!isChosen && !table.isAside) onLeftOut(`"${table.name ?? ''}", which the "field" option does not name`);
+    const holdsProse = (): boolean =>
+      !table.isAside || valuesWithin(table.main).some(({ spelling }) => isProse(spelling));
+    if (!isChosen && holdsProse()) onLeftOut(`"${table.name ?? ''}", which the "field" option does not name`);
     return isChosen;
   });
 }

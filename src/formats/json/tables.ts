@@ -2,7 +2,7 @@
 import { group, sum } from 'd3-array';
 import type { ReadingOptions } from '../../core/options';
 import { isRoleField } from '../fields/chat';
-import { isAboutName, isLabelName, isSureTextName, isTextName, plainName } from '../fields/names';
+import { isAboutName, isLabelName, isSureTextName, isTextName, keyIn, plainName } from '../fields/names';
 import { isProse, isSentence } from '../fields/prose';
 import { isString, mayBeText, type Sampled } from '../fields/sample';
 import { layoutOf } from '../layouts';
@@ -33,8 +33,8 @@ export function tablesIn(root: Part, { field: named = [] }: ReadingOptions): Tab
   const tables = tablesWithin(root, named);
   const isNamed = ({ name }: Table): boolean => name !== undefined && named.some((field) => leadsTo(name, field));
   const isSure = (table: Table): boolean => isNamed(table) || holdsExamples(table);
-  if (!tables.some(isSure) && root.members.some(holdsOwnText)) return 'example';
   const hasSure = tables.some(isSure);
+  if (!hasSure && (root.members.some(holdsOwnText) || hasLabelledText(root))) return 'example';
   return tables
     .filter((table) => isSure(table) || !describes(table.main))
     .map((table) => ({ ...table, isAside: hasSure && !isSure(table) }));
@@ -80,7 +80,7 @@ const SPLIT_OR_CLASS = /^(train(ing)?|test|dev|val(id(ation)?)?|eval|pos(itive)?
 function columnsIn(object: Part, named: readonly string[]): Table[] {
   const isApart = (part: Part): boolean =>
     part.kind === 'value' ||
-    SPLIT_OR_CLASS.test(part.key) ||
+    (SPLIT_OR_CLASS.test(part.key) && valuesWithin(part).some(mayBeText)) ||
     (part.kind === 'object' && part.members.some(({ key }) => isTextName(key) || isLabelName(key)));
   const shapeOf = ({ kind, container, members }: Part): string =>
     JSON.stringify([kind, container.length, members.map(({ key }) => key)]);
@@ -126,11 +126,20 @@ function isExample(object: Part): boolean {
   const fields = valuesWithin(object).map(({ field }) => field);
   const isChat = (field: string): boolean =>
     isRoleField(field) && /^(messages|conversations?|contents|chat|dialog(ue)?|turns)\[\]/i.test(field);
-  const scalars = object.members.filter(({ kind }) => kind === 'value');
-  const isLabelled = scalars.some(({ key }) => isLabelName(key));
-  const isText = ({ key, values }: Part): boolean =>
-    values.some(mayBeText) && (isSureTextName(key) || (isLabelled && !isAboutName(key)));
-  return layoutOf(fields) !== undefined || fields.some(isChat) || scalars.some(isText);
+  const isText = ({ kind, key, values }: Part): boolean =>
+    kind === 'value' && isSureTextName(key) && values.some(mayBeText);
+  if (layoutOf(fields) || fields.some(isChat) || object.members.some(isText)) return true;
+  const hasLabelledRows = fields.some((field) => field.includes('[].') && isLabelName(keyIn(field)));
+  return (
+    !hasLabelledRows &&
+    hasLabelledText(object) &&
+    object.members.some((member) => member.kind === 'value' && holdsOwnText(member))
+  );
+}
+
+function hasLabelledText({ members }: Part): boolean {
+  const scalars = members.filter(({ kind }) => kind === 'value');
+  return scalars.some(({ key }) => isLabelName(key)) && scalars.some(({ values }) => values.some(mayBeText));
 }
 
 /** Outside any list or column, and not as a description of the file. */

@@ -30,7 +30,7 @@ const FOOTNOTE_LABEL = /^ {0,3}(\[\^[^\s[\]]+\]):/gm;
 export async function* proseBlocks(markdown: string): AsyncGenerator<Piece[], void> {
   const defined = new Set<string>();
   // A footnote is laid out as the item of a list is. Each stand-in has the length of what it replaces.
-  const source = markdown
+  const source = withShortLines(markdown)
     .replace(FRONT_MATTER, (matter) => '\n'.repeat(matter.length))
     .replace(FOOTNOTE_LABEL, (whole, label: string) => {
       defined.add(plainLabel(label));
@@ -54,6 +54,17 @@ export async function* proseBlocks(markdown: string): AsyncGenerator<Piece[], vo
     if (HTML_BLOCK.test(block.name)) yield htmlPieces(source, block);
     else yield trimmed(source, block, [...inlinePieces(source, block, defined)]);
   }
+}
+
+/** A long line is ended at a space before a letter, where no other kind of block can start. */
+function withShortLines(markdown: string): string {
+  const cuts = /\n| (?=\p{L})/gu;
+  let lineStart = 0;
+  return markdown.replace(cuts, (cut, index: number) => {
+    if (cut === ' ' && index - lineStart <= MOST_BLOCK_CHARACTERS) return cut;
+    lineStart = index + 1;
+    return '\n';
+  });
 }
 
 const STRETCH_MS = 20;

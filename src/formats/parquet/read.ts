@@ -12,7 +12,7 @@ import { SAMPLE_ROWS } from '../fields/sample';
 import type { BinaryFormat, ReadingContext } from '../format';
 import { entriesOfRows } from '../rows/entries';
 import type { Row } from '../rows/row';
-import { type ClassNames, classNamesIn, valuesIn } from '../rows/typed-values';
+import { type ClassNames, classNamesIn, namesOnlyColumns, valuesIn } from '../rows/typed-values';
 import { splitParquet } from './export';
 import { checkSize, type ParquetFile, withParquet } from './file';
 import { checkedPages } from './pages';
@@ -37,10 +37,8 @@ export const parquet: BinaryFormat = {
       (fields?.some((field) => field?.startsWith(column.element.name)) ?? true) ||
       (holdsText(column) && !withProse.includes(column.element.name)) ||
       (context.wantsCells === true && bytesOf(group, [column]) < SHOWN_BYTES * Number(group.num_rows));
-    // What lies within a list or a struct may be missing from the first rows.
-    const hasColumns = !context.options.field?.some((field) => /[.[]/.test(field));
     const rows = withParquet(context.file, (opened) => rowsOf(opened, isWanted));
-    return entriesOfRows(rows, { ...context, onFields }, { hasColumns });
+    return entriesOfRows(rows, { ...context, onFields }, { hasColumns: namesOnlyColumns(context.options) });
   },
   split: (plan, { file }) => withParquet(file, (opened) => splitParquet(opened, plan)),
 };

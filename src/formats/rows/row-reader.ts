@@ -83,6 +83,10 @@ export class RowReader {
     return table !== undefined && text.some(isOwn) ? text.filter(isOwn) : text;
   }
 
+  private isChosen(field: string): boolean {
+    return this.fields.text.some((text) => this.within.get(text)?.includes(field));
+  }
+
   private valuesOf(row: RowValues, field: string): Value[] {
     const names = this.within.get(field) ?? [field];
     return row.all.filter((value) => names.includes(value.field) || names.includes(value.path));
@@ -95,7 +99,7 @@ export class RowReader {
     taken: Set<Value>,
   ): Attempt<{ value: Value; role: string | undefined }[]> {
     const [own, said] = [new Set(this.valuesOf(row, field)), new Set(saidIn(row, field))];
-    const isFree = (value: Value): boolean => !taken.has(value) && !this.fields.text.includes(value.field);
+    const isFree = (value: Value): boolean => !taken.has(value) && !this.isChosen(value.field);
     const values = row.all.filter((value) => own.has(value) || (said.has(value) && isFree(value)));
     if (values.length > 0) this.unseen.delete(field);
     const { roles = [] } = this.context.options;
@@ -135,7 +139,7 @@ export class RowReader {
     if (type !== 'string' || leftOut.has(field) || leftOut.size > MOST_LEFT_OUT || !isProse(spelling)) return;
     if ([fields.id, fields.label, fields.annotator].includes(field) && !isSentence(spelling)) return;
     leftOut.add(field);
-    const byRole = context.options.roles?.length && [...this.within.values()].flat().includes(field);
+    const byRole = context.options.roles?.length && this.isChosen(field);
     const what = leftOut.size > MOST_LEFT_OUT ? 'further fields' : `the field "${field}"`;
     context.onLeftOut(`${what}${table === undefined ? '' : ` of "${table}"`}${byRole ? ', from other roles' : ''}`);
   }

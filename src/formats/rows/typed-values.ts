@@ -2,6 +2,7 @@
 import { isUtf8 } from 'node:buffer';
 import { parse } from 'jsonc-parser';
 import { z } from 'zod';
+import type { ReadingOptions } from '../../core/options';
 import { plainValue, type Value } from './row';
 
 /** By field, the names of the classes from number 0 up. */
@@ -28,6 +29,11 @@ export function valuesIn(cell: unknown, path: string, field: string, classes: Cl
     return cell.flatMap((item, index) => valuesIn(item, `${path}[${index}]`, `${field}[]`, classes));
   }
   return Object.entries(cell).flatMap(([key, value]) => valuesIn(value, `${path}.${key}`, `${field}.${key}`, classes));
+}
+
+/** Unlike a column, what lies within a list or a struct may be missing from the first rows and still come. */
+export function namesOnlyColumns({ field = [] }: ReadingOptions): boolean {
+  return !field.some((name) => /[.[]/.test(name));
 }
 
 const features = z.record(z.string(), z.unknown());

@@ -92,7 +92,8 @@ function classesAmong(parent: string, entries: readonly Dirent[]): string[] {
   const isClass = (name: string): boolean => {
     if (name.length > 40 || NO_CLASS.test(name) || !CLASS_NAME.test(name)) return false;
     const { entries: inside, texts, labelsByTexts } = listingOf(join(parent, name));
-    return texts.length === inside.length && labelsByTexts.size === 0;
+    const hasSplits = texts.some((text) => /^(train|test|dev|valid)\./i.test(text));
+    return texts.length === inside.length && labelsByTexts.size === 0 && !hasSplits;
   };
   const isFilled = (name: string): boolean => listingOf(join(parent, name)).texts.length > 0;
   return names.every(isClass) && names.filter(isFilled).length > 1 ? names : [];

@@ -83,8 +83,10 @@ async function readingOf(lines: Lookahead<Line>, context: ReadingContext, named?
       : undefined;
   if (named !== undefined || mismatch !== undefined) return { shape: named ?? 'lines', folderClass, mismatch };
   const top = (await lines.peek(({ length }) => length === SAMPLE_ROWS)).flatMap(({ text }) => text.split('\r'));
-  const shape = isOneExample ? 'paragraphs' : shapeOf(top);
-  if (!isOneExample && isOneBlock(top) && (shape === 'lines' || shape === 'paragraphs')) {
+  const shape = shapeOf(top);
+  if (shape === 'fastText' || shape === 'tabs') return { shape };
+  if (isOneExample) return { shape: 'paragraphs', folderClass };
+  if (isOneBlock(top)) {
     const [taken, other] = shape === 'lines' ? ['examples', 'text'] : ['a paragraph', 'lines'];
     onNote(
       `its lines may be a paragraph, or an example each. They are read as ${taken}, unless --input-format is ${other}`,

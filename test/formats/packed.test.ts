@@ -1,0 +1,101 @@
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import fc from 'fast-check';
+import { jsonl } from '../../src/formats/json/read-jsonl';
+import { zipOf } from '../support/archives';
+import { dataset, ROOT, toJsonl } from '../support/files';
+import { readAll, readAllOf, textsIn } from '../support/reading';
+import { fileWith, reportOn } from '../support/scans';
+
+const [A, B] = ['The kettle boils quickly.', 'The lid cracked at once.'];
+const shape = (name: string) => readFileSync(join(ROOT, 'test/fixtures/shapes', name));
+
+describe('a compressed file', () => {
+  it('gives every member of gzip, wherever zeros pad them', async () => {
+    const property = fc.asyncProperty(fc.array(fc.nat(30), { minLength: 1, maxLength: 4 }), async (paddings) => {
+      const texts = paddings.map((_, member) => `member ${member}`);
+      const parts = texts.flatMap((text, member) => [gzipSync(toJsonl([{ text }])), Buffer.alloc(paddings[member])]);
+      assert.deepEqual(await textsIn(jsonl, Buffer.concat(parts)), texts);
+    });
+    await fc.assert(property, { seed: 1, numRuns: 60 });
+  });
+
+  it('says so if something else follows the padding', async () => {
+    const source = Buffer.concat([gzipSync(toJsonl([{ text: A }])), Buffer.alloc(9), Buffer.from(B)]);
+    assert.match((await readAllOf('a.jsonl.gz', source)).rows.at(-1), /gzip data is damaged/);
+  });
+
+  for (const [name, kind] of Object.entries({ 'shard-00.jsonl.zst': 'zstd', 'reviews.csv.bz2': 'bzip2' })) {
+    it(`gives all of ${kind} files that were joined, and names one that is cut short or a bomb`, async () => {
+      const twice = await readAllOf(name, Buffer.concat([shape(name), shape(name)]));
+      assert.deepEqual(twice.rows.slice(-6), (await readAllOf(name, shape(name))).rows);
+      assert.ok(twice.rows.length >= 12);
+      assert.match((await readAllOf(name, shape(name).subarray(0, -20))).rows.at(-1), /damaged or cut short/);
+      assert.match((await readAll(dataset(`bomb.txt.${name.slice(-3)}`))).rows.at(-1), /decompression bomb/);
+    });
+  }
+});
+
+describe('a zip file', () => {
+  it('gives the rows of each member, counted through, and accounts for the others', async () => {
+    const { entries, rows, leftOut } = await readAllOf(
+      'a.zip',
+      await zipOf({
+        'data/a.csv': `text,label\n${A},1`,
+        '__MACOSX/data/._a.csv': '\0',
+        'b.json.gz': gzipSync(JSON.stringify({ text: [B], label: [0] })),
+        'c.xml': `<t>${A}</t>`,
+        'd.parquet': 'PAR1',
+        'settings.json': '{"size": 1}',
+        README: 'Delivered in March.',
+      }),
+    );
+    assert.deepEqual(rows, [
+      `${A}|1`,
+      `${B}|0`,
+      '(this format is not supported: convert it to JSONL, CSV or Parquet)',
+      '(Parquet is not read within a zip file. Unpack it first)',
+    ]);
+    assert.deepEqual(
+      entries.map(({ origin }) => `${origin.member} ${origin.row}`),
+      ['data/a.csv 1', 'b.json.gz 2', 'c.xml undefined', 'd.parquet undefined'],
+    );
+    assert.deepEqual(leftOut, ['the file README']);
+  });
+
+  it('has its places named by member and line', async () => {
+    const file = fileWith('a.zip', await zipOf({ 'a.csv': `text\n${A}` }));
+    assert.match(await reportOn(file, 'text'), /a\.zip, a\.csv, line 2: /);
+  });
+
+  it('is refused if it is something else, or a bomb', async () => {
+    assert.match((await readAllOf('a.zip', A)).rows.join(), /not a zip file/);
+    const bomb = await zipOf({ 'a.txt': Buffer.alloc(20e6, 'a') });
+    assert.match((await readAllOf('a.zip', bomb)).rows.join(), /decompression bomb/);
+  });
+});
+
+describe('Arrow', () => {
+  it('gives nested texts and whole ids, names the classes, and takes -1 for no label', async () => {
+    const { entries } = await readAll(dataset('types.arrow'), { field: ['text', 'messages'] });
+    assert.deepEqual(
+      entries.slice(0, 6).map(({ text, origin }) => [text, origin.id, origin.label, origin.labelNumber]),
+      [
+        ['all calm 0', '9007199254740993123', undefined, undefined],
+        ['ask 0', '9007199254740993123', undefined, undefined],
+        ['such dreadfulness 1', '9007199254740993124', 'good', '0'],
+        ['ask 1', '9007199254740993124', 'good', '0'],
+        ['all calm 2', '9007199254740993125', 'bad', '1'],
+        ['ask 2', '9007199254740993125', 'bad', '1'],
+      ],
+    );
+    assert.equal(entries.length, 60);
+  });
+
+  it('says that a stream was cut, even between two batches', async () => {
+    const { rows } = await readAllOf('a.arrow', readFileSync(dataset('types.arrow')).subarray(0, -8));
+    assert.deepEqual([rows.length, rows.at(-1)], [31, '(it is cut short, or not an Arrow file)']);
+  });
+});
