@@ -70,6 +70,16 @@ describe('Markdown', () => {
     assert.deepEqual([texts.length, texts.join('\n')], [3, lines.join('\n')]);
   });
 
+  it('gives the same passages wherever a section of a long document ends', async () => {
+    const body = `${DOCUMENT.slice(DOCUMENT.indexOf('#'))}\n1. one\n\n    within\n2. two [label]\n\n> - a\n>\n>     b\n\n`;
+    const once = await textsIn(markdown, body);
+    assert.deepEqual(once.slice(-5), ['one', 'within', 'two label', 'a', 'b']);
+    for (let shift = 0; shift < body.length; shift += 11) {
+      const filler = 'x'.repeat(19_990 - shift);
+      assert.deepEqual((await readAllOf('a.md', `${filler}\n\n${body}${body}`)).rows, [filler, ...once, ...once]);
+    }
+  });
+
   for (const lineEnd of ['\n', '\r\n', '\r']) {
     it(`highlights the source of a word, with ${JSON.stringify(lineEnd)} line ends`, async () => {
       const source = DOCUMENT.replaceAll('\n', lineEnd);

@@ -1,79 +1,46 @@
 /** Finds the prose of a Markdown text, and where each piece of it stands. */
-import { setImmediate as nextTick } from 'node:timers/promises';
-import type { SyntaxNode } from '@lezer/common';
-import { Autolink, type MarkdownConfig, parser, Strikethrough, Table, TaskList } from '@lezer/markdown';
+import type { SyntaxNode, Tree } from '@lezer/common';
 import { decodeString } from 'micromark-util-decode-string';
 import type { Span } from '../../core/span';
+import { sectionsOf } from './sections';
 
 /** Source text within one line, and what it reads as. */
 export interface Piece extends Span {
   readonly decoded: string;
 }
 
-/** The parser takes a paragraph or a table in one step, whose time grows faster than its length. */
-const MOST_BLOCK_CHARACTERS = 20_000;
-
-const shortBlocks: MarkdownConfig = {
-  parseBlock: [{ name: 'ShortBlocks', endLeaf: (_, __, leaf) => leaf.content.length > MOST_BLOCK_CHARACTERS }],
-};
-
-const github = parser.configure([Table, TaskList, Strikethrough, Autolink, shortBlocks]);
-
 const PROSE_BLOCK = /^(Paragraph|Task|TableCell|(ATX|Setext)Heading\d)$/;
 const HTML_BLOCK = /^(HTML|Comment|ProcessingInstruction)Block$/;
 
 /** The parser knows neither front matter nor footnotes. */
 const FRONT_MATTER = /^(---|\+\+\+)[ \t]*\n(?:[^]*?\n)??\1[ \t]*(?=\n|$)/;
-const FOOTNOTE_LABEL = /^ {0,3}(\[\^[^\s[\]]+\]):/gm;
+const FOOTNOTE_LABEL = /^ {0,3}\[\^[^\s[\]]+\]:/gm;
+/** The parser meets these too late, as a link may stand long before its definition. */
+const DEFINITION = /^[ \t>]*(?:[-*+] +)?(\[[^[\]]{1,999}\]):/gm;
 
 /** The pieces of each paragraph, heading, table cell and HTML block. */
 export async function* proseBlocks(markdown: string): AsyncGenerator<Piece[], void> {
-  const defined = new Set<string>();
+  const defined = new Set(Array.from(markdown.matchAll(DEFINITION), ([, label = '']) => plainLabel(label)));
   // A footnote is laid out as the item of a list is. Each stand-in has the length of what it replaces.
-  const source = withShortLines(markdown)
+  const standIn = markdown
     .replace(FRONT_MATTER, (matter) => '\n'.repeat(matter.length))
-    .replace(FOOTNOTE_LABEL, (whole, label: string) => {
-      defined.add(plainLabel(label));
-      return '-'.padStart(whole.length, '\n').replace(/\n-$/, ' -');
-    });
-  const [parse, pause] = [github.startParse(source), pauser()];
-  let tree;
-  while (!(tree = parse.advance())) await pause();
-  const blocks: SyntaxNode[] = [];
-  tree.iterate({
-    enter({ name, node }) {
-      const label = name === 'LinkReference' ? node.getChild('LinkLabel') : null;
-      if (label) defined.add(plainLabel(source.slice(label.from, label.to)));
-      const isBlock = PROSE_BLOCK.test(name) || HTML_BLOCK.test(name);
-      if (isBlock) blocks.push(node);
-      return !isBlock;
-    },
-  });
-  for (const block of blocks) {
-    await pause();
-    if (HTML_BLOCK.test(block.name)) yield htmlPieces(source, block);
-    else yield trimmed(source, block, [...inlinePieces(source, block, defined)]);
+    .replace(FOOTNOTE_LABEL, (whole) => '-'.padStart(whole.length, '\n').replace(/\n-$/, ' -'));
+  for await (const { offset, source, tree } of sectionsOf(standIn)) {
+    for (const block of blocksIn(tree)) {
+      const pieces = HTML_BLOCK.test(block.name)
+        ? htmlPieces(source, block)
+        : trimmed(source, block, [...inlinePieces(source, block, defined)]);
+      yield pieces.map(({ start, end, decoded }) => ({ start: start + offset, end: end + offset, decoded }));
+    }
   }
 }
 
-/** A long line is ended at a space before a letter, where no other kind of block can start. */
-function withShortLines(markdown: string): string {
-  const cuts = /\n| (?=\p{L})/gu;
-  let lineStart = 0;
-  return markdown.replace(cuts, (cut, index: number) => {
-    if (cut === ' ' && index - lineStart <= MOST_BLOCK_CHARACTERS) return cut;
-    lineStart = index + 1;
-    return '\n';
-  });
-}
-
-const STRETCH_MS = 20;
-
-/** Lets Ctrl+C and hovers be heard, whenever the work has gone on for a stretch. */
-function pauser(): () => Promise<void> | undefined {
-  let began = performance.now();
-  return () =>
-    performance.now() - began > STRETCH_MS ? nextTick().then(() => void (began = performance.now())) : undefined;
+function* blocksIn(tree: Tree): Generator<SyntaxNode, void> {
+  const cursor = tree.cursor();
+  for (let isBlock = false; cursor.next(!isBlock);) {
+    isBlock = PROSE_BLOCK.test(cursor.name) || HTML_BLOCK.test(cursor.name);
+    if (isBlock) yield cursor.node;
+  }
 }
 
 function plainLabel(label: string): string {
