@@ -30,6 +30,17 @@ function assertSameText(actual: string, recorded: string, tolerance: number, pat
   assert.equal(aligned.join(''), recorded, `${path} is\n${actual}\nand was\n${recorded}`);
 }
 
+/** The release passed over these in silence. */
+const NOW_NAMED = {
+  'every-format-text': [
+    'left out       attacks.csv: the field "original_text"',
+    'left out       notes.md: code, comments and front matter, which were checked only for odd characters',
+    'left out       rows.xlsx: row 1 of "Reviews", taken for a title',
+    'left out       titled.csv: line 1, taken for a title',
+  ],
+  'export-excel': ['left out    rows.xlsx: row 1 of "Reviews", taken for a title'],
+};
+
 describe('what the first release printed and exported', () => {
   for (const [name, released] of Object.entries(CASES)) {
     it(`is the same for ${name}`, async () => {
@@ -47,7 +58,14 @@ describe('what the first release printed and exported', () => {
         assertHolds(parseJsonl(stdout), records, tolerance, 'lines');
       } else {
         const lines = report.toString().split('\n');
-        assertHolds(stdout.split('\n'), lines, tolerance, 'lines');
+        const isNew = (line: string) => line.startsWith('left out ');
+        assert.deepEqual(stdout.split('\n').filter(isNew), NOW_NAMED[name] ?? []);
+        assertHolds(
+          stdout.split('\n').filter((line) => !isNew(line)),
+          lines,
+          tolerance,
+          'lines',
+        );
       }
     });
   }

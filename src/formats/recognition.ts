@@ -77,7 +77,7 @@ function formatOfText(text: string): string | undefined {
   if (/^\{.*\}$/.test(first) && second.startsWith('{')) return 'jsonl';
   if (/^(\[\s*[[{"]|\{\s*")/.test(text.trimStart())) return 'json';
   if (lines.length > 1 && first.split(/[,;|\t]/).some((cell) => isTextName(cell.replaceAll('"', '')))) return 'csv';
-  return ['fastText', 'tabs'].includes(shapeOf(lines)) ? 'txt' : undefined;
+  return ['fastText', 'tsv', 'csv'].includes(shapeOf(lines)) ? 'txt' : undefined;
 }
 
 const START_BYTES = 2 ** 16;

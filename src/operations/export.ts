@@ -73,7 +73,7 @@ export async function exportDataset(scan: Scan, request: ExportRequest, context:
     return [
       ...planner.describe(request),
       ...(labels.length > 0 ? [['labels', `in ${listed(labels)}`] as const] : []),
-      ...scan.leftOut.lines.map((line) => ['not checked', line] as const),
+      ...scan.leftOut.lines.map((line) => ['left out', line] as const),
     ];
   } finally {
     for (const { output } of sinks) await output.discard();

@@ -183,7 +183,7 @@ describe('rtd-guard scan', () => {
   });
 
   describe('exits 2, with the cause, for', () => {
-    const cwd = folderWith({ 'a.jsonl': ROW, 'empty.jsonl': '\n', 'a.xyz': ROW, 'code/main.py': '' });
+    const cwd = folderWith({ 'a.jsonl': ROW, 'empty.jsonl': '\n', 'a.xyz': '<t>a fine film</t>', 'code/main.py': '' });
     const cases = {
       'a missing file': [['missing.jsonl'], /Cannot read missing\.jsonl: there is no such file/],
       'an unknown format': [['a.xyz'], /format is not supported/],

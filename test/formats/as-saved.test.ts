@@ -102,6 +102,7 @@ describe('a file that cannot be read as it seems names the cause', () => {
     'a field that fits two columns': ['a.csv', 'Text,TEXT\na,b', /could be any of "Text", "TEXT"/, { field: ['text'] }],
     'gzip that is cut short': ['a.jsonl.gz', whole.subarray(0, -500), /gzip data is damaged or cut short/],
     'a decompression bomb': ['a.jsonl.gz', gzipSync(Buffer.alloc(30e6, 'a')), /decompression bomb/],
+    'Markdown that is nested without end': ['a.md', '> '.repeat(500), /more than 100 levels deep/],
     'too much Markdown': ['a.md', 'word word\n'.repeat(600_000), /more than 5 million characters/],
   };
   for (const [title, [name, content, message, options]] of Object.entries(CASES)) {

@@ -55,6 +55,7 @@ describe('CSV and TSV', () => {
   const body = `${A},1\n${B},0\n${C},1\n`;
   const SAME = {
     'no header': body,
+    "no header, and Excel's hint at the delimiter": `sep=,\n${body}`,
     'no header, semicolons and ids': `1;${A};1\n2;${B};0\n3;${C};1`,
     'the numbers that pandas writes for a header': `0,1\n${body}`,
     'a title that holds a comma': `Reviews, March\ntext,label\n${body}`,
@@ -69,6 +70,17 @@ describe('CSV and TSV', () => {
     it(`give the same rows with ${title}`, async () =>
       assert.deepEqual((await readAllOf('a.csv', source)).rows, LABELLED));
   }
+
+  it('keep a first row whose label is missing or odd', async () => {
+    for (const label of ['n/a', '#DIV/0!', 'about 1', '１', '1.0E+00']) {
+      assert.deepEqual(await textsIn(csv, `${A},${label}\n${body}`), [A, A, B, C]);
+    }
+  });
+
+  it('keep a first row whose class no other of the first rows has', async () => {
+    const texts = ['i feel quite fine today', 'i feel a little low', 'i feel low once more'];
+    assert.deepEqual(await textsIn(csv, `${texts[0]},joy\n${texts[1]},grief\n${texts[2]},grief`), texts);
+  });
 
   it('take a row for the totals only at the end', async () => {
     assert.deepEqual(await textsIn(csv, `text,label\n${A},1\nTotal,0\nTotal rubbish,0`), [A, 'Total', 'Total rubbish']);

@@ -84,6 +84,11 @@ describe('Mechanical Turk', () => {
     ]);
   });
 
+  it('never takes the description for the text', async () => {
+    const source = `HITId,Description,Input.text,Answer.mood\nh1,"${NOTE}",,good`;
+    assert.match((await readAllOf('a.csv', source)).rows.join(), /^\(no field looks like text/);
+  });
+
   it('takes the answer for the text where the workers wrote it', async () => {
     const source = `HITId,Description,Input.url,Answer.caption\nh1,Describe it.,x.png,${A}\nh2,Describe it.,y.png,${B}`;
     assert.deepEqual((await readAllOf('a.csv', source)).rows, [A, B]);

@@ -80,6 +80,10 @@ describe('Markdown', () => {
     }
   });
 
+  it('reads a table whose lines end in spaces', async () => {
+    assert.deepEqual(await textsIn(markdown, '| a | b |  \n|---|---|  \n| c | d |  '), ['a', 'b', 'c', 'd']);
+  });
+
   for (const lineEnd of ['\n', '\r\n', '\r']) {
     it(`highlights the source of a word, with ${JSON.stringify(lineEnd)} line ends`, async () => {
       const source = DOCUMENT.replaceAll('\n', lineEnd);

@@ -33,6 +33,11 @@ describe('a .txt file', () => {
     assert.deepEqual([entries[1].label, highlightedWord(source, entries[0], 'kettle')], ['bad', 'kettle']);
   });
 
+  it('gives a label that follows a semicolon', async () => {
+    const { rows } = await readAllOf('a.txt', 'i feel fine;joy\ni feel low, today;sadness\n'.repeat(2));
+    assert.deepEqual(rows.slice(0, 3), ['i feel fine|joy', 'i feel low, today|sadness', 'i feel fine|joy']);
+  });
+
   it('gives an example for each line unless they are wrapped, and says how to choose', async () => {
     const examples = [A, B, 'no stop here', A, B];
     const wrapped =

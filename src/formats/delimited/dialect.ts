@@ -31,7 +31,9 @@ export function isSpaced(top: readonly Line[], { delimiter }: Dialect): boolean 
   const lines = top
     .map(({ text }) => text.replace(/"[^"]*"/g, '"').split(delimiter))
     .filter(({ length }) => length > 1);
-  const spaced = lines.filter((cells) => cells.slice(1).every((cell) => cell === '' || cell.startsWith(' ')));
+  const spaced = lines.filter(
+    ([, ...cells]) => cells.every((cell) => /^( |"|$)/.test(cell)) && cells.some((cell) => cell.startsWith(' ')),
+  );
   return 2 * spaced.length > lines.length;
 }
 
@@ -50,8 +52,9 @@ export function recordsIn(lines: readonly Line[], dialect: Dialect): (TopRow & {
   return records;
 }
 
+/** Or only the hint at the delimiter that Excel reads. */
 export function isBlank({ text }: Line): boolean {
-  return /^[\s,;]*$/.test(text);
+  return /^(sep=.)?[\s,;]*$/.test(text);
 }
 
 function faultsIn(lines: readonly Line[], dialect: Dialect): number {

@@ -46,11 +46,13 @@ export function guessTexts(textual: FieldSample, all: readonly string[], layout:
   return prose.length > 0 ? [maxBy(sure.length > 0 ? sure : prose, length)] : [];
 }
 
-/** The fields in which the tool keeps what was annotated, if any of them holds prose. */
+/** A tool's own fields, such as the task's description, are never the text. What annotators wrote is, if they read none. */
 function candidatesIn(textual: FieldSample, layout: Layout | undefined): string[] {
   const names = [...textual.keys()];
-  const own = names.filter((name) => layout?.text.test(name));
-  return own.some((name) => isSureTextName(keyIn(name)) || spellingsOf(textual, name).some(isProse)) ? own : names;
+  if (!layout) return names;
+  const own = names.filter((name) => layout.text.test(name));
+  const holdsText = (name: string): boolean => isSureTextName(keyIn(name)) || spellingsOf(textual, name).some(isProse);
+  return own.some(holdsText) ? own : names.filter((name) => layout.answers?.test(name));
 }
 
 type Annotations = Readonly<Record<'id' | 'label' | 'annotator', string | undefined>>;

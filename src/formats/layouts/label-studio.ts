@@ -7,6 +7,7 @@ export const labelStudio: Layout = {
   tool: 'Label Studio',
   marks: [/^(task\.)?data\./, /^(((annotations|completions|predictions)\[\]\.)?(result\[\]\.|completed_by)|inner_id$)/],
   text: /^(task\.)?data\./,
+  answers: /^((annotations|completions)\[\]\.)?result\[\]\.value\.text/,
   label: /^((annotations|completions)\[\]\.)?result\[\]\.value\.(choices\[\]|taxonomy\[\]\[\]|rating)$/,
   id: /^id$/,
   annotator: /^((annotations|completions)\[\]\.)?completed_by(\.id|\.email)?$/,

@@ -7,6 +7,8 @@ export interface Layout {
   readonly marks: readonly RegExp[];
   /** Where it keeps what was annotated. */
   readonly text: RegExp;
+  /** Where it keeps what annotators wrote. */
+  readonly answers?: RegExp;
   readonly label: RegExp;
   readonly id?: RegExp;
   readonly annotator?: RegExp;

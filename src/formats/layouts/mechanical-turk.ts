@@ -8,6 +8,7 @@ export const mechanicalTurk: Layout = {
   tool: 'Mechanical Turk',
   marks: [/^HITId$/i, /^(Input|Answer)\./i],
   text: /^Input\./i,
+  answers: /^Answer\./i,
   label: /^Answer\./i,
   id: /^AssignmentId$/i,
   annotator: /^WorkerId$/i,

@@ -5,6 +5,7 @@ export const prodigy: Layout = {
   tool: 'Prodigy',
   marks: [/^(_input_hash|_task_hash|_view_id)$/],
   text: /^text$/,
+  answers: /^user_input$/,
   label: /^(label|accept\[\])$/,
   id: /^_task_hash$/,
   annotator: /^_(annotator|session)_id$/,

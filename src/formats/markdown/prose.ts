@@ -15,6 +15,8 @@ const HTML_BLOCK = /^(HTML|Comment|ProcessingInstruction)Block$/;
 /** The parser knows neither front matter nor footnotes. */
 const FRONT_MATTER = /^(---|\+\+\+)[ \t]*\n(?:[^]*?\n)??\1[ \t]*(?=\n|$)/;
 const FOOTNOTE_LABEL = /^ {0,3}\[\^[^\s[\]]+\]:/gm;
+/** It takes no table whose rule ends in spaces. */
+const SPACED_TABLE_RULE = /^(\|)([-:| ]+\|)( +)$/gm;
 /** The parser meets these too late, as a link may stand long before its definition. */
 const DEFINITION = /^[ \t>]*(?:[-*+] +)?(\[[^[\]]{1,999}\]):/gm;
 
@@ -24,6 +26,7 @@ export async function* proseBlocks(markdown: string): AsyncGenerator<Piece[], vo
   // A footnote is laid out as the item of a list is. Each stand-in has the length of what it replaces.
   const standIn = markdown
     .replace(FRONT_MATTER, (matter) => '\n'.repeat(matter.length))
+    .replace(SPACED_TABLE_RULE, '$1$3$2')
     .replace(FOOTNOTE_LABEL, (whole) => '-'.padStart(whole.length, '\n').replace(/\n-$/, ' -'));
   for await (const { offset, source, tree } of sectionsOf(standIn)) {
     for (const block of blocksIn(tree)) {

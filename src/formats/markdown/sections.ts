@@ -2,6 +2,8 @@
 import { setImmediate as nextTick } from 'node:timers/promises';
 import type { Tree } from '@lezer/common';
 import { Autolink, type MarkdownConfig, parser, Strikethrough, Table, TaskList } from '@lezer/markdown';
+import { Problem } from '../../core/failure';
+import { MOST_NESTING } from '../limits';
 
 export interface Section {
   readonly offset: number;
@@ -22,7 +24,12 @@ const github = parser.configure([Table, TaskList, Strikethrough, Autolink, short
 /** A line that is not indented means the same without the lists and quotes above it. */
 const FRESH_START = /(> ?)*[^\s>]/y;
 
+/** Each level takes memory, and a line can open millions. */
+const TOO_DEEP = new RegExp(String.raw`^(?:[ \t]{0,4}(?:>|[-*+] |\d{1,9}[.)] )){${MOST_NESTING + 1}}`, 'm');
+
 export async function* sectionsOf(markdown: string): AsyncGenerator<Section, void> {
+  if (TOO_DEEP.test(markdown))
+    throw new Problem(`it has quotes or lists that are nested more than ${MOST_NESTING} levels deep`);
   const whole = withShortLines(markdown);
   for (let offset = 0; offset < whole.length;) {
     const source = whole.slice(offset);
@@ -42,9 +49,9 @@ export async function* sectionsOf(markdown: string): AsyncGenerator<Section, voi
   }
 }
 
-/** A long line is ended at a space before a letter, where no other kind of block can start. */
+/** A long line is ended at a space or a mark of emphasis, where no other kind of block can start. */
 function withShortLines(markdown: string): string {
-  const cut = new RegExp(String.raw`(.{${STEP_CHARACTERS}}.*?) (?=\p{L})`, 'guy');
+  const cut = new RegExp(`(.{${STEP_CHARACTERS}}.*?)[ *_~](?=[^\\s\\d#*+<=>\`~_|-])`, 'gsy');
   const lines = markdown.split('\n');
   return lines.map((line) => (line.length > STEP_CHARACTERS ? line.replace(cut, '$1\n') : line)).join('\n');
 }

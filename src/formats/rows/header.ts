@@ -29,7 +29,7 @@ export function indexOfHeader(
 ): number | undefined {
   const index = context.options.headerRow === undefined ? guessed(top, context, describe) : named(top, context);
   for (const [at, { number, cells }] of top.slice(0, (index ?? -1) + 1).entries()) {
-    if (at === index ? cells.some(isSentence) : cells.some(isProse)) {
+    if (cells.some(at === index && top.length > 1 ? isSentence : isProse)) {
       context.onLeftOut(`${describe(number)}, taken for ${at === index ? 'the header' : 'a title'}`);
     }
   }
@@ -53,7 +53,7 @@ function guessed(top: readonly TopRow[], context: Context, describe: (number: nu
 
   const isKnown = (index: number): boolean =>
     columnsAt(index).some(({ cell, below }, column) => {
-      if (!namesText(cell, context.options) || below.includes(cell)) return false;
+      if (!namesText(cell, context.options) || (below.includes(cell) && !below.some(isProse))) return false;
       const above = rows.slice(0, index).map((cells) => cells[column] ?? '');
       return isWidest(index) || (index < 4 && isMostly(below, isProse) && !above.some(endsSentence));
     });
@@ -68,6 +68,8 @@ function guessed(top: readonly TopRow[], context: Context, describe: (number: nu
   const first = indices.find((index) => !isTitle(itemAt(top, index), index)) ?? 0;
   if (first > 0 && first < rows.length - 1 && readingOf(columnsAt(first)) === 'header') return first;
   if (rows.length === 0 || (widths[0] === 1 && usualWidth > 1 && first > 0)) return undefined;
+
+  if (rows.length === 1 && widths[0] === 1 && !rows.flat().some(isSentence)) return 0;
 
   const reading = readingOf(columnsAt(0));
   const { number } = itemAt(top, 0);
@@ -86,25 +88,28 @@ interface Column {
 
 /** Files that were joined repeat their header, which says nothing of a column. */
 function columnsOf(cells: Cells, rest: readonly Cells[]): Column[] {
-  const body = rest.filter((other) => other.join() !== cells.join());
+  const body = cells.some(isProse) ? rest : rest.filter((other) => other.join() !== cells.join());
   return cells.map((cell, column) => ({
     cell,
     below: body.map((other) => other[column] ?? '').filter((text) => !isMissing(text)),
   }));
 }
 
+const NO_VALUE = /^(n\/?a|null|none|unknown|-?inf(inity)?|#.+[!?A]|[?-])$/i;
 const USUAL_CLASS = /^(pos(itive)?|neg(ative)?|neutral|mixed|spam|ham|true|false)$/i;
 const USUAL_LAST_WORD =
   /(^|[\s_])(text|review|feedback|comment|response|answer|question|sentence|description|title|message|opinion|note|name|date|id|score|rating)s?$/i;
 
 /** By how a row differs from those under it. */
 function readingOf(all: readonly Column[]): `${'perhaps ' | ''}${'header' | 'data'}` {
-  const columns = all.filter(({ cell }) => !isMissing(cell));
+  const columns = all.filter(({ cell }) => !isMissing(cell) && !NO_VALUE.test(cell));
   const isNumbered = columns.length > 1 && columns.every(({ cell }, index) => cell === String(index));
   const texts = columns.filter(({ below }) => below.length === 0 || below.some(isProse));
   const hasSentence = texts.some(({ cell }) => /[.!]$/.test(cell) && cell.length > 4);
   if (isNumbered || columns.some(({ cell }) => isLabelName(cell))) return 'header';
-  if (columns.some(({ cell, below }) => !isNumber(cell) && isMostly(below, isNumber))) {
+  const namesNumbers = ({ cell, below }: Column): boolean =>
+    isMostly(below, isNumber) && !(hasSentence ? /\p{N}/u.test(cell) : isNumber(cell));
+  if (columns.some(namesNumbers)) {
     return hasSentence ? 'perhaps header' : 'header';
   }
   const isLikeBelow = ({ cell, below }: Column): boolean =>
@@ -116,12 +121,13 @@ function readingOf(all: readonly Column[]): `${'perhaps ' | ''}${'header' | 'dat
   if (hasSentence) return 'data';
   if (columns.some(isName) || !texts.some(({ cell }) => /\s/.test(cell) || isSentence(cell))) return 'header';
   const isStrangeClass = ({ below }: Column): boolean => !below.some(isProse) && new Set(below).size < below.length;
-  return columns.some(isStrangeClass) ? 'perhaps header' : 'perhaps data';
+  const isUnlike = ({ cell, below }: Column): boolean => isMostly(below, isSentence(cell) ? endsSentence : isSentence);
+  return columns.some(isStrangeClass) && texts.every(isUnlike) ? 'perhaps header' : 'perhaps data';
 }
 
 /** Or a date, or a price. */
 export function isNumber(cell: string): boolean {
-  return /\d/.test(cell) && /^[\d\s.,:/%$€£+TZe-]+$/.test(cell);
+  return /\p{Nd}/u.test(cell) && /^[\p{Nd}\s.,:/%$€£+TZEe-]+$/u.test(cell) && !/^[TZEe]/.test(cell);
 }
 
 function isMostly(cells: Cells, holds: (cell: string) => boolean): boolean {

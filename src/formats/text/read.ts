@@ -3,7 +3,7 @@ import { declared, Problem } from '../../core/failure';
 import { NO_FIELD } from '../../core/options';
 import type { Entry } from '../../core/passage';
 import { plural } from '../../core/wording/phrases';
-import { tsv } from '../delimited/read';
+import { csv, tsv } from '../delimited/read';
 import { SAMPLE_ROWS } from '../fields/sample';
 import type { ReadingContext, TextFormat } from '../format';
 import { Lookahead } from '../lookahead';
@@ -14,6 +14,8 @@ import { type Neighbours, neighboursOf } from './neighbours';
 import { countLines, labelsIn } from './parallel';
 import { fastTextIn, labeller, linesIn, paragraphsIn } from './passages';
 import { isOneBlock, shapeOf, type TextShape } from './shape';
+
+const TABLES: Partial<Record<TextShape, TextFormat>> = { csv, tsv };
 
 const PLAIN = { title: 'plain text', isDocument: true, extensions: [], split: splitText(atRowLines) };
 
@@ -39,7 +41,7 @@ export const textFile: TextFormat = {
       () => lines.close(),
     );
     if (mismatch !== undefined) throw new Problem(mismatch);
-    yield* declared((shape === 'tabs' ? tsv : PLAIN).split)(plan, context);
+    yield* declared((TABLES[shape] ?? PLAIN).split)(plan, context);
     if (labelsFile === undefined) return;
     const labels = PLAIN.split(plan, { ...context, bytes: () => bytesIn(labelsFile) });
     for await (const piece of labels) yield { ...piece, isLabels: true };
@@ -53,7 +55,7 @@ async function* read(source: Lines, context: ReadingContext, named?: TextShape):
   const lines = Lookahead.of(source);
   const { shape, labels, folderClass, mismatch } = await readingOf(lines, context, named);
   if (mismatch !== undefined) context.onNote(`${mismatch}. The texts are read without labels`);
-  if (shape === 'tabs') return yield* tsv.read(lines.rest(), context);
+  if (TABLES[shape]) return yield* TABLES[shape].read(lines.rest(), context);
   if (shape === 'fastText') return yield* fastTextIn(lines.rest(), context);
   const [labelled, ofFolder] = [labeller(context), UNLABELLED.test(folderClass ?? '') ? undefined : folderClass];
   for await (const entry of (shape === 'lines' ? linesIn : paragraphsIn)(lines.rest(), context)) {
@@ -84,7 +86,7 @@ async function readingOf(lines: Lookahead<Line>, context: ReadingContext, named?
   if (named !== undefined || mismatch !== undefined) return { shape: named ?? 'lines', folderClass, mismatch };
   const top = (await lines.peek(({ length }) => length === SAMPLE_ROWS)).flatMap(({ text }) => text.split('\r'));
   const shape = shapeOf(top);
-  if (shape === 'fastText' || shape === 'tabs') return { shape };
+  if (shape === 'fastText' || TABLES[shape]) return { shape };
   if (isOneExample) return { shape: 'paragraphs', folderClass };
   if (isOneBlock(top)) {
     const [taken, other] = shape === 'lines' ? ['examples', 'text'] : ['a paragraph', 'lines'];
