@@ -27,6 +27,18 @@ describe('a compressed file', () => {
     assert.match((await readAllOf('a.jsonl.gz', source)).rows.at(-1), /gzip data is damaged/);
   });
 
+  it('ends on damaged zstd on which its library would hang', async () => {
+    const damaged = Object.assign(shape('shard-00.jsonl.zst'), {
+      14: 0xf0,
+      15: 0x9f,
+      16: 0x98,
+      17: 0x80,
+      33: 0,
+      48: 0x22,
+    });
+    assert.match((await readAllOf('a.jsonl.zst', damaged)).rows.join(), /zstd data is damaged/);
+  });
+
   for (const [name, kind] of Object.entries({ 'shard-00.jsonl.zst': 'zstd', 'reviews.csv.bz2': 'bzip2' })) {
     it(`gives all of ${kind} files that were joined, and names one that is cut short or a bomb`, async () => {
       const twice = await readAllOf(name, Buffer.concat([shape(name), shape(name)]));
