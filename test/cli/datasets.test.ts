@@ -30,6 +30,13 @@ describe('rtd-guard scan, on datasets', () => {
     assert.match(stderr, /^error: .*a\.parquet: it is damaged.*more than it can hold.*b\.parquet: it is damaged/m);
   });
 
+  it('refuses damaged Arrow on which its library would run out of memory', async () => {
+    const damaged = Object.assign(readFileSync(dataset('types.arrow')), { 3429: 0o71, 3430: 0o273, 3431: 0o130 });
+    const { code, passages } = await scan(['a.arrow', ...TINY], { cwd: folderWith({ 'a.arrow': damaged }) });
+    assert.notEqual(code, 0);
+    assert.match(passages.at(-1).reason, /it is damaged.*more than it can hold/);
+  });
+
   it("names a workbook's cells, and reads one example a line", async () => {
     const flags = [...TINY, '--no-cache', '--all'];
     assert.match((await cli(['scan', dataset('openpyxl.xlsx'), ...flags])).stdout, /openpyxl\.xlsx, Sheet!A2: /);

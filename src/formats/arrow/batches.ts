@@ -26,11 +26,22 @@ export async function formOf(file: string): Promise<'stream' | 'file' | undefine
   }
 }
 
+async function loadLibrary(): Promise<Library> {
+  const { ByteBuffer } = await import('flatbuffers');
+  // Nothing verifies the metadata, so one damaged length would have the library build objects until memory ran out.
+  ByteBuffer.prototype.__vector_len = function (offset) {
+    const length = this.readInt32(offset + this.readInt32(offset));
+    if (length > this.capacity()) throw new Error('its metadata lists more than it can hold');
+    return length;
+  };
+  return import('apache-arrow');
+}
+
 export async function* withBatches<T>(
   file: string,
   use: (batch: Arrow.RecordBatch, library: Library) => Iterable<T>,
 ): AsyncGenerator<T, void> {
-  const [library, form] = [await import('apache-arrow'), await formOf(file)];
+  const [library, form] = [await loadLibrary(), await formOf(file)];
   const { RecordBatchReader } = library;
   const [handle, bytes] = [form === 'file' ? await open(file) : undefined, bytesIn(file)];
   try {
