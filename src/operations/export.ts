@@ -50,8 +50,9 @@ export async function exportDataset(scan: Scan, request: ExportRequest, context:
     const planner = new Planner(request.keepUnchecked ?? false);
     for await (const batch of allFindingsOf(scan, context)) {
       for (const finding of batch) {
-        if (finding.status === 'unchecked' && finding.origin.row === undefined)
+        if (finding.status === 'unchecked' && finding.origin.row === undefined) {
           throw refusal([finding.origin.member ?? [], finding.reason].flat().join(': '));
+        }
         planner.add(finding);
       }
       if (scan.failure !== undefined) {

@@ -91,8 +91,9 @@ export class Scan {
       };
       return { input, options: parts.optionsFor(input.file), listeners: { ...listeners, onLeftOut } };
     });
-    for (const { file, reason, isProse } of discovery.skipped)
+    for (const { file, reason, isProse } of discovery.skipped) {
       if (isProse) this.leftOut.add(file, `the whole file, taken for ${reason}`);
+    }
     this.unfinished = new Map(this.jobs.map((job) => [job, 0]));
   }
 

@@ -106,6 +106,11 @@ describe('Arrow', () => {
     assert.equal(entries.length, 60);
   });
 
+  it('believes no count of rows that the file cannot hold', async () => {
+    const damaged = Object.assign(readFileSync(dataset('types.arrow')), { 1082: 0o54, 1150: 0o72 });
+    assert.match((await readAllOf('a.arrow', damaged)).rows.join(), /more rows than the file can hold/);
+  });
+
   it('says that a stream was cut, even between two batches', async () => {
     const { rows } = await readAllOf('a.arrow', readFileSync(dataset('types.arrow')).subarray(0, -8));
     assert.deepEqual([rows.length, rows.at(-1)], [31, '(it is cut short, or not an Arrow file)']);

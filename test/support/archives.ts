@@ -11,8 +11,9 @@ export function zipOf(members: Record<string, string | Buffer>): Promise<Buffer>
 
 export async function unzipped(bytes: Buffer): Promise<Record<string, string>> {
   const [zip, members] = [await fromBufferPromise(bytes), {}];
-  for await (const entry of zip.eachEntry())
+  for await (const entry of zip.eachEntry()) {
     members[entry.fileName] = await text(await zip.openReadStreamPromise(entry));
+  }
   return members;
 }
 

@@ -1,4 +1,4 @@
-import { open } from 'node:fs/promises';
+import { open, stat } from 'node:fs/promises';
 import type * as Arrow from 'apache-arrow';
 import { codeOf, messageOf, Problem } from '../../core/failure';
 import { bytesIn } from '../text/bytes';
@@ -41,11 +41,13 @@ export async function* withBatches<T>(
   file: string,
   use: (batch: Arrow.RecordBatch, library: Library) => Iterable<T>,
 ): AsyncGenerator<T, void> {
-  const [library, form] = [await loadLibrary(), await formOf(file)];
+  const [library, form, { size }] = [await loadLibrary(), await formOf(file), await stat(file)];
   const { RecordBatchReader } = library;
   const [handle, bytes] = [form === 'file' ? await open(file) : undefined, bytesIn(file)];
   try {
     for await (const batch of await (handle ? RecordBatchReader.from(handle) : RecordBatchReader.from(bytes))) {
+      // The library believes a damaged count, and makes up the rows with nulls.
+      if (batch.numRows > size) throw new Error('a batch has more rows than the file can hold');
       yield* use(batch, library);
     }
   } catch (error) {

@@ -21,8 +21,6 @@ function* rowsOf(batch: RecordBatch, library: Library): Generator<Row, void> {
   const columns = batch.schema.fields.flatMap(({ name, type }, index) =>
     mayMatter(type as DataType, library) ? { name, cells: batch.getChildAt(index) } : [],
   );
-  // Each row takes at least a bit of each column.
-  if (batch.numRows > 8 * batch.data.byteLength) throw new Error('a batch has more rows than it can hold');
   for (let row = 0; row < batch.numRows; row++) {
     yield {
       values: columns.flatMap(({ name, cells }) => valuesIn(plain(cells?.get(row), library), name, name, classes)),

@@ -55,7 +55,10 @@ async function* entriesOfObject(lines: () => Lines, context: ReadingContext): As
   const { root, problem } = await outlineOf(lines());
   if (!root) throw problem ?? new NoRows(NO_ROWS);
   const tables = tablesIn(root, context.options);
-  if (tables === 'example') return yield* entriesOfRows(onlyRowOf(lines()), context);
+  if (tables === 'example') {
+    yield* entriesOfRows(onlyRowOf(lines()), context);
+    return;
+  }
   const reasons = accountForLoose(root, tables, context);
   if (tables.length === 0) throw reasons[0] ? new Problem(reasons[0]) : (problem ?? new NoRows(NO_ROWS));
   const stray = describeStrayLabels(root, tables);

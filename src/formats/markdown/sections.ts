@@ -28,13 +28,15 @@ const FRESH_START = /(> ?)*[^\s>]/y;
 const TOO_DEEP = new RegExp(String.raw`^(?:[ \t]{0,4}(?:>|[-*+] |\d{1,9}[.)] )){${MOST_NESTING + 1}}`, 'm');
 
 export async function* sectionsOf(markdown: string): AsyncGenerator<Section, void> {
-  if (TOO_DEEP.test(markdown))
+  if (TOO_DEEP.test(markdown)) {
     throw new Problem(`it has quotes or lists that are nested more than ${MOST_NESTING} levels deep`);
+  }
   const whole = withShortLines(markdown);
   for (let offset = 0; offset < whole.length;) {
     const source = whole.slice(offset);
     const parse = github.startParse(source);
-    let [tree, due, length]: [Tree | null, number, number] = [null, STEP_CHARACTERS, source.length];
+    let [due, length] = [STEP_CHARACTERS, source.length];
+    let tree;
     // Each step takes one block.
     while (!(tree = parse.advance())) {
       if (parse.parsedPos > due) {

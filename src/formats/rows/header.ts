@@ -75,8 +75,9 @@ function guessed(top: readonly TopRow[], context: Context, describe: (number: nu
   const { number } = itemAt(top, 0);
   const either = `${describe(number)} may be the header or an example`;
   if (reading === 'perhaps header') context.onNote(`${either}. It is read as the header, unless "headerRow" is 0`);
-  if (reading === 'perhaps data')
+  if (reading === 'perhaps data') {
     context.onNote(`${either}. It is read as an example, unless "headerRow" is ${number}`);
+  }
   return reading.endsWith('header') ? 0 : undefined;
 }
 

@@ -55,11 +55,14 @@ async function* read(source: Lines, context: ReadingContext, named?: TextShape):
   const lines = Lookahead.of(source);
   const { shape, labels, folderClass, mismatch } = await readingOf(lines, context, named);
   if (mismatch !== undefined) context.onNote(`${mismatch}. The texts are read without labels`);
-  if (TABLES[shape]) return yield* TABLES[shape].read(lines.rest(), context);
-  if (shape === 'fastText') return yield* fastTextIn(lines.rest(), context);
-  const [labelled, ofFolder] = [labeller(context), UNLABELLED.test(folderClass ?? '') ? undefined : folderClass];
-  for await (const entry of (shape === 'lines' ? linesIn : paragraphsIn)(lines.rest(), context)) {
-    yield labelled(entry, labels?.[(entry.origin.line ?? 0) - 1] ?? ofFolder);
+  const table = TABLES[shape];
+  if (table) yield* table.read(lines.rest(), context);
+  else if (shape === 'fastText') yield* fastTextIn(lines.rest(), context);
+  else {
+    const [labelled, ofFolder] = [labeller(context), UNLABELLED.test(folderClass ?? '') ? undefined : folderClass];
+    for await (const entry of (shape === 'lines' ? linesIn : paragraphsIn)(lines.rest(), context)) {
+      yield labelled(entry, labels?.[(entry.origin.line ?? 0) - 1] ?? ofFolder);
+    }
   }
 }
 

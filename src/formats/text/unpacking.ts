@@ -64,7 +64,7 @@ const PATIENCE_MS = 3000;
 const zstd: Decoder = (onData) => {
   const [decoder, context] = [new Decompress(onData), createContext()];
   const push = (bytes: Uint8Array, isLast: boolean): void => {
-    context.push = () => decoder.push(bytes, isLast);
+    context.push = () => void decoder.push(bytes, isLast);
     runInContext('push()', context, { timeout: PATIENCE_MS });
   };
   return { write: (bytes) => push(bytes, false), end: () => push(new Uint8Array(), true) };

@@ -1,4 +1,4 @@
-import { Readable } from 'node:stream';
+import { PassThrough, Readable } from 'node:stream';
 import { ZipFile } from 'yazl';
 import { COMPRESSED } from '../../core/compression';
 import { checkCount, type Piece, type Plan, type Side, SIDES } from '../export-plan';
@@ -23,7 +23,7 @@ export async function* splitZip(members: readonly Member[], plan: Plan): AsyncGe
 
   for (const side of SIDES) {
     const zip = new ZipFile();
-    const output = zip.outputStream as Readable;
+    const output = zip.outputStream.pipe(new PassThrough());
     for (const [{ name, modified, format, context }, own] of plans) {
       const split = own.sides.length > 0 ? format?.split : undefined;
       const whole = own.sides.includes('quarantine') ? 'quarantine' : 'kept';

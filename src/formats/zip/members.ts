@@ -81,9 +81,12 @@ async function memberOf(
   const origin = { file: outer.file };
   async function* entries(): AsyncGenerator<Entry, void> {
     if ('skipped' in found) return void (found.isProse && outer.onLeftOut(`the file ${name}`));
-    if ('unreadable' in found) return yield { origin, reason: found.unreadable };
-    if (!format)
-      return yield { origin, reason: `${found.format.title} is not read within a zip file. Unpack it first` };
+    if (!format) {
+      const reason =
+        'format' in found ? `${found.format.title} is not read within a zip file. Unpack it first` : found.unreadable;
+      yield { origin, reason };
+      return;
+    }
     try {
       yield* format.read(linesOfBytes(bytes(), context), context);
     } catch (error) {

@@ -91,8 +91,9 @@ export class DocumentSession {
       judge = checker.judgeFor(options);
       await this.examine(entries, checker, judge, signal);
     } catch (error) {
-      if (!signal.aborted)
+      if (!signal.aborted) {
         this.publish(entries, error instanceof MisnumberedLabels ? undefined : judge, messageOf(error));
+      }
     }
   }
 
