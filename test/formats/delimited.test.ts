@@ -82,6 +82,18 @@ describe('CSV and TSV', () => {
     assert.deepEqual(await textsIn(csv, `${texts[0]},joy\n${texts[1]},grief\n${texts[2]},grief`), texts);
   });
 
+  it('know a header by the dates under it, and name a title as left out', async () => {
+    const source = `Stays, March\nWhen,How was your stay with us\n2024/03/05 10:15:00 AM GMT+1,${A}\n3/5/2024 10:16,${B}`;
+    const { rows, leftOut } = await readAllOf('a.csv', source);
+    assert.deepEqual(
+      [rows, leftOut],
+      [
+        [A, B],
+        ['line 1, taken for a title', 'line 2, taken for the header'],
+      ],
+    );
+  });
+
   it('take a row for the totals only at the end', async () => {
     assert.deepEqual(await textsIn(csv, `text,label\n${A},1\nTotal,0\nTotal rubbish,0`), [A, 'Total', 'Total rubbish']);
   });

@@ -62,10 +62,12 @@ export function chooseFields(sample: FieldSample, options: ReadingOptions, table
 
 /** A path may lead through its table's name. Undefined if it names only the table, which leaves the field open. */
 function withinTable(name: string, table: string | undefined, names: readonly string[]): string | undefined {
-  if (table === undefined || names.includes(name)) return name;
-  if (name.replace(/\[\]$/, '') === table) return undefined;
+  const bare = name.replace(/\[\]$/, '');
+  const known = [name, bare].find((field) => names.includes(field));
+  if (known !== undefined || table === undefined) return known ?? name;
+  if (bare === table) return undefined;
   const prefix = [`${table}[].`, `${table}.`].find((start) => name.startsWith(start));
-  return prefix === undefined ? name : name.slice(prefix.length).replace(/\[\]$/, '');
+  return prefix === undefined ? name : bare.slice(prefix.length);
 }
 
 function spellingOf(name: string, names: readonly string[]): string {

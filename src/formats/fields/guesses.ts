@@ -78,14 +78,15 @@ export function guessAnnotations(
   };
 }
 
-/** An id counts upwards. A label is short, and repeats unless it is all that is left. */
+/** An id counts upwards. A label is short, and repeats unless the rows are too few for that. */
 function byContent(sample: FieldSample, columns: readonly string[]): Annotations {
   const rises = (cells: readonly string[]): boolean =>
     cells.length > 2 && pairs(cells, (a, b) => Number(a) < Number(b)).every(Boolean);
   const id = columns.find((name) => rises(spellingsOf(sample, name)));
   const short = columns.filter((name) => name !== id && !spellingsOf(sample, name).some(isSentence));
   const repeats = (cells: readonly string[]): boolean => new Set(cells).size < cells.length;
-  const label = short.find((name) => repeats(spellingsOf(sample, name)) || short.length === 1);
+  const isLabel = (cells: readonly string[]): boolean => repeats(cells) || (short.length === 1 && cells.length < 10);
+  const label = short.find((name) => isLabel(spellingsOf(sample, name)));
   return { id, label, annotator: undefined };
 }
 

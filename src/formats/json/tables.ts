@@ -35,9 +35,14 @@ export function tablesIn(root: Part, { field: named = [] }: ReadingOptions): Tab
   const isSure = (table: Table): boolean => isNamed(table) || holdsExamples(table);
   const hasSure = tables.some(isSure);
   if (!hasSure && (root.members.some(holdsOwnText) || hasLabelledText(root))) return 'example';
-  return tables
-    .filter((table) => isSure(table) || !describes(table.main))
-    .map((table) => ({ ...table, isAside: hasSure && !isSure(table) }));
+  const listed = tables.filter((table) => isSure(table) || !describes(table.main));
+  const isWholeFile = ({ main, columns, header }: Table): boolean =>
+    listed.length === 1 && columns !== undefined && !header && root.members.includes(main);
+  return listed.map((table) => ({
+    ...table,
+    name: isWholeFile(table) ? undefined : table.name,
+    isAside: hasSure && !isSure(table),
+  }));
 }
 
 /** Whether the value of the `field` option is the path of a table, or leads through it. */

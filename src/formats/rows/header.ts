@@ -29,7 +29,7 @@ export function indexOfHeader(
 ): number | undefined {
   const index = context.options.headerRow === undefined ? guessed(top, context, describe) : named(top, context);
   for (const [at, { number, cells }] of top.slice(0, (index ?? -1) + 1).entries()) {
-    if (cells.some(at === index && top.length > 1 ? isSentence : isProse)) {
+    if (at === index && top.length > 1 ? cells.some(isSentence) : isProse(cells.join(' '))) {
       context.onLeftOut(`${describe(number)}, taken for ${at === index ? 'the header' : 'a title'}`);
     }
   }
@@ -126,9 +126,12 @@ function readingOf(all: readonly Column[]): `${'perhaps ' | ''}${'header' | 'dat
   return columns.some(isStrangeClass) && texts.every(isUnlike) ? 'perhaps header' : 'perhaps data';
 }
 
+const AMOUNT = /^[-+$€£ ]*\.?\p{Nd}[\p{Nd}\s.,:/%€Ee+-]*$/u;
+const DATE = /^\d{1,4}[/.-]\d\d?[/.-]\d{1,4}([ T,]+\d\d?:\d\d.{0,25})?$/;
+
 /** Or a date, or a price. */
 export function isNumber(cell: string): boolean {
-  return /\p{Nd}/u.test(cell) && /^[\p{Nd}\s.,:/%$€£+TZEe-]+$/u.test(cell) && !/^[TZEe]/.test(cell);
+  return AMOUNT.test(cell) || DATE.test(cell);
 }
 
 function isMostly(cells: Cells, holds: (cell: string) => boolean): boolean {
