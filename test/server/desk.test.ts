@@ -38,6 +38,8 @@ async function windowOn(root = folderWith({ 'a.jsonl': `${toJsonl(ROWS)}{"text":
       refresh: () => undefined,
     },
     workspace,
+    optionsOf: (uri) => workspace.optionsFor(uri),
+    patternsAt: () => undefined,
     stamps: new Stamps(new Map(), workspace),
     verdicts: new Verdicts(observer),
     scheduler: new Scheduler(),

@@ -28,6 +28,8 @@ async function open(text: string, name = 'a.jsonl', settings = {}) {
   const services = {
     engine: { checkerFor: async () => checker, cachedCheckerFor: async (_, reason) => checker.fromCacheOnly(reason) },
     workspace,
+    optionsOf: (uri) => workspace.optionsFor(uri),
+    patternsAt: () => undefined,
     scheduler,
     scanning: new Set<string>(),
     verdicts: new Verdicts(recorder()),
