@@ -1,46 +1,48 @@
 /** Finds the prose of a Markdown text, and where each piece of it stands. */
-import type { SyntaxNode } from '@lezer/common';
-import { Autolink, parser, Strikethrough, Table, TaskList } from '@lezer/markdown';
+import type { SyntaxNode, Tree } from '@lezer/common';
 import { decodeString } from 'micromark-util-decode-string';
 import type { Span } from '../../core/span';
+import { sectionsOf } from './sections';
 
 /** Source text within one line, and what it reads as. */
 export interface Piece extends Span {
   readonly decoded: string;
 }
 
-const github = parser.configure([Table, TaskList, Strikethrough, Autolink]);
-
 const PROSE_BLOCK = /^(Paragraph|Task|TableCell|(ATX|Setext)Heading\d)$/;
 const HTML_BLOCK = /^(HTML|Comment|ProcessingInstruction)Block$/;
 
 /** The parser knows neither front matter nor footnotes. */
 const FRONT_MATTER = /^(---|\+\+\+)[ \t]*\n(?:[^]*?\n)??\1[ \t]*(?=\n|$)/;
-const FOOTNOTE_LABEL = /^ {0,3}(\[\^[^\s[\]]+\]):/gm;
+const FOOTNOTE_LABEL = /^ {0,3}\[\^[^\s[\]]+\]:/gm;
+/** It takes no table whose rule ends in spaces. */
+const SPACED_TABLE_RULE = /^(\|)([-:| ]+\|)( +)$/gm;
+/** The parser meets these too late, as a link may stand long before its definition. */
+const DEFINITION = /^[ \t>]*(?:[-*+] +)?(\[[^[\]]{1,999}\]):/gm;
 
 /** The pieces of each paragraph, heading, table cell and HTML block. */
-export function* proseBlocks(markdown: string): Generator<Piece[]> {
-  const defined = new Set<string>();
+export async function* proseBlocks(markdown: string): AsyncGenerator<Piece[], void> {
+  const defined = new Set(Array.from(markdown.matchAll(DEFINITION), ([, label = '']) => plainLabel(label)));
   // A footnote is laid out as the item of a list is. Each stand-in has the length of what it replaces.
-  const source = markdown
+  const standIn = markdown
     .replace(FRONT_MATTER, (matter) => '\n'.repeat(matter.length))
-    .replace(FOOTNOTE_LABEL, (whole, label: string) => {
-      defined.add(plainLabel(label));
-      return '-'.padStart(whole.length, '\n').replace(/\n-$/, ' -');
-    });
-  const blocks: SyntaxNode[] = [];
-  github.parse(source).iterate({
-    enter({ name, node }) {
-      const label = name === 'LinkReference' ? node.getChild('LinkLabel') : null;
-      if (label) defined.add(plainLabel(source.slice(label.from, label.to)));
-      const isBlock = PROSE_BLOCK.test(name) || HTML_BLOCK.test(name);
-      if (isBlock) blocks.push(node);
-      return !isBlock;
-    },
-  });
-  for (const block of blocks) {
-    if (HTML_BLOCK.test(block.name)) yield htmlPieces(source, block);
-    else yield trimmed(source, block, [...inlinePieces(source, block, defined)]);
+    .replace(SPACED_TABLE_RULE, '$1$3$2')
+    .replace(FOOTNOTE_LABEL, (whole) => '-'.padStart(whole.length, '\n').replace(/\n-$/, ' -'));
+  for await (const { offset, source, tree } of sectionsOf(standIn)) {
+    for (const block of blocksIn(tree)) {
+      const pieces = HTML_BLOCK.test(block.name)
+        ? htmlPieces(source, block)
+        : trimmed(source, block, [...inlinePieces(source, block, defined)]);
+      yield pieces.map(({ start, end, decoded }) => ({ start: start + offset, end: end + offset, decoded }));
+    }
+  }
+}
+
+function* blocksIn(tree: Tree): Generator<SyntaxNode, void> {
+  const cursor = tree.cursor();
+  for (let isBlock = false; cursor.next(!isBlock);) {
+    isBlock = PROSE_BLOCK.test(cursor.name) || HTML_BLOCK.test(cursor.name);
+    if (isBlock) yield cursor.node;
   }
 }
 
