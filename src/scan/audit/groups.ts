@@ -41,10 +41,12 @@ export class Groups {
       named === undefined
         ? GROUP_NAMES.test(plainName(name.split('.').at(-1) ?? ''))
         : plainName(name) === plainName(named);
-    const field = named === NO_FIELD ? undefined : Object.keys(cells).find(isWanted);
+    // A tool's export may hold its annotator where no column does.
+    const columns = named === undefined && origin.annotator !== undefined ? { annotator: origin.annotator } : cells;
+    const field = named === NO_FIELD ? undefined : Object.keys(columns).find(isWanted);
     if (field === undefined) return;
     this.field ??= field;
-    const name = cells[field]?.trim() ?? '';
+    const name = columns[field]?.trim() ?? '';
     const key = name.toLowerCase();
     if (!this.tallies.has(key) && this.tallies.size <= MOST_GROUPS) {
       this.tallies.set(key, { name: name || '(none)', passages: 0, hits: new Map() });
