@@ -164,7 +164,10 @@ describe('audit, with the published encoder @real', function () {
 
     const out = folderWith();
     const parts = ['--kept', join(out, 'k.jsonl'), '--quarantine', join(out, 'q.jsonl')];
-    assert.match((await cli(['export', ...args, ...parts], { cwd: sample })).stdout, /kept.* \d doubted label/i);
+    assert.match(
+      (await cli(['export', ...args, ...parts], { cwd: sample })).stdout,
+      /^kept .*\(\d possible label errors\)/,
+    );
   });
 
   it('embeds as sentence-transformers does, by the similarities in its README', async () => {

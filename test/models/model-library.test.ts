@@ -104,12 +104,12 @@ describe('the model library', () => {
     assert.equal((await locate('FacebookAI/roberta-base', 'classifier')).name, name);
   });
 
-  it("takes only the export of a stand-in's encoder that has a checkpoint too", async () => {
+  it("takes only the checkpoint of an embedder that has an export too", async () => {
     const both = (hub.models['org/both'] = alteredModel('bert-classifier', {}));
     cpSync(tinyModel('albert-onnx/onnx'), join(both, 'onnx'), { recursive: true });
     const { folder } = await locate('org/both', 'embedder');
     const has = (name) => existsSync(join(folder, name));
-    assert.deepEqual([has('onnx/model.onnx'), has('model.safetensors')], [true, false]);
+    assert.deepEqual([has('onnx/model.onnx'), has('model.safetensors')], [false, true]);
   });
 
   describe('for the automatic discriminator', () => {
