@@ -26,7 +26,6 @@ const SHAPES: Readonly<Record<string, (n: number) => string>> = {
   'One table': (n) => `${n === 0 ? '| n | text |\n|-|-|\n' : ''}| ${n} | ${sentence(n)} |\n`,
   'One paragraph': (n) => `${sentence(n)}\n`,
   'One line': (n) => `${sentence(n)} `,
-  'Emphasis without a space': (n) => `*${n.toString(36)}x`,
   'Marks that are never closed': (n) => `[word *${n} _a <b and (c]( `,
 };
 
