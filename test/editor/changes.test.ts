@@ -76,6 +76,8 @@ describe('the editor, when things change under it', function () {
   lookAfter(() => editor);
   after(() => victim?.close());
 
+  it('names the column of prose that it left out', () => row(/^Left out.*"text"/).waitFor());
+
   it("still has a server's findings in the file after a reload", async () => {
     await editor.reload();
     await statusItem(/RTD-Guard: 4 flagged\s*$/);

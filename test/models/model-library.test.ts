@@ -104,7 +104,7 @@ describe('the model library', () => {
     assert.equal((await locate('FacebookAI/roberta-base', 'classifier')).name, name);
   });
 
-  it("takes only the checkpoint of an embedder that has an export too", async () => {
+  it('takes only the checkpoint of an embedder that has an export too', async () => {
     const both = (hub.models['org/both'] = alteredModel('bert-classifier', {}));
     cpSync(tinyModel('albert-onnx/onnx'), join(both, 'onnx'), { recursive: true });
     const { folder } = await locate('org/both', 'embedder');

@@ -4,6 +4,7 @@ import { type AsyncBuffer, type Compressors, type FileMetaData, parquetMetadataA
 import { codeOf, messageOf, Problem } from '../../core/failure';
 import { megabytes } from '../../core/wording/phrases';
 import { MOST_TABLE_BYTES } from '../limits';
+import { withDeadline } from '../zstd-deadline';
 
 export interface ParquetFile {
   readonly file: ColumnFile;
@@ -39,7 +40,7 @@ function guarded(compressors: Compressors): Compressors {
       codec,
       (input: Uint8Array, length: number) => {
         checkSize(4 * length);
-        return unpack(input, length);
+        return codec === 'ZSTD' ? withDeadline(() => unpack(input, length), length) : unpack(input, length);
       },
     ]),
   );

@@ -1,11 +1,11 @@
 /** gzip, zstd and bzip2, as streams. */
-import { createContext, runInContext } from 'node:vm';
 import { createGunzip } from 'node:zlib';
 import { Decompress } from 'fzstd';
 import unbzip2 from 'unbzip2-stream';
 import { codeOf, messageOf, Problem } from '../../core/failure';
 import { checkExpansion } from '../limits';
 import type { Lookahead } from '../lookahead';
+import { withDeadline } from '../zstd-deadline';
 
 /** The libraries for zstd and bzip2 unpack at once all that they are given. */
 const SLICE_BYTES = 2 ** 14;
@@ -58,16 +58,12 @@ async function feed(gunzip: ReturnType<typeof createGunzip>, chunks: Lookahead<B
 /** It hands on its output before a call returns. */
 type Decoder = (onData: (bytes: Uint8Array) => void) => { write(bytes: Buffer): unknown; end(): unknown };
 
-/** fzstd can loop for ever on damaged data, and the ports of zstd's own code cannot stream. A slice takes milliseconds. */
-const PATIENCE_MS = 3000;
-
 const zstd: Decoder = (onData) => {
-  const [decoder, context] = [new Decompress(onData), createContext()];
-  const push = (bytes: Uint8Array, isLast: boolean): void => {
-    context.push = () => void decoder.push(bytes, isLast);
-    runInContext('push()', context, { timeout: PATIENCE_MS });
+  const decoder = new Decompress(onData);
+  return {
+    write: (bytes) => withDeadline(() => decoder.push(bytes)),
+    end: () => withDeadline(() => decoder.push(new Uint8Array(), true)),
   };
-  return { write: (bytes) => push(bytes, false), end: () => push(new Uint8Array(), true) };
 };
 
 const bzip2: Decoder = (onData) =>
