@@ -61,8 +61,8 @@ type Decoder = (onData: (bytes: Uint8Array) => void) => { write(bytes: Buffer): 
 const zstd: Decoder = (onData) => {
   const decoder = new Decompress(onData);
   return {
-    write: (bytes) => withDeadline(() => decoder.push(bytes)),
-    end: () => withDeadline(() => decoder.push(new Uint8Array(), true)),
+    write: (bytes) => withDeadline(() => void decoder.push(bytes)),
+    end: () => withDeadline(() => void decoder.push(new Uint8Array(), true)),
   };
 };
 
