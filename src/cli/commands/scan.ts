@@ -41,9 +41,7 @@ interface ScanFlags extends ReadingFlags {
 
 export function addScanCommands(program: Command, shell: Shell): void {
   addAuditFlags(addReportFlags(addSharedFlags(program.command('audit'))))
-    .description(
-      'Check a dataset for rewording, backdoors, copies, leaks, disguised words and wrong labels. It exits as scan does.',
-    )
+    .description('Check a dataset by every rule, also those that compare its rows. It exits as scan does.')
     .argument('<paths...>', 'files or folders, which are audited together')
     .addOption(
       new Option('--fail-on <severity>', 'The least that gives exit code 1.')
