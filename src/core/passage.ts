@@ -54,3 +54,8 @@ export function describePlace({ member, ...origin }: Origin): string | undefined
   if (cell !== undefined) return `${table ?? ''}!${cell}`;
   return row === undefined ? table : `row ${row}`;
 }
+
+/** The file, and the place in it if there is one. */
+export function describeOrigin(origin: Origin): string {
+  return [origin.file, describePlace(origin) ?? []].flat().join(', ');
+}

@@ -5,7 +5,7 @@ import type { VerdictCounts } from '../core/review';
 import { count } from '../core/wording/phrases';
 import type { Forecast } from '../core/wording/progress';
 import type { Audit } from '../scan/audit/audit';
-import type { GroupRate } from '../scan/audit/groups';
+import type { Comparison } from '../scan/audit/groups';
 import type { Models } from '../scan/engine/checker';
 import type { LeftOutPart } from '../scan/left-out';
 import type { Scan } from '../scan/scan';
@@ -17,7 +17,7 @@ export interface Summary extends Counts, ReturnType<typeof releasedCountsOf> {
   /** Of an audit: by the id of a rule, why it could not run. */
   readonly notRun: Audit['notRun'] | undefined;
   /** Of an audit, if a column names the annotators or sources. */
-  readonly groups: { readonly field: string; readonly rates: readonly GroupRate[] } | undefined;
+  readonly groups: Comparison | undefined;
   /** Absent unless the detector took shortcuts. */
   readonly clearedEarly: number | undefined;
   readonly cached: number;
@@ -67,7 +67,7 @@ export function summaryOf(
     ...releasedCountsOf(signals),
     signals,
     notRun: audit?.notRun,
-    groups: audit?.groups.field === undefined ? undefined : { field: audit.groups.field, rates: audit.groups.rates },
+    groups: audit?.groups.compare(),
     clearedEarly: [...checkers].some(({ detector }) => detector.clearsEarly) ? tally.clearedEarly : undefined,
     cached,
     verdicts: sum(Object.values(verdicts)) > 0 ? verdicts : undefined,

@@ -1,5 +1,5 @@
 import { type Checked, describeStatus, extentOf, type Finding, hasScore, scopeOf } from '../core/finding';
-import { describePlace } from '../core/passage';
+import { describeOrigin } from '../core/passage';
 import { describeVerdicts } from '../core/review';
 import { replacedProbability, suspectWords } from '../core/scoring/words';
 import { placeOf } from '../core/source-map';
@@ -58,9 +58,7 @@ export function whereIs(finding: Finding): string {
   const { file, member, line } = finding.origin;
   const place = finding.status === 'unchecked' ? undefined : placeOf(finding.map, extentOf(finding));
   if (place) return `${file}:${place.line}:${place.column}`;
-  return line === undefined || member !== undefined
-    ? [file, describePlace(finding.origin) ?? []].flat().join(', ')
-    : `${file}:${line}`;
+  return line === undefined || member !== undefined ? describeOrigin(finding.origin) : `${file}:${line}`;
 }
 
 /** Words are named only in flagged passages, since some are picked in clean text too. */

@@ -1,7 +1,7 @@
 import { isFailure, Problem } from '../core/failure';
 import type { Observer } from '../core/observer';
 import type { Options } from '../core/options';
-import { describePlace, type Unreadable } from '../core/passage';
+import { describeOrigin, type Unreadable } from '../core/passage';
 import type { Labelled } from '../core/query';
 import { plural } from '../core/wording/phrases';
 import { READABLE_FORMATS } from '../formats';
@@ -52,5 +52,5 @@ export function cannotRead(fault: Unreadable): Problem {
 }
 
 function describeFault({ origin, reason }: Unreadable): string {
-  return `${[origin.file, describePlace(origin) ?? []].flat().join(', ')}: ${reason}`;
+  return `${describeOrigin(origin)}: ${reason}`;
 }

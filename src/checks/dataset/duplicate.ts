@@ -29,13 +29,11 @@ export const duplicate: DatasetRule = {
       const near = copies.twins.find(isNear);
       if (!near) firsts.add(copies);
       const first = itemAt((near?.other ?? copies).rows, 0);
+      const changes = near ? changesTo(copies, near) : [];
       for (const row of copies.rows.filter((other) => other !== first)) {
         const but = near || row.text === first.text ? '' : ', but for letter case, spacing or punctuation';
         const message = `It ${near ? 'nearly ' : ''}repeats ${first.placeFor(row)}${but}.${describeLabels(row, first)}`;
-        repeats.push({
-          first,
-          member: { ...besideTwin(row, first, near ? changesTo(copies, near) : [], dataset), message },
-        });
+        repeats.push({ first, member: { ...besideTwin(row, first, changes, dataset), message } });
       }
     });
     return Array.from(

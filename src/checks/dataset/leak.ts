@@ -27,9 +27,11 @@ export const leak: DatasetRule = {
           ? undefined
           : copies.twins.find((twin) => twin.other.against.length > 0 && isCopied(copies, twin));
       const [original] = (near?.other ?? copies).against;
-      for (const row of original ? copies.rows : []) {
-        const message = `It is ${near ? 'nearly ' : ''}the same as ${declared(original).placeFor()}.${describeLabels(row, declared(original))}`;
-        members.push({ ...besideTwin(row, declared(original), near ? changesTo(copies, near) : [], dataset), message });
+      if (!original) return;
+      const changes = near ? changesTo(copies, near) : [];
+      for (const row of copies.rows) {
+        const message = `It is ${near ? 'nearly ' : ''}the same as ${original.placeFor()}.${describeLabels(row, original)}`;
+        members.push({ ...besideTwin(row, original, changes, dataset), message });
       }
     });
     return Array.from(

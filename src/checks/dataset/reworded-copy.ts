@@ -4,7 +4,7 @@ import { capitalised, excerpt, listed } from '../../core/wording/phrases';
 import { isFunctionWord } from '../../rewording/words';
 import type { Copies, Twin } from './features/copies';
 import type { Dataset } from './features/dataset';
-import { besideTwin, changesTo, copiesIn, describeLabels } from './features/twins';
+import { besideTwin, type Change, changesTo, copiesIn, describeLabels } from './features/twins';
 import type { DatasetRule, Found, Member } from './rule';
 
 /** Shorter texts are often written alike by chance. */
@@ -33,7 +33,8 @@ export const rewordedCopy: DatasetRule = {
       const [twin, row] = [twinOf(copies), copies.rows[0]];
       if (!twin || !row) return;
       const other = itemAt(twin.other.rows, 0);
-      const swaps = describeSwaps(copies, twin, dataset);
+      const changes = changesTo(copies, twin);
+      const swaps = describeSwaps(swapsAmong(changes, copies, twin.other), dataset);
       const members = families.get(twin.other) ?? families.get(copies) ?? [];
       if (members.length === 0) {
         found.push({
@@ -44,7 +45,7 @@ export const rewordedCopy: DatasetRule = {
       families.set(copies, members).set(twin.other, members);
       for (const own of copies.rows) {
         members.push({
-          ...besideTwin(own, other, changesTo(copies, twin), dataset),
+          ...besideTwin(own, other, changes, dataset),
           message: `It is ${other.placeFor(own)} with ${swaps}.${describeLabels(own, other)}`,
         });
       }
@@ -60,25 +61,28 @@ export function isRewording(own: Copies, twin: Twin, { vocabulary }: Dataset): b
   if (Math.min(own.twinCount, other.twinCount) > MOST_TWINS) return false;
   // A report that is brought up to date changes its figures, and gains or loses whole phrases.
   const isIdle = (word: string): boolean => /\d/.test(word) || (bits < BITS.ample && isFunctionWord(word));
-  const meant = swapsBetween(own, twin)
+  const changes = changesTo(own, twin);
+  const meant = swapsAmong(changes, own, other)
     .map((swap) => swap.flat())
     .filter((words) => !words.map(vocabulary.spell).every(isIdle));
-  const unpaired = sum(changesTo(own, twin), (change) => Math.abs(change.own.length - change.other.length));
+  const unpaired = sum(changes, (change) => Math.abs(change.own.length - change.other.length));
   if (bits >= BITS.plain) return meant.length > 0 && unpaired <= meant.length + Number(bits > 2 * BITS.ample);
   return unpaired === 0 && meant.flat().some((word) => vocabulary.bitsOf(word) >= BITS.rare);
 }
 
+type Swap = readonly [own: number[], other: number[]];
+
 /** The words of each, where both have some. */
-function swapsBetween(own: Copies, twin: Twin): (readonly [own: number[], other: number[]])[] {
+function swapsAmong(changes: readonly Change[], own: Copies, other: Copies): Swap[] {
   const wordsOf = ({ words }: Copies, positions: readonly number[]): number[] =>
     positions.map((at) => itemAt(words, at));
-  return changesTo(own, twin)
+  return changes
     .filter((change) => change.own.length > 0 && change.other.length > 0)
-    .map((change) => [wordsOf(own, change.own), wordsOf(twin.other, change.other)]);
+    .map((change) => [wordsOf(own, change.own), wordsOf(other, change.other)]);
 }
 
-function describeSwaps(own: Copies, twin: Twin, { vocabulary }: Dataset): string {
-  const swaps = swapsBetween(own, twin).map((swap) =>
+function describeSwaps(all: readonly Swap[], { vocabulary }: Dataset): string {
+  const swaps = all.map((swap) =>
     swap.map((words) => `“${excerpt(words.map(vocabulary.spell).join(' '), 30)}”`).join(' for '),
   );
   return listed(swaps.length > 3 ? [...swaps.slice(0, 2), `${swaps.length - 2} more swaps`] : swaps);

@@ -3,13 +3,13 @@ import { group } from 'd3-array';
 import type { ComponentChildren, JSX } from 'preact';
 import { ruleWith } from '../../checks';
 import type { Checked } from '../../core/finding';
-import { describePlace, type Origin } from '../../core/passage';
+import { describeOrigin, type Origin } from '../../core/passage';
 import type { Pattern } from '../../core/signal';
 import { inert } from '../../core/wording/inert';
 import { capitalised, count, excerpt, listed, percent, plural } from '../../core/wording/phrases';
 import { type Snippet, snippetOf } from '../../core/wording/snippet';
 import type { Audit } from '../../scan/audit/audit';
-import { describeRate, type Groups } from '../../scan/audit/groups';
+import { type Comparison, describeRate } from '../../scan/audit/groups';
 import { Table } from '../html/page';
 import type { Summary } from '../summary';
 import { outcomesOf, type RuleOutcome } from './outline';
@@ -56,8 +56,7 @@ function keyOf({ id }: Pattern, { file, row }: Origin): string {
 function Quote({ origin, snippet }: { origin: Origin; snippet: Snippet }): JSX.Element {
   return (
     <span class="quote">
-      <span class="note">{inert([origin.file, describePlace(origin) ?? []].flat().join(', '))}</span>{' '}
-      <Marked snippet={snippet} />
+      <span class="note">{inert(describeOrigin(origin))}</span> <Marked snippet={snippet} />
     </span>
   );
 }
@@ -91,7 +90,7 @@ export function AuditSections({ audit, summary, examples }: Props): JSX.Element 
           Compared with the {plural(rows, 'row')} of {inert(listed(files))}.
         </p>
       )}
-      <GroupRates groups={audit.groups} />
+      {summary.groups && <GroupRates {...summary.groups} />}
       {outcomes
         .filter(({ patterns }) => patterns.length > 0)
         .map((outcome) => (
@@ -127,8 +126,7 @@ function PatternTable({
   );
 }
 
-function GroupRates({ groups }: { groups: Groups }): JSX.Element | null {
-  const { field = '', rates } = groups;
+function GroupRates({ field, rates }: Comparison): JSX.Element | null {
   if (rates.length === 0) return null;
   const shown = [...group(rates, ({ rule }) => rule).values()].flatMap((own) =>
     own.filter(({ hits, standsOut }, rank) => standsOut || (hits > 0 && rank < MOST.groupsOfRule)),

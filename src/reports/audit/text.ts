@@ -4,7 +4,7 @@ import { isJudgedFine } from '../../core/review';
 import { isErrorAtAnyScore } from '../../core/signal';
 import { capitalised, count } from '../../core/wording/phrases';
 import type { Audit } from '../../scan/audit/audit';
-import { describeStandouts } from '../../scan/audit/groups';
+import { type Comparison, describeStandouts } from '../../scan/audit/groups';
 import { recordOf } from '../record';
 import type { Report, ReportSettings } from '../report';
 import { formatTable } from '../table';
@@ -34,8 +34,6 @@ export function auditTextReport(settings: ReportSettings, audit: Audit): Report 
     async end(summary, scan) {
       const rules = outcomesOf(audit, summary).flatMap((outcome) => linesOf(outcome, settings));
       const unchecked = [...causes].sort(([, a], [, b]) => b - a).slice(0, MOST.causes);
-      const standouts = describeStandouts(audit.groups).slice(0, MOST.standouts);
-      const isCompared = audit.groups.rates.length > 0;
       const listed = worst.values();
       return [
         formatTable([
@@ -43,10 +41,7 @@ export function auditTextReport(settings: ReportSettings, audit: Audit): Report 
           ...rules,
           ...unchecked.map(([cause, passages]) => ['unchecked', count(passages), cause]),
         ]),
-        isCompared &&
-          formatTable(
-            (standouts.length > 0 ? standouts : [`No ${audit.groups.field ?? ''} stands out.`]).map((line) => [line]),
-          ),
+        summary.groups && standoutsIn(summary.groups),
         !settings.all &&
           listed.length > 0 &&
           `Flagged, and in no pattern${listed.length < worst.total ? ` (the worst ${count(listed.length)} of ${count(worst.total)})` : ''}:\n`,
@@ -57,6 +52,12 @@ export function auditTextReport(settings: ReportSettings, audit: Audit): Report 
         .join('\n');
     },
   };
+}
+
+function standoutsIn(groups: Comparison): string {
+  if (groups.rates.length === 0) return '';
+  const standouts = describeStandouts(groups).slice(0, MOST.standouts);
+  return formatTable((standouts.length > 0 ? standouts : [`No ${groups.field} stands out.`]).map((line) => [line]));
 }
 
 function linesOf({ rule, passages, reason, patterns }: RuleOutcome, { withText }: ReportSettings): string[][] {

@@ -4,7 +4,7 @@ import type { ComponentChildren, JSX } from 'preact';
 import { version } from '../../../package.json';
 import { type Counts, totalOf } from '../../core/counts';
 import { describeStatus, type Finding, hasScore, passageOf, signalsIn } from '../../core/finding';
-import { describePlace } from '../../core/passage';
+import { describeOrigin } from '../../core/passage';
 import {
   describePrecision,
   describeSpotCheck,
@@ -226,12 +226,12 @@ function countCells(counts: Counts): string[] {
 }
 
 function cellsOf(finding: Finding, withText: boolean): ComponentChildren[] {
-  const { file, id = '', label = '', score, verdict, note, reason } = recordOf(finding, withText);
+  const { id = '', label = '', score, verdict, note, reason } = recordOf(finding, withText);
   const [gravest] = signalsIn(finding);
   const passage = withText ? passageOf(finding) : undefined;
   const snippet = passage && snippetOf(passage.text, gravest?.spans ?? [], 600);
   return [
-    inert([file, describePlace(finding.origin) ?? []].flat().join(', ')),
+    inert(describeOrigin(finding.origin)),
     ...[id, label].map((text) => excerpt(inert(text), 40)),
     describeStatus(finding),
     finding.status !== 'unchecked' && hasScore(finding) && score?.toFixed(3),

@@ -25,6 +25,11 @@ export interface GroupRate extends Interval {
   readonly standsOut: boolean;
 }
 
+export interface Comparison {
+  readonly field: string;
+  readonly rates: readonly GroupRate[];
+}
+
 /** Compares the annotators or sources of a dataset by their rate of each rule's signals. */
 export class Groups {
   /** The column, once one has been found. */
@@ -68,8 +73,13 @@ export class Groups {
     }
   }
 
+  /** Undefined if no column names any groups. */
+  compare(): Comparison | undefined {
+    return this.field === undefined ? undefined : { field: this.field, rates: this.rates() };
+  }
+
   /** For each rule that has raised a signal, every group, the surest lead first. Empty unless there are some to compare. */
-  get rates(): GroupRate[] {
+  private rates(): GroupRate[] {
     const groups = [...this.tallies.values()].filter(({ passages }) => passages > 0);
     if (groups.length < 2 || groups.length > MOST_GROUPS) return [];
     const rules = RULES.map(({ id }) => id).filter((id) => groups.some(({ hits }) => hits.has(id)));
@@ -100,7 +110,7 @@ export function describeRate({ hits, passages, low, high }: GroupRate): string {
 }
 
 /** One sentence for each group that stands out. */
-export function describeStandouts({ field = '', rates }: Groups): string[] {
+export function describeStandouts({ field, rates }: Comparison): string[] {
   return rates
     .filter(({ standsOut }) => standsOut)
     .map(

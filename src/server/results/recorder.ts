@@ -61,10 +61,12 @@ export class Recorder {
     const notRun = Object.entries(audit.notRun).map(
       ([id, reason]) => `Not checked for ${id}: ${reason.replace(/\. See --.*/, '')}.`,
     );
+    const groups = audit.groups.compare();
+    const standouts = groups ? describeStandouts(groups) : [];
     const facts = {
       against: this.audit.against,
       overrides: audit.overrides,
-      remarks: [...describeStandouts(audit.groups).slice(0, 10).map(capitalised), ...notRun],
+      remarks: [...standouts.slice(0, 10).map(capitalised), ...notRun],
     };
     for (const { input } of jobs) this.note(input.file, { audit: facts });
   }
