@@ -68,11 +68,11 @@ describe('a new user, in an empty profile and with no models', function () {
     writeFileSync(join(workspace, 'results.jsonl'), `${stranger}\n${elsewhere.stdout}`);
     await editor.runCommand('Notifications: Clear All Notifications');
     await editor.fromExplorer('own.jsonl', 'Import Results');
-    await editor.pick('results.jsonl');
-    await editor.find('.notification-toast', 'Nothing was imported').waitFor();
+    await editor.pickFile('results.jsonl');
+    await editor.find('.monaco-dialog-box', 'Nothing was imported').waitFor();
+    await click('Import the Matching Results');
     // VS Code shows only three toasts in 800 ms, but lists every notification in its centre.
     await editor.runCommand('Notifications: Show Notifications');
-    await click('Import the Matching Results');
     await editor
       .find('.notification-list-item', /Imported: 48 results.*Still to check: 0 of 48/)
       .waitFor({ state: 'attached' });

@@ -1,5 +1,5 @@
 import { basename, dirname } from 'node:path';
-import { commands, type Uri, window, workspace } from 'vscode';
+import { commands, Uri, window, workspace } from 'vscode';
 import { succeeded } from '../../core/failure';
 import { type ImportRequest, toServer } from '../../protocol';
 import { activeFile, chooseFile, isDataset } from '../files';
@@ -15,6 +15,7 @@ export async function importResults(server: Server, consent: Consent, clicked?: 
   if (!dataset) return;
   const files = await window.showOpenDialog({
     title: `Results for ${basename(dataset.fsPath)}: a JSONL report, or any file in the Spark job's folder`,
+    defaultUri: Uri.joinPath(dataset, '..'),
     openLabel: 'Import',
     canSelectMany: true,
   });
@@ -32,6 +33,7 @@ async function send(server: Server, request: ImportRequest): Promise<string[] | 
   const result = await withSteps(server, 'importing', toServer.import, request);
   const outcome = result && succeeded(result);
   if (!outcome || !('mismatch' in outcome)) return outcome && asSentences(outcome);
-  const goesOn = await tell('error', outcome.mismatch, 'Import the Matching Results');
+  // The editor drops a notification that comes with several others, which would leave the command waiting unseen.
+  const goesOn = await window.showErrorMessage(outcome.mismatch, { modal: true }, 'Import the Matching Results');
   return goesOn === undefined ? undefined : send(server, { ...request, matchingOnly: true });
 }

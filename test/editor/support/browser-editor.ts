@@ -127,6 +127,14 @@ export class BrowserEditor {
     await this.page.locator('.quick-input-list .monaco-list-row', { hasText: label }).first().click();
   }
 
+  /** In a file dialog, which forgets what was chosen while it was still reading its folder. */
+  async pickFile(name: string): Promise<void> {
+    await this.find('.quick-input-list .monaco-list-row', name).waitFor();
+    await this.find('.quick-input-progress.active').waitFor({ state: 'detached' });
+    await this.pick(name);
+    await this.find('.quick-input-widget').waitFor({ state: 'hidden' });
+  }
+
   async openFile(name: string): Promise<void> {
     await this.page.locator('.command-center').click();
     await this.enter(name);
