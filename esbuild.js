@@ -74,7 +74,9 @@ async function writeConfigurationSchema() {
 
 /** Data that the commands read from beside themselves. */
 function writeData() {
-  cpSync(join(__dirname, 'models/builtin'), join(__dirname, 'dist/builtin'), { recursive: true });
+  for (const head of ['builtin', 'builtin-2']) {
+    cpSync(join(__dirname, 'models', head), join(__dirname, 'dist', head), { recursive: true });
+  }
   writeFileSync(join(__dirname, 'dist/wordnet.json'), wordNet.toJson());
   cpSync(wordNet.license, join(__dirname, 'dist/wordnet.LICENSE'));
 }

@@ -22,7 +22,7 @@ void withBuiltEngine(async (engine) => {
       const swaps = after
         .map(({ 0: word, index: start }, at) => ({ start, end: start + word.length, word, was: before[at]?.[0] ?? '' }))
         .filter(({ word, was }) => word.toLowerCase() !== was.toLowerCase());
-      const guesses = await likelyOriginals(perturbed.text, swaps, suggester, wordNet, NEVER);
+      const guesses = await likelyOriginals(perturbed.text, swaps, { suggester, wordNet }, NEVER);
       ranks.push(...swaps.map(({ was }, index) => guesses[index]?.indexOf(was.toLowerCase()) ?? -1));
     }
     const shareUpTo = (last: number): string =>

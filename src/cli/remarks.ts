@@ -1,11 +1,12 @@
 /** What the command line says around a scan, on standard error. */
 import { totalJudged } from '../core/review';
-import { excerpt, plural } from '../core/wording/phrases';
+import { excerpt, percent, plural } from '../core/wording/phrases';
 import type { Skipped } from '../scan/discovery';
 import { Scan } from '../scan/scan';
+import { SUGGESTED_SHARE, suggestedThresholdFor } from '../scan/tally';
 import { Terminal } from './terminal';
 
-export function warnOf({ lapsed, tally }: Scan, terminal: Terminal): void {
+export function warnOf({ lapsed, tally, criteria }: Scan, terminal: Terminal): void {
   terminal.clear();
   for (const [file, records] of lapsed) {
     const places = records
@@ -15,6 +16,11 @@ export function warnOf({ lapsed, tally }: Scan, terminal: Terminal): void {
     terminal.notice({ kind: 'warning', message });
   }
   if (tally.warning !== undefined) terminal.notice({ kind: 'warning', message: tally.warning });
+  const [threshold, [criterion, another]] = [suggestedThresholdFor([tally]), criteria.values()];
+  if (threshold !== undefined && criterion && !another) {
+    const message = `To flag only the ${percent(SUGGESTED_SHARE)} that score highest here, add --detector ${criterion.detector} --threshold ${threshold}. The results are reused, unless the cache is off.`;
+    terminal.notice({ kind: 'info', message });
+  }
 }
 
 export function suggestNext({ tally, forecast, jobs, audit }: Scan, terminal: Terminal): void {

@@ -1,7 +1,7 @@
 /** A model's folder is found from where the option was written, and not from the working directory. */
 import { existsSync } from 'node:fs';
 import { isAbsolute, relative, resolve, sep } from 'node:path';
-import { MODEL_OPTIONS, type OptionLayer } from '../core/options';
+import { isBuiltinHead, MODEL_OPTIONS, NO_VICTIM, type OptionLayer } from '../core/options';
 
 export function withFoldersFrom(base: string, options: OptionLayer): OptionLayer {
   return withFolders(options, base, (folder) => folder);
@@ -20,7 +20,7 @@ function withFolders(options: OptionLayer, from: string, spell: (folder: string)
   if (options.fitted) changed.fitted = options.fitted.map((folder) => spell(resolve(from, folder)));
   for (const key of MODEL_OPTIONS) {
     const value = options[key];
-    if (value === undefined || value === 'auto' || value === 'builtin') continue;
+    if (value === undefined || value === 'auto' || value === NO_VICTIM || isBuiltinHead(value)) continue;
     if (value.startsWith('.') || existsSync(resolve(from, value))) changed[key] = spell(resolve(from, value));
   }
   return changed;

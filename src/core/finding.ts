@@ -22,6 +22,8 @@ export interface Unchecked extends Unreadable {
 export interface Assessment extends Criterion {
   readonly status: Outcome;
   readonly score: number;
+  /** Set if the check stopped early. Under a lower threshold than this, the passage is unchecked. */
+  readonly ceiling?: number;
   readonly evidence: Evidence;
   /** The gravest first. It is flagged if one is an error. */
   readonly signals: readonly Signal[];

@@ -16,8 +16,10 @@ export const REPORT_FORMATS = ['text', 'jsonl', 'csv', 'sarif', 'html'] as const
 export type ReportFormat = (typeof REPORT_FORMATS)[number];
 /** The options that choose a model. Their values may be paths. */
 const modelOptions = {
-  victim: name.describe('The classifier to audit against: a hub id, a folder or a URL.'),
-  discriminator: name.describe('The model that points at replaced words: a hub id, a folder, "builtin" or "auto".'),
+  victim: name.describe('The classifier to audit against: a hub id, a folder, a URL or "none".'),
+  discriminator: name.describe(
+    'The model that points at replaced words: a hub id, a folder, "builtin", "builtin-2" or "auto".',
+  ),
   filler: name.describe('The masked language model that proposes words: a hub id, a folder or "auto".'),
   embedder: name.describe('The sentence encoder of an audit and of a stand-in: a hub id or a folder.'),
   languageModel: name.describe('The GPT-2 of the ppl detector: a hub id or a folder.'),
@@ -95,9 +97,7 @@ export const optionsSchema = z
     fitted: oneOrMore.describe(
       'The folders that "fit" wrote for detectors. A detector takes the first that is its own.',
     ),
-    fast: z
-      .boolean()
-      .describe('Compute in int8, and let rtd-plus clear plain passages early. It costs a little recall.'),
+    fast: z.boolean().describe('Compute in int8, and clear plain passages sooner. It costs a little recall.'),
     threshold: z
       .number()
       .describe(
@@ -133,6 +133,16 @@ export const CONFIGURATION_FILE = 'rtd-guard.json';
 
 export const DEFAULT_VICTIM = 'distilbert/distilbert-base-uncased-finetuned-sst-2-english';
 
+/** As the victim, it leaves only the stages that ask none. */
+export const NO_VICTIM = 'none';
+
+/** The discriminators that come with the program. */
+export const BUILTIN_HEADS = ['builtin', 'builtin-2'] as const;
+
+export function isBuiltinHead(reference: string): boolean {
+  return BUILTIN_HEADS.some((name) => name === reference);
+}
+
 export const DEFAULT_EMBEDDER = 'sentence-transformers/all-MiniLM-L6-v2';
 
 export const DEFAULTS = {
@@ -141,7 +151,7 @@ export const DEFAULTS = {
   filler: 'auto',
   embedder: DEFAULT_EMBEDDER,
   languageModel: 'openai-community/gpt2',
-  detector: 'rtd-plus',
+  detector: 'rtd-cascade',
   intervention: 'mask',
   device: 'auto',
   batchSize: 16,
@@ -154,6 +164,8 @@ export interface Options
   extends Omit<OptionLayer, keyof typeof DEFAULTS>, Required<Pick<OptionLayer, keyof typeof DEFAULTS>> {
   /** Whether the user named the victim, even if that is the default one. */
   readonly hasOwnVictim?: true;
+  /** Set where no detector is named, and the default gives way to `rtd-plus`: the option that was chosen for that one. */
+  readonly keepsPlusFor?: string;
   readonly audit?: AuditOptions;
 }
 
@@ -175,7 +187,7 @@ export const TRUSTED_OPTIONS = [...MODEL_OPTIONS, 'fitted', ...ENDPOINT_OPTIONS,
 
 /** A later layer beats an earlier one, and its calibration beats an earlier threshold. */
 export function resolveOptions(...layers: OptionLayer[]): Options {
-  return layers.reduce<Options>(
+  const resolved = layers.reduce<Options>(
     (options, layer) => ({
       ...options,
       ...(layer.calibration && { threshold: undefined }),
@@ -184,6 +196,16 @@ export function resolveOptions(...layers: OptionLayer[]): Options {
     }),
     DEFAULTS,
   );
+  const keepsPlusFor = layers.some(({ detector }) => detector !== undefined) ? undefined : chosenForPlus(resolved);
+  return keepsPlusFor === undefined ? resolved : { ...resolved, detector: 'rtd-plus', keepsPlusFor };
+}
+
+/** Files and scripts that name no detector were written for `rtd-plus`, and these options mean something else to any other. */
+function chosenForPlus({ victim, calibration, threshold, discriminator }: Options): string | undefined {
+  if (victim === NO_VICTIM || calibration?.detector === DEFAULTS.detector) return undefined;
+  if (threshold !== undefined) return 'threshold';
+  if (calibration) return 'calibration';
+  return ['auto', 'builtin-2'].includes(discriminator) ? undefined : 'discriminator';
 }
 
 /** @param spell names an option as its source does, for the message. */

@@ -1,8 +1,10 @@
 import { characters } from '../checks/detectors/characters';
-import { isFailure, itemAt, Problem } from '../core/failure';
+import { type Attempt, isFailure, itemAt, Problem } from '../core/failure';
+import type { Assessment } from '../core/finding';
 import type { Options } from '../core/options';
 import { distinct, type Labelled } from '../core/query';
 import { type Calibration, CALIBRATION_VERSION, type Goal } from '../core/scoring/calibration';
+import { answerIn } from '../core/scoring/detector';
 import { isErrorAtAnyScore } from '../core/signal';
 import { rateAt } from '../core/statistics/binomial';
 import { Random } from '../core/statistics/random';
@@ -36,35 +38,55 @@ export async function fitCalibration(
       : rows;
   if ('falseAlarms' in goal) alarmsAllowed(goal.falseAlarms, sample.length); // Before minutes of work
 
-  const judge = checker.judgeFor({ ...options, calibration: undefined });
-  const scores: number[] = [];
-  const reasons: string[] = [];
   const labels = [...new Set(rows.flatMap(({ label }) => label ?? []))];
-  let odd = 0;
-  for await (const [row, { result }] of examineAll(sample, checker, pace)) {
-    if (scores.length === 0) judge.checkNumbering(labels, [result]);
-    const assessment = judge.assess(row, result);
-    if (isFailure(assessment)) reasons.push(assessment.reason);
-    else if (isErrorAtAnyScore(assessment.signals[0]?.rule)) odd++;
-    else scores.push(assessment.score);
-  }
-  if (scores.length === 0) {
-    throw new Problem(`No row could be scored: ${reasons[0] ?? 'all of them hold odd characters'}.`);
-  }
+  const assessments = new Map<Labelled, Attempt<Assessment>>();
+  let [judge, pending] = [checker.judgeFor({ ...options, calibration: undefined, threshold: undefined }), sample];
+  let fitted: Fitted;
+  let isNumberingChecked = false;
+  // A low threshold calls for stages that some rows did not reach, and their new scores move it again.
+  do {
+    for await (const [row, { result }] of examineAll(pending, checker, judge, pace)) {
+      if (!isNumberingChecked) judge.checkNumbering(labels, [result]);
+      isNumberingChecked ||= !isFailure(result) && answerIn(result) !== undefined;
+      assessments.set(row, judge.assess(row, result));
+    }
+    fitted = fitTo([...assessments.values()], goal);
+    const { threshold } = fitted.ranks;
+    judge = checker.judgeFor({ ...options, threshold });
+    pending = [...assessments].flatMap(([row, found]) =>
+      !isFailure(found) && (found.ceiling ?? -Infinity) > threshold ? row : [],
+    );
+  } while (pending.length > 0);
 
-  const target = 'falseAlarms' in goal ? goal : { reviewBudget: Math.max(0, goal.reviewBudget - odd) };
-  const calibration = {
-    version: CALIBRATION_VERSION,
-    ...fitThreshold(scores, target),
-    ...goalIn(goal),
-    ...judge.subject,
-  } as const;
+  const { ranks, odd, reasons } = fitted;
+  const calibration = { version: CALIBRATION_VERSION, ...ranks, ...goalIn(goal), ...judge.subject } as const;
   const lines = describe(calibration);
   if (odd > 0) lines.push(['besides', `${plural(odd, 'row')} with odd characters, flagged at any threshold`]);
   if (reasons[0] !== undefined) {
     lines.push(['left out', `${plural(reasons.length, 'unchecked row')}, the first because ${reasons[0]}`]);
   }
   return { calibration, lines };
+}
+
+interface Fitted {
+  readonly ranks: ReturnType<typeof fitThreshold>;
+  /** How many rows are flagged at any threshold. */
+  readonly odd: number;
+  /** Of the unchecked rows. */
+  readonly reasons: readonly string[];
+}
+
+function fitTo(attempts: readonly Attempt<Assessment>[], goal: Goal): Fitted {
+  const reasons = attempts.filter(isFailure).map(({ reason }) => reason);
+  const scores = attempts.flatMap((found) =>
+    isFailure(found) || isErrorAtAnyScore(found.signals[0]?.rule) ? [] : found.score,
+  );
+  if (scores.length === 0) {
+    throw new Problem(`No row could be scored: ${reasons[0] ?? 'all of them hold odd characters'}.`);
+  }
+  const odd = attempts.length - reasons.length - scores.length;
+  const target = 'falseAlarms' in goal ? goal : { reviewBudget: Math.max(0, goal.reviewBudget - odd) };
+  return { ranks: fitThreshold(scores, target), odd, reasons };
 }
 
 /** The threshold is one of the scores, so the false alarms on other rows follow a beta distribution, whatever the scores do. */

@@ -1,8 +1,9 @@
 import { itemAt } from '../core/failure';
-import type { Query } from '../core/query';
+import type { Labelled, Query } from '../core/query';
 import { batchesOf, SCAN_BATCH_CHARACTERS } from '../core/scoring/batches';
 import type { Evidence } from '../core/scoring/detector';
 import type { Checker } from '../scan/engine/checker';
+import { Judge } from '../scan/engine/judge';
 import type { Recalled } from '../store/result-cache';
 
 export interface Pace {
@@ -28,10 +29,11 @@ export async function* inBatches<Row extends Query, T>(
 }
 
 /** Unlike a scan, this throws if the victim gives up, since a figure from some of the rows would mislead. */
-export function examineAll<Row extends Query>(
+export function examineAll<Row extends Labelled>(
   rows: readonly Row[],
   checker: Checker,
+  judge: Judge,
   pace: Pace,
 ): AsyncGenerator<readonly [Row, Recalled<Evidence>]> {
-  return inBatches(rows, (batch) => checker.examine(batch, pace.signal), pace);
+  return inBatches(rows, (batch) => checker.examine(batch, pace.signal, judge), pace);
 }

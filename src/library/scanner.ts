@@ -6,19 +6,21 @@ import type { Assessment } from '../core/finding';
 import type { Observer } from '../core/observer';
 import { parseOptions, resolveOptions } from '../core/options';
 import type { Query } from '../core/query';
-import type { Evidence } from '../core/scoring/detector';
+import { type Evidence, readingIn } from '../core/scoring/detector';
 import { sigmoid } from '../core/scoring/prediction';
 import type { Span } from '../core/span';
 import { reasonFor } from '../core/wording/reasons';
 import { Checker } from '../scan/engine/checker';
 import { Engine, type Gate } from '../scan/engine/engine';
+import { Judge } from '../scan/engine/judge';
 import { NO_CACHE, type Recalled } from '../store/result-cache';
 import { adaptDetector, adaptVictim } from './adapters';
 import type { Finding, ScanOptions, Victim } from './types';
 
 /** A program has no terminal of ours, and Node's warnings are what it can listen to or silence. */
 const WARNINGS: Observer = {
-  notice: ({ kind, message }) => void (kind === 'info' || process.emitWarning(message, 'RtdGuardWarning')),
+  notice: ({ kind, message }) =>
+    void (kind === 'info' || kind === 'older-default' || process.emitWarning(message, 'RtdGuardWarning')),
   download: () => undefined,
 };
 
@@ -53,7 +55,7 @@ export class Scanner {
     const rows = texts.map((text): Attempt<Query> => (text.trim() === '' ? { reason: 'the text is empty' } : { text }));
     return (
       await andThen(rows, async (queries) =>
-        (await this.examine(checker, queries, signal)).map(({ result }, index) =>
+        (await this.examine(checker, queries, judge, signal)).map(({ result }, index) =>
           judge.assess(itemAt(queries, index), result),
         ),
       )
@@ -68,10 +70,11 @@ export class Scanner {
   private async examine(
     checker: Checker,
     queries: readonly Query[],
+    judge: Judge,
     signal: AbortSignal,
   ): Promise<Recalled<Evidence>[]> {
     try {
-      return await checker.examine(queries, signal);
+      return await checker.examine(queries, signal, judge);
     } catch (error) {
       if (error instanceof Problem) this.engine.refresh();
       throw error;
@@ -88,7 +91,7 @@ export class Scanner {
 function findingOf(text: string, assessment: Attempt<Assessment>): Finding {
   if (isFailure(assessment)) return { status: 'unchecked', reason: assessment.reason };
   const { status, score, threshold, evidence, signals } = assessment;
-  const { shortcut, before, overall, masking, alteration } = evidence;
+  const { shortcut, before, overall, masking, alteration, restoration } = evidence;
   const placed = ({ start, end }: Span): Span & { text: string } => ({ text: text.slice(start, end), start, end });
   return {
     status,
@@ -103,8 +106,10 @@ function findingOf(text: string, assessment: Attempt<Assessment>): Finding {
     ...{ score, threshold, shortcut, before, overall },
     after: (masking ?? alteration)?.after,
     maskedText: masking?.maskedText ?? alteration?.text,
+    restored: restoration?.words.map((word) => ({ ...placed(word), original: word.replacement })),
+    afterRestoring: restoration?.after,
     tokens:
-      masking?.suspects.map((token) => ({ ...placed(token), replaced: sigmoid(token.logOdds) })) ??
+      readingIn(evidence)?.suspects.map((token) => ({ ...placed(token), replaced: sigmoid(token.logOdds) })) ??
       alteration?.words.map(placed) ??
       [],
   };

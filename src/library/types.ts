@@ -24,9 +24,9 @@ export interface Detector {
 
 /** Those that are not objects mean what the command line's flags do. */
 export interface ScanOptions {
-  /** Also a hub id, a folder or a URL. The default is only a demonstration. */
+  /** Also a hub id, a folder, a URL or `none`. The default is only a demonstration. */
   readonly victim?: string | Victim;
-  /** Also the name of one of ours. The default is `rtd-plus`. */
+  /** Also the name of one of ours. The default is `rtd-cascade`, or `rtd-plus` beside a threshold or a discriminator. */
   readonly detector?: string | Detector;
   readonly discriminator?: string;
   readonly threshold?: number;
@@ -60,13 +60,21 @@ export interface Checked {
   readonly signals?: readonly Signal[];
   readonly score: number;
   readonly threshold: number;
-  /** Set if a fast scan ended early, so that the score is an estimate. */
+  /** Set if the check ended early, so that the score is an estimate. */
   readonly shortcut?: string;
   /** The victim's answers, where the detector asked. Of a long text, `before` is for one window and `overall` for all. */
   readonly before?: Prediction;
   readonly after?: Prediction;
   readonly overall?: Prediction;
   readonly maskedText?: string;
+  /** From a second look: the words whose likely originals were put back, and the victim's answer to that. */
+  readonly restored?: readonly {
+    readonly text: string;
+    readonly start: number;
+    readonly end: number;
+    readonly original: string;
+  }[];
+  readonly afterRestoring?: Prediction;
   /** The suspects. `start` and `end` count UTF-16 units here, so `text.slice(start, end)` is the token. */
   readonly tokens: readonly {
     readonly text: string;

@@ -3,7 +3,7 @@ import { type Attempt, isFailure, itemAt, mapSuccess, Problem } from '../core/fa
 import { type Query, sidesOf } from '../core/query';
 import type { Discriminator, Filler, Internals, LanguageModel, Model, Suggester, Victim } from '../core/scoring/models';
 import type { Placement } from './devices/devices';
-import type { LocatedModel } from './files/model-files';
+import { encoderOf, type LocatedModel } from './files/model-files';
 import type { HeadParameters } from './fitted/head';
 import { StandIn } from './fitted/stand-in';
 import type { InferenceProcess } from './inference-process';
@@ -29,7 +29,7 @@ export interface Embedder extends Model {
 /** Stored stand-ins hold its signature, so it must never change. */
 const SIGNED_SENTENCE = 'The ferry leaves at noon.';
 
-type TextwiseOperation = 'score' | 'fill' | 'predict' | 'features' | 'saliencies' | 'surprise' | 'embed';
+type TextwiseOperation = 'score' | 'fill' | 'weigh' | 'predict' | 'features' | 'saliencies' | 'surprise' | 'embed';
 type Answering = VictimFacts & Pick<Victim, 'isStandIn' | 'internals' | 'predict'>;
 
 /** May hand a model its texts a few at a time, so that more urgent work gets in between. */
@@ -106,7 +106,16 @@ export class LocalModels {
   async suggesterOf(located: LocatedModel): Promise<Suggester> {
     const model = this.specOf(located);
     await this.inference.call(this.opening, 'suggest', model, []); // So that a wrong model shows before any work.
-    return { name: model.name, suggest: (texts, signal) => this.inference.call(signal, 'suggest', model, texts) };
+    return this.unloadedSuggester(model);
+  }
+
+  /** `auto` is the discriminator's own checkpoint if that is a masked LM. Most scans need it late or never, so that one waits. */
+  async suggesterFor(reference: string, discriminator: LocatedModel): Promise<Suggester> {
+    if (reference !== 'auto') return this.suggester(reference);
+    const { hasMaskedLm } = await this.inference.call(this.opening, 'loadDiscriminator', this.specOf(discriminator));
+    return hasMaskedLm
+      ? this.unloadedSuggester(this.specOf(encoderOf(discriminator)))
+      : this.suggesterOf(await this.library.locateGeneratorFor(discriminator, this.opening));
   }
 
   async languageModel(located: LocatedModel): Promise<LanguageModel> {
@@ -126,6 +135,15 @@ export class LocalModels {
       readFeatures: (texts, signal) => this.inference.call(signal, 'readFeatures', model, texts),
       gradients: (parameters, batch, signal) =>
         this.inference.call(signal, 'headGradients', parameters, batch, model.threads),
+    };
+  }
+
+  private unloadedSuggester(model: ModelSpec): Suggester {
+    return {
+      name: model.name,
+      digest: model.digest,
+      suggest: (texts, signal) => this.inference.call(signal, 'suggest', model, texts),
+      weigh: (slots, signal) => this.each(signal, 'weigh', model, slots),
     };
   }
 
@@ -165,7 +183,7 @@ export class LocalModels {
     return (await this.inference.call(this.opening, 'loadDiscriminator', this.specOf(located))).isMaskedLm;
   }
 
-  /** Calls an method that has a result for each text. */
+  /** Calls a method that has a result for each text. */
   private each<K extends TextwiseOperation>(
     signal: AbortSignal,
     method: K,

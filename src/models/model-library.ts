@@ -6,6 +6,7 @@ import known from '../../models/known.json';
 import { Problem } from '../core/failure';
 import { isRemote } from '../core/network/hosts';
 import type { Observer } from '../core/observer';
+import { isBuiltinHead } from '../core/options';
 import { folderSource, MissingFile } from './files/file-source';
 import { type LocatedModel, selectFiles, type Use } from './files/model-files';
 import { modelIn } from './files/model-folder';
@@ -18,7 +19,7 @@ import type { Hub } from './hub/hub';
 import { Refusals } from './hub/refusals';
 import { parseRepository, type Repository } from './hub/repository';
 
-const BUILTIN = 'builtin';
+const ELECTRA_SUBSTITUTE = 'builtin';
 
 /** `locate` downloads only what is not in the cache. `pull` asks the hub even so, and even if it refused before. */
 type Mode = 'locate' | 'pull';
@@ -30,7 +31,8 @@ export class ModelLibrary {
   constructor(
     readonly hub: Hub,
     private readonly observer: Observer,
-    private readonly builtinFolder: string,
+    /** It holds a folder for each builtin head. */
+    private readonly installation: string,
   ) {
     this.refusals = new Refusals(hub.settings.cache);
   }
@@ -55,19 +57,20 @@ export class ModelLibrary {
     };
   }
 
-  /** Also takes a fitted head, `builtin`, and `auto`, which is ELECTRA. */
+  /** Also takes a fitted or a builtin head, and `auto`, which is ELECTRA. */
   async locateDiscriminator(reference: string, signal: AbortSignal, mode: Mode = 'locate'): Promise<LocatedModel> {
-    if (reference === 'auto') return this.orSubstitute(known.discriminator, BUILTIN, mode, signal);
+    if (reference === 'auto') return this.orSubstitute(known.discriminator, ELECTRA_SUBSTITUTE, mode, signal);
     const head = this.headFolderOf(reference);
     if (head === undefined) return this.locate(reference, 'encoder', signal, mode);
-    const { encoder, languages, digest } = await explained(reference, () => readHead(head));
+    const { encoder, languages, digest, screenLayers } = await explained(reference, () => readHead(head));
     return {
       ...(await explained(`${encoder}, the encoder of ${reference}`, () =>
         this.find(encoder, 'encoder', mode, signal),
       )),
-      name: `${reference === BUILTIN ? BUILTIN : head}@${digest}`,
-      digest: reference === BUILTIN ? undefined : digest,
+      name: `${isBuiltinHead(reference) ? reference : head}@${digest}`,
+      digest: isBuiltinHead(reference) ? undefined : digest,
       head,
+      hasScreen: screenLayers && true,
       languages: languages.length > 0 ? languages : undefined,
     };
   }
@@ -91,7 +94,7 @@ export class ModelLibrary {
   async missingFor(reference: string, use?: Use): Promise<string | undefined> {
     if (reference === 'auto') {
       const isRefused = (await this.refusals.recall(known.discriminator)) !== undefined;
-      return this.missingFor(isRefused ? BUILTIN : known.discriminator);
+      return this.missingFor(isRefused ? ELECTRA_SUBSTITUTE : known.discriminator);
     }
     if (isStandInFolder(reference)) {
       return this.missingFor((await explained(reference, () => readStandInManifest(reference))).encoder, 'embedder');
@@ -104,7 +107,7 @@ export class ModelLibrary {
   }
 
   private headFolderOf(reference: string): string | undefined {
-    if (reference === BUILTIN) return this.builtinFolder;
+    if (isBuiltinHead(reference)) return join(this.installation, reference);
     return isHeadFolder(reference) ? resolve(reference) : undefined;
   }
 

@@ -1,7 +1,7 @@
 /** What the inference process does for its parent. */
 import type { Attempt } from '../core/failure';
 import type { Query, Sides } from '../core/query';
-import type { Features, SalientPiece, TextWithSpans, Token, Weight } from '../core/scoring/models';
+import type { Features, SalientPiece, Slot, TextWithSpans, Token, Weighed, Weight } from '../core/scoring/models';
 import type { Prediction } from '../core/scoring/prediction';
 import type { Edit, Span } from '../core/span';
 import type { Runtime } from './devices/runtime';
@@ -18,6 +18,7 @@ export interface HostMethods {
   score(model: ModelSpec, texts: readonly string[]): Promise<Attempt<Token[]>[]>;
   fill(model: ModelSpec, texts: readonly TextWithSpans[]): Promise<Attempt<Edit[]>[]>;
   suggest(model: ModelSpec, texts: readonly TextWithSpans[]): Promise<Attempt<string[][]>[]>;
+  weigh(model: ModelSpec, slots: readonly Slot[]): Promise<Attempt<Weighed[]>[]>;
   readFeatures(model: ModelSpec, texts: readonly string[]): Promise<Attempt<PieceValues>[]>;
   /** Of the loss, summed over the batch. */
   headGradients(parameters: HeadParameters, batch: TrainingBatch, threads: number | undefined): Promise<HeadParameters>;
@@ -49,6 +50,8 @@ export interface TrainingBatch {
 
 export interface DiscriminatorFacts {
   readonly isMaskedLm: boolean;
+  /** Whether its checkpoint is one, even if a head reads it. */
+  readonly hasMaskedLm: boolean;
 }
 
 export interface VictimFacts {

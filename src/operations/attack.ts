@@ -1,5 +1,7 @@
 import { createHash } from 'node:crypto';
-import { declared, isFailure, itemAt, Problem } from '../core/failure';
+import { kindOfDetector } from '../checks/detectors';
+import { isFailure, itemAt, Problem } from '../core/failure';
+import { DEFAULTS, NO_VICTIM, type Options } from '../core/options';
 import type { Labelled } from '../core/query';
 import { checkNumbering, classOfRow, type ClassOrder, describeStrangeLabel } from '../core/scoring/labels';
 import { plainAnswerOf } from '../core/scoring/models';
@@ -9,7 +11,7 @@ import { count, type Outcomes, percent, plural } from '../core/wording/phrases';
 import type { LoggedAttack } from '../eval/attack-log';
 import { RECIPES } from '../eval/attacks';
 import { askingWithin, BudgetSpent } from '../eval/attacks/budget';
-import { Journal } from '../eval/attacks/journal';
+import { evadedIn, Journal } from '../eval/attacks/journal';
 import { type Adversary, attackRow } from '../eval/attacks/search';
 import { allRowsOf, type Context } from './context';
 
@@ -34,9 +36,10 @@ export async function attack(file: string, request: AttackPlan, context: Context
   );
   const ordered = sample === undefined ? dataset : new Random(seed).shuffled(dataset);
   // The detector only decides which models are opened.
-  const watcher = options.detector === 'rtd-guard' ? 'rtd-guard' : 'rtd-plus';
-  const { models } = await engine.checkerFor({ ...options, detector: request.evade ? watcher : 'confidence' }, signal);
-  const [victim, evaded] = [declared(models.victim), models.discriminator];
+  const detector = request.evade ? evadedDetector(options, request.output) : 'confidence';
+  const { models } = await engine.checkerFor({ ...options, detector }, signal);
+  const [victim, evaded] = [models.victim, models.discriminator];
+  if (!victim) throw new Problem(`There is no classifier to attack, as the victim is "${NO_VICTIM}".`);
   const { classOrder } = victim;
   const answer = await plainAnswerOf(victim, signal);
   checkLabels(dataset, answer, classOrder);
@@ -62,6 +65,12 @@ export async function attack(file: string, request: AttackPlan, context: Context
     ['rows', describeResults(journal.results)],
     ['queries', `${count(engine.victimQueries)} in this run`],
   ];
+}
+
+/** A log that was begun against the head of `rtd-plus` goes on against it. */
+function evadedDetector({ detector }: Options, log: string): string {
+  const isOfPlus = detector === DEFAULTS.detector && evadedIn(log)?.startsWith('builtin@') === true;
+  return isOfPlus || kindOfDetector(detector).discriminator === undefined ? 'rtd-plus' : detector;
 }
 
 /** One odd label costs its row. If all are odd, the file or the victim is the wrong one. */

@@ -83,7 +83,8 @@ async function survey(report: string, signal: AbortSignal): Promise<Survey> {
     if (record.type === 'summary') found.summaries.push(record);
     else if (record.status !== 'unchecked') {
       found.files.add(record.file);
-      if (found.sample.length < SAMPLE_SIZE && !record.shortcut) found.sample.push(record);
+      found.sample.push(record);
+      found.sample.sort((a, b) => tellingness(b) - tellingness(a)).splice(SAMPLE_SIZE);
     }
   }
   if (found.summaries.length === 0) {
@@ -93,6 +94,11 @@ async function survey(report: string, signal: AbortSignal): Promise<Survey> {
     throw new Problem(`Cannot import ${report}: it lists no checked passage. Scan with --all.`);
   }
   return found;
+}
+
+/** A row that stopped early says less of the models, and nothing of a victim that it did not reach. */
+function tellingness({ shortcut, before }: CheckedRecord): number {
+  return Number(!shortcut) + Number(before !== undefined);
 }
 
 function filesNamedIn(surveys: readonly Survey[]): string[] {

@@ -1,4 +1,4 @@
-import { modelsNeededBy } from '../checks/detectors';
+import { mayNeedFiller, modelsNeededBy } from '../checks/detectors';
 import { isRemote } from '../core/network/hosts';
 import type { Context } from './context';
 
@@ -10,6 +10,5 @@ export async function* pullModels(
   const options = optionsFor(undefined);
   const needed = Object.values(modelsNeededBy(options)).filter((reference) => !isRemote(reference));
   for (const reference of id === undefined ? needed : [id]) yield (await engine.library.pull(reference, signal)).name;
-  // Which filler is needed shows only once the discriminator is loaded.
-  if (id === undefined && options.intervention === 'fill') await engine.checkerFor(options, signal);
+  if (id === undefined && mayNeedFiller(options)) await engine.checkerFor(options, signal);
 }

@@ -188,6 +188,8 @@ export interface ScanResult {
   readonly models: readonly string[];
   readonly rules: readonly Criterion[];
   readonly warning: string | undefined;
+  /** With the warning: the threshold that flags only the highest 1% of the scores. */
+  readonly suggestedThreshold: number | undefined;
   readonly isDemonstration: boolean;
   readonly isCancelled: boolean;
   readonly failure: string | undefined;
@@ -317,7 +319,10 @@ export const forPanel = {
   originals: new RequestType<{ panelText: PanelText; words: readonly Span[] }, Attempt<string[][]>, void>(
     'rtdGuard/originals',
   ),
-  saveThreshold: new RequestType<{ uri?: string; threshold: number }, Attempt<Saved>, void>('rtdGuard/saveThreshold'),
+  /** For one scanned file, for those `within` some paths, or for all. */
+  saveThreshold: new RequestType<{ uri?: string; within?: readonly string[]; threshold: number }, Attempt<Saved>, void>(
+    'rtdGuard/saveThreshold',
+  ),
 };
 
 export type PanelMethod = keyof typeof forPanel;

@@ -5,7 +5,7 @@ import type { Checked, Finding } from '../core/finding';
 import type { Origin } from '../core/passage';
 import type { Review } from '../core/review';
 import type { Criterion } from '../core/scoring/criterion';
-import type { Shortcut } from '../core/scoring/detector';
+import { readingIn, type Shortcut } from '../core/scoring/detector';
 import { type Prediction, sigmoid } from '../core/scoring/prediction';
 import type { Rule, Signal } from '../core/signal';
 import { type Place, placeOf } from '../core/source-map';
@@ -22,6 +22,7 @@ export interface PassageRecord extends Origin, Review, Partial<Criterion> {
   readonly score?: number;
   readonly unlabelledScore?: number;
   readonly shortcut?: Shortcut;
+  readonly ceiling?: number;
   readonly remark?: string;
   readonly text?: string;
   readonly pair?: string;
@@ -31,6 +32,8 @@ export interface PassageRecord extends Origin, Review, Partial<Criterion> {
   readonly after?: Prediction;
   readonly overall?: Prediction;
   readonly tokens?: readonly (Located & { readonly replaced?: number })[];
+  readonly restored?: readonly (Located & { readonly original?: string; readonly gain: number })[];
+  readonly afterRestoring?: Prediction;
   readonly characters?: readonly Located[];
   readonly windows?: number;
   readonly window?: Span;
@@ -81,7 +84,10 @@ function detailsOf(finding: Checked, shown: (text: string | undefined) => string
   const quoted = (span: Span): Quoted => ({ text: shown(textOf(text, span)), ...inCodePoints(span) });
   const located = (span: Span): Located => ({ ...quoted(span), ...placeOf(map, span) });
   const { characters, ...released } = releasedFieldsOf(signals);
-  const masked = evidence.masking?.suspects.map((token) => ({ ...located(token), replaced: sigmoid(token.logOdds) }));
+  const masked = readingIn(evidence)?.suspects.map((token) => ({
+    ...located(token),
+    replaced: sigmoid(token.logOdds),
+  }));
   return {
     ...released,
     signals: signals.map(({ rule, message, spans, related, pattern }) => ({
@@ -97,6 +103,7 @@ function detailsOf(finding: Checked, shown: (text: string | undefined) => string
     score,
     unlabelledScore: score === evidence.score ? undefined : evidence.score,
     shortcut: evidence.shortcut,
+    ceiling: evidence.ceiling,
     remark: shown(evidence.remark),
     threshold,
     calibration,
@@ -108,6 +115,12 @@ function detailsOf(finding: Checked, shown: (text: string | undefined) => string
     after: (evidence.masking ?? evidence.alteration)?.after,
     overall: evidence.overall,
     tokens: masked ?? evidence.alteration?.words.map(located) ?? [],
+    restored: evidence.restoration?.words.map((word) => ({
+      ...located(word),
+      original: shown(word.replacement),
+      gain: word.gain,
+    })),
+    afterRestoring: evidence.restoration?.after,
     characters: characters?.map((mark) => ({ ...located(mark), type: mark.type, codePoint: mark.name })),
     ...(evidence.windowCount > 1 && { windows: evidence.windowCount, window: inCodePoints(evidence.window) }),
   };

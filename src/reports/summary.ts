@@ -9,6 +9,7 @@ import type { Comparison } from '../scan/audit/groups';
 import type { Models } from '../scan/engine/checker';
 import type { LeftOutPart } from '../scan/left-out';
 import type { Scan } from '../scan/scan';
+import { suggestedThresholdFor } from '../scan/tally';
 
 export interface Summary extends Counts, ReturnType<typeof releasedCountsOf> {
   readonly passages: number;
@@ -46,6 +47,8 @@ export interface Summary extends Counts, ReturnType<typeof releasedCountsOf> {
   readonly stopped: string | undefined;
   /** That an implausible share is flagged. */
   readonly warning: string | undefined;
+  /** With that warning, a threshold from the scan's own scores. */
+  readonly suggestedThreshold: number | undefined;
   readonly forecast: Forecast | undefined;
 }
 
@@ -87,6 +90,7 @@ export function summaryOf(
     seconds: Number(seconds.toFixed(2)),
     stopped: failure,
     warning,
+    suggestedThreshold: suggestedThresholdFor([tally]),
     forecast,
   };
 }

@@ -34,7 +34,7 @@ export const textReport: ReportKind = ({ withText }) => ({
           [`${rule.id}s`, clear > 0 && !audit && `${plural(clear, rule.title.toLowerCase())} among the clear`] as const,
       ),
       ...leftOut.lines.map((line) => ['left out', line] as const),
-      ['fast', describeShortcuts(summary)],
+      ['early stops', describeShortcuts(summary)],
       ['verdicts', summary.verdicts && describeVerdicts(summary.verdicts)],
       ...Array.from(
         criteria.values(),

@@ -1,47 +1,102 @@
 /** What may have stood where a suspect word stands. */
-import { isFailure } from '../core/failure';
-import type { Suggester } from '../core/scoring/models';
+import { type Attempt, isFailure, itemAt, mapSuccess } from '../core/failure';
+import type { Slot, Suggester, Weighed } from '../core/scoring/models';
 import { type Span, textOf } from '../core/span';
-import type { Thesaurus } from './thesaurus';
+import { WordNet } from './wordnet';
+import { swap } from './words';
 
-/** How many characters on each side the masked LM is shown, so that a long text fits it. */
-const CONTEXT = 300;
+/** How many characters on each side the masked LM is shown. */
+const CONTEXT = 100;
 const SHOWN = 3;
+/** In log-probability, how much likelier it is that an unknown word is a typo than that it is a synonym. */
+const TYPO_ADVANTAGE = 3;
+const LETTERS = ['', ...Array.from('abcdefghijklmnopqrstuvwxyz')];
 
-/**
- * For each word, the masked LM's guesses with only that word hidden. An attack keeps the sense or the look of a word,
- * so synonyms and near spellings go first.
- */
-export async function likelyOriginals(
-  text: string,
-  words: readonly Span[],
-  suggester: Suggester,
-  thesaurus: Thesaurus,
+export interface Suspect extends Span {
+  /** The text that it stands in. */
+  readonly text: string;
+}
+
+export interface Lexicon {
+  readonly suggester: Suggester;
+  readonly wordNet: WordNet;
+}
+
+/** An attack keeps the sense or the look of a word. For each suspect, this gives such kin of it, the likeliest first. */
+export async function kinOf(
+  suspects: readonly Suspect[],
+  { suggester, wordNet }: Lexicon,
   signal: AbortSignal,
-): Promise<string[][]> {
-  const gapped = words.map(({ start, end }) => {
-    const from = Math.max(0, start - CONTEXT);
-    return { text: text.slice(from, end + CONTEXT).toWellFormed(), spans: [{ start: start - from, end: end - from }] };
+): Promise<Attempt<Weighed[]>[]> {
+  const kin = suspects.map((suspect) => {
+    const word = textOf(suspect.text, suspect).toLowerCase();
+    const spellings = new Set(wordNet.knows(word) ? [] : nearSpellings(word).filter((other) => wordNet.knows(other)));
+    const { text, span } = slotOf(suspect);
+    const candidates = new Set([...spellings, ...wordNet.synonymsOf(word).flatMap((base) => wordNet.formsOf(base))]);
+    candidates.delete(word);
+    return { text, span, spellings, candidates: [...candidates].map((other) => swap(text, span, other).replacement) };
   });
-  const answers = await suggester.suggest(gapped, signal);
-  return words.map((span, index) => {
-    const [word, answer = { reason: '' }] = [textOf(text, span).toLowerCase(), answers[index]];
-    const guesses = [...new Set(isFailure(answer) ? [] : answer.flat().map((guess) => guess.toLowerCase()))].filter(
-      (guess) => guess !== word && /\p{L}/u.test(guess),
-    );
-    const isAkin = (guess: string): boolean =>
-      thesaurus.synonymsOf(guess).includes(word) ||
-      thesaurus.synonymsOf(word).includes(guess) ||
-      isNearSpelling(guess, word);
-    return [...new Set([...guesses.filter(isAkin), ...guesses])].slice(0, SHOWN);
+  const asked = kin.filter(({ candidates }) => candidates.length > 0);
+  const answers =
+    asked.length > 0
+      ? await suggester.weigh(
+          asked.map(({ text, span, candidates }) => ({ text, span, candidates })),
+          signal,
+        )
+      : [];
+  return kin.map((slot) => {
+    const rank = ({ word, gain }: Weighed): number =>
+      gain + (slot.spellings.has(word.toLowerCase()) ? TYPO_ADVANTAGE : 0);
+    return mapSuccess(answers[asked.indexOf(slot)] ?? [], (weighed) => weighed.sort((a, b) => rank(b) - rank(a)));
   });
 }
 
-/** They differ in one stretch of at most two letters. */
-function isNearSpelling(a: string, b: string): boolean {
-  const shorter = Math.min(a.length, b.length);
-  let [front, back] = [0, 0];
-  while (front < shorter && a[front] === b[front]) front++;
-  while (front + back < shorter && a.at(-1 - back) === b.at(-1 - back)) back++;
-  return shorter > 3 && Math.max(a.length, b.length) - front - back <= 2;
+/** For a person to read: the likeliest of each word's kin, and then whatever else the masked LM would write there. */
+export async function likelyOriginals(
+  text: string,
+  words: readonly Span[],
+  lexicon: Lexicon,
+  signal: AbortSignal,
+): Promise<string[][]> {
+  const suspects = words.map(({ start, end }) => ({ text, start, end }));
+  const kin = await kinOf(suspects, lexicon, signal);
+  const slots = suspects.map(slotOf).map(({ text: context, span }) => ({ text: context, spans: [span] }));
+  const others = await lexicon.suggester.suggest(slots, signal);
+  return words.map((span, index) => {
+    const [akin, proposed] = [itemAt(kin, index), itemAt(others, index)];
+    const guesses = new Set(
+      [
+        ...(isFailure(akin)
+          ? []
+          : akin
+              .filter(({ gain }) => gain > 0)
+              .slice(0, SHOWN - 1)
+              .map(({ word }) => word)),
+        ...(isFailure(proposed) ? [] : proposed.flat()),
+      ].map((guess) => guess.toLowerCase()),
+    );
+    guesses.delete(textOf(text, span).toLowerCase());
+    return [...guesses].slice(0, SHOWN);
+  });
+}
+
+/** Models know few words in capitals, and a word that starts a text as another than one after a space. */
+function slotOf({ text, start, end }: Suspect): Omit<Slot, 'candidates'> {
+  const isShouted = /^\p{Lu}{2,}$/u.test(text.slice(start, end));
+  const [before = '', word = '', after = ''] = [
+    ` ${text.slice(Math.max(0, start - CONTEXT), start)}`,
+    text.slice(start, end),
+    text.slice(end, end + CONTEXT),
+  ].map((part) => (isShouted ? part.toLowerCase() : part).toWellFormed());
+  return { text: before + word + after, span: { start: before.length, end: before.length + word.length } };
+}
+
+/** With one letter added, dropped or changed, or with two that change places. */
+function nearSpellings(word: string): string[] {
+  if (!/^[a-z]{2,20}$/.test(word)) return [];
+  return Array.from({ length: word.length + 1 }, (_, at) => {
+    const [start, rest] = [word.slice(0, at), word.slice(at)];
+    const turned = start + rest.charAt(1) + rest.charAt(0) + rest.slice(2);
+    return [turned, ...LETTERS.flatMap((letter) => [start + letter + rest, start + letter + rest.slice(1)])];
+  }).flat();
 }

@@ -32,6 +32,17 @@ export class WordNet implements Thesaurus {
     return [...new Set(this.sensesOf(word).flatMap(([, words]) => words))].filter((other) => other !== word);
   }
 
+  /** A base form, and what the rules make of it. Some of those are no words. */
+  formsOf(base: string): string[] {
+    const parts = new Set(this.senses.get(base)?.map(([part]) => part));
+    const inflected = [...parts]
+      .flatMap((part) => Object.entries(ENDINGS[part]))
+      .flatMap(([ending, tails]) =>
+        tails.filter((tail) => base.endsWith(tail)).map((tail) => base.slice(0, base.length - tail.length) + ending),
+      );
+    return [base, ...inflected];
+  }
+
   /** In any inflection. WordNet itself has no function words. */
   knows(word: string): boolean {
     return isFunctionWord(word) || this.sensesOf(word).length > 0;

@@ -14,7 +14,7 @@ const LONG_SECONDS = 15 * 60;
 export function fastOffer(checkers: Iterable<Checker>, seconds: { whole: number; left: number }): string | undefined {
   const [shortest, longest] = [seconds.whole / FAST.mostSpeedUp, seconds.whole / FAST.leastSpeedUp];
   const wouldGain = ({ detector, models: { placement, victim } }: Checker): boolean =>
-    detector.name === 'rtd-plus' &&
+    ['rtd-cascade', 'rtd-plus'].includes(detector.name) &&
     placement?.device === 'cpu' &&
     placement.precision !== 'int8' &&
     victim?.fingerprint === undefined;

@@ -216,7 +216,8 @@ export class Scan {
     try {
       const checker = await this.meter.excluding(engine.checkerFor(options, signal));
       this.checkers.add(checker);
-      const work = (): Promise<Recalled<Evidence>[]> => this.timed(checker, passages, signal);
+      const work = (): Promise<Recalled<Evidence>[]> =>
+        this.timed(checker, passages, checker.judgeFor(options), signal);
       return { checker, results: await (schedule ? schedule(work) : work()) };
     } catch (error) {
       if (signal.aborted || !(error instanceof Problem) || this.checkers.size === 0) throw error;
@@ -228,10 +229,11 @@ export class Scan {
   private async timed(
     checker: Checker,
     passages: readonly Passage[],
+    judge: Judge,
     signal: AbortSignal,
   ): Promise<Recalled<Evidence>[]> {
     const began = this.clock();
-    const results = await checker.examine(passages, signal).catch((error: unknown) => {
+    const results = await checker.examine(passages, signal, judge).catch((error: unknown) => {
       if (!(error instanceof VictimStopped)) throw error;
       this.failure = error.message;
       return error.results;

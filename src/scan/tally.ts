@@ -1,9 +1,10 @@
 import { totalOf } from '../core/counts';
+import { itemAt } from '../core/failure';
 import type { Finding } from '../core/finding';
 import { noVerdicts } from '../core/review';
 import type { Rule } from '../core/signal';
 import { rateInterval } from '../core/statistics/binomial';
-import { addFindings, implausibilityOf, noTotals } from '../core/totals';
+import { addFindings, implausibilityOf, noTotals, sumOf } from '../core/totals';
 import type { Forecast } from '../core/wording/progress';
 import type { Sample } from './workload';
 
@@ -19,6 +20,8 @@ export class Tally {
   readonly verdicts = noVerdicts();
   /** What the models were given, and how long they took over it. */
   readonly computed = { characters: 0, seconds: 0 };
+  /** Of the passages that a score flags. */
+  readonly highScores: number[] = [];
   private queries = 0;
 
   add(findings: readonly Finding[]): void {
@@ -29,6 +32,7 @@ export class Tally {
       if (finding.status === 'unchecked') continue;
       this.queries += finding.evidence.queries;
       if (finding.status === 'clear' && finding.evidence.shortcut) this.clearedEarly++;
+      if (finding.signals.some(({ rule }) => rule.isByScore)) this.highScores.push(finding.score);
       for (const rule of new Set(finding.signals.map((signal) => signal.rule))) {
         const { passages = 0, clear = 0 } = this.signals.get(rule.id) ?? {};
         this.signals.set(rule.id, { rule, passages: passages + 1, clear: clear + Number(finding.status === 'clear') });
@@ -60,4 +64,16 @@ export class Tally {
       unchecked: scaled(counts.unchecked),
     };
   }
+}
+
+/** The share of false alarms that the default thresholds aim at. */
+export const SUGGESTED_SHARE = 0.01;
+
+/** Where an implausible share is flagged: the threshold above which only the highest scores lie. */
+export function suggestedThresholdFor(tallies: readonly Tally[]): number | undefined {
+  const totals = sumOf(tallies.map((tally) => tally.totals));
+  if (implausibilityOf(totals) === undefined) return undefined;
+  const ranked = tallies.flatMap(({ highScores }) => highScores).sort((a, b) => b - a);
+  const first = itemAt(ranked, Math.ceil(SUGGESTED_SHARE * (totals.counts.flagged + totals.counts.clear)));
+  return Math.ceil(first * 1e4) / 1e4;
 }

@@ -217,7 +217,9 @@ function serveReviews(parts: Parts): void {
   handle(forPanel.judge, (request) => desk.judge(request).then(thenRecheck));
   handle(forPanel.undo, () => desk.undo().then(thenRecheck));
   handle(forPanel.reviewOf, ({ uri, anchor }) => verdicts.reviewsIn(dataFileOf(uri)).of(anchor) ?? {});
-  handle(forPanel.saveThreshold, ({ uri, threshold }) => saved(desk.saveThreshold(uri, threshold), parts));
+  handle(forPanel.saveThreshold, ({ uri, threshold, within }) =>
+    saved(desk.saveThreshold(uri, threshold, within), parts),
+  );
   handle(toServer.allowWord, ({ uri, word }) => saved(workspace.allowWord(uri, word), parts));
 }
 

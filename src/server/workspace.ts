@@ -1,12 +1,20 @@
 import { dirname, isAbsolute, relative, sep } from 'node:path';
 import picomatch from 'picomatch';
+import { URI } from 'vscode-uri';
 import { Configurations } from '../configuration/configurations';
 import { withFoldersFrom } from '../configuration/folders';
 import { settableSchema } from '../configuration/schema';
 import { Problem } from '../core/failure';
 import { isRemote, namesHost, urlOf } from '../core/network/hosts';
 import type { Observer } from '../core/observer';
-import { ENDPOINT_OPTIONS, type OptionLayer, type Options, parseOptions, resolveOptions } from '../core/options';
+import {
+  DEFAULTS,
+  ENDPOINT_OPTIONS,
+  type OptionLayer,
+  type Options,
+  parseOptions,
+  resolveOptions,
+} from '../core/options';
 import type { Calibration } from '../core/scoring/calibration';
 import { type EditorSettings, type FieldChoice, isRecord } from '../protocol';
 import { dataFileOf, pathOf } from './paths';
@@ -102,8 +110,13 @@ export class Workspace {
     return this.configurations.saveFields(file, choice);
   }
 
-  saveThreshold(folder: string, threshold: number): string {
-    return this.configurations.saveOptions(folder, { threshold });
+  /** A threshold that stands alone is taken to be for `rtd-plus`, so the default detector is named beside it. */
+  saveThreshold(file: string, threshold: number): string {
+    const { detector } = this.optionsFor(URI.file(file).toString());
+    return this.configurations.saveOptions(dirname(file), {
+      ...(detector === DEFAULTS.detector && { detector }),
+      threshold,
+    });
   }
 
   allowWord(uri: string | undefined, word: string): string {

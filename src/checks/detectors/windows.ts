@@ -90,7 +90,7 @@ export function mostSuspect<T extends { readonly before?: Prediction }>(
   const answers = windows.flatMap(({ window: span, result: { before } }) =>
     before ? { window: span, result: before } : [],
   );
-  const overall = answers.length > 1 ? overallAnswer(answers) : undefined;
+  const overall = answers.length > 1 && answers.length === windows.length ? overallAnswer(answers) : undefined;
   return { found: { score, window, windowCount: windows.length, before: result.before, overall }, result };
 }
 

@@ -1,10 +1,10 @@
-import type { Evidence } from '../../core/scoring/detector';
+import { type Evidence, readingIn } from '../../core/scoring/detector';
 import { probabilityOf } from '../../core/scoring/prediction';
 import { likelyWords, logOddsOf, replacedProbability, suspectWords, type Word } from '../../core/scoring/words';
 import type { Mark } from '../../core/signal';
 import { textOf } from '../../core/span';
-import { describeAnswer, excerpt, percent, plural } from '../../core/wording/phrases';
-import { describeChange, describeShortcut, named } from '../../core/wording/reasons';
+import { capitalised, describeAnswer, excerpt, percent, plural } from '../../core/wording/phrases';
+import { describeChange, describeRestored, describeShortcut, named } from '../../core/wording/reasons';
 import { characters } from '../detectors/characters';
 import type { PassageRule } from './rule';
 
@@ -20,25 +20,42 @@ export const substitution: PassageRule = {
   check({ text, detector, evidence, isAboveThreshold }) {
     // That detector's score only counts odd characters, which have their own rule.
     if (!isAboveThreshold || detector === characters.name) return undefined;
-    const words = describeWords(text, evidence);
+    const [words, turn] = [describeWords(text, evidence), describeTurn(text, evidence)];
+    const sentences = [describeSuspicion(evidence, words), describeRestoration(text, evidence)];
     return {
-      message: describeShortcut(evidence) ?? describeSuspicion(evidence, words),
-      brief: evidence.remark ?? words ?? 'the victim is unsure',
+      message:
+        describeShortcut(evidence) ??
+        (turn === undefined ? sentences : sentences.toReversed()).filter(Boolean).join(' '),
+      brief: evidence.remark ?? turn ?? words ?? 'the victim is unsure',
       spans: evidence.alteration?.words ?? suspectWords(evidence).map((word) => markOf(text, word, evidence)),
     };
   },
 };
 
 function describeSuspicion(evidence: Evidence, words = 'No word stands out'): string {
-  const { before, masking, remark } = evidence;
-  if (remark !== undefined) return `${remark.charAt(0).toUpperCase()}${remark.slice(1)}.`;
-  if (!before) return substitution.summary;
+  const { before, masking, reading, remark } = evidence;
+  if (remark !== undefined) return `${capitalised(remark)}.`;
+  if (!before) return reading ? `${words}. No classifier was asked.` : substitution.summary;
   const confidence = probabilityOf(before, before.label);
   const first = `The victim ${confidence < 0.9 ? 'leans to' : 'says'} ${describeAnswer(before)}`;
   if (!masking) return `${first}, and attacks often stop just past the point where its answer flips.`;
   const { after } = masking;
   const change = `${after.label === before.label ? 'that' : 'it'} ${describeChange(before, after)}`;
   return `${words}. ${first}, and with ${plural(suspectWords(evidence).length, 'word')} masked ${change}.`;
+}
+
+/** The best evidence that there is. Undefined unless the likely originals change the victim's answer. */
+function describeTurn(text: string, { before, restoration }: Evidence): string | undefined {
+  const isTurned = restoration?.after && restoration.after.label !== before?.label;
+  return isTurned ? `with ${describeRestored(text, restoration.words)}, the answer turns` : undefined;
+}
+
+function describeRestoration(text: string, evidence: Evidence): string | undefined {
+  const { words = [], after } = evidence.restoration ?? {};
+  const turn = describeTurn(text, evidence);
+  if (after && turn !== undefined) return `${capitalised(turn)} to ${describeAnswer(after)}.`;
+  if (words.length === 0) return undefined;
+  return `It reads better with ${describeRestored(text, words)}${after ? `, which gives ${describeAnswer(after)}` : ''}.`;
 }
 
 /** Undefined if none was masked. */
@@ -51,11 +68,15 @@ function describeWords(text: string, evidence: Evidence): string | undefined {
     : `${names} ${words.length === 1 ? 'looks' : 'look'} swapped in`;
 }
 
-function markOf(text: string, word: Word, { masking }: Evidence): Mark {
+function markOf(text: string, word: Word, evidence: Evidence): Mark {
   const quoted = (span: Mark): string => `“${excerpt(textOf(text, span), 80)}”`;
   const probability = replacedProbability(word);
-  const masked = word.pieces.filter((piece) => masking?.suspects.some(({ start }) => start === piece.start));
+  const masked = word.pieces.filter((piece) =>
+    readingIn(evidence)?.suspects.some(({ start }) => start === piece.start),
+  );
   const part = masked.length < word.pieces.length ? ` Masked: ${masked.map(quoted).join(', ')}.` : '';
-  const note = `Suspect word ${quoted(word)}: ${percent(probability)} likely to have been replaced.${part}`;
+  const original = evidence.restoration?.words.find(({ start }) => start === word.start);
+  const guess = original ? ` The original may be “${original.replacement}”.` : '';
+  const note = `Suspect word ${quoted(word)}: ${percent(probability)} likely to have been replaced.${part}${guess}`;
   return { start: word.start, end: word.end, probability, note };
 }

@@ -1,6 +1,6 @@
 import type { Attempt } from '../failure';
 import type { Query } from '../query';
-import type { Span } from '../span';
+import type { Edit, Span } from '../span';
 import type { Token, TunedLayer } from './models';
 import type { Prediction } from './prediction';
 
@@ -12,13 +12,17 @@ export interface Detector {
   readonly settings: string;
   /** Whether its evidence may have a `shortcut`. */
   readonly clearsEarly?: boolean;
+  /** Whether the `fast` option has put stages before it. */
+  readonly isFast?: boolean;
+  /** Of a detector whose evidence may have a `ceiling`: the highest floor, which leaves room to lower the threshold a little. */
+  readonly usualFloor?: number;
   /** Of a detector whose evidence has a `point`. */
   readonly clusters?: readonly Cluster[];
   examine(queries: readonly Query[], signal: AbortSignal, windowCache?: WindowCache): Promise<Attempt<Evidence>[]>;
   /** Repeats the second query with the tokens that a reviewer chose. Absent from a detector that masks nothing. */
   probe?(query: Query, evidence: Evidence, suspects: readonly Token[], signal: AbortSignal): Promise<Attempt<Evidence>>;
   /** The score once the row's true class is known. Absent from a detector that has no use for labels. */
-  scoreGiven?(text: string, evidence: Evidence, trueClass: string): number;
+  readonly scoreGiven?: (text: string, evidence: Evidence, trueClass: string) => number;
 }
 
 /** Keeps each window's result, so that the minutes spent on a very long text are not lost with the process. */
@@ -49,8 +53,13 @@ export interface Evidence {
   /** Its answer for all the windows together, if there are several. */
   readonly overall?: Prediction;
   readonly masking?: Masking;
-  /** Set if the check ended before any word was masked. The score is then an estimate. */
+  /** From a detector that points at words, but had no victim to ask. */
+  readonly reading?: Reading;
+  readonly restoration?: Restoration;
+  /** Set if the check ended before its last stage. The score is then an estimate. */
   readonly shortcut?: Shortcut;
+  /** The most that the stages which did not run could make of the score. It does not settle a lower threshold. */
+  readonly ceiling?: number;
   /** Set if it was read from a report, which holds only the tokens that were masked, and no `point`. */
   readonly isImported?: true;
   /** From a detector without a discriminator: what is suspect about the window, as a clause. */
@@ -59,8 +68,22 @@ export interface Evidence {
   readonly point?: Point;
 }
 
-/** What was enough to clear a text: that the victim is very sure, or that no word looks replaced. */
-export type Shortcut = 'sure-victim' | 'plain-words';
+/** What was enough to clear a text. `core/wording/reasons.ts` says what each means. */
+export const SHORTCUTS = ['sure-victim', 'plain-words', 'no-second-look'] as const;
+export type Shortcut = (typeof SHORTCUTS)[number];
+
+/** The suspects whose likely originals fit better than they do, and what the victim says once those are put back. */
+export interface Restoration {
+  /** In text order. */
+  readonly words: readonly Restored[];
+  /** Absent without a victim, or if no word was put back. */
+  readonly after?: Prediction;
+}
+
+export interface Restored extends Edit {
+  /** The log of how many times likelier the replacement is, in this place, than the word. */
+  readonly gain: number;
+}
 
 /** What changing some words did to the victim's answer. Unlike masked tokens, they have no probability of having been replaced. */
 export interface Alteration {
@@ -94,11 +117,15 @@ export interface DetectorFit extends Learnt {
   readonly digest: string;
 }
 
-/** What masking some tokens of the window did to the victim's answer. */
-export interface Masking {
+/** What a discriminator made of the window. */
+export interface Reading {
   readonly tokens: readonly Token[];
-  /** The tokens that were masked, in text order. */
+  /** In text order. */
   readonly suspects: readonly Token[];
+}
+
+/** What masking the suspects did to the victim's answer. */
+export interface Masking extends Reading {
   /** The whole passage, also when only one window of it was sent. */
   readonly maskedText: string;
   readonly after: Prediction;
@@ -107,4 +134,8 @@ export interface Masking {
 /** The victim's answer for the whole passage. */
 export function answerIn({ overall, before }: Evidence): Prediction | undefined {
   return overall ?? before;
+}
+
+export function readingIn({ masking, reading }: Pick<Evidence, 'masking' | 'reading'>): Reading | undefined {
+  return masking ?? reading;
 }

@@ -82,6 +82,20 @@ export interface Filler extends Model {
 /** A masked language model, which lists the words that could stand in each span, likeliest first. */
 export interface Suggester extends Model {
   suggest(texts: readonly TextWithSpans[], signal: AbortSignal): Promise<Attempt<string[][]>[]>;
+  /** How well each slot's candidates would fit there. Those that it does not know as one word are left out. */
+  weigh(slots: readonly Slot[], signal: AbortSignal): Promise<Attempt<Weighed[]>[]>;
+}
+
+export interface Slot {
+  readonly text: string;
+  readonly span: Span;
+  readonly candidates: readonly string[];
+}
+
+export interface Weighed {
+  readonly word: string;
+  /** The log of how many times likelier it is than the word that stands there. */
+  readonly gain: number;
 }
 
 export interface TextWithSpans {

@@ -1,6 +1,6 @@
 import { overlaps, type Span } from '../span';
 import { maxBy } from './batches';
-import type { Evidence } from './detector';
+import { type Evidence, readingIn } from './detector';
 import type { Token } from './models';
 import { sigmoid } from './prediction';
 
@@ -23,9 +23,9 @@ export function wordsOf(tokens: readonly Token[]): Word[] {
   return words;
 }
 
-/** The words of which at least one piece was masked. */
-export function suspectWords({ masking }: Evidence): Word[] {
-  const { tokens = [], suspects = [] } = masking ?? {};
+/** The words of which at least one piece is a suspect. */
+export function suspectWords(evidence: Evidence): Word[] {
+  const { tokens = [], suspects = [] } = readingIn(evidence) ?? {};
   return wordsOf(tokens).filter((word) => suspects.some((suspect) => overlaps(suspect, word)));
 }
 

@@ -2,7 +2,7 @@
 import type { Assessment } from '../finding';
 import type { Verdict } from '../review';
 import type { Criterion } from '../scoring/criterion';
-import type { Evidence, Shortcut } from '../scoring/detector';
+import type { Evidence, Restored, Shortcut } from '../scoring/detector';
 import { type Prediction, probabilityOf } from '../scoring/prediction';
 import type { Rule } from '../signal';
 import { type Span, textOf } from '../span';
@@ -10,9 +10,10 @@ import { describeAnswer, describeScore, excerpt, listed, percent } from './phras
 
 const MOST_NAMED = 3;
 
-const SHORTCUTS: Readonly<Record<Shortcut, string>> = {
-  'sure-victim': 'The fast check stopped early, since the victim is very sure, so the score is an estimate.',
-  'plain-words': 'The fast check stopped early, since no word looks replaced, so the score is an estimate.',
+const STOPPED_SINCE: Readonly<Record<Shortcut, string>> = {
+  'sure-victim': 'the victim is very sure',
+  'plain-words': 'no word looks replaced',
+  'no-second-look': 'masking its odd words gave no cause for a second look',
 };
 
 export function reasonFor({ status, signals, evidence, contradicted }: Assessment): string {
@@ -36,7 +37,7 @@ export function headlineOf(
 }
 
 export function describeShortcut({ shortcut }: Evidence): string | undefined {
-  return shortcut && SHORTCUTS[shortcut];
+  return shortcut && `The check stopped early, since ${STOPPED_SINCE[shortcut]}, so the score is an estimate.`;
 }
 
 export function named(text: string, words: readonly Span[]): string {
@@ -52,4 +53,16 @@ export function describeChange(before: Prediction, after: Prediction): string {
   return after.label === before.label
     ? `becomes ${percent(probabilityOf(after, before.label))}`
     : `flips to ${describeAnswer(after)}`;
+}
+
+/** Why a text whose check stopped early is not known to be clear. */
+export const STOPPED_TOO_EARLY = 'its check stopped too early for a threshold this low';
+
+/** Such as “thin” for “lean”. */
+export function describeRestored(text: string, words: readonly Restored[]): string {
+  const first = words
+    .toSorted((a, b) => b.gain - a.gain)
+    .slice(0, MOST_NAMED)
+    .map((word) => `“${word.replacement}” for “${excerpt(textOf(text, word), 40)}”`);
+  return listed(words.length > first.length ? [...first, 'others'] : first);
 }

@@ -18,6 +18,7 @@ const planSchema = z.looseObject({
   /** By the log's numbers. Those are our own, and hold for no other victim, unless this one has an order. */
   classes: z.array(z.string()).optional(),
   hasClassOrder: z.boolean().optional(),
+  evaded: z.string().nullish(),
 });
 
 type StoredPlan = z.output<typeof planSchema>;
@@ -86,6 +87,11 @@ export async function withClassNames(
 function loggedClasses({ classes, victimAnswers }: StoredPlan, answer: Prediction): readonly string[] {
   const keys = Object.keys((victimAnswers?.[0] ?? answer).probabilities);
   return classes ?? (keys[1] === `not ${keys[0] ?? ''}` ? keys.toReversed() : keys);
+}
+
+/** The name of the discriminator that a log's attacker avoids. */
+export function evadedIn(log: string): string | undefined {
+  return planOf(log)?.evaded ?? undefined;
 }
 
 function planOf(log: string): StoredPlan | undefined {

@@ -12,7 +12,7 @@ import { totalOf } from '../../core/counts';
 import { type Attempt, isFailure, itemAt, succeeded } from '../../core/failure';
 import { describeCounts } from '../../core/wording/phrases';
 import { describeForecast, describeProgress } from '../../core/wording/progress';
-import { type Listing, type ScanRequest, type ScanResult, toExtension, toServer } from '../../protocol';
+import { forPanel, type Listing, type ScanRequest, type ScanResult, toExtension, toServer } from '../../protocol';
 import { activeFile, chooseFile, isDataset } from '../files';
 import type { Findings } from '../findings';
 import type { Server } from '../language-server';
@@ -137,7 +137,7 @@ export class Scans {
     log.info([outcome, ...(isFailure(result) ? [] : result.models)].join('\n'));
     if (isFailure(result) || result.failure !== undefined || (result.rules.length === 0 && !result.isCancelled)) {
       void this.showFailure(outcome);
-    } else if (result.warning !== undefined) void showWarning(result.warning);
+    } else if (result.warning !== undefined) void this.offerThreshold(result, paths);
     await saved;
     return isFailure(result) ? undefined : result;
   }
@@ -252,6 +252,25 @@ export class Scans {
   }
 
   /** A file's choice is kept with its data, so that the command line resumes the same scan. A folder may hold many configurations. */
+  private async offerThreshold(
+    { warning, suggestedThreshold: threshold, rules }: ScanResult,
+    paths: readonly string[],
+  ): Promise<void> {
+    const hasOneScale = new Set(rules.map(({ detector }) => detector)).size === 1;
+    const answer = await tell(
+      'warning',
+      `RTD-Guard: ${warning ?? ''}`,
+      ...(hasOneScale ? [FLAG_HIGHEST] : []),
+      'Calibrate',
+    );
+    if (answer === 'Calibrate') await commands.executeCommand('rtdGuard.calibrate');
+    if (answer !== FLAG_HIGHEST || threshold === undefined) return;
+    const saved = await this.parts.server.request(forPanel.saveThreshold, { threshold, within: paths });
+    void (isFailure(saved)
+      ? tell('error', saved.reason)
+      : tell('info', `RTD-Guard saved the threshold ${threshold} in ${saved.path}.`));
+  }
+
   private async turnFastOn(path: string): Promise<void> {
     if (statSync(path).isDirectory()) await settings().update('fast', true, workspace.workspaceFolders === undefined);
     else {
@@ -264,6 +283,7 @@ export class Scans {
 }
 
 const SCAN_FAST = 'Scan Fast';
+const FLAG_HIGHEST = 'Flag the Highest 1%';
 
 async function targetsOf(clicked?: Uri, selected?: Uri[]): Promise<Uri[] | undefined> {
   if (Array.isArray(selected) && selected.length > 0) return selected;
@@ -278,8 +298,4 @@ async function offerFields({ uri, fields }: Listing): Promise<void> {
   if (await tell('info', message, 'Preview and Confirm')) {
     await commands.executeCommand('rtdGuard.chooseFields', Uri.parse(uri));
   }
-}
-
-async function showWarning(warning: string): Promise<void> {
-  if (await tell('warning', `RTD-Guard: ${warning}`, 'Calibrate')) await commands.executeCommand('rtdGuard.calibrate');
 }

@@ -19,8 +19,8 @@ export function readSettings(
       Object.keys(optionsSchema.shape)
         .map((key) => [key, section.get(key)] as const)
         .filter(isSet)
-        // An audit takes a stand-in in place of the default victim, unless the user chose that one.
-        .filter(([key]) => key !== 'victim' || isChosen(key)),
+        // These defaults give way to others in some projects, unless the user chose them.
+        .filter(([key]) => !['victim', 'detector'].includes(key) || isChosen(key)),
     ),
     include: isGiven && !isTurnedOff ? includedGlobs() : [],
     checksScanned: !isTurnedOff,

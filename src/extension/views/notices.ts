@@ -48,7 +48,7 @@ export class Notices implements Disposable {
     if (this.logged.has(message)) return;
     this.logged.add(message);
     this.log.info(message);
-    if (kind === 'substitute' || kind === 'demonstration') await this.showOnceEver(kind, message);
+    if (kind !== 'info') await this.showOnceEver(kind, message);
   }
 
   private async showOnceEver(kind: Notice['kind'], message: string): Promise<void> {

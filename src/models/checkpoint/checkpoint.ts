@@ -35,6 +35,28 @@ export class Checkpoint {
     return new Checkpoint(new Map([...this.tensors, ...other.tensors]));
   }
 
+  /**
+   * Merges in the low-rank adapters among the other's tensors, which are named as PEFT names them.
+   * @param scaleOf by the name and the rank of an adapted layer.
+   */
+  adaptedBy(adapters: Checkpoint, scaleOf: (layer: string, rank: number) => number = () => 1): Checkpoint {
+    const tensors = new Map(this.tensors);
+    for (const layer of adapters.names().flatMap((name) => /^(.*)\.lora_A\.weight$/.exec(name)?.[1] ?? [])) {
+      const matrix = this.find(`${layer}.weight`);
+      const [[rows = 0, columns = 0], [rank = 0]] = [matrix.shape, adapters.shapeOf(`${layer}.lora_A.weight`)];
+      const down = adapters.tensor(`${layer}.lora_A.weight`, [rank, columns]);
+      const up = adapters.tensor(`${layer}.lora_B.weight`, [rows, rank]);
+      tensors.set(`${layer}.weight`, { ...matrix, update: { up, down, scale: scaleOf(layer, rank) } });
+    }
+    return new Checkpoint(tensors);
+  }
+
+  /** Those whose names start with the prefix, without it. */
+  under(prefix: string): Checkpoint {
+    const within = [...this.tensors].filter(([name]) => name.startsWith(prefix));
+    return new Checkpoint(new Map(within.map(([name, tensor]) => [name.slice(prefix.length), tensor])));
+  }
+
   names(): string[] {
     return [...this.tensors.keys()];
   }

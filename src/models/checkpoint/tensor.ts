@@ -12,6 +12,14 @@ export interface StoredTensor {
   readonly byteOffset: number;
   /** How many bytes from there on the tensor may use. */
   readonly byteLimit: number;
+  readonly update?: LowRankUpdate;
+}
+
+/** An adapter's change to a matrix (Hu et al. 2021, "LoRA"): `scale` times the product of `up` and `down` is added to it. */
+export interface LowRankUpdate {
+  readonly up: StoredTensor;
+  readonly down: StoredTensor;
+  readonly scale: number;
 }
 
 export type TensorIndex = Map<string, StoredTensor>;
@@ -38,7 +46,21 @@ const FLOAT_TYPES = new Map<string, FloatType>([
 export function readFloats(tensor: StoredTensor): Float32Array {
   const { size, decode } = floatTypeOf(tensor);
   const stored = decode(readBytes(tensor.file, tensor.byteOffset, reachOf(tensor) * size).buffer);
-  return isRowMajor(tensor) ? stored : gather(stored, tensor.shape, tensor.strides);
+  const values = isRowMajor(tensor) ? stored : gather(stored, tensor.shape, tensor.strides);
+  if (tensor.update) applyUpdate(values, tensor.update);
+  return values;
+}
+
+function applyUpdate(matrix: Float32Array, update: LowRankUpdate): void {
+  const [up, down] = [readFloats(update.up), readFloats(update.down)];
+  const [rank = 0, columns = 0] = update.down.shape;
+  for (let index = 0; index < up.length; index++) {
+    const factor = update.scale * (up[index] ?? NaN);
+    const [row, source] = [Math.floor(index / rank) * columns, (index % rank) * columns];
+    for (let column = 0; column < columns; column++) {
+      matrix[row + column] = (matrix[row + column] ?? NaN) + factor * (down[source + column] ?? NaN);
+    }
+  }
 }
 
 export function checkReadable(name: string, tensor: StoredTensor): void {
@@ -49,7 +71,7 @@ export function checkReadable(name: string, tensor: StoredTensor): void {
 
 /** Whether the bytes in the file are already what `readFloats` would give. */
 export function isUsableInPlace(tensor: StoredTensor): boolean {
-  return tensor.dtype === 'F32' && isRowMajor(tensor);
+  return tensor.dtype === 'F32' && isRowMajor(tensor) && !tensor.update;
 }
 
 function floatTypeOf({ dtype }: StoredTensor): FloatType {

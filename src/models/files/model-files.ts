@@ -22,6 +22,9 @@ export interface LocatedModel {
   readonly isImmutable: boolean;
   /** The folder of a fitted head, for which the model is the encoder. */
   readonly head?: string;
+  /** Whether that folder has a screen too, and whether that is wanted in place of the head. */
+  readonly hasScreen?: boolean;
+  readonly isScreen?: boolean;
   /** The folder of a stand-in victim, for which the model is the encoder. */
   readonly standIn?: string;
   readonly tuned?: TunedLayer;
@@ -29,6 +32,11 @@ export interface LocatedModel {
   readonly layers?: readonly number[];
   /** ISO 639-1 codes, where it is known which languages the model reads. */
   readonly languages?: readonly string[];
+}
+
+/** Without the head that stands on it. */
+export function encoderOf(model: LocatedModel): LocatedModel {
+  return { ...model, head: undefined };
 }
 
 export interface ModelFiles {

@@ -8,15 +8,18 @@ import { readJsonFile } from '../files/json-file';
 import { writeFiles } from './output-folder';
 
 export const HEAD_FILES = { manifest: 'head.json', weights: 'head.safetensors' } as const;
-const VERSION = 1;
+/** In version 2 the weights may hold adapters for the encoder, and a screen. `fit` makes neither. */
+const VERSIONS = { plain: 1, adapted: 2 } as const;
 
 const manifestSchema = z.object({
-  version: versionSchema(VERSION),
+  version: versionSchema(VERSIONS.plain, VERSIONS.adapted),
   /** A hub id or a folder. */
   encoder: z.string().min(1),
   encoderFingerprint: z.string(),
   /** Whose outputs are joined, in rising order. Layer 0 is the embeddings. */
   layers: z.array(z.int().min(0)).min(1),
+  /** Those of the screen: a second head, which is quicker as it reads only lower layers. */
+  screenLayers: z.array(z.int().min(0)).min(1).optional(),
   /** ISO 639-1 codes. Empty if the language of the training text could not be told. */
   languages: z.array(z.string()),
   /** How the head was made. It is for people, and nothing reads it. */
@@ -66,6 +69,6 @@ export async function writeHead(
   ]);
   await writeFiles(folder, {
     [HEAD_FILES.weights]: weights,
-    [HEAD_FILES.manifest]: `${JSON.stringify({ version: VERSION, ...manifest }, null, 2)}\n`,
+    [HEAD_FILES.manifest]: `${JSON.stringify({ version: VERSIONS.plain, ...manifest }, null, 2)}\n`,
   });
 }

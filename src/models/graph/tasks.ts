@@ -1,3 +1,4 @@
+import { Checkpoint } from '../checkpoint/checkpoint';
 import { type Architecture, classify, encode, type Head } from './architecture';
 import type { Value } from './builder';
 import type { Layers } from './layers';
@@ -5,6 +6,8 @@ import type { Layers } from './layers';
 /** What a graph is for. It writes the whole graph, whose outputs have a row for each asked token. */
 export interface Task {
   readonly name: PublishedTask | 'features' | 'fitted' | 'gradients';
+  /** Takes the place of the model's own. */
+  readonly checkpoint?: Checkpoint;
   readonly build: (layers: Layers, architecture: Architecture) => void;
 }
 
@@ -51,14 +54,12 @@ const PUBLISHED = {
     graph.output('alternatives', 'INT64', likeliest);
   },
 
-  /** `alternatives` are the ids of the tokens that a masked LM finds likeliest. */
+  /** `scores` are a masked LM's logits for its whole vocabulary, and `alternatives` the ids of the likeliest tokens. */
   suggestions(layers, architecture, head) {
     const count = Math.min(SUGGESTIONS, architecture.vocabulary);
-    layers.graph.output(
-      'alternatives',
-      'INT64',
-      layers.graph.topColumns(tokenLogits(layers, architecture, head), count),
-    );
+    const logits = tokenLogits(layers, architecture, head);
+    layers.graph.output('scores', 'FLOAT', logits);
+    layers.graph.output('alternatives', 'INT64', layers.graph.topColumns(logits, count));
   },
 
   /** `scores` are the negative log-likelihoods of the tokens that follow the asked ones. */

@@ -6,8 +6,8 @@ import type { ModelSpec } from '../requests';
 
 /** Loads the models of one kind as requests name them, and keeps the most recent. */
 export class LoadedModels<T extends { release(): Promise<unknown> }> {
-  /** Two, since a filler may work beside the discriminator. */
-  private readonly loaded = new LRUCache<string, T>({ max: 2, dispose: (model) => void model.release() });
+  /** Three, since a screen and a filler may work beside the discriminator. */
+  private readonly loaded = new LRUCache<string, T>({ max: 3, dispose: (model) => void model.release() });
 
   constructor(private readonly load: (model: ModelSpec, files: ModelFiles) => Promise<T>) {}
 

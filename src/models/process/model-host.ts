@@ -1,9 +1,9 @@
 import { type Attempt, declared, isFailure, itemAt, Problem } from '../../core/failure';
 import type { Query, Sides } from '../../core/query';
-import type { Features, SalientPiece, TextWithSpans, Token, Weight } from '../../core/scoring/models';
+import type { Features, SalientPiece, Slot, TextWithSpans, Token, Weighed, Weight } from '../../core/scoring/models';
 import { type Prediction, sigmoid } from '../../core/scoring/prediction';
 import type { Edit } from '../../core/span';
-import { chooseTask, type StoredModel } from '../files/stored-model';
+import { chooseTask, isMaskedLm, type StoredModel } from '../files/stored-model';
 import type { HeadParameters } from '../fitted/head';
 import { featuresTask } from '../graph/fitted-head';
 import { certainty, type Gradients, gradientTask, saliency } from '../graph/gradients';
@@ -23,7 +23,7 @@ import { loadClassifier } from './runners/classifier';
 import { loadEmbedder } from './runners/embedder';
 import { certaintyGradients, saliencies } from './runners/gradients';
 import { HeadGradients } from './runners/head-gradients';
-import { suggest } from './runners/suggestions';
+import { suggest, weigh } from './runners/suggestions';
 import { surprise } from './runners/surprise';
 import { fill, score, scoringTask } from './runners/token-scores';
 import { Transformer } from './transformer';
@@ -57,7 +57,8 @@ export class ModelHost implements HostMethods {
   private readonly gradients = new HeadGradients();
 
   async loadDiscriminator(model: ModelSpec): Promise<DiscriminatorFacts> {
-    return { isMaskedLm: (await this.scorers.get(model)).task === 'masked-lm' };
+    const { task, stored } = await this.scorers.get(model);
+    return { isMaskedLm: task === 'masked-lm', hasMaskedLm: isMaskedLm(stored) };
   }
 
   async score(model: ModelSpec, texts: readonly string[]): Promise<Attempt<Token[]>[]> {
@@ -70,6 +71,10 @@ export class ModelHost implements HostMethods {
 
   async suggest(model: ModelSpec, texts: readonly TextWithSpans[]): Promise<Attempt<string[][]>[]> {
     return suggest(await this.suggesters.get(model), texts);
+  }
+
+  async weigh(model: ModelSpec, slots: readonly Slot[]): Promise<Attempt<Weighed[]>[]> {
+    return weigh(await this.suggesters.get(model), slots);
   }
 
   async readFeatures(model: ModelSpec, texts: readonly string[]): Promise<Attempt<PieceValues>[]> {

@@ -83,6 +83,12 @@ export class Tokenizer {
     return /^\s*(\p{L}[\p{L}\p{M}]*) \1$/u.exec(await this.native.decode([id, id], false))?.[1];
   }
 
+  /** Of a word that is one token, if it starts as the other token does: after a space, or not. */
+  idOf(word: string, like: number): number | undefined {
+    const space = /^[Ġ▁]/.exec(this.native.idToToken(like) ?? '')?.[0] ?? '';
+    return this.native.tokenToId(space + word) ?? this.native.tokenToId(space + word.toLowerCase()) ?? undefined;
+  }
+
   /** A token as it would stand in a text, without the marks that say how it joins its neighbour. */
   async spell(id: number): Promise<string> {
     return (await this.native.decode([id], false)).trim().replace(/^##(?=.)/, '');

@@ -40,8 +40,8 @@ export class Transformer {
     taskFor: (stored: StoredModel) => Task | Promise<Task>,
   ): Promise<Transformer> {
     const stored = await openModel(model.folder, files, model.tuned);
-    const { architecture, checkpoint } = stored;
     const task = await taskFor(stored);
+    const [{ architecture }, { checkpoint = stored.checkpoint }] = [stored, task];
     const definition = await readTokenizerDefinition(model.folder, files.tokenizer, architecture.firstPosition > 0);
     const tokenizer = await Tokenizer.create(definition, architecture.positions - architecture.firstPosition);
     const supply =

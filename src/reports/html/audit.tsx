@@ -204,7 +204,7 @@ function Method({ summary, scan }: Facts): JSX.Element {
     ['Discriminator', summary.discriminator ?? 'none was needed'],
     ...(summary.languageModel === undefined ? [] : [['Language model', summary.languageModel]]),
     ...(scan.audit?.labelModel ? [['Labels', describeLabelModel(scan.audit)]] : []),
-    ...(shortcuts === undefined ? [] : [['Fast scan', shortcuts]]),
+    ...(shortcuts === undefined ? [] : [['Early stops', shortcuts]]),
     [
       'Run',
       `RTD-Guard ${version}, ${new Date().toISOString().slice(0, 16).replace('T', ' ')} UTC${summary.device ? `, on ${summary.device} in ${summary.precision ?? ''}` : ''}`,

@@ -14,8 +14,13 @@ export function queryIn({ text, pair, pairIsFirst = false }: CheckedRecord): Que
 
 /** @param classes as the victim's answers list them. A tool may have sorted the report's keys. */
 export function evidenceIn(record: CheckedRecord, classes: readonly string[]): Evidence {
-  const { text, score, unlabelledScore, shortcut, remark, maskedText, windows = 1 } = record;
-  const [before, after, overall] = [record.before, record.after, record.overall].map(
+  const { text, score, unlabelledScore, shortcut, ceiling, remark, maskedText, restored, windows = 1 } = record;
+  const [before, after, overall, afterRestoring] = [
+    record.before,
+    record.after,
+    record.overall,
+    record.afterRestoring,
+  ].map(
     (answer) =>
       answer && {
         ...answer,
@@ -33,16 +38,21 @@ export function evidenceIn(record: CheckedRecord, classes: readonly string[]): E
     score: unlabelledScore ?? score,
     window: record.window ? inText(record.window) : { start: 0, end: text.length },
     windowCount: windows,
-    queries: windows * [before, after].filter(Boolean).length,
+    queries: windows * [before, after, afterRestoring].filter(Boolean).length,
     before,
     overall,
     shortcut,
+    ceiling,
     remark,
+    restoration: restored && {
+      words: restored.map(({ original, gain, ...word }) => ({ ...inText(word), replacement: original, gain })),
+      after: afterRestoring,
+    },
     isImported: true,
   } as const;
-  if (maskedText === undefined || !after) return found;
+  const changed = maskedText !== undefined && after ? { text: maskedText, after } : undefined;
   if (remark !== undefined || record.tokens.some(({ replaced }) => replaced === undefined)) {
-    return { ...found, alteration: { words: record.tokens.map(inText), text: maskedText, after } };
+    return { ...found, alteration: changed && { ...changed, words: record.tokens.map(inText) } };
   }
 
   let word = -1;
@@ -50,5 +60,7 @@ export function evidenceIn(record: CheckedRecord, classes: readonly string[]): E
     const logOdds = Math.max(-MOST_LOG_ODDS, Math.min(MOST_LOG_ODDS, Math.log(replaced) - Math.log1p(-replaced)));
     return { ...inText(piece), logOdds, word: record.tokens[index - 1]?.end === piece.start ? word : ++word };
   });
-  return { ...found, masking: { tokens: suspects, suspects, maskedText, after } };
+  const reading = { tokens: suspects, suspects };
+  if (changed) return { ...found, masking: { ...reading, maskedText: changed.text, after: changed.after } };
+  return suspects.length > 0 ? { ...found, reading } : found;
 }

@@ -3,6 +3,7 @@ import { readdir, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { z } from 'zod';
 import { describeFileError, isFailure, Problem } from '../../core/failure';
+import { SHORTCUTS } from '../../core/scoring/detector';
 import { versionSchema } from '../../core/version';
 import { parquet } from '../../formats/parquet/read';
 import { bytesIn } from '../../formats/text/bytes';
@@ -20,7 +21,8 @@ const checkedSchema = z.object({
   detector: z.string(),
   score: z.number(),
   unlabelledScore: z.number().optional(),
-  shortcut: z.enum(['sure-victim', 'plain-words']).optional(),
+  shortcut: z.enum(SHORTCUTS).optional(),
+  ceiling: z.number().optional(),
   remark: z.string().optional(),
   text: z.string('it was written with --no-text, so its texts cannot be compared'),
   pair: z.string().optional(),
@@ -30,6 +32,8 @@ const checkedSchema = z.object({
   after: prediction.optional(),
   overall: prediction.optional(),
   tokens: z.array(span.extend({ replaced: z.number().min(0).max(1).optional() })),
+  restored: z.array(span.extend({ original: z.string(), gain: z.number() })).optional(),
+  afterRestoring: prediction.optional(),
   windows: z.int().min(1).optional(),
   window: span.optional(),
 });

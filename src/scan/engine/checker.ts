@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
 import { allowing } from '../../checks/detectors/allowed-words';
 import type { LanguageCheck } from '../../checks/detectors/language';
-import { andThen, type Attempt, itemAt, Problem, stopAmong } from '../../core/failure';
+import { andThen, type Attempt, declared, isFailure, itemAt, mapSuccess, Problem, stopAmong } from '../../core/failure';
 import type { Observer } from '../../core/observer';
 import { DEFAULT_VICTIM, type Options } from '../../core/options';
-import { keyOf, type Query } from '../../core/query';
+import { distinct, keyOf, type Labelled, type Query } from '../../core/query';
 import { BATCH_CHARACTERS } from '../../core/scoring/batches';
 import type { Detector, Evidence, WindowCache } from '../../core/scoring/detector';
 import type { Discriminator, Model, Victim } from '../../core/scoring/models';
@@ -18,6 +18,7 @@ export interface Models {
   readonly discriminator?: Discriminator;
   readonly languageModel?: Model;
   readonly filler?: Model;
+  readonly suggester?: Model;
   readonly placement?: Placement;
   readonly languages?: readonly string[];
   readonly checkLanguage?: LanguageCheck;
@@ -58,12 +59,7 @@ export class Checker {
     this.withAllowed = allowing(allowWords);
     const { victim, discriminator, languages, placement } = models;
     const parts = [victim?.name, discriminator?.name, languages, placement?.device, placement?.precision];
-    this.identity = JSON.stringify([
-      detector.name,
-      detector.settings,
-      ...parts,
-      ...(detector.clearsEarly ? ['early'] : []),
-    ]);
+    this.identity = JSON.stringify([detector.name, detector.settings, ...parts, ...(detector.isFast ? ['early'] : [])]);
   }
 
   /** What decides the evidence besides the models, in words that quote none of the user's. */
@@ -71,7 +67,7 @@ export class Checker {
     const words = [...new Set(this.allowWords.map((word) => word.toLowerCase()))].sort();
     const digest = createHash('sha256').update(words.join('\n')).digest('hex').slice(0, 8);
     const allowed = words.length > 0 && `allowed words ${digest}`;
-    return [this.detector.settings, allowed, this.detector.clearsEarly && 'fast'].filter(Boolean).join(', ');
+    return [this.detector.settings, allowed, this.detector.isFast && 'fast'].filter(Boolean).join(', ');
   }
 
   get isDemonstration(): boolean {
@@ -102,21 +98,67 @@ export class Checker {
     return known;
   }
 
-  async examine(queries: readonly Query[], signal: AbortSignal): Promise<Recalled<Evidence>[]> {
-    const windowCache = queries.some(({ text }) => text.length > LONG_TEXT) ? this.windowCache : undefined;
-    const { unaskedBecause: reason } = this;
-    const results = await throughCache(this.cache, this.identity, queries.map(this.withAllowed), (unknown) =>
-      andThen(
-        unknown.map((query) => this.models.checkLanguage?.(query.text) ?? query),
-        async (readable) =>
-          reason === undefined
-            ? this.detector.examine(readable, signal, windowCache)
-            : readable.map(() => ({ reason })),
-      ),
+  /** @param judge has a detector that can stop early go as far as its threshold and the rows' labels call for. */
+  async examine(rows: readonly Labelled[], signal: AbortSignal, judge?: Judge): Promise<Recalled<Evidence>[]> {
+    const windowCache = rows.some(({ text }) => text.length > LONG_TEXT) ? this.windowCache : undefined;
+    const queries = rows.map((row) => this.withAllowed({ ...row, depth: judge?.usualDepthOf(row) }));
+    const first = await throughCache(this.cache, this.identity, queries, (unknown) =>
+      this.compute(unknown, signal, windowCache),
     );
+    const isStopped = stopAmong(first.map(({ result }) => result)) !== undefined;
+    const results = judge && !isStopped ? await this.deepened(rows, first, judge, signal) : first;
     const stop = stopAmong(results.map(({ result }) => result));
     if (stop !== undefined) throw new VictimStopped(stop, results);
     return results;
+  }
+
+  /** Runs the stages that some of the evidence lacks, and keeps the fuller evidence in its place. */
+  private async deepened(
+    rows: readonly Labelled[],
+    results: readonly Recalled<Evidence>[],
+    judge: Judge,
+    signal: AbortSignal,
+    isLast = false,
+  ): Promise<Recalled<Evidence>[]> {
+    const resumed = results.map(({ result }, index) => {
+      const row = itemAt(rows, index);
+      const depth = isFailure(result) ? undefined : judge.missingDepthOf(row, result);
+      const before = !isFailure(result) && result.windowCount === 1 ? result.before : undefined;
+      return depth && { ...this.withAllowed(row), depth, before };
+    });
+    const wanted = resumed.filter((query) => query !== undefined);
+    if (wanted.length === 0) return [...results];
+    // Of equal texts with different labels, the last counts.
+    const queries = distinct(wanted.toSorted((a, b) => b.depth.floor - a.depth.floor));
+    const deeper = new Map(
+      (await this.compute(queries, signal)).map((attempt, index) => {
+        const query = itemAt(queries, index);
+        return [
+          keyOf(query),
+          mapSuccess(attempt, (evidence) => ({ ...evidence, queries: evidence.queries + (query.before ? 1 : 0) })),
+        ];
+      }),
+    );
+    this.cache.store(this.identity, new Map([...deeper].filter(([, result]) => !isFailure(result))));
+    const merged = results.map((recalled, index) => {
+      const query = resumed[index];
+      return query ? { result: declared(deeper.get(keyOf(query))), cached: false } : recalled;
+    });
+    // The victim's first answer may be what shows that a labelled row has further to go.
+    return isLast ? merged : this.deepened(rows, merged, judge, signal, true);
+  }
+
+  private compute(
+    queries: readonly Query[],
+    signal: AbortSignal,
+    windowCache?: WindowCache,
+  ): Promise<Attempt<Evidence>[]> {
+    const { unaskedBecause: reason } = this;
+    return andThen(
+      queries.map((query) => this.models.checkLanguage?.(query.text) ?? query),
+      async (readable) =>
+        reason === undefined ? this.detector.examine(readable, signal, windowCache) : readable.map(() => ({ reason })),
+    );
   }
 
   /** Takes in evidence that was computed elsewhere. What was computed here stays, as it is fuller. */

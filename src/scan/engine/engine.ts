@@ -1,14 +1,20 @@
 import { join } from 'node:path';
-import { type DetectorInputs, kindOfDetector, mayClearEarly, modelsNeededBy } from '../../checks/detectors';
+import {
+  type DetectorInputs,
+  kindOfDetector,
+  mayClearEarly,
+  mayNeedFiller,
+  modelsNeededBy,
+} from '../../checks/detectors';
 import { characters } from '../../checks/detectors/characters';
 import { languageCheck } from '../../checks/detectors/language';
 import { declared, Problem } from '../../core/failure';
 import { isRemote, urlOf } from '../../core/network/hosts';
 import type { Observer } from '../../core/observer';
-import { DEFAULT_VICTIM, type Options, READING_OPTIONS } from '../../core/options';
+import { DEFAULT_VICTIM, DEFAULTS, type Options, READING_OPTIONS } from '../../core/options';
 import type { Filler, Suggester, Victim } from '../../core/scoring/models';
 import { Placer } from '../../models/devices/placer';
-import type { LocatedModel } from '../../models/files/model-files';
+import { encoderOf, type LocatedModel } from '../../models/files/model-files';
 import { Hub } from '../../models/hub/hub';
 import { hubSettings } from '../../models/hub/settings';
 import { InferenceProcess } from '../../models/inference-process';
@@ -24,11 +30,11 @@ import { NO_CACHE, type ResultCache } from '../../store/result-cache';
 import { AuditStandIns } from './audit-stand-ins';
 import { Checker } from './checker';
 import { Embeddings } from './embeddings';
-import { checkInternals, findFitted } from './prerequisites';
+import { checkInternals, checkVictimChoice, findFitted } from './prerequisites';
 import { RememberedVictims } from './remembered-victims';
 
 export interface EngineParts {
-  /** The folder of the build, which holds the inference process and the builtin head. */
+  /** The folder of the build, which holds the inference process and the builtin heads. */
   readonly installation: string;
   readonly cache: ResultCache;
   readonly observer: Observer;
@@ -60,7 +66,7 @@ export class Engine {
 
   constructor(private readonly parts: EngineParts) {
     const { installation, observer } = parts;
-    this.library = new ModelLibrary(new Hub(hubSettings(parts.env), observer), observer, join(installation, 'builtin'));
+    this.library = new ModelLibrary(new Hub(hubSettings(parts.env), observer), observer, installation);
     this.inference = new InferenceProcess(join(installation, 'inference.js'), observer, parts.idleSeconds);
     this.placer = new Placer(this.library, this.inference, parts.inSlices);
     const cache = parts.cache.recent ?? parts.cache;
@@ -143,7 +149,7 @@ export class Engine {
     if (reference === undefined || (await this.library.missingFor(reference)) !== undefined) return undefined;
     const located = await this.library.locateDiscriminator(reference, this.lifetime.signal);
     const local = await this.placer.place({ discriminator: located }, options, this.lifetime.signal);
-    return local.suggesterOf({ ...located, head: undefined }).catch((error: unknown) => {
+    return local.suggesterOf(encoderOf(located)).catch((error: unknown) => {
       if (error instanceof Problem) return undefined;
       throw error;
     });
@@ -162,8 +168,7 @@ export class Engine {
   private async checkerAtHand(options: Options, signal: AbortSignal): Promise<Checker | undefined> {
     const [needed, last] = [modelsNeededBy(options), this.lastOpened.get(checkerKey(options))];
     const missing = await Promise.all(Object.values(needed).map((reference) => this.library.missingFor(reference)));
-    // Which filler is needed shows only once the discriminator is loaded.
-    if (missing.some(Boolean) || (options.intervention === 'fill' && !last)) return undefined;
+    if (missing.some(Boolean) || (mayNeedFiller(options) && !last)) return undefined;
     if (!isRemote(needed.victim ?? '')) return this.checkerFor(options, signal);
     const victim = this.remembered.recall(options);
     if (!victim || victim.name === last?.models.victim?.name) return last;
@@ -175,7 +180,9 @@ export class Engine {
   private async open(options: Options, own: Victim | undefined): Promise<Checker> {
     const { signal } = this.lifetime;
     const kind = kindOfDetector(options.detector);
-    if (isRemote(options.victim)) checkInternals(options.detector, undefined);
+    checkVictimChoice(options);
+    if (options.keepsPlusFor !== undefined)
+      this.parts.observer.notice({ kind: 'older-default', message: howToMove(options.keepsPlusFor) });
     const fittedOn = kind.needsFitting && (await findFitted(options));
     const name = kind.victim && options.audit?.standIn;
     const given = name ? this.standIns.victimNamed(name, await this.openEmbeddings(options), this.onQueries) : own;
@@ -188,12 +195,19 @@ export class Engine {
     const languages = reader && knownAmong(options.languages ?? reader.languages);
 
     let filler: Filler | undefined;
+    let suggester: Suggester | undefined;
     const inputs: DetectorInputs = {
       victim: () => declared(victim),
       discriminator: () => declared(discriminator),
       languageModel: () => declared(languageModel),
       fitted: () => declared(fitted),
       openFiller: async () => (filler = await declared(local).filler(options.filler, declared(located.discriminator))),
+      openSuggester: async () =>
+        (suggester = await declared(local).suggesterFor(options.filler, declared(located.discriminator))),
+      openScreen: async () =>
+        located.discriminator?.hasScreen
+          ? local?.discriminator({ ...located.discriminator, isScreen: true })
+          : undefined,
       openWordNet: () => this.openWordNet(),
     };
     const detector = await kind.create(inputs, options);
@@ -204,6 +218,7 @@ export class Engine {
       discriminator,
       languageModel,
       filler,
+      suggester,
       placement: local?.placement,
       languages,
       checkLanguage,
@@ -259,6 +274,12 @@ const DEMONSTRATION =
 const STAND_IN =
   "The victim is a stand-in, fitted on a dataset's labels. An attack on a real classifier may not fool it.";
 
+function howToMove(option: string): string {
+  const { detector } = DEFAULTS;
+  const step = option === 'calibration' ? 'calibrate again' : `choose the ${option} afresh, or remove it`;
+  return `The detector stays rtd-plus, since a ${option} is set and no detector is named. To move to ${detector}, which catches more, set "detector" to "${detector}" and ${step}. To stay, set it to "rtd-plus".`;
+}
+
 /** Undefined if no language is to be refused. */
 function knownAmong(languages: readonly string[] | undefined): readonly string[] | undefined {
   return languages?.length && !languages.includes('any') ? languages : undefined;
@@ -271,6 +292,7 @@ const NOT_THE_CHECKERS = new Set<string>([
   'trustLabels',
   'groupField',
   'hasOwnVictim',
+  'keepsPlusFor',
   ...READING_OPTIONS,
 ] satisfies (keyof Options)[]);
 

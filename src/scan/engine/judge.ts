@@ -1,10 +1,10 @@
 import { signalsOf } from '../../checks';
 import { characterEvidence, characters } from '../../checks/detectors/characters';
-import { type Attempt, isFailure } from '../../core/failure';
+import { type Attempt, declared, isFailure, mapSuccess } from '../../core/failure';
 import { type Assessment, type Finding, unchecked } from '../../core/finding';
 import type { AuditOptions, Options } from '../../core/options';
 import type { Passage } from '../../core/passage';
-import type { Labelled } from '../../core/query';
+import type { Depth, Labelled } from '../../core/query';
 import { type Calibration, type CalibrationSubject, changesSince } from '../../core/scoring/calibration';
 import { type Criterion, outcomeOf } from '../../core/scoring/criterion';
 import { answerIn, type Detector, type Evidence } from '../../core/scoring/detector';
@@ -19,12 +19,15 @@ import type { Model, Victim } from '../../core/scoring/models';
 import { recordOf } from '../../core/scoring/victim-record';
 import { isError, type Signal } from '../../core/signal';
 import { listed } from '../../core/wording/phrases';
+import { STOPPED_TOO_EARLY } from '../../core/wording/reasons';
 
 const BY_CHARACTERS: Criterion = {
   detector: characters.name,
   threshold: characters.defaultThreshold,
   calibration: 'manual',
 };
+
+const ROUNDING = 1e-9;
 
 /** Turns evidence into findings. It asks no model, so a new threshold or label costs nothing. */
 export class Judge {
@@ -41,8 +44,9 @@ export class Judge {
       victim,
       discriminator,
       filler,
+      suggester,
       languageModel,
-    }: { victim?: Victim; discriminator?: Model; filler?: Model; languageModel?: Model },
+    }: { victim?: Victim } & Partial<Record<'discriminator' | 'filler' | 'suggester' | 'languageModel', Model>>,
     options: Options,
     private readonly warn: (message: string) => void,
   ) {
@@ -51,8 +55,8 @@ export class Judge {
       settings: detector.settings,
       discriminator: discriminator?.name ?? null,
       trustLabels: options.trustLabels ?? false,
-      fast: detector.clearsEarly ? true : undefined,
-      ...recordOf(victim, [discriminator, filler, languageModel]),
+      fast: detector.isFast ? true : undefined,
+      ...recordOf(victim, [discriminator, filler, suggester, languageModel]),
     };
     this.classOrder = victim?.classOrder;
     this.audit = options.audit;
@@ -70,7 +74,10 @@ export class Judge {
   }
 
   /** A rule that needs no model flags a text also where the detector could not read it. */
-  assess(row: Labelled, attempt: Attempt<Evidence>, fromPatterns?: readonly Signal[]): Attempt<Assessment> {
+  assess(row: Labelled, given: Attempt<Evidence>, fromPatterns?: readonly Signal[]): Attempt<Assessment> {
+    const attempt = mapSuccess<Evidence, Evidence>(given, (found) =>
+      this.missingDepthOf(row, found) ? { reason: STOPPED_TOO_EARLY } : found,
+    );
     const [criterion, evidence] = isFailure(attempt)
       ? [BY_CHARACTERS, characterEvidence(row.text)]
       : [this.criterion, attempt];
@@ -85,7 +92,8 @@ export class Judge {
     );
     const status = isError(signals[0]?.rule) ? 'flagged' : 'clear';
     if (isFailure(attempt) && status === 'clear') return attempt;
-    return { ...criterion, status, score, evidence, signals, contradicted, ...(rules && { rules }) };
+    const ceiling = this.ceilingOf(row, evidence);
+    return { ...criterion, status, score, ceiling, evidence, signals, contradicted, ...(rules && { rules }) };
   }
 
   scoreOf(row: Labelled, evidence: Evidence): number {
@@ -93,6 +101,31 @@ export class Judge {
     const given = trueClass === undefined ? undefined : this.detector.scoreGiven?.(row.text, evidence, trueClass);
     // A label that agrees with the victim clears a row of having fooled it. In an audit, the label may have been changed too.
     return this.audit ? Math.max(given ?? -Infinity, evidence.score) : (given ?? evidence.score);
+  }
+
+  /** The lowest threshold that the evidence settles. Undefined if it settles all. */
+  ceilingOf(row: Labelled, evidence: Evidence): number | undefined {
+    return evidence.ceiling === undefined ? undefined : this.scoreOf(row, { ...evidence, score: evidence.ceiling });
+  }
+
+  /** Undefined for a detector that has no use for it. */
+  usualDepthOf({ label }: Labelled): Depth | undefined {
+    const { usualFloor, scoreGiven } = this.detector;
+    if (usualFloor === undefined) return undefined;
+    const needsAnswer = this.subject.trustLabels && label !== undefined && scoreGiven !== undefined;
+    return { floor: Math.min(usualFloor, this.criterion.threshold), needsAnswer };
+  }
+
+  /** How far the check must go on. Undefined if the evidence settles the row, under its label and this threshold. */
+  missingDepthOf(row: Labelled, evidence: Evidence): Depth | undefined {
+    const usual = this.usualDepthOf(row);
+    if (!usual) return undefined;
+    const isAnswered = (evidence.windowCount > 1 ? evidence.overall : evidence.before) !== undefined;
+    if (usual.needsAnswer && !isAnswered) return usual;
+    const ceiling = this.ceilingOf(row, evidence) ?? -Infinity;
+    if (ceiling <= this.criterion.threshold) return undefined;
+    const byLabel = ceiling - declared(evidence.ceiling);
+    return { ...usual, floor: usual.floor - Math.max(0, byLabel) - ROUNDING };
   }
 
   /** Throws if trusted labels count from 1. The evidence shows which classes the victim has. */

@@ -1,7 +1,8 @@
 /** What a detector needs beyond its models. Each lack is an error before any text is examined. */
 import { DETECTORS, kindOfDetector } from '../../checks/detectors';
 import { isFailure, Problem, using } from '../../core/failure';
-import type { Options } from '../../core/options';
+import { isRemote } from '../../core/network/hosts';
+import { NO_VICTIM, type Options } from '../../core/options';
 import type { DetectorFit } from '../../core/scoring/detector';
 import { PLAIN_SENTENCES, type Victim } from '../../core/scoring/models';
 import { distanceOver, type Prediction } from '../../core/scoring/prediction';
@@ -11,6 +12,19 @@ import { type FittedManifest, readFitted, readFittedManifest } from '../../model
 
 /** Devices and precisions differ by less, and any further training changes more. */
 const SAME_ANSWERS = 0.02;
+
+/** What can be told before any model is opened. */
+export function checkVictimChoice({ detector, victim }: Options): void {
+  const kind = kindOfDetector(detector);
+  if (isRemote(victim)) checkInternals(detector, undefined);
+  if (victim !== NO_VICTIM || kind.victim === undefined || kind.runsWithoutVictim) return;
+  const others = Object.entries(DETECTORS).flatMap(([name, other]) =>
+    !other.victim || other.runsWithoutVictim ? name : [],
+  );
+  throw new Problem(
+    `This needs a classifier, but the victim is "${NO_VICTIM}". Name one. The detectors that need none are ${listed(others)}.`,
+  );
+}
 
 /** @param victim undefined for a server, which need not be asked. */
 export function checkInternals(detector: string, victim: Victim | undefined): void {

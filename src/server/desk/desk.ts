@@ -1,4 +1,4 @@
-import { dirname } from 'node:path';
+import { dirname, sep } from 'node:path';
 import PQueue from 'p-queue';
 import { URI } from 'vscode-uri';
 import { itemAt, Problem } from '../../core/failure';
@@ -9,7 +9,7 @@ import type { Change, Target } from '../../store/verdicts';
 import { dataFileOf, nameOf } from '../paths';
 import { Refresher } from '../results/refresher';
 import { panelTextIn, type Results } from '../results/results';
-import { idOf, rulesOf, ScanLog, statusOf, totalsOf } from '../results/scan-log';
+import { causeAt, idOf, rulesOf, ScanLog, statusOf, totalsOf } from '../results/scan-log';
 import { SNIPPET_LENGTH } from '../results/stored-finding';
 import type { Services } from '../services';
 import { overviewOf, verdictsAmong } from './overview';
@@ -71,9 +71,14 @@ export class Desk {
   }
 
   /** In the configuration of each file in view. Gives the path of the first. */
-  saveThreshold(uri: string | undefined, threshold: number): string {
-    const folders = new Set(this.logsOf(uri).map(({ scanned }) => dirname(URI.parse(scanned.uri).fsPath)));
-    const paths = [...folders].sort().map((folder) => this.services.workspace.saveThreshold(folder, threshold));
+  saveThreshold(uri: string | undefined, threshold: number, within?: readonly string[]): string {
+    const files = this.logsOf(uri)
+      .map(({ scanned }) => URI.parse(scanned.uri).fsPath)
+      .filter((file) => within?.some((path) => file === path || file.startsWith(path + sep)) ?? true);
+    const oneInEachFolder = new Map(
+      files.sort((a, b) => dirname(a).localeCompare(dirname(b))).map((file) => [dirname(file), file]),
+    );
+    const paths = [...oneInEachFolder.values()].map((file) => this.services.workspace.saveThreshold(file, threshold));
     return itemAt(paths, 0);
   }
 
@@ -189,7 +194,7 @@ function describe(line: Line, { threshold, groupBy }: DeskQuery, isNamed: boolea
     snippet: panelText && status === 'clear' && !fromPatterns ? snippetOf(panelText.text, [], SNIPPET_LENGTH) : snippet,
     place: where,
     label,
-    reason,
+    reason: reason ?? causeAt(line, threshold),
     cells: row?.cells,
     review,
     lapsed,

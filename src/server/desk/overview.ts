@@ -4,7 +4,7 @@ import { byGravity, isError, type Rule } from '../../core/signal';
 import { histogramOf } from '../../core/statistics/histogram';
 import { sumOf } from '../../core/totals';
 import type { Overview, Scores } from '../../protocol';
-import { type IndexedFinding, rulesOf, type ScanLog, totalsOf } from '../results/scan-log';
+import { causeAt, type IndexedFinding, rulesOf, type ScanLog, totalsOf } from '../results/scan-log';
 
 const BINS = 60;
 const MOST_LABELS = 200;
@@ -17,10 +17,10 @@ export function overviewOf(
   const [labels, causes, scores] = [new Set<string>(), new Map<string, number>(), [] as number[]];
   for (const { findings } of logs) {
     for (const finding of findings) {
-      const { label, cause, passages } = finding;
+      const [{ label, passages }, cause] = [finding, causeAt(finding, threshold)];
       if (label !== undefined && labels.size < MOST_LABELS) labels.add(label);
       if (cause !== undefined) causes.set(cause, (causes.get(cause) ?? 0) + passages);
-      else if (!isError(finding.rules.within[0])) scores.push(finding.score);
+      if (finding.cause === undefined && !isError(finding.rules.within[0])) scores.push(finding.score);
       for (const rule of rulesOf(finding, threshold)) signals.set(rule, (signals.get(rule) ?? 0) + 1);
     }
   }

@@ -1,7 +1,7 @@
 /** From the logs and a query to the lines of the desk's queue. */
 import { rollup, sum } from 'd3-array';
 import type { DeskQuery, Grouping } from '../../protocol';
-import { type IndexedFinding, rulesOf, type ScanLog, statusOf, totalsOf } from '../results/scan-log';
+import { causeAt, type IndexedFinding, rulesOf, type ScanLog, statusOf, totalsOf } from '../results/scan-log';
 import { cellsIn, type StoredFinding } from '../results/stored-finding';
 import { StoredLookup } from './lookup';
 
@@ -72,18 +72,19 @@ export class QueueBuilder {
     const column = /^column:(.*)/s.exec(grouping)?.[1];
     const population = logs
       .flatMap((log) => log.findings)
-      .filter(({ cause }) => show === 'unchecked' || cause === undefined);
-    const namesIn = (stored: StoredFinding, { cause }: IndexedFinding): readonly string[] => {
+      .filter((finding) => show === 'unchecked' || statusOf(finding, threshold) !== 'unchecked');
+    const namesIn = (stored: StoredFinding, finding: IndexedFinding): readonly string[] => {
       if (column !== undefined) return [cellsIn(stored)[column] ?? ''];
       if (grouping === 'pattern') return stored.fromPatterns?.flatMap(({ pattern }) => pattern?.message ?? []) ?? [];
-      return stored.words?.length ? stored.words : [cause ?? ''];
+      const cause = causeAt(finding, threshold);
+      return cause === undefined && stored.words?.length ? stored.words : [cause ?? ''];
     };
     // A clear row that someone has judged is listed among the findings, but is none, and must not count against its group.
     const isOfFindings = show === 'findings' && verdict === undefined;
     const members = findings.filter((finding) => !isOfFindings || rulesOf(finding, threshold).length > 0);
     const namesOf = await this.groupNames.of(
       column === undefined ? members : members.concat(population),
-      grouping,
+      show === 'unchecked' ? `${grouping} at ${threshold ?? 'its own threshold'}` : grouping,
       namesIn,
     );
     const passagesIn = (some: readonly IndexedFinding[]): number => sum(some, ({ passages }) => passages);
@@ -138,5 +139,6 @@ const CANDIDATES: Readonly<
       .sort((a, b) => lotOf(a) - lotOf(b))
       .slice(0, draws);
   },
-  unchecked: (logs) => logs.flatMap(({ findings }) => findings.filter(({ cause }) => cause !== undefined)),
+  unchecked: (logs, { threshold }) =>
+    logs.flatMap(({ findings }) => findings.filter((finding) => statusOf(finding, threshold) === 'unchecked')),
 };

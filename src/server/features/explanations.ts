@@ -2,7 +2,7 @@
 import { type Attempt, isFailure, itemAt, mapSuccess, stopAmong } from '../../core/failure';
 import type { Assessment } from '../../core/finding';
 import type { Options } from '../../core/options';
-import { keyOf } from '../../core/query';
+import { EVERY_STAGE, keyOf } from '../../core/query';
 import type { ExplainRequest, Explanation, ParamsOf, ProbeRequest } from '../../protocol';
 import { likelyOriginals } from '../../rewording/originals';
 import { type Checker, VictimStopped } from '../../scan/engine/checker';
@@ -20,8 +20,10 @@ export async function explain(
     let evidence =
       checker.recall([panelText]).get(keyOf(panelText)) ??
       itemAt(await scheduler.run('command', signal, () => checker.examine([panelText], signal)), 0).result;
-    if (!isFailure(evidence) && evidence.isImported) {
-      evidence = itemAt(await scheduler.run('command', signal, () => checker.examineAfresh([panelText], signal)), 0);
+    // A person who looks at a passage is shown all that there is to see.
+    if (!isFailure(evidence) && (evidence.isImported ?? evidence.ceiling !== undefined)) {
+      const whole = [{ ...panelText, depth: EVERY_STAGE }];
+      evidence = itemAt(await scheduler.run('command', signal, () => checker.examineAfresh(whole, signal)), 0);
     }
     const patterns = patternsAt(panelText.uri);
     const found = panelText.anchor && typeof patterns === 'function' ? patterns(panelText.anchor) : [];
@@ -60,12 +62,12 @@ export async function originals(
   { engine, optionsOf, scheduler }: Services,
   signal: AbortSignal,
 ): Promise<string[][]> {
-  const [suggester, thesaurus] = await Promise.all([
+  const [suggester, wordNet] = await Promise.all([
     engine.suggesterAtHand(optionsOf(panelText.uri)),
     engine.openWordNet(),
   ]);
   return suggester
-    ? scheduler.run('command', signal, () => likelyOriginals(panelText.text, words, suggester, thesaurus, signal))
+    ? scheduler.run('command', signal, () => likelyOriginals(panelText.text, words, { suggester, wordNet }, signal))
     : [];
 }
 

@@ -13,6 +13,7 @@ import type { ScanProgress, ScanRequest, ScanResult } from '../../protocol';
 import type { Discovery } from '../../scan/discovery';
 import type { Input } from '../../scan/input';
 import { Scan } from '../../scan/scan';
+import { suggestedThresholdFor } from '../../scan/tally';
 import { contextOf } from '../commands';
 import { dataFileOf } from '../paths';
 import type { Services } from '../services';
@@ -152,6 +153,7 @@ function resultOf(scans: readonly Scan[], { skipped }: Discovery, isCancelled: b
     models: [...new Set(checkers.flatMap(namesIn))],
     rules: scans.flatMap(({ criteria }) => [...criteria.values()]),
     warning: implausibilityOf(totals),
+    suggestedThreshold: suggestedThresholdFor(scans.map(({ tally }) => tally)),
     isDemonstration: checkers.some(({ isDemonstration }) => isDemonstration),
     isCancelled,
     failure: scans.find(({ failure }) => failure !== undefined)?.failure,

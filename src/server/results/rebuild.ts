@@ -80,21 +80,29 @@ export async function rebuild(
   return log;
 }
 
-/** A log holds each finding for any threshold, so a new one needs no reading. Says whether it could be applied. */
+/** A new threshold needs no reading, unless it calls for other stages than some rows had. Says whether it could be applied. */
 export async function rejudge(
   log: ScanLog,
   stamp: Stamp,
   { engine, optionsOf }: Parts,
   signal: AbortSignal,
 ): Promise<boolean> {
-  const { uri, identity, method } = log.scanned;
+  const { uri, identity, method, needsScan } = log.scanned;
   const options = optionsOf(uri);
+  let judged: Partial<ScannedFile> = {};
   if (method && options.threshold !== undefined) {
-    const criterion = { ...method.criterion, threshold: options.threshold, calibration: 'manual' } as const;
-    log.note({ stamp, method: { ...method, criterion } });
+    judged = {
+      method: { ...method, criterion: { ...method.criterion, threshold: options.threshold, calibration: 'manual' } },
+    };
   } else {
     const checker = await engine.cachedCheckerFor(options, '', signal);
-    if (checker.identity === identity) log.note({ stamp, ...judgedBy(checker, checker.judgeFor(options)) });
+    if (checker.identity === identity) judged = judgedBy(checker, checker.judgeFor(options));
+  }
+  const threshold = judged.method?.criterion.threshold;
+  // What awaits a scan may have stopped too early for the last threshold, and not for this one.
+  const mayHaveGained = needsScan !== undefined && options.detector === 'rtd-cascade';
+  if (threshold !== undefined && !mayHaveGained && log.findings.every(({ ceiling }) => ceiling <= threshold)) {
+    log.note({ stamp, ...judged });
   }
   return changesBetween(log.scanned.stamp, stamp).length === 0;
 }

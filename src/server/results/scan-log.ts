@@ -12,13 +12,14 @@ import type { Anchor, Review } from '../../core/review';
 import type { CleanRanks } from '../../core/scoring/calibration';
 import { isError, type Rule } from '../../core/signal';
 import { countIn, noTotals, type Totals } from '../../core/totals';
+import { STOPPED_TOO_EARLY } from '../../core/wording/reasons';
 import { bytesIn } from '../../formats/text/bytes';
 import type { Listing } from '../../protocol';
 import type { Stamp } from './stamps';
 import { cellsIn, type EitherSide, type StoredFinding } from './stored-finding';
 
 /** A log of another version, or from other rules, is dropped. Scanning again brings its findings back from the result cache. */
-const VERSION = [4, ...RULES.map(({ id }) => id)].join();
+const VERSION = [5, ...RULES.map(({ id }) => id)].join();
 
 export interface ScannedFile
   extends Pick<Listing, 'uri' | 'isEditable'>, Partial<Pick<Listing, 'fields' | 'leftOut' | 'method' | 'needsScan'>> {
@@ -48,6 +49,8 @@ export interface IndexedFinding extends Anchor {
   readonly offset: number | StoredFinding;
   readonly length: number;
   readonly score: number;
+  /** The lowest threshold that it is checked for. */
+  readonly ceiling: number;
   /** Of its signals, the gravest first. */
   readonly rules: EitherSide<readonly Rule[]>;
   /** Why it is unchecked, and for how many passages it stands. */
@@ -58,16 +61,31 @@ export interface IndexedFinding extends Anchor {
 }
 
 /** @param threshold in place of the one in force. */
-export function sideOf({ score, log }: IndexedFinding, threshold?: number): keyof EitherSide<unknown> {
-  return score > (threshold ?? log.scanned.method?.criterion.threshold ?? Infinity) ? 'above' : 'within';
+export function sideOf(
+  { score, ceiling, log }: IndexedFinding,
+  threshold = thresholdOf(log),
+): keyof EitherSide<unknown> {
+  return score > threshold && ceiling <= threshold ? 'above' : 'within';
+}
+
+function thresholdOf({ scanned }: ScanLog): number {
+  return scanned.method?.criterion.threshold ?? Infinity;
+}
+
+/** Why it is unchecked, if it is. What a rule flags without a score stays flagged. */
+export function causeAt(
+  { cause, ceiling, rules, log }: IndexedFinding,
+  threshold = thresholdOf(log),
+): string | undefined {
+  return cause ?? (ceiling > threshold && !isError(rules.within[0]) ? STOPPED_TOO_EARLY : undefined);
 }
 
 export function rulesOf(finding: IndexedFinding, threshold?: number): readonly Rule[] {
-  return finding.rules[sideOf(finding, threshold)];
+  return causeAt(finding, threshold) === undefined ? finding.rules[sideOf(finding, threshold)] : [];
 }
 
 export function statusOf(finding: IndexedFinding, threshold?: number): Finding['status'] {
-  if (finding.cause !== undefined) return 'unchecked';
+  if (causeAt(finding, threshold) !== undefined) return 'unchecked';
   return isError(rulesOf(finding, threshold)[0]) ? 'flagged' : 'clear';
 }
 
@@ -237,7 +255,7 @@ export class ScanLog {
     const offset = this.size ?? line;
     if (this.size !== undefined) this.size += length;
     if (line.scanned) return void (this.scanned = line.scanned);
-    const { panelText, reason, passages = 1, score = -Number.MAX_VALUE, signals } = line;
+    const { panelText, reason, passages = 1, score = -Number.MAX_VALUE, ceiling = -Infinity, signals } = line;
     const { key, label, labelNumber, row, field, id } = panelText?.anchor ?? { ...line.row, key: '' };
     for (const column of Object.keys(cellsIn(line))) {
       if (this.columns.size < MOST_COLUMNS) this.columns.add(column);
@@ -254,6 +272,7 @@ export class ScanLog {
       field: this.intern(field),
       id,
       score,
+      ceiling,
       rules: rulesWith(signals?.within.rules ?? [], signals?.above.rules ?? []),
       cause: this.intern(reason && causeOf(reason)),
       passages,

@@ -23,8 +23,8 @@ import { Workspace } from '../workspace';
 /** A digest of the `content`, of the `models` that are in folders, and of each option that is set. */
 export type Stamp = Readonly<Record<string, string>>;
 
-/** These decide how fast results come, and not what they are. */
-const WITHOUT_EFFECT = new Set<string>(['threads', ...TRAFFIC_OPTIONS]);
+/** These do not decide what the results are. */
+const WITHOUT_EFFECT = new Set<string>(['threads', 'keepsPlusFor', ...TRAFFIC_OPTIONS]);
 
 interface OnDisk {
   readonly fileStamp: string;

@@ -28,6 +28,7 @@ export interface StoredFinding {
   readonly reason?: string;
   readonly passages?: number;
   readonly score?: number;
+  readonly ceiling?: number;
   readonly signals?: EitherSide<StoredSignals>;
   /** The signals that dataset rules raised, which cannot be worked out again from the passage alone. */
   readonly fromPatterns?: readonly Signal[];
@@ -64,7 +65,7 @@ export function toStored(uri: string, finding: Finding): StoredFinding {
     if (passage) return { ...shared, reason, snippet: snippetOf(passage.text, [], SNIPPET_LENGTH) };
     return { ...shared, reason, row: { id: origin.id, label: origin.label, cells } };
   }
-  const { text, score } = finding;
+  const { text, score, ceiling } = finding;
   const fromPatterns = finding.signals.filter(({ pattern }) => pattern !== undefined);
   const signalsIf = (isAboveThreshold: boolean): Signal[] => signalsOf({ ...finding, isAboveThreshold }, fromPatterns);
   const [within, above] = [signalsIf(false), signalsIf(true)];
@@ -73,6 +74,7 @@ export function toStored(uri: string, finding: Finding): StoredFinding {
     ...shared,
     snippet: snippetOf(text, marks, SNIPPET_LENGTH),
     score,
+    ceiling,
     signals: { within: stored(finding, within), above: stored(finding, above) },
     fromPatterns: fromPatterns.length > 0 ? fromPatterns : undefined,
     words: [...new Set(marks.map((mark) => mark.name ?? textOf(text, mark).toLowerCase()))],

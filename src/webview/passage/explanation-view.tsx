@@ -5,7 +5,7 @@ import { describePlace } from '../../core/passage';
 import type { Evidence } from '../../core/scoring/detector';
 import { type Prediction, probabilityOf } from '../../core/scoring/prediction';
 import type { Signal } from '../../core/signal';
-import { type Span, textOf } from '../../core/span';
+import { type Edit, type Span, textOf } from '../../core/span';
 import { inert } from '../../core/wording/inert';
 import { percent } from '../../core/wording/phrases';
 import { reasonFor } from '../../core/wording/reasons';
@@ -112,7 +112,7 @@ function SignalSection({
 }
 
 function TextSection({ text, evidence, masks }: { text: string; evidence: Evidence; masks: Masks }): JSX.Element {
-  const { masking, alteration, window, windowCount } = evidence;
+  const { masking, alteration, reading, window, windowCount } = evidence;
   return (
     <section>
       <div class="heading">
@@ -135,7 +135,7 @@ function TextSection({ text, evidence, masks }: { text: string; evidence: Eviden
           </p>
         </>
       ) : (
-        <p class="text">{marked(text, window, alteration?.words ?? [])}</p>
+        <p class="text">{marked(text, window, alteration?.words ?? reading?.suspects ?? [])}</p>
       )}
     </section>
   );
@@ -147,8 +147,8 @@ interface AnswerProps extends Pick<Explanation, 'assessment' | 'scale' | 'cluste
 }
 
 function Answer({ text, assessment, scale, clusters, isChanged }: AnswerProps): JSX.Element | null {
-  const { before, masking, alteration, remark, point } = assessment.evidence;
-  if (!before && remark === undefined) return null;
+  const { before, masking, alteration, reading, restoration, remark, point, window } = assessment.evidence;
+  if (!before && !reading && remark === undefined) return null;
   const changedText = masking?.maskedText ?? alteration?.text;
   return (
     <>
@@ -169,6 +169,13 @@ function Answer({ text, assessment, scale, clusters, isChanged }: AnswerProps): 
         <section>
           <h2>{masking ? 'Masked text' : 'Changed text'}</h2>
           <p class="text masked-text">{changedWindow(text, assessment, changedText)}</p>
+        </section>
+      )}
+      {before && restoration?.after && (
+        <section>
+          <h2>With the likely originals</h2>
+          <p class="text restored-text">{marked(text, window, restoration.words)}</p>
+          <ClassBars before={before} after={restoration.after} />
         </section>
       )}
       <section>
@@ -200,11 +207,11 @@ function Models({ explanation }: { explanation: Explanation }): JSX.Element {
   );
 }
 
-function marked(text: string, window: Span, words: readonly Span[]): (string | JSX.Element)[] {
+function marked(text: string, window: Span, words: readonly (Span & Partial<Edit>)[]): (string | JSX.Element)[] {
   const rest = text.slice(words.at(-1)?.end ?? window.start, window.end);
   const parts = words.flatMap((word, index) => [
     text.slice(words[index - 1]?.end ?? window.start, word.start),
-    <mark>{textOf(text, word)}</mark>,
+    <mark>{word.replacement ?? textOf(text, word)}</mark>,
   ]);
   return [...parts, rest];
 }

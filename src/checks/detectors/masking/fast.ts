@@ -22,7 +22,7 @@ function sureVictim(victim: Victim): Stage {
     OFFSETS.unlabelled + USUAL_REPLACEMENT + (-sureness(lead) - answerTerm(lead));
   return {
     shortcut: 'sure-victim',
-    handsOverAt: scoreAt(CLEARING_MARGIN),
+    handsOver: ({ score }) => score >= scoreAt(CLEARING_MARGIN),
     observe: async (windows, signal) =>
       (await victim.predict(windows, signal)).map((answer) =>
         mapSuccess(answer, (before) => ({ score: scoreAt(leadOf(before)), before, queries: 1 })),
@@ -33,7 +33,7 @@ function sureVictim(victim: Victim): Stage {
 function plainWords(discriminator: Discriminator): Stage {
   return {
     shortcut: 'plain-words',
-    handsOverAt: CLEARING_SCORE,
+    handsOver: ({ score }) => score >= CLEARING_SCORE,
     estimate: ({ score, before }) => score - answerTerm(leadOf(before)),
     observe: async (windows, signal) =>
       (await withTokens(windows, discriminator, signal)).map((attempt) =>

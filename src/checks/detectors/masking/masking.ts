@@ -1,4 +1,4 @@
-/** What `rtd-guard` and `rtd-plus` share: mask the suspect tokens of each window, and compare the victim's two answers. */
+/** What the masking detectors share: mask the suspect tokens of each window, and compare the victim's two answers. */
 import { andThen, type Attempt, isFailure, itemAt, mapSuccess } from '../../../core/failure';
 import { type Query, withText } from '../../../core/query';
 import type { Detector, Evidence, Masking } from '../../../core/scoring/detector';
@@ -23,16 +23,16 @@ export interface MaskingParts {
 }
 
 /** All that a score is made from. The tokens' spans are those of the text that comes with it. */
-export interface Comparison extends Omit<Masking, 'maskedText'> {
+export interface Comparison extends Omit<Masking, 'maskedText'>, Pick<Evidence, 'restoration'> {
   readonly text: string;
   readonly before: Prediction;
 }
 
-/** Where the two detectors differ. */
+/** Where the detectors differ. */
 export interface Method
   extends Pick<Detector, 'name' | 'defaultThreshold' | 'scale' | 'settings'>, Pick<Observation, 'windowPenalty'> {
   /** The tokens to mask, in any order. */
-  choose(text: string, tokens: readonly Token[]): Token[];
+  readonly choose: (text: string, tokens: readonly Token[]) => Token[];
   /** What one mask takes the place of. */
   spansOf(suspects: readonly Token[]): Span[];
   score(comparison: Comparison): number;
@@ -56,11 +56,6 @@ export function maskingDetector(method: Method, { discriminator, victim, interve
     );
   }
 
-  function withSuspects(window: Rated): Rated & Pick<Masking, 'suspects'> {
-    const chosen = method.choose(window.text, window.tokens).filter(({ logOdds }) => logOdds !== ALLOWED);
-    return { ...window, suspects: chosen.sort((a, b) => a.start - b.start) };
-  }
-
   /** Both queries go to the victim together, which suits a server. */
   async function compare(batch: readonly Masked[], signal: AbortSignal): Promise<Attempt<Observation>[]> {
     const queries = batch.flatMap((window) => [
@@ -81,7 +76,12 @@ export function maskingDetector(method: Method, { discriminator, victim, interve
 
   const observe: Observe = async (windows, signal) => {
     const rated = await withTokens(windows, discriminator, signal);
-    const masked = await andThen(rated, (batch) => mask(batch.map(withSuspects), signal));
+    const masked = await andThen(rated, (batch) =>
+      mask(
+        batch.map((window) => ({ ...window, suspects: suspectsIn(window, method) })),
+        signal,
+      ),
+    );
     return andThen(masked, (batch) => compare(batch, signal));
   };
 
@@ -111,6 +111,12 @@ export function maskingDetector(method: Method, { discriminator, victim, interve
   };
 }
 
+export function suspectsIn({ text, tokens }: Rated, { choose }: Pick<Method, 'choose'>): Token[] {
+  return choose(text, tokens)
+    .filter(({ logOdds }) => logOdds !== ALLOWED)
+    .sort((a, b) => a.start - b.start);
+}
+
 /** Has the discriminator read the windows, unless an earlier stage of a cascade did. */
 export async function withTokens(
   windows: readonly Window[],
@@ -131,7 +137,7 @@ export async function withTokens(
   );
 }
 
-function comparisonIn({ text }: Query, { before, masking }: Evidence): Comparison {
+function comparisonIn({ text }: Query, { before, masking, restoration }: Evidence): Comparison {
   if (!before || !masking) throw new RangeError('The evidence is from a detector that masks nothing.');
-  return { ...masking, text, before };
+  return { ...masking, text, before, restoration };
 }

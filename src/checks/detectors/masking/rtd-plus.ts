@@ -33,11 +33,7 @@ export function rtdPlus(topK?: number): Method {
       meaning: 'The score weighs how much of the text looks replaced with both answers of the victim.',
     },
     settings: `revision ${REVISION}, top ${topK ?? 'by length'}`,
-    choose(text, tokens) {
-      const words = lettered(text, tokens).sort((a, b) => logOddsOf(b) - logOddsOf(a));
-      const count = topK ?? Math.max(MASKS.fewest, Math.round(MASKS.share * words.length));
-      return words.slice(0, count).flatMap(({ pieces }) => pieces);
-    },
+    choose: oddestWords(topK),
     spansOf: wordsOf,
     windowPenalty: 0.4,
     score: (comparison) => OFFSETS.unlabelled + replacement(comparison) + frailty(comparison),
@@ -47,6 +43,14 @@ export function rtdPlus(topK?: number): Method {
         ? OFFSETS.contradicted + unlabelled - frailty(comparison) + recovery(comparison, trueClass)
         : OFFSETS.agreed + unlabelled;
     },
+  };
+}
+
+export function oddestWords(topK: number | undefined): Method['choose'] {
+  return (text, tokens) => {
+    const words = lettered(text, tokens).sort((a, b) => logOddsOf(b) - logOddsOf(a));
+    const count = topK ?? Math.max(MASKS.fewest, Math.round(MASKS.share * words.length));
+    return words.slice(0, count).flatMap(({ pieces }) => pieces);
   };
 }
 
@@ -85,10 +89,10 @@ export function margin(answer: Prediction, label: string): number {
 }
 
 /** Punctuation, numbers and emoji are not reworded. */
-function lettered(text: string, tokens: readonly Token[]): Word[] {
+export function lettered(text: string, tokens: readonly Token[]): Word[] {
   return wordsOf(tokens).filter((word) => /\p{L}/u.test(textOf(text, word)));
 }
 
-function softplus(value: number): number {
+export function softplus(value: number): number {
   return Math.max(value, 0) + Math.log1p(Math.exp(-Math.abs(value)));
 }

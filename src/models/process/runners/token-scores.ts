@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { sum } from 'd3-array';
-import { andThen, type Attempt, isFailure, itemAt, mapSuccess, Problem } from '../../../core/failure';
+import { andThen, type Attempt, declared, isFailure, itemAt, mapSuccess, Problem } from '../../../core/failure';
 import type { TextWithSpans, Token } from '../../../core/scoring/models';
 import { wordsOf } from '../../../core/scoring/words';
 import { type Edit, mergeOverlaps, overlaps, textOf } from '../../../core/span';
@@ -50,13 +50,19 @@ export async function fill(transformer: Transformer, texts: readonly TextWithSpa
 }
 
 /** An ELECTRA discriminator, a fitted head on its encoder, or a masked LM, which can also serve as a filler. */
-export async function scoringTask(stored: StoredModel, { head: headFolder }: ModelSpec): Promise<Task> {
+export async function scoringTask(stored: StoredModel, { head: headFolder, isScreen }: ModelSpec): Promise<Task> {
   if (headFolder === undefined) return chooseTask(stored, 'replaced-token', 'masked-lm');
   const manifest = await readManifest(headFolder);
   if (fingerprintOf(stored, Math.max(...manifest.layers)) !== manifest.encoderFingerprint) {
     throw new Problem(`its encoder, ${manifest.encoder}, has other weights than it was fitted on. Fit it again`);
   }
-  return fittedTask(manifest.layers, await Checkpoint.open([join(headFolder, HEAD_FILES.weights)]));
+  const weights = await Checkpoint.open([join(headFolder, HEAD_FILES.weights)]);
+  return {
+    ...(isScreen
+      ? fittedTask(declared(manifest.screenLayers), weights.under('screen.'))
+      : fittedTask(manifest.layers, weights)),
+    checkpoint: stored.checkpoint.adaptedBy(weights),
+  };
 }
 
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
