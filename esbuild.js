@@ -77,6 +77,7 @@ function writeData() {
   for (const head of ['builtin', 'builtin-2']) {
     cpSync(join(__dirname, 'models', head), join(__dirname, 'dist', head), { recursive: true });
   }
+  cpSync(join(__dirname, 'src/models/python/bridge.py'), join(__dirname, 'dist/bridge.py'));
   writeFileSync(join(__dirname, 'dist/wordnet.json'), wordNet.toJson());
   cpSync(wordNet.license, join(__dirname, 'dist/wordnet.LICENSE'));
 }

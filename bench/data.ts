@@ -1,3 +1,4 @@
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { NEVER } from '../src/cli/shell';
 import { Terminal } from '../src/cli/terminal';
@@ -23,4 +24,17 @@ export async function textsIn(file: string, field?: string): Promise<string[]> {
 
 export function toJsonl(rows: readonly object[]): string {
   return rows.map((row) => `${JSON.stringify(row)}\n`).join('');
+}
+
+/** Of one language's HTML of the Debian Administrator's Handbook. */
+export function paragraphsIn(handbook: string): string[] {
+  return readdirSync(handbook)
+    .filter((name) => name.endsWith('.html'))
+    .flatMap((name) => [...readFileSync(join(handbook, name), 'utf8').matchAll(/<div class="para">([^]*?)<\/?div/g)])
+    .map(([, html = '']) =>
+      html
+        .replace(/<[^>]*>|&\w+;/g, '')
+        .replace(/\s+/g, ' ')
+        .trim(),
+    );
 }

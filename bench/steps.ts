@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Result } from '../src/eval/evaluation';
+import type { Summary } from '../src/reports/summary';
 import { ROOT, toJsonl } from './data';
 
 /** Runs the built command in a folder of its own, and keeps each step's result, so that a stopped run resumes. */
@@ -10,7 +11,12 @@ export class Steps {
   /** Of every step, also one that an earlier run finished. */
   seconds = 0;
 
-  constructor(name: string, isResuming: boolean) {
+  /** @param flags go to every command. */
+  constructor(
+    name: string,
+    isResuming: boolean,
+    private readonly flags: readonly string[] = [],
+  ) {
     this.folder = join(ROOT, '.cache', name);
     if (!isResuming) rmSync(this.folder, { recursive: true, force: true });
     mkdirSync(this.folder, { recursive: true });
@@ -24,7 +30,7 @@ export class Steps {
       const began = performance.now();
       const { status, stdout } = spawnSync(
         process.execPath,
-        [join(ROOT, 'dist/cli.js'), ...args, '--cache-dir', 'results'],
+        [join(ROOT, 'dist/cli.js'), ...args, ...this.flags, '--cache-dir', 'results'],
         {
           cwd: this.folder,
           encoding: 'utf8',
@@ -42,6 +48,13 @@ export class Steps {
 
   evaluate(name: string, ...args: string[]): Result[] {
     return (JSON.parse(this.run(name, 'eval', ...args, '--format', 'json')) as { results: Result[] }).results;
+  }
+
+  scan(name: string, ...args: string[]): Summary {
+    const lines = this.run(name, 'scan', ...args, '--format', 'jsonl')
+      .trimEnd()
+      .split('\n');
+    return JSON.parse(lines.at(-1) ?? '') as Summary;
   }
 
   /** Gives the path, from the folder. */

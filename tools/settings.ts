@@ -50,6 +50,13 @@ const EDITOR_ONLY: Readonly<Record<string, Setting>> = {
     scope: 'machine',
     description: 'The hosts that your text may be sent to, each with a port or for all of its ports.',
   },
+  allowPython: {
+    type: 'array',
+    items: { type: 'string' },
+    default: [],
+    scope: 'machine',
+    description: 'The Python classifiers that may be run, each as its interpreter, its file and its function.',
+  },
   sendWhileTyping: {
     type: 'boolean',
     default: false,
@@ -70,8 +77,8 @@ const GROUPS: Readonly<Record<string, readonly string[]>> = {
   Detection: ['detector', 'discriminator', 'trustLabels', 'allowWords'],
   'Fields and Encodings': READING_OPTIONS,
   'Speed and Storage': ['device', 'precision', 'threads', 'cacheDir', 'cacheSize', 'noCache'],
-  'Model Server': [...ENDPOINT_OPTIONS, ...TRAFFIC_OPTIONS],
-  'Privacy and Network': ['allowHost', 'sendWhileTyping', 'caFile'],
+  'Model Server or Python': [...ENDPOINT_OPTIONS, ...TRAFFIC_OPTIONS],
+  'Privacy and Network': ['allowHost', 'allowPython', 'sendWhileTyping', 'caFile'],
 };
 
 export function settingsByGroup(): object[] {

@@ -1,6 +1,6 @@
 /** Runs every stage of the cascade on the rows that its score is fitted on, and keeps what each stage saw. */
 import { quantile } from 'd3-array';
-import { replacement } from '../../src/checks/detectors/masking/rtd-plus';
+import { wordTerms } from '../../src/checks/detectors/rtd-cascade/score';
 import { inWholeWords } from '../../src/checks/detectors/rtd-cascade/whole-words';
 import { NEVER } from '../../src/cli/shell';
 import { type Attempt, declared, itemAt, succeeded } from '../../src/core/failure';
@@ -25,10 +25,12 @@ export interface Observed extends Row {
 }
 
 /** Of the clean rows, the share with the oddest words that goes through all the stages. */
-const EXAMINED = 0.3;
+export const EXAMINED = 0.3;
 
-export async function observe(rows: readonly Row[], engine: Engine): Promise<Observed[]> {
-  const options = resolveOptions({ threads: Number(process.env.OMP_NUM_THREADS ?? 0) || undefined });
+const oddnessOf = (row: Pick<Observed, 'text' | 'tokens'>): number => declared(wordTerms(row).oddness);
+
+export async function observe(rows: readonly Row[], engine: Engine, threads?: number): Promise<Observed[]> {
+  const options = resolveOptions({ threads });
   const checker = await engine.checkerFor(options, NEVER);
   const located = await engine.library.locateDiscriminator('builtin-2', NEVER);
   const screen = await (
@@ -48,10 +50,10 @@ export async function observe(rows: readonly Row[], engine: Engine): Promise<Obs
     quantile(
       read.filter(({ isAttack }) => !isAttack),
       1 - EXAMINED,
-      replacement,
+      oddnessOf,
     ),
   );
-  const odd = read.filter((row) => replacement(row) > limit);
+  const odd = read.filter((row) => oddnessOf(row) > limit);
   const evidence = await all('Examining', odd, (batch) =>
     checker.examineAfresh(
       batch.map((row) => ({ ...row, depth: EVERY_STAGE })),

@@ -1,5 +1,4 @@
-/** Prints the tables of docs/benchmarks.md on what is caught. */
-import { readdirSync, readFileSync } from 'node:fs';
+/** Prints the tables of docs/benchmarks.md on what rtd-plus catches. */
 import { basename, join, resolve } from 'node:path';
 import { program } from 'commander';
 import { mean } from 'd3-array';
@@ -12,7 +11,7 @@ import { readAttackLog } from '../../src/eval/attack-log';
 import type { Result } from '../../src/eval/evaluation';
 import { metricsOf } from '../../src/eval/metrics';
 import type { Summary } from '../../src/reports/summary';
-import { rowsIn } from '../data';
+import { paragraphsIn, rowsIn } from '../data';
 import { Steps } from '../steps';
 import { figure, printTable } from '../tables';
 import { roundedScores } from './rounding';
@@ -29,6 +28,7 @@ const steps = new Steps('detection', resume);
 const DETECTORS = ['rtd-plus', 'rtd-guard', 'confidence'].flatMap((name) => ['--detector', name]);
 /** The same wherever the hub serves ELECTRA. */
 const BUILTIN = ['--discriminator', 'builtin'];
+const PLUS = ['--detector', 'rtd-plus'];
 const SST_LOGS = ['distilbert-textfooler', 'bert-textfooler', 'bert-pwws'].map((name) => data(`sst2/${name}.csv`));
 const [SST, YELP] = [data('sst2/clean-test.tsv'), data('yelp/clean-test.csv')];
 const ATTACKED_ROWS = '120';
@@ -49,7 +49,7 @@ function contest(name: string, logs: readonly string[], clean: string): Result[]
   const args = [...logs, '--clean', clean, '--fooling-only', ...BUILTIN];
   const plain = steps.evaluate(name, ...args, ...DETECTORS);
   return steps
-    .evaluate(`${name}-labels`, ...args, '--trust-labels')
+    .evaluate(`${name}-labels`, ...args, ...PLUS, '--trust-labels')
     .map((labelled) => plain.filter(({ log }) => log === labelled.log).toSpliced(1, 0, labelled));
 }
 
@@ -104,14 +104,7 @@ async function falseAlarms(): Promise<void> {
     Yelp: await rowsIn(YELP),
     IMDB: (await rowsIn(data('imdb/clean-train.csv'))).slice(-500),
   };
-  const scan = (name: string, ...args: string[]): Summary =>
-    JSON.parse(
-      steps
-        .run(name, 'scan', ...args, '--format', 'jsonl')
-        .trimEnd()
-        .split('\n')
-        .at(-1) ?? '',
-    ) as Summary;
+  const scan = (name: string, ...args: string[]): Summary => steps.scan(name, ...args, ...PLUS);
   const cell = ({ flagged, passages }: Summary): string => `${flagged} of ${passages} (${percent(flagged / passages)})`;
   const rows = Object.entries(corpora).map(([name, all]) => {
     const file = steps.writeRows(`${name}.jsonl`, all);
@@ -123,7 +116,7 @@ async function falseAlarms(): Promise<void> {
         shuffled.filter((_, index) => index % 2 === side),
       ),
     );
-    steps.run(`${name}-calibrate`, 'calibrate', itemAt(halves, 0), '--false-alarms', '0.01');
+    steps.run(`${name}-calibrate`, 'calibrate', itemAt(halves, 0), '--false-alarms', '0.01', ...PLUS);
     return [
       name,
       cell(plain),
@@ -142,7 +135,18 @@ async function ownAttacks(): Promise<void> {
   const rows = [];
   for (const [index, [name, recipe]] of Object.entries(ADVERSARIES).entries()) {
     const log = `attack-${index}.csv`;
-    steps.run(`attack-${index}`, 'attack', SST, '--recipe', ...recipe, '--sample', ATTACKED_ROWS, '--output', log);
+    steps.run(
+      `attack-${index}`,
+      'attack',
+      SST,
+      '--recipe',
+      ...recipe,
+      '--sample',
+      ATTACKED_ROWS,
+      '--output',
+      log,
+      ...PLUS,
+    );
     const tried = (await readAttackLog(join(steps.folder, log))).filter(({ result }) => result !== 'Skipped');
     const won = tried.filter(({ result }) => result === 'Successful');
     const swaps = figure(mean(won, ({ perturbed }) => perturbed.changed.length) ?? null, 1);
@@ -158,16 +162,7 @@ async function ownAttacks(): Promise<void> {
 
 async function german(): Promise<void> {
   const isForeign = await languageCheck(['de']); // Some of the book is not translated.
-  const paragraphs = readdirSync(handbook)
-    .filter((name) => name.endsWith('.html'))
-    .flatMap((name) => [...readFileSync(join(handbook, name), 'utf8').matchAll(/<div class="para">([^]*?)<\/?div/g)])
-    .map(([, html = '']) =>
-      html
-        .replace(/<[^>]*>|&\w+;/g, '')
-        .replace(/\s+/g, ' ')
-        .trim(),
-    )
-    .filter((text) => text.length > 80 && !isForeign(text));
+  const paragraphs = paragraphsIn(handbook).filter((text) => text.length > 80 && !isForeign(text));
   const file = steps.writeRows(
     'german.jsonl',
     paragraphs.map((text) => ({ text })),

@@ -24,7 +24,7 @@ export async function roundedScores(
   const cache = new DiskCache({ cacheDir: cacheFolder }, observer);
   const gate = (): Promise<{ refusal: string }> => Promise.resolve({ refusal: 'The benchmark is local.' });
   const engine = new Engine({ installation: join(ROOT, 'dist'), cache, observer, env: process.env, gate });
-  const checker = await engine.checkerFor(resolveOptions(), signal);
+  const checker = await engine.checkerFor(resolveOptions({ detector: 'rtd-plus' }), signal);
   const rows = (await Promise.all(logs.map(readAttackLog))).flat().filter(({ result }) => result === 'Successful');
   const fooling = await foolingAmong(rows, declared(checker.models.victim), cache, {
     signal,

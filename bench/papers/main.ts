@@ -63,7 +63,7 @@ const ratesOf = (result: Result): string[] => [
 
 function compareDetectors(contestants: readonly Contestant[], { all, few }: Material): void {
   // So that the costly ones can be compared with something on their own rows.
-  const yardstick = { name: 'rtd-plus, on those rows', args: [], isCostly: true };
+  const yardstick = { name: 'rtd-plus, on those rows', args: ['--detector', 'rtd-plus'], isCostly: true };
   const measured = new Map(
     [...contestants, yardstick].map((one) => [one.name, measure('eval', one, one.isCostly ? few : all)]),
   );

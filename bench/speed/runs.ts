@@ -27,8 +27,17 @@ export async function inPyTorch(python: string, args: readonly string[]): Promis
 }
 
 /** @param startUp the seconds that a scan of one row takes with the same flags. */
-export async function onCommandLine(args: readonly string[], startUp = 0): Promise<Run> {
-  const command = [join(ROOT, 'dist/cli.js'), 'scan', '--format', 'jsonl', '--no-cache', '--device', 'cpu', ...args];
+export async function onCommandLine(args: readonly string[], startUp = 0, checkout = ROOT): Promise<Run> {
+  const command = [
+    join(checkout, 'dist/cli.js'),
+    'scan',
+    '--format',
+    'jsonl',
+    '--no-cache',
+    '--device',
+    'cpu',
+    ...args,
+  ];
   const { records, seconds, firstOutput, megabytes } = await execute(process.execPath, command);
   const passages = records.slice(0, -1) as { maskedText?: string; before?: Prediction; after?: Prediction }[];
   const rows = passages.map(({ maskedText, before, after }) => ({

@@ -5,9 +5,10 @@ import { DEFAULTS, type OptionLayer, parseOptions } from '../core/options';
 import { FORMATS } from '../formats';
 import { type CacheSettings, DEFAULT_CACHE_MEGABYTES } from '../store/disk-cache';
 
-/** The flags that are not options of a configuration file, and the one option that bears on consent. */
+/** The flags that are not options of a configuration file, and the options that bear on consent. */
 export interface SharedFlags extends CacheSettings {
   readonly victim?: string;
+  readonly python?: string;
   readonly allowHost?: readonly string[];
   readonly cache?: boolean;
 }

@@ -1,6 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
-import { codeOf, messageOf, Problem } from '../core/failure';
+import { codeOf, messageOf, Problem, ProblemWithCode } from '../core/failure';
 import { addFitCommands } from './commands/fit';
 import { addMeasuringCommands } from './commands/measure';
 import { addModelCommands } from './commands/models';
@@ -30,7 +30,8 @@ program.parseAsync().catch((error: unknown) => {
     return;
   }
   const isExpected = error instanceof Problem || codeOf(error) !== undefined;
-  terminal.error(messageOf(error));
+  if (error instanceof ProblemWithCode) terminal.error(error.advice, error.lines);
+  else terminal.error(messageOf(error));
   if (!isExpected) console.error(error);
   process.exitCode = EXIT.failed;
 });

@@ -3,7 +3,9 @@ import { dirname } from 'node:path';
 import { Configurations } from '../configuration/configurations';
 import { isRemote, namesHost, urlOf } from '../core/network/hosts';
 import { type OptionLayer, type Options, resolveOptions } from '../core/options';
+import { isOutside, isPython, type PythonProgram, referenceTo } from '../core/python/reference';
 import type { Outcomes } from '../core/wording/phrases';
+import { programOf } from '../models/python/python-victim';
 import type { Context } from '../operations/context';
 import { findInputs } from '../operations/scan';
 import type { Discovery } from '../scan/discovery';
@@ -69,19 +71,32 @@ export class Shell {
     const { victim = '' } = options;
     const folder = file === undefined || statSync(file).isDirectory() ? (file ?? '.') : dirname(file);
     const saved: Outcomes = [['saved in', this.configurations.saveOptions(folder, options)]];
-    if (!isRemote(victim)) return saved;
-    return [
-      ...saved,
-      ['consent', `a file cannot give it, so add --allow-host ${urlOf(victim).host} to later commands`],
-    ];
+    if (!isOutside(victim)) return saved;
+    const flags = isRemote(victim) ? `--allow-host ${urlOf(victim).host}` : flagsFor(programOf({ ...options, victim }));
+    return [...saved, ['consent', `a file cannot give it, so add ${flags} to later commands`]];
   }
 }
 
-/** A URL that the user typed is its own consent, and being a flag it is the only victim. A file's URL needs one. */
-function gateOf({ victim = '', allowHost = [] }: SharedFlags): Gate {
-  return (url) => {
-    const isAllowed = isRemote(victim) || allowHost.some((name) => namesHost(name, url));
-    const refusal = `A configuration file names it. To send your text there, add --allow-host ${url.host}`;
-    return Promise.resolve(isAllowed ? { key: undefined } : { refusal });
+/** What the user typed is its own consent, and being a flag it is the only victim. What a file names needs one. */
+function gateOf({ victim = '', python, allowHost = [] }: SharedFlags): Gate {
+  const refusalOf = (target: Parameters<Gate>[0]): string | undefined => {
+    if (target instanceof URL) {
+      if (isRemote(victim) || allowHost.some((name) => namesHost(name, target))) return undefined;
+      return `A configuration file names it. To send your text there, add --allow-host ${target.host}`;
+    }
+    const isTyped = isPython(victim) && programOf({ victim, python }).interpreter === target.interpreter;
+    return isTyped
+      ? undefined
+      : `A configuration file names it or its interpreter. If you trust both, add ${flagsFor(target)}`;
   };
+  return (target) => {
+    const refusal = refusalOf(target);
+    return Promise.resolve(refusal === undefined ? { key: undefined } : { refusal });
+  };
+}
+
+function flagsFor(program: PythonProgram): string {
+  const quoted = (word: string): string =>
+    /^[\w@%+=:,./\\-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+  return `--victim ${quoted(referenceTo(program))} --python ${quoted(program.interpreter)}`;
 }

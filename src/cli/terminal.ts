@@ -62,8 +62,9 @@ export class Terminal implements Observer {
 
   readonly output: Output = { ...standardOutput, write: (text) => (this.clear(), standardOutput.write(text)) };
 
-  error(message: string): void {
+  error(message: string, code?: string): void {
     this.line(`error: ${message}`);
+    for (const line of code === undefined ? [] : ['', ...code.trimEnd().split('\n')]) this.line(line);
   }
 
   /** Makes way for other output. */

@@ -30,7 +30,7 @@ export interface Configuration {
 }
 
 /** A cloned repository can bring the file, so it cannot name a place to write or give a consent. */
-const NOT_FROM_A_FILE = ['output', 'cacheDir', 'cacheSize', 'allowHost'];
+const NOT_FROM_A_FILE = ['output', 'cacheDir', 'cacheSize', 'allowHost', 'allowPython'];
 
 /** Finds the rtd-guard.json that applies to a file, and reads each one once. */
 export class Configurations {

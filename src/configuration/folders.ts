@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, relative, resolve, sep } from 'node:path';
 import { isBuiltinHead, MODEL_OPTIONS, NO_VICTIM, type OptionLayer } from '../core/options';
+import { isInterpreterPath, pythonFunctionIn, referenceTo } from '../core/python/reference';
 
 export function withFoldersFrom(base: string, options: OptionLayer): OptionLayer {
   return withFolders(options, base, (folder) => folder);
@@ -18,6 +19,10 @@ export function withFoldersRelativeTo(base: string, options: OptionLayer): Optio
 function withFolders(options: OptionLayer, from: string, spell: (folder: string) => string): OptionLayer {
   const changed = { ...options };
   if (options.fitted) changed.fitted = options.fitted.map((folder) => spell(resolve(from, folder)));
+  if (options.python !== undefined && isInterpreterPath(options.python))
+    changed.python = spell(resolve(from, options.python));
+  const inPython = pythonFunctionIn(options.victim ?? '');
+  if (inPython) changed.victim = referenceTo({ ...inPython, file: spell(resolve(from, inPython.file)) });
   for (const key of MODEL_OPTIONS) {
     const value = options[key];
     if (value === undefined || value === 'auto' || value === NO_VICTIM || isBuiltinHead(value)) continue;

@@ -1,6 +1,16 @@
 /** An error that is the user's to mend. Its message names the cause and the remedy, and is shown without a stack. */
 export class Problem extends Error {}
 
+/** Its remedy is some lines of code, which keep their line ends where a message's are spelled out. */
+export class ProblemWithCode extends Problem {
+  constructor(
+    readonly advice: string,
+    readonly lines: string,
+  ) {
+    super(`${advice}\n\n${lines}`);
+  }
+}
+
 /** Why one text of a batch has no result. The rest of the batch goes on. */
 export interface Failure {
   readonly reason: string;

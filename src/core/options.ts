@@ -16,7 +16,7 @@ export const REPORT_FORMATS = ['text', 'jsonl', 'csv', 'sarif', 'html'] as const
 export type ReportFormat = (typeof REPORT_FORMATS)[number];
 /** The options that choose a model. Their values may be paths. */
 const modelOptions = {
-  victim: name.describe('The classifier to audit against: a hub id, a folder, a URL or "none".'),
+  victim: name.describe('The classifier to audit against: a hub id, a folder, a URL, python:FILE:FUNCTION or "none".'),
   discriminator: name.describe(
     'The model that points at replaced words: a hub id, a folder, "builtin", "builtin-2" or "auto".',
   ),
@@ -25,8 +25,9 @@ const modelOptions = {
   languageModel: name.describe('The GPT-2 of the ppl detector: a hub id or a folder.'),
 };
 
-/** The options that say what is sent to a victim behind a URL, and what its answers mean. */
+/** The options that say how a victim behind a URL or in Python is asked, and what its answers mean. */
 const endpointOptions = {
+  python: name.describe('The interpreter that runs a Python victim. The default is python3, or python on Windows.'),
   protocol: name.describe("What the victim's server speaks."),
   servedModel: name.describe('The name of the model, on a server that has several.'),
   scores: z
@@ -54,7 +55,7 @@ const trafficOptions = {
   concurrency: count.describe('The most requests to a server at one time.'),
   rateLimit: z.number().positive().describe('The most requests to a server in one second.'),
   queryBudget: count.describe('The most texts sent to a server in one scan, or to any victim in one attack.'),
-  timeout: z.number().positive().max(3600).describe('How many seconds a server may take to answer.'),
+  timeout: z.number().positive().max(3600).describe('How many seconds a server or a Python victim may take to answer.'),
   retries: z.int().min(0).describe('How many times a request to a server that is busy or down is repeated.'),
 };
 
@@ -111,7 +112,11 @@ export const optionsSchema = z
     topK: count.describe(
       "How many words are tried, or word pieces by rtd-guard and gradmask. The default is the detector's own.",
     ),
-    intervention: z.enum(['mask', 'unknown', 'delete', 'fill']).describe('What takes the place of a suspect word.'),
+    intervention: z
+      .enum(['mask', 'unknown', 'delete', 'fill'])
+      .describe(
+        'What takes the place of a suspect word. The default is mask, or delete for a Python victim with no mask token.',
+      ),
     ...readingOptions,
     groupField: name.describe('The field that names who labelled a row, or its source. An audit compares the groups.'),
     device: z.enum(['auto', 'cpu', 'cuda', 'webgpu', 'dml', 'coreml']).describe('Where local models run.'),
@@ -152,7 +157,6 @@ export const DEFAULTS = {
   embedder: DEFAULT_EMBEDDER,
   languageModel: 'openai-community/gpt2',
   detector: 'rtd-cascade',
-  intervention: 'mask',
   device: 'auto',
   batchSize: 16,
   concurrency: 4,

@@ -31,7 +31,7 @@ export class Scanner {
   private readonly victims = new WeakMap<Victim, ReturnType<typeof adaptVictim>>();
 
   constructor(installation: string) {
-    // A URL that the program names is its own consent.
+    // A URL or a function that the program names is its own consent.
     const gate: Gate = () => Promise.resolve({ key: undefined });
     this.engine = new Engine({ installation, cache: NO_CACHE, observer: WARNINGS, env: process.env, gate });
   }

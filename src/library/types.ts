@@ -24,7 +24,7 @@ export interface Detector {
 
 /** Those that are not objects mean what the command line's flags do. */
 export interface ScanOptions {
-  /** Also a hub id, a folder, a URL or `none`. The default is only a demonstration. */
+  /** Also a hub id, a folder, a URL, `python:FILE:FUNCTION` or `none`. The default is only a demonstration. */
   readonly victim?: string | Victim;
   /** Also the name of one of ours. The default is `rtd-cascade`, or `rtd-plus` beside a threshold or a discriminator. */
   readonly detector?: string | Detector;
@@ -36,6 +36,8 @@ export interface ScanOptions {
   readonly fitted?: readonly string[];
   readonly device?: string;
   readonly threads?: number;
+  /** The interpreter of a Python victim. */
+  readonly python?: string;
   /** These describe a victim behind a URL. */
   readonly protocol?: string;
   readonly servedModel?: string;

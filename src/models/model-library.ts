@@ -3,11 +3,13 @@ import { existsSync, statSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import known from '../../models/known.json';
-import { Problem } from '../core/failure';
-import { isRemote } from '../core/network/hosts';
+import { Problem, ProblemWithCode } from '../core/failure';
 import type { Observer } from '../core/observer';
 import { isBuiltinHead } from '../core/options';
-import { folderSource, MissingFile } from './files/file-source';
+import { PYTHON_RECIPES } from '../core/python/recipes';
+import { isOutside } from '../core/python/reference';
+import { type AdapterFiles, selectAdapter } from './files/adapter';
+import { folderSource, MissingFile, NeedsPython } from './files/file-source';
 import { type LocatedModel, selectFiles, type Use } from './files/model-files';
 import { modelIn } from './files/model-folder';
 import { checkTokenizerClass } from './files/tokenizer-files';
@@ -38,7 +40,7 @@ export class ModelLibrary {
   }
 
   locate(reference: string, use: Use | undefined, signal: AbortSignal, mode: Mode = 'locate'): Promise<LocatedModel> {
-    return explained(reference, () => this.find(reference, use, mode, signal));
+    return explained(reference, () => this.find(reference, use, mode, signal), use);
   }
 
   /** Also takes a stand-in. Its name goes by its contents, so it keeps that when it is copied. */
@@ -101,9 +103,13 @@ export class ModelLibrary {
     }
     const head = this.headFolderOf(reference);
     const id = head === undefined ? reference : (await explained(reference, () => readHead(head))).encoder;
-    if (isRemote(id) || isFolder(id)) return undefined;
-    const repository = parseRepository(id);
-    return repository && (await this.hub.cached(repository, use)) ? undefined : id;
+    if (isOutside(id)) return undefined;
+    const repository = isFolder(id) ? undefined : parseRepository(id);
+    const folder = isFolder(id) ? id : repository && (await this.hub.cached(repository, use))?.folder;
+    if (folder === undefined) return id;
+    // A fault in an adapter shows when it is opened.
+    const adapter = use === 'base' ? undefined : await selectAdapter(folderSource(folder)).catch(() => undefined);
+    return adapter && this.missingFor(baseReferenceOf(adapter, id), 'base');
   }
 
   private headFolderOf(reference: string): string | undefined {
@@ -130,11 +136,32 @@ export class ModelLibrary {
   }
 
   private async find(reference: string, use: Use | undefined, mode: Mode, signal: AbortSignal): Promise<LocatedModel> {
-    const onHub = isFolder(reference) ? undefined : await this.findOnHub(repositoryOf(reference), use, mode, signal);
+    let base: Promise<LocatedModel> | undefined;
+    const baseOf = (adapter: AdapterFiles): Promise<LocatedModel> =>
+      (base ??= this.findBase(baseReferenceOf(adapter, reference), use, mode, signal));
+    const onHub = isFolder(reference)
+      ? undefined
+      : await this.findOnHub(repositoryOf(reference), use, mode, signal, baseOf);
     const source = folderSource(onHub?.folder ?? reference);
-    const files = await selectFiles(source, use);
-    await checkTokenizerClass(source, files.tokenizer);
-    return { ...(onHub ?? (await modelIn(resolve(reference), files))), use };
+    const files = (await selectAdapter(source)) ?? (await selectFiles(source, use));
+    if (files.tokenizer.length > 0) await checkTokenizerClass(source, files.tokenizer);
+    const found = onHub ?? (await modelIn(resolve(reference), files));
+    return 'base' in files ? onBase(found, await baseOf(files)) : { ...found, use };
+  }
+
+  private async findBase(base: string, use: Use | undefined, mode: Mode, signal: AbortSignal): Promise<LocatedModel> {
+    if (use !== undefined && use !== 'classifier')
+      throw new Problem('it is a LoRA adapter, which can only be a victim');
+    try {
+      if (isFolder(base) && (await selectAdapter(folderSource(base)))) throw new Problem('it is an adapter too');
+      return await this.find(base, 'base', mode, signal);
+    } catch (error) {
+      if (error instanceof NeedsPython)
+        throw new NeedsPython(`it is a LoRA adapter for ${base}. Of that, ${error.message}`, 'peft');
+      throw error instanceof Problem && !(error instanceof Refusal || error instanceof Outage)
+        ? new Problem(`it is a LoRA adapter for ${base}, and ${error.message}`)
+        : explain(`${base}, the base of an adapter`, error);
+    }
   }
 
   private async findOnHub(
@@ -142,12 +169,32 @@ export class ModelLibrary {
     use: Use | undefined,
     mode: Mode,
     signal: AbortSignal,
+    onAdapter: (adapter: AdapterFiles) => Promise<unknown>,
   ): Promise<LocatedModel> {
     const cached = mode === 'locate' ? await this.hub.cached(repository, use) : undefined;
-    const model = cached ?? (await this.hub.pull(repository, use, signal));
+    const model = cached ?? (await this.hub.pull(repository, use, signal, onAdapter));
     if (mode === 'pull') await this.refusals.forget(repository.id);
     return ENGLISH_ONLY.test(repository.id) ? { ...model, languages: ['en'] } : model;
   }
+}
+
+/** PEFT writes a path as it was typed, so it is tried from the adapter's folder and from the one above. */
+function baseReferenceOf({ base }: AdapterFiles, adapter: string): string {
+  const nearby = isFolder(adapter) ? [resolve(adapter, base), resolve(adapter, '..', base)] : [];
+  return nearby.find((path) => path !== resolve(adapter) && isFolder(path)) ?? base;
+}
+
+/** Its name is the adapter's, and changes with either. */
+function onBase(adapter: LocatedModel, base: LocatedModel): LocatedModel {
+  const hashOf = (...parts: string[]): string => createHash('sha256').update(parts.join()).digest('hex');
+  const digest = adapter.digest ?? base.digest;
+  return {
+    ...base,
+    name: `${adapter.name}+${hashOf(base.name).slice(0, 8)}`,
+    digest: digest && hashOf(adapter.digest ?? adapter.name, base.digest ?? base.name).slice(0, 16),
+    adapter: adapter.folder,
+    isImmutable: false,
+  };
 }
 
 const ENGLISH_ONLY = new RegExp(known.englishOnly);
@@ -169,17 +216,26 @@ function isFolder(path: string): boolean {
 }
 
 function repositoryOf(reference: string): Repository {
-  if (existsSync(reference)) throw new Problem('it is a file. Name the folder that holds config.json and the weights');
+  if (existsSync(reference)) {
+    if (/\.(joblib|pkl|pickle)$/i.test(reference)) throw new NeedsPython('it is a pickle', 'scikit-learn');
+    if (/\.ftz$/i.test(reference)) throw new NeedsPython('it is a fastText model', 'fasttext');
+    throw new Problem('it is a file. Name the folder that holds config.json and the weights');
+  }
   const repository = parseRepository(reference);
   if (!repository) throw new Problem('it is neither a folder nor a hub id such as org/name');
   return repository;
 }
 
-async function explained<T>(reference: string, find: () => Promise<T>): Promise<T> {
+async function explained<T>(reference: string, find: () => Promise<T>, use?: Use): Promise<T> {
   try {
     return await find();
   } catch (error) {
-    throw explain(reference, error);
+    if (!(error instanceof NeedsPython) || use !== 'classifier') throw explain(reference, error);
+    const lines = PYTHON_RECIPES[error.library].source(existsSync(reference) ? resolve(reference) : reference);
+    throw new ProblemWithCode(
+      `Cannot use the model ${reference}: ${error.message}. Your own Python can run it. Save these lines as victim.py and set the victim to python:victim.py:predict, or let "Connect a Classifier" in the editor do both.`,
+      lines,
+    );
   }
 }
 

@@ -1,8 +1,8 @@
 /** `fit rde`, `mle`, `fgws` and `wdr`. */
 import { basename } from 'node:path';
 import { Problem } from '../core/failure';
-import { isRemote } from '../core/network/hosts';
 import type { Options } from '../core/options';
+import { isOutside } from '../core/python/reference';
 import { distinct, type Labelled } from '../core/query';
 import type { Learnt } from '../core/scoring/detector';
 import type { Victim } from '../core/scoring/models';
@@ -65,7 +65,7 @@ export async function fitDetector(
   const { engine, cache, signal } = context;
   const { attacks: logFiles = [], output, seed } = plan;
   const options = context.optionsFor(files[0]);
-  if (isRemote(options.victim)) checkInternals(detector, undefined);
+  if (isOutside(options.victim)) checkInternals(detector, undefined);
   if (plan.kernel === 'rbf' && plan.sample > MOST_LANDMARKS) {
     throw new Problem(
       `The rbf kernel takes at most ${count(MOST_LANDMARKS)} rows, as its memory grows with their square.`,

@@ -90,7 +90,7 @@ export async function fitDiscriminator(files: readonly string[], plan: HeadPlan,
 }
 
 function inspect({ name, folder }: LocatedModel): Promise<StoredModel> {
-  return using(`the encoder ${name}`, async () => openModel(folder, await selectFiles(folderSource(folder))));
+  return using(`the encoder ${name}`, async () => openModel({ folder }, await selectFiles(folderSource(folder))));
 }
 
 /** The automatic filler is the encoder itself, which knows the text's language and is already on disk. */

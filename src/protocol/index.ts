@@ -6,6 +6,7 @@ import type { Assessment } from '../core/finding';
 import type { DownloadProgress, Notice } from '../core/observer';
 import type { ReadingOptions, ReportFormat } from '../core/options';
 import type { Origin } from '../core/passage';
+import type { PythonProgram } from '../core/python/reference';
 import type { Anchor, Review, Verdict } from '../core/review';
 import type { Goal } from '../core/scoring/calibration';
 import type { Criterion } from '../core/scoring/criterion';
@@ -33,6 +34,8 @@ export interface EditorSettings {
   readonly isTrusted: boolean;
   /** The hosts that may be sent a document as it is edited. Commands ask through `openGate`. */
   readonly typingHosts: readonly string[];
+  /** The Python programs that the user has allowed to run. */
+  readonly allowedPython?: readonly string[];
   /** These are read once, when the server starts. */
   readonly noCache: boolean;
   readonly cacheDir: string | undefined;
@@ -293,9 +296,11 @@ export const toServer = {
 
 export const toExtension = {
   /** Asks for the user's consent to a host, and for its key. */
-  openGate: new RequestType<{ origin: string }, { key: string | undefined } | { refusal: string }, void>(
-    'rtdGuard/openGate',
-  ),
+  openGate: new RequestType<
+    { origin: string } | PythonProgram,
+    { key: string | undefined } | { refusal: string },
+    void
+  >('rtdGuard/openGate'),
   /** Those that changed, and the files of all that there are. */
   listings: new NotificationType<{ changed: readonly Listing[]; uris: readonly string[] }>('rtdGuard/listings'),
   documentState: new NotificationType<DocumentState>('rtdGuard/documentState'),

@@ -26,7 +26,7 @@ export const textReport: ReportKind = ({ withText }) => ({
     if (outcome === 'clear' || verdict === 'fine' || !withText) return lines(heading);
     return lines(heading, ...describeFinding(finding), ...(note === undefined ? [] : [`  note     ${note}`]), '');
   },
-  end(summary, { criteria, tally, audit, leftOut }) {
+  end(summary, { checkers, criteria, tally, audit, leftOut }) {
     const facts: (readonly [string, string | false | undefined])[] = [
       ...Array.from(
         tally.signals.values(),
@@ -34,7 +34,7 @@ export const textReport: ReportKind = ({ withText }) => ({
           [`${rule.id}s`, clear > 0 && !audit && `${plural(clear, rule.title.toLowerCase())} among the clear`] as const,
       ),
       ...leftOut.lines.map((line) => ['left out', line] as const),
-      ['early stops', describeShortcuts(summary)],
+      [[...checkers].some(({ detector }) => detector.isFast) ? 'fast' : 'early stops', describeShortcuts(summary)],
       ['verdicts', summary.verdicts && describeVerdicts(summary.verdicts)],
       ...Array.from(
         criteria.values(),

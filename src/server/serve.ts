@@ -90,7 +90,8 @@ function partsFor(
 ): Parts {
   const observer = observerOver(connection);
   const cache = settings.noCache ? rememberingOnly() : new DiskCache(settings, observer);
-  const gate: Gate = ({ origin }) => connection.sendRequest(toExtension.openGate, { origin });
+  const gate: Gate = (target) =>
+    connection.sendRequest(toExtension.openGate, target instanceof URL ? { origin: target.origin } : target);
   const [scheduler, workspace] = [new Scheduler(), new Workspace(settings, observer)];
   const { inSlices } = scheduler;
   const services: Services = {

@@ -15,7 +15,9 @@ import {
   parseOptions,
   resolveOptions,
 } from '../core/options';
+import { describeProgram, isPython } from '../core/python/reference';
 import type { Calibration } from '../core/scoring/calibration';
+import { programOf } from '../models/python/python-victim';
 import { type EditorSettings, type FieldChoice, isRecord } from '../protocol';
 import { dataFileOf, pathOf } from './paths';
 import { threadsBesideEditor } from './thread-count';
@@ -135,8 +137,11 @@ export class Workspace {
 
   /** Why opening or editing a document does not set its models to work. Undefined if it does. */
   whyOnlyByScan(uri: string): string | undefined {
-    const { victim } = this.optionsFor(uri);
-    const { typingHosts, checksScanned } = this.settings;
+    const { victim, python } = this.optionsFor(uri);
+    const { typingHosts, allowedPython = [], checksScanned, isTrusted } = this.settings;
+    if (isPython(victim) && !(isTrusted && allowedPython.includes(describeProgram(programOf({ victim, python }))))) {
+      return 'the classifier is Python code, which runs only once you allow it in a scan';
+    }
     if (isRemote(victim) && !typingHosts.some((name) => namesHost(name, urlOf(victim)))) {
       return `text goes to ${urlOf(victim).host} only when you scan the file`;
     }

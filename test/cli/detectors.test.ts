@@ -121,7 +121,7 @@ describe("the papers' other detectors", () => {
       (await cli(['scan', 'odd.jsonl', '--no-cache', ...args], { cwd })).stderr;
     assert.match(
       await errorOf('--detector', 'gradmask', '--victim', server.url),
-      /needs the victim's gradients, which a server does not give/,
+      /needs the victim's gradients, which a server or a Python function does not give/,
     );
     assert.deepEqual(server.requests, []);
     await server.close();

@@ -238,8 +238,8 @@ describe('rtd-guard fit discriminator', () => {
     );
     cpSync(tinyModel('bert-classifier'), encoder, { recursive: true });
     assert.match((await tryHead(head)).stderr, /other weights than it was fitted on/);
-    writeFileSync(join(head, 'head.json'), withKeys({ version: 2 })(readFileSync(join(head, 'head.json'))));
-    assert.match((await tryHead(head)).stderr, /reads version 1, so update/);
+    writeFileSync(join(head, 'head.json'), withKeys({ version: 3 })(readFileSync(join(head, 'head.json'))));
+    assert.match((await tryHead(head)).stderr, /reads version 1 or 2, so update/);
   });
 
   it('opens a head of format 1 with the scores that it had', async () => {

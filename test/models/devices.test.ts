@@ -3,13 +3,14 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ZipFile } from 'yazl';
 import { resolveOptions } from '../../src/core/options';
-import { RunPlanner } from '../../src/models/process/run-planner';
 import { fetchCudaLibraries } from '../../src/models/devices/cuda-libraries';
 import { place } from '../../src/models/devices/devices';
+import { RunPlanner } from '../../src/models/process/run-planner';
+import tiny from '../fixtures/models/expected.json';
 import { assertClose, assertMatchesReference } from '../support/assertions';
 import { scan, TINY } from '../support/cli';
 import { NEVER, recorder } from '../support/fakes';
-import { folderWith, reference, toJsonl } from '../support/files';
+import { folderWith, reference, tinyModel, toJsonl } from '../support/files';
 import { mockServer } from '../support/mock-victim';
 import { softwareAdapter } from '../support/tools';
 
@@ -146,6 +147,21 @@ describe('WebGPU, on a software adapter @real', function () {
       });
       assert.equal(summary?.device, 'webgpu', stderr);
       assertMatchesReference(passages, expected);
+    });
+  }
+
+  for (const name of ['modernbert-mean', 'deberta-v2', 'deberta-v3']) {
+    it(`gives PyTorch's answers for ${name}`, async () => {
+      const { passages, summary, stderr } = await scan(
+        ['-', '--field', 'text', '--detector', 'confidence', '--victim', tinyModel(name), '--device', 'webgpu'],
+        { input: toJsonl(tiny.texts.map((text) => ({ text }))), env },
+      );
+      assert.equal(summary?.device, 'webgpu', stderr);
+      assertClose(
+        passages.flatMap(({ before }) => Object.values(before.probabilities)),
+        tiny.models[name].flat(),
+        1e-4,
+      );
     });
   }
 });

@@ -149,7 +149,7 @@ describe('a family', () => {
     'heads that do not divide the width': [{ num_attention_heads: 3 }, /hidden size of 8 among 3 heads/],
     'an unknown activation': [{ hidden_act: 'mish' }, /"mish", is not supported/],
     'a decoder': [{ is_decoder: true }, /set up as a decoder/],
-    'a name that every object has': [{ model_type: 'constructor' }, /is none of bert, distilbert/],
+    'a name that every object has': [{ model_type: 'constructor' }, /is none of bert, deberta-v2, distilbert/],
   };
   for (const [title, [keys, reason]] of Object.entries(refusals)) {
     it(`refuses ${title} from config.json alone`, () =>

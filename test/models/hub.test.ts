@@ -16,7 +16,7 @@ const WEIGHTS = readFileSync(join(MODEL, 'model.safetensors'));
 describe('downloading from the hub', () => {
   let hub, observer;
   const library = (env = {}) =>
-    new ModelLibrary(new Hub(hubSettings({ ...hub.env, ...env }), observer), observer, join(ROOT, 'models/builtin'));
+    new ModelLibrary(new Hub(hubSettings({ ...hub.env, ...env }), observer), observer, join(ROOT, 'models'));
   const locate = (id = 'org/model', env = {}, signal = NEVER) => library(env).locate(id, undefined, signal);
   const weightsOf = ({ folder }) => readFileSync(join(folder, 'model.safetensors'));
   const ranges = () => hub.requests.filter(({ isCdn }) => isCdn).map(({ range }) => range);

@@ -18,7 +18,7 @@ describe('int8', () => {
 
   const numbersOf = async (name: string, precision: string, some: string[], threads?: number) => {
     const model = { name, device: 'cpu', precision, threads, folder: tinyModel(name), isImmutable: true };
-    return name.endsWith('classifier')
+    return !name.startsWith('electra')
       ? (
           await inference.call(
             NEVER,
@@ -30,7 +30,13 @@ describe('int8', () => {
       : (await inference.call(NEVER, 'score', model, some)).map((tokens) => tokens.map(({ logOdds }) => logOdds));
   };
 
-  for (const name of ['bert-classifier', 'roberta-classifier', 'electra-safetensors']) {
+  for (const name of [
+    'bert-classifier',
+    'roberta-classifier',
+    'electra-safetensors',
+    'modernbert-classifier',
+    'deberta-v3',
+  ]) {
     it(`is near float32, and the same in any batch and on any threads, for ${name}`, async () => {
       const together = (await numbersOf(name, 'int8', texts)).flat();
       const exact = (await numbersOf(name, 'float32', texts)).flat();

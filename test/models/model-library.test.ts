@@ -16,7 +16,7 @@ const STAND_IN = 'builtin';
 describe('the model library', () => {
   let hub, observer;
   const library = (env = {}) =>
-    new ModelLibrary(new Hub(hubSettings({ ...hub.env, ...env }), observer), observer, join(ROOT, 'models/builtin'));
+    new ModelLibrary(new Hub(hubSettings({ ...hub.env, ...env }), observer), observer, join(ROOT, 'models'));
   const locate = (reference, use?) => library().locate(reference, use, NEVER);
 
   beforeEach(async () => {
@@ -44,19 +44,38 @@ describe('the model library', () => {
 
   describe('refuses, in a folder and before any large download,', () => {
     const adding = (folder, files) => (cpSync(folderWith(files), folder, { recursive: true }), folder);
-    const ADAPTER = {
-      'adapter_config.json': '{"peft_type": "LORA", "base_model_name_or_path": "org/base"}',
-      'adapter_model.safetensors': 'weights',
-    };
+    const adapter = (keys) =>
+      alteredModel('lora-bert', { 'adapter_config.json': withKeys({ base_model_name_or_path: 'org/model', ...keys }) });
     const japanese = withKeys({ tokenizer_class: 'BertJapaneseTokenizer' });
     const cases = {
-      'a LoRA adapter': [() => folderWith(ADAPTER), 'classifier', /PEFT adapter for org\/base.*merge_and_unload/],
-      'a LoRA adapter with a config.json': [
-        () => adding(alteredModel('bert-classifier', { 'model.safetensors': null }), ADAPTER),
+      DoRA: [() => adapter({ use_dora: true }), 'classifier', /adapter with "use_dora".*AutoPeftModel/s],
+      'a LoRA that changed its base': [() => adapter({ init_lora_weights: 'pissa' }), 'classifier', /"pissa"/],
+      'another method of PEFT': [() => adapter({ peft_type: 'IA3' }), 'classifier', /the method IA3/],
+      'a LoRA adapter as a discriminator': [() => adapter({}), 'encoder', /adapter, which can only be a victim/],
+      'a LoRA adapter for an architecture that we lack': [
+        () => {
+          hub.models['org/llama'] = alteredModel('bert-classifier', {
+            'config.json': withKeys({ model_type: 'llama' }),
+          });
+          return adapter({ base_model_name_or_path: 'org/llama' });
+        },
         'classifier',
-        /PEFT adapter for org\/base/,
+        /adapter for org\/llama.*"llama".*def predict\(texts\)/s,
       ],
-      'a tokenizer that is only a SentencePiece model': [
+      'an entailment model that we lack, with the lines for zero-shot': [
+        () =>
+          alteredModel('bert-classifier', {
+            'config.json': withKeys({ model_type: 'bart', id2label: { 0: 'entailment' } }),
+          }),
+        'classifier',
+        /python:victim\.py:predict.*pipeline\("zero-shot-classification"/s,
+      ],
+      'a SetFit model, whose encoder alone would load': [
+        () => adding(alteredModel('bert-classifier', {}), { 'model_head.pkl': '' }),
+        'classifier',
+        /is a SetFit model.*SetFitModel\.from_pretrained/s,
+      ],
+      'a SentencePiece model of an unknown family': [
         () => adding(alteredModel('xlm-roberta-classifier', { 'tokenizer.json': null }), { 'spiece.model': '' }),
         'classifier',
         /only as a SentencePiece model \(spiece\.model\).*save_pretrained/,

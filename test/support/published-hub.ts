@@ -11,7 +11,7 @@ import { mockHub } from './mock-hub';
 /** What a new user meets: an empty cache, and the real default models behind the public hub's protocol. */
 export async function hubWithDefaultModels() {
   const observer = recorder();
-  const library = new ModelLibrary(new Hub(hubSettings(process.env), observer), observer, join(ROOT, 'models/builtin'));
+  const library = new ModelLibrary(new Hub(hubSettings(process.env), observer), observer, join(ROOT, 'models'));
   const { embedder } = resolveOptions({});
   return mockHub({
     [DEFAULT_VICTIM]: (await library.locateVictim(DEFAULT_VICTIM, NEVER)).folder,

@@ -26,6 +26,8 @@ export interface Discriminator extends Model {
 export interface Victim extends Model {
   readonly maskToken: string | undefined;
   readonly unknownToken: string | undefined;
+  /** Set if it would read a mask as ordinary text, as a bag of words does. */
+  readonly lacksMask?: boolean;
   readonly classOrder?: ClassOrder;
   /** Of a server: its answers to the plain sentences, and how far they may stray while it is the same model. */
   readonly fingerprint?: { readonly answers: readonly Prediction[]; readonly tolerance: number };

@@ -36,8 +36,12 @@ export function headlineOf(
   return `${title}: ${brief.replace(/\.$/, '')}${score}.${verdict ? ` Judged ${verdict}.` : ''}`;
 }
 
-export function describeShortcut({ shortcut }: Evidence): string | undefined {
-  return shortcut && `The check stopped early, since ${STOPPED_SINCE[shortcut]}, so the score is an estimate.`;
+export function describeShortcut({ shortcut, ceiling }: Evidence): string | undefined {
+  // Only the shortcuts of `fast` in rtd-plus go without a ceiling.
+  return (
+    shortcut &&
+    `The ${ceiling === undefined ? 'fast ' : ''}check stopped early, since ${STOPPED_SINCE[shortcut]}, so the score is an estimate.`
+  );
 }
 
 export function named(text: string, words: readonly Span[]): string {

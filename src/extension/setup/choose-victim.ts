@@ -2,12 +2,12 @@
 import { window } from 'vscode';
 import { declared, messageOf } from '../../core/failure';
 import { isRemote, urlOf } from '../../core/network/hosts';
-import { DEFAULT_VICTIM, type OptionLayer } from '../../core/options';
+import { DEFAULT_VICTIM, NO_VICTIM, type OptionLayer } from '../../core/options';
 import catalogue from '../catalogue.json';
+import { askForPython } from './python';
+import { askFor, TITLE } from './questions';
 
 export type Choice = OptionLayer & { victim: string };
-
-export const TITLE = 'Connect a Classifier';
 
 const SOURCES = [
   {
@@ -17,10 +17,20 @@ const SOURCES = [
   },
   {
     label: '$(folder) A model in a folder',
-    detail: 'What save_pretrained wrote, or a stand-in that you fitted.',
+    detail: 'What save_pretrained wrote, a LoRA adapter, or a stand-in that you fitted.',
     ask: askForFolder,
   },
   { label: '$(server) A model server', detail: 'Your text is sent to it, with your consent.', ask: askForServer },
+  {
+    label: '$(code) A model in Python',
+    detail: 'scikit-learn, SetFit, fastText, spaCy, zero-shot or a function of your own. It runs with your consent.',
+    ask: askForPython,
+  },
+  {
+    label: '$(circle-slash) No classifier',
+    detail: 'Only the words are judged, which suits documents.',
+    ask: () => Promise.resolve({ victim: NO_VICTIM }),
+  },
   {
     label: '$(beaker) The demonstration',
     detail: 'It judges the sentiment of film reviews.',
@@ -47,7 +57,7 @@ export async function chooseVictim(fitStandIn: () => Promise<Choice | undefined>
     ask: fitStandIn,
   };
   return (
-    await window.showQuickPick(SOURCES.toSpliced(-1, 0, standIn), {
+    await window.showQuickPick(SOURCES.toSpliced(-2, 0, standIn), {
       title: TITLE,
       placeHolder: 'Which classifier might someone want to fool?',
     })
@@ -55,9 +65,10 @@ export async function chooseVictim(fitStandIn: () => Promise<Choice | undefined>
 }
 
 async function askForHubModel(): Promise<Choice | undefined> {
-  const victim = await askFor('The id of a text classifier', 'org/name', (id) =>
-    /^[\w.-]+(\/[\w.-]+)?(@\S+)?$/.test(id) ? undefined : 'An id looks like org/name.',
-  );
+  const victim = await askFor('The id of a text classifier', {
+    placeHolder: 'org/name',
+    faultIn: (id) => (/^[\w.-]+(\/[\w.-]+)?(@\S+)?$/.test(id) ? undefined : 'An id looks like org/name.'),
+  });
   return victim === undefined ? undefined : { victim };
 }
 
@@ -77,29 +88,18 @@ async function askForServer(): Promise<Choice | undefined> {
     placeHolder: 'What kind of server is it?',
     matchOnDescription: true,
   });
-  const victim = server && (await askFor("The server's URL", server.example, faultInUrl));
+  const victim = server && (await askFor("The server's URL", { placeHolder: server.example, faultIn: faultInUrl }));
   if (!server || victim === undefined) return undefined;
   const answers: Record<string, unknown> = { protocol: server.name };
   for (const key of [...server.requires, ...server.accepts]) {
     const question = declared(QUESTIONS[key]);
     const answer = await (server.accepts.some((optional) => optional === key)
       ? askFor(question.join('. '))
-      : askFor(question[0], undefined, (text) => (text === '' ? 'This kind of server needs it.' : undefined)));
+      : askFor(question[0], { faultIn: (text) => (text === '' ? 'This kind of server needs it.' : undefined) }));
     if (answer === undefined) return undefined;
     if (answer !== '') answers[key] = key === 'labels' ? answer.split(/\s*,\s*/) : answer;
   }
   return { ...answers, victim };
-}
-
-async function askFor(
-  prompt: string,
-  placeHolder?: string,
-  faultIn?: (answer: string) => string | undefined,
-): Promise<string | undefined> {
-  const validateInput = (answer: string): string | undefined => faultIn?.(answer.trim());
-  return (
-    await window.showInputBox({ title: TITLE, prompt, placeHolder, validateInput, ignoreFocusOut: true })
-  )?.trim();
 }
 
 function faultInUrl(text: string): string | undefined {

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { commands, type LogOutputChannel, type Uri, window, workspace } from 'vscode';
 import { isFailure, succeeded } from '../../core/failure';
 import { isRemote } from '../../core/network/hosts';
-import { DEFAULT_EMBEDDER, ENDPOINT_OPTIONS } from '../../core/options';
+import { DEFAULT_EMBEDDER, ENDPOINT_OPTIONS, NO_VICTIM } from '../../core/options';
 import { toServer } from '../../protocol';
 import { withSteps } from '../commands/progress';
 import { activeFile, browse, isDataset, openDatasets } from '../files';
@@ -93,7 +93,13 @@ export class Connector {
     } else lines.push('The choice is kept in your settings, which the command line does not read.');
     this.log.info(lines.join('\n'));
     const options = { modal: true, detail: lines.join('\n\n') };
-    return (await window.showInformationMessage('The classifier answers.', options, 'Use It')) !== undefined;
+    return (
+      (await window.showInformationMessage(
+        choice.victim === NO_VICTIM ? 'The detector works.' : 'The classifier answers.',
+        options,
+        'Use It',
+      )) !== undefined
+    );
   }
 
   private async saveBeside(file: Uri, choice: Choice): Promise<void> {

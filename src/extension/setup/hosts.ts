@@ -2,6 +2,7 @@ import { ConfigurationTarget, type Disposable, env, type SecretStorage, window }
 import { namesHost } from '../../core/network/hosts';
 import { toExtension } from '../../protocol';
 import type { Server } from '../language-server';
+import { consentToRun } from './python';
 import { allowedHosts, settings } from './settings';
 
 /** Which hosts may be sent the user's text, and the key for each. Only the user's own settings can allow one. */
@@ -12,8 +13,9 @@ export class Hosts implements Disposable {
     private readonly secrets: SecretStorage,
     server: Server,
   ) {
-    this.listener = server.answer(toExtension.openGate, async ({ origin }) => {
-      const url = new URL(origin);
+    this.listener = server.answer(toExtension.openGate, async (target) => {
+      if (!('origin' in target)) return consentToRun(target);
+      const url = new URL(target.origin);
       return (await this.allows(url))
         ? { key: await secrets.get(secretName(url)) }
         : { refusal: 'It needs your consent first.' };

@@ -27,6 +27,7 @@ export function readSettings(
     folders: workspace.workspaceFolders?.map((folder) => folder.uri.fsPath) ?? [],
     isTrusted: workspace.isTrusted,
     typingHosts: section.get<boolean>('sendWhileTyping', false) ? allowedHosts() : [],
+    allowedPython: allowedPython(),
     noCache: section.get('noCache', false),
     cacheDir: section.get<string>('cacheDir', '') || undefined,
     cacheSize: section.get<number>('cacheSize'),
@@ -46,6 +47,11 @@ export function includedGlobs(): string[] {
 /** Its scope is the machine, so a workspace cannot set it. */
 export function allowedHosts(): string[] {
   return strings('allowHost');
+}
+
+/** Its scope is the machine too. */
+export function allowedPython(): string[] {
+  return strings('allowPython');
 }
 
 function strings(key: string): string[] {

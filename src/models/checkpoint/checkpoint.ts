@@ -27,7 +27,7 @@ export class Checkpoint {
   prefixedAs(expected: string): Checkpoint {
     const prefix = expected.slice(0, expected.indexOf('.') + 1);
     if (!this.has(expected.slice(prefix.length))) return this;
-    return new Checkpoint(new Map([...this.tensors].map(([name, tensor]) => [prefix + name, tensor])));
+    return this.renamed((name) => prefix + name);
   }
 
   /** The other's tensors take the places of those with their names. */
@@ -49,6 +49,10 @@ export class Checkpoint {
       tensors.set(`${layer}.weight`, { ...matrix, update: { up, down, scale: scaleOf(layer, rank) } });
     }
     return new Checkpoint(tensors);
+  }
+
+  renamed(nameFor: (name: string) => string): Checkpoint {
+    return new Checkpoint(new Map([...this.tensors].map(([name, tensor]) => [nameFor(name), tensor])));
   }
 
   /** Those whose names start with the prefix, without it. */

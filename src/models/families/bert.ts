@@ -1,4 +1,4 @@
-/** BERT (Devlin et al. 2019). DistilBERT, ELECTRA and RoBERTa have the same encoder, and take its parts from here. */
+/** BERT (Devlin et al. 2019). DeBERTa, DistilBERT, ELECTRA and RoBERTa have the same encoder, and take its parts from here. */
 import { z } from 'zod';
 import { Problem } from '../../core/failure';
 import { type ModelConfig, readKeys, size } from '../files/model-config';
@@ -14,9 +14,11 @@ export interface Settings extends Dimensions {
   readonly inner: number;
   readonly activation: Activation;
   readonly tiesEmbeddings: boolean;
+  /** Whether positions are embedded with the words. By default they are. */
+  readonly hasPositions?: boolean;
 }
 
-const LAYER_NAMES = {
+export const LAYER_NAMES = {
   stack: 'encoder.layer',
   query: 'attention.self.query',
   key: 'attention.self.key',
@@ -77,7 +79,13 @@ export function bertSettings(config: ModelConfig, prefix: string): Settings {
   };
 }
 
-export function bertEncoder(settings: Settings, heads: Architecture['heads'], names = LAYER_NAMES): Architecture {
+/** @param attentionIn gives the attention of the layer with a name. */
+export function bertEncoder(
+  settings: Settings,
+  heads: Architecture['heads'],
+  names = LAYER_NAMES,
+  attentionIn: (layers: Layers) => (layer: string) => Attention = plainAttention,
+): Architecture {
   const { prefix, hidden, inner, activation } = settings;
   const layerName = (index: number): string => `${prefix}.${names.stack}.${index}`;
   return {
@@ -85,12 +93,13 @@ export function bertEncoder(settings: Settings, heads: Architecture['heads'], na
     heads,
     names: { words: tableOf(settings, 'word'), layer: layerName, query: `${names.query}.weight` },
     forward(layers, stack) {
-      const attention = new Attention(layers);
+      const attentionOf = attentionIn(layers);
       return stack(embed(layers, settings), (states, { index, kept, keepsFirstOnly }) => {
         const named = (part: keyof typeof names): string => `${layerName(index)}.${names[part]}`;
         const project = (rows: Value, part: keyof typeof names): Value =>
           layers.linear(rows, [named(part), hidden, hidden]);
 
+        const attention = attentionOf(layerName(index));
         const query = project(keepsFirstOnly ? kept(states) : states, 'query');
         const [key, value] = [project(states, 'key'), project(states, 'value')];
         const context = keepsFirstOnly
@@ -106,6 +115,11 @@ export function bertEncoder(settings: Settings, heads: Architecture['heads'], na
       });
     },
   };
+}
+
+function plainAttention(layers: Layers): () => Attention {
+  const attention = new Attention(layers);
+  return () => attention;
 }
 
 export function classificationHead({ hidden }: Settings, dense: string, activation: Activation, output: string): Head {
@@ -147,7 +161,7 @@ function embed(layers: Layers, settings: Settings): Value {
 
   let sum = lookUp('word', vocabulary, layers.inputs.ids);
   if (tokenTypes > 0) sum = layers.add(sum, lookUp('token_type', tokenTypes, layers.inputs.types));
-  sum = layers.add(sum, lookUp('position', positions, layers.inputs.positions));
+  if (settings.hasPositions ?? true) sum = layers.add(sum, lookUp('position', positions, layers.inputs.positions));
   const embedded = layers.normalized(sum, [`${prefix}.embeddings.LayerNorm`, embedding]);
   // The config decides: ELECTRA base and large ship a projection that must not be used.
   return embedding === hidden ? embedded : layers.linear(embedded, [`${prefix}.embeddings_project`, hidden, embedding]);

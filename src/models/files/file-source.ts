@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { Problem } from '../../core/failure';
+import type { PythonLibrary } from '../../core/python/recipes';
 
 /** A model's files, in a folder or on a hub. */
 export interface FileSource {
@@ -9,7 +10,24 @@ export interface FileSource {
   fetch(name: string): Promise<string>;
 }
 
+export const CHECKPOINTS = [
+  'model.safetensors',
+  'model.safetensors.index.json',
+  'pytorch_model.bin',
+  'pytorch_model.bin.index.json',
+];
+
 export class MissingFile extends Problem {}
+
+/** We cannot run the model, though its own library could. */
+export class NeedsPython extends Problem {
+  constructor(
+    cause: string,
+    readonly library: PythonLibrary = 'transformers',
+  ) {
+    super(cause);
+  }
+}
 
 export function folderSource(folder: string): FileSource {
   return {

@@ -14,6 +14,7 @@ export const modelConfigSchema = z.looseObject({
 export type ModelConfig = z.output<typeof modelConfigSchema>;
 
 export const size = z.int().positive();
+export const flag = z.boolean().default(false);
 
 /** Reads a family's own keys. One that is null counts as absent. */
 export function readKeys<Keys extends z.ZodRawShape>(config: ModelConfig, keys: Keys): z.output<z.ZodObject<Keys>> {

@@ -1,14 +1,15 @@
 import { z } from 'zod';
 import { isFailure, Problem } from '../../core/failure';
+import { PYTHON_RECIPES, type PythonLibrary } from '../../core/python/recipes';
 import type { TunedLayer } from '../../core/scoring/models';
 import { architectureOf } from '../families';
-import { type FileSource, firstPresent, MissingFile, present } from './file-source';
+import { CHECKPOINTS, type FileSource, firstPresent, MissingFile, NeedsPython, present } from './file-source';
 import { readJsonFile } from './json-file';
 import { type ModelConfig, modelConfigSchema } from './model-config';
 import { SAVE_TOKENIZER, selectTokenizer } from './tokenizer-files';
 
-/** What a model is wanted for. An `encoder` is a discriminator, a filler, or what a head stands on. */
-export type Use = 'classifier' | 'encoder' | 'languageModel' | 'embedder';
+/** What a model is wanted for. An `encoder` is a discriminator, a filler, or what a head stands on, and a `base` is under an adapter. */
+export type Use = 'classifier' | 'encoder' | 'languageModel' | 'embedder' | 'base';
 
 /** A model on disk. */
 export interface LocatedModel {
@@ -27,6 +28,8 @@ export interface LocatedModel {
   readonly isScreen?: boolean;
   /** The folder of a stand-in victim, for which the model is the encoder. */
   readonly standIn?: string;
+  /** The folder of a LoRA adapter, for which the model is the base. */
+  readonly adapter?: string;
   readonly tuned?: TunedLayer;
   /** For an encoder that a head is being fitted on: the layers whose outputs are wanted. */
   readonly layers?: readonly number[];
@@ -44,21 +47,18 @@ export interface ModelFiles {
   /** A checkpoint, from which we build the graph, or a graph that someone else exported. */
   readonly kind: 'checkpoint' | 'onnx-export';
   readonly tokenizer: readonly string[];
+  /** If it is not the model's own. */
+  readonly tokenizerFolder?: string;
   readonly weights: readonly string[];
 }
 
-const CHECKPOINTS = [
-  'model.safetensors',
-  'model.safetensors.index.json',
-  'pytorch_model.bin',
-  'pytorch_model.bin.index.json',
-];
 const EXPORTS = ['onnx/model.onnx', 'model.onnx'];
-export const ADAPTER_CONFIG = 'adapter_config.json';
 
 /** Picks the files that the model runs from, out of the many that a repository may hold. It fetches only small ones. */
 export async function selectFiles(source: FileSource, use?: Use): Promise<ModelFiles> {
-  if (!(await source.has('config.json'))) throw await lackIn(source, 'it has no config.json');
+  const library = use === 'classifier' ? await otherLibraryOf(source) : undefined;
+  if (library) throw new NeedsPython(`it is a ${PYTHON_RECIPES[library].title} model`, library);
+  if (!(await source.has('config.json'))) throw new MissingFile('it has no config.json');
   const config = await readJsonFile(await source.fetch('config.json'), modelConfigSchema);
   const weights = await selectWeights(source, config, use);
   const tokenizer = await selectTokenizer(source);
@@ -81,14 +81,18 @@ async function selectWeights(
       weights: checkpoint.endsWith('.json') ? await shardsOf(source, checkpoint) : [checkpoint],
     };
   }
+  if (use === 'base' && obstacle !== undefined) throw new NeedsPython(obstacle);
   const graph = await firstPresent(source, EXPORTS);
   if (graph === undefined) {
-    const advice = use === 'classifier' ? '. Export it with Optimum, or serve it and name its URL as the victim' : '';
-    throw obstacle === undefined
-      ? await lackIn(source, 'it has no weights (model.safetensors, pytorch_model.bin or onnx/model.onnx)')
-      : new Problem(`${obstacle}, and it has no ONNX export (${EXPORTS.join(' or ')})${advice}`);
+    if (obstacle === undefined)
+      throw new MissingFile('it has no weights (model.safetensors, pytorch_model.bin or onnx/model.onnx)');
+    const isForEntailment = Object.values(config.id2label ?? {}).some((name) => /^entail/i.test(name));
+    throw new NeedsPython(
+      `${obstacle}, and it has no ONNX export (${EXPORTS.join(' or ')})`,
+      isForEntailment ? 'zero-shot' : 'transformers',
+    );
   }
-  if (use === 'encoder' || use === 'languageModel') {
+  if (use === 'encoder' || use === 'languageModel' || use === 'base') {
     throw new Problem(
       obstacle ?? 'an ONNX export can only be a victim. Any other model needs its safetensors or pytorch_model.bin',
     );
@@ -104,15 +108,12 @@ function obstacleToBuilding(config: ModelConfig, use: Use | undefined): string |
   return use === 'languageModel' ? 'it is not a GPT-2 language model' : 'it is a left-to-right language model';
 }
 
-const adapterSchema = z.object({ base_model_name_or_path: z.string().nullish() });
+/** By the file that each saves. */
+const OTHER_LIBRARIES = { 'model_head.pkl': 'setfit', 'config.cfg': 'spacy' } as const;
 
-/** What lacks a model's own files is often an adapter. */
-async function lackIn(source: FileSource, lack: string): Promise<Problem> {
-  if (!(await source.has(ADAPTER_CONFIG))) return new MissingFile(lack);
-  const { base_model_name_or_path: base } = await readJsonFile(await source.fetch(ADAPTER_CONFIG), adapterSchema);
-  return new Problem(
-    `it is a LoRA or other PEFT adapter for ${base ?? 'another model'}, and not a whole model. Merge the two with PEFT's merge_and_unload(), save the result and its tokenizer to a folder, and name that folder`,
-  );
+async function otherLibraryOf(source: FileSource): Promise<PythonLibrary | undefined> {
+  for (const [file, library] of Object.entries(OTHER_LIBRARIES)) if (await source.has(file)) return library;
+  return undefined;
 }
 
 const shardIndexSchema = z.object({

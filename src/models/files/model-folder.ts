@@ -10,8 +10,15 @@ import type { LocatedModel, ModelFiles } from './model-files';
 const digests = new LRUCache<string, string>({ max: 100 });
 
 /** Its name changes whenever a file is written to, so that old results are not served. Its digest goes by content alone. */
-export async function modelIn(folder: string, { tokenizer, weights }: ModelFiles): Promise<LocatedModel> {
-  const texts = ['config.json', ...tokenizer];
+export async function modelIn(
+  folder: string,
+  {
+    tokenizer,
+    weights,
+    settings = ['config.json'],
+  }: Pick<ModelFiles, 'tokenizer' | 'weights'> & { settings?: readonly string[] },
+): Promise<LocatedModel> {
+  const texts = [...settings, ...tokenizer];
   const fingerprint = createHash('sha256');
   for (const name of [...texts, ...weights]) {
     const { size, mtimeMs, ctimeMs } = statSync(join(folder, name));

@@ -1,13 +1,13 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { declared, Problem, succeeded } from '../../core/failure';
-import type { TunedLayer } from '../../core/scoring/models';
 import { Checkpoint } from '../checkpoint/checkpoint';
 import { readFloats } from '../checkpoint/tensor';
 import { architectureOf } from '../families';
 import type { Architecture, HeadName } from '../graph/architecture';
 import { type PublishedTask, publishedTask, type Task } from '../graph/tasks';
-import type { ModelFiles } from './model-files';
+import { adapted } from './adapter';
+import type { LocatedModel, ModelFiles } from './model-files';
 
 /** What can be told of a checkpoint without running it. */
 export interface StoredModel {
@@ -15,10 +15,14 @@ export interface StoredModel {
   readonly checkpoint: Checkpoint;
 }
 
-export async function openModel(folder: string, files: ModelFiles, tuned?: TunedLayer): Promise<StoredModel> {
+export async function openModel(
+  { folder, adapter, tuned }: Pick<LocatedModel, 'folder' | 'adapter' | 'tuned'>,
+  files: ModelFiles,
+): Promise<StoredModel> {
   const saved = await openCheckpoint(folder, files);
   const architecture = succeeded(architectureOf(files.config));
-  const checkpoint = saved.prefixedAs(architecture.names.words);
+  const base = saved.prefixedAs(architecture.names.words);
+  const checkpoint = adapter === undefined ? base : await adapted(base, adapter);
   return { architecture, checkpoint: tuned ? checkpoint.with(await Checkpoint.open([tuned.file])) : checkpoint };
 }
 

@@ -74,3 +74,17 @@ export function laterTokens({ graph, inputs }: Layers): Value {
   const ones = graph.node('Expand', [1, graph.node('Concat', [width, width], { axis: 0 })]);
   return graph.node('Sub', [ones, graph.node('Trilu', [ones], { upper: 0 })]);
 }
+
+/** Each column of the grid, as int64. */
+export function columnsOf({ graph, inputs }: Layers): Value {
+  const whole = (value: Value): Value => graph.node('Squeeze', [value]);
+  const width = graph.node('Shape', [inputs.mask], { start: 1 });
+  return graph.node('Range', [whole(graph.integers(0)), whole(width), whole(graph.integers(1))]);
+}
+
+/** Queries by keys: how far the query comes after the key. */
+export function distances(layers: Layers): Value {
+  const { graph } = layers;
+  const columns = columnsOf(layers);
+  return graph.node('Sub', [graph.node('Unsqueeze', [columns, graph.integers(1)]), columns]);
+}

@@ -67,7 +67,7 @@ export class GraphBuilder {
   }
 
   integers(...values: number[]): Value {
-    const name = `[${values.join()}]`;
+    const name = values.length > 8 ? `integers ${this.initializers.size}` : `[${values.join()}]`;
     this.initializers.set(name, { name, dims: [values.length], dataType: DataType.INT64, int64Data: values });
     return name;
   }

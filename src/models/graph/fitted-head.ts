@@ -65,9 +65,7 @@ function featuresOf(layers: Layers, architecture: Architecture, taps: readonly n
   if (depth < 1 || depth > architecture.depth) {
     throw new Problem(`the head's highest layer is ${depth}, but the encoder has layers 1 to ${architecture.depth}`);
   }
-  const { levels } = encode(layers, architecture, 'asked', depth);
-  const parts = taps.map((tap) =>
-    tap === depth ? itemAt(levels, tap) : layers.rows(itemAt(levels, tap), layers.inputs.asked),
-  );
+  const { states, levels } = encode(layers, architecture, 'asked', depth);
+  const parts = taps.map((tap) => (tap === depth ? states : layers.rows(itemAt(levels, tap), layers.inputs.asked)));
   return layers.widened(layers.graph.node('Concat', parts, { axis: 1 }));
 }

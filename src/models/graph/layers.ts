@@ -48,7 +48,7 @@ export type Activation = 'gelu' | 'gelu_tanh' | 'relu' | 'tanh';
 
 /** By the name that config.json gives it. */
 export function activationNamed(name: string): Activation {
-  if (name === 'gelu' || name === 'relu') return name;
+  if (name === 'gelu' || name === 'relu' || name === 'tanh') return name;
   if (name === 'gelu_new' || name === 'gelu_pytorch_tanh') return 'gelu_tanh';
   throw new Problem(`its activation, "${name}", is not supported`);
 }

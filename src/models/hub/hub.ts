@@ -1,7 +1,8 @@
 import { declared, Problem } from '../../core/failure';
 import type { Observer } from '../../core/observer';
+import { ADAPTER_CONFIG, type AdapterFiles, selectAdapter } from '../files/adapter';
 import { type FileSource, folderSource } from '../files/file-source';
-import { ADAPTER_CONFIG, type LocatedModel, type ModelFiles, selectFiles, type Use } from '../files/model-files';
+import { type LocatedModel, type ModelFiles, selectFiles, type Use } from '../files/model-files';
 import { checkTokenizerClass } from '../files/tokenizer-files';
 import { cachedIds, CachedRepository } from './cache';
 import { HubClient, type RemoteFile } from './client';
@@ -30,7 +31,8 @@ export class Hub {
     const commit = await cache.commit();
     if (commit === undefined) return undefined;
     try {
-      await selectFiles(folderSource(cache.snapshot(commit)), use);
+      const source = folderSource(cache.snapshot(commit));
+      if (!(await selectAdapter(source))) await selectFiles(source, use);
     } catch (error) {
       if (error instanceof Problem) return undefined;
       throw error;
@@ -41,18 +43,26 @@ export class Hub {
   /**
    * Fetches the revision's newest commit. Files that are already in the cache are verified, and kept if intact. A model
    * that cannot serve is refused before any large file is fetched.
+   * @param onAdapter is awaited before an adapter's weights, so that its base can refuse it.
    */
-  async pull(repository: Repository, use: Use | undefined, signal: AbortSignal): Promise<LocatedModel> {
+  async pull(
+    repository: Repository,
+    use: Use | undefined,
+    signal: AbortSignal,
+    onAdapter?: (adapter: AdapterFiles) => Promise<unknown>,
+  ): Promise<LocatedModel> {
     if (this.settings.offline) throw new Outage('HF_HUB_OFFLINE forbids downloading it');
     const commit = await this.commitOf(repository, signal);
     const cache = new CachedRepository(this.settings.cache, repository);
     await cache.create();
     const source = this.sourceOf({ id: repository.id, revision: commit }, cache, signal);
-    const files = await selectFiles(source, use);
-    await checkTokenizerClass(source, files.tokenizer);
-    if (use === 'classifier') checkLooksLikeClassifier(files.config, repository.id);
+    const files = (await selectAdapter(source)) ?? (await selectFiles(source, use));
+    if (files.tokenizer.length > 0) await checkTokenizerClass(source, files.tokenizer);
+    if ('base' in files) await onAdapter?.(files);
+    else if (use === 'classifier') checkLooksLikeClassifier(files.config, repository.id);
     // The weights come last, so a snapshot that has them is complete.
-    for (const name of [...files.tokenizer, ...files.weights]) await source.fetch(name);
+    for (const name of [...('base' in files ? files.settings : []), ...files.tokenizer, ...files.weights])
+      await source.fetch(name);
     await cache.setCommit(commit);
     return { name: `${repository.id}@${commit}`, folder: cache.snapshot(commit), isImmutable: true };
   }

@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { messageOf, Problem } from '../../core/failure';
+import { filesWithAdapter } from '../files/adapter';
 import { folderSource } from '../files/file-source';
 import { type ModelFiles, selectFiles } from '../files/model-files';
 import type { ModelSpec } from '../requests';
@@ -14,8 +15,7 @@ export class LoadedModels<T extends { release(): Promise<unknown> }> {
   async get(spec: ModelSpec): Promise<T> {
     const key = JSON.stringify(spec);
     try {
-      const model =
-        this.loaded.get(key) ?? (await this.load(spec, await selectFiles(folderSource(spec.folder), spec.use)));
+      const model = this.loaded.get(key) ?? (await this.load(spec, await filesOf(spec)));
       this.loaded.set(key, model);
       return model;
     } catch (error) {
@@ -26,4 +26,9 @@ export class LoadedModels<T extends { release(): Promise<unknown> }> {
   unload(spec: ModelSpec): void {
     this.loaded.delete(JSON.stringify(spec));
   }
+}
+
+async function filesOf({ folder, use, adapter }: ModelSpec): Promise<ModelFiles> {
+  const files = await selectFiles(folderSource(folder), use);
+  return adapter === undefined ? files : filesWithAdapter(files, adapter);
 }

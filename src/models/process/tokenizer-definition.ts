@@ -2,8 +2,9 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { Problem } from '../../core/failure';
+import { declared, Problem } from '../../core/failure';
 import { readJsonFile } from '../files/json-file';
+import { readSentencePiece, type SentencePiece } from './sentence-piece';
 
 export interface TokenizerDefinition {
   readonly json: string;
@@ -24,6 +25,8 @@ const settingsSchema = z.object({
   strip_accents: z.boolean().nullish(),
   tokenize_chinese_chars: z.boolean().nullish(),
   add_prefix_space: z.boolean().nullish(),
+  split_by_punct: z.boolean().nullish(),
+  added_tokens_decoder: z.record(z.string(), z.object({ content: z.string() })).nullish(),
   cls_token: token,
   sep_token: token,
   pad_token: token,
@@ -53,7 +56,8 @@ export async function readTokenizerDefinition(
   let definition = await optional('tokenizer.json', definitionSchema);
   if (!definition) {
     const added = new Map(Object.entries((await optional('added_tokens.json', idsSchema)) ?? {}));
-    definition = await (files.includes('vocab.txt') ? wordPiece : bytePairs)(folder, { settings, special, added });
+    const [, build] = declared(Object.entries(BUILDERS).find(([file]) => files.includes(file)));
+    definition = await build(folder, { settings, special, added });
   }
   if (definition.normalizer?.type === 'BertNormalizer') {
     // As in transformers, the settings beat the definition.
@@ -72,6 +76,13 @@ interface Parts {
 }
 
 type Definition = z.output<typeof definitionSchema>;
+
+const BUILDERS = {
+  'vocab.txt': wordPiece,
+  'vocab.json': bytePairs,
+  'spm.model': debertaPieces,
+  'sentencepiece.bpe.model': xlmRobertaPieces,
+};
 
 async function wordPiece(folder: string, parts: Parts): Promise<Definition> {
   const { settings, special } = parts;
@@ -109,6 +120,57 @@ async function bytePairs(folder: string, parts: Parts): Promise<Definition> {
     model: { type: 'BPE', vocab, merges },
     post_processor: { type: 'RobertaProcessing', ...frameOf(vocabulary, parts.special), ...spacing },
     decoder: { type: 'ByteLevel', ...spacing },
+  };
+}
+
+async function debertaPieces(folder: string, parts: Parts): Promise<Definition> {
+  const { pieces, characters } = await readSentencePiece(join(folder, 'spm.model'));
+  const { do_lower_case, split_by_punct } = parts.settings;
+  const replace = (Regex: string): object => ({ type: 'Replace', pattern: { Regex }, content: ' ' });
+  const strip = { type: 'Strip', strip_left: false, strip_right: true };
+  const normalizers =
+    characters === undefined
+      ? [replace('\\s{2,}|[\\n\\r\\t]'), { type: 'NFC' }, strip]
+      : [{ type: 'Precompiled', precompiled_charsmap: characters }, strip, replace(' {2,}')];
+  return {
+    ...unigram(pieces, parts, 'BertProcessing', split_by_punct ? [{ type: 'Punctuation', behavior: 'Isolated' }] : []),
+    normalizer: { type: 'Sequence', normalizers: [...(do_lower_case ? [{ type: 'Lowercase' }] : []), ...normalizers] },
+  };
+}
+
+/** Fairseq put four tokens of its own in place of the model's first three. */
+async function xlmRobertaPieces(folder: string, parts: Parts): Promise<Definition> {
+  const { pieces, characters } = await readSentencePiece(join(folder, 'sentencepiece.bpe.model'));
+  const { cls, pad, sep, unk } = parts.special;
+  const renumbered = [...[cls, pad, sep, unk].map((piece) => [piece, 0] as const), ...pieces.slice(3)];
+  return {
+    ...unigram(renumbered, parts, 'RobertaProcessing', [{ type: 'WhitespaceSplit' }]),
+    normalizer: characters === undefined ? null : { type: 'Precompiled', precompiled_charsmap: characters },
+  };
+}
+
+function unigram(
+  pieces: SentencePiece['pieces'],
+  parts: Parts,
+  framing: string,
+  splitters: readonly object[],
+): Definition {
+  const vocabulary = new Map(pieces.map(([piece], id) => [piece, id]));
+  const declaredTokens = Object.entries(parts.settings.added_tokens_decoder ?? {});
+  const added = new Map([...parts.added, ...declaredTokens.map(([id, { content }]) => [content, Number(id)] as const)]);
+  if (!vocabulary.has(parts.special.mask) && !added.has(parts.special.mask))
+    added.set(parts.special.mask, pieces.length);
+  const spaces = { type: 'Metaspace', replacement: '▁', prepend_scheme: 'always', split: true };
+  return {
+    added_tokens: addedTokens(vocabulary, { ...parts, added }),
+    pre_tokenizer: { type: 'Sequence', pretokenizers: [...splitters, spaces] },
+    model: { type: 'Unigram', unk_id: vocabulary.get(parts.special.unk), vocab: pieces },
+    post_processor: {
+      type: framing,
+      ...frameOf(vocabulary, parts.special),
+      ...(framing === 'RobertaProcessing' && { trim_offsets: false, add_prefix_space: false }),
+    },
+    decoder: spaces,
   };
 }
 

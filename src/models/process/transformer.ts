@@ -39,10 +39,14 @@ export class Transformer {
     files: ModelFiles,
     taskFor: (stored: StoredModel) => Task | Promise<Task>,
   ): Promise<Transformer> {
-    const stored = await openModel(model.folder, files, model.tuned);
+    const stored = await openModel(model, files);
     const task = await taskFor(stored);
     const [{ architecture }, { checkpoint = stored.checkpoint }] = [stored, task];
-    const definition = await readTokenizerDefinition(model.folder, files.tokenizer, architecture.firstPosition > 0);
+    const definition = await readTokenizerDefinition(
+      files.tokenizerFolder ?? model.folder,
+      files.tokenizer,
+      architecture.firstPosition > 0,
+    );
     const tokenizer = await Tokenizer.create(definition, architecture.positions - architecture.firstPosition);
     const supply =
       (model.isImmutable && !model.tuned ? MappedWeights.of(checkpoint) : undefined) ?? new CopiedWeights();

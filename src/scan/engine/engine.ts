@@ -8,10 +8,12 @@ import {
 } from '../../checks/detectors';
 import { characters } from '../../checks/detectors/characters';
 import { languageCheck } from '../../checks/detectors/language';
+import { unlessAborted } from '../../core/abort';
 import { declared, Problem } from '../../core/failure';
 import { isRemote, urlOf } from '../../core/network/hosts';
 import type { Observer } from '../../core/observer';
 import { DEFAULT_VICTIM, DEFAULTS, type Options, READING_OPTIONS } from '../../core/options';
+import { isOutside, type PythonProgram } from '../../core/python/reference';
 import type { Filler, Suggester, Victim } from '../../core/scoring/models';
 import { Placer } from '../../models/devices/placer';
 import { encoderOf, type LocatedModel } from '../../models/files/model-files';
@@ -20,6 +22,7 @@ import { hubSettings } from '../../models/hub/settings';
 import { InferenceProcess } from '../../models/inference-process';
 import type { Embedder, InSlices, LocalModels } from '../../models/local-models';
 import { ModelLibrary } from '../../models/model-library';
+import { programOf, PythonVictims } from '../../models/python/python-victim';
 import type { Fingerprint, FingerprintStore } from '../../models/remote/fingerprint';
 import { keyInEnvironment } from '../../models/remote/keys';
 import { connect } from '../../models/remote/remote-victim';
@@ -30,7 +33,7 @@ import { NO_CACHE, type ResultCache } from '../../store/result-cache';
 import { AuditStandIns } from './audit-stand-ins';
 import { Checker } from './checker';
 import { Embeddings } from './embeddings';
-import { checkInternals, checkVictimChoice, findFitted } from './prerequisites';
+import { checkGradients, checkInternals, checkVictimChoice, findFitted } from './prerequisites';
 import { RememberedVictims } from './remembered-victims';
 
 export interface EngineParts {
@@ -45,8 +48,10 @@ export interface EngineParts {
   readonly idleSeconds?: number;
 }
 
-/** Stands before the first request to any victim's host. */
-export type Gate = (url: URL) => Promise<{ readonly key: string | undefined } | { readonly refusal: string }>;
+/** Stands before the first request to any victim's host, and before any of the user's Python is run. */
+export type Gate = (
+  target: URL | PythonProgram,
+) => Promise<{ readonly key: string | undefined } | { readonly refusal: string }>;
 
 /** Turns options into checkers. The command line has one engine, and so has the language server. */
 export class Engine {
@@ -60,6 +65,7 @@ export class Engine {
   private checkers = new WeakMap<Victim | this, Map<string, Promise<Checker>>>();
   private readonly lastOpened = new Map<string, Checker>();
   private readonly remembered: RememberedVictims;
+  private readonly python: PythonVictims;
   private readonly fingerprints: FingerprintStore;
   private wordNet: Promise<WordNet> | undefined;
   private readonly lifetime = new AbortController();
@@ -71,6 +77,7 @@ export class Engine {
     this.placer = new Placer(this.library, this.inference, parts.inSlices);
     const cache = parts.cache.recent ?? parts.cache;
     this.standIns = new AuditStandIns(cache);
+    this.python = new PythonVictims(join(installation, 'bridge.py'));
     this.remembered = new RememberedVictims(cache);
     this.fingerprints = {
       recall: (endpoint) => cache.recall<Fingerprint>('fingerprint', [endpoint]).get(endpoint),
@@ -158,18 +165,20 @@ export class Engine {
   /** Makes the next checkers look at their models afresh, in case one has been replaced. Loaded models stay loaded. */
   refresh(): void {
     this.checkers = new WeakMap();
+    this.python.refresh();
   }
 
   close(): void {
     this.lifetime.abort();
     this.inference.stop();
+    this.python.close();
   }
 
   private async checkerAtHand(options: Options, signal: AbortSignal): Promise<Checker | undefined> {
     const [needed, last] = [modelsNeededBy(options), this.lastOpened.get(checkerKey(options))];
     const missing = await Promise.all(Object.values(needed).map((reference) => this.library.missingFor(reference)));
     if (missing.some(Boolean) || (mayNeedFiller(options) && !last)) return undefined;
-    if (!isRemote(needed.victim ?? '')) return this.checkerFor(options, signal);
+    if (!isOutside(needed.victim ?? '')) return this.checkerFor(options, signal);
     const victim = this.remembered.recall(options);
     if (!victim || victim.name === last?.models.victim?.name) return last;
     const checker = await this.checkerFor(options, signal, victim);
@@ -188,6 +197,7 @@ export class Engine {
     const given = name ? this.standIns.victimNamed(name, await this.openEmbeddings(options), this.onQueries) : own;
     const { victim, local, located } = await this.openVictim(options, given);
     checkInternals(options.detector, victim);
+    if (kind.victim === 'gradients') await checkGradients(options.detector, declared(victim), signal);
     const fitted = await fittedOn?.(declared(victim), signal);
     const discriminator = located.discriminator && (await local?.discriminator(located.discriminator));
     const languageModel = located.languageModel && (await local?.languageModel(located.languageModel));
@@ -236,7 +246,7 @@ export class Engine {
     const victim = own ? '' : named;
     if (victim === DEFAULT_VICTIM) observer.notice({ kind: 'demonstration', message: DEMONSTRATION });
     // A server comes first, so that a wrong URL shows before any download.
-    const remote = isRemote(victim) ? await this.connect(options) : own;
+    const remote = isOutside(victim) ? await this.connect(options) : own;
     const located = {
       victim: victim && !remote ? await library.locateVictim(victim, signal) : undefined,
       discriminator: discriminator ? await library.locateDiscriminator(discriminator, signal) : undefined,
@@ -251,16 +261,20 @@ export class Engine {
 
   private async connect(options: Options): Promise<Victim> {
     const { gate, env, observer } = this.parts;
-    const url = urlOf(options.victim);
-    const pass = await gate(url);
-    if ('refusal' in pass) throw new Problem(`Nothing was sent to ${url.host}. ${pass.refusal}`);
-    const parts = {
-      key: pass.key ?? keyInEnvironment(url, env),
-      fingerprints: this.fingerprints,
-      observer,
-      onQueries: this.onQueries,
-    };
-    return this.remembered.keep(options, await connect(url, options, parts, this.lifetime.signal));
+    const target = isRemote(options.victim) ? urlOf(options.victim) : programOf(options);
+    const pass = await gate(target);
+    if ('refusal' in pass) {
+      const held = target instanceof URL ? `Nothing was sent to ${target.host}` : `${target.file} was not run`;
+      throw new Problem(`${held}. ${pass.refusal}`);
+    }
+    const [parts, { signal }] = [
+      { fingerprints: this.fingerprints, observer, onQueries: this.onQueries },
+      this.lifetime,
+    ];
+    const victim = await (target instanceof URL
+      ? connect(target, options, { ...parts, key: pass.key ?? keyInEnvironment(target, env) }, signal)
+      : this.python.connect(options, parts, signal));
+    return this.remembered.keep(options, victim);
   }
 
   private readonly onQueries = (count: number): void => {
@@ -302,13 +316,4 @@ function checkerKey(options: Options): string {
       .filter(([key]) => !NOT_THE_CHECKERS.has(key))
       .sort(([a], [b]) => a.localeCompare(b)),
   );
-}
-
-function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
-  return new Promise((resolve, reject) => {
-    signal.throwIfAborted();
-    const abort = (): void => reject(signal.reason as Error);
-    signal.addEventListener('abort', abort);
-    void work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
-  });
 }

@@ -1,8 +1,8 @@
 /** What a detector needs beyond its models. Each lack is an error before any text is examined. */
 import { DETECTORS, kindOfDetector } from '../../checks/detectors';
 import { isFailure, Problem, using } from '../../core/failure';
-import { isRemote } from '../../core/network/hosts';
 import { NO_VICTIM, type Options } from '../../core/options';
+import { isOutside } from '../../core/python/reference';
 import type { DetectorFit } from '../../core/scoring/detector';
 import { PLAIN_SENTENCES, type Victim } from '../../core/scoring/models';
 import { distanceOver, type Prediction } from '../../core/scoring/prediction';
@@ -16,7 +16,7 @@ const SAME_ANSWERS = 0.02;
 /** What can be told before any model is opened. */
 export function checkVictimChoice({ detector, victim }: Options): void {
   const kind = kindOfDetector(detector);
-  if (isRemote(victim)) checkInternals(detector, undefined);
+  if (isOutside(victim)) checkInternals(detector, undefined);
   if (victim !== NO_VICTIM || kind.victim === undefined || kind.runsWithoutVictim) return;
   const others = Object.entries(DETECTORS).flatMap(([name, other]) =>
     !other.victim || other.runsWithoutVictim ? name : [],
@@ -26,15 +26,29 @@ export function checkVictimChoice({ detector, victim }: Options): void {
   );
 }
 
-/** @param victim undefined for a server, which need not be asked. */
+/** @param victim undefined for a server or a Python function, which need not be asked. */
 export function checkInternals(detector: string, victim: Victim | undefined): void {
   const needed = kindOfDetector(detector).victim;
   if (needed === undefined || needed === 'answers' || victim?.internals) return;
-  const kind = victim ? (victim.isStandIn ? 'a stand-in' : 'an ONNX export or other black box') : 'a server';
+  const kind = victim
+    ? victim.isStandIn
+      ? 'a stand-in'
+      : 'an ONNX export or other black box'
+    : 'a server or a Python function';
   const others = Object.entries(DETECTORS).flatMap(([name, other]) => (other.victim === 'answers' ? name : []));
   throw new Problem(
     `The detector ${detector} needs the victim's ${needed}, which ${kind} does not give. Name its checkpoint, or choose among ${listed(others)}.`,
   );
+}
+
+/** Some checkpoints have an operation that we cannot differentiate. */
+export async function checkGradients(detector: string, victim: Victim, signal: AbortSignal): Promise<void> {
+  try {
+    await victim.internals?.saliencies(PLAIN_SENTENCES.slice(0, 1), signal);
+  } catch (error) {
+    if (!(error instanceof Problem)) throw error;
+    throw new Problem(`The detector ${detector} needs the victim's gradients, so choose another. ${error.message}`);
+  }
 }
 
 /** Finds the detector's own among the `fitted` folders. The function that it gives checks the victim, once that is open. */

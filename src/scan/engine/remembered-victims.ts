@@ -1,10 +1,12 @@
 import { ENDPOINT_OPTIONS, type Options } from '../../core/options';
+import { pythonFunctionIn } from '../../core/python/reference';
 import type { Victim } from '../../core/scoring/models';
+import { stampOf } from '../../disk/stamp';
 import type { ResultCache } from '../../store/result-cache';
 
 const IDENTITY = 'remote victims';
 
-/** What each server was like when it last answered, so that its cached results can be found without contacting it. */
+/** What each server or Python function was like when it last answered, so that its cached results can be found without contacting it. */
 export class RememberedVictims {
   constructor(private readonly cache: ResultCache) {}
 
@@ -23,5 +25,6 @@ export class RememberedVictims {
 }
 
 function keyOf(options: Options): string {
-  return JSON.stringify([options.victim, ENDPOINT_OPTIONS.map((key) => options[key])]);
+  const source = pythonFunctionIn(options.victim);
+  return JSON.stringify([options.victim, source && stampOf(source.file), ENDPOINT_OPTIONS.map((key) => options[key])]);
 }

@@ -9,6 +9,7 @@ import { URI } from 'vscode-uri';
 import { COMPRESSED } from '../../core/compression';
 import { Problem } from '../../core/failure';
 import { MODEL_OPTIONS, type Options, TRAFFIC_OPTIONS } from '../../core/options';
+import { pythonFunctionIn } from '../../core/python/reference';
 import { quoted } from '../../core/wording/phrases';
 import { stampOf } from '../../disk/stamp';
 import { formatOfFile } from '../../formats';
@@ -105,10 +106,11 @@ function stampOfOptions(options: Options): Stamp {
   const set = Object.entries<unknown>({ ...options }).filter(
     ([key, value]) => value !== undefined && !WITHOUT_EFFECT.has(key),
   );
+  const source = pythonFunctionIn(options.victim);
   const folders = [...MODEL_OPTIONS.map((key) => options[key]), ...(options.fitted ?? [])];
   return {
     ...Object.fromEntries(set.map(([key, value]) => [key, digestOf(JSON.stringify(value))])),
-    models: digestOf(folders.flatMap(stampsIn).join()),
+    models: digestOf([...folders.flatMap(stampsIn), ...(source ? [stampOf(source.file)] : [])].join()),
   };
 }
 

@@ -12,6 +12,8 @@ export interface Profile {
   readonly workspace: string;
   readonly settings?: object;
   readonly env?: NodeJS.ProcessEnv;
+  /** Of other extensions, by their paths from the folder of extensions. */
+  readonly extensionFiles?: Record<string, string>;
 }
 
 export const QUIET_SETTINGS = {
@@ -47,13 +49,14 @@ export class BrowserEditor {
   ) {}
 
   static async start(
-    { workspace, settings, env }: Profile,
+    { workspace, settings, env, extensionFiles = {} }: Profile,
     { vsix = '', asksForTrust = false } = {},
   ): Promise<BrowserEditor> {
     const program = codeServer();
     const home = folderWith({
       'data/User/settings.json': JSON.stringify({ ...QUIET_SETTINGS, ...settings }),
       'config.yaml': 'auth: none\n',
+      ...Object.fromEntries(Object.entries(extensionFiles).map(([path, text]) => [`extensions/${path}`, text])),
     });
     const profile = [
       '--user-data-dir',

@@ -10,10 +10,11 @@ export interface Intervention {
 }
 
 export async function chooseIntervention(
-  name: Options['intervention'],
+  chosen: Options['intervention'],
   victim: Victim,
   openFiller: () => Promise<Filler>,
 ): Promise<Intervention> {
+  const name = chosen ?? (victim.lacksMask ? 'delete' : 'mask');
   if (name === 'delete') return deletion;
   if (name === 'fill') return filling(await openFiller());
   const token = name === 'mask' ? victim.maskToken : victim.unknownToken;

@@ -22,15 +22,16 @@ import {
 import { oddestWords } from '../masking/rtd-plus';
 import { examiningBy, type Observation, type Observe, type Window, type WindowDetector } from '../observations';
 import {
-  answerFeatures,
+  answerTerms,
   estimateBy,
   type Formula,
   FORMULAS,
-  gainFeatures,
-  maskingFeatures,
-  restorationFeatures,
+  fitTerms,
+  maskingTerms,
+  restorationTerms,
   scoreBy,
-  wordFeatures,
+  USUAL_FLOOR,
+  wordTerms,
 } from './score';
 import { restore } from './second-look';
 import { inWholeWords } from './whole-words';
@@ -48,7 +49,6 @@ export interface CascadeParts {
 const REVISION = 1;
 const DIGEST = createHash('sha256').update(JSON.stringify(FORMULAS)).digest('hex').slice(0, 8);
 
-const USUAL_FLOOR = -0.25;
 const WINDOW_PENALTY = 0.4;
 /** An attack must contradict a true label, so one that agrees all but clears a row. */
 const AGREED = -4;
@@ -82,11 +82,11 @@ function methodOf(topK: number | undefined): Method {
     windowPenalty: WINDOW_PENALTY,
     score(comparison) {
       const { restoration } = comparison;
-      const { score, ceiling } = estimateBy(FORMULAS.masking, maskingFeatures(comparison));
+      const { score, ceiling } = estimateBy(FORMULAS.masking, maskingTerms(comparison));
       return Math.min(
-        estimateBy(FORMULAS.words, wordFeatures(comparison)).ceiling,
+        estimateBy(FORMULAS.words, wordTerms(comparison)).ceiling,
         ceiling,
-        restoration ? scoreBy(FORMULAS.secondLook, restorationFeatures(comparison, restoration)) : score,
+        restoration ? scoreBy(FORMULAS.secondLook, restorationTerms(comparison, restoration)) : score,
       );
     },
   };
@@ -106,8 +106,8 @@ function withVictim(method: Method, parts: MaskingParts, lexicon: Lexicon): [Sta
     observe: async (windows, signal) =>
       (await masker.observe(windows, signal)).map((attempt, index) =>
         mapSuccess(attempt, (seen) => {
-          const features = maskingFeatures(comparisonOf({ ...itemAt(windows, index), ...seen }));
-          return { ...seen, ceiling: estimateBy(FORMULAS.masking, features).ceiling };
+          const terms = maskingTerms(comparisonOf({ ...itemAt(windows, index), ...seen }));
+          return { ...seen, ceiling: estimateBy(FORMULAS.masking, terms).ceiling };
         }),
       ),
   };
@@ -142,10 +142,7 @@ function withoutVictim(method: Method, discriminator: Discriminator, lexicon: Le
     return (await restore(read, lexicon, undefined, signal)).map((attempt, index) =>
       mapSuccess(attempt, (restoration) => {
         const { text, tokens, suspects } = itemAt(read, index);
-        const score = scoreBy(FORMULAS.secondLookAlone, {
-          ...wordFeatures({ text, tokens }),
-          ...gainFeatures(restoration),
-        });
+        const score = scoreBy(FORMULAS.secondLookAlone, fitTerms({ text, tokens }, restoration));
         return { score, restoration, reading: { tokens, suspects }, queries: 0, windowPenalty: WINDOW_PENALTY };
       }),
     );
@@ -168,7 +165,7 @@ function plainWords(discriminator: Discriminator, formula: Required<Formula>): S
     observe: async (windows, signal) =>
       (await withTokens(windows, discriminator, signal)).map((attempt) =>
         mapSuccess(attempt, (read) => ({
-          ...estimateBy(formula, wordFeatures(read)),
+          ...estimateBy(formula, wordTerms(read)),
           ...{ tokens: read.tokens, before: read.before, queries: 0, windowPenalty: WINDOW_PENALTY },
         })),
       ),
@@ -210,7 +207,5 @@ function mayPassFloor({ ceiling = Infinity }: Observation, { depth }: Window): b
 /** It only shifts the score, by what the victim's first answer decides, so that it holds for a ceiling too. */
 function scoreGiven(_text: string, evidence: Evidence, trueClass: string): number {
   const answer = declared(answerIn(evidence));
-  return (
-    evidence.score + (answer.label === trueClass ? AGREED : scoreBy(FORMULAS.contradicted, answerFeatures(answer)))
-  );
+  return evidence.score + (answer.label === trueClass ? AGREED : scoreBy(FORMULAS.contradicted, answerTerms(answer)));
 }

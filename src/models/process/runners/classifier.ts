@@ -1,4 +1,4 @@
-import { andThen, type Attempt, itemAt, mapSuccess, Problem } from '../../../core/failure';
+import { andThen, type Attempt, declared, itemAt, mapSuccess, Problem } from '../../../core/failure';
 import type { Sides } from '../../../core/query';
 import type { Features } from '../../../core/scoring/models';
 import { type Prediction, predictionOf, sigmoid, softmax } from '../../../core/scoring/prediction';
@@ -19,26 +19,33 @@ export interface Classifier {
 
 export async function loadClassifier(model: ModelSpec, files: ModelFiles): Promise<Classifier> {
   checkClassifiesTexts(files.config);
-  const classifier = await (files.kind === 'checkpoint' ? fromCheckpoint(model, files) : fromExport(model, files));
-  return { ...classifier, facts: { ...classifier.facts, classOrder: Object.values(files.config.id2label ?? {}) } };
+  return files.kind === 'checkpoint' ? fromCheckpoint(model, files) : fromExport(model, files);
 }
 
 async function fromCheckpoint(model: ModelSpec, files: ModelFiles): Promise<Classifier> {
   const transformer = await Transformer.load(model, files, (stored) => chooseTask(stored, 'classification'));
-  const { tokenizer, architecture } = transformer;
+  const { tokenizer, architecture, stored } = transformer;
+  const [classes] = stored.checkpoint.shapeOf(declared(architecture.heads.classification).tensor);
+  // An adapter may bring a head for other classes than its base's.
+  const isRenamed = model.adapter !== undefined && classes !== Object.keys(files.config.id2label ?? {}).length;
+  const config = isRenamed ? { ...files.config, id2label: undefined } : files.config;
   const features = async (texts: readonly Sides[]): Promise<Attempt<Features>[]> => {
     const outputs = await andThen(await tokenizer.encode(texts), (batch) =>
       transformer.run(batch.map((sequence) => ({ ...sequence, asked: [0] }))),
     );
     return outputs.map((output) =>
       mapSuccess(output, ({ scores }) => ({
-        answer: predictionFrom([...scores.subarray(architecture.hidden)], files.config),
+        answer: predictionFrom([...scores.subarray(architecture.hidden)], config),
         features: scores.slice(0, architecture.hidden),
       })),
     );
   };
   return {
-    facts: { maskToken: tokenizer.special('mask')?.text, unknownToken: tokenizer.special('unk')?.text },
+    facts: {
+      maskToken: tokenizer.special('mask')?.text,
+      unknownToken: tokenizer.special('unk')?.text,
+      classOrder: classOrderOf(config),
+    },
     features,
     predict: async (texts) => (await features(texts)).map((attempt) => mapSuccess(attempt, ({ answer }) => answer)),
     release: () => transformer.release(),
@@ -48,13 +55,17 @@ async function fromCheckpoint(model: ModelSpec, files: ModelFiles): Promise<Clas
 async function fromExport(model: ModelSpec, files: ModelFiles): Promise<Classifier> {
   const exported = await ExportedModel.load(model, files, 'classification');
   return {
-    facts: exported.facts,
+    facts: { ...exported.facts, classOrder: classOrderOf(files.config) },
     predict: async (texts) =>
       (await exported.run(texts)).map((output) =>
         mapSuccess(output, ({ values }) => predictionFrom([...values], files.config)),
       ),
     release: () => exported.release(),
   };
+}
+
+function classOrderOf({ id2label }: ModelConfig): string[] {
+  return Object.values(id2label ?? {});
 }
 
 /** Refuses a model that has a layer called "classifier" but does not classify whole texts. */
