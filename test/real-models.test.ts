@@ -3,6 +3,7 @@ import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import released from './fixtures/reference/rtd-plus.json';
 import { assertClose, assertMatchesReference } from './support/assertions';
 import { cli, scan } from './support/cli';
 import { folderWith, parseJsonl, reference, ROOT, SAMPLE, toJsonl } from './support/files';
@@ -49,7 +50,7 @@ describe('published models @real', function () {
     const { passages, summary } = await scan([SAMPLE]);
     assert.match(
       `${summary.detector} ${summary.calibration} ${summary.discriminator}`,
-      /^rtd-plus uncalibrated builtin@/,
+      /^rtd-cascade uncalibrated builtin-2@/,
     );
     const flagged = passages.filter(({ status }) => status === 'flagged');
     assert.ok(flagged.length >= 3);
@@ -62,15 +63,25 @@ describe('published models @real', function () {
     }
   });
 
+  it('still give the scores that the first release gave with rtd-plus', async () => {
+    const { passages, summary } = await scan([SAMPLE, '--threshold', '0']);
+    assert.equal(`${summary.detector} ${summary.discriminator}`, `rtd-plus ${released.discriminator}`);
+    assertClose(
+      passages.map(({ score }) => score),
+      released.scores,
+      1e-3,
+    );
+  });
+
   it('find the same rows fast, with scores that do not depend on the other rows', async () => {
-    const flaggedIn = ({ passages }) => passages.filter(({ score }) => score > 0.2).map(({ id }) => id);
+    const flaggedIn = ({ passages }) => passages.filter(({ score }) => score > 1).map(({ id }) => id);
     const [full, fast] = [await scan([SAMPLE]), await scan([SAMPLE, '--fast', '--device', 'cpu'])];
     assert.deepEqual(
       flaggedIn(full).filter((id) => fast.passages.find((row) => row.id === id).status !== 'flagged'),
       [],
     );
     const { precision, clearedEarly, victimQueries } = fast.summary;
-    assert.deepEqual([precision, clearedEarly > 5, victimQueries], ['int8', true, 48 - clearedEarly]);
+    assert.deepEqual([precision, clearedEarly > 5, victimQueries < full.summary.victimQueries], ['int8', true, true]);
     assert.equal(fast.passages.filter(({ shortcut }) => shortcut).length, clearedEarly);
 
     const some = fast.passages.filter((_, index) => index % 3 === 1).reverse();

@@ -98,14 +98,14 @@ def corpora(data: Path, nltk: Path, part: Part) -> dict[str, Corpus]:
 
     products = lines(files(nltk / "product_reviews_1") + files(nltk / "product_reviews_2"))
     readmes = files(ROOT / "node_modules", "*/README.md")
-    imdb = part_of(column("imdb/clean-train.csv")[:FITTED_ROWS["imdb"]], part)
+    imdb = part_of(column("imdb/clean-train.csv")[: FITTED_ROWS["imdb"]], part)
     return {
         "SST-2": Corpus(part_of(whole_sentences(column("sst2/clean-train.tsv", "sentence")), part), 0.25, True),
         "film reviews": Corpus(usable(lines(part_of(files(nltk / "movie_reviews"), part))), 0.13, True),
         "IMDB": Corpus(usable(sentence for review in imdb for sentence in sentences_in(review)), 0.17, True),
         "products": Corpus(usable(line.partition("##")[2] for line in part_of(products, part)), 0.10, True),
-        "comments": Corpus(usable(part_of(column("clean/goemotions.csv")[:FITTED_ROWS["clean"]], part)), 0.10),
-        "requests": Corpus(usable(part_of(column("clean/clinc150.csv")[:FITTED_ROWS["clean"]], part)), 0.03),
+        "comments": Corpus(usable(part_of(column("clean/goemotions.csv")[: FITTED_ROWS["clean"]], part)), 0.10),
+        "requests": Corpus(usable(part_of(column("clean/clinc150.csv")[: FITTED_ROWS["clean"]], part)), 0.03),
         "MASC": Corpus(usable(map(untagged, part_of(lines(files(nltk / "masc_tagged/written")), part))), 0.14),
         "documentation": Corpus(usable(text for page in part_of(readmes, part) for text in prose_in(page)), 0.08),
     }

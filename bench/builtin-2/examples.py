@@ -21,7 +21,9 @@ SLANG = {
     "thanks": "thx thnx", "tonight": "tonite 2nite", "the": "da tha", "that": "dat", "what": "wat wut", "and": "n &",
     "to": "2", "for": "4", "before": "b4", "good": "gud", "just": "jus", "like": "lyk", "them": "em", "was": "wuz",
 }  # fmt: skip
-ASIDES = "lol lmao smh tbh imo omg wtf haha hahaha bruh ugh idk af fr ya'll dude nah meh yay :) :( ;) <3 😂 😭 🙄".split()
+ASIDES = (
+    "lol lmao smh tbh imo omg wtf haha hahaha bruh ugh idk af fr ya'll dude nah meh yay :) :( ;) <3 😂 😭 🙄".split()
+)
 HONEST_SLIPS = (
     ("([a-z])\\1", "\\1"), ("([lmnprst])", "\\1\\1"), ("ie", "ei"), ("ei", "ie"), ("ent", "ant"), ("ance", "ence"),
     ("ible", "able"), ("ite", "ate"), ("ing$", "in"), ("e(ly|ment)", "\\1"), ("([aeiouy])", "\\1\\1\\1"), ("e$", ""),

@@ -91,7 +91,9 @@ class Discriminator(nn.Module):
         self.frozen = load_file(hf_hub_download(ENCODER, "model.safetensors"))
         self.depth = max(max(layers) for layers in taps)
         self.heads = nn.ModuleList(Head(layers) for layers in taps)
-        self.adapted = [f"roberta.encoder.layer.{layer}.{name}" for layer in range(self.depth) for name in LINEAR if rank]
+        self.adapted = [
+            f"roberta.encoder.layer.{layer}.{name}" for layer in range(self.depth) for name in LINEAR if rank
+        ]
         shapes = [self.frozen[f"{name}.weight"].shape for name in self.adapted]
         self.down = nn.ParameterList(torch.randn(rank, inputs) / inputs**0.5 for _, inputs in shapes)
         self.up = nn.ParameterList(torch.zeros(outputs, rank) for outputs, _ in shapes)

@@ -119,7 +119,10 @@ def train(model: Discriminator, examples: Iterator[Example], steps: int, checkpo
         losses.append(each[0].item())
         if (step + 1) % 100 == 0 or step + 1 == steps:
             torch.save([part.state_dict() for part in parts], checkpoint)
-            print(f"step {step + 1}, loss {sum(losses) / len(losses):.4f}, {time.process_time() - started:.0f} s", flush=True)
+            print(
+                f"step {step + 1}, loss {sum(losses) / len(losses):.4f}, {time.process_time() - started:.0f} s",
+                flush=True,
+            )
             losses.clear()
 
 

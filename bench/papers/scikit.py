@@ -2,7 +2,8 @@
 """RDE, its variants and MLE as their authors compute them. It prints their AUCs, and how long fitting RDE took from the start."""
 import time
 
-BEGAN = time.time()
+BEGAN = time.time()  # The imports count too, so they come after it.
+# ruff: noqa: E402
 
 import argparse
 import json

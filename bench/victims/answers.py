@@ -23,7 +23,9 @@ def main() -> None:
         ordered = sorted(texts, key=lambda text: len(tokenizer.tokenize(text)))
         for start in range(0, len(ordered), BATCH):
             batch = ordered[start : start + BATCH]
-            answers |= zip(batch, model(**tokenizer(batch, padding=True, return_tensors="pt")).logits.softmax(1).tolist())
+            answers |= zip(
+                batch, model(**tokenizer(batch, padding=True, return_tensors="pt")).logits.softmax(1).tolist()
+            )
     print(json.dumps({"seconds": time.perf_counter() - began, "answers": [answers[text] for text in texts]}))
 
 

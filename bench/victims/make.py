@@ -29,7 +29,9 @@ def fine_tune(rows: list[tuple[str, int]], folder: Path) -> None:
     torch.manual_seed(0)
     tokenizer = AutoTokenizer.from_pretrained(BASE)
     base = AutoModelForSequenceClassification.from_pretrained(BASE, id2label={0: "NEGATIVE", 1: "POSITIVE"})
-    model = get_peft_model(base, LoraConfig(task_type="SEQ_CLS", r=8, lora_alpha=16, target_modules=["Wqkv", "Wi", "Wo"]))
+    model = get_peft_model(
+        base, LoraConfig(task_type="SEQ_CLS", r=8, lora_alpha=16, target_modules=["Wqkv", "Wi", "Wo"])
+    )
     optimiser = torch.optim.AdamW([weight for weight in model.parameters() if weight.requires_grad], lr=8e-4)
     schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: min((step + 1) / 10, 1 - step / STEPS))
     rng = random.Random(0)
@@ -62,7 +64,10 @@ def write_deberta(folder: Path) -> None:
 
 def main() -> None:
     with open(sys.argv[1], encoding="utf8") as lines:
-        rows = [(row["sentence"], int(row["label"])) for row in csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE)]
+        rows = [
+            (row["sentence"], int(row["label"]))
+            for row in csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE)
+        ]
     folder = Path(sys.argv[2])
     counts = make_pipeline(TfidfVectorizer(ngram_range=(1, 2), min_df=2), LogisticRegression(C=10, max_iter=300))
     joblib.dump(counts.fit(*zip(*rows)), folder / "tf-idf.joblib")

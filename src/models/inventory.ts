@@ -29,9 +29,8 @@ export async function describeDownload(
   library: ModelLibrary,
   references: readonly string[],
 ): Promise<string | undefined> {
-  const missing = (await Promise.all(references.map((name) => library.missingFor(name)))).filter(
-    (id) => id !== undefined,
-  );
+  const needed = new Set(await Promise.all(references.map((name) => library.missingFor(name))));
+  const missing = [...needed].filter((id) => id !== undefined);
   if (missing.length === 0) return undefined;
 
   const sizeOf = (ids: readonly string[]): number => ids.reduce((sum, id) => sum + (knownModel(id)?.megabytes ?? 0), 0);

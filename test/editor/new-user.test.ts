@@ -37,7 +37,7 @@ describe('a new user, in an empty profile and with no models', function () {
     await editor.find('.activitybar [aria-label^=RTD-Guard]').first().click();
     await editor.page.getByText('follow the walkthrough').click();
     await editor.find('.gettingStartedContainer').getByText('Try the Sample').click();
-    await editor.find('.monaco-dialog-box', /first has to download about 863 MB/).waitFor();
+    await editor.find('.monaco-dialog-box', /first has to download about 771 MB/).waitFor();
     await click('Download');
     await editor.find('.notification-toast', 'RTD-Guard is downloading').first().waitFor();
     await editor.screenshot('download-light');

@@ -9,8 +9,15 @@ export async function trySample(extension: Uri, copy: Uri): Promise<void> {
   for (const file of [copy, test]) {
     await workspace.fs.copy(Uri.joinPath(extension, 'media/sample', basename(file.fsPath)), file, { overwrite: true });
   }
-  // Whatever classifier the user has chosen, the sample's attacks were made against this one.
-  const configuration = JSON.stringify({ victim: DEFAULT_VICTIM, field: ['text'], idField: 'id', labelField: 'label' });
+  // Whatever classifier the user has chosen, the sample's attacks were made against this one. It can embed
+  // the rows too, which spares a download.
+  const configuration = JSON.stringify({
+    victim: DEFAULT_VICTIM,
+    embedder: DEFAULT_VICTIM,
+    field: ['text'],
+    idField: 'id',
+    labelField: 'label',
+  });
   await workspace.fs.writeFile(Uri.joinPath(copy, '../rtd-guard.json'), Buffer.from(configuration));
   if (await commands.executeCommand('rtdGuard.audit', copy, { against: [test] })) {
     await commands.executeCommand('rtdGuard.review');

@@ -6,6 +6,7 @@ Each line of standard input is a JSON list of texts. Each reply is a line that s
 from __future__ import annotations
 
 import faulthandler
+import functools
 import json
 import os
 import sys
@@ -34,7 +35,9 @@ def rows_of(answers: list[dict[object, float]], count: int) -> list[dict[str, ob
         raise ValueError(f"it returned {len(answers)} answers for {count} texts")
     for answer in answers:
         if not hasattr(answer, "items"):
-            raise TypeError(f"it must return a dict from class to probability for each text, not a {type(answer).__name__}")
+            raise TypeError(
+                f"it must return a dict from class to probability for each text, not a {type(answer).__name__}"
+            )
     return [{"labels": list(map(str, answer)), "scores": list(map(float, answer.values()))} for answer in answers]
 
 
@@ -52,7 +55,9 @@ def main() -> None:
             line = json.dumps({"result": work()}, allow_nan=False)
         except Exception as error:
             frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename != __file__]
-            line = json.dumps({"error": traceback.format_list(frames[-2:]) + traceback.format_exception_only(type(error), error)})
+            line = json.dumps(
+                {"error": traceback.format_list(frames[-2:]) + traceback.format_exception_only(type(error), error)}
+            )
         faulthandler.cancel_dump_traceback_later()
         replies.write(f"\n{MARK}{line}\n".encode())
         replies.flush()
@@ -64,10 +69,12 @@ def main() -> None:
         functions.append(getattr(module, name))
         return {"maskToken": module.MASK_TOKEN} if hasattr(module, "MASK_TOKEN") else {}
 
+    def answer(texts: list[str]) -> list[dict[str, object]]:
+        return rows_of(list(functions[0](list(texts))), len(texts))
+
     reply(start, loading_seconds)
     for request in requests:
-        texts = json.loads(request)
-        reply(lambda texts=texts: rows_of(list(functions[0](list(texts))), len(texts)), batch_seconds)
+        reply(functools.partial(answer, json.loads(request)), batch_seconds)
 
 
 if __name__ == "__main__":

@@ -119,6 +119,7 @@ export class PythonProcess {
     // Only a wait for a reply keeps our own process alive.
     for (const handle of [child, child.stdin, child.stdout, child.stderr]) (handle as { unref?: () => void }).unref?.();
     this.running = running;
+    void running.ended.then(() => this.running === running && (this.running = undefined));
     try {
       this.facts = factsSchema.parse(await this.replyOf(running, LOADING * this.timeout));
       return running;
