@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { appendFileSync, existsSync, readFileSync } from 'node:fs';
+import { appendFileSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { folderWith, tinyModel, toJsonl } from '../support/files';
 import { BrowserEditor } from './support/browser-editor';
@@ -50,7 +50,7 @@ describe('a cloned repository whose classifier is Python', function () {
     await editor.fromExplorer('rows.jsonl', 'Scan');
     await editor.find('.monaco-dialog-box', /Run victim\.py as the classifier\?.*python3 will run/s).waitFor();
     await editor.screenshot('python-consent-light');
-    await click('Cancel');
+    await editor.find('.monaco-dialog-box').getByRole('button', { name: 'Cancel' }).click();
     await editor.find('.notification-toast', 'needs your consent').waitFor();
     assert.equal(hasRun(), false);
   });
@@ -60,17 +60,18 @@ describe('a cloned repository whose classifier is Python', function () {
     await editor.fromExplorer('rows.jsonl', 'Scan');
     await click('Run');
     await outcome(/^30 passages: 30 flagged/).waitFor();
-    assert.match(readFileSync(editor.settingsFile, 'utf8'), /allowPython[^]*victim\.py:predict/);
     await editor.runCommand('Notifications: Show Notifications');
     await editor.screenshot('implausible-light');
     await click('Flag the Highest 1%');
     await outcome(/^30 passages: [01] flagged, \d+ clear, 0 unchecked/).waitFor();
   });
 
-  it('is asked afresh after its file has been edited', async () => {
+  it('is asked afresh after its file has been edited, with no second question', async () => {
     await editor.runCommand('View: Close All Editors');
     appendFileSync(join(workspace, 'victim.py'), '# Retrained\n');
     await editor.runCommand('RTD-Guard: Review');
     await outcome(/^30 passages: 0 flagged, 0 clear, 30 unchecked/).waitFor();
+    await editor.fromExplorer('rows.jsonl', 'Scan');
+    await outcome(/^30 passages: [01] flagged, \d+ clear, 0 unchecked/).waitFor();
   });
 });

@@ -21,7 +21,7 @@ const pythonExtension = (python: string) => ({
     publisher: 'ms-python',
     name: 'python',
     version: '1.0.0',
-    engines: { vscode: '*' },
+    engines: { vscode: '^1.100.0' },
     main: 'main.js',
     activationEvents: [],
   }),

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import known from '../../models/known.json';
-import { DEFAULT_VICTIM, resolveOptions } from '../../src/core/options';
+import { DEFAULT_VICTIM } from '../../src/core/options';
 import { Hub } from '../../src/models/hub/hub';
 import { hubSettings } from '../../src/models/hub/settings';
 import { ModelLibrary } from '../../src/models/model-library';
@@ -12,10 +12,8 @@ import { mockHub } from './mock-hub';
 export async function hubWithDefaultModels() {
   const observer = recorder();
   const library = new ModelLibrary(new Hub(hubSettings(process.env), observer), observer, join(ROOT, 'models'));
-  const { embedder } = resolveOptions({});
   return mockHub({
     [DEFAULT_VICTIM]: (await library.locateVictim(DEFAULT_VICTIM, NEVER)).folder,
-    [embedder]: (await library.locate(embedder, 'embedder', NEVER)).folder,
     [known.encoder]: (await library.locateDiscriminator('builtin', NEVER)).folder,
   });
 }

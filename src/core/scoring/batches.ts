@@ -5,7 +5,7 @@
 export const BATCH_CHARACTERS = 2500;
 
 /** A scan's batches may grow to this, since sorting more texts by length makes fuller runs. */
-export const SCAN_BATCH_CHARACTERS = 4 * BATCH_CHARACTERS;
+export const SCAN_BATCH_CHARACTERS = 8 * BATCH_CHARACTERS;
 
 /** Consecutive items, as many as fit the budget and never fewer than one. */
 export function* batchesOf<T>(items: Iterable<T>, sizeOf: (item: T) => number, budget: number): Generator<T[], void> {

@@ -54,12 +54,28 @@ export function readFloats(tensor: StoredTensor): Float32Array {
 function applyUpdate(matrix: Float32Array, update: LowRankUpdate): void {
   const [up, down] = [readFloats(update.up), readFloats(update.down)];
   const [rank = 0, columns = 0] = update.down.shape;
-  for (let index = 0; index < up.length; index++) {
-    const factor = update.scale * (up[index] ?? NaN);
-    const [row, source] = [Math.floor(index / rank) * columns, (index % rank) * columns];
-    for (let column = 0; column < columns; column++) {
-      matrix[row + column] = (matrix[row + column] ?? NaN) + factor * (down[source + column] ?? NaN);
+  // Four ranks at a time, which is what makes it quick. Those beyond the last count as 0.
+  const padded = new Float32Array((rank + 3) * columns);
+  padded.set(down);
+  for (let row = 0; row < up.length / rank; row++) {
+    const target = matrix.subarray(row * columns, (row + 1) * columns);
+    for (let first = 0; first < rank; first += 4) {
+      const factor = (step: number): number =>
+        first + step < rank ? update.scale * itemAt(up, row * rank + first + step) : 0;
+      addRows(target, padded.subarray(first * columns), factor(0), factor(1), factor(2), factor(3));
     }
+  }
+}
+
+function addRows(target: Float32Array, rows: Float32Array, a: number, b: number, c: number, d: number): void {
+  const { length } = target;
+  for (let at = 0; at < length; at++) {
+    const sum =
+      a * (rows[at] ?? 0) +
+      b * (rows[at + length] ?? 0) +
+      c * (rows[at + 2 * length] ?? 0) +
+      d * (rows[at + 3 * length] ?? 0);
+    target[at] = (target[at] ?? 0) + sum;
   }
 }
 

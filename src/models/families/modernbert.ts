@@ -135,13 +135,17 @@ export function modernbert(config: ModelConfig): Architecture {
 function rotation(layers: Layers, theta: number): (rows: Value) => Value {
   const { graph, inputs, dimensions } = layers;
   const half = dimensions.hidden / dimensions.attentionHeads / 2;
-  const speeds = Float32Array.from({ length: half }, (_, index) => theta ** (-index / half));
-  const places = graph.node('Reshape', [graph.cast(inputs.positions, 'FLOAT'), graph.integers(-1, 1, 1, 1)]);
-  const angles = graph.times(places, graph.inlineWeight(`speeds ${theta}`, [half], speeds));
-  const cosines = layers.narrowed(graph.node('Cos', [angles]));
-  const sines = layers.narrowed(
-    graph.times(graph.node('Sin', [angles]), graph.inlineWeight('signs', [2, 1], Float32Array.of(-1, 1))),
-  );
+  // A GPU's own sines are too rough.
+  const lookedUp = (name: string, valueAt: (angle: number, side: number) => number): Value => {
+    const table = Float32Array.from({ length: dimensions.positions * 2 * half }, (_, cell) => {
+      const [position, side] = [Math.floor(cell / half / 2), Math.floor(cell / half) % 2];
+      return valueAt(Math.fround(position * Math.fround(theta ** (-(cell % half) / half))), side);
+    });
+    const stored = graph.inlineWeight(`${name} ${theta}`, [dimensions.positions, 1, 2, half], table);
+    return layers.rows(layers.narrowed(stored), inputs.positions);
+  };
+  const cosines = lookedUp('cosines', (angle) => Math.cos(angle));
+  const sines = lookedUp('sines', (angle, side) => (2 * side - 1) * Math.sin(angle));
   return (rows) => {
     const halves = graph.node('Reshape', [rows, graph.integers(-1, dimensions.attentionHeads, 2, half)]);
     const twins = graph.node('Gather', [halves, graph.integers(1, 0)], { axis: 2 });

@@ -150,6 +150,7 @@ export class ModelHost implements HostMethods {
       encoder: () => this.readFeatures(model, PROBE_TEXTS),
     };
     return (await probes[role]()).flatMap((answer) => {
+      if (isFailure(answer) && answer.overflow !== undefined) return [];
       if (isFailure(answer)) throw new Problem(answer.reason);
       if (answer instanceof Float32Array) return [...answer];
       if (Array.isArray(answer)) return answer.map(({ logOdds }) => sigmoid(logOdds));
