@@ -44,7 +44,7 @@ async function photographEditor(): Promise<void> {
     await editor.runCommand('View: Close All Editors');
     await editor.runCommand('View: Toggle Primary Side Bar Visibility');
     await editor.runCommand('RTD-Guard: Review the Findings');
-    await editor.panel.getByLabel('Threshold').fill('-1.5');
+    await editor.panel.getByLabel('Threshold').fill('-0.5');
     await editor.panel.locator('.line').first().click();
     await editor.page.keyboard.press('a');
     await editor.panel.locator('.progress', { hasText: /^1 of/ }).waitFor();

@@ -33,7 +33,7 @@ const REVIEWS = ['SST-2', 'film reviews', 'IMDB', 'paragraphs'];
 /** The most of clean reviews, and of clean everyday text, that a score above 0 may flag. */
 const FALSE_ALARMS = 0.008;
 /** The share of clean reviews that each stage hands on. They set the speed and the number of queries. */
-const HANDED_ON = { screen: 0.13, words: 0.15, masking: 0.04, wordsAlone: 0.1 };
+const HANDED_ON = { screen: 0.21, words: 0.15, masking: 0.04, wordsAlone: 0.1 };
 /** About a tenth of clean rows contradict their labels, so a tenth of those is 1% of all. Its unsure answers stand for them. */
 const CONTRADICTED = { flagged: 0.08, margin: 4 };
 

@@ -58,8 +58,8 @@ async function compareScans(texts: Texts, steps: Steps, flags: Flags): Promise<v
     inPyTorch(python, [baseline, file, '--discriminator', discriminator]);
   const contestants = {
     "the paper's algorithm": ['--detector', 'rtd-guard', '--discriminator', discriminator],
-    'the default scan': [],
-    '--fast': ['--fast'],
+    'rtd-plus': ['--detector', 'rtd-plus'],
+    '--fast': ['--detector', 'rtd-plus', '--fast'],
   };
   const one = fileOf('one', texts.short.slice(0, 1));
   await byPyTorch(one); // Downloads the models, and brings its files into memory.
@@ -177,12 +177,15 @@ function compareRecall(data: string, steps: Steps): void {
     ['that fool the victim', ['--fooling-only']],
     ['of all the logs', []],
   ] as const) {
-    const [full, fast] = [[], ['--fast']].map((own, index) => {
+    const [full, fast] = [
+      ['--detector', 'rtd-plus'],
+      ['--detector', 'rtd-plus', '--fast'],
+    ].map((own, index) => {
       const args = [...logs, '--clean', join(data, 'sst2/clean-test.tsv'), ...filter, ...own];
       const result = itemAt(steps.evaluate(`recall-${filter.length}-${index}`, ...args), ATTACK_LOGS.length);
       const rates = [result.auc, result.tpr10, result.tpr1].map((rate) => figure(rate, 3));
       table.push([
-        `Attacks ${attacks}, ${own[0] ?? 'in full'}`,
+        `Attacks ${attacks}, ${own[2] ?? 'in full'}`,
         String(result.attacks),
         ...rates,
         figure(result.queriesPerText),

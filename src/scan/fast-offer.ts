@@ -1,8 +1,11 @@
 import { duration } from '../core/wording/phrases';
 import type { Checker } from './engine/checker';
 
-/** From docs/speed.md. The least speed-up is that of int8 without VNNI or shortcuts, and the most is with both. */
-const FAST = { leastSpeedUp: 1.3, mostSpeedUp: 3.5, recallPoints: 2 };
+/** From docs/speed.md. The least speed-up is without VNNI. With it, that of rtd-cascade is an estimate. */
+const GAINS: Readonly<Record<string, { leastSpeedUp: number; mostSpeedUp: number; recallPoints: number }>> = {
+  'rtd-cascade': { leastSpeedUp: 1.15, mostSpeedUp: 2, recallPoints: 3 },
+  'rtd-plus': { leastSpeedUp: 1.3, mostSpeedUp: 3.5, recallPoints: 2 },
+};
 
 /** A shorter scan is not worth a question. */
 const LONG_SECONDS = 15 * 60;
@@ -12,12 +15,15 @@ const LONG_SECONDS = 15 * 60;
  * the results of a full scan.
  */
 export function fastOffer(checkers: Iterable<Checker>, seconds: { whole: number; left: number }): string | undefined {
-  const [shortest, longest] = [seconds.whole / FAST.mostSpeedUp, seconds.whole / FAST.leastSpeedUp];
+  const all = [...checkers];
+  const gain = GAINS[all[0]?.detector.name ?? ''];
+  if (!gain) return undefined;
+  const [shortest, longest] = [seconds.whole / gain.mostSpeedUp, seconds.whole / gain.leastSpeedUp];
   const wouldGain = ({ detector, models: { placement, victim } }: Checker): boolean =>
-    ['rtd-cascade', 'rtd-plus'].includes(detector.name) &&
+    GAINS[detector.name] === gain &&
     placement?.device === 'cpu' &&
     placement.precision !== 'int8' &&
     victim?.fingerprint === undefined;
-  if (seconds.left < LONG_SECONDS || longest >= seconds.left || ![...checkers].every(wouldGain)) return undefined;
-  return `A fast scan would take ${duration(shortest)} to ${duration(longest)}, and not ${duration(seconds.left)}. On film reviews it costs about ${FAST.recallPoints} points of recall at 1% false alarms.`;
+  if (seconds.left < LONG_SECONDS || longest >= seconds.left || !all.every(wouldGain)) return undefined;
+  return `A fast scan would take ${duration(shortest)} to ${duration(longest)}, and not ${duration(seconds.left)}. On film reviews it costs about ${gain.recallPoints} points of recall at 1% false alarms.`;
 }

@@ -103,6 +103,12 @@ describe('an attack', () => {
     assert.deepEqual([texts[1] === texts[0], texts[2] === texts[0]], [true, false]);
   });
 
+  for (const recipe of ['pwws', 'bae', 'deepwordbug']) {
+    it(`by ${recipe} fails on a row with no word to swap`, async () => {
+      assert.equal((await run(recipe, { text: 'Not at all.' })).result, 'Failed');
+    });
+  }
+
   it('keeps to the budget of a row', async () => {
     const { result, asked, isOutOfQueries } = await run('pwws', row, { rowBudget: 10 });
     assert.deepEqual([result, asked.length <= 10, isOutOfQueries], ['Failed', true, true]);
