@@ -43,7 +43,7 @@ describe('the installed VSIX, with its default detector', function () {
     await status(`${flagged.length} flagged`).waitFor();
     await editor.runCommand('Notifications: Clear All Notifications');
     const [{ reason }] = flagged;
-    await editor.hoverOver(/“(\w+)”/.exec(reason)![1]!);
+    await editor.hoverOver(/“(\w+)”[^.]* looks? swapped in/.exec(reason)![1]!);
     const hover = find('.monaco-hover', 'Suspect word');
     const shown = await hover.innerText();
     assert.ok(shown.includes(reason) && shown.includes('uncalibrated'), shown);

@@ -27,8 +27,8 @@ export function hoverAt(uri: string, listed: readonly Checked[], position: Posit
     plain(reasonFor(finding), 800),
     ...marks.flatMap(({ note }) => (note === undefined ? [] : plain(note, 400).replace(/“([^”]+)”/, '“**$1**”'))),
     ...finding.signals.flatMap(({ related: [origin], twin }) => (origin && twin ? twinOf(origin, twin) : [])),
-    ...(before && masking && hasScore(finding) ? [answerTable(before, masking.after)] : []),
     [panelLink(uri, position), hasScore(finding) ? describeScore(finding) : []].flat().join(' · '),
+    ...(before && masking && hasScore(finding) ? [answerTable(before, masking.after)] : []),
   ];
   return {
     contents: { kind: MarkupKind.Markdown, value: paragraphs.join('\n\n') },
