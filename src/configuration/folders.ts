@@ -19,8 +19,9 @@ export function withFoldersRelativeTo(base: string, options: OptionLayer): Optio
 function withFolders(options: OptionLayer, from: string, spell: (folder: string) => string): OptionLayer {
   const changed = { ...options };
   if (options.fitted) changed.fitted = options.fitted.map((folder) => spell(resolve(from, folder)));
-  if (options.python !== undefined && isInterpreterPath(options.python))
+  if (options.python !== undefined && isInterpreterPath(options.python)) {
     changed.python = spell(resolve(from, options.python));
+  }
   const inPython = pythonFunctionIn(options.victim ?? '');
   if (inPython) changed.victim = referenceTo({ ...inPython, file: spell(resolve(from, inPython.file)) });
   for (const key of MODEL_OPTIONS) {

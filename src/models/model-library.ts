@@ -150,14 +150,16 @@ export class ModelLibrary {
   }
 
   private async findBase(base: string, use: Use | undefined, mode: Mode, signal: AbortSignal): Promise<LocatedModel> {
-    if (use !== undefined && use !== 'classifier')
+    if (use !== undefined && use !== 'classifier') {
       throw new Problem('it is a LoRA adapter, which can only be a victim');
+    }
     try {
       if (isFolder(base) && (await selectAdapter(folderSource(base)))) throw new Problem('it is an adapter too');
       return await this.find(base, 'base', mode, signal);
     } catch (error) {
-      if (error instanceof NeedsPython)
+      if (error instanceof NeedsPython) {
         throw new NeedsPython(`it is a LoRA adapter for ${base}. Of that, ${error.message}`, 'peft');
+      }
       throw error instanceof Problem && !(error instanceof Refusal || error instanceof Outage)
         ? new Problem(`it is a LoRA adapter for ${base}, and ${error.message}`)
         : explain(`${base}, the base of an adapter`, error);

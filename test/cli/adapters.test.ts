@@ -46,8 +46,9 @@ describe('a LoRA adapter as the victim', () => {
 
   it('is another victim once its base has changed', async () => {
     const folder = folderWith();
-    for (const name of ['lora-bert', 'bert-classifier'])
+    for (const name of ['lora-bert', 'bert-classifier']) {
       cpSync(tinyModel(name), join(folder, name), { recursive: true });
+    }
     const first = await ask(join(folder, 'lora-bert'));
     appendFileSync(join(folder, 'bert-classifier/config.json'), ' ');
     assert.notEqual((await ask(join(folder, 'lora-bert'))).summary.victim, first.summary.victim);

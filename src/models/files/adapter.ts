@@ -54,13 +54,15 @@ export async function selectAdapter(source: FileSource): Promise<AdapterFiles | 
   if (!(await source.has(ADAPTER_CONFIG)) || (await firstPresent(source, CHECKPOINTS))) return undefined;
   const config = await readJsonFile(await source.fetch(ADAPTER_CONFIG), configSchema);
   const variant = variantOf(config);
-  if (variant !== undefined)
+  if (variant !== undefined) {
     throw new NeedsPython(`it is a PEFT adapter with ${variant}, and only plain LoRA is reproduced`, 'peft');
+  }
   const { base_model_name_or_path: base, revision } = config;
   if (!base) throw new Problem(`its ${ADAPTER_CONFIG} names no base model in "base_model_name_or_path"`);
   const weights = await firstPresent(source, WEIGHTS);
-  if (weights === undefined)
+  if (weights === undefined) {
     throw new MissingFile(`it is a LoRA adapter without its weights (${WEIGHTS.join(' or ')})`);
+  }
   return {
     config,
     base: revision ? `${base}@${revision}` : base,
@@ -72,8 +74,9 @@ export async function selectAdapter(source: FileSource): Promise<AdapterFiles | 
 
 function variantOf(config: AdapterConfig): string | undefined {
   if (config.peft_type !== 'LORA') return `the method ${config.peft_type}`;
-  if (!PLAIN_STARTS.includes(config.init_lora_weights))
+  if (!PLAIN_STARTS.includes(config.init_lora_weights)) {
     return `"init_lora_weights": ${JSON.stringify(config.init_lora_weights)}`;
+  }
   const isSet = (value: unknown): boolean => !['null', 'false', '{}', '[]'].includes(JSON.stringify(value));
   const [key] = Object.entries(config).find(([name, value]) => VARIANTS.test(name) && isSet(value)) ?? [];
   return key && `"${key}"`;
@@ -86,8 +89,9 @@ export async function adapted(base: Checkpoint, folder: string): Promise<Checkpo
     name.replace(/^base_model\.model\./, '').replace(/\.(base_layer|modules_to_save(\.default)?)(?=\.)/, ''),
   );
   const strange = own.names().find((name) => /\.lora_(?![AB]\.weight$)/.test(name));
-  if (strange !== undefined)
+  if (strange !== undefined) {
     throw new Problem(`its adapter has the tensor ${strange}, and only LoRA on linear layers is reproduced`);
+  }
   return base.with(own).adaptedBy(own, (layer, rank) => {
     const [, alpha = config.lora_alpha] =
       Object.entries(config.alpha_pattern ?? {}).find(([key]) => new RegExp(`^(.*\\.)?(${key})$`).test(layer)) ?? [];

@@ -84,8 +84,9 @@ async function selectWeights(
   if (use === 'base' && obstacle !== undefined) throw new NeedsPython(obstacle);
   const graph = await firstPresent(source, EXPORTS);
   if (graph === undefined) {
-    if (obstacle === undefined)
+    if (obstacle === undefined) {
       throw new MissingFile('it has no weights (model.safetensors, pytorch_model.bin or onnx/model.onnx)');
+    }
     const isForEntailment = Object.values(config.id2label ?? {}).some((name) => /^entail/i.test(name));
     throw new NeedsPython(
       `${obstacle}, and it has no ONNX export (${EXPORTS.join(' or ')})`,

@@ -61,8 +61,9 @@ export class Hub {
     if ('base' in files) await onAdapter?.(files);
     else if (use === 'classifier') checkLooksLikeClassifier(files.config, repository.id);
     // The weights come last, so a snapshot that has them is complete.
-    for (const name of [...('base' in files ? files.settings : []), ...files.tokenizer, ...files.weights])
+    for (const name of [...('base' in files ? files.settings : []), ...files.tokenizer, ...files.weights]) {
       await source.fetch(name);
+    }
     await cache.setCommit(commit);
     return { name: `${repository.id}@${commit}`, folder: cache.snapshot(commit), isImmutable: true };
   }

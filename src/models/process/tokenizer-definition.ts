@@ -158,8 +158,9 @@ function unigram(
   const vocabulary = new Map(pieces.map(([piece], id) => [piece, id]));
   const declaredTokens = Object.entries(parts.settings.added_tokens_decoder ?? {});
   const added = new Map([...parts.added, ...declaredTokens.map(([id, { content }]) => [content, Number(id)] as const)]);
-  if (!vocabulary.has(parts.special.mask) && !added.has(parts.special.mask))
+  if (!vocabulary.has(parts.special.mask) && !added.has(parts.special.mask)) {
     added.set(parts.special.mask, pieces.length);
+  }
   const spaces = { type: 'Metaspace', replacement: '▁', prepend_scheme: 'always', split: true };
   return {
     added_tokens: addedTokens(vocabulary, { ...parts, added }),

@@ -95,8 +95,9 @@ export class PythonProcess {
 
   private async launch(): Promise<Running> {
     const { interpreter, file, name } = this.program;
-    if (digestOfSource(file) !== this.digest)
+    if (digestOfSource(file) !== this.digest) {
       throw new Problem(`${basename(file)} has been edited. Scan again to start afresh.`);
+    }
     const limits = [LOADING * this.timeout, this.timeout].map(String);
     // Windows looks for a program in the working folder first, so that must not be the user's.
     const child = spawn(interpreter, [this.bridge, file, name, ...limits], {

@@ -1,18 +1,12 @@
 import { join } from 'node:path';
-import {
-  type DetectorInputs,
-  kindOfDetector,
-  mayClearEarly,
-  mayNeedFiller,
-  modelsNeededBy,
-} from '../../checks/detectors';
+import { type DetectorInputs, kindOfDetector, mayNeedFiller, modelsNeededBy } from '../../checks/detectors';
 import { characters } from '../../checks/detectors/characters';
 import { languageCheck } from '../../checks/detectors/language';
 import { unlessAborted } from '../../core/abort';
 import { declared, Problem } from '../../core/failure';
 import { isRemote, urlOf } from '../../core/network/hosts';
 import type { Observer } from '../../core/observer';
-import { DEFAULT_VICTIM, DEFAULTS, type Options, READING_OPTIONS } from '../../core/options';
+import { DEFAULT_VICTIM, type Options } from '../../core/options';
 import { isOutside, type PythonProgram } from '../../core/python/reference';
 import type { Filler, Suggester, Victim } from '../../core/scoring/models';
 import { Placer } from '../../models/devices/placer';
@@ -32,7 +26,9 @@ import { WordNet } from '../../rewording/wordnet';
 import { NO_CACHE, type ResultCache } from '../../store/result-cache';
 import { AuditStandIns } from './audit-stand-ins';
 import { Checker } from './checker';
+import { checkerKey } from './checker-key';
 import { Embeddings } from './embeddings';
+import { DEMONSTRATION, howToMove, STAND_IN } from './notices';
 import { checkGradients, checkInternals, checkVictimChoice, findFitted } from './prerequisites';
 import { RememberedVictims } from './remembered-victims';
 
@@ -190,8 +186,9 @@ export class Engine {
     const { signal } = this.lifetime;
     const kind = kindOfDetector(options.detector);
     checkVictimChoice(options);
-    if (options.keepsPlusFor !== undefined)
+    if (options.keepsPlusFor !== undefined) {
       this.parts.observer.notice({ kind: 'older-default', message: howToMove(options.keepsPlusFor) });
+    }
     const fittedOn = kind.needsFitting && (await findFitted(options));
     const name = kind.victim && options.audit?.standIn;
     const given = name ? this.standIns.victimNamed(name, await this.openEmbeddings(options), this.onQueries) : own;
@@ -282,38 +279,7 @@ export class Engine {
   };
 }
 
-const DEMONSTRATION =
-  'The default victim judges the sentiment of film reviews, and is only a demonstration. A finding holds for the classifier that was asked, so choose your own.';
-
-const STAND_IN =
-  "The victim is a stand-in, fitted on a dataset's labels. An attack on a real classifier may not fool it.";
-
-function howToMove(option: string): string {
-  const { detector } = DEFAULTS;
-  const step = option === 'calibration' ? 'calibrate again' : `choose the ${option} afresh, or remove it`;
-  return `The detector stays rtd-plus, since a ${option} is set and no detector is named. To move to ${detector}, which catches more, set "detector" to "${detector}" and ${step}. To stay, set it to "rtd-plus".`;
-}
-
 /** Undefined if no language is to be refused. */
 function knownAmong(languages: readonly string[] | undefined): readonly string[] | undefined {
   return languages?.length && !languages.includes('any') ? languages : undefined;
-}
-
-/** The options that only choose texts, or judge the evidence. */
-const NOT_THE_CHECKERS = new Set<string>([
-  'threshold',
-  'calibration',
-  'trustLabels',
-  'groupField',
-  'hasOwnVictim',
-  'keepsPlusFor',
-  ...READING_OPTIONS,
-] satisfies (keyof Options)[]);
-
-function checkerKey(options: Options): string {
-  return JSON.stringify(
-    Object.entries({ ...options, clearsEarly: mayClearEarly(options), audit: options.audit?.standIn })
-      .filter(([key]) => !NOT_THE_CHECKERS.has(key))
-      .sort(([a], [b]) => a.localeCompare(b)),
-  );
 }

@@ -135,8 +135,9 @@ export class DocumentSession {
     this.evidence = new Map([...this.evidence].filter(([key, evidence]) => keys.has(key) && !isFailure(evidence)));
     for (const passage of passages) {
       const evidence = this.evidence.get(keyOf(passage));
-      if (evidence && !isFailure(evidence) && judge.missingDepthOf(passage, evidence))
+      if (evidence && !isFailure(evidence) && judge.missingDepthOf(passage, evidence)) {
         this.evidence.delete(keyOf(passage));
+      }
     }
     this.identity = identity;
   }

@@ -1,0 +1,22 @@
+import { mayClearEarly } from '../../checks/detectors';
+import { type Options, READING_OPTIONS } from '../../core/options';
+
+/** The options that only choose texts, or judge the evidence. */
+const NOT_THE_CHECKERS = new Set<string>([
+  'threshold',
+  'calibration',
+  'trustLabels',
+  'groupField',
+  'hasOwnVictim',
+  'keepsPlusFor',
+  ...READING_OPTIONS,
+] satisfies (keyof Options)[]);
+
+/** Equal for options that can share a checker. */
+export function checkerKey(options: Options): string {
+  return JSON.stringify(
+    Object.entries({ ...options, clearsEarly: mayClearEarly(options), audit: options.audit?.standIn })
+      .filter(([key]) => !NOT_THE_CHECKERS.has(key))
+      .sort(([a], [b]) => a.localeCompare(b)),
+  );
+}
