@@ -81,7 +81,7 @@ describe('published models @real', function () {
       [],
     );
     const { precision, clearedEarly, victimQueries } = fast.summary;
-    assert.deepEqual([precision, clearedEarly > 5, victimQueries < full.summary.victimQueries], ['int8', true, true]);
+    assert.deepEqual([precision, clearedEarly > 5, victimQueries < 24], ['int8', true, true]);
     assert.equal(fast.passages.filter(({ shortcut }) => shortcut).length, clearedEarly);
 
     const some = fast.passages.filter((_, index) => index % 3 === 1).reverse();

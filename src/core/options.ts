@@ -170,6 +170,8 @@ export interface Options
   readonly hasOwnVictim?: true;
   /** Set where no detector is named, and the default gives way to `rtd-plus`: the option that was chosen for that one. */
   readonly keepsPlusFor?: string;
+  /** Whether the victim reads every text, even one whose check stops early. */
+  readonly answersAll?: boolean;
   readonly audit?: AuditOptions;
 }
 

@@ -51,7 +51,8 @@ export class Scanner {
         ? new Checker(adaptDetector(detector), {}, NO_CACHE, WARNINGS)
         : await this.engine.checkerFor(options, signal, typeof victim === 'object' ? this.adapted(victim) : undefined);
 
-    const judge = checker.judgeFor(options);
+    // A program that names no detector may count on the victim's answer, as the default of the first release always had one.
+    const judge = checker.judgeFor({ ...options, answersAll: detector === undefined });
     const rows = texts.map((text): Attempt<Query> => (text.trim() === '' ? { reason: 'the text is empty' } : { text }));
     return (
       await andThen(rows, async (queries) =>

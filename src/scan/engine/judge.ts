@@ -36,6 +36,7 @@ export class Judge {
   /** If it still holds, whether or not its threshold is in force. */
   readonly calibration: Calibration | undefined;
   private readonly classOrder: ClassOrder;
+  private readonly answersAll: boolean;
   private readonly audit: AuditOptions | undefined;
 
   constructor(
@@ -59,6 +60,7 @@ export class Judge {
       ...recordOf(victim, [discriminator, filler, suggester, languageModel]),
     };
     this.classOrder = victim?.classOrder;
+    this.answersAll = options.answersAll ?? false;
     this.audit = options.audit;
     const { calibration } = options;
     this.calibration =
@@ -112,7 +114,8 @@ export class Judge {
   usualDepthOf({ label }: Labelled): Depth | undefined {
     const { usualFloor, scoreGiven } = this.detector;
     if (usualFloor === undefined) return undefined;
-    const needsAnswer = this.subject.trustLabels && label !== undefined && scoreGiven !== undefined;
+    const isLabelled = this.subject.trustLabels && label !== undefined;
+    const needsAnswer = scoreGiven !== undefined && (isLabelled || this.answersAll);
     return { floor: Math.min(usualFloor, this.criterion.threshold), needsAnswer };
   }
 

@@ -176,6 +176,21 @@ describe('rtd-cascade', () => {
     assert.ok(found[1].evidence.before.probabilities.good > 0.99999);
   });
 
+  for (const isFast of [false, true]) {
+    it(`gives every text the victim's answer for a caller that counts on one${isFast ? ', also when fast' : ''}`, async () => {
+      const { check, seen } = await cascadeWith({ isFast });
+      const found = await check([PLAIN, ATTACK], { answersAll: true });
+      assert.deepEqual(
+        found.map(({ evidence }) => [evidence.before.label, evidence.queries]),
+        [
+          ['good', 1],
+          ['good', 3],
+        ],
+      );
+      assert.equal(seen.victim.length, 4);
+    });
+  }
+
   it('judges the words alone without a victim, on a scale of its own', async () => {
     const [alone, usual] = [await cascadeWith({ hasVictim: false }), await cascadeWith()];
     const [plain, attack] = await alone.check([PLAIN, ATTACK]);

@@ -66,7 +66,7 @@ describe('the extension', () => {
     const markdown = hover!.contents[0] as vscode.MarkdownString;
     assert.match(
       markdown.value,
-      /potent.*likely to have been replaced[^]*POSITIVE[^]*NEGATIVE[^]*command:rtdGuard\.openPanel/,
+      /potent.*likely to have been replaced[^]*command:rtdGuard\.openPanel[^]*POSITIVE[^]*NEGATIVE/,
     );
     assert.deepEqual(markdown.isTrusted, { enabledCommands: ['rtdGuard.openPanel'] });
   });

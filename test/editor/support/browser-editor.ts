@@ -26,6 +26,8 @@ export const QUIET_SETTINGS = {
   'editor.minimap.enabled': false,
   'files.autoSave': 'off',
   'git.enabled': false,
+  // Each port that opens on the machine would bring a toast, and VS Code drops ours when several come at once.
+  'remote.autoForwardPorts': false,
   'telemetry.telemetryLevel': 'off',
 };
 

@@ -59,8 +59,9 @@ export function rtdCascade({ lexicon, asking, screen, ...parts }: CascadeParts, 
   const [stages, last] = asking
     ? withVictim(method, { ...asking, discriminator }, lexicon)
     : withoutVictim(method, discriminator, lexicon);
+  const all = [...(screen ? [screening(inWholeWords(screen))] : []), ...stages];
   return {
-    ...cascade([...(screen ? [screening(inWholeWords(screen))] : []), ...stages], last),
+    ...cascade(asking ? all.with(0, answering(itemAt(all, 0), asking.victim)) : all, last),
     settings: `${last.settings}, originals from ${lexicon.suggester.name}`,
     isFast: screen !== undefined,
     usualFloor: USUAL_FLOOR,
@@ -130,7 +131,7 @@ function withVictim(method: Method, parts: MaskingParts, lexicon: Lexicon): [Sta
     );
   };
   const reading = plainWords(discriminator, FORMULAS.words);
-  return [[answering(reading, victim), masking], { ...masker, observe: secondLook, scoreGiven }];
+  return [[reading, masking], { ...masker, observe: secondLook, scoreGiven }];
 }
 
 function withoutVictim(method: Method, discriminator: Discriminator, lexicon: Lexicon): [Stage[], WindowDetector] {
