@@ -10,6 +10,7 @@ import { type Evidence, readingIn } from '../core/scoring/detector';
 import { sigmoid } from '../core/scoring/prediction';
 import type { Span } from '../core/span';
 import { reasonFor } from '../core/wording/reasons';
+import { inBatches } from '../eval/examining';
 import { Checker } from '../scan/engine/checker';
 import { Engine, type Gate } from '../scan/engine/engine';
 import { Judge } from '../scan/engine/judge';
@@ -75,7 +76,11 @@ export class Scanner {
     signal: AbortSignal,
   ): Promise<Recalled<Evidence>[]> {
     try {
-      return await checker.examine(queries, signal, judge);
+      const results = [];
+      const work = (batch: readonly Query[]): Promise<Recalled<Evidence>[]> => checker.examine(batch, signal, judge);
+      for await (const [, result] of inBatches(queries, work, { signal, onProgress: () => undefined }))
+        results.push(result);
+      return results;
     } catch (error) {
       if (error instanceof Problem) this.engine.refresh();
       throw error;

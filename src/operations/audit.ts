@@ -165,7 +165,7 @@ function modelsFor(
       const vectors: (Int8Array | undefined)[] = [];
       const work = (batch: readonly Query[]): Promise<Attempt<Int8Array>[]> =>
         embeddings.of(batch, signal, unaskedBecause);
-      for await (const [{ text }, vector] of inBatches(queries, work, paceOf(context, 'Embedding'))) {
+      for await (const [{ text }, vector] of inBatches(queries, work, paceOf(context, 'Embedding'), true)) {
         if (isFailure(vector)) unseen.set(text, vector);
         vectors.push(isFailure(vector) ? undefined : vector);
       }

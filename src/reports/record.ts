@@ -2,6 +2,7 @@
 import { bisectLeft } from 'd3-array';
 import { releasedFieldsOf } from '../checks/released-fields';
 import type { Checked, Finding } from '../core/finding';
+import { merged } from '../core/merged';
 import type { Origin } from '../core/passage';
 import type { Review } from '../core/review';
 import type { Criterion } from '../core/scoring/criterion';
@@ -59,7 +60,7 @@ export function recordOf(finding: Finding, withText: boolean): PassageRecord {
     finding.status === 'unchecked'
       ? { reason: withText ? finding.reason : finding.reason.replace(/["“].*["”]/s, '"…"').replace(/: .*/s, '') }
       : detailsOf(finding, (text) => (withText ? text : undefined));
-  return { ...origin, status, ...review, ...(!withText && { note: undefined }), ...details };
+  return merged(origin, { status, ...review, ...(!withText && { note: undefined }), ...details });
 }
 
 export function patternRecordsOf(
@@ -82,14 +83,12 @@ function detailsOf(finding: Checked, shown: (text: string | undefined) => string
     end: bisectLeft(offsets, end),
   });
   const quoted = (span: Span): Quoted => ({ text: shown(textOf(text, span)), ...inCodePoints(span) });
-  const located = (span: Span): Located => ({ ...quoted(span), ...placeOf(map, span) });
+  const located = (span: Span): Located => Object.assign(quoted(span), placeOf(map, span));
   const { characters, ...released } = releasedFieldsOf(signals);
-  const masked = readingIn(evidence)?.suspects.map((token) => ({
-    ...located(token),
-    replaced: sigmoid(token.logOdds),
-  }));
-  return {
-    ...released,
+  const masked = readingIn(evidence)?.suspects.map((token) =>
+    merged(located(token), { replaced: sigmoid(token.logOdds) }),
+  );
+  return merged(released, {
     signals: signals.map(({ rule, message, spans, related, pattern }) => ({
       rule: rule.id,
       severity: rule.severity,
@@ -109,7 +108,7 @@ function detailsOf(finding: Checked, shown: (text: string | undefined) => string
     calibration,
     text: shown(text),
     pair: shown(finding.pair?.text),
-    pairIsFirst: finding.pair?.isFirst ? true : undefined,
+    pairIsFirst: finding.pair?.isFirst ? (true as const) : undefined,
     maskedText: shown(evidence.masking?.maskedText ?? evidence.alteration?.text),
     before: evidence.before,
     after: (evidence.masking ?? evidence.alteration)?.after,
@@ -123,5 +122,5 @@ function detailsOf(finding: Checked, shown: (text: string | undefined) => string
     afterRestoring: evidence.restoration?.after,
     characters: characters?.map((mark) => ({ ...located(mark), type: mark.type, codePoint: mark.name })),
     ...(evidence.windowCount > 1 && { windows: evidence.windowCount, window: inCodePoints(evidence.window) }),
-  };
+  });
 }

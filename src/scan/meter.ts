@@ -27,7 +27,7 @@ export class Meter {
   private latest = this.recent.fresh;
   private markedAt: number;
 
-  constructor(private readonly clock: () => number) {
+  constructor(readonly clock: () => number) {
     this.markedAt = clock();
   }
 

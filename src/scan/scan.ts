@@ -1,24 +1,20 @@
-import { sum } from 'd3-array';
-import { isFailure, itemAt, Problem } from '../core/failure';
+import { isFailure } from '../core/failure';
 import { type Finding, passageOf, unchecked } from '../core/finding';
 import type { Observer } from '../core/observer';
 import type { Options } from '../core/options';
-import { type Entry, type Passage, passagesIn, type Unreadable } from '../core/passage';
+import { type Entry, passagesIn, type Unreadable } from '../core/passage';
 import type { Criterion } from '../core/scoring/criterion';
-import type { Evidence } from '../core/scoring/detector';
 import type { Forecast, Progress } from '../core/wording/progress';
 import { stampOf } from '../disk/stamp';
-import type { Recalled } from '../store/result-cache';
 import { anchorOf, type Reviews } from '../store/reviews';
 import type { Recorded } from '../store/verdict-file';
 import type { Verdicts } from '../store/verdicts';
 import type { Audit } from './audit/audit';
-import { Batching } from './batching';
 import type { Discovery } from './discovery';
-import { type Checker, VictimStopped } from './engine/checker';
-import type { Engine } from './engine/engine';
+import { type Checker } from './engine/checker';
 import { Judge } from './engine/judge';
 import { fastOffer } from './fast-offer';
+import { type Batch, Feeder, type FeederParts } from './feeder';
 import { entriesIn, type Listeners, telling } from './input';
 import { numbersWithoutZero } from './label-numbering';
 import { LeftOut } from './left-out';
@@ -26,8 +22,7 @@ import { Meter } from './meter';
 import { Tally } from './tally';
 import { everything, type Job, type Sample, sampleOf, type Sampling, type Workload } from './workload';
 
-export interface ScanParts {
-  readonly engine: Pick<Engine, 'checkerFor'>;
+export interface ScanParts extends FeederParts {
   readonly optionsFor: (file: string) => Options;
   readonly observer: Observer;
   readonly listenersFor?: (file: string) => Listeners;
@@ -39,12 +34,8 @@ export interface ScanParts {
   readonly audit?: Audit;
   /** Makes it a pilot. */
   readonly sampling?: Sampling;
-  /** Lets the caller put other work ahead of a batch. */
-  readonly schedule?: <T>(work: () => Promise<T>) => Promise<T>;
-  /** In milliseconds, without the time that such work took. */
+  /** In milliseconds, without the time that more urgent work took. */
   readonly clock?: () => number;
-  /** Awaited before each batch. */
-  readonly whilePaused?: () => Promise<unknown>;
 }
 
 /** What a cancelled scan did not reach. */
@@ -61,19 +52,15 @@ export interface Remainder {
 export class Scan {
   readonly tally = new Tally();
   readonly leftOut = new LeftOut();
-  readonly checkers = new Set<Checker>();
   /** Those that were applied. Files under different configurations can add more than one. */
   readonly criteria = new Map<string, Criterion>();
-  /** Why the models stopped answering. After that, the remaining rows are only counted. */
-  failure: string | undefined;
   /** By file, the verdicts that no longer hold. Known only of a file that was read whole. */
   readonly lapsed = new Map<string, Recorded[]>();
   readonly jobs: readonly Job[];
   /** How many passages of each unfinished job have been reported. */
   private readonly unfinished: Map<Job, number>;
-  private readonly clock = (): number => this.parts.clock?.() ?? performance.now();
   private readonly meter: Meter;
-  private readonly batching = new Batching();
+  private readonly feeder: Feeder;
   private workload: Workload | undefined;
   private sample: Sample | undefined;
 
@@ -82,7 +69,8 @@ export class Scan {
     readonly discovery: Discovery,
     private readonly parts: ScanParts,
   ) {
-    this.meter = new Meter(this.clock);
+    this.meter = new Meter(parts.clock ?? (() => performance.now()));
+    this.feeder = new Feeder(parts, this.meter, this.tally);
     this.jobs = discovery.inputs.map((input) => {
       const listeners = { ...telling(parts.observer, input.file), ...parts.listenersFor?.(input.file) };
       const onLeftOut = (what: string): void => {
@@ -95,6 +83,14 @@ export class Scan {
       if (isProse) this.leftOut.add(file, `the whole file, taken for ${reason}`);
     }
     this.unfinished = new Map(this.jobs.map((job) => [job, 0]));
+  }
+
+  get checkers(): ReadonlySet<Checker> {
+    return this.feeder.checkers;
+  }
+
+  get failure(): string | undefined {
+    return this.feeder.failure;
   }
 
   get audit(): Audit | undefined {
@@ -153,14 +149,13 @@ export class Scan {
     const { file, stream, text } = job.input;
     const stamp = stampOf(file);
     const reviews = stream ? undefined : this.parts.verdicts?.reviewsIn(file);
-    const isNumbered = job.options.trustLabels === true && !stream;
-    const labels = isNumbered ? await numbersWithoutZero(entriesIn(job.input, job.options), signal) : undefined;
+    const labelsIn = (entries: AsyncIterable<Entry> | Iterable<Entry>): Promise<string[]> | string[] =>
+      job.options.trustLabels ? numbersWithoutZero(entries, signal) : [];
+    const labels = stream ? undefined : await labelsIn(entriesIn(job.input, job.options));
     let change: Unreadable | undefined;
-    for await (const batch of this.batching.of(workload.entriesOf(job), stream !== undefined)) {
-      if (this.parts.whilePaused) await this.meter.excluding(this.parts.whilePaused());
-      signal.throwIfAborted();
-      const findings = await this.check(batch, job, labels ?? (await numbersWithoutZero(batch, signal)), signal);
-      this.unfinished.set(job, (this.unfinished.get(job) ?? 0) + batch.length);
+    for await (const batch of this.feeder.examine(job, workload, signal)) {
+      const findings = this.judged(batch, file, labels ?? (await labelsIn(batch.entries)));
+      this.unfinished.set(job, (this.unfinished.get(job) ?? 0) + findings.length);
       yield this.counted(reviews?.isEmpty === false ? findings.map((finding) => reviewed(finding, reviews)) : findings);
       if (!change && !stream && text === undefined && stampOf(file) !== stamp) {
         change = { origin: { file }, reason: CHANGED };
@@ -173,78 +168,28 @@ export class Scan {
     if (change) yield this.counted([unchecked(change)]);
   }
 
-  private async check(
-    batch: readonly Entry[],
-    { input, options }: Job,
-    labels: readonly string[],
-    signal: AbortSignal,
-  ): Promise<Finding[]> {
-    const passages = passagesIn(batch);
-    const canCheck = passages.length > 0 && this.failure === undefined;
-    const answer = canCheck ? await this.examine(passages, options, signal) : undefined;
-    this.meter.record(batch, answer?.results.some(({ cached }) => !cached) ? 'fresh' : 'cached');
-    const judge = answer?.checker.judgeFor(options);
-    if (answer && judge) {
+  private judged({ entries, examiner }: Batch, file: string, labels: readonly string[]): Finding[] {
+    const results = passagesIn(entries).flatMap((passage) => examiner?.results.get(passage) ?? []);
+    const cached = results.filter((result) => result.cached).length;
+    this.tally.cached += cached;
+    this.meter.record(entries, cached < results.length ? 'fresh' : 'cached');
+    if (examiner && results.length > 0) {
+      const { checker, judge } = examiner;
       judge.checkNumbering(
         labels,
-        answer.results.map(({ result }) => result),
+        results.map(({ result }) => result),
       );
       this.criteria.set(JSON.stringify(judge.criterion), judge.criterion);
-      this.parts.onJudge?.(input.file, answer.checker, judge);
+      this.parts.onJudge?.(file, checker, judge);
     }
-    let next = 0;
-    return batch.map((entry) => {
+    return entries.map((entry) => {
       if (isFailure(entry)) return unchecked(entry);
-      if (answer && judge) {
-        const { result } = itemAt(answer.results, next++);
-        return judge.finding(
-          entry,
-          this.audit?.unseen.get(entry.text) ?? result,
-          this.audit?.patterns.signalsAt(entry.origin),
-        );
-      }
-      return { ...unchecked({ origin: entry.origin, reason: STOPPED_BEFORE }), passage: entry };
+      const result = examiner?.results.get(entry)?.result;
+      if (!examiner || !result)
+        return { passage: entry, ...unchecked({ origin: entry.origin, reason: STOPPED_BEFORE }) };
+      const { unseen, patterns } = this.audit ?? {};
+      return examiner.judge.finding(entry, unseen?.get(entry.text) ?? result, patterns?.signalsAt(entry.origin));
     });
-  }
-
-  private async examine(
-    passages: readonly Passage[],
-    options: Options,
-    signal: AbortSignal,
-  ): Promise<{ checker: Checker; results: Recalled<Evidence>[] } | undefined> {
-    const { engine, schedule } = this.parts;
-    try {
-      const checker = await this.meter.excluding(engine.checkerFor(options, signal));
-      this.checkers.add(checker);
-      const work = (): Promise<Recalled<Evidence>[]> =>
-        this.timed(checker, passages, checker.judgeFor(options), signal);
-      return { checker, results: await (schedule ? schedule(work) : work()) };
-    } catch (error) {
-      if (signal.aborted || !(error instanceof Problem) || this.checkers.size === 0) throw error;
-      this.failure = error.message;
-      return undefined;
-    }
-  }
-
-  private async timed(
-    checker: Checker,
-    passages: readonly Passage[],
-    judge: Judge,
-    signal: AbortSignal,
-  ): Promise<Recalled<Evidence>[]> {
-    const began = this.clock();
-    const results = await checker.examine(passages, signal, judge).catch((error: unknown) => {
-      if (!(error instanceof VictimStopped)) throw error;
-      this.failure = error.message;
-      return error.results;
-    });
-    const seconds = (this.clock() - began) / 1000;
-    const fresh = passages.filter((_, index) => !itemAt(results, index).cached);
-    this.batching.took(seconds);
-    this.tally.cached += passages.length - fresh.length;
-    this.tally.computed.seconds += seconds;
-    this.tally.computed.characters += sum(fresh, ({ text }) => text.length);
-    return results;
   }
 
   private counted(findings: Finding[]): Finding[] {
@@ -257,7 +202,7 @@ export class Scan {
 function reviewed(finding: Finding, reviews: Reviews): Finding {
   const passage = passageOf(finding);
   const review = passage && reviews.of(anchorOf(passage));
-  return review ? { ...finding, review } : finding;
+  return review ? { review, ...finding } : finding;
 }
 
 export const STOPPED_BEFORE = 'the scan stopped before this row';

@@ -17,9 +17,11 @@ export interface Workload {
   entriesOf(job: Job): AsyncIterable<Entry> | Iterable<Entry>;
   /** Of the jobs that have been counted so far. */
   readonly loads: ReadonlyMap<Job, Load>;
+  /** Begins to count, unless that has begun. */
+  count(): void;
 }
 
-/** Counts the files in a second reading, while the models work, so that the first finding does not wait for it. */
+/** It counts the files in a second reading, which is worth its time only while models work. */
 export function everything(jobs: readonly Job[], signal: AbortSignal): Workload {
   const loads = new Map<Job, Load>();
   const count = async (): Promise<void> => {
@@ -32,8 +34,12 @@ export function everything(jobs: readonly Job[], signal: AbortSignal): Workload 
       loads.set(job, load);
     }
   };
-  void count();
-  return { loads, entriesOf: ({ input, options, listeners }) => entriesIn(input, options, listeners) };
+  let counting: Promise<void> | undefined;
+  return {
+    loads,
+    count: () => void (counting ??= count()),
+    entriesOf: ({ input, options, listeners }) => entriesIn(input, options, listeners),
+  };
 }
 
 export interface Sampling {
@@ -70,6 +76,7 @@ export async function sampleOf(jobs: readonly Job[], { rows, seed }: Sampling, s
   return {
     entriesOf: (job) => declared(drawn.get(job)),
     loads: new Map(Array.from(drawn, ([job, entries]) => [job, new Load().add(entries)])),
+    count: () => undefined,
     sampledRows: Math.min(rows, reservoir.offered),
     rows: reservoir.offered,
     whole,

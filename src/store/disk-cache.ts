@@ -1,17 +1,18 @@
-import { createHash } from 'node:crypto';
-import { mkdirSync, rmSync, statSync } from 'node:fs';
-import { join } from 'node:path';
-import { deflateSync, inflateSync } from 'node:zlib';
+import { range } from 'd3-array';
 import envPaths from 'env-paths';
 import { Database, type Statement } from 'node-sqlite3-wasm';
+import { hash as digest } from 'node:crypto';
+import { mkdirSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { messageOf } from '../core/failure';
 import type { Observer } from '../core/observer';
 import type { Evidence } from '../core/scoring/detector';
 import { megabytes } from '../core/wording/phrases';
+import { pack, unpack } from './packing';
 import type { ResultCache } from './result-cache';
 
 /** Raise this when evidence changes its shape, or a correction changes its values. */
-const VERSION = 3;
+const VERSION = 4;
 export const DEFAULT_CACHE_MEGABYTES = 4000;
 /** A transaction takes milliseconds, so an older lock belongs to a process that was killed. */
 const STALE_LOCK_MS = 4000;
@@ -46,28 +47,32 @@ export class DiskCache implements ResultCache {
     private readonly observer: Observer,
   ) {
     this.folder = cacheDir ?? envPaths('rtd-guard', { suffix: '' }).cache;
-    this.file = join(this.folder, `evidence-${VERSION}.sqlite`);
+    this.file = fileIn(this.folder, VERSION);
     this.mostBytes = cacheSize * 1e6;
   }
 
   recall<T = Evidence>(identity: string, keys: readonly string[]): Map<string, T> {
-    const hashes = new Map(keys.map((key) => [key, hashOf(identity, key)]));
+    const hashOf = hasherFor(identity);
+    const hashes = new Map(keys.map((key) => [key, hashOf(key)]));
     const rows = this.transact('SELECT packed FROM results WHERE key = ?', (select) =>
       Array.from(hashes, ([key, hash]) => ({ key, hash, packed: select.get([hash])?.packed })),
     );
     const found = new Map<string, T>();
     for (const { key, hash, packed } of rows ?? []) {
-      const json = packed instanceof Uint8Array ? unpack(hash, packed) : undefined;
-      if (json !== undefined) found.set(key, JSON.parse(json) as T);
+      const result = packed instanceof Uint8Array ? unpack(hash, packed) : undefined;
+      if (result) found.set(key, result as T);
     }
     return found;
   }
 
   store(identity: string, results: ReadonlyMap<string, object>): void {
     if (results.size === 0) return;
+    // An older version's file would hold the user's text, and its room, for good.
+    if (this.firstStored === undefined) remove(...range(1, VERSION).map((version) => fileIn(this.folder, version)));
+    const hashOf = hasherFor(identity);
     const rows = Array.from(results, ([key, result]) => {
-      const hash = hashOf(identity, key);
-      return [hash, pack(hash, JSON.stringify(result))];
+      const hash = hashOf(key);
+      return [hash, pack(hash, result)];
     });
     this.transact('INSERT OR REPLACE INTO results VALUES (?, ?)', (insert, database) => {
       for (const row of rows) {
@@ -144,25 +149,14 @@ export class DiskCache implements ResultCache {
   }
 }
 
-function hashOf(identity: string, key: string): Buffer {
-  return createHash('sha256')
-    .update(JSON.stringify([identity, key]))
-    .digest()
-    .subarray(0, 16);
+function fileIn(folder: string, version: number): string {
+  return join(folder, `evidence-${version}.sqlite`);
 }
 
-/** zlib's checksum covers the key too, so neither a damaged result nor a misplaced one is served. */
-function pack(hash: Buffer, json: string): Buffer {
-  return deflateSync(Buffer.concat([hash, Buffer.from(json)]), { level: 1 });
-}
-
-function unpack(hash: Buffer, packed: Uint8Array): string | undefined {
-  try {
-    const bytes = inflateSync(packed);
-    return hash.equals(bytes.subarray(0, hash.length)) ? bytes.toString('utf8', hash.length) : undefined;
-  } catch {
-    return undefined;
-  }
+function hasherFor(identity: string): (key: string) => Buffer {
+  const prefix = digest('sha256', identity, 'base64');
+  // As JSON, so that halves of surrogate pairs stay apart.
+  return (key) => digest('sha256', prefix + JSON.stringify(key), 'buffer').subarray(0, 16);
 }
 
 /** Whether they are gone. */

@@ -17,6 +17,7 @@ export function allowing(words: readonly string[] = []): (query: Query) => Query
 }
 
 export function withAllowed(tokens: Token[], query: Query): Token[] {
+  if (!query.allowed) return tokens;
   const suspects = new Set(withoutAllowed(tokens, query));
   return tokens.map((token) => (suspects.has(token) ? token : { ...token, logOdds: ALLOWED }));
 }

@@ -1,5 +1,6 @@
 /** A detector made of detectors. A window goes through cheap ones first, and stops at the first that finds it plain. */
 import { andThen, type Attempt, itemAt, mapSuccess } from '../../core/failure';
+import { merged } from '../../core/merged';
 import type { Shortcut } from '../../core/scoring/detector';
 import {
   examiningBy,
@@ -31,7 +32,7 @@ function followedBy({ observe, handsOver, shortcut, estimate }: Stage, next: Obs
   return async (windows, signal) => {
     const observed = (await observe(windows, signal)).map((attempt, index) =>
       mapSuccess(attempt, (seen) => {
-        const window = { ...itemAt(windows, index), ...learntIn(seen) };
+        const window = merged(itemAt(windows, index), learntIn(seen));
         return { seen, window, goesOn: handsOver(seen, window) };
       }),
     );

@@ -39,8 +39,10 @@ export function examiningBy(observe: Observe): Detector['examine'] {
         const whole = (replacement: string): string =>
           applyEdits(itemAt(queries, index).text, [{ ...found.window, replacement }]);
         return {
+          shortcut,
           ...found,
-          ...{ shortcut, remark, point },
+          remark,
+          point,
           ceiling: ceilingOver(
             windows.map((window) => window.result),
             shortcut ? -Infinity : found.score,

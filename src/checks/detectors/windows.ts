@@ -34,8 +34,12 @@ export async function inWindows<T extends object>(
     const parts = partsOf(whole, Math.ceil(query.text.length / MOST_CHARACTERS));
     return parts.length > 0 ? parts : [whole];
   });
+  // The caller has sized its batch for the device, but a long text is more than any batch.
+  const isLong = queries.some(({ text }) => text.length > SCAN_BATCH_CHARACTERS);
   while (pending.length > 0) {
-    const batches = [...batchesOf(pending, ({ query }) => query.text.length, 1.25 * SCAN_BATCH_CHARACTERS)];
+    const batches = [
+      ...batchesOf(pending, ({ query }) => query.text.length, isLong ? SCAN_BATCH_CHARACTERS : Infinity),
+    ];
     pending = [];
     for (const batch of batches) {
       const results = await windowCache(
@@ -85,7 +89,7 @@ export function mostSuspect<T extends { readonly before?: Prediction }>(
   windows: readonly Windowed<T>[],
   scoreOf: (result: T) => number,
 ): { found: Omit<Evidence, 'queries'>; result: T } {
-  const scored = windows.map((windowed) => ({ ...windowed, score: scoreOf(windowed.result) }));
+  const scored = windows.map((windowed) => ({ score: scoreOf(windowed.result), ...windowed }));
   const { window, result, score } = maxBy(scored, (windowed) => windowed.score);
   const answers = windows.flatMap(({ window: span, result: { before } }) =>
     before ? { window: span, result: before } : [],

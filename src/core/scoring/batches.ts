@@ -4,7 +4,7 @@
  */
 export const BATCH_CHARACTERS = 2500;
 
-/** A scan's batches may grow to this, since sorting more texts by length makes fuller runs. */
+/** A good batch for a scan on a CPU, since sorting more texts by length makes fuller runs. */
 export const SCAN_BATCH_CHARACTERS = 8 * BATCH_CHARACTERS;
 
 /** Consecutive items, as many as fit the budget and never fewer than one. */

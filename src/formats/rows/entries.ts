@@ -1,5 +1,6 @@
 /** What every dataset format shares: from rows of named values to passages. */
 import { isFailure, itemAt, Problem } from '../../core/failure';
+import { merged } from '../../core/merged';
 import type { Entry, Origin } from '../../core/passage';
 import { excerpt, quoted } from '../../core/wording/phrases';
 import { chooseFields, type Fields } from '../fields/choice';
@@ -66,7 +67,7 @@ function withCells(entries: Iterable<Entry>, values: readonly Value[]): Entry[] 
   return Array.from(entries, (entry) => {
     const others = shown.filter(({ path }) => path !== entry.origin.field);
     const cells = Object.fromEntries(others.map(({ path, spelling }) => [path, excerpt(spelling, SHOWN.characters)]));
-    return { ...entry, cells };
+    return merged(entry, { cells });
   });
 }
 

@@ -1,4 +1,5 @@
 import { type Attempt, type Failure, isFailure, itemAt } from '../../core/failure';
+import { merged } from '../../core/merged';
 import type { Entry, Origin, Passage } from '../../core/passage';
 import type { Pair } from '../../core/query';
 import { labelMapper } from '../../core/scoring/labels';
@@ -55,14 +56,11 @@ export class RowReader {
     for (const field of this.textFieldsOf(row, place)) {
       const pair = this.pairOf(row, field);
       const found = this.textsOf(row, field, taken);
-      const originOf = (path: string): Origin => ({
-        ...place,
-        field: path,
-        ...annotationsOf(row, path, fields, context.options),
-      });
+      const originOf = (path: string): Origin =>
+        merged(place, { field: path, ...annotationsOf(row, path, fields, context.options) });
       if (isFailure(found)) yield { origin: originOf(field), reason: found.reason };
       for (const { value, role } of isFailure(found) ? [] : found) {
-        const origin = { ...originOf(value.path), ...(value.cell && { cell: value.cell }), ...(role && { role }) };
+        const origin = Object.assign(originOf(value.path), value.cell && { cell: value.cell }, role && { role });
         const fault = faultOf(value, field) ?? (pair && isFailure(pair) ? pair : undefined);
         if (fault) yield { origin, reason: fault.reason };
         else yield* this.passagesOf(value.decode(), { origin, ...this.meaningOf(origin), pair: pair as Pair });

@@ -30,6 +30,10 @@ const REMEDIES: Readonly<Record<Gpu, string>> = {
   webgpu: 'It needs a current graphics driver, with Vulkan on Linux',
 };
 
+/** True of each GPU device, until its path has been run and timed on hardware. */
+const UNTRIED =
+  'This device is untried: RTD-Guard has never been tested on a real GPU. To avoid it, set the device to cpu';
+
 /** How far a probability may be from the CPU's. CUDA multiplies float32 with a shorter mantissa. */
 const TOLERANCE = { float32: 5e-3, float16: 3e-2 };
 
@@ -109,7 +113,7 @@ export async function place(
   const faults: string[] = [];
   for (const gpu of machine.candidates) {
     try {
-      return { ...(await tryOut(gpu, true)), reason: 'it agrees with the CPU, and is faster' };
+      return { ...(await tryOut(gpu, true)), reason: `it agrees with the CPU, and is faster. ${UNTRIED}` };
     } catch (error) {
       faults.push(`${gpu} was passed over: ${causeOf(error)}. ${REMEDIES[gpu]}`);
     }

@@ -23,6 +23,10 @@ export class LoadedModels<T extends { release(): Promise<unknown> }> {
     }
   }
 
+  ifLoaded(spec: ModelSpec): T | undefined {
+    return this.loaded.peek(JSON.stringify(spec));
+  }
+
   unload(spec: ModelSpec): void {
     this.loaded.delete(JSON.stringify(spec));
   }

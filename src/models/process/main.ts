@@ -16,6 +16,7 @@ async function answer({ id, method, args }: Request): Promise<Reply> {
 // One request at a time, so that a model is never unloaded in the middle of another's run.
 let turn: Promise<unknown> = Promise.resolve();
 process.on('message', (request: Request) => {
+  host.prepare(request).catch(() => undefined); // The request fails in its turn.
   turn = turn.then(async () => process.send?.(await answer(request)));
 });
 

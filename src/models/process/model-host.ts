@@ -13,6 +13,7 @@ import type {
   HostMethods,
   ModelSpec,
   PieceValues,
+  Request,
   Role,
   TrainingBatch,
   VictimFacts,
@@ -55,6 +56,14 @@ export class ModelHost implements HostMethods {
   private readonly differentiators = differentiatorsFor(saliency);
   private readonly tuners = differentiatorsFor(certainty);
   private readonly gradients = new HeadGradients();
+
+  /** Tokenizes the texts of a request that has to wait, while the models work on those before it. */
+  async prepare({ method, args }: Request): Promise<void> {
+    const [model, texts] = args as [ModelSpec, never];
+    if (method === 'score') await this.scorers.ifLoaded(model)?.tokenizer.tokenize(texts);
+    if (method === 'predict') await this.classifiers.ifLoaded(model)?.tokenizer?.encode(texts);
+    if (method === 'embed') await this.embedders.ifLoaded(model)?.tokenizer?.encode(texts);
+  }
 
   async loadDiscriminator(model: ModelSpec): Promise<DiscriminatorFacts> {
     const { task, stored } = await this.scorers.get(model);

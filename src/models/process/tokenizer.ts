@@ -1,5 +1,5 @@
 import type { Encoding, Tokenizer as NativeTokenizer } from 'tokenizers';
-import { type Attempt, type Failure, itemAt, messageOf, Problem } from '../../core/failure';
+import { type Attempt, declared, type Failure, itemAt, messageOf, Problem } from '../../core/failure';
 import { type Query, type Sides, sidesOf } from '../../core/query';
 import { codePointOffsets, type Span } from '../../core/span';
 import type { Sequence } from './packing';
@@ -45,7 +45,8 @@ export class Tokenizer {
     return id === null ? undefined : { text, id };
   }
 
-  async tokenize(texts: readonly string[]): Promise<Attempt<Tokenized>[]> {
+  /** The library works on threads of its own. So a list that is given before its turn is ready when it is given again. */
+  readonly tokenize = oncePerList(async (texts: readonly string[]): Promise<Attempt<Tokenized>[]> => {
     const encodings = await this.native.encodeBatch([...texts]);
     return encodings.map(
       (encoding, index) =>
@@ -54,16 +55,16 @@ export class Tokenizer {
           pieces: piecesOf(encoding, itemAt(texts, index)),
         },
     );
-  }
+  });
 
-  /** For a classifier, which reads pairs too and has no use for pieces. */
-  async encode(texts: readonly Sides[]): Promise<Attempt<Omit<Sequence, 'asked'>>[]> {
+  /** The same for a classifier, which reads pairs too and has no use for pieces. */
+  readonly encode = oncePerList(async (texts: readonly Sides[]): Promise<Attempt<Omit<Sequence, 'asked'>>[]> => {
     const encodings = await Promise.all(texts.map(([first, second]) => this.native.encode(first, second)));
     return encodings.map(
       (encoding) =>
         overflowOf(encoding.getLength(), this.limit) ?? { ids: encoding.getIds(), types: encoding.getTypeIds() },
     );
-  }
+  });
 
   /** What a classifier reads of a query, with the pieces of its own text and not those of its pair. */
   async locate(query: Query): Promise<Attempt<Tokenized & Pick<Sequence, 'types'>>> {
@@ -93,6 +94,11 @@ export class Tokenizer {
   async spell(id: number): Promise<string> {
     return (await this.native.decode([id], false)).trim().replace(/^##(?=.)/, '');
   }
+}
+
+function oncePerList<List extends object, T>(work: (list: List) => T): (list: List) => T {
+  const done = new WeakMap<List, T>();
+  return (list) => declared((done.has(list) ? done : done.set(list, work(list))).get(list));
 }
 
 export function overflowOf(tokens: number, limit: number): Failure | undefined {

@@ -74,6 +74,10 @@ export class Checker {
     return this.models.victim?.name.startsWith(`${DEFAULT_VICTIM}@`) ?? false;
   }
 
+  get asksModels(): boolean {
+    return this.unaskedBecause === undefined && Object.values(this.models).some(Boolean);
+  }
+
   /** The same checker, which gives only what the cache holds. */
   fromCacheOnly(reason: string): Checker {
     return new Checker(
@@ -98,10 +102,29 @@ export class Checker {
     return known;
   }
 
+  /** The rows that the cache has all the evidence for. */
+  settled<Row extends Labelled>(rows: readonly Row[], judge: Judge): Map<Row, Recalled<Evidence>> {
+    const keys = rows.map((row) => keyOf(this.withAllowed(row)));
+    const known = this.cache.recall(this.identity, keys);
+    const settled = new Map<Row, Recalled<Evidence>>();
+    for (const [index, row] of rows.entries()) {
+      const result = known.get(itemAt(keys, index));
+      if (result && !judge.missingDepthOf(row, result)) settled.set(row, { result, cached: true });
+    }
+    return settled;
+  }
+
   /** @param judge has a detector that can stop early go as far as its threshold and the rows' labels call for. */
   async examine(rows: readonly Labelled[], signal: AbortSignal, judge?: Judge): Promise<Recalled<Evidence>[]> {
     const windowCache = rows.some(({ text }) => text.length > LONG_TEXT) ? this.windowCache : undefined;
-    const queries = rows.map((row) => this.withAllowed({ ...row, depth: judge?.usualDepthOf(row) }));
+    const queries = rows.map((row) =>
+      this.withAllowed({
+        text: row.text,
+        pair: row.pair,
+        source: row.source,
+        depth: judge?.usualDepthOf(row) ?? row.depth,
+      }),
+    );
     const first = await throughCache(this.cache, this.identity, queries, (unknown) =>
       this.compute(unknown, signal, windowCache),
     );

@@ -114,6 +114,7 @@ export class Engine {
     const checker = await this.checkerAtHand(options, signal).catch((error: unknown) => {
       if (!(error instanceof Problem)) throw error;
     });
+    if (checker?.detector === characters) return checker;
     return (checker ?? new Checker(characters, {}, NO_CACHE, this.parts.observer)).fromCacheOnly(reason);
   }
 
@@ -230,7 +231,9 @@ export class Engine {
       languages,
       checkLanguage,
     };
-    return new Checker(detector, models, this.parts.cache, this.parts.observer, options.allowWords);
+    // Odd characters are found sooner than they could be looked up.
+    const cache = detector === characters ? NO_CACHE : this.parts.cache;
+    return new Checker(detector, models, cache, this.parts.observer, options.allowWords);
   }
 
   /** The detector's other models are located too, since all share one device. */

@@ -2,6 +2,7 @@ import { signalsOf } from '../../checks';
 import { characterEvidence, characters } from '../../checks/detectors/characters';
 import { type Attempt, declared, isFailure, mapSuccess } from '../../core/failure';
 import { type Assessment, type Finding, unchecked } from '../../core/finding';
+import { merged } from '../../core/merged';
 import type { AuditOptions, Options } from '../../core/options';
 import type { Passage } from '../../core/passage';
 import type { Depth, Labelled } from '../../core/query';
@@ -71,8 +72,8 @@ export class Judge {
   finding(passage: Passage, evidence: Attempt<Evidence>, fromPatterns?: readonly Signal[]): Finding {
     const assessment = this.assess(passage, evidence, fromPatterns);
     return isFailure(assessment)
-      ? { ...unchecked({ origin: passage.origin, reason: assessment.reason }), passage }
-      : { ...passage, ...assessment };
+      ? { passage, ...unchecked({ origin: passage.origin, reason: assessment.reason }) }
+      : merged(passage, assessment);
   }
 
   /** A rule that needs no model flags a text also where the detector could not read it. */
@@ -89,13 +90,13 @@ export class Judge {
     const isAboveThreshold = outcomeOf(score, criterion.threshold) === 'flagged';
     const rules = this.audit?.rules;
     const signals = signalsOf(
-      { ...row, detector: criterion.detector, evidence, contradicted, isAboveThreshold, rules },
+      merged(row, { detector: criterion.detector, evidence, contradicted, isAboveThreshold, rules }),
       fromPatterns,
     );
     const status = isError(signals[0]?.rule) ? 'flagged' : 'clear';
     if (isFailure(attempt) && status === 'clear') return attempt;
     const ceiling = this.ceilingOf(row, evidence);
-    return { ...criterion, status, score, ceiling, evidence, signals, contradicted, ...(rules && { rules }) };
+    return { status, ...criterion, score, ceiling, evidence, signals, contradicted, ...(rules && { rules }) };
   }
 
   scoreOf(row: Labelled, evidence: Evidence): number {

@@ -1,5 +1,6 @@
 /** What the masking detectors share: mask the suspect tokens of each window, and compare the victim's two answers. */
 import { andThen, type Attempt, isFailure, itemAt, mapSuccess } from '../../../core/failure';
+import { merged } from '../../../core/merged';
 import { type Query, withText } from '../../../core/query';
 import type { Detector, Evidence, Masking } from '../../../core/scoring/detector';
 import type { Discriminator, Token, Victim } from '../../../core/scoring/models';
@@ -52,7 +53,7 @@ export function maskingDetector(method: Method, { discriminator, victim, interve
     const gapped = batch.map(({ text, suspects }) => ({ text, spans: method.spansOf(suspects) }));
     const edits = await intervention.edits(gapped, signal);
     return batch.map((item, index) =>
-      mapSuccess(itemAt(edits, index), (changes) => ({ ...item, maskedText: applyEdits(item.text, changes) })),
+      mapSuccess(itemAt(edits, index), (changes) => merged(item, { maskedText: applyEdits(item.text, changes) })),
     );
   }
 
@@ -69,7 +70,7 @@ export function maskingDetector(method: Method, { discriminator, victim, interve
       if (isFailure(before)) return before;
       if (isFailure(after)) return after;
       const masking = { tokens, suspects, maskedText, after };
-      const score = method.score({ ...masking, text, before });
+      const score = method.score({ text, before, ...masking });
       return { score, windowPenalty, before, masking, queries: known ? 1 : 2 };
     });
   }
@@ -78,7 +79,7 @@ export function maskingDetector(method: Method, { discriminator, victim, interve
     const rated = await withTokens(windows, discriminator, signal);
     const masked = await andThen(rated, (batch) =>
       mask(
-        batch.map((window) => ({ ...window, suspects: suspectsIn(window, method) })),
+        batch.map((window) => merged(window, { suspects: suspectsIn(window, method) })),
         signal,
       ),
     );
@@ -131,7 +132,7 @@ export async function withTokens(
       ? { ...window, tokens: window.tokens }
       : mapSuccess(itemAt(read, taken++), (tokens): Attempt<Rated> =>
           tokens.length > 0
-            ? { ...window, tokens: withAllowed(tokens, window) }
+            ? merged(window, { tokens: withAllowed(tokens, window) })
             : { reason: 'the text holds nothing that the discriminator can read' },
         ),
   );

@@ -24,9 +24,9 @@ import { examiningBy, type Observation, type Observe, type Window, type WindowDe
 import {
   answerTerms,
   estimateBy,
+  fitTerms,
   type Formula,
   FORMULAS,
-  fitTerms,
   maskingTerms,
   restorationTerms,
   scoreBy,
@@ -166,8 +166,11 @@ function plainWords(discriminator: Discriminator, formula: Required<Formula>): S
     observe: async (windows, signal) =>
       (await withTokens(windows, discriminator, signal)).map((attempt) =>
         mapSuccess(attempt, (read) => ({
+          tokens: read.tokens,
+          before: read.before,
+          queries: 0,
+          windowPenalty: WINDOW_PENALTY,
           ...estimateBy(formula, wordTerms(read)),
-          ...{ tokens: read.tokens, before: read.before, queries: 0, windowPenalty: WINDOW_PENALTY },
         })),
       ),
   };

@@ -6,13 +6,15 @@ import type { ModelConfig } from '../../files/model-config';
 import type { ModelFiles } from '../../files/model-files';
 import { chooseTask } from '../../files/stored-model';
 import type { ModelSpec, VictimFacts } from '../../requests';
+import type { Tokenizer } from '../tokenizer';
 import { Transformer } from '../transformer';
 import { ExportedModel } from './exported-model';
 
 export interface Classifier {
   readonly facts: VictimFacts;
   predict(texts: readonly Sides[]): Promise<Attempt<Prediction>[]>;
-  /** Absent from a graph that someone else exported. */
+  /** These two are absent from a graph that someone else exported. */
+  readonly tokenizer?: Tokenizer;
   features?(texts: readonly Sides[]): Promise<Attempt<Features>[]>;
   release(): Promise<unknown>;
 }
@@ -31,7 +33,7 @@ async function fromCheckpoint(model: ModelSpec, files: ModelFiles): Promise<Clas
   const config = isRenamed ? { ...files.config, id2label: undefined } : files.config;
   const features = async (texts: readonly Sides[]): Promise<Attempt<Features>[]> => {
     const outputs = await andThen(await tokenizer.encode(texts), (batch) =>
-      transformer.run(batch.map((sequence) => ({ ...sequence, asked: [0] }))),
+      transformer.run(batch.map((sequence) => ({ asked: [0], ...sequence }))),
     );
     return outputs.map((output) =>
       mapSuccess(output, ({ scores }) => ({
@@ -46,6 +48,7 @@ async function fromCheckpoint(model: ModelSpec, files: ModelFiles): Promise<Clas
       unknownToken: tokenizer.special('unk')?.text,
       classOrder: classOrderOf(config),
     },
+    tokenizer,
     features,
     predict: async (texts) => (await features(texts)).map((attempt) => mapSuccess(attempt, ({ answer }) => answer)),
     release: () => transformer.release(),

@@ -3,16 +3,18 @@ import type { Sides } from '../../../core/query';
 import type { ModelFiles } from '../../files/model-files';
 import { featuresTask } from '../../graph/fitted-head';
 import type { ModelSpec, VictimFacts } from '../../requests';
+import type { Tokenizer } from '../tokenizer';
 import { Transformer } from '../transformer';
 import { ExportedModel, type ModelOutput } from './exported-model';
 
 export interface LoadedEmbedder {
   readonly facts: VictimFacts;
+  /** Absent from a graph that someone else exported. */
+  readonly tokenizer?: Tokenizer;
   embed(texts: readonly Sides[]): Promise<Attempt<Float32Array>[]>;
   release(): Promise<unknown>;
 }
 
-/** A checkpoint runs in batches on our own graph. An ONNX export runs one text at a time. */
 export async function loadEmbedder(model: ModelSpec, files: ModelFiles): Promise<LoadedEmbedder> {
   if (files.kind === 'onnx-export') {
     const exported = await ExportedModel.load(model, files, 'embedding');
@@ -26,9 +28,10 @@ export async function loadEmbedder(model: ModelSpec, files: ModelFiles): Promise
   const { tokenizer, architecture } = transformer;
   return {
     facts: { maskToken: tokenizer.special('mask')?.text, unknownToken: tokenizer.special('unk')?.text },
+    tokenizer,
     async embed(texts) {
       const outputs = await andThen(await tokenizer.encode(texts), (batch) =>
-        transformer.run(batch.map((sequence) => ({ ...sequence, asked: [...sequence.ids.keys()] }))),
+        transformer.run(batch.map((sequence) => ({ asked: [...sequence.ids.keys()], ...sequence }))),
       );
       return outputs.map((output) =>
         mapSuccess(output, ({ scores }) => pooled({ values: scores, width: architecture.hidden })),
