@@ -13,7 +13,7 @@ const terminal = new Terminal(process.stderr);
 const shell = new Shell(terminal, __dirname);
 
 const program = new Command('rtd-guard')
-  .description('Finds text that was reworded to fool a classifier.')
+  .description('Audits text datasets for rewording, backdoors, copies, leaks and wrong labels.')
   .version(version)
   .showHelpAfterError('Add --help to see what the command takes.')
   .exitOverride();

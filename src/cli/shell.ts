@@ -3,12 +3,13 @@ import { dirname } from 'node:path';
 import { Configurations } from '../configuration/configurations';
 import { isRemote, namesHost, urlOf } from '../core/network/hosts';
 import { type OptionLayer, type Options, resolveOptions } from '../core/options';
-import { isOutside, isPython, type PythonProgram, referenceTo } from '../core/python/reference';
+import { isOutside, type PythonProgram, referenceTo } from '../core/python/reference';
 import type { Outcomes } from '../core/wording/phrases';
 import { programOf } from '../models/python/python-victim';
 import type { Context } from '../operations/context';
 import { findInputs } from '../operations/scan';
 import type { Discovery } from '../scan/discovery';
+import { isNamedBy } from '../scan/engine/consent';
 import { Engine, type Gate } from '../scan/engine/engine';
 import { DiskCache } from '../store/disk-cache';
 import { NO_CACHE } from '../store/result-cache';
@@ -77,17 +78,14 @@ export class Shell {
   }
 }
 
-/** What the user typed is its own consent, and being a flag it is the only victim. What a file names needs one. */
-function gateOf({ victim = '', python, allowHost = [] }: SharedFlags): Gate {
+/** What a file names needs a flag. */
+function gateOf({ allowHost = [], ...typed }: SharedFlags): Gate {
   const refusalOf = (target: Parameters<Gate>[0]): string | undefined => {
-    if (target instanceof URL) {
-      if (isRemote(victim) || allowHost.some((name) => namesHost(name, target))) return undefined;
-      return `A configuration file names it. To send your text there, add --allow-host ${target.host}`;
-    }
-    const isTyped = isPython(victim) && programOf({ victim, python }).interpreter === target.interpreter;
-    return isTyped
-      ? undefined
-      : `A configuration file names it or its interpreter. If you trust both, add ${flagsFor(target)}`;
+    if (isNamedBy(typed, target)) return undefined;
+    if (!(target instanceof URL))
+      return `A configuration file names it or its interpreter. If you trust both, add ${flagsFor(target)}`;
+    if (allowHost.some((name) => namesHost(name, target))) return undefined;
+    return `A configuration file names it. To send your text there, add --allow-host ${target.host}`;
   };
   return (target) => {
     const refusal = refusalOf(target);

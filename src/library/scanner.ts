@@ -1,10 +1,8 @@
 import { z } from 'zod';
 import { releasedFieldsOf } from '../checks/released-fields';
-import { settableSchema } from '../configuration/schema';
 import { andThen, type Attempt, isFailure, itemAt, Problem } from '../core/failure';
 import type { Assessment } from '../core/finding';
-import type { Observer } from '../core/observer';
-import { parseOptions, resolveOptions } from '../core/options';
+import { resolveOptions } from '../core/options';
 import type { Query } from '../core/query';
 import { type Evidence, readingIn } from '../core/scoring/detector';
 import { sigmoid } from '../core/scoring/prediction';
@@ -16,14 +14,8 @@ import { Engine, type Gate } from '../scan/engine/engine';
 import { Judge } from '../scan/engine/judge';
 import { NO_CACHE, type Recalled } from '../store/result-cache';
 import { adaptDetector, adaptVictim } from './adapters';
+import { optionsIn, WARNINGS } from './calls';
 import type { Finding, ScanOptions, Victim } from './types';
-
-/** A program has no terminal of ours, and Node's warnings are what it can listen to or silence. */
-const WARNINGS: Observer = {
-  notice: ({ kind, message }) =>
-    void (kind === 'info' || kind === 'older-default' || process.emitWarning(message, 'RtdGuardWarning')),
-  download: () => undefined,
-};
 
 /** One engine for all of a program's calls. */
 export class Scanner {
@@ -42,11 +34,7 @@ export class Scanner {
     { signal = new AbortController().signal, victim, detector, ...rest }: ScanOptions,
   ): Promise<Finding[]> {
     if (!z.array(z.string()).safeParse(texts).success) throw new Problem('The texts must be a list of strings.');
-    const named = Object.entries({ victim, detector }).filter(([, value]) => typeof value !== 'object');
-    const given = [...named, ...Object.entries(rest)].filter(([, value]) => value !== undefined);
-    const options = resolveOptions(
-      parseOptions(settableSchema, Object.fromEntries(given), (key) => `The option ${key}`),
-    );
+    const options = resolveOptions(optionsIn({ victim, detector, ...rest }));
     const checker =
       typeof detector === 'object'
         ? new Checker(adaptDetector(detector), {}, NO_CACHE, WARNINGS)

@@ -105,3 +105,79 @@ export interface Prediction {
   readonly label: string;
   readonly probabilities: Probabilities;
 }
+
+/** They beat the data's `rtd-guard.json`. Without a victim in either, a stand-in is fitted on the labels. */
+export interface AuditOptions extends Omit<ScanOptions, 'detector'> {
+  readonly detector?: string;
+  /** Test sets that the data must not overlap. */
+  readonly against?: string | readonly string[];
+  /** The rules to run. The default is all that the data allows. */
+  readonly check?: readonly string[];
+  /** Lists the plainly clear passages too. */
+  readonly all?: boolean;
+  /** The fields are guessed where these are absent. */
+  readonly field?: readonly string[];
+  readonly labelField?: string;
+  readonly idField?: string;
+  readonly groupField?: string;
+  readonly embedder?: string;
+  readonly trustLabels?: boolean;
+  /** With false, nothing of the texts is stored. Nor is it with a victim that is an object. */
+  readonly cache?: boolean;
+  readonly cacheDir?: string;
+}
+
+/** The lines of the JSONL report. They have all of its fields, of which these types name the main ones. */
+export interface Audit {
+  /** The passages that are flagged or unchecked, or have a warning or a verdict, in the order of the files. */
+  readonly findings: readonly AuditFinding[];
+  readonly patterns: readonly Pattern[];
+  readonly summary: AuditSummary;
+}
+
+export interface AuditFinding {
+  readonly file: string;
+  /** Counted from 1. Absent if the finding concerns the whole file. */
+  readonly row?: number;
+  readonly field?: string;
+  readonly id?: string;
+  readonly label?: string;
+  readonly status: 'flagged' | 'clear' | 'unchecked';
+  readonly reason?: string;
+  readonly text?: string;
+  readonly score?: number;
+  readonly signals?: readonly AuditSignal[];
+  readonly verdict?: 'attack' | 'mislabelled' | 'fine' | 'unsure';
+  readonly note?: string;
+}
+
+export interface AuditSignal extends Omit<Signal, 'spans'> {
+  /** They count code points, as the report does. */
+  readonly spans: Signal['spans'];
+  readonly related: readonly { readonly file: string; readonly row?: number }[];
+  /** The id of its pattern. */
+  readonly pattern?: number;
+}
+
+/** Rows with one cause. */
+export interface Pattern {
+  readonly id: number;
+  readonly rule: string;
+  readonly rows: number;
+  readonly message: string;
+}
+
+export interface AuditSummary {
+  readonly passages: number;
+  readonly flagged: number;
+  readonly clear: number;
+  readonly unchecked: number;
+  /** By the id of a rule, how many passages have its signal. */
+  readonly signals: Readonly<Record<string, number>>;
+  /** By the id of a rule, why it could not run. */
+  readonly notRun: Readonly<Record<string, string>>;
+  readonly victim: string | null;
+  readonly victimQueries: number;
+  /** Why the models stopped answering, if they did. The rest is unchecked. */
+  readonly stopped?: string;
+}

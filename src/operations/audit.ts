@@ -15,7 +15,7 @@ import { plural } from '../core/wording/phrases';
 import { inBatches } from '../eval/examining';
 import type { Audit } from '../scan/audit/audit';
 import { Groups } from '../scan/audit/groups';
-import { checkRoomFor, collectGarbageSooner } from '../scan/audit/memory';
+import { checkRoomFor } from '../scan/audit/memory';
 import { cannotRead } from '../scan/dataset';
 import type { Discovery } from '../scan/discovery';
 import { Embeddings } from '../scan/engine/embeddings';
@@ -40,7 +40,6 @@ export async function auditOf(
   context: Context,
   extras: Partial<ScanParts> = {},
 ): Promise<Scan> {
-  collectGarbageSooner();
   const against = await testSetsOf(plan.against ?? [], context);
   const discovery = withoutTestSets(found, against);
   const options = context.optionsFor(firstFileIn(discovery));

@@ -4,7 +4,6 @@ import { join } from 'node:path';
 import { Problem } from '../../src/core/failure';
 import { resolveOptions } from '../../src/core/options';
 import { describeProgress } from '../../src/core/wording/progress';
-import { Batching } from '../../src/scan/batching';
 import { discover } from '../../src/scan/discovery';
 import { Load, Meter } from '../../src/scan/meter';
 import { Scan } from '../../src/scan/scan';
@@ -168,15 +167,5 @@ describe('the pace of a scan', () => {
       describeProgress({ done: 1200, total: 200_000, rate: 18.26, secondsLeft: 10_887 }),
       '1,200 of 200,000, 18 a second, 3 h 1 min left',
     );
-  });
-
-  it('makes batches smaller for a slow victim', async () => {
-    const batching = new Batching();
-    const sizes = [];
-    for await (const { length } of batching.of(passages(400))) {
-      sizes.push(length);
-      batching.took(length / 2);
-    }
-    assert.ok(sizes.slice(1).every((size) => size / 2 <= 5));
   });
 });

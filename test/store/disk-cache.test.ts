@@ -2,9 +2,10 @@ import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { mkdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DiskCache } from '../../src/store/disk-cache';
+import { pack } from '../../src/store/packing';
 import { recorder } from '../support/fakes';
 import { folderWith, ROOT } from '../support/files';
 import { until } from '../support/waiting';
@@ -17,7 +18,7 @@ describe('the result cache', () => {
   const store = () => open().store('detector', results);
   beforeEach(() => {
     [cacheDir, observer] = [folderWith(), recorder()];
-    file = join(cacheDir, 'evidence-3.sqlite');
+    file = join(cacheDir, 'evidence-4.sqlite');
     store();
   });
 
@@ -47,9 +48,26 @@ describe('the result cache', () => {
 
   it('serves nothing that was altered on disk', () => {
     const bytes = readFileSync(file);
-    bytes[bytes.indexOf('\x78\x01', 4096, 'latin1') + 24] ^= 1;
+    bytes[2 * 4096 - 8] ^= 1; // The table's first page is filled from its end.
     writeFileSync(file, bytes);
     assert.equal(recalled().size, 0);
+  });
+
+  it('gives every token back exactly, in half the bytes of its JSON', () => {
+    const tokens = Array.from({ length: 30 }, (_, index) => ({
+      ...{ start: 5 * index, end: 5 * index + 4, word: index >> 1, logOdds: Math.fround(Math.sin(index)) },
+    }));
+    const suspects = [{ ...tokens[9], logOdds: Math.PI }, tokens[2]];
+    const evidence = { score: 0.1, masking: { tokens, suspects }, reading: { tokens: [], suspects } };
+    open().store('detector', new Map([['text', evidence]]));
+    assert.deepEqual(recalled().get('text'), evidence);
+    assert.ok(pack(Buffer.from('key'), evidence).length < JSON.stringify(evidence).length / 2);
+  });
+
+  it("removes an older version's file, which holds the user's text", () => {
+    writeFileSync(join(cacheDir, 'evidence-3.sqlite'), 'old');
+    store();
+    assert.deepEqual(readdirSync(cacheDir), ['evidence-4.sqlite']);
   });
 
   it('starts afresh when it is damaged', () => {

@@ -15,6 +15,7 @@ import { writeReport } from '../../operations/report';
 import { findUnjudged } from '../../operations/review';
 import { firstFileIn, scanOf, STANDARD_INPUT } from '../../operations/scan';
 import { REPORTS } from '../../reports';
+import { collectGarbageSooner } from '../../scan/audit/memory';
 import type { Discovery } from '../../scan/discovery';
 import { Scan, type ScanParts } from '../../scan/scan';
 import { addSharedFlags, collect, inputFormatFlag, type SharedFlags, wholeNumber } from '../flags';
@@ -127,9 +128,9 @@ async function scanOrAudit(
   context: Context,
   extras: Partial<ScanParts> = {},
 ): Promise<Scan> {
-  return (flags.audit ?? flags.check ?? flags.against)
-    ? auditOf(discovery, flags, context)
-    : scanOf(discovery, context, extras);
+  if (!(flags.audit ?? flags.check ?? flags.against)) return scanOf(discovery, context, extras);
+  collectGarbageSooner();
+  return auditOf(discovery, flags, context);
 }
 
 async function scan(paths: readonly string[], flags: ScanFlags, shell: Shell): Promise<number> {

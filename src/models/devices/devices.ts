@@ -11,6 +11,7 @@ import type { Device, Runtime } from './runtime';
 /** Where the local models run, and why there. */
 export interface Placement extends Runtime {
   readonly reason: string;
+  readonly warning?: string;
 }
 
 type Gpu = Exclude<Device, 'cpu'>;
@@ -31,8 +32,9 @@ const REMEDIES: Readonly<Record<Gpu, string>> = {
 };
 
 /** True of each GPU device, until its path has been run and timed on hardware. */
-const UNTRIED =
-  'This device is untried: RTD-Guard has never been tested on a real GPU. To avoid it, set the device to cpu';
+function untried(gpu: Gpu): string {
+  return `The device ${gpu} is untried: RTD-Guard has never been tested on a real GPU. To avoid it, set the device to cpu.`;
+}
 
 /** How far a probability may be from the CPU's. CUDA multiplies float32 with a shorter mantissa. */
 const TOLERANCE = { float32: 5e-3, float16: 3e-2 };
@@ -113,7 +115,7 @@ export async function place(
   const faults: string[] = [];
   for (const gpu of machine.candidates) {
     try {
-      return { ...(await tryOut(gpu, true)), reason: `it agrees with the CPU, and is faster. ${UNTRIED}` };
+      return { ...(await tryOut(gpu, true)), reason: 'it agrees with the CPU, and is faster', warning: untried(gpu) };
     } catch (error) {
       faults.push(`${gpu} was passed over: ${causeOf(error)}. ${REMEDIES[gpu]}`);
     }

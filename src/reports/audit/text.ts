@@ -9,7 +9,7 @@ import { recordOf } from '../record';
 import type { Report, ReportSettings } from '../report';
 import { formatTable } from '../table';
 import { textReport } from '../text';
-import { Worst } from '../worst';
+import { Worst } from '../../core/worst';
 import { outcomesOf, type RuleOutcome } from './outline';
 
 const MOST = { patterns: 3, findings: 10, standouts: 10, causes: 5 };

@@ -24,7 +24,7 @@ import { describeLabelModel } from '../audit/outline';
 import { recordOf } from '../record';
 import type { ReportKind } from '../report';
 import { describeShortcuts, describeVictim, type Summary } from '../summary';
-import { Worst } from '../worst';
+import { Worst } from '../../core/worst';
 import { LengthChart, ScoreChart } from './audit-charts';
 import { pageOf, Table } from './page';
 import { Statistics } from './statistics';

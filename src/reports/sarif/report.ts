@@ -11,7 +11,7 @@ import { anchorOf } from '../../store/reviews';
 import { recordOf } from '../record';
 import type { ReportKind } from '../report';
 import type { Summary } from '../summary';
-import { Worst } from '../worst';
+import { Worst } from '../../core/worst';
 import { Locator } from './location';
 
 const SCHEMA = 'https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json';

@@ -8,7 +8,7 @@ const MOST_ROWS = 2_000_000;
 const MOST_SHARE_OF_HEAP = 0.55;
 const REMEDY = 'Audit the data in parts, or use "rtd-guard scan", which has no limit.';
 
-/** By default, V8 lets its heap grow to four times what is in use. */
+/** By default, V8 lets its heap grow to four times what is in use. This holds for the whole process. */
 export function collectGarbageSooner(): void {
   setFlagsFromString('--heap-growing-percent=50');
 }

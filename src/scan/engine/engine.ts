@@ -121,8 +121,9 @@ export class Engine {
   /** Chooses the device for some local models, and says which it is. */
   async place(models: Partial<Record<Role, LocatedModel>>, options: Options): Promise<LocalModels> {
     const local = await this.placer.place(models, options, this.lifetime.signal);
-    const { device, precision, reason } = local.placement;
+    const { device, precision, reason, warning } = local.placement;
     this.parts.observer.notice({ kind: 'info', message: `Local models run on ${device} in ${precision}: ${reason}.` });
+    if (warning !== undefined) this.parts.observer.notice({ kind: 'warning', message: warning });
     return local;
   }
 

@@ -7,9 +7,10 @@ import { snippetOf } from '../../core/wording/snippet';
 import type { Cursor, DeskQuery, Judged, JudgeRequest, Overview, Page, PageRequest, QueueLine } from '../../protocol';
 import type { Change, Target } from '../../store/verdicts';
 import { dataFileOf, nameOf } from '../paths';
+import { causeAt, findingsWith, idOf, rulesOf, statusOf, totalsOf } from '../results/indexed-finding';
 import { Refresher } from '../results/refresher';
 import { panelTextIn, type Results } from '../results/results';
-import { causeAt, idOf, rulesOf, ScanLog, statusOf, totalsOf } from '../results/scan-log';
+import { ScanLog } from '../results/scan-log';
 import { SNIPPET_LENGTH } from '../results/stored-finding';
 import type { Services } from '../services';
 import { overviewOf, verdictsAmong } from './overview';
@@ -113,7 +114,7 @@ export class Desk {
   /** Undefined past the last line without a verdict, so that one key too many changes none. */
   private positionOf({ id = '', position = 0, step = 0 }: Cursor, lines: readonly Line[]): number | undefined {
     const finding = this.results.findingWith(id);
-    const found = finding ? lines.indexOf(finding) : lines.findIndex((line) => isGroup(line) && groupIdOf(line) === id);
+    const found = lines.findIndex((line) => (isGroup(line) ? groupIdOf(line) === id : finding?.isSame(line)));
     // The line after one that has left the queue is in its place already.
     const next = found < 0 ? position : found + 1;
     if (step !== 'unjudged') return found < 0 ? position + Math.min(step, Math.max(0, step - 1)) : found + step;
@@ -139,23 +140,15 @@ export class Desk {
       );
     }
     const files = new Map(this.results.logs.map((log) => [log, URI.parse(log.scanned.uri).fsPath]));
-    return findings.map(({ log, key, label, row, field, id }) => ({
-      key,
-      label,
-      row,
-      field,
-      id,
-      file: files.get(log) ?? '',
-    }));
+    return findings.map(({ log, anchor }) => ({ file: files.get(log) ?? '', ...anchor }));
   }
 
   private afterJudging(targets: readonly Target[]): Judged {
     const pathOf = ({ scanned }: ScanLog): string => URI.parse(scanned.uri).fsPath;
     this.results.touchBeside([...new Set(targets.map(({ file }) => file))]);
     const { file, key, row } = itemAt(targets, 0);
-    const finding = this.results.logs
-      .find((log) => pathOf(log) === file)
-      ?.findings.find((other) => other.key === key && other.row === row);
+    const log = this.results.logs.find((other) => pathOf(other) === file);
+    const finding = log && findingsWith(log, key).find(({ anchor }) => anchor.row === row);
     return { passages: targets.length, id: finding && idOf(finding) };
   }
 }

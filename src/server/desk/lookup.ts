@@ -1,6 +1,7 @@
 import { setImmediate as nextTick } from 'node:timers/promises';
 import { itemAt } from '../../core/failure';
-import { type IndexedFinding, ScanLog } from '../results/scan-log';
+import type { IndexedFinding } from '../results/indexed-finding';
+import { ScanLog } from '../results/scan-log';
 import type { StoredFinding } from '../results/stored-finding';
 
 /** Reading pauses this often, so that it holds up neither a hover nor the scan. */
@@ -9,7 +10,8 @@ const READS_AT_A_STRETCH = 1000;
 /** Something of a finding that only its line in the log can tell. It remembers the answers to its last question. */
 export class StoredLookup<T> {
   private question: string | undefined;
-  private answers = new WeakMap<IndexedFinding, T>();
+  /** By position. */
+  private answers = new WeakMap<ScanLog, Map<number, T>>();
 
   async of(
     findings: readonly IndexedFinding[],
@@ -18,14 +20,16 @@ export class StoredLookup<T> {
   ): Promise<(finding: IndexedFinding) => T> {
     if (question !== this.question) [this.question, this.answers] = [question, new WeakMap()];
     const { answers } = this;
-    const unknown = findings.filter((finding) => !answers.has(finding));
+    const unknown = findings.filter(({ log, position }) => !answers.get(log)?.has(position));
     for (let start = 0; start < unknown.length; start += READS_AT_A_STRETCH) {
       const stretch = unknown.slice(start, start + READS_AT_A_STRETCH);
       for (const [index, stored] of ScanLog.storedOf(stretch).entries()) {
-        answers.set(itemAt(stretch, index), answer(stored, itemAt(stretch, index)));
+        const finding = itemAt(stretch, index);
+        const inLog = answers.get(finding.log) ?? new Map<number, T>();
+        answers.set(finding.log, inLog.set(finding.position, answer(stored, finding)));
       }
       await nextTick();
     }
-    return (finding) => answers.get(finding) as T;
+    return ({ log, position }) => answers.get(log)?.get(position) as T;
   }
 }

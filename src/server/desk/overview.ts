@@ -1,10 +1,11 @@
+import { some } from 'd3-array';
 import { noVerdicts, type VerdictCounts } from '../../core/review';
 import { falseAlarmsAt } from '../../core/scoring/calibration';
 import { byGravity, isError, type Rule } from '../../core/signal';
 import { histogramOf } from '../../core/statistics/histogram';
-import { sumOf } from '../../core/totals';
 import type { Overview, Scores } from '../../protocol';
-import { causeAt, type IndexedFinding, rulesOf, type ScanLog, totalsOf } from '../results/scan-log';
+import { causeAt, findingsIn, type IndexedFinding, rulesOf, totalsOf } from '../results/indexed-finding';
+import type { ScanLog } from '../results/scan-log';
 
 const BINS = 60;
 const MOST_LABELS = 200;
@@ -15,17 +16,15 @@ export function overviewOf(
 ): Omit<Overview, 'files' | 'lapsed' | 'spotVerdicts'> {
   const signals = new Map<Rule, number>();
   const [labels, causes, scores] = [new Set<string>(), new Map<string, number>(), [] as number[]];
-  for (const { findings } of logs) {
-    for (const finding of findings) {
-      const [{ label, passages }, cause] = [finding, causeAt(finding, threshold)];
-      if (label !== undefined && labels.size < MOST_LABELS) labels.add(label);
-      if (cause !== undefined) causes.set(cause, (causes.get(cause) ?? 0) + passages);
-      if (finding.cause === undefined && !isError(finding.rules.within[0])) scores.push(finding.score);
-      for (const rule of rulesOf(finding, threshold)) signals.set(rule, (signals.get(rule) ?? 0) + 1);
-    }
+  for (const finding of findingsIn(logs)) {
+    const [{ label, passages }, cause] = [finding, causeAt(finding, threshold)];
+    if (label !== undefined && labels.size < MOST_LABELS) labels.add(label);
+    if (cause !== undefined) causes.set(cause, (causes.get(cause) ?? 0) + passages);
+    if (finding.cause === undefined && !isError(finding.rules.within[0])) scores.push(finding.score);
+    for (const rule of rulesOf(finding, threshold)) signals.set(rule, (signals.get(rule) ?? 0) + 1);
   }
   return {
-    ...sumOf(logs.map(({ findings }) => totalsOf(findings, threshold))),
+    ...totalsOf(findingsIn(logs), threshold),
     auditRemarks: logs.some(({ scanned }) => scanned.audit)
       ? logs.flatMap(({ scanned }) => scanned.audit?.remarks ?? [])
       : undefined,
@@ -49,7 +48,7 @@ function scoresOf(
   threshold: number | undefined,
 ): Scores | undefined {
   const scored = logs
-    .filter(({ findings }) => findings.some(({ cause }) => cause === undefined))
+    .filter((log) => some(findingsIn([log]), ({ cause }) => cause === undefined))
     .map(({ scanned }) => scanned);
   const [criterion, calibration] = [scored[0]?.method?.criterion, scored[0]?.calibration];
   const kinds = new Set(scored.map((scanned) => JSON.stringify([scanned.method?.criterion, scanned.identity])));

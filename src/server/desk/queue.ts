@@ -1,7 +1,9 @@
 /** From the logs and a query to the lines of the desk's queue. */
-import { rollup, sum } from 'd3-array';
+import { filter, rollup, sum } from 'd3-array';
 import type { DeskQuery, Grouping } from '../../protocol';
-import { causeAt, type IndexedFinding, rulesOf, type ScanLog, statusOf, totalsOf } from '../results/scan-log';
+import { Worst } from '../../core/worst';
+import { causeAt, findingsIn, type IndexedFinding, rulesOf, statusOf, totalsOf } from '../results/indexed-finding';
+import type { ScanLog } from '../results/scan-log';
 import { cellsIn, type StoredFinding } from '../results/stored-finding';
 import { StoredLookup } from './lookup';
 
@@ -70,9 +72,9 @@ export class QueueBuilder {
     { show, threshold, verdict }: DeskQuery,
   ): Promise<Group[]> {
     const column = /^column:(.*)/s.exec(grouping)?.[1];
-    const population = logs
-      .flatMap((log) => log.findings)
-      .filter((finding) => show === 'unchecked' || statusOf(finding, threshold) !== 'unchecked');
+    const isCounted = (finding: IndexedFinding): boolean =>
+      show === 'unchecked' || statusOf(finding, threshold) !== 'unchecked';
+    const population = column === undefined ? [] : filter(findingsIn(logs), isCounted);
     const namesIn = (stored: StoredFinding, finding: IndexedFinding): readonly string[] => {
       if (column !== undefined) return [cellsIn(stored)[column] ?? ''];
       if (grouping === 'pattern') return stored.fromPatterns?.flatMap(({ pattern }) => pattern?.message ?? []) ?? [];
@@ -83,14 +85,13 @@ export class QueueBuilder {
     const isOfFindings = show === 'findings' && verdict === undefined;
     const members = findings.filter((finding) => !isOfFindings || rulesOf(finding, threshold).length > 0);
     const namesOf = await this.groupNames.of(
-      column === undefined ? members : members.concat(population),
+      members.concat(population),
       show === 'unchecked' ? `${grouping} at ${threshold ?? 'its own threshold'}` : grouping,
       namesIn,
     );
     const passagesIn = (some: readonly IndexedFinding[]): number => sum(some, ({ passages }) => passages);
-    const totals = rollup(population, passagesIn, (finding) =>
-      column === undefined ? undefined : namesOf(finding)[0],
-    );
+    const totals = rollup(population, passagesIn, (finding) => namesOf(finding)[0]);
+    const total = sum(findingsIn(logs), (finding) => (isCounted(finding) ? finding.passages : 0));
     const named = members.flatMap((finding) => namesOf(finding).map((name) => ({ name, finding })));
     const groups = rollup(
       named,
@@ -104,7 +105,7 @@ export class QueueBuilder {
       name,
       members: own,
       size: isOfFindings && grouping !== 'pattern' ? totalsOf(own, threshold).counts.flagged : passagesIn(own),
-      outOf: totals.get(column === undefined ? undefined : name) ?? own.length,
+      outOf: (column === undefined ? total : totals.get(name)) ?? own.length,
     })).sort((a, b) => gravityOf(b) - gravityOf(a) || b.size - a.size);
   }
 }
@@ -115,30 +116,22 @@ const CANDIDATES: Readonly<
   /** The flagged, and after them whatever else wants a person's eye or has had it. */
   findings(logs, { threshold }) {
     const [flagged, others]: [IndexedFinding[], IndexedFinding[]] = [[], []];
-    for (const log of logs) {
-      for (const finding of log.ranked) {
-        if (statusOf(finding, threshold) === 'flagged') flagged.push(finding);
-        else if (rulesOf(finding, threshold).length > 0 || finding.review || finding.lapsed) others.push(finding);
-      }
+    for (const finding of findingsIn(logs)) {
+      if (statusOf(finding, threshold) === 'flagged') flagged.push(finding);
+      else if (rulesOf(finding, threshold).length > 0 || finding.review || finding.lapsed) others.push(finding);
     }
-    if (logs.length > 1) for (const findings of [flagged, others]) findings.sort((a, b) => b.score - a.score);
+    for (const findings of [flagged, others]) findings.sort((a, b) => b.score - a.score);
     return flagged.concat(others);
   },
   /** Each text has a lot, which the seed decides. So drawing more, or a scan that goes on, keeps the draws as far as it can. */
   spotCheck(logs, { threshold, draws, seed }) {
-    const clear = logs.flatMap(({ findings }) =>
-      findings.filter(
-        (finding) => statusOf(finding, threshold) === 'clear' && rulesOf(finding, threshold).length === 0,
-      ),
-    );
-    const lotOf = ({ key }: IndexedFinding): number =>
-      Math.imul(parseInt(key.slice(0, 8), 16) ^ seed, 0x9e3779b1) >>> 0;
-    const last = Uint32Array.from(clear, lotOf).sort()[draws - 1] ?? Infinity;
-    return clear
-      .filter((finding) => lotOf(finding) <= last)
-      .sort((a, b) => lotOf(a) - lotOf(b))
-      .slice(0, draws);
+    const drawn = new Worst<IndexedFinding>(draws);
+    for (const finding of findingsIn(logs)) {
+      if (statusOf(finding, threshold) !== 'clear' || rulesOf(finding, threshold).length > 0) continue;
+      drawn.add(finding, 0, -(Math.imul(parseInt(finding.key.slice(0, 8), 16) ^ seed, 0x9e3779b1) >>> 0));
+    }
+    return drawn.values();
   },
   unchecked: (logs, { threshold }) =>
-    logs.flatMap(({ findings }) => findings.filter((finding) => statusOf(finding, threshold) === 'unchecked')),
+    filter(findingsIn(logs), (finding) => statusOf(finding, threshold) === 'unchecked'),
 };

@@ -1,36 +1,23 @@
 /** The worst of a file's findings, for the tree and the Problems list. */
-import { group } from 'd3-array';
+import { sort } from 'd3-array';
 import { Range } from 'vscode-languageserver';
 import { URI, Utils } from 'vscode-uri';
-import type { Counts } from '../../core/counts';
 import { declared, itemAt } from '../../core/failure';
 import { causeOf } from '../../core/finding';
 import { isJudgedFine } from '../../core/review';
+import { isError } from '../../core/signal';
 import { excerpt } from '../../core/wording/phrases';
 import { headlineOf } from '../../core/wording/reasons';
 import { EDITOR_LIMITS, type ListedFinding, type Listing, type Location, RECORD_SCHEME } from '../../protocol';
+import { Worst } from '../../core/worst';
 import { STOPPED_BEFORE } from '../../scan/scan';
-import { idOf, type IndexedFinding, rulesOf, ScanLog, sideOf, statusOf, totalsOf } from './scan-log';
+import { findingsIn, idOf, type IndexedFinding, rulesOf, sideOf, statusOf, totalsOf } from './indexed-finding';
+import { ScanLog } from './scan-log';
 import type { StoredFinding } from './stored-finding';
 
 export function listingOf(log: ScanLog): Listing {
   const { uri, isEditable, fields, leftOut, method, needsScan, audit } = log.scanned;
-  const kinds: Record<keyof Counts, IndexedFinding[]> = { flagged: [], clear: [], unchecked: [] };
-  const causes = needsScan === undefined ? [] : [causeOf(needsScan), STOPPED_BEFORE];
-  let awaitingScan = 0;
-  for (const finding of log.ranked) {
-    const { cause, passages } = finding;
-    if (cause !== undefined && causes.includes(cause)) awaitingScan += passages;
-    else if (cause !== undefined || (rulesOf(finding).length > 0 && !isJudgedFine(finding))) {
-      kinds[statusOf(finding)].push(finding);
-    }
-  }
-  // What concerns the whole file comes last in a scan, and must never be left out.
-  const last = kinds.unchecked.splice(-2).reverse();
-  const warned = group(kinds.clear, (finding) => itemAt(rulesOf(finding), 0));
-  const worst = [kinds.flagged, ...warned.values(), [...last, ...kinds.unchecked]].flatMap((kind) =>
-    kind.slice(0, EDITOR_LIMITS.diagnostics),
-  );
+  const { worst, awaitingScan } = worstIn(log);
   const findings = ScanLog.storedOf(worst).map((stored, index) => listedOf(itemAt(worst, index), stored));
   findings.sort((a, b) => orderOf(a) - orderOf(b));
   return {
@@ -42,9 +29,33 @@ export function listingOf(log: ScanLog): Listing {
     needsScan,
     awaitingScan,
     auditRemarks: audit && (audit.remarks ?? []),
-    totals: totalsOf(log.findings),
+    totals: totalsOf(findingsIn([log])),
     findings,
   };
+}
+
+/** As many as the editor shows of the flagged, of each kind of warning, and of the unchecked. */
+function worstIn(log: ScanLog): { worst: IndexedFinding[]; awaitingScan: number } {
+  const [{ needsScan }, most] = [log.scanned, EDITOR_LIMITS.diagnostics];
+  const causes = needsScan === undefined ? [] : [causeOf(needsScan), STOPPED_BEFORE];
+  const [flagged, warned] = [new Worst<IndexedFinding>(most), new Map<string, Worst<IndexedFinding>>()];
+  const unchecked: IndexedFinding[] = [];
+  let awaitingScan = 0;
+  for (const finding of findingsIn([log])) {
+    const [{ cause, passages }, [rule]] = [finding, rulesOf(finding)];
+    if (cause !== undefined && causes.includes(cause)) awaitingScan += passages;
+    else if (cause !== undefined) {
+      // What concerns the whole file comes last in a scan, so the last two are never left out.
+      if (unchecked.push(finding) > most) unchecked.splice(-3, 1);
+    } else if (rule && !isJudgedFine(finding)) {
+      const kind = isError(rule) ? flagged : (warned.get(rule.id) ?? new Worst(most));
+      if (kind !== flagged) warned.set(rule.id, kind);
+      kind.add(finding, 0, finding.score);
+    }
+  }
+  const warnings = Array.from(warned.values(), (kind) => kind.values());
+  const highestFirst = sort(warnings, (kind) => -itemAt(kind, 0).score);
+  return { worst: [flagged.values(), ...highestFirst, unchecked].flat(), awaitingScan };
 }
 
 /** The checked keep their ranks, and the unchecked follow in the order of the file. */

@@ -1,7 +1,9 @@
+import { declared } from '../../core/failure';
 import { placeKey, reviewFrom, Reviews } from '../../store/reviews';
 import type { Records } from '../../store/verdict-file';
 import { Verdicts } from '../../store/verdicts';
 import { dataFileOf } from '../paths';
+import { findingsIn } from './indexed-finding';
 import { ScanLog } from './scan-log';
 
 /** How far a log's findings have been given their reviews. */
@@ -28,18 +30,19 @@ export class LogReviews {
     let state = this.reviewed.get(log);
     if (state?.records !== records) {
       this.reviewed.set(log, (state = { records, reviews: this.verdicts.reviewsIn(file), findings: 0 }));
+      for (const given of [log.index.reviews, log.index.lapsed]) given.clear();
       this.onChange();
     }
-    for (const finding of log.findings.slice(state.findings)) {
-      finding.review = state.reviews.of(finding);
-      finding.lapsed = undefined;
+    for (const { anchor, position } of findingsIn(state.reviews.isEmpty ? [] : [log], state.findings)) {
+      const review = state.reviews.of(anchor);
+      if (review) log.index.reviews.set(position, review);
     }
-    state.findings = log.findings.length;
+    state.findings = log.index.length;
     if (state.lapsed === undefined && log.scanned.ending === 'whole') {
       const lapsed = state.reviews.lapsed();
-      for (const finding of lapsed.size > 0 ? log.findings : []) {
-        const record = lapsed.get(placeKey(finding));
-        finding.lapsed = record && reviewFrom([record]);
+      for (const { anchor, position } of findingsIn(lapsed.size > 0 ? [log] : [])) {
+        const record = lapsed.get(placeKey(anchor));
+        if (record) log.index.lapsed.set(position, declared(reviewFrom([record])));
       }
       state.lapsed = lapsed.size;
     }

@@ -1,5 +1,6 @@
 /** Brings one file's results up to date from the result cache. No model is run, and no server is contacted. */
 import { setImmediate as nextTick } from 'node:timers/promises';
+import { every } from 'd3-array';
 import { URI } from 'vscode-uri';
 import type { Observer } from '../../core/observer';
 import { auditOf } from '../../operations/audit';
@@ -9,6 +10,7 @@ import { Checker } from '../../scan/engine/checker';
 import type { ScanParts } from '../../scan/scan';
 import { dataFileOf } from '../paths';
 import type { Services } from '../services';
+import { findingsIn } from './indexed-finding';
 import { judgedBy, Recorder } from './recorder';
 import { Results } from './results';
 import { ScanLog, type ScannedFile } from './scan-log';
@@ -101,7 +103,7 @@ export async function rejudge(
   const threshold = judged.method?.criterion.threshold;
   // What awaits a scan may have stopped too early for the last threshold, and not for this one.
   const mayHaveGained = needsScan !== undefined && options.detector === 'rtd-cascade';
-  if (threshold !== undefined && !mayHaveGained && log.findings.every(({ ceiling }) => ceiling <= threshold)) {
+  if (threshold !== undefined && !mayHaveGained && every(findingsIn([log]), ({ ceiling }) => ceiling <= threshold)) {
     log.note({ stamp, ...judged });
   }
   return changesBetween(log.scanned.stamp, stamp).length === 0;

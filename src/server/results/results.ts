@@ -6,12 +6,15 @@ import { itemAt, messageOf } from '../../core/failure';
 import type { Listing, Location, PanelText } from '../../protocol';
 import { dataFileOf, pathOf } from '../paths';
 import type { Services } from '../services';
+import { findingsWith, IndexedFinding } from './indexed-finding';
 import { listingOf, locationOf } from './listing';
 import { LogReviews } from './log-reviews';
-import { type IndexedFinding, ScanLog, type ScannedFile } from './scan-log';
+import { ScanLog, type ScannedFile } from './scan-log';
 
 /** Each redraws the tree and the desk, on the same cores that run the models. */
 const PUBLISH_INTERVAL_MS = 250;
+/** Each also goes through the whole of a log, so those of millions of rows come less often. */
+const MOST_SHARE_OF_TIME = 0.1;
 
 /**
  * The one copy of what is known of each scanned file. The tree, the Problems list and the desk are views of it, and
@@ -23,6 +26,7 @@ export class Results {
   private readonly byUri = new Map<string, ScanLog>();
   private readonly reviews: LogReviews;
   private readonly unpublished = new Set<ScanLog>();
+  private interval = PUBLISH_INTERVAL_MS;
   private timer: NodeJS.Timeout | undefined;
 
   constructor(
@@ -73,7 +77,7 @@ export class Results {
   touch(logs: Iterable<ScanLog>): void {
     this.revision++;
     for (const log of logs) this.unpublished.add(log);
-    this.timer ??= setTimeout(() => this.publish(), PUBLISH_INTERVAL_MS).unref();
+    this.timer ??= setTimeout(() => this.publish(), this.interval).unref();
   }
 
   /** Those of the data files in the same folders as some paths, which share one file of verdicts. */
@@ -93,7 +97,9 @@ export class Results {
     } catch (error) {
       this.services.observer.notice({ kind: 'warning', message: messageOf(error) });
     }
+    const began = performance.now();
     this.send(changed.map(listingOf), [...this.byUri.keys()]);
+    this.interval = Math.max(PUBLISH_INTERVAL_MS, (performance.now() - began) / MOST_SHARE_OF_TIME);
   }
 
   /** Brings the findings' reviews up to date with the files of verdicts. Gives how many verdicts have lapsed. */
@@ -103,14 +109,11 @@ export class Results {
 
   /** After an edit, it is the passage with the same text that lies nearest to where it was. */
   findingWith(id: string): IndexedFinding | undefined {
-    const [name, index, key] = id.split(':');
-    const findings = this.logs.find((log) => log.name === name)?.findings ?? [];
-    const inPlace = findings[Number(index)];
-    if (inPlace?.key === key) return inPlace;
-    return least(
-      findings.filter((other) => other.key === key),
-      (other) => Math.abs(other.index - Number(index)),
-    );
+    const [name, place, key = ''] = id.split(':');
+    const [log, position] = [this.logs.find((other) => other.name === name), Number(place)];
+    if (!log) return undefined;
+    if (position < log.index.length && log.index.keys.at(position) === key) return new IndexedFinding(log, position);
+    return least(findingsWith(log, key), (other) => Math.abs(other.position - position));
   }
 
   /** Of the file that a resource is, or that a record came from. */

@@ -2,21 +2,16 @@
 import { createHash } from 'node:crypto';
 import { appendFileSync, closeSync, mkdirSync, openSync, readSync, rmSync, truncateSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { sum } from 'd3-array';
-import { RULES, ruleWith } from '../../checks';
-import { messageOf } from '../../core/failure';
-import { causeOf, type Finding } from '../../core/finding';
+import { RULES } from '../../checks';
+import { itemAt, messageOf } from '../../core/failure';
 import type { Observer } from '../../core/observer';
 import type { Options } from '../../core/options';
-import type { Anchor, Review } from '../../core/review';
 import type { CleanRanks } from '../../core/scoring/calibration';
-import { isError, type Rule } from '../../core/signal';
-import { countIn, noTotals, type Totals } from '../../core/totals';
-import { STOPPED_TOO_EARLY } from '../../core/wording/reasons';
 import { bytesIn } from '../../formats/text/bytes';
 import type { Listing } from '../../protocol';
+import { FindingIndex } from './finding-index';
 import type { Stamp } from './stamps';
-import { cellsIn, type EitherSide, type StoredFinding } from './stored-finding';
+import { cellsIn, type StoredFinding } from './stored-finding';
 
 /** A log of another version, or from other rules, is dropped. Scanning again brings its findings back from the result cache. */
 const VERSION = [5, ...RULES.map(({ id }) => id)].join();
@@ -42,94 +37,19 @@ export interface AuditFacts {
   readonly remarks?: readonly string[];
 }
 
-export interface IndexedFinding extends Anchor {
-  readonly log: ScanLog;
-  readonly index: number;
-  /** Where it is stored in the log, or what would be there if that could not be written. */
-  readonly offset: number | StoredFinding;
-  readonly length: number;
-  readonly score: number;
-  /** The lowest threshold that it is checked for. */
-  readonly ceiling: number;
-  /** Of its signals, the gravest first. */
-  readonly rules: EitherSide<readonly Rule[]>;
-  /** Why it is unchecked, and for how many passages it stands. */
-  readonly cause: string | undefined;
-  readonly passages: number;
-  review: Review | undefined;
-  lapsed: Review | undefined;
-}
-
-/** @param threshold in place of the one in force. */
-export function sideOf(
-  { score, ceiling, log }: IndexedFinding,
-  threshold = thresholdOf(log),
-): keyof EitherSide<unknown> {
-  return score > threshold && ceiling <= threshold ? 'above' : 'within';
-}
-
-function thresholdOf({ scanned }: ScanLog): number {
-  return scanned.method?.criterion.threshold ?? Infinity;
-}
-
-/** Why it is unchecked, if it is. What a rule flags without a score stays flagged. */
-export function causeAt(
-  { cause, ceiling, rules, log }: IndexedFinding,
-  threshold = thresholdOf(log),
-): string | undefined {
-  return cause ?? (ceiling > threshold && !isError(rules.within[0]) ? STOPPED_TOO_EARLY : undefined);
-}
-
-export function rulesOf(finding: IndexedFinding, threshold?: number): readonly Rule[] {
-  return causeAt(finding, threshold) === undefined ? finding.rules[sideOf(finding, threshold)] : [];
-}
-
-export function statusOf(finding: IndexedFinding, threshold?: number): Finding['status'] {
-  if (causeAt(finding, threshold) !== undefined) return 'unchecked';
-  return isError(rulesOf(finding, threshold)[0]) ? 'flagged' : 'clear';
-}
-
-/** Millions of findings share a few of these. */
-const RULE_SETS = new Map<string, IndexedFinding['rules']>();
-
-function rulesWith(within: readonly string[], above: readonly string[]): IndexedFinding['rules'] {
-  const key = `${within.join()} ${above.join()}`;
-  const rules = RULE_SETS.get(key) ?? { within: within.map(ruleWith), above: above.map(ruleWith) };
-  RULE_SETS.set(key, rules);
-  return rules;
-}
-
-export function totalsOf(findings: readonly IndexedFinding[], threshold?: number): Totals {
-  const totals = noTotals();
-  for (const finding of findings) {
-    countIn(
-      totals,
-      statusOf(finding, threshold),
-      rulesOf(finding, threshold)[0],
-      finding.review?.verdict,
-      finding.passages,
-    );
-  }
-  return totals;
-}
-
-/** It names the file, the place and the text, so that the finding is found again after rows have moved. */
-export function idOf({ log, index, key }: IndexedFinding): string {
-  return `${log.name}:${index}:${key}`;
-}
-
 type LogLine = StoredFinding & { readonly version?: string; readonly scanned?: ScannedFile };
 
 const MOST_COLUMNS = 100;
 
 export class ScanLog {
   readonly name: string;
-  readonly findings: IndexedFinding[] = [];
+  readonly index = new FindingIndex();
   readonly columns = new Set<string>();
   /** A scan may still hold it, and must not write it again. */
   isRemoved = false;
-  private readonly sorted: IndexedFinding[] = [];
-  private readonly interned = new Map<string, string>();
+  /** By position, the findings that could not be written. */
+  private readonly unwritten = new Map<number, StoredFinding>();
+  private passages = 0;
   /** Undefined once a write has failed. */
   private size: number | undefined = 0;
 
@@ -168,15 +88,6 @@ export class ScanLog {
     return log;
   }
 
-  /** The highest score first. */
-  get ranked(): readonly IndexedFinding[] {
-    if (this.sorted.length < this.findings.length) {
-      for (const finding of this.findings.slice(this.sorted.length)) this.sorted.push(finding);
-      this.sorted.sort((a, b) => b.score - a.score);
-    }
-    return this.sorted;
-  }
-
   note(changes: Partial<ScannedFile>): void {
     const scanned = { ...this.scanned, ...changes };
     if (JSON.stringify(scanned) !== JSON.stringify(this.scanned)) this.append([{ scanned }]);
@@ -193,16 +104,17 @@ export class ScanLog {
       const message = `The findings cannot be saved (${messageOf(error)}), so they last only as long as this window.`;
       this.observer.notice({ kind: 'warning', message });
     }
-    // Parsed again, so that no finding's id is a slice that keeps a whole row of the file in memory.
-    for (const text of texts) this.take(JSON.parse(text) as LogLine, Buffer.byteLength(text));
+    for (const [position, line] of lines.entries()) this.take(line, Buffer.byteLength(itemAt(texts, position)));
   }
 
   /** The findings may be of several logs. */
-  static storedOf(findings: readonly IndexedFinding[]): StoredFinding[] {
+  static storedOf(findings: readonly { readonly log: ScanLog; readonly position: number }[]): StoredFinding[] {
     let open: { path: string; descriptor: number } | undefined;
     try {
-      return findings.map(({ log: { path }, offset, length }) => {
-        if (typeof offset !== 'number') return offset;
+      return findings.map(({ log: { path, index, unwritten }, position }) => {
+        const kept = unwritten.get(position);
+        if (kept) return kept;
+        const [offset, length] = [index.offsets.at(position), index.lengths.at(position)];
         if (open && open.path !== path) open = void closeSync(open.descriptor);
         open ??= { path, descriptor: openSync(path, 'r') };
         const bytes = Buffer.allocUnsafe(length);
@@ -224,15 +136,7 @@ export class ScanLog {
       this.observer,
     );
     [this.isRemoved, log.size] = [true, undefined];
-    log.append([
-      {
-        reason,
-        passages: Math.max(
-          1,
-          sum(this.findings, ({ passages }) => passages),
-        ),
-      },
-    ]);
+    log.append([{ reason, passages: Math.max(1, this.passages) }]);
     return log;
   }
 
@@ -252,37 +156,14 @@ export class ScanLog {
   }
 
   private take(line: LogLine, length: number): void {
-    const offset = this.size ?? line;
+    const offset = this.size;
     if (this.size !== undefined) this.size += length;
     if (line.scanned) return void (this.scanned = line.scanned);
-    const { panelText, reason, passages = 1, score = -Number.MAX_VALUE, ceiling = -Infinity, signals } = line;
-    const { key, label, labelNumber, row, field, id } = panelText?.anchor ?? { ...line.row, key: '' };
+    if (offset === undefined) this.unwritten.set(this.index.length, line);
     for (const column of Object.keys(cellsIn(line))) {
       if (this.columns.size < MOST_COLUMNS) this.columns.add(column);
     }
-    this.findings.push({
-      log: this,
-      index: this.findings.length,
-      offset,
-      length,
-      key,
-      label: this.intern(label),
-      labelNumber: this.intern(labelNumber),
-      row,
-      field: this.intern(field),
-      id,
-      score,
-      ceiling,
-      rules: rulesWith(signals?.within.rules ?? [], signals?.above.rules ?? []),
-      cause: this.intern(reason && causeOf(reason)),
-      passages,
-      review: undefined,
-      lapsed: undefined,
-    });
-  }
-
-  private intern(text: string | undefined): string | undefined {
-    if (text !== undefined && !this.interned.has(text)) this.interned.set(text, text);
-    return text === undefined ? undefined : this.interned.get(text);
+    this.passages += line.passages ?? 1;
+    this.index.add(line, offset ?? 0, length);
   }
 }
