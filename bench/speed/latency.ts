@@ -1,17 +1,16 @@
 /** How long the built language server takes over an edit and a hover, alone and during a scan. */
-import { fork } from 'node:child_process';
 import { EventEmitter, once } from 'node:events';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { median } from 'd3-array';
-import { createMessageConnection, IPCMessageReader, IPCMessageWriter } from 'vscode-languageserver/node';
 import { URI } from 'vscode-uri';
 import { itemAt } from '../../src/core/failure';
 import { Random } from '../../src/core/statistics/random';
-import { type EditorSettings, toExtension, toServer } from '../../src/protocol';
+import { toExtension, toServer } from '../../src/protocol';
 import { DEBOUNCE_MS } from '../../src/server/serve';
 import { folderWith } from '../../test/support/files';
-import { ROOT, toJsonl } from '../data';
+import { toJsonl } from '../data';
+import { startServer } from '../server';
 
 /** In milliseconds. */
 export interface Latencies {
@@ -27,27 +26,13 @@ export async function latencies(texts: readonly string[]): Promise<Record<'alone
     text: `${itemAt(texts, row % texts.length)} ${row}`,
   }));
   const folder = folderWith({ 'rows.jsonl': toJsonl(rows) });
-  const child = fork(join(ROOT, 'dist/server.js'), ['--node-ipc'], { execArgv: [] });
-  const server = createMessageConnection(new IPCMessageReader(child), new IPCMessageWriter(child));
+  // Every version of the passage gets a diagnostic and a hover.
+  const { child, server } = await startServer(folder, { threshold: -100 });
   const events = new EventEmitter();
   server.onNotification(toExtension.scanProgress, () => void events.emit('progress'));
   server.onNotification(toExtension.documentState, ({ version, totals }) => {
     if (totals.counts.flagged > 0) events.emit(`checked ${version}`);
   });
-  server.listen();
-  const initializationOptions: EditorSettings = {
-    options: { threshold: -100 }, // Every version of the passage gets a diagnostic and a hover.
-    include: ['*.txt'],
-    folders: [folder],
-    isTrusted: true,
-    checksScanned: true,
-    typingHosts: [],
-    noCache: false,
-    cacheDir: folderWith(),
-    cacheSize: undefined,
-    storage: folderWith(),
-  };
-  await server.sendRequest('initialize', { processId: process.pid, capabilities: {}, initializationOptions });
 
   const [uri, random] = [URI.file(join(folder, 'notes.txt')).toString(), new Random(0)];
   let version = 1;

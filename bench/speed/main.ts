@@ -2,7 +2,7 @@
  * Runs us and PyTorch in turns, and prints how we stand against each target. Exits 1 if one is missed, or if the
  * results differ. docs/speed.md has the method.
  */
-import { availableParallelism } from 'node:os';
+import { availableParallelism, cpus } from 'node:os';
 import { join, resolve } from 'node:path';
 import { Command } from 'commander';
 import { max, median, min } from 'd3-array';
@@ -15,6 +15,7 @@ import { ROOT } from '../data';
 import { withBuiltEngine } from '../engine';
 import { Steps } from '../steps';
 import { figure, printTable } from '../tables';
+import { Targets } from '../targets';
 import { latencies } from './latency';
 import { textsFor } from './material';
 import { peakOn, profile } from './profile';
@@ -35,12 +36,7 @@ const LENGTHS = ['short', 'long'] as const;
 const SAME_PROBABILITY = 1e-4;
 const ATTACK_LOGS = ['distilbert-textfooler', 'bert-textfooler', 'bert-pwws', 'bert-bae'];
 
-const targets: string[][] = [];
-
-function hold(measure: string, measured: string, target: string, isMet: boolean): void {
-  targets.push([measure, measured, target, isMet ? 'met' : 'MISSED']);
-  if (!isMet) process.exitCode = 1;
-}
+const targets = new Targets();
 
 async function compareScans(texts: Texts, steps: Steps, flags: Flags): Promise<void> {
   const { baseline, discriminator, threads, rounds } = flags;
@@ -54,8 +50,8 @@ async function compareScans(texts: Texts, steps: Steps, flags: Flags): Promise<v
         some.map((text) => ({ text })),
       ),
     );
-  const byPyTorch = (file: string): Promise<Run> =>
-    inPyTorch(python, [baseline, file, '--discriminator', discriminator]);
+  const byPyTorch = (file: string, startUp?: number): Promise<Run> =>
+    inPyTorch(python, [baseline, file, '--discriminator', discriminator], startUp);
   const contestants = {
     "the paper's algorithm": ['--detector', 'rtd-guard', '--discriminator', discriminator],
     'rtd-plus': ['--detector', 'rtd-plus'],
@@ -69,7 +65,7 @@ async function compareScans(texts: Texts, steps: Steps, flags: Flags): Promise<v
     const file = fileOf(length, texts[length]);
     const runs = new Map<string, Run[]>(['PyTorch', ...Object.keys(contestants)].map((name) => [name, []]));
     for (let round = 0; round < Number(rounds); round++) {
-      runs.get('PyTorch')?.push(await byPyTorch(file));
+      runs.get('PyTorch')?.push(await byPyTorch(file, (await byPyTorch(one)).seconds));
       for (const [name, own] of Object.entries(contestants)) {
         const args = [...own, '--all', '--threads', threads];
         runs.get(name)?.push(await onCommandLine([file, ...args], (await onCommandLine([one, ...args])).seconds));
@@ -88,23 +84,28 @@ async function compareScans(texts: Texts, steps: Steps, flags: Flags): Promise<v
         `${max(ours, (run) => run.megabytes) ?? NaN} MB`,
       ]);
       if (name === "the paper's algorithm") {
-        hold(`The paper's algorithm, ${length} texts`, `${figure(speedUp)} times`, '1.3 times', speedUp >= 1.3);
+        targets.hold(`The paper's algorithm, ${length} texts`, `${figure(speedUp)} times`, '1.3 times', speedUp >= 1.3);
         holdAgreement(length, itemAt(ours, 0), itemAt(theirs, 0));
       }
       if (name === '--fast' && length === 'short') {
-        hold('--fast, short texts', `${figure(speedUp)} times`, '4 times', speedUp >= 4);
+        targets.hold('--fast, short texts', `${figure(speedUp)} times`, '4 times', speedUp >= 4);
       }
     }
     const peakOf = (some: Run[]): number => max(some, (run) => run.megabytes) ?? NaN;
     const share = peakOf([...runs.values()].slice(1).flat()) / peakOf(theirs);
-    hold(`Peak memory, ${length} texts`, `${figure(share)} of PyTorch's`, 'under 1', share < 1);
+    targets.hold(`Peak memory, ${length} texts`, `${figure(share)} of PyTorch's`, 'under 1', share < 1);
   }
-  printTable(`Scans on ${threads} threads`, table);
+  printTable(`Scans on ${threads} threads of ${cpus()[0]?.model ?? 'this processor'}`, table);
 
   // PyTorch is given one row, and we a whole file, whose first finding is not its first row.
   const [ours, theirs] = [await onCommandLine([join(ROOT, 'media/sample/reviews.jsonl')]), await byPyTorch(one)];
   const share = ours.firstOutput / theirs.firstOutput;
-  hold('First finding', `${figure(ours.firstOutput, 1)} s, ${figure(share)} of PyTorch's`, 'under 1', share < 1);
+  targets.hold(
+    'First finding',
+    `${figure(ours.firstOutput, 1)} s, ${figure(share)} of PyTorch's`,
+    'under 1',
+    share < 1,
+  );
 }
 
 function holdAgreement(length: string, ours: Run, theirs: Run): void {
@@ -115,7 +116,7 @@ function holdAgreement(length: string, ours: Run, theirs: Run): void {
   );
   const gap = max(gaps) ?? NaN;
   const measured = `${others} other masks, probabilities within ${gap.toExponential(0)}`;
-  hold(
+  targets.hold(
     `Same results, ${length} texts`,
     measured,
     `none, and ${SAME_PROBABILITY}`,
@@ -141,6 +142,14 @@ async function profileModels(texts: Texts, flags: Flags): Promise<void> {
           runtime,
         );
         const peak = Math.max(before, await peakOn(runtime));
+        if (precision === 'int8') {
+          targets.hold(
+            `int8 time in matrix products, ${length} texts`,
+            percent(productShare),
+            '80%',
+            productShare >= 0.8,
+          );
+        }
         const others = [...shares].filter(([name]) => !/Gemm|MatMul/.test(name)).sort(([, a], [, b]) => b - a);
         table.push([
           `${precision}, ${length} texts`,
@@ -164,9 +173,9 @@ async function timeEditor(texts: Texts): Promise<void> {
     const [idle = NaN, usual = NaN, worst = NaN] = [median(alone.edits), median(scanning.edits), max(scanning.edits)];
     const during = `during a scan of ${length} texts`;
     const edits = `${figure(usual / idle)} times ${figure(idle, 0)} ms; the slowest ${figure(worst / idle)}`;
-    hold(`An edit ${during}`, edits, 'under 3 times', usual < 3 * idle);
+    targets.hold(`An edit ${during}`, edits, 'under 3 times', usual < 3 * idle);
     const hovers = `${figure(scanning.hover / alone.hover)} times ${figure(alone.hover)} ms`;
-    hold(`A hover ${during}`, hovers, 'under 2 times', scanning.hover < 2 * alone.hover);
+    targets.hold(`A hover ${during}`, hovers, 'under 2 times', scanning.hover < 2 * alone.hover);
   }
 }
 
@@ -193,7 +202,7 @@ function compareRecall(data: string, steps: Steps): void {
       return result.tpr1 ?? NaN;
     });
     const loss = 100 * ((full ?? NaN) - (fast ?? NaN));
-    hold(`Recall that --fast loses, attacks ${attacks}`, `${figure(loss, 1)} points`, 'at most 3', loss <= 3);
+    targets.hold(`Recall that --fast loses, attacks ${attacks}`, `${figure(loss, 1)} points`, 'at most 3', loss <= 3);
   }
   printTable('What --fast costs', table);
 }
@@ -205,7 +214,7 @@ async function main(data: string | undefined, flags: Flags): Promise<void> {
   if (flags.parts.includes('profile')) await profileModels(texts, flags);
   if (data === undefined) console.error('Without DATA the texts are made up, and recall is not measured.');
   else if (flags.parts.includes('recall')) compareRecall(resolve(data), steps);
-  printTable('Targets', [['Measure', 'Measured', 'Target', ''], ...targets]);
+  targets.print();
 }
 
 void new Command()

@@ -10,18 +10,19 @@ export interface Run {
   /** From the start of the process. */
   readonly seconds: number;
   readonly firstOutput: number;
-  /** Once the models are loaded. */
+  /** The whole command less its start. */
   readonly scanning: number;
   readonly megabytes: number;
   readonly rows: readonly { maskedText: string | undefined; probabilities: number[] }[];
 }
 
-export async function inPyTorch(python: string, args: readonly string[]): Promise<Run> {
-  const { records, stderr, ...run } = await execute(python, args);
+/** @param startUp the seconds that it takes over one row. */
+export async function inPyTorch(python: string, args: readonly string[], startUp = 0): Promise<Run> {
+  const { records, ...run } = await execute(python, args);
   const results = records as { maskedText: string; before: number[]; after: number[] }[];
   return {
     ...run,
-    scanning: results.length / Number(/([\d.]+) texts\/s/.exec(stderr)?.[1]),
+    scanning: run.seconds - startUp,
     rows: results.map(({ maskedText, before, after }) => ({ maskedText, probabilities: [...before, ...after] })),
   };
 }
@@ -50,7 +51,7 @@ export async function onCommandLine(args: readonly string[], startUp = 0, checko
 async function execute(
   program: string,
   args: readonly string[],
-): Promise<Omit<Run, 'rows' | 'scanning'> & { records: unknown[]; stderr: string }> {
+): Promise<Omit<Run, 'rows' | 'scanning'> & { records: unknown[] }> {
   const began = performance.now();
   const elapsed = (): number => (performance.now() - began) / 1000;
   const child = spawn(program, args, { stdio: ['ignore', 'pipe', 'pipe'] });
@@ -65,5 +66,5 @@ async function execute(
     .trimEnd()
     .split('\n')
     .map((line) => JSON.parse(line) as unknown);
-  return { seconds: elapsed(), firstOutput, megabytes, records, stderr };
+  return { seconds: elapsed(), firstOutput, megabytes, records };
 }

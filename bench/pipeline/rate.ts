@@ -1,0 +1,1 @@
+export const STUB_ROWS_A_SECOND = 5000;
