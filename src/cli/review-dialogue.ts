@@ -1,5 +1,6 @@
 /** The review desk for a terminal. Each answer is a line of standard input, and is saved at once. */
 import { createInterface } from 'node:readline';
+import { group } from 'd3-array';
 import { declared } from '../core/failure';
 import { type Checked, describeStatus, hasScore } from '../core/finding';
 import { describeVerdicts, noVerdicts, type Verdict, VERDICTS } from '../core/review';
@@ -12,9 +13,16 @@ import { Verdicts } from '../store/verdicts';
 const KEYS = 'a attack, m mislabelled, f fine or u unsure, and after a space any note. Enter skips, z undoes, q quits.';
 const SHOWN_CHARACTERS = 3000;
 
+/** One answer of the reviewer's, which `z` takes back whole. */
+interface Given {
+  readonly position: number;
+  readonly verdict: Verdict;
+  readonly rows: number;
+}
+
 export async function askForVerdicts(queue: readonly Checked[], verdicts: Verdicts): Promise<Outcomes> {
   const given = noVerdicts();
-  for (const verdict of queue.length > 0 ? await judgeEach(queue, verdicts) : []) given[verdict]++;
+  for (const { verdict, rows } of queue.length > 0 ? await judgeEach(queue, verdicts) : []) given[verdict] += rows;
   const left = queue.filter((finding) => !isJudged(finding, verdicts)).length;
   return [
     ['judged now', describeVerdicts(given) || 'none'],
@@ -24,15 +32,16 @@ export async function askForVerdicts(queue: readonly Checked[], verdicts: Verdic
 }
 
 /** Gives the verdicts that were given and not undone. */
-async function judgeEach(queue: readonly Checked[], verdicts: Verdicts): Promise<Verdict[]> {
+async function judgeEach(queue: readonly Checked[], verdicts: Verdicts): Promise<Given[]> {
   const dialogue = createInterface({ input: process.stdin, output: process.stderr, prompt: 'a, m, f or u? ' });
   const lines = dialogue[Symbol.asyncIterator]();
-  const given: { position: number; verdict: Verdict }[] = [];
+  const given: Given[] = [];
+  const patterns = group(queue, ({ signals }) => signals[0]?.pattern?.id);
   try {
     say(KEYS);
     for (let position = 0, finding; (finding = queue[position]);) {
       if (isJudged(finding, verdicts)) {
-        position++; // It repeats a text that has just been judged.
+        position++; // It repeats a text, or is of a pattern, that has just been judged.
         continue;
       }
       say(
@@ -44,16 +53,26 @@ async function judgeEach(queue: readonly Checked[], verdicts: Verdicts): Promise
         if (value !== undefined) say(`  ${name.padEnd(9)}${value}`);
       }
       say(...describeFinding(finding, SHOWN_CHARACTERS));
+      const patternId = finding.signals[0]?.pattern?.id;
+      const alike =
+        patternId === undefined
+          ? [finding]
+          : declared(patterns.get(patternId)).filter((row) => !isJudged(row, verdicts));
+      if (alike.length > 1) say(`  pattern  ${count(alike.length)} rows are left. A star, as in a*, judges them all.`);
       dialogue.prompt();
       const line = await lines.next();
       const [key = '', ...note] = (line.done ? 'q' : line.value).trim().split(/\s+/);
-      const verdict = VERDICTS.find((name) => [name, name.charAt(0)].includes(key.toLowerCase()));
+      const verdict = VERDICTS.find((name) => [name, name.charAt(0)].includes(key.toLowerCase().replace(/\*$/, '')));
       if (verdict) {
-        await verdicts.give([{ ...anchorOf(finding), file: finding.origin.file }], {
-          verdict,
-          note: note.join(' ') || undefined,
-        });
-        given.push({ position: position++, verdict });
+        const rows = key.endsWith('*') ? alike : [finding];
+        await verdicts.give(
+          rows.map((row) => ({ ...anchorOf(row), file: row.origin.file })),
+          {
+            verdict,
+            note: note.join(' ') || undefined,
+          },
+        );
+        given.push({ position: position++, verdict, rows: rows.length });
       } else if (key === 'z' && given.length > 0) {
         await verdicts.undo();
         position = declared(given.pop()).position;
@@ -62,7 +81,7 @@ async function judgeEach(queue: readonly Checked[], verdicts: Verdicts): Promise
       else say(KEYS);
     }
     say('');
-    return given.map(({ verdict }) => verdict);
+    return given;
   } finally {
     dialogue.close();
   }

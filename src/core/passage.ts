@@ -13,6 +13,8 @@ export interface Origin {
   readonly row?: number;
   /** Absent in a binary file. */
   readonly line?: number;
+  /** Where the row starts, if it shares its line, as in JSON that is all on one. */
+  readonly column?: number;
   /** In a workbook, such as B7. */
   readonly cell?: string;
   readonly field?: string;
@@ -48,9 +50,9 @@ export function passagesIn(entries: readonly Entry[]): Passage[] {
 
 /** Where a person would look for it in its file. Undefined if it stands for the whole file. */
 export function describePlace({ member, ...origin }: Origin): string | undefined {
-  const { table, row, line, cell } = origin;
+  const { table, row, line, column, cell } = origin;
   if (member !== undefined) return [member, describePlace(origin) ?? []].flat().join(', ');
-  if (line !== undefined) return `line ${line}`;
+  if (line !== undefined && column === undefined) return `line ${line}`;
   if (cell !== undefined) return `${table ?? ''}!${cell}`;
   return row === undefined ? table : `row ${row}`;
 }

@@ -54,6 +54,8 @@ describe('the views and reports', () => {
   const ALLOWED = {
     'extension/setup/getting-started.ts': ['label'],
     'reports/csv.ts': ['label'],
+    'server/results/finding-index.ts': ['label'],
+    'server/results/indexed-finding.ts': ['label'],
     'library/types.ts': ['substitution', 'characters'],
   };
 

@@ -3,6 +3,7 @@ import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import { cli, scan, TINY } from '../support/cli';
+import { delivery } from '../support/deliveries';
 import { folderWith, tinyModel, toJsonl } from '../support/files';
 import { mockServer, teiRoutes } from '../support/mock-victim';
 
@@ -29,6 +30,25 @@ describe('rtd-guard review', () => {
         ['unsure', undefined],
       ],
     );
+  });
+
+  it("judges the rest of an audit's pattern with a star, and takes that back as one", async () => {
+    const rows = delivery(9);
+    const cwd = folderWith({ 'rows.jsonl': toJsonl([...rows, rows[8]]), 'test.jsonl': toJsonl(rows.slice(0, 3)) });
+    const flags = ['rows.jsonl', '--against=test.jsonl', '--check=leak', '--check=duplicate', '--no-cache'];
+    const { stdout, stderr } = await cli(['review', ...flags], { cwd, input: 'f\nu*\nz\na*\nq\n' });
+    assert.match(stderr, /pattern +3 rows are left[^]*pattern +2 rows are left/);
+    assert.match(stdout, /judged now +2 attack, 1 fine\nleft to judge +1/);
+    assert.match((await cli(['audit', ...flags], { cwd })).stderr, /"export", with the same flags\./);
+  });
+
+  it('names a twin by its row where the whole file is one line', async () => {
+    const rows = [...delivery(3), delivery(3)[0]];
+    const cwd = folderWith({ 'one.json': JSON.stringify(rows), 'many.json': JSON.stringify(rows, null, 2) });
+    const shown = async (file: string) =>
+      (await cli(['review', file, '--check=duplicate', '--no-cache'], { cwd })).stderr;
+    assert.match(await shown('one.json'), /It repeats row 1\./);
+    assert.match(await shown('many.json'), /It repeats line 2\./);
   });
 
   it('keeps what was judged when its input ends, and goes on from there', async () => {

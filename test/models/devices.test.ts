@@ -31,6 +31,11 @@ describe('the choice of a device', () => {
     assert.equal((await choose({ webgpu: good })).device, 'webgpu');
   });
 
+  it('comes with a warning when "auto" takes a GPU that is untried', async () => {
+    assert.match((await choose({ cuda: good })).warning, /cuda.*untried/);
+    assert.equal((await choose({})).warning, undefined);
+  });
+
   it('is otherwise the CPU in float32, with the reasons', async () => {
     const { device, precision, reason } = await choose(
       { cuda: { ...good, gap: 0.2 }, webgpu: { ...good, speedUp: 0.1 } },

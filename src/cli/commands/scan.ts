@@ -152,7 +152,7 @@ async function scan(paths: readonly string[], flags: ScanFlags, shell: Shell): P
     .finally(() => paths.includes(STANDARD_INPUT) && process.stdin.destroy());
   warnOf(pass, terminal);
   if (pass.failure !== undefined) terminal.error(`The scan stopped early, and the rest is unchecked. ${pass.failure}`);
-  else if (format === 'text') suggestNext(pass, terminal);
+  else if (format === 'text') suggestNext(pass, flags, terminal);
   const { counts, verdicts, warnings } = pass.tally.totals;
   if (counts.flagged > verdicts.fine || (flags.failOn === 'warning' && warnings.length > 0)) return EXIT.flagged;
   return counts.unchecked > 0 ? EXIT.unchecked : EXIT.clear;

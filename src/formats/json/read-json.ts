@@ -46,7 +46,11 @@ async function* rowsOfList(lines: Lines): AsyncGenerator<Row, void> {
   let isEmpty = true;
   for await (const { start, json: item } of itemsIn(lines, [''])) {
     isEmpty = false;
-    yield { line: start.line, values: mapSuccess(item, ({ text }) => parseRow(text, start, 'text')) };
+    yield {
+      line: start.line,
+      column: start.column,
+      values: mapSuccess(item, ({ text }) => parseRow(text, start, 'text')),
+    };
   }
   if (isEmpty) throw new NoRows(NO_ROWS);
 }
@@ -125,7 +129,8 @@ async function* rowsOfTables(lines: () => Lines, tables: readonly Table[]): Asyn
   for await (const item of itemsIn(lines(), [...byAddress.keys()])) {
     const table = declared(byAddress.get(item.parent.address));
     const others = (table.columns ?? []).map(({ container }) => held.get(container.address)?.[item.index]);
-    yield { table: table.name, isAside: table.isAside, line: item.start.line, values: valuesOf(table, item, others) };
+    const { line, column } = item.start;
+    yield { table: table.name, isAside: table.isAside, line, column, values: valuesOf(table, item, others) };
   }
 }
 

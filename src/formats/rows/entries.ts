@@ -20,9 +20,17 @@ export async function* entriesOfRows(
   const rows = new Lookahead(source);
   const textless = new TextlessRows(context);
   const tables: { reader: RowReader; sample: FieldSample }[] = [];
-  let count = 0;
-  const originOf = ({ table, line }: Pick<Row, 'table' | 'line'>): Origin => {
-    return { file: context.file, ...(table !== undefined && { table }), row: ++count, line };
+  let [count, lastLine] = [0, 1];
+  const originOf = ({ table, line, column }: Pick<Row, 'table' | 'line' | 'column'>): Origin => {
+    const sharesLine = column !== undefined && line === lastLine;
+    lastLine = line ?? lastLine;
+    return {
+      file: context.file,
+      ...(table !== undefined && { table }),
+      row: ++count,
+      line,
+      ...(sharesLine && { column }),
+    };
   };
   try {
     for (let first; (first = await firstRowsOfTable(rows, context)).length > 0;) {

@@ -8,6 +8,8 @@ export interface Row {
   /** Whether its table seems to be no list of examples, but of tags or the like. */
   readonly isAside?: boolean;
   readonly line?: number;
+  /** Only in a format whose rows can share a line. */
+  readonly column?: number;
   readonly values: Attempt<readonly Value[]>;
 }
 

@@ -37,8 +37,8 @@ export function signalDiagnostic(
   };
 }
 
-export function locationOfRow({ file, line = 1 }: Origin): { uri: string; range: Range } {
-  return { uri: URI.file(file).toString(), range: Range.create(line - 1, 0, line - 1, 0) };
+export function locationOfRow({ file, line = 1, column = 1 }: Origin): { uri: string; range: Range } {
+  return { uri: URI.file(file).toString(), range: Range.create(line - 1, column - 1, line - 1, column - 1) };
 }
 
 export function uncheckedDiagnostic(reason: string, { range, place }: Whereabouts): Diagnostic {

@@ -37,10 +37,10 @@ export function hoverAt(uri: string, listed: readonly Checked[], position: Posit
 }
 
 function twinOf(origin: Origin, twin: Snippet): string {
-  const { uri, range } = locationOfRow(origin);
+  const { line = 1, column } = origin;
   const name = plain(`${basename(origin.file)}, ${describePlace(origin) ?? ''}`);
   const parts = twin.map((part, index) => (index % 2 ? `**${plain(part, 300)}**` : plain(part, 300)));
-  return `[${name}](<${uri}#L${range.start.line + 1}>): ${parts.join('')}`;
+  return `[${name}](<${locationOfRow(origin).uri}#L${line}${column ? `,${column}` : ''}>): ${parts.join('')}`;
 }
 
 function answerTable(before: Prediction, after: Prediction): string {
