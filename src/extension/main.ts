@@ -49,7 +49,7 @@ export function activate(context: ExtensionContext): void {
   const reviewer = new Reviewer(connection, findings);
   const exporter = new Exporter(connection, consent, findings, panel);
   const hosts = new Hosts(context.secrets, connection);
-  const connector = new Connector(connection, consent, hosts, log, sample);
+  const connector = new Connector(connection, consent, hosts, findings, log, sample);
   const calibrator = new Calibrator(connection, consent, log);
   const configurationFiles = workspace.createFileSystemWatcher(`**/${CONFIGURATION_FILE}`);
   const reconfigure = guarded(() => connection.configure());

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { appendFileSync, existsSync } from 'node:fs';
+import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { folderWith, tinyModel, toJsonl } from '../support/files';
 import { BrowserEditor } from './support/browser-editor';
@@ -73,5 +73,44 @@ describe('a cloned repository whose classifier is Python', function () {
     await outcome(/^30 passages: 0 flagged, 0 clear, 30 unchecked/).waitFor();
     await editor.fromExplorer('rows.jsonl', 'Scan');
     await outcome(/^30 passages: [01] flagged, \d+ clear, 0 unchecked/).waitFor();
+  });
+});
+
+describe('connecting Python to a dataset that was only scanned, and never opened', () => {
+  let editor: BrowserEditor;
+  lookAfter(() => editor);
+
+  it("proposes the project's environment, offers another when that fails, and saves beside the dataset", async () => {
+    const workspace = folderWith({
+      'rows.jsonl': toJsonl([{ text: 'The plot is dull.' }]),
+      'rtd-guard.json': JSON.stringify({ victim: 'none', discriminator: tinyModel('bert-masked') }),
+      'mine.py': VICTIM,
+      '.venv/bin/python': 'broken',
+    });
+    editor = await BrowserEditor.start({ workspace, settings: { 'rtdGuard.cacheDir': folderWith() } }, { vsix: VSIX });
+    await editor.load({});
+    const click = (name: string) => editor.page.getByRole('button', { name, exact: true }).click();
+    const answer = async (question: string, text?: string) => {
+      await editor.find('.quick-input-message', question).waitFor();
+      if (text) await editor.enter(text);
+      await editor.page.keyboard.press('Enter');
+    };
+    await editor.fromExplorer('rows.jsonl', 'Scan');
+    await editor.find('.tree-explorer-viewlet-tree-view .message', /^1 passage/).waitFor();
+    await editor.runCommand('RTD-Guard: Connect a Classifier');
+    await editor.pick('A model in Python');
+    await editor.pick('A function of my own');
+    await editor.pickFile('mine.py');
+    await answer("The function's name");
+    await answer('Python interpreter');
+    await editor.find('.monaco-dialog-box', '.venv/bin/python will run').waitFor();
+    await click('Run');
+    await click('Another Interpreter');
+    await answer('Python interpreter', 'python3');
+    await click('Run');
+    await click('Use It');
+    await editor.find('.notification-toast', 'saved the classifier in rtd-guard.json').waitFor();
+    const { victim, python } = JSON.parse(readFileSync(join(workspace, 'rtd-guard.json'), 'utf8'));
+    assert.deepEqual([victim, python], ['python:./mine.py:predict', 'python3']);
   });
 });

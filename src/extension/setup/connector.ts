@@ -1,17 +1,19 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { commands, type LogOutputChannel, type Uri, window, workspace } from 'vscode';
+import { commands, type LogOutputChannel, Uri, window, workspace } from 'vscode';
 import { isFailure, succeeded } from '../../core/failure';
 import { isRemote } from '../../core/network/hosts';
 import { DEFAULT_EMBEDDER, ENDPOINT_OPTIONS, NO_VICTIM } from '../../core/options';
 import { toServer } from '../../protocol';
 import { withSteps } from '../commands/progress';
 import { activeFile, browse, isDataset, openDatasets } from '../files';
+import type { Findings } from '../findings';
 import type { Server } from '../language-server';
 import { asSentences, tell } from '../messages';
 import { type Choice, chooseVictim } from './choose-victim';
 import type { Consent } from './consent';
 import type { Hosts } from './hosts';
+import { askForInterpreter } from './python';
 import { updateSetting } from './settings';
 
 interface ConnectionTest {
@@ -29,6 +31,7 @@ export class Connector {
     private readonly server: Server,
     private readonly consent: Consent,
     private readonly hosts: Hosts,
+    private readonly findings: Findings,
     private readonly log: LogOutputChannel,
     /** It has a configuration of its own, in which a choice would be lost to the user's data. */
     private readonly sample: Uri,
@@ -37,7 +40,9 @@ export class Connector {
   async connect(): Promise<void> {
     const isOwn = (uri: Uri | undefined): boolean =>
       uri !== undefined && dirname(uri.fsPath) !== dirname(this.sample.fsPath);
-    let dataset = openDatasets().find(isOwn);
+    // A dataset is audited from the Explorer, and need never be opened.
+    const listed = this.findings.listings.map(({ uri }) => Uri.parse(uri)).filter(isDataset);
+    let dataset = [...openDatasets(), ...listed].find(isOwn);
     let remarks: string[] = [];
     const choice = await chooseVictim(async () => {
       dataset ??= await browse('The labelled dataset to train on');
@@ -53,9 +58,8 @@ export class Connector {
     if (isSampled === undefined) return;
     // A URL's query may hold a key, and an untrusted workspace's file cannot name a victim.
     const keptBy = workspace.isTrusted && !url?.search ? (dataset ?? [activeFile()].find(isOwn)) : undefined;
-    if (await this.tryOut({ choice, dataset: isSampled ? dataset : undefined, remarks, keptBy })) {
-      await (keptBy ? this.saveBeside(keptBy, choice) : saveInSettings(choice));
-    }
+    const kept = await this.tryOut({ choice, dataset: isSampled ? dataset : undefined, remarks, keptBy });
+    if (kept) await (keptBy ? this.saveBeside(keptBy, kept) : saveInSettings(kept));
   }
 
   private async fitStandIn(dataset: Uri): Promise<{ folder: string; remarks: string[] } | undefined> {
@@ -74,17 +78,13 @@ export class Connector {
     return undefined;
   }
 
-  /** Whether the user wants to keep it. */
-  private async tryOut(test: ConnectionTest): Promise<boolean> {
+  /** The choice that the user wants to keep, if any. */
+  private async tryOut(test: ConnectionTest): Promise<Choice | undefined> {
     const { choice, dataset, remarks, keptBy } = test;
     const request = { choice, dataset: dataset?.toString() };
     const result = await withSteps(this.server, 'trying the classifier', toServer.testConnection, request);
-    if (!result) return false;
-    if (isFailure(result)) {
-      this.log.error(result.reason);
-      const answer = await tell('error', `RTD-Guard: ${result.reason}`, 'Try Again', 'Save Anyway');
-      return answer === 'Try Again' ? this.tryOut(test) : answer !== undefined;
-    }
+    if (!result) return undefined;
+    if (isFailure(result)) return this.afterFailure(test, result.reason);
     // What its training showed says more of a stand-in than the test does.
     const lines = remarks.length > 0 ? [...remarks] : asSentences(result.lines);
     if (keptBy) lines.push('The choice is kept in rtd-guard.json, which the command line reads too.');
@@ -92,14 +92,20 @@ export class Connector {
       lines.push('An rtd-guard.json names another victim, and beats this choice for the files below it.');
     } else lines.push('The choice is kept in your settings, which the command line does not read.');
     this.log.info(lines.join('\n'));
-    const options = { modal: true, detail: lines.join('\n\n') };
+    const title = choice.victim === NO_VICTIM ? 'The detector works.' : 'The classifier answers.';
     return (
-      (await window.showInformationMessage(
-        choice.victim === NO_VICTIM ? 'The detector works.' : 'The classifier answers.',
-        options,
-        'Use It',
-      )) !== undefined
+      (await window.showInformationMessage(title, { modal: true, detail: lines.join('\n\n') }, 'Use It')) && choice
     );
+  }
+
+  private async afterFailure(test: ConnectionTest, reason: string): Promise<Choice | undefined> {
+    this.log.error(reason);
+    const remedies = test.choice.python === undefined ? [] : ['Another Interpreter'];
+    const answer = await tell('error', `RTD-Guard: ${reason}`, ...remedies, 'Try Again', 'Save Anyway');
+    if (answer === 'Try Again') return this.tryOut(test);
+    if (answer !== 'Another Interpreter') return answer === undefined ? undefined : test.choice;
+    const python = await askForInterpreter();
+    return python === undefined ? undefined : this.tryOut({ ...test, choice: { ...test.choice, python } });
   }
 
   private async saveBeside(file: Uri, choice: Choice): Promise<void> {

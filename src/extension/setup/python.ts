@@ -52,21 +52,19 @@ export async function askForPython(): Promise<{ victim: string; python: string }
   };
   const choice = await window.showQuickPick([...written, own], { title: TITLE, placeHolder: 'What is it made with?' });
   const plan = choice && (await (choice.recipe ? askForModel(choice.recipe) : askForFunction()));
-  const python =
-    plan &&
-    (await askFor('The Python interpreter that has its packages', {
-      value: await chosenInterpreter(),
-      faultIn: needed,
-    }));
+  const python = plan && (await askForInterpreter());
   if (!plan || python === undefined) return undefined;
   if (plan.source !== undefined) {
     await workspace.fs.writeFile(Uri.file(plan.file), Buffer.from(plan.source));
     await window.showTextDocument(Uri.file(plan.file), { preview: false, preserveFocus: true });
   }
-  return {
-    victim: referenceTo(plan),
-    python: isInterpreterPath(python) ? resolve(rootFolder() ?? '', python) : python,
-  };
+  return { victim: referenceTo(plan), python };
+}
+
+export async function askForInterpreter(): Promise<string | undefined> {
+  const value = (await chosenInterpreter()) ?? usualInterpreter();
+  const python = await askFor('The Python interpreter that has its packages', { value, faultIn: needed });
+  return python !== undefined && isInterpreterPath(python) ? resolve(rootFolder() ?? '', python) : python;
 }
 
 type Plan = PythonFunction & { readonly source?: string };
@@ -101,11 +99,17 @@ interface PythonExtension {
   };
 }
 
-async function chosenInterpreter(): Promise<string> {
+async function chosenInterpreter(): Promise<string | undefined> {
   const api = await extensions.getExtension<PythonExtension | undefined>('ms-python.python')?.activate();
   const active = api?.environments.getActiveEnvironmentPath(workspace.workspaceFolders?.[0]?.uri);
   const resolved = active && (await api?.environments.resolveEnvironment(active));
-  return resolved?.executable.uri?.fsPath ?? (process.platform === 'win32' ? 'python' : 'python3');
+  return resolved?.executable.uri?.fsPath;
+}
+
+/** That of the project's virtual environment, if it has one. */
+function usualInterpreter(): string {
+  const [inside, onPath] = process.platform === 'win32' ? ['Scripts/python.exe', 'python'] : ['bin/python', 'python3'];
+  return ['.venv', 'venv'].map((name) => join(rootFolder() ?? '', name, inside)).find(existsSync) ?? onPath;
 }
 
 function rootFolder(): string | undefined {
