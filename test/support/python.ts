@@ -20,7 +20,8 @@ export const run = (program: string, ...args: string[]) =>
  * installed, so that a CPU build of PyTorch does not bring the CUDA libraries that another build needs.
  */
 export function virtualEnvironment(
-  name: 'cleanlab' | 'hub' | 'lint' | 'mlflow' | 'mlserver' | 'reference' | 'spark' | 'tables' | 'victims',
+  name:
+    'cleanlab' | 'hub' | 'lint' | 'mlflow' | 'mlserver' | 'pipelines' | 'reference' | 'spark' | 'tables' | 'victims',
 ): string {
   const wanted = join(__dirname, '../python', name);
   const lock = readFileSync(`${wanted}.lock`, 'utf8');
