@@ -36,7 +36,9 @@ async function score(texts: readonly string[]): Promise<Token[][]> {
   return tokens;
 }
 
-async function answer({ method, args: [, texts] }: Request): Promise<unknown> {
+/** The first release has another name for the method. */
+async function answer(request: Request & { operation?: Request['method'] }): Promise<unknown> {
+  const [method, texts] = [request.operation ?? request.method, request.args[1]];
   if (method === 'score') return score(texts as string[]);
   if (method === 'loadDiscriminator') return { isMaskedLm: false, hasMaskedLm: true };
   if (method === 'loadVictim') return { maskToken: '[MASK]', unknownToken: '[UNK]' };
