@@ -19,7 +19,7 @@ const MAY_IMPORT = {
   fitting: ['eval', ...PARTS],
   reports: ['scan', 'eval', ...PARTS],
   operations: ['configuration', 'reports', 'fitting', 'eval', 'scan', ...PARTS],
-  library: ['configuration', 'scan', ...PARTS],
+  library: ['operations', 'configuration', 'scan', ...PARTS],
   cli: ['operations', 'configuration', 'reports', 'fitting', 'eval', 'scan', ...PARTS],
   server: ['operations', 'configuration', 'scan', ...PARTS, 'protocol'],
   protocol: [],
