@@ -33,34 +33,31 @@ async function fileOf(
   return file;
 }
 
-/** Gives the ratio. */
+/** The medians of some rounds, in which the two take turns, so that a change in the machine's load meets both. */
 async function compare(
   measure: string,
   checkouts: readonly string[],
   of: (checkout: string) => Promise<number>,
-): Promise<number> {
-  const values = [];
-  for (const checkout of checkouts) values.push(await of(checkout));
-  const [ours = NaN, theirs = NaN] = values;
+  rounds = 1,
+): Promise<{ ours: number; ratio: number }> {
+  const values = checkouts.map((): number[] => []);
+  for (let round = 0; round < rounds; round++) {
+    for (const [index, checkout] of checkouts.entries()) values[index]?.push(await of(checkout));
+  }
+  const [ours = NaN, theirs = NaN] = values.map((some) => median(some));
   table.push([measure, count(Math.round(ours)), count(Math.round(theirs)), figure(ours / theirs)]);
-  return ours / theirs;
+  return { ours, ratio: ours / theirs };
 }
 
-/** The median of some rounds, each less the time that one row takes. */
+/** Less the time that one row takes. */
 async function rowsASecond(
   installation: string,
   [one, all]: readonly [string, string],
   flags: () => string[],
 ): Promise<number> {
-  const rates = [];
-  while (rates.length < ROUNDS) {
-    const [start, whole] = [
-      await timedScan(installation, [one, ...flags()]),
-      await timedScan(installation, [all, ...flags()]),
-    ];
-    rates.push(whole.summary.passages / (whole.seconds - start.seconds));
-  }
-  return median(rates) ?? NaN;
+  const start = await timedScan(installation, [one, ...flags()]);
+  const whole = await timedScan(installation, [all, ...flags()]);
+  return whole.summary.passages / (whole.seconds - start.seconds);
 }
 
 const emptyCache = (): string[] => ['--cache-dir', folderWith()];
@@ -68,9 +65,9 @@ const emptyCache = (): string[] => ['--cache-dir', folderWith()];
 const PARTS: Record<string, (checkouts: readonly string[]) => Promise<void>> = {
   async characters(checkouts) {
     const [measure, files] = ['Rows a second, without models', [await fileOf(1), await fileOf(ROWS.scanned)] as const];
-    const ratio = await compare(measure, checkouts, (checkout) =>
-      rowsASecond(join(checkout, 'dist'), files, () => ['--detector', 'characters', ...emptyCache()]),
-    );
+    const rate = (checkout: string): Promise<number> =>
+      rowsASecond(join(checkout, 'dist'), files, () => ['--detector', 'characters', ...emptyCache()]);
+    const { ratio } = await compare(measure, checkouts, rate, ROUNDS);
     targets.hold(measure, `${figure(ratio)} times`, '3 times', ratio >= 3);
   },
 
@@ -78,7 +75,7 @@ const PARTS: Record<string, (checkouts: readonly string[]) => Promise<void>> = {
     const files = [await fileOf(1), await fileOf(ROWS.cached)] as const;
     const flagsOf = (checkout: string): string[] => [...TINY_MODELS, '--cache-dir', cacheOf(checkout)];
     const cacheOf = (checkout: string): string => join(scratch, `cache-${checkouts.indexOf(checkout)}`);
-    const share = await compare('Bytes in the cache for a row', checkouts, async (checkout) => {
+    const { ratio: share } = await compare('Bytes in the cache for a row', checkouts, async (checkout) => {
       for (const file of files) await timedScan(join(checkout, 'dist'), [file, ...flagsOf(checkout)]);
       return bytesIn(cacheOf(checkout)) / ROWS.cached;
     });
@@ -88,32 +85,28 @@ const PARTS: Record<string, (checkouts: readonly string[]) => Promise<void>> = {
       ['every row', '-100'],
     ] as const) {
       const measure = `Rows a second from the cache, ${flagged} flagged`;
-      const ratio = await compare(measure, checkouts, (checkout) =>
-        rowsASecond(join(checkout, 'dist'), files, () => [...flagsOf(checkout), `--threshold=${threshold}`]),
-      );
+      const rate = (checkout: string): Promise<number> =>
+        rowsASecond(join(checkout, 'dist'), files, () => [...flagsOf(checkout), `--threshold=${threshold}`]);
+      const { ratio } = await compare(measure, checkouts, rate, ROUNDS);
       targets.hold(measure, `${figure(ratio)} times`, '3 times', ratio >= 3);
     }
   },
 
   async stub(checkouts) {
     const files = [await fileOf(1, writeSentences), await fileOf(ROWS.stubbed, writeSentences)] as const;
-    await compare('Rows a second against the stub', checkouts, async (checkout) => {
-      const rate = await rowsASecond(withStub(join(checkout, 'dist')), files, emptyCache);
-      const share = rate / STUB_ROWS_A_SECOND;
-      if (checkout === ROOT) targets.hold('Time in which the stub has work', percent(share), '90%', share >= 0.9);
-      return rate;
-    });
+    const rate = (checkout: string): Promise<number> =>
+      rowsASecond(withStub(join(checkout, 'dist')), files, emptyCache);
+    const { ours } = await compare('Rows a second against the stub', checkouts, rate, ROUNDS);
+    const share = ours / STUB_ROWS_A_SECOND;
+    targets.hold('Time in which the stub has work', percent(share), '90%', share >= 0.9);
   },
 
   async server(checkouts) {
     const peaks: number[] = [];
     for (const rows of [ROWS.served, 10 * ROWS.served]) {
       const file = await fileOf(rows);
-      await compare(`The language server at ${count(rows)} rows, MB`, checkouts, async (checkout) => {
-        const peak = await serverMemory(file, rows, checkout);
-        if (checkout === ROOT) peaks.push(peak);
-        return peak;
-      });
+      const measure = `The language server at ${count(rows)} rows, MB`;
+      peaks.push((await compare(measure, checkouts, (checkout) => serverMemory(file, rows, checkout))).ours);
     }
     const [small = NaN, large = NaN] = peaks;
     targets.hold(
