@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { load } from 'js-yaml';
@@ -71,7 +71,8 @@ describe("in people's pipelines", () => {
 
   it('the notebook gives each row of a frame its own findings', () => {
     const [project, programs] = [folderWith(), folderWith()];
-    symlinkSync(join(ROOT, 'dist/cli.js'), join(programs, 'rtd-guard'));
+    const launcher = `#!/bin/sh\nexec node '${join(ROOT, 'dist/cli.js')}' "$@"\n`;
+    writeFileSync(join(programs, 'rtd-guard'), launcher, { mode: 0o755 });
     const notebook = JSON.parse(read(ROOT, 'examples/audit-frame.ipynb'));
     const source = 'audit(frame.iloc[::-1]).to_json("out.json", orient="records")';
     notebook.cells.push({ ...notebook.cells.at(-1), id: 'reversed', source });
