@@ -16,7 +16,7 @@ const MAY_IMPORT = {
   configuration: ['checks', 'models', 'disk'],
   scan: PARTS,
   eval: ['scan', ...PARTS],
-  fitting: ['eval', ...PARTS],
+  fitting: ['eval', 'scan', ...PARTS],
   reports: ['scan', 'eval', ...PARTS],
   operations: ['configuration', 'reports', 'fitting', 'eval', 'scan', ...PARTS],
   library: ['operations', 'configuration', 'scan', ...PARTS],

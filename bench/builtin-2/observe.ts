@@ -8,8 +8,8 @@ import { resolveOptions } from '../../src/core/options';
 import { EVERY_STAGE } from '../../src/core/query';
 import type { Evidence } from '../../src/core/scoring/detector';
 import type { Discriminator, Token } from '../../src/core/scoring/models';
-import { inBatches } from '../../src/eval/examining';
 import { Engine } from '../../src/scan/engine/engine';
+import { inBatches } from '../../src/scan/pace';
 
 export interface Row {
   readonly source: string;

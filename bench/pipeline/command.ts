@@ -40,8 +40,9 @@ export function withStub(installation: string): string {
     outfile: join(copy, 'inference.js'),
   });
   const own = readdirSync(copy);
-  for (const name of readdirSync(installation))
+  for (const name of readdirSync(installation)) {
     if (!own.includes(name)) symlinkSync(join(installation, name), join(copy, name));
+  }
   return copy;
 }
 

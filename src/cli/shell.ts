@@ -82,8 +82,9 @@ export class Shell {
 function gateOf({ allowHost = [], ...typed }: SharedFlags): Gate {
   const refusalOf = (target: Parameters<Gate>[0]): string | undefined => {
     if (isNamedBy(typed, target)) return undefined;
-    if (!(target instanceof URL))
+    if (!(target instanceof URL)) {
       return `A configuration file names it or its interpreter. If you trust both, add ${flagsFor(target)}`;
+    }
     if (allowHost.some((name) => namesHost(name, target))) return undefined;
     return `A configuration file names it. To send your text there, add --allow-host ${target.host}`;
   };

@@ -10,7 +10,8 @@ import { rateAt } from '../core/statistics/binomial';
 import { Random } from '../core/statistics/random';
 import { type Outcomes, percent, plural } from '../core/wording/phrases';
 import type { Checker } from '../scan/engine/checker';
-import { examineAll, type Pace } from './examining';
+import type { Pace } from '../scan/pace';
+import { examineAll } from './examining';
 
 export interface Calibrated {
   readonly calibration: Calibration;

@@ -7,9 +7,9 @@ import { Random } from '../core/statistics/random';
 import { excerpt } from '../core/wording/phrases';
 import type { Reworded } from '../rewording/words';
 import { asking } from '../scan/engine/answers';
+import { inBatches, type Pace } from '../scan/pace';
 import type { ResultCache } from '../store/result-cache';
 import type { LoggedAttack } from './attack-log';
-import { inBatches, type Pace } from './examining';
 
 export interface Draw {
   readonly attacks: readonly (Labelled & Reworded)[];

@@ -10,11 +10,11 @@ import type { TunedLayer, Victim } from '../core/scoring/models';
 import type { Prediction } from '../core/scoring/prediction';
 import type { Random } from '../core/statistics/random';
 import { count, excerpt, plural } from '../core/wording/phrases';
-import { inBatches, type Pace } from '../eval/examining';
 import { fitGaussian, squaredDistance } from '../numerics/gaussian';
 import { fitKernelPca, type Kernel } from '../numerics/kernel-pca';
 import type { Multiply, Vector } from '../numerics/matrix';
 import { fitRobustGaussian } from '../numerics/mcd';
+import { inBatches, type Pace } from '../scan/pace';
 import { type Recalled, type ResultCache, throughCache } from '../store/result-cache';
 
 export interface DensityPlan {

@@ -6,10 +6,10 @@ import type { Query } from '../core/query';
 import { maxBy } from '../core/scoring/batches';
 import type { Victim } from '../core/scoring/models';
 import type { LoggedAttack } from '../eval/attack-log';
-import { inBatches, type Pace } from '../eval/examining';
 import { aucOf, rocOf } from '../eval/roc';
 import type { Thesaurus } from '../rewording/thesaurus';
 import { swappableWords } from '../rewording/words';
+import { inBatches, type Pace } from '../scan/pace';
 
 export const USUAL_PERCENTILE = 90;
 

@@ -2,7 +2,7 @@
 import { declared, itemAt, Problem } from '../core/failure';
 import type { Query } from '../core/query';
 import type { TunedLayer, Victim, Weight } from '../core/scoring/models';
-import type { Pace } from '../eval/examining';
+import type { Pace } from '../scan/pace';
 import { train } from './training';
 
 /** The steps and the batch are the paper's. The rate is a usual one for tuning BERT, and was not fitted. */

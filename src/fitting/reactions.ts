@@ -5,8 +5,8 @@ import { type Attempt, isFailure, itemAt, Problem } from '../core/failure';
 import type { Query } from '../core/query';
 import type { Victim } from '../core/scoring/models';
 import { excerpt } from '../core/wording/phrases';
-import { inBatches, type Pace } from '../eval/examining';
 import { type Example, fitTrees, type Tree } from '../numerics/boosted-trees';
+import { inBatches, type Pace } from '../scan/pace';
 
 /** Those of the authors' code. */
 const TREES = { count: 29, depth: 3 };

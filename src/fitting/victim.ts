@@ -6,10 +6,10 @@ import type { Labelled, Query } from '../core/query';
 import { plainLabel } from '../core/scoring/labels';
 import { Random, Reservoir } from '../core/statistics/random';
 import { excerpt, type Outcomes, percent, plural } from '../core/wording/phrases';
-import { inBatches, type Pace } from '../eval/examining';
 import { StandIn } from '../models/fitted/stand-in';
 import type { Embedder } from '../models/local-models';
 import { hashOfSource } from '../numerics/text-hash';
+import { inBatches, type Pace } from '../scan/pace';
 import { fitRegression, type LabelledEmbedding } from './regression';
 
 export const DEFAULT_TRAINING_TEXTS = 20_000;

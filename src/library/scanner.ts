@@ -8,10 +8,10 @@ import { type Evidence, readingIn } from '../core/scoring/detector';
 import { sigmoid } from '../core/scoring/prediction';
 import type { Span } from '../core/span';
 import { reasonFor } from '../core/wording/reasons';
-import { inBatches } from '../eval/examining';
 import { Checker } from '../scan/engine/checker';
 import { Engine, type Gate } from '../scan/engine/engine';
 import { Judge } from '../scan/engine/judge';
+import { inBatches } from '../scan/pace';
 import { NO_CACHE, type Recalled } from '../store/result-cache';
 import { adaptDetector, adaptVictim } from './adapters';
 import { optionsIn, WARNINGS } from './calls';
@@ -66,8 +66,9 @@ export class Scanner {
     try {
       const results = [];
       const work = (batch: readonly Query[]): Promise<Recalled<Evidence>[]> => checker.examine(batch, signal, judge);
-      for await (const [, result] of inBatches(queries, work, { signal, onProgress: () => undefined }))
+      for await (const [, result] of inBatches(queries, work, { signal, onProgress: () => undefined })) {
         results.push(result);
+      }
       return results;
     } catch (error) {
       if (error instanceof Problem) this.engine.refresh();

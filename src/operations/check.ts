@@ -12,6 +12,7 @@ import { describeThreshold, type Outcomes } from '../core/wording/phrases';
 import { describeAgreement } from '../scan/agreement';
 import type { Checker } from '../scan/engine/checker';
 import type { Input } from '../scan/input';
+import { AT_ONCE } from '../scan/pace';
 import type { Context } from './context';
 
 const SWAPPED_WORD = 'cheese';
@@ -24,11 +25,10 @@ const TIMED_TEXTS = Array.from(
 
 /** Tries the models on sentences of our own, without the cache, and on a sample of a dataset if one is given. */
 export async function checkModels(dataset: Input | undefined, context: Context): Promise<Outcomes> {
-  const { engine, signal, schedule } = context;
+  const { engine, signal, schedule = AT_ONCE } = context;
   const options = context.optionsFor(dataset?.file);
   const checker = await engine.checkerFor(options, signal);
-  const work = (): Promise<Outcomes> => tryModels(checker, options, dataset, signal);
-  return schedule ? schedule(work) : work();
+  return schedule(() => tryModels(checker, options, dataset, signal));
 }
 
 async function tryModels(

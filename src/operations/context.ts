@@ -2,9 +2,9 @@
 import type { Observer } from '../core/observer';
 import type { Options } from '../core/options';
 import type { Labelled } from '../core/query';
-import type { Pace } from '../eval/examining';
 import { streamDataset } from '../scan/dataset';
 import { Engine } from '../scan/engine/engine';
+import type { Pace, Schedule } from '../scan/pace';
 import { Scan } from '../scan/scan';
 import type { ResultCache } from '../store/result-cache';
 import { Verdicts } from '../store/verdicts';
@@ -21,7 +21,7 @@ export interface Context {
   /** Told after each batch of a scan. */
   readonly onScanProgress: (scan: Scan) => void;
   /** Lets the caller put other work ahead of a batch. */
-  readonly schedule?: Pace['schedule'];
+  readonly schedule?: Schedule;
 }
 
 export function paceOf({ signal, onProgress, schedule }: Context, stage: string): Pace {

@@ -13,13 +13,13 @@ import { type Checker, VictimStopped } from './engine/checker';
 import type { Engine } from './engine/engine';
 import type { Judge } from './engine/judge';
 import type { Meter } from './meter';
+import { AT_ONCE, type Schedule } from './pace';
 import type { Tally } from './tally';
 import type { Job, Workload } from './workload';
 
 export interface FeederParts {
   readonly engine: Pick<Engine, 'checkerFor'>;
-  /** Lets the caller put other work ahead of a batch. */
-  readonly schedule?: <T>(work: () => Promise<T>) => Promise<T>;
+  readonly schedule?: Schedule;
   /** Awaited before each batch. */
   readonly whilePaused?: () => Promise<unknown>;
 }
@@ -113,7 +113,7 @@ export class Feeder {
     signal: AbortSignal,
   ): Promise<void> {
     if (!examiner || passages.length === 0) return;
-    const { schedule = (step) => step() } = this.parts;
+    const { schedule = AT_ONCE } = this.parts;
     const { clock } = this.meter;
     const queued = clock();
     const work = async (): Promise<void> => {

@@ -185,8 +185,9 @@ export class Scan {
     return entries.map((entry) => {
       if (isFailure(entry)) return unchecked(entry);
       const result = examiner?.results.get(entry)?.result;
-      if (!examiner || !result)
+      if (!examiner || !result) {
         return { passage: entry, ...unchecked({ origin: entry.origin, reason: STOPPED_BEFORE }) };
+      }
       const { unseen, patterns } = this.audit ?? {};
       return examiner.judge.finding(entry, unseen?.get(entry.text) ?? result, patterns?.signalsAt(entry.origin));
     });

@@ -20,8 +20,9 @@ describe('batches', () => {
     for await (const batch of batching.run(
       batching.cut(range(rows), () => COST),
       work,
-    ))
+    )) {
       batches.push(batch);
+    }
     assert.deepEqual(batches.flat(), range(rows));
     return { sizes: batches.map(({ length }) => length), most };
   }

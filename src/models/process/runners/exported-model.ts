@@ -117,8 +117,9 @@ export class ExportedModel {
     const alone = await answers();
     this.planner = planner;
     const together = await answers().catch((): number[] => []);
-    if (!alone.every((value, index) => Math.abs(value - (together[index] ?? NaN)) < ROUNDING))
+    if (!alone.every((value, index) => Math.abs(value - (together[index] ?? NaN)) < ROUNDING)) {
       this.planner = ONE_AT_A_TIME;
+    }
   }
 
   private async runOnce(encodings: readonly Encoding[], width: number): Promise<Attempt<ModelOutput>[]> {
