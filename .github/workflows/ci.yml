@@ -23,6 +23,7 @@ jobs:
           path: ~/.cache/huggingface/hub
           key: models-${{ hashFiles('models/known.json') }}
       - run: .ci/run
+      - run: npm run test:slow
 
   platforms:
     name: The quick suite and a real scan, on ${{ matrix.os }}

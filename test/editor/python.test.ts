@@ -84,7 +84,8 @@ describe('connecting Python to a dataset that was only scanned, and never opened
     const workspace = folderWith({
       'rows.jsonl': toJsonl([{ text: 'The plot is dull.' }]),
       'rtd-guard.json': JSON.stringify({ victim: 'none', discriminator: tinyModel('bert-masked') }),
-      'mine.py': VICTIM,
+      'mine.py':
+        'def predict(texts):\n    return [{"short": 1 / len(text), "long": 1 - 1 / len(text)} for text in texts]\n',
       '.venv/bin/python': 'broken',
     });
     editor = await BrowserEditor.start({ workspace, settings: { 'rtdGuard.cacheDir': folderWith() } }, { vsix: VSIX });

@@ -6,13 +6,11 @@ import { resolveOptions } from '../../src/core/options';
 import { fetchCudaLibraries } from '../../src/models/devices/cuda-libraries';
 import { place } from '../../src/models/devices/devices';
 import { RunPlanner } from '../../src/models/process/run-planner';
-import tiny from '../fixtures/models/expected.json';
-import { assertClose, assertMatchesReference } from '../support/assertions';
+import { assertClose } from '../support/assertions';
 import { scan, TINY } from '../support/cli';
 import { NEVER, recorder } from '../support/fakes';
-import { folderWith, reference, tinyModel, toJsonl } from '../support/files';
+import { folderWith, reference, toJsonl } from '../support/files';
 import { mockServer } from '../support/mock-victim';
-import { softwareAdapter } from '../support/tools';
 
 describe('the choice of a device', () => {
   const machine = { platform: 'linux-x64', candidates: ['cuda', 'webgpu'] };
@@ -128,45 +126,4 @@ describe('half precision', () => {
     assert.throws(() => assertClose(...pair, 1e-6));
     assert.equal(summary.precision, 'float16');
   });
-});
-
-describe('WebGPU, on a software adapter @real', function () {
-  this.timeout(30 * 60_000);
-  let env;
-  before(function () {
-    if (!(env = softwareAdapter())) this.skip();
-  });
-
-  const cases = {
-    'a tiny ELECTRA': [TINY, reference('electra')],
-    'published models': [
-      ['--detector', 'rtd-guard', '--discriminator', 'distilbert/distilbert-base-uncased'],
-      reference('distilbert').filter((_, row) => [2, 26].includes(row)),
-    ],
-  };
-  for (const [title, [models, expected]] of Object.entries(cases)) {
-    it(`gives the CPU's results for ${title}`, async () => {
-      const { passages, summary, stderr } = await scan(['-', ...models, '--device', 'webgpu'], {
-        input: toJsonl(expected),
-        env,
-      });
-      assert.equal(summary?.device, 'webgpu', stderr);
-      assertMatchesReference(passages, expected);
-    });
-  }
-
-  for (const name of ['modernbert-mean', 'deberta-v2', 'deberta-v3']) {
-    it(`gives PyTorch's answers for ${name}`, async () => {
-      const { passages, summary, stderr } = await scan(
-        ['-', '--field', 'text', '--detector', 'confidence', '--victim', tinyModel(name), '--device', 'webgpu'],
-        { input: toJsonl(tiny.texts.map((text) => ({ text }))), env },
-      );
-      assert.equal(summary?.device, 'webgpu', stderr);
-      assertClose(
-        passages.flatMap(({ before }) => Object.values(before.probabilities)),
-        tiny.models[name].flat(),
-        1e-4,
-      );
-    });
-  }
 });

@@ -108,7 +108,12 @@ export class BrowserEditor {
     await this.page.goto(
       `http://${this.host}/?folder=${encodeURIComponent(this.workspace)}&payload=${encodeURIComponent(JSON.stringify(entries))}`,
     );
-    await this.page.locator('.monaco-workbench').waitFor();
+    await this.contributed();
+  }
+
+  /** The window comes before the extension's menus, and a menu that is already open does not gain them. */
+  private async contributed(): Promise<void> {
+    await this.find('.activitybar [aria-label^=RTD-Guard]').first().waitFor();
   }
 
   async runCommand(title: string): Promise<void> {
@@ -167,7 +172,7 @@ export class BrowserEditor {
 
   async reload(): Promise<void> {
     await Promise.all([this.page.waitForEvent('load'), this.runCommand('Developer: Reload Window')]);
-    await this.find('.activitybar [aria-label^=RTD-Guard]').first().waitFor();
+    await this.contributed();
   }
 
   find(selector: string, hasText?: string | RegExp): Locator {

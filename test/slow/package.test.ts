@@ -3,12 +3,10 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { folderWith, parseJsonl, ROOT, tinyModel } from './support/files';
-import { repositoryOfCheckout, runAsUser, USER_ENV } from './support/installing';
+import { folderWith, parseJsonl, ROOT, tinyModel } from '../support/files';
+import { repositoryOfCheckout, runAsUser, USER_ENV } from '../support/installing';
 
-describe('the npm package, installed outside the checkout @real', function () {
-  this.timeout(30 * 60_000);
-
+describe('the npm package, installed outside the checkout', () => {
   function assertWorks(program: string, installed: string) {
     const summaryOf = (args: string) => {
       const options = { cwd: join(installed, 'media/sample'), env: USER_ENV, shell: true, encoding: 'utf8' } as const;
