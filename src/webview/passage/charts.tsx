@@ -16,7 +16,7 @@ export function ClassBars({ before, after }: { before: Prediction; after: Predic
             <tr key={moment} class={moment}>
               {moment === 'before' && (
                 <th scope="rowgroup" rowSpan={2}>
-                  {label}
+                  <div>{label}</div>
                 </th>
               )}
               <td class="moment">{after && moment}</td>
