@@ -195,6 +195,9 @@ describe('the editor, when things change under it', function () {
     assert.deepEqual(JSON.parse(readFileSync(path('rtd-guard.json'), 'utf8')).files, {
       'second.jsonl': { field: ['remark'] },
     });
+    // The click in the Explorer may have opened the file over the desk.
+    await editor.runCommand('RTD-Guard: Review the Findings');
+    await desk('.coverage').waitFor();
     rmSync(path('second.jsonl'));
     await desk('h1', 'Nothing to review yet').waitFor();
   });

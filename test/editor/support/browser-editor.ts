@@ -139,10 +139,11 @@ export class BrowserEditor {
 
   /** In a file dialog, which forgets what was chosen while it was still reading its folder. */
   async pickFile(name: string): Promise<void> {
-    await this.find('.quick-input-list .monaco-list-row', name).waitFor();
+    const entry = this.find('.quick-input-list .monaco-list-row', name);
+    await entry.waitFor();
     await this.find('.quick-input-progress.active').waitFor({ state: 'detached' });
     await this.pick(name);
-    await this.find('.quick-input-widget').waitFor({ state: 'hidden' });
+    await entry.waitFor({ state: 'hidden' });
   }
 
   async openFile(name: string): Promise<void> {
