@@ -91,7 +91,7 @@ describe('datasets, scanned from the Explorer', function () {
     await scan('wide.json');
     await outcome(/^2 passages/).waitFor();
     await row('The dialogue is potent').click();
-    await editor.find('.tab.active', 'line 1.passage').waitFor();
+    await editor.find('.tab.active', 'row 2.passage').waitFor();
     await editor.find('.view-line', 'potent').waitFor();
   });
 
