@@ -68,7 +68,6 @@ describe('datasets, scanned from the Explorer', function () {
   lookAfter(() => editor);
 
   it("opens a finding of pyarrow's Parquet as a record, with shades and a hover", async () => {
-    await editor.find('.activitybar [aria-label^=RTD-Guard]').first().waitFor();
     await scan('reviews.parquet');
     await outcome(new RegExp(`24 passages: ${FLAGGED_LINES.length} flagged`)).waitFor();
     await editor.runCommand('Notifications: Clear All Notifications');
@@ -109,7 +108,7 @@ describe('datasets, scanned from the Explorer', function () {
     });
   });
 
-  it("pilots Excel's CSV, and then finds the attack in its last row", async () => {
+  it("pilots Excel's CSV, and then finds the attack in its last row @slow", async () => {
     await editor.runCommand('RTD-Guard: Clear the Findings');
     await editor.fromExplorer('excel.csv', 'Pilot on a Sample');
     await editor.find('.monaco-dialog-box', /50 of 2,000 rows[^]*about 4,000 queries/).waitFor();
@@ -120,7 +119,7 @@ describe('datasets, scanned from the Explorer', function () {
     await row(/The dialogue is potent.*line 4001/).waitFor();
   });
 
-  it('scans 100 MB, pauses, cancels and resumes, and meanwhile checks a document', async () => {
+  it('scans 100 MB, pauses, cancels and resumes, and meanwhile checks a document @slow', async () => {
     assert.ok(statSync(join(workspace, 'tiny/huge.jsonl')).size > 100e6);
     await editor.runCommand('RTD-Guard: Clear the Findings');
     await editor.runCommand('View: Close All Editors');

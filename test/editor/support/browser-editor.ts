@@ -1,6 +1,6 @@
 import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, readdirSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { type Browser, chromium, type FrameLocator, type Locator, type Page } from 'playwright-core';
 import { folderWith, ROOT } from '../../support/files';
@@ -156,11 +156,26 @@ export class BrowserEditor {
   /** Chooses from the Explorer's menu of a file. */
   async fromExplorer(name: string, command: string): Promise<void> {
     await this.runCommand('File: Focus on Files Explorer');
-    await this.find('.explorer-item', name).last().click({ button: 'right' });
+    const { x, y } = await until(`${name} in the Explorer`, () => this.placeInExplorer(name));
+    await this.page.mouse.click(x + 5, y + 5, { button: 'right' });
     if (!/^(Scan|Audit)/.test(command)) {
       await this.page.getByRole('menuitem', { name: 'RTD-Guard', exact: true }).hover();
     }
     await this.chooseFromMenu(command);
+  }
+
+  /**
+   * Undefined until the Explorer has caught up with the folder, since a new file moves the rows. A place and not an
+   * element, since each refresh deals the elements out to other files.
+   */
+  private async placeInExplorer(name: string): Promise<DOMRect | undefined> {
+    const places = new Map(
+      await this.find('.explorer-item .label-name').evaluateAll((labels) =>
+        labels.map((label) => [label.textContent, label.getBoundingClientRect().toJSON() as DOMRect] as const),
+      ),
+    );
+    const files = readdirSync(this.workspace).filter((file) => !file.startsWith('.'));
+    return files.every((file) => places.has(file)) ? places.get(name) : undefined;
   }
 
   /** By key, since a menu ignores clicks in its first 100 ms. */
