@@ -56,6 +56,7 @@ describe('an audit in the editor, with no classifier chosen', function () {
 
   it('shows a copy beside its twin, with the difference marked, also after a reload', async () => {
     await editor.reload();
+    await summary(/^101 passages/);
     await editor.runCommand('RTD-Guard: Review the Findings');
     await editor.panel.getByRole('button', { name: 'Findings' }).click();
     await desk('.line', 'tough').click();

@@ -186,6 +186,7 @@ export class BrowserEditor {
     await this.page.keyboard.press('Enter');
   }
 
+  /** The activity bar comes back from a cache, so wait for something that the extension shows before using a command. */
   async reload(): Promise<void> {
     await Promise.all([this.page.waitForEvent('load'), this.runCommand('Developer: Reload Window')]);
     await this.contributed();
