@@ -52,7 +52,6 @@ async function millisecondsAt(rows: number): Promise<number[]> {
   );
   try {
     await editor.load({});
-    await editor.find('.activitybar [aria-label^=RTD-Guard]').first().waitFor();
     await editor.fromExplorer('rows.jsonl', 'Scan with RTD-Guard');
     await editor
       .find('.message', new RegExp(`^${count(rows)} passages: ${count(rows)} flagged`))

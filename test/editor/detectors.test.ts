@@ -29,7 +29,6 @@ describe("the papers' other detectors, in the editor", () => {
     const settings = { 'rtdGuard.noCache': true, 'workbench.colorTheme': 'Light Modern' };
     editor = await BrowserEditor.start({ workspace: folderWith(Object.fromEntries(files)), settings }, { vsix: VSIX });
     await editor.load({});
-    await editor.find('.activitybar [aria-label^=RTD-Guard]').first().waitFor();
     await editor.runCommand('RTD-Guard: Scan Workspace');
     await editor.find('.message', /^7 passages: 7 flagged/).waitFor();
     await editor.runCommand('Notifications: Clear All Notifications');

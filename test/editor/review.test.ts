@@ -45,7 +45,6 @@ describe('a review', function () {
     };
     editor = await BrowserEditor.start({ workspace, settings }, { vsix: VSIX });
     await editor.load({});
-    await editor.find('.activitybar [aria-label^=RTD-Guard]').first().waitFor();
   });
   lookAfter(() => editor);
 
