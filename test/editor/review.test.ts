@@ -35,10 +35,10 @@ describe('a review', function () {
 
   before(async () => {
     fetchModels();
-    workspace = folderWith({ 'delivery.jsonl': CONTENT, 'notes.md': `${ATTACK}\n` });
+    workspace = folderWith({ 'delivery.jsonl': CONTENT, 'notes.txt': `${ATTACK}\n` });
     const settings = {
       ...STEADY_SETTINGS,
-      'rtdGuard.include': ['*.md'],
+      'rtdGuard.include': ['*.txt'],
       'rtdGuard.noCache': false,
       'rtdGuard.cacheDir': folderWith(),
       'workbench.colorTheme': 'Light Modern',
@@ -209,16 +209,14 @@ describe('a review', function () {
   });
 
   it('mends a false alarm by a quick fix, which changes no text', async () => {
+    const bulb = editor
+      .find('.monaco-editor [class*=lightbulb], .monaco-editor .lightBulbWidget')
+      .filter({ visible: true })
+      .first();
     const fix = async (title: string) => {
-      const { x, y } = (await editor.wordBox('potent'))!;
-      await editor.page.mouse.click(x + 10, y + 8);
       const offer = editor.find('.action-widget .monaco-list-row', title);
-      // After a click VS Code asks for fixes by itself, which would cancel our request. The bulb is its answer.
-      await editor
-        .find('.monaco-editor [class*=lightbulb], .monaco-editor .lightBulbWidget')
-        .filter({ visible: true })
-        .first()
-        .waitFor();
+      // VS Code asks for fixes by itself when a squiggle comes, which would cancel our request. The bulb is its answer.
+      await bulb.waitFor();
       await press('Control+.');
       await offer.waitFor();
       await offer.hover({ force: true });
@@ -227,14 +225,16 @@ describe('a review', function () {
     };
     const squiggles = editor.find('.squiggly-warning').first();
     await editor.runCommand('View: Close All Editors');
-    await editor.openFile('notes.md');
+    // Not Markdown: VS Code drops any request for fixes that is under way when its own Markdown server has started.
+    await editor.openFile('notes.txt');
     await squiggles.waitFor();
     await fix('Mark as fine');
     await squiggles.waitFor({ state: 'detached' });
+    await bulb.waitFor({ state: 'detached' });
     await editor.runCommand('RTD-Guard: Undo the Last Verdict');
     await squiggles.waitFor();
     await fix('Allow “potent”');
     await until('the configuration', () => existsSync(join(workspace, 'rtd-guard.json')));
-    assert.deepEqual([JSON.parse(read('rtd-guard.json')).allowWords, read('notes.md')], [['potent'], `${ATTACK}\n`]);
+    assert.deepEqual([JSON.parse(read('rtd-guard.json')).allowWords, read('notes.txt')], [['potent'], `${ATTACK}\n`]);
   });
 });
