@@ -1,6 +1,7 @@
 /** Takes results that were computed elsewhere into the result cache, where a scan finds them. */
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
+import { resolve, sep } from 'node:path';
 import { isFailure, Problem } from '../core/failure';
 import { keyOf, type Query } from '../core/query';
 import type { Evidence } from '../core/scoring/detector';
@@ -11,7 +12,7 @@ import { type CheckedRecord, recordsIn, type SummaryRecord } from '../reports/im
 import { checkSameModels } from '../reports/importing/same-models';
 import { discover } from '../scan/discovery';
 import type { Checker } from '../scan/engine/checker';
-import { entriesIn, telling } from '../scan/input';
+import { entriesIn, type Input, telling } from '../scan/input';
 import type { Context } from './context';
 
 export interface ImportRequest {
@@ -53,7 +54,7 @@ export async function importReports(
     for (const summary of summaries) await checkSameModels(report, summary, sample, checker, signal);
   }
 
-  const texts = await textsIn(paths, context);
+  const texts = await textsIn(await datasetIn(paths, reports, context), context);
   const strangers = { count: 0, first: [] as string[] };
   for await (const record of checkedIn(reports, signal)) {
     if (texts.has(digestOf(queryIn(record)))) continue;
@@ -111,9 +112,25 @@ function filesNamedIn(surveys: readonly Survey[]): string[] {
   );
 }
 
-async function textsIn(paths: readonly string[], { optionsFor, observer, signal }: Context): Promise<Set<string>> {
+/** Without the reports: they hold the texts too, and would match themselves. */
+async function datasetIn(
+  paths: readonly string[],
+  reports: readonly string[],
+  { optionsFor, signal }: Context,
+): Promise<Input[]> {
+  const { inputs } = await discover(paths, signal, { optionsFor });
+  const prefixOf = (path: string): string => resolve(path) + sep;
+  const prefixes = reports.map(prefixOf);
+  const others = inputs.filter(({ file }) => !prefixes.some((prefix) => prefixOf(file).startsWith(prefix)));
+  if (others.length > 0 || inputs.length === 0) return others;
+  throw new Problem(
+    `${listed(paths)} holds the results themselves. Choose the dataset that was scanned, so that the texts can be compared.`,
+  );
+}
+
+async function textsIn(inputs: readonly Input[], { optionsFor, observer, signal }: Context): Promise<Set<string>> {
   const texts = new Set<string>();
-  for (const input of (await discover(paths, signal, { optionsFor })).inputs) {
+  for (const input of inputs) {
     for await (const entry of entriesIn(input, optionsFor(input.file), telling(observer, input.file))) {
       signal.throwIfAborted();
       if (!isFailure(entry)) texts.add(digestOf(entry));

@@ -81,6 +81,15 @@ describe('import', () => {
     assert.equal((await scanHere()).summary.cached, 2);
   });
 
+  it('never takes the report for the dataset, by its name or in a folder', async () => {
+    const { cwd, importWith } = await scannedElsewhere();
+    const { code, stderr } = await importWith(...TINY, '--dataset', './report.jsonl');
+    assert.equal(code, 2);
+    assert.match(stderr, /report\.jsonl holds the results themselves/);
+    writeFileSync(join(cwd, 'rows.jsonl'), toJsonl(ROWS).replace('no good', 'not good'));
+    assert.match((await importWith(...TINY, '--dataset', '.')).stderr, /Nothing was imported.*1 text .*such as id c/);
+  });
+
   it('says what is wrong with a report', async () => {
     const { cwd, importWith } = await scannedElsewhere();
     const report = join(cwd, 'report.jsonl');
