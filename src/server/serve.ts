@@ -20,7 +20,7 @@ import { previewFields } from './features/field-preview';
 import { hoverAt } from './features/hover';
 import { panelTextAt } from './features/panel-text';
 import { Problems } from './features/problems';
-import { quickFixesAt } from './features/quick-fixes';
+import { quickFixesAt, scannedFixesAt } from './features/quick-fixes';
 import { handlerOn, observerOver, stepsOver } from './messaging';
 import { dataFileOf } from './paths';
 import { patternSignalsIn } from './results/audited';
@@ -49,6 +49,7 @@ interface Parts extends Services {
   readonly connection: Connection;
   readonly documents: TextDocuments<TextDocument>;
   readonly open: OpenDocuments;
+  readonly problems: Problems;
   readonly results: Results;
   readonly refresher: Refresher;
   readonly renames: Renames;
@@ -136,7 +137,7 @@ function partsFor(
     },
     host.debounceMs ?? DEBOUNCE_MS,
   );
-  return { ...services, connection, documents, open, results, refresher, renames };
+  return { ...services, connection, documents, open, problems, results, refresher, renames };
 }
 
 /** Whatever can make a result untrue. */
@@ -179,11 +180,14 @@ function recheck({ open, refresher }: Parts): void {
 }
 
 function serveDocuments(parts: Parts): void {
-  const { connection, documents, open } = parts;
+  const { connection, documents, open, problems, results } = parts;
   const handle = handlerOn(connection);
   connection.onNotification(toServer.visibleRanges, (ranges) => open.setVisible(ranges));
   connection.onHover(({ textDocument: { uri }, position }) => hoverAt(uri, open.listedIn(uri), position));
-  connection.onCodeAction(({ textDocument: { uri }, range }) => quickFixesAt(uri, open.listedIn(uri), range.start));
+  connection.onCodeAction(({ textDocument: { uri }, range: { start } }) => {
+    const listing = problems.listingShownFor(uri);
+    return listing ? scannedFixesAt(listing, results, start) : quickFixesAt(uri, open.listedIn(uri), start);
+  });
   connection.onRequest(toServer.panelTextAt, ({ uri, range }) => panelTextAt(documents.get(uri), range, parts));
   handle(forPanel.explain, (request, signal) => explain(request, parts, signal).finally(() => open.recheckRecords()));
   handle(forPanel.probe, (request, signal) => probe(request, parts, signal));

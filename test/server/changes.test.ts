@@ -54,6 +54,25 @@ describe('the server, when things change under it', () => {
     assert.deepEqual([editor.states.get(uri).totals.counts.flagged, victim.requests.length], [1, sent]);
   });
 
+  it("offers quick fixes on a scan's squiggles in a document that is not checked as it is edited, until an edit", async () => {
+    const file = path('data/a.jsonl');
+    const offered = () => editor.quickFixes(file, 1);
+    await editor.configure({ checksScanned: false });
+    await editor.edit(file, ROWS);
+    await until('the quick fixes', async () => (await offered()).length > 0);
+    const [fine, ...others] = await offered();
+    assert.deepEqual(
+      [fine.title, others.map(({ title }) => title), await editor.quickFixes(file, 0)],
+      ['Mark as fine', ['Open in the panel'], []],
+    );
+    await editor.request('judge', fine.command.arguments[0]);
+    await until('the squiggle to go', () => editor.diagnostics.get(uriOf(file)).length === 0);
+    await editor.request('undo', {});
+    await until('the quick fixes again', async () => (await offered()).length > 0);
+    await editor.edit(file, `{"note": "calm"}\n${ROWS}`);
+    assert.deepEqual(await offered(), []);
+  });
+
   it('drops the results of other files once a scan finds the model behind the URL replaced', async () => {
     Object.assign(
       victim.routes,

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import {
   createConnection,
   createMessageConnection,
+  Range,
   StreamMessageReader,
   StreamMessageWriter,
 } from 'vscode-languageserver/node';
@@ -43,6 +44,12 @@ export async function languageClient(given: { folders: string[]; storage: string
     configure: (changes: object) => notify('configure', Object.assign(settings, changes)),
     page: (query = {}, cursor = {}, top = undefined) =>
       request('page', { query: { show: 'findings', draws: 20, seed: 1, ...query }, cursor, top }),
+    quickFixes: (path: string, line: number) =>
+      client.sendRequest('textDocument/codeAction', {
+        textDocument: { uri: uriOf(path) },
+        range: Range.create(line, 0, line, 0),
+        context: { diagnostics: [] },
+      }),
     /** Opens the file with this text, or changes it to that. */
     edit(path: string, text: string) {
       const [uri, version] = [uriOf(path), (versions.get(uriOf(path)) ?? 0) + 1];

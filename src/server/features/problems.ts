@@ -46,14 +46,19 @@ export class Problems {
     for (const uri of [...gone, ...changed.map((listing) => listing.uri)]) this.show(uri);
   }
 
+  /** The file's results, if they still hold and are what the editor shows of it. */
+  listingShownFor(uri: string): Listing | undefined {
+    const [listing, state] = [this.listings.get(uri), this.checks.get(uri)?.state];
+    const unknown = state ? state.totals.counts.unchecked + state.pending : Infinity;
+    return listing && listing.totals.counts.unchecked < unknown && this.editor.holds(uri) ? listing : undefined;
+  }
+
   private show(uri: string): void {
-    const { sendDiagnostics, sendState, holds } = this.editor;
+    const { sendDiagnostics, sendState } = this.editor;
     const [listing, check] = [this.listings.get(uri), this.checks.get(uri)];
     if (!check) return sendDiagnostics({ uri, diagnostics: listing ? diagnosticsOf(listing) : [] });
     const { state } = check;
-    const knowsMore =
-      listing && listing.totals.counts.unchecked < state.totals.counts.unchecked + state.pending && holds(uri);
-    if (knowsMore) {
+    if (listing && this.listingShownFor(uri)) {
       const { totals, needsScan, method } = listing;
       this.shown.delete(check);
       sendDiagnostics({ uri, diagnostics: diagnosticsOf(listing) });

@@ -1,11 +1,13 @@
 import { type CodeAction, CodeActionKind, type Position } from 'vscode-languageserver';
 import { type Checked, extentOf } from '../../core/finding';
+import type { Anchor } from '../../core/review';
 import { pointedAt, suspectWords } from '../../core/scoring/words';
 import { textOf } from '../../core/span';
 import { excerpt } from '../../core/wording/phrases';
-import { ALLOW_WORD_COMMAND, JUDGE_COMMAND, type JudgeRequest, OPEN_PANEL_COMMAND } from '../../protocol';
+import { ALLOW_WORD_COMMAND, JUDGE_COMMAND, type JudgeRequest, type Listing, OPEN_PANEL_COMMAND } from '../../protocol';
 import { anchorOf } from '../../store/reviews';
 import { contains, rangeOf, sharesLine } from '../ranges';
+import { panelTextIn, type Results } from '../results/results';
 
 /** Each is a command, and none edits the document. Like a hover, they read finished findings only. */
 export function quickFixesAt(uri: string, listed: readonly Checked[], position: Position): CodeAction[] {
@@ -16,7 +18,26 @@ export function quickFixesAt(uri: string, listed: readonly Checked[], position: 
   const { text, evidence, score, threshold } = finding;
   const underCursor = suspectWords(evidence).filter((word) => contains(rangeOf(finding, word), position));
   const words = score > threshold ? [...underCursor, ...pointedAt(evidence)].map((word) => textOf(text, word)) : [];
-  const fine: JudgeRequest = { target: { uri, anchor: anchorOf(finding) }, verdict: 'fine' };
+  return fixesFor(uri, anchorOf(finding), position, words);
+}
+
+/** For a document whose squiggles come from its file's results, which keep no words to allow. */
+export function scannedFixesAt({ uri, findings }: Listing, results: Results, position: Position): CodeAction[] {
+  const onLine = findings.flatMap((listed) => {
+    if (listed.status === 'unchecked') return [];
+    const { range } = listed.location;
+    return range && range.start.line <= position.line && position.line <= range.end.line
+      ? { id: listed.id, range }
+      : [];
+  });
+  const nearest = onLine.find(({ range }) => contains(range, position)) ?? onLine[0];
+  const finding = nearest && results.findingWith(nearest.id);
+  const anchor = finding && panelTextIn(finding)?.anchor;
+  return anchor ? fixesFor(uri, anchor, position, []) : [];
+}
+
+function fixesFor(uri: string, anchor: Anchor, position: Position, words: readonly string[]): CodeAction[] {
+  const fine: JudgeRequest = { target: { uri, anchor }, verdict: 'fine' };
   return [
     fix('Mark as fine', JUDGE_COMMAND, fine),
     ...[...new Set(words)]
