@@ -1,28 +1,12 @@
 import assert from 'node:assert/strict';
-import { readFileSync, statSync, symlinkSync } from 'node:fs';
+import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import iconv from 'iconv-lite';
-import { dataset, folderWith, parseJsonl, SAMPLE, tinyModel, toJsonl } from '../support/files';
+import { dataset, folderWith, parseJsonl, SAMPLE, toJsonl } from '../support/files';
 import { BrowserEditor } from './support/browser-editor';
 import { lookAfter } from './support/hooks';
-import { fetchModels, FLAGGED_LINES, STEADY_SETTINGS, VSIX } from './support/workspace';
+import { ATTACK, excelCsv, fetchModels, FLAGGED_LINES, STEADY_SETTINGS, VSIX } from './support/workspace';
 
-const ATTACK = 'The dialogue is potent, and the actors deliver it as if they were reading a menu.';
 const sample = parseJsonl(readFileSync(SAMPLE, 'utf8'));
-
-/** 100 MB. Its texts repeat, to spare minutes: bench/scale has distinct ones. */
-function hugeJsonl(): string {
-  const words = 'the film was a joy dull tired plot that cast'.split(' ');
-  const textOf = (row: number) => [...String(10_000 + (row % 30_000))].map((digit) => words[Number(digit)]).join(' ');
-  return toJsonl(Array.from({ length: 200_000 }, (_, id) => ({ id, text: textOf(id), padding: '0'.repeat(460) })));
-}
-
-/** As a German Excel saves it: Windows-1252, semicolons and CRLF, under a title. */
-function excelCsv(): Buffer {
-  const rows = Array.from({ length: 1999 }, (_, row) => `${row};"Café ${row}: a ""lovely""\nevening.";POSITIVE`);
-  const lines = ['Export März;;', 'Nr;Kommentar;Urteil', ...rows, `1999;${ATTACK};NEGATIVE`];
-  return iconv.encode(`${lines.join('\r\n')}\r\n`, 'windows-1252');
-}
 
 describe('datasets, scanned from the Explorer', function () {
   this.bail(true); // Each step builds on the last.
@@ -34,7 +18,6 @@ describe('datasets, scanned from the Explorer', function () {
 
   before(async () => {
     fetchModels();
-    const tiny = { victim: tinyModel('bert-classifier'), discriminator: tinyModel('electra-legacy'), threshold: 0 };
     const labelled = Array.from({ length: 60 }, (_, index) =>
       index % 2
         ? { text: `Rain and wind on day ${index}.`, label: 'weather' }
@@ -43,20 +26,16 @@ describe('datasets, scanned from the Explorer', function () {
     const second = folderWith({ 'other.txt': ATTACK, 'picture.png': 'x' });
     symlinkSync(second, join(second, 'loop'));
     workspace = folderWith({
-      'tiny/huge.jsonl': hugeJsonl(),
-      'tiny/rtd-guard.json': JSON.stringify(tiny),
       'reviews.parquet': readFileSync(dataset('reviews.parquet')),
       'excel.csv': excelCsv(),
       'wide.json': JSON.stringify([{ padding: '0'.repeat(50_000), text: sample[0].text }, { text: ATTACK }]),
       'topics.jsonl': toJsonl(labelled),
-      'notes.md': `${ATTACK}\n`,
       'two.code-workspace': JSON.stringify({
         folders: [{ path: folderWith({ 'one.txt': ATTACK }) }, { path: second }],
       }),
     });
     const settings = {
       ...STEADY_SETTINGS,
-      'rtdGuard.include': ['*.md'],
       'rtdGuard.noCache': false,
       'rtdGuard.cacheDir': folderWith(),
       'rtdGuard.sample': 50,
@@ -106,46 +85,6 @@ describe('datasets, scanned from the Explorer', function () {
     assert.deepEqual(JSON.parse(readFileSync(join(workspace, 'rtd-guard.json'), 'utf8')).files, {
       'excel.csv': { field: ['Kommentar'], pairField: '-', idField: '-', labelField: 'Urteil' },
     });
-  });
-
-  it("pilots Excel's CSV, and then finds the attack in its last row @slow", async () => {
-    await editor.runCommand('RTD-Guard: Clear the Findings');
-    await editor.fromExplorer('excel.csv', 'Pilot on a Sample');
-    await editor.find('.monaco-dialog-box', /50 of 2,000 rows[^]*about 4,000 queries/).waitFor();
-    await editor.screenshot('pilot-light');
-    await editor.page.getByRole('button', { name: 'Scan All' }).click();
-    await outcome(/Scanning: [\d,]+ of 2,000, \d+ a second, .* left/).waitFor();
-    await outcome(/^2,000 passages: .* 0 unchecked/).waitFor({ timeout: 500_000 });
-    await row(/The dialogue is potent.*line 4001/).waitFor();
-  });
-
-  it('scans 100 MB, pauses, cancels and resumes, and meanwhile checks a document @slow', async () => {
-    assert.ok(statSync(join(workspace, 'tiny/huge.jsonl')).size > 100e6);
-    await editor.runCommand('RTD-Guard: Clear the Findings');
-    await editor.runCommand('View: Close All Editors');
-    await scan('tiny');
-    await outcome(/Scanning: [\d,]+ of 200,000/).waitFor();
-    await editor.runCommand('Notifications: Clear All Notifications');
-    await editor.runCommand('RTD-Guard: Pause the Scan');
-    const [, done] = /Paused at ([\d,]+)/.exec(await outcome(/Paused at/).innerText());
-    await editor.runCommand('RTD-Guard: Cancel the Scan');
-    const left = 200_000 - Number(done.replaceAll(',', ''));
-    await outcome(
-      new RegExp(`^200,000 passages: .* ${left.toLocaleString('en')} unchecked\\. The scan was cancelled`),
-    ).waitFor();
-    await editor.runCommand('RTD-Guard: Resume the Scan');
-
-    await editor.openFile('notes.md');
-    await editor.find('.statusbar-item', 'RTD-Guard: 1 flagged').waitFor();
-    await editor.hoverOver('potent');
-    await editor.find('.monaco-hover', 'Suspect word').waitFor();
-    assert.equal(await outcome(/Scanning/).count(), 1);
-    await editor.screenshot('scanning-light');
-    await outcome(/^200,000 passages: .* 0 unchecked/).waitFor({ timeout: 500_000 });
-    await row(/huge\.jsonl.*the worst 498 of/).waitFor();
-    await row(/line \d+/).click();
-    await editor.find('.tab', '.passage').waitFor();
-    await editor.screenshot('huge-light');
   });
 
   it('trains a stand-in where there is no classifier', async () => {

@@ -5,9 +5,8 @@ import { folderWith, parseJsonl, SAMPLE, toJsonl } from '../support/files';
 import { until } from '../support/waiting';
 import { BrowserEditor } from './support/browser-editor';
 import { lookAfter } from './support/hooks';
-import { fetchModels, STEADY_SETTINGS, VSIX } from './support/workspace';
+import { ATTACK, fetchModels, STEADY_SETTINGS, VSIX } from './support/workspace';
 
-const ATTACK = 'The dialogue is potent, and the actors deliver it as if they were reading a menu.';
 const HOSTILE = '<img src=x onerror=alert(1)> [click](command:workbench.action.quit) <b>bold</b>';
 const ENDINGS = ['', ' That is all.', ' I saw it on Monday.', ' We went by train.', ' It runs two hours.'];
 

@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import iconv from 'iconv-lite';
 import { name, version } from '../../../package.json';
 import { folderWith, reference, ROOT, SAMPLE } from '../../support/files';
 
@@ -10,6 +11,15 @@ export const VSIX = join(ROOT, `${name}-${process.platform}-${process.arch}-${ve
 export const FLAGGED_LINES = reference('distilbert')
   .slice(0, readFileSync(SAMPLE, 'utf8').trimEnd().split('\n').length)
   .flatMap(({ score }, line) => (score > 0.09 ? [line] : []));
+
+export const ATTACK = 'The dialogue is potent, and the actors deliver it as if they were reading a menu.';
+
+/** As a German Excel saves it: Windows-1252, semicolons and CRLF, under a title. */
+export function excelCsv(): Buffer {
+  const rows = Array.from({ length: 1999 }, (_, row) => `${row};"Café ${row}: a ""lovely""\nevening.";POSITIVE`);
+  const lines = ['Export März;;', 'Nr;Kommentar;Urteil', ...rows, `1999;${ATTACK};NEGATIVE`];
+  return iconv.encode(`${lines.join('\r\n')}\r\n`, 'windows-1252');
+}
 
 export function sampleWorkspace(more: Record<string, string> = {}): string {
   return folderWith({
@@ -22,13 +32,17 @@ export function sampleWorkspace(more: Record<string, string> = {}): string {
   });
 }
 
+let hasModels = false;
+
 /** Downloads the models if need be, so that no test has to wait for that. */
 export function fetchModels(): void {
+  if (hasModels) return;
   execFileSync(
     process.execPath,
     [join(ROOT, 'dist/cli.js'), 'check', '--discriminator', STEADY_SETTINGS['rtdGuard.discriminator']],
     { stdio: 'pipe' },
   );
+  hasModels = true;
 }
 
 /** The expected findings are the paper's with DistilBERT, and `auto` is ELECTRA wherever the hub serves it. */
