@@ -68,7 +68,8 @@ export class InferenceProcess {
 
   private start(): ChildProcess {
     const child = fork(this.script, {
-      env: { ...process.env, ORT_DISABLE_TELEMETRY: '1' },
+      // It opens no connection, and Node would read every extra certificate before it starts.
+      env: { ...process.env, ORT_DISABLE_TELEMETRY: '1', NODE_EXTRA_CA_CERTS: undefined },
       execArgv: [],
       serialization: 'advanced',
       stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
