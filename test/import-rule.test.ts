@@ -1,10 +1,11 @@
 import assert from 'node:assert/strict';
 import { ESLint } from 'eslint';
+import typescript from 'typescript-eslint';
 import { ROOT } from './support/files';
 
 describe('the import rule', () => {
   it('rejects imports that go the wrong way, and no others', async () => {
-    const eslint = new ESLint({ cwd: ROOT });
+    const eslint = new ESLint({ cwd: ROOT, overrideConfig: typescript.configs.disableTypeChecked });
     const isRejected = async ([filePath, module]: string[]) => {
       const [{ messages }] = await eslint.lintText(`import '${module}';`, { filePath: `src/${filePath}` });
       return messages.some(({ ruleId }) => ruleId === 'no-restricted-imports');

@@ -1,4 +1,3 @@
-import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { scan } from '../support/cli';
@@ -13,9 +12,8 @@ describe('a new user, in an empty profile and with no models', function () {
   this.bail(true); // Each step builds on the last.
   let editor: BrowserEditor;
   const sentences = parseJsonl(readFileSync(SAMPLE, 'utf8')).map(({ text }) => text);
-  const rows = (count: number) =>
-    toJsonl(Array.from({ length: count }, (_, id) => ({ id, text: `${sentences[id % 24]} Part ${id}.` })));
-  const workspace = folderWith({ 'own.jsonl': rows(48), 'large.jsonl': rows(150_000) });
+  const rows = Array.from({ length: 48 }, (_, id) => ({ id, text: `${sentences[id % 24]} Part ${id}.` }));
+  const workspace = folderWith({ 'own.jsonl': toJsonl(rows) });
   const outcome = (text: RegExp) => editor.find('.tree-explorer-viewlet-tree-view .message', text);
   const click = (name: string) => editor.page.getByRole('button', { name, exact: true }).click();
   let hub;
@@ -23,7 +21,6 @@ describe('a new user, in an empty profile and with no models', function () {
   before(async () => {
     const settings = {
       'rtdGuard.cacheDir': folderWith(),
-      'rtdGuard.sample': 50,
       'workbench.colorTheme': 'Light Modern',
     };
     hub = await hubWithDefaultModels();
@@ -81,17 +78,5 @@ describe('a new user, in an empty profile and with no models', function () {
       .waitFor();
     await editor.panel.locator('.words').waitFor();
     await editor.screenshot('import-light');
-  });
-
-  it('is offered a fast scan by a pilot that predicts a long one', async () => {
-    await editor.runCommand('Notifications: Clear All Notifications');
-    await editor.fromExplorer('large.jsonl', 'Pilot on a Sample');
-    await editor.find('.monaco-dialog-box', /A fast scan would take .* points of recall/).waitFor();
-    await editor.screenshot('fast-offer-light');
-    await click('Scan Fast');
-    await outcome(/Scanning: [\d,]+ of 150,000/).waitFor();
-    await editor.runCommand('RTD-Guard: Cancel the Scan');
-    await outcome(/The scan was cancelled/).waitFor();
-    assert.equal(JSON.parse(readFileSync(join(workspace, 'rtd-guard.json'), 'utf8')).fast, true);
   });
 });

@@ -1,10 +1,11 @@
 import assert from 'node:assert/strict';
-import { statSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { BrowserEditor } from '../editor/support/browser-editor';
 import { lookAfter } from '../editor/support/hooks';
 import { ATTACK, excelCsv, fetchModels, STEADY_SETTINGS, VSIX } from '../editor/support/workspace';
-import { folderWith, tinyModel, toJsonl } from '../support/files';
+import { cli } from '../support/cli';
+import { folderWith, parseJsonl, SAMPLE, tinyModel, toJsonl } from '../support/files';
 
 /** 100 MB. Its texts repeat, to spare minutes: bench/scale has distinct ones. */
 function hugeJsonl(): string {
@@ -79,5 +80,37 @@ describe('large datasets, in the editor', () => {
     await row(/line \d+/).click();
     await editor.find('.tab', '.passage').waitFor();
     await editor.screenshot('huge-light');
+  });
+});
+
+describe('a large dataset, with the default detector', () => {
+  let editor: BrowserEditor;
+  let workspace: string;
+  const outcome = (text: RegExp) => editor.find('.tree-explorer-viewlet-tree-view .message', text);
+
+  before(async () => {
+    assert.equal((await cli(['models', 'pull'])).code, 0);
+    const sentences = parseJsonl(readFileSync(SAMPLE, 'utf8')).map(({ text }) => text);
+    const rows = Array.from({ length: 150_000 }, (_, id) => ({ id, text: `${sentences[id % 24]} Part ${id}.` }));
+    workspace = folderWith({ 'large.jsonl': toJsonl(rows) });
+    const settings = {
+      'rtdGuard.cacheDir': folderWith(),
+      'rtdGuard.sample': 50,
+      'workbench.colorTheme': 'Light Modern',
+    };
+    editor = await BrowserEditor.start({ workspace, settings }, { vsix: VSIX });
+    await editor.load({});
+  });
+  lookAfter(() => editor);
+
+  it('is offered a fast scan by a pilot that predicts a long one', async () => {
+    await editor.fromExplorer('large.jsonl', 'Pilot on a Sample');
+    await editor.find('.monaco-dialog-box', /A fast scan would take .* points of recall/).waitFor();
+    await editor.screenshot('fast-offer-light');
+    await editor.page.getByRole('button', { name: 'Scan Fast' }).click();
+    await outcome(/Scanning: [\d,]+ of 150,000/).waitFor();
+    await editor.runCommand('RTD-Guard: Cancel the Scan');
+    await outcome(/The scan was cancelled/).waitFor();
+    assert.equal(JSON.parse(readFileSync(join(workspace, 'rtd-guard.json'), 'utf8')).fast, true);
   });
 });

@@ -5,6 +5,7 @@ import { delimiter, dirname, join } from 'node:path';
 import { type Browser, chromium, type FrameLocator, type Locator, type Page } from 'playwright-core';
 import { folderWith, ROOT } from '../../support/files';
 import { killGroup } from '../../support/processes';
+import { CACHE } from '../../support/tools';
 import { until } from '../../support/waiting';
 import { browser, codeServer } from './tools';
 
@@ -30,6 +31,9 @@ export const QUIET_SETTINGS = {
   'remote.autoForwardPorts': false,
   'telemetry.telemetryLevel': 'off',
 };
+
+/** Folders of extensions, by what they hold. Windows share them, since an installation takes seconds. */
+const installed = new Map<string, string>();
 
 const CHROMIUM_FLAGS = [
   '--disable-gpu',
@@ -58,13 +62,14 @@ export class BrowserEditor {
     const home = folderWith({
       'data/User/settings.json': JSON.stringify({ ...QUIET_SETTINGS, ...settings }),
       'config.yaml': 'auth: none\n',
-      ...Object.fromEntries(Object.entries(extensionFiles).map(([path, text]) => [`extensions/${path}`, text])),
     });
+    const contents = JSON.stringify([vsix, extensionFiles]);
+    const extensions = installed.get(contents) ?? folderWith(extensionFiles);
     const profile = [
       '--user-data-dir',
       join(home, 'data'),
       '--extensions-dir',
-      join(home, 'extensions'),
+      extensions,
       '--config',
       join(home, 'config.yaml'),
     ];
@@ -73,9 +78,13 @@ export class BrowserEditor {
       ...process.env,
       ...env,
       EXTENSIONS_GALLERY: '{}',
+      NODE_COMPILE_CACHE: join(CACHE, 'compiled'),
       PATH: dirname(program) + delimiter + (process.env.PATH ?? ''),
     };
-    if (vsix) execFileSync(program, [...profile, '--install-extension', vsix], { env: fullEnv });
+    if (vsix && !installed.has(contents)) {
+      execFileSync(program, [...profile, '--install-extension', vsix], { env: fullEnv });
+      installed.set(contents, extensions);
+    }
 
     const flags = [
       '--bind-addr',

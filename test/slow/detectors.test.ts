@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { folderWith, ROOT, tinyModel } from '../support/files';
-import { BrowserEditor } from './support/browser-editor';
-import { lookAfter } from './support/hooks';
-import { VSIX } from './support/workspace';
+import { BrowserEditor } from '../editor/support/browser-editor';
+import { lookAfter } from '../editor/support/hooks';
+import { VSIX } from '../editor/support/workspace';
 
 const REASONS = {
   rde: /features lie far/,
