@@ -26,7 +26,7 @@ const EDITOR_ONLY: Readonly<Record<string, Setting>> = {
   cacheDir: {
     type: 'string',
     default: '',
-    description: 'Where results are cached. Takes effect after "RTD-Guard: Restart".',
+    description: 'Where results are cached.',
     scope: 'machine',
   },
   cacheSize: {
@@ -34,12 +34,12 @@ const EDITOR_ONLY: Readonly<Record<string, Setting>> = {
     default: DEFAULT_CACHE_MEGABYTES,
     minimum: 1,
     scope: 'machine',
-    description: 'The most megabytes that cached results take. Takes effect after "RTD-Guard: Restart".',
+    description: 'The most megabytes that cached results take.',
   },
   noCache: {
     type: 'boolean',
     default: false,
-    description: 'Neither read nor write cached results. Takes effect after "RTD-Guard: Restart".',
+    description: 'Neither read nor write cached results.',
   },
   allowHost: {
     type: 'array',

@@ -36,7 +36,6 @@ export interface EditorSettings {
   readonly typingHosts: readonly string[];
   /** The Python programs that the user has allowed to run. */
   readonly allowedPython?: readonly string[];
-  /** These are read once, when the server starts. */
   readonly noCache: boolean;
   readonly cacheDir: string | undefined;
   readonly cacheSize: number | undefined;

@@ -9,9 +9,8 @@ import { describeDownload } from '../models/inventory';
 import { type EditorSettings, forPanel, type Saved, toExtension, toServer } from '../protocol';
 import { Engine, type Gate } from '../scan/engine/engine';
 import { Scheduler } from '../scan/engine/scheduler';
-import { DiskCache } from '../store/disk-cache';
-import { rememberingOnly } from '../store/result-cache';
 import { Verdicts } from '../store/verdicts';
+import { ChosenCache } from './chosen-cache';
 import { calibrateOn, exportFile, fitStandInOn, importInto, saveReport, testConnection } from './commands';
 import { Desk } from './desk/desk';
 import { OpenDocuments } from './documents/open-documents';
@@ -46,6 +45,7 @@ interface Host {
 
 /** What the handlers work with. */
 interface Parts extends Services {
+  readonly cache: ChosenCache;
   readonly connection: Connection;
   readonly documents: TextDocuments<TextDocument>;
   readonly open: OpenDocuments;
@@ -90,7 +90,7 @@ function partsFor(
   host: Host,
 ): Parts {
   const observer = observerOver(connection);
-  const cache = settings.noCache ? rememberingOnly() : new DiskCache(settings, observer);
+  const cache = new ChosenCache(settings, observer);
   const gate: Gate = (target) =>
     connection.sendRequest(toExtension.openGate, target instanceof URL ? { origin: target.origin } : target);
   const [scheduler, workspace] = [new Scheduler(), new Workspace(settings, observer)];
@@ -137,12 +137,12 @@ function partsFor(
     },
     host.debounceMs ?? DEBOUNCE_MS,
   );
-  return { ...services, connection, documents, open, problems, results, refresher, renames };
+  return { ...services, cache, connection, documents, open, problems, results, refresher, renames };
 }
 
 /** Whatever can make a result untrue. */
 function serveChanges(parts: Parts, debounceMs: number): void {
-  const { connection, documents, open, workspace, engine, results, refresher, renames } = parts;
+  const { connection, documents, open, workspace, cache, engine, results, refresher, renames } = parts;
   documents.onDidChangeContent(({ document }) => {
     open.update(document);
     refresher.check([document.uri], debounceMs);
@@ -152,9 +152,11 @@ function serveChanges(parts: Parts, debounceMs: number): void {
     refresher.check([uri]);
   });
   connection.onNotification(toServer.configure, (changed) => {
+    const isOtherCache = cache.follow(changed);
     workspace.configure(changed);
     engine.refresh();
     recheck(parts);
+    if (isOtherCache) refresher.renew();
   });
   connection.onNotification(toServer.filesChanged, ({ changed, created }) => {
     const paths = [...changed, ...created].map(dataFileOf);

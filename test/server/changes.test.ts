@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { scan } from '../support/cli';
 import { folderWith, toJsonl } from '../support/files';
@@ -52,6 +52,26 @@ describe('the server, when things change under it', () => {
     const hover = () => editor.states.get(uri)?.criterion && editor.diagnostics.get(uri)[0]?.range.start.line === 2;
     await until('the moved finding', hover);
     assert.deepEqual([editor.states.get(uri).totals.counts.flagged, victim.requests.length], [1, sent]);
+  });
+
+  it('gets its results back, and sends nothing, when the folder of the cache is named only after a reload', async () => {
+    editor.stop();
+    const sent = victim.requests.length;
+    writeFileSync(path('data/a.jsonl'), `\n${ROWS}`);
+    editor = await languageClient({ ...settings, cacheDir: folderWith() });
+    assert.deepEqual((await totals()).counts, { flagged: 0, clear: 0, unchecked: 4 });
+    await editor.configure({ cacheDir: settings.cacheDir });
+    assert.deepEqual([(await totals()).counts, victim.requests.length], [{ flagged: 1, clear: 3, unchecked: 0 }, sent]);
+  });
+
+  it('neither reads nor writes the cache from the moment that it is turned off', async () => {
+    const stored = () => readdirSync(settings.cacheDir).map((name) => readFileSync(join(settings.cacheDir, name)));
+    const [before, sent] = [stored(), victim.requests.length];
+    await editor.configure({ noCache: true });
+    writeFileSync(path('data/ab.jsonl'), toJsonl([{ note: 'new words' }]));
+    await editor.request('scan', { paths: [root] });
+    assert.match(JSON.stringify(victim.requests.slice(sent)), /twenty letters or so/);
+    assert.deepEqual([(await totals()).counts, stored()], [{ flagged: 1, clear: 4, unchecked: 0 }, before]);
   });
 
   it("offers quick fixes on a scan's squiggles in a document that is not checked as it is edited, until an edit", async () => {
