@@ -15,16 +15,14 @@ export class IndexedFinding {
   readonly cause: Kind['cause'];
   readonly passages: number;
   readonly label: Kind['label'];
+  readonly score: number;
 
   constructor(
     readonly log: ScanLog,
     readonly position: number,
   ) {
     ({ rules: this.rules, cause: this.cause, passages: this.passages, label: this.label } = log.index.kindAt(position));
-  }
-
-  get score(): number {
-    return this.log.index.scores.at(this.position);
+    this.score = log.index.scores.at(position);
   }
 
   /** The lowest threshold that it is checked for. */

@@ -33,9 +33,10 @@ export class LogReviews {
       for (const given of [log.index.reviews, log.index.lapsed]) given.clear();
       this.onChange();
     }
-    for (const { anchor, position } of findingsIn(state.reviews.isEmpty ? [] : [log], state.findings)) {
-      const review = state.reviews.of(anchor);
-      if (review) log.index.reviews.set(position, review);
+    for (const finding of findingsIn(state.reviews.isEmpty ? [] : [log], state.findings)) {
+      // An anchor is slow to make, and few texts have a verdict.
+      const review = records.has(finding.key) && state.reviews.of(finding.anchor);
+      if (review) log.index.reviews.set(finding.position, review);
     }
     state.findings = log.index.length;
     if (state.lapsed === undefined && log.scanned.ending === 'whole') {
