@@ -13,7 +13,6 @@ async function photographEditor(): Promise<void> {
   copyFileSync(SAMPLE, join(workspace, 'reviews.jsonl'));
   const settings = {
     'rtdGuard.include': ['*.jsonl'],
-    'rtdGuard.cacheDir': folderWith(),
     'workbench.colorTheme': 'Light Modern',
   };
   const editor = await BrowserEditor.start({ workspace, settings }, { vsix: VSIX });

@@ -46,10 +46,7 @@ async function millisecondsAt(rows: number): Promise<number[]> {
   const models = { victim: tinyModel('bert-classifier'), discriminator: tinyModel('electra-safetensors') };
   const workspace = folderWith({ 'rtd-guard.json': JSON.stringify({ ...models, threshold: -10, threads: 1 }) });
   await writeRows(join(workspace, 'rows.jsonl'), rows);
-  const editor = await BrowserEditor.start(
-    { workspace, settings: { 'rtdGuard.cacheDir': folderWith() } },
-    { vsix: VSIX },
-  );
+  const editor = await BrowserEditor.start({ workspace }, { vsix: VSIX });
   try {
     await editor.load({});
     await editor.fromExplorer('rows.jsonl', 'Scan with RTD-Guard');

@@ -4,7 +4,7 @@ import type { EditorSettings } from '../protocol';
 import { DiskCache } from '../store/disk-cache';
 import { rememberingOnly, type ResultCache } from '../store/result-cache';
 
-/** The cache that the settings name now. They can change at any time, even just after the window has loaded. */
+/** The cache that the settings name now. */
 export class ChosenCache implements ResultCache {
   private current: ResultCache;
   readonly recent: ResultCache = {

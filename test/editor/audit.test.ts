@@ -15,7 +15,7 @@ describe('an audit in the editor, with no classifier chosen', function () {
   const summary = (text: RegExp) => editor.find('.tree-explorer-viewlet-tree-view .message', text).waitFor();
 
   before(async () => {
-    const settings = { 'rtdGuard.cacheDir': folderWith(), 'workbench.colorTheme': 'Light Modern' };
+    const settings = { 'workbench.colorTheme': 'Light Modern' };
     editor = await BrowserEditor.start({ workspace, settings }, { vsix: VSIX });
     await editor.load({});
   });

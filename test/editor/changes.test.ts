@@ -64,7 +64,6 @@ describe('the editor, when things change under it', function () {
       'rtdGuard.retries': 0,
       'rtdGuard.allowHost': ['127.0.0.1'],
       'rtdGuard.include': ['*.md'],
-      'rtdGuard.cacheDir': folderWith(),
       'workbench.colorTheme': 'Light Modern',
     };
     editor = await BrowserEditor.start({ workspace, settings }, { vsix: VSIX });

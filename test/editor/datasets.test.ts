@@ -37,7 +37,6 @@ describe('datasets, scanned from the Explorer', function () {
     const settings = {
       ...STEADY_SETTINGS,
       'rtdGuard.noCache': false,
-      'rtdGuard.cacheDir': folderWith(),
       'rtdGuard.sample': 50,
       'workbench.colorTheme': 'Light Modern',
     };

@@ -20,7 +20,6 @@ describe('a new user, in an empty profile and with no models', function () {
 
   before(async () => {
     const settings = {
-      'rtdGuard.cacheDir': folderWith(),
       'workbench.colorTheme': 'Light Modern',
     };
     hub = await hubWithDefaultModels();
@@ -53,7 +52,7 @@ describe('a new user, in an empty profile and with no models', function () {
     await editor.pick('The demonstration');
     await editor.find('.monaco-dialog-box', 'The choice is kept in your settings').waitFor();
     await click('Use It');
-    await until('the setting', () => readFileSync(editor.settingsFile, 'utf8').includes('rtdGuard.victim'));
+    await until('the setting', () => editor.savedSettings.includes('rtdGuard.victim'));
     await editor.runCommand('View: Close All Editors');
     await editor.openFile('own.jsonl');
     await click('Not Now');

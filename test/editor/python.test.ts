@@ -37,7 +37,6 @@ describe('a cloned repository whose classifier is Python', function () {
   before(async () => {
     const settings = {
       'rtdGuard.include': ['**/*.jsonl'],
-      'rtdGuard.cacheDir': folderWith(),
       'workbench.colorTheme': 'Light Modern',
     };
     editor = await BrowserEditor.start({ workspace, settings }, { vsix: VSIX });
@@ -88,7 +87,7 @@ describe('connecting Python to a dataset that was only scanned, and never opened
         'def predict(texts):\n    return [{"short": 1 / len(text), "long": 1 - 1 / len(text)} for text in texts]\n',
       '.venv/bin/python': 'broken',
     });
-    editor = await BrowserEditor.start({ workspace, settings: { 'rtdGuard.cacheDir': folderWith() } }, { vsix: VSIX });
+    editor = await BrowserEditor.start({ workspace }, { vsix: VSIX });
     await editor.load({});
     const click = (name: string) => editor.page.getByRole('button', { name, exact: true }).click();
     const answer = async (question: string, text?: string) => {

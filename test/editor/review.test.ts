@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { stampOf } from '../../src/disk/stamp';
 import { folderWith, parseJsonl, SAMPLE, toJsonl } from '../support/files';
 import { until } from '../support/waiting';
 import { BrowserEditor } from './support/browser-editor';
@@ -24,6 +25,7 @@ describe('a review', function () {
   this.bail(true); // Each step builds on the last.
   let editor: BrowserEditor;
   let workspace: string;
+  let cacheDir: string;
   const desk = (selector: string, hasText?: string | RegExp) => editor.panel.locator(selector, { hasText });
   const read = (name: string) => readFileSync(join(workspace, name), 'utf8');
   const verdicts = () => parseJsonl(read('rtd-guard.verdicts')).slice(1);
@@ -35,11 +37,12 @@ describe('a review', function () {
   before(async () => {
     fetchModels();
     workspace = folderWith({ 'delivery.jsonl': CONTENT, 'notes.txt': `${ATTACK}\n` });
+    cacheDir = folderWith();
     const settings = {
       ...STEADY_SETTINGS,
       'rtdGuard.include': ['*.txt'],
       'rtdGuard.noCache': false,
-      'rtdGuard.cacheDir': folderWith(),
+      'rtdGuard.cacheDir': cacheDir,
       'workbench.colorTheme': 'Light Modern',
     };
     editor = await BrowserEditor.start({ workspace, settings }, { vsix: VSIX });
@@ -186,7 +189,12 @@ describe('a review', function () {
       join(workspace, 'delivery.jsonl'),
       toJsonl(ROWS.map((row) => (row.id === id ? { ...row, text: `Well. ${row.text}` } : row))),
     );
+    await desk('.coverage', /121 passages.*1 unchecked: the text has changed/i).waitFor();
+    const cached = () => readdirSync(cacheDir).map((name) => stampOf(join(cacheDir, name)));
+    const before = cached().join();
     await desk('button', 'Scan again').click();
+    await desk('.coverage', /121 passages.*\D0 unchecked/).waitFor();
+    assert.notEqual(cached().join(), before, 'the chosen cache is still in use after the reload');
     await desk('button', 'Show the changed rows').click();
     await desk('.verdict-bar', 'the earlier verdict “fine” has lapsed').waitFor();
     await editor.screenshot('desk-lapsed');

@@ -43,7 +43,6 @@ describe('Connect a Classifier, for scikit-learn', () => {
     run(python, '-c', TRAINING, SAMPLE, join(workspace, 'model.joblib'));
     const settings = {
       'rtdGuard.include': ['nothing'],
-      'rtdGuard.cacheDir': folderWith(),
       'workbench.colorTheme': 'Light Modern',
     };
     editor = await BrowserEditor.start(

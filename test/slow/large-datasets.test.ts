@@ -34,7 +34,6 @@ describe('large datasets, in the editor', () => {
       ...STEADY_SETTINGS,
       'rtdGuard.include': ['*.md'],
       'rtdGuard.noCache': false,
-      'rtdGuard.cacheDir': folderWith(),
       'rtdGuard.sample': 50,
       'workbench.colorTheme': 'Light Modern',
     };
@@ -94,7 +93,6 @@ describe('a large dataset, with the default detector', () => {
     const rows = Array.from({ length: 150_000 }, (_, id) => ({ id, text: `${sentences[id % 24]} Part ${id}.` }));
     workspace = folderWith({ 'large.jsonl': toJsonl(rows) });
     const settings = {
-      'rtdGuard.cacheDir': folderWith(),
       'rtdGuard.sample': 50,
       'workbench.colorTheme': 'Light Modern',
     };

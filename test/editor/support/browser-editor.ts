@@ -1,8 +1,9 @@
 import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, readdirSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { type Browser, chromium, type FrameLocator, type Locator, type Page } from 'playwright-core';
+import { contributes } from '../../../package.json';
 import { folderWith, ROOT } from '../../support/files';
 import { killGroup } from '../../support/processes';
 import { CACHE } from '../../support/tools';
@@ -32,6 +33,24 @@ export const QUIET_SETTINGS = {
   'telemetry.telemetryLevel': 'off',
 };
 
+const USER_FILE = 'data/User/settings.json';
+const MACHINE_FILE = 'data/Machine/settings.json';
+const MACHINE_SETTINGS = contributes.configuration
+  .flatMap(({ properties }) => Object.entries<object>(properties))
+  .flatMap(([key, setting]) => ('scope' in setting && setting.scope === 'machine' ? key : []));
+
+/**
+ * This is a remote window, which takes a machine's settings from that machine's file. In the user's file they hold only
+ * until VS Code has learnt their scope.
+ */
+function settingsFiles(settings: object): Record<string, string> {
+  const part = (isOfMachine: boolean) =>
+    JSON.stringify(
+      Object.fromEntries(Object.entries(settings).filter(([key]) => MACHINE_SETTINGS.includes(key) === isOfMachine)),
+    );
+  return { [USER_FILE]: part(false), [MACHINE_FILE]: part(true) };
+}
+
 /** Folders of extensions, by what they hold. Windows share them, since an installation takes seconds. */
 const installed = new Map<string, string>();
 
@@ -43,7 +62,7 @@ const CHROMIUM_FLAGS = [
   '--disable-sync',
 ];
 
-/** A real VS Code, served by code-server in an empty profile, and a browser to look at it. */
+/** A real VS Code, served by code-server in an empty profile with an empty result cache, and a browser to look at it. */
 export class BrowserEditor {
   private constructor(
     readonly server: ChildProcess,
@@ -51,7 +70,7 @@ export class BrowserEditor {
     private readonly chrome: Browser,
     readonly page: Page,
     private readonly workspace: string,
-    readonly settingsFile: string,
+    private readonly home: string,
   ) {}
 
   static async start(
@@ -59,8 +78,9 @@ export class BrowserEditor {
     { vsix = '', asksForTrust = false } = {},
   ): Promise<BrowserEditor> {
     const program = codeServer();
+    const all = { ...QUIET_SETTINGS, 'rtdGuard.cacheDir': folderWith(), ...settings };
     const home = folderWith({
-      'data/User/settings.json': JSON.stringify({ ...QUIET_SETTINGS, ...settings }),
+      ...settingsFiles(all),
       'config.yaml': 'auth: none\n',
     });
     const contents = JSON.stringify([vsix, extensionFiles]);
@@ -108,7 +128,12 @@ export class BrowserEditor {
     const chrome = await chromium.launch({ executablePath: browser(), args: CHROMIUM_FLAGS });
     const page = await chrome.newPage({ viewport: { width: 1440, height: 860 } });
     page.setDefaultTimeout(Number(process.env.EDITOR_TIMEOUT ?? 90_000));
-    return new BrowserEditor(server, host, chrome, page, workspace, join(home, 'data/User/settings.json'));
+    return new BrowserEditor(server, host, chrome, page, workspace, home);
+  }
+
+  /** The text of both files of settings. */
+  get savedSettings(): string {
+    return [USER_FILE, MACHINE_FILE].map((file) => readFileSync(join(this.home, file), 'utf8')).join('\n');
   }
 
   /** Loads the window. Each value of the payload is a path. */

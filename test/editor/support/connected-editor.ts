@@ -44,7 +44,6 @@ export function describeConnectedEditor(
       const settings = {
         ...STEADY_SETTINGS,
         'rtdGuard.noCache': false,
-        'rtdGuard.cacheDir': join(workspace, '.git'),
         'rtdGuard.retries': 1,
       };
       editor = await BrowserEditor.start({ workspace, settings }, { vsix: VSIX });
@@ -83,10 +82,8 @@ export function describeConnectedEditor(
       await find('.statusbar-item', 'RTD-Guard: 24 unchecked').waitFor();
       assert.equal(server.requests?.length, sent);
       if (server.requests) assert.equal(server.requests.at(-1)!.headers.authorization, `Bearer ${KEY}`);
-      const [configuration, settings] = [join(workspace, 'rtd-guard.json'), editor.settingsFile].map((file) =>
-        readFileSync(file, 'utf8'),
-      );
-      assert.ok(configuration.includes(server.url) && !(configuration + settings).includes(KEY));
+      const configuration = readFileSync(join(workspace, 'rtd-guard.json'), 'utf8');
+      assert.ok(configuration.includes(server.url) && !(configuration + editor.savedSettings).includes(KEY));
     });
 
     it("shows the server's confidence shift in the panel, after a scan", async () => {
