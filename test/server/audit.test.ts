@@ -58,6 +58,19 @@ describe('the server, after an audit', () => {
     await shows('2 disguise, 4 duplicate, 5 disguise, 6 leak');
   });
 
+  it('follows a change to the test set of which the editor says nothing', async () => {
+    await overview();
+    writeFileSync(path('test.jsonl'), fileOf(['Something else']));
+    assert.deepEqual((await overview()).counts, { flagged: 2, clear: 4, unchecked: 0 });
+  });
+
+  it('follows a change of which the editor says nothing, though the panel was the first to meet it', async () => {
+    const { panelText } = (await editor.page()).chosen;
+    writeFileSync(path('a.jsonl'), fileOf([TEXTS[0]]));
+    await editor.request('explain', { panelText });
+    assert.deepEqual((await overview()).counts, { flagged: 0, clear: 1, unchecked: 0 });
+  });
+
   it('audits again when it is asked to scan the file, and exports what it shows', async () => {
     await editor.request('scan', { paths: [root] });
     await shows('2 disguise, 3 leak, 4 duplicate, 5 disguise');

@@ -106,6 +106,15 @@ describe('the server, when things change under it', () => {
     assert.deepEqual((await totals()).counts, { flagged: 0, clear: 2, unchecked: 4 });
   });
 
+  it('follows a change to a file of labels of which the editor says nothing', async () => {
+    writeFileSync(path('train.txt'), 'twenty letters or so\ncalm\n');
+    writeFileSync(path('train.labels'), 'good\ngood\n');
+    await editor.request('scan', { paths: [path('train.txt')] });
+    assert.deepEqual((await totals()).labels, ['good']);
+    writeFileSync(path('train.labels'), 'bad\nbad\n');
+    assert.deepEqual((await totals()).labels, ['bad']);
+  });
+
   it('follows a folder that is renamed outside the editor, with its fields', async () => {
     renameSync(path('data'), path('rows'));
     await editor.notify('filesChanged', { changed: [], created: [uriOf(path('rows'))] });

@@ -2,13 +2,12 @@ import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import PQueue from 'p-queue';
 import { messageOf } from '../../core/failure';
-import { stampOf } from '../../disk/stamp';
 import { dataFileOf } from '../paths';
 import type { Services } from '../services';
 import { rebuild, rejudge } from './rebuild';
 import { Results } from './results';
 import { type AuditFacts, ScanLog, type ScannedFile } from './scan-log';
-import { changesBetween, describeChanges, type Stamp } from './stamps';
+import { changesBetween, describeChanges, type Stamp, watchContent } from './stamps';
 
 /** How long the views may lag behind a change. If its results are not rebuilt by then, the file shows as unchecked. */
 const GRACE_MS = 1000;
@@ -35,6 +34,8 @@ export class Refresher {
   private readonly jobs = new Map<string, Job>();
   private readonly queue = new PQueue({ concurrency: 1 });
   private readonly durations = new Map<string, number>();
+  /** By `subjectOf`, whether the files have changed since they were last checked. */
+  private readonly hasChanged = new Map<string, () => boolean>();
   /** Of what must end before any view is true. */
   ready: Promise<unknown>;
 
@@ -56,6 +57,7 @@ export class Refresher {
         this.onGone(log.scanned);
         continue;
       }
+      this.hasChanged.set(subjectOf(log), watchContent(uri, audit));
       const [stamp, job] = [stamps.of(uri, audit), this.jobOn(log)];
       const changes = changesBetween(job?.stamp ?? log.scanned.stamp, stamp);
       if (changes.includes('models')) engine.refresh();
@@ -102,12 +104,8 @@ export class Refresher {
   async current(until: 'shown' | 'ended' = 'shown'): Promise<void> {
     await this.ready;
     // Nobody may have been watching the files.
-    const { results, stamps } = this.parts;
-    this.check(
-      results.logs
-        .map(({ scanned }) => scanned.uri)
-        .filter((uri) => stamps.lastFileStampOf(uri) !== stampOf(dataFileOf(uri))),
-    );
+    const suspect = this.parts.results.logs.filter((log) => this.hasChanged.get(subjectOf(log))?.() ?? true);
+    this.check(suspect.map(({ scanned }) => scanned.uri));
     for (const seen = new Set<Job>(); ;) {
       const jobs = [...this.jobs.values()].filter((job) => !seen.has(job));
       if (jobs.length === 0) return;
@@ -185,4 +183,9 @@ export class Refresher {
     const { results } = this.parts;
     if (results.of(job.log.scanned.uri) === job.log) results.show((job.log = job.log.voided(reason, job.stamp)));
   }
+}
+
+/** A file and its test sets, which stay the same when its log is rebuilt. */
+function subjectOf({ scanned: { uri, audit } }: ScanLog): string {
+  return JSON.stringify([uri, audit?.against]);
 }

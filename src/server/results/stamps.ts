@@ -13,7 +13,7 @@ import { pythonFunctionIn } from '../../core/python/reference';
 import { quoted } from '../../core/wording/phrases';
 import { stampOf } from '../../disk/stamp';
 import { formatOfFile } from '../../formats';
-import { neighboursOf } from '../../formats/text/neighbours';
+import { type Neighbours, neighboursOf } from '../../formats/text/neighbours';
 import { textFile } from '../../formats/text/read';
 import { EDITOR_LIMITS } from '../../protocol';
 import type { Discovery } from '../../scan/discovery';
@@ -114,6 +114,14 @@ function stampOfOptions(options: Options): Stamp {
   };
 }
 
+/** Gives a cheap test of whether any file that counts as content has been written to since now. */
+export function watchContent(uri: string, audit?: { readonly against: readonly string[] }): () => boolean {
+  const path = dataFileOf(uri);
+  const files = [path, neighboursIfText(path).labelsFile ?? [], audit?.against ?? []].flat();
+  const before = files.map(stampOf).join();
+  return () => files.map(stampOf).join() !== before;
+}
+
 /** The names of the parts that differ. */
 export function changesBetween(before: Stamp, after: Stamp): string[] {
   return Object.keys({ ...before, ...after }).filter((key) => before[key] !== after[key]);
@@ -130,8 +138,12 @@ export function describeChanges(changes: readonly string[]): string {
 
 /** A text file may have its labels from its folder's name, or from a file beside it. */
 function stampsOfLabels(path: string): string[] {
-  const { folderClass, labelsFile } = formatOfFile(path) === textFile ? neighboursOf(path) : {};
+  const { folderClass, labelsFile } = neighboursIfText(path);
   return [folderClass ?? [], labelsFile === undefined ? [] : stampOf(labelsFile)].flat();
+}
+
+function neighboursIfText(path: string): Neighbours {
+  return formatOfFile(path) === textFile ? neighboursOf(path) : {};
 }
 
 function editableTextIn(path: string): string | undefined {

@@ -36,8 +36,8 @@ export const QUIET_SETTINGS = {
 const USER_FILE = 'data/User/settings.json';
 const MACHINE_FILE = 'data/Machine/settings.json';
 const MACHINE_SETTINGS = contributes.configuration
-  .flatMap(({ properties }) => Object.entries<object>(properties))
-  .flatMap(([key, setting]) => ('scope' in setting && setting.scope === 'machine' ? key : []));
+  .flatMap(({ properties }) => Object.entries<{ type: unknown; scope?: string } | undefined>(properties))
+  .flatMap(([key, setting]) => (setting?.scope === 'machine' ? key : []));
 
 /**
  * This is a remote window, which takes a machine's settings from that machine's file. In the user's file they hold only
