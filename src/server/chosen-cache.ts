@@ -25,7 +25,8 @@ export class ChosenCache implements ResultCache {
 
   /** Says whether the settings name another cache. */
   follow(settings: EditorSettings): boolean {
-    const isOther = (['noCache', 'cacheDir', 'cacheSize'] as const).some((key) => settings[key] !== this.settings[key]);
+    const deciding = settings.noCache ? (['noCache'] as const) : (['noCache', 'cacheDir', 'cacheSize'] as const);
+    const isOther = deciding.some((key) => settings[key] !== this.settings[key]);
     if (isOther) [this.settings, this.current] = [settings, cacheFor(settings, this.observer)];
     return isOther;
   }

@@ -74,6 +74,16 @@ describe('the server, when things change under it', () => {
     assert.deepEqual([(await totals()).counts, stored()], [{ flagged: 1, clear: 4, unchecked: 0 }, before]);
   });
 
+  it('keeps what it remembers when the settings of a cache that is turned off change', async () => {
+    await editor.configure({ noCache: true });
+    await editor.request('scan', { paths: [root] });
+    await editor.configure({ cacheDir: folderWith() });
+    const sent = victim.requests.length;
+    writeFileSync(path('data/a.jsonl'), `\n${ROWS}`);
+    await editor.notify('filesChanged', { changed: [uriOf(path('data/a.jsonl'))], created: [] });
+    assert.deepEqual([(await totals()).counts, victim.requests.length], [{ flagged: 1, clear: 3, unchecked: 0 }, sent]);
+  });
+
   it("offers quick fixes on a scan's squiggles in a document that is not checked as it is edited, until an edit", async () => {
     const file = path('data/a.jsonl');
     const offered = () => editor.quickFixes(file, 1);
