@@ -1,8 +1,9 @@
 import { once } from 'node:events';
-import { fstatSync, rmSync, writeFileSync } from 'node:fs';
+import { fstatSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { open, readdir, realpath, rename, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { codeOf, describeFileError, Problem } from '../core/failure';
+import { CONFIGURATION_FILE } from '../core/options';
 import { VERDICTS_FILE } from '../core/review';
 
 export interface Output {
@@ -36,57 +37,91 @@ export const standardOutput: Output = {
   discard: () => Promise.resolve(),
 };
 
-/** @param inputs the files that must not be written over. */
-export async function outputTo(target: string | Output, inputs: readonly string[]): Promise<Output> {
-  return typeof target === 'string' ? fileOutput(target, inputs) : target;
-}
+const RESERVED_NAMES = new Map([
+  [VERDICTS_FILE, 'the file of verdicts'],
+  [CONFIGURATION_FILE, 'the configuration'],
+]);
 
-/** write-file-atomic takes a file in one piece, and cannot find the draft of a process that was killed. */
-async function fileOutput(path: string, inputs: readonly string[]): Promise<Output> {
-  const existing = await stat(path, { bigint: true }).catch(() => undefined);
-  if (existing?.isDirectory()) throw new Problem(`Cannot write ${path}: it is a folder.`);
-  if (basename(path) === VERDICTS_FILE) throw new Problem(`Cannot write ${path}: that is the file of verdicts.`);
-  for (const input of existing ? inputs : []) {
-    const { dev, ino } = (await stat(input, { bigint: true }).catch(() => undefined)) ?? {};
-    if (dev === existing?.dev && ino === existing?.ino) {
-      throw new Problem(`Cannot write ${path}: it is one of the files to read.`);
-    }
+/** Those that are neither finished nor discarded. */
+const drafts = new Set<string>();
+process.once('exit', () => drafts.forEach((draft) => rmSync(draft, { force: true })));
+
+/** Opens the files that one operation writes. None of them can take the place of a file that it reads. */
+export class Outputs {
+  private inputIdentities: Set<string | undefined> | undefined;
+  private readonly listings = new Map<string, string[]>();
+
+  constructor(private readonly inputs: readonly string[]) {}
+
+  /** Throws if the path must not be written, by whatever link or spelling it is reached. */
+  check(path: string): void {
+    const reserved = RESERVED_NAMES.get(basename(path));
+    if (reserved !== undefined) throw new Problem(`Cannot write ${path}: that is ${reserved}.`);
+    const identity = identityOf(path);
+    if (identity === undefined) return;
+    if (statSync(path).isDirectory()) throw new Problem(`Cannot write ${path}: it is a folder.`);
+    this.inputIdentities ??= new Set(this.inputs.map(identityOf));
+    if (this.inputIdentities.has(identity)) throw new Problem(`Cannot write ${path}: it is one of the files to read.`);
   }
 
-  // Something like /dev/null must be written to, and not replaced.
-  const isDevice = existing !== undefined && !existing.isFile();
-  const target = existing && !isDevice ? await realpath(path) : path;
-  const draft = isDevice ? target : `${target}.rtd-guard-${process.pid}.tmp`;
-  if (!isDevice) await removeOrphanedDrafts(target);
-  const cannotWrite = (error: unknown): never => {
-    throw new Problem(`Cannot write ${path}: ${describeFileError(error)}.`);
-  };
-  const handle = await open(draft, 'w').catch(cannotWrite);
-  const removeDraft = (): void => void (isDevice || rmSync(draft, { force: true }));
-  process.once('exit', removeDraft);
-  let closed: Promise<void> | undefined;
-  const close = (): Promise<void> =>
-    (closed ??= (isDevice ? handle.close() : handle.sync().then(() => handle.close())).catch(cannotWrite));
-  return {
-    write: (text) => handle.writeFile(text).catch(cannotWrite),
-    close,
-    async finish() {
-      await close();
-      if (!isDevice) await rename(draft, target).catch(cannotWrite);
-    },
-    async discard() {
-      await handle.close();
-      process.off('exit', removeDraft);
-      removeDraft();
-    },
-  };
+  /** write-file-atomic takes a file in one piece, and cannot find the draft of a process that was killed. */
+  async open(path: string | Output): Promise<Output> {
+    if (typeof path !== 'string') return path;
+    this.check(path);
+    const existing = await stat(path).catch(() => undefined);
+    // Something like /dev/null must be written to, and not replaced.
+    const isDevice = existing !== undefined && !existing.isFile();
+    const target = existing && !isDevice ? await realpath(path) : path;
+    const draft = isDevice ? target : `${target}.rtd-guard-${process.pid}.tmp`;
+    const cannotWrite = (error: unknown): never => {
+      throw new Problem(`Cannot write ${path}: ${describeFileError(error)}.`);
+    };
+    if (!isDevice) await this.removeOrphanedDrafts(target);
+    const handle = await open(draft, 'w', existing?.mode).catch(cannotWrite);
+    if (!isDevice) drafts.add(draft);
+    if (existing && !isDevice) {
+      // Only root may give a file away, and some file systems have no permissions at all.
+      await handle.chown(existing.uid, existing.gid).catch(() => undefined);
+      await handle.chmod(existing.mode).catch(() => undefined);
+    }
+    let closed: Promise<void> | undefined;
+    const close = (): Promise<void> =>
+      (closed ??= (isDevice ? handle.close() : handle.sync().then(() => handle.close())).catch(cannotWrite));
+    return {
+      write: (text) => handle.writeFile(text).catch(cannotWrite),
+      close,
+      async finish() {
+        await close();
+        if (!isDevice) await rename(draft, target).catch(cannotWrite);
+      },
+      async discard() {
+        await handle.close();
+        if (drafts.delete(draft)) rmSync(draft, { force: true });
+      },
+    };
+  }
+
+  /** A process that was killed could not remove its own. */
+  private async removeOrphanedDrafts(target: string): Promise<void> {
+    const folder = dirname(target);
+    const names =
+      this.listings.get(folder) ?? (await readdir(folder).catch(() => [])).filter((name) => DRAFT.test(name));
+    this.listings.set(folder, names);
+    for (const name of names) {
+      const [, owner, pid] = DRAFT.exec(name) ?? [];
+      if (owner === basename(target) && !isRunning(Number(pid))) rmSync(join(folder, name), { force: true });
+    }
+  }
 }
 
-/** A process that was killed could not remove its own. */
-async function removeOrphanedDrafts(target: string): Promise<void> {
-  for (const name of await readdir(dirname(target)).catch(() => [])) {
-    const [, owner, pid] = /^(.*)\.rtd-guard-(\d+)\.tmp$/.exec(name) ?? [];
-    if (owner === basename(target) && !isRunning(Number(pid))) rmSync(join(dirname(target), name), { force: true });
+const DRAFT = /^(.*)\.rtd-guard-(\d+)\.tmp$/;
+
+function identityOf(path: string): string | undefined {
+  try {
+    const { dev, ino } = statSync(path, { bigint: true });
+    return `${dev} ${ino}`;
+  } catch {
+    return undefined;
   }
 }
 

@@ -13,6 +13,8 @@ import { RECIPES } from '../eval/attacks';
 import { askingWithin, BudgetSpent } from '../eval/attacks/budget';
 import { evadedIn, Journal } from '../eval/attacks/journal';
 import { type Adversary, attackRow } from '../eval/attacks/search';
+import { discover } from '../scan/discovery';
+import { Sources } from '../scan/sources';
 import { allRowsOf, type Context } from './context';
 
 export interface AttackPlan {
@@ -31,6 +33,8 @@ export async function attack(file: string, request: AttackPlan, context: Context
   const { engine, cache, observer, signal } = context;
   const { seed, sample, rowBudget, confidence = 0 } = request;
   const { queryBudget = Infinity, ...options } = context.optionsFor(file);
+  const { outputs } = new Sources([await discover([file], signal)], () => options);
+  for (const path of [request.output, `${request.output}.json`]) outputs.check(path);
   const dataset = (await allRowsOf(file, context)).map((row) =>
     request.ignoreLabels ? { ...row, label: undefined } : row,
   );

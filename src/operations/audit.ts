@@ -21,6 +21,7 @@ import { Embeddings } from '../scan/engine/embeddings';
 import { entriesIn, type Input } from '../scan/input';
 import { inBatches } from '../scan/pace';
 import { Scan, type ScanParts } from '../scan/scan';
+import { Sources } from '../scan/sources';
 import { type Context, paceOf } from './context';
 import { findInputs, firstFileIn, scanOf } from './scan';
 
@@ -40,7 +41,9 @@ export async function auditOf(
   context: Context,
   extras: Partial<ScanParts> = {},
 ): Promise<Scan> {
-  const against = await testSetsOf(plan.against ?? [], context);
+  const testSets = await testSetsOf(plan.against ?? [], context);
+  const sources = new Sources([found, testSets], context.optionsFor);
+  const against = testSets.inputs;
   const discovery = withoutTestSets(found, against);
   const options = context.optionsFor(firstFileIn(discovery));
   const isWanted = ({ id }: Rule): boolean => !plan.check?.length || plan.check.includes(id);
@@ -90,17 +93,19 @@ export async function auditOf(
     against: { files: against.map(({ file }) => file), rows: dataset.against.length },
     labelModel: fitted && !isFailure(fitted) ? { embedder: options.embedder, accuracy: fitted.accuracy } : undefined,
   };
+  sources.checkUnchanged();
   return scanOf(discovery, context, {
     ...extras,
+    sources,
     audit,
     optionsFor: (file) => ({ ...context.optionsFor(file), ...overrides }),
   });
 }
 
-async function testSetsOf(paths: readonly string[], context: Context): Promise<Input[]> {
-  const { inputs, unreadable } = await findInputs(paths, {}, context);
-  if (unreadable[0]) throw cannotRead(unreadable[0]);
-  return inputs;
+async function testSetsOf(paths: readonly string[], context: Context): Promise<Discovery> {
+  const found = await findInputs(paths, {}, context);
+  if (found.unreadable[0]) throw cannotRead(found.unreadable[0]);
+  return found;
 }
 
 /** A test set may lie in the folder that is audited. */

@@ -2,7 +2,10 @@ import { itemAt, Problem } from '../core/failure';
 import type { Options } from '../core/options';
 import type { Labelled } from '../core/query';
 import { percent, plural } from '../core/wording/phrases';
-import { type Output, outputTo } from '../disk/output';
+import type { Output } from '../disk/output';
+import { csv } from '../formats/delimited/read';
+import { discover } from '../scan/discovery';
+import { Sources } from '../scan/sources';
 import { type AttackLog, type LoggedAttack, readAttackLog } from '../eval/attack-log';
 import { withClassNames } from '../eval/attacks/journal';
 import { type Bench, evaluate, type Measured, type Result } from '../eval/evaluation';
@@ -31,7 +34,9 @@ export async function evaluateLogs(files: readonly string[], plan: EvaluationPla
   const contestants = Array.from(names, (detector) => ({ ...options, detector }));
   const read = await Promise.all([...new Set(files)].map(async (file) => ({ file, rows: await readAttackLog(file) })));
   const clean = plan.clean === undefined ? undefined : await readClean(plan.clean, context);
-  const output = await outputTo(plan.output, [...files, plan.clean ?? '']);
+  const cleanFiles = await discover(plan.clean === undefined ? [] : [plan.clean], signal);
+  const logFiles = await discover(files, signal, { format: csv });
+  const output = await new Sources([cleanFiles, logFiles], () => options).outputs.open(plan.output);
 
   // A detector that cannot work says so before any other has begun.
   const victims = [];

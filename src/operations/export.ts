@@ -5,13 +5,12 @@ import { gzipSync } from 'node:zlib';
 import { COMPRESSED } from '../core/compression';
 import { declared, describeFileError, Problem } from '../core/failure';
 import { listed, type Outcomes } from '../core/wording/phrases';
-import { type Output, outputTo } from '../disk/output';
-import { stampOf } from '../disk/stamp';
+import type { Output } from '../disk/output';
 import { formatNamed, formatOfFile } from '../formats';
 import { type Piece, type Side, SIDES } from '../formats/export-plan';
 import type { ExportContext, Format } from '../formats/format';
 import { bytesIn } from '../formats/text/bytes';
-import { labelsFileFor, neighboursOf } from '../formats/text/neighbours';
+import { labelsFileFor } from '../formats/text/neighbours';
 import { Planner } from '../scan/export-plan';
 import { contextFor } from '../scan/input';
 import type { Scan } from '../scan/scan';
@@ -36,13 +35,11 @@ export async function exportDataset(scan: Scan, request: ExportRequest, context:
   if (!format.split) throw refusal('it is a document, and has no rows. Hand on a report of its scan');
   await checkNames(request, file, format);
   const reading = exportContextFor(job);
-  const inputs = [file, neighboursOf(file).labelsFile ?? file];
-  const stamp = stampOf(file);
   const sinks: Sink[] = [];
   const open = async (isLabels: boolean): Promise<void> => {
     for (const side of SIDES) {
       const path = isLabels ? labelsFileFor(request[side]) : request[side];
-      sinks.push(new Sink({ side, isLabels, path }, await outputTo(path, inputs)));
+      sinks.push(new Sink({ side, isLabels, path }, await scan.sources.outputs.open(path)));
     }
   };
   try {
@@ -68,7 +65,7 @@ export async function exportDataset(scan: Scan, request: ExportRequest, context:
     for (const sink of sinks) await sink.flush();
     for (const { output } of sinks) await output.close();
     signal.throwIfAborted();
-    if (stampOf(file) !== stamp) throw refusal('it changed meanwhile. Export it again');
+    scan.sources.checkUnchanged();
     await Promise.all(sinks.map(({ output }) => output.finish()));
     const labels = sinks.flatMap(({ target }) => (target.isLabels ? target.path : []));
     return [

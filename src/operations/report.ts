@@ -1,14 +1,13 @@
 import type { Finding } from '../core/finding';
 import type { ReportFormat } from '../core/options';
 import type { Unreadable } from '../core/passage';
-import { type Output, outputTo } from '../disk/output';
+import type { Output } from '../disk/output';
 import { REPORTS } from '../reports';
 import type { ReportSettings } from '../reports/report';
 import { summaryOf } from '../reports/summary';
-import type { Discovery } from '../scan/discovery';
 import { Scan } from '../scan/scan';
 import type { Context } from './context';
-import { allFindingsOf, noText, STANDARD_INPUT } from './scan';
+import { allFindingsOf, noText } from './scan';
 
 export interface ReportPlan extends ReportSettings {
   readonly format: ReportFormat;
@@ -20,7 +19,7 @@ export interface ReportPlan extends ReportSettings {
 export async function writeReport(scan: Scan, plan: ReportPlan, context: Context): Promise<void> {
   const [began, queriesBefore] = [performance.now(), context.engine.victimQueries];
   const { discovery, checkers, tally } = scan;
-  const output = await outputTo(plan.output, filesIn(discovery));
+  const output = await scan.sources.outputs.open(plan.output);
   const report = REPORTS[plan.format](plan, scan.audit);
   const isListed = (finding: Finding): boolean =>
     plan.all || finding.status !== 'clear' || finding.signals.length > 0 || finding.review !== undefined;
@@ -47,9 +46,4 @@ export async function writeReport(scan: Scan, plan: ReportPlan, context: Context
   } finally {
     await output.discard();
   }
-}
-
-function filesIn({ inputs, unreadable }: Discovery): string[] {
-  const files = [...inputs, ...unreadable.map(({ origin }) => origin)].map(({ file }) => file);
-  return files.filter((file) => file !== STANDARD_INPUT);
 }

@@ -19,6 +19,7 @@ import { entriesIn, type Listeners, telling } from './input';
 import { numbersWithoutZero } from './label-numbering';
 import { LeftOut } from './left-out';
 import { Meter } from './meter';
+import { Sources } from './sources';
 import { Tally } from './tally';
 import { everything, type Job, type Sample, sampleOf, type Sampling, type Workload } from './workload';
 
@@ -32,6 +33,8 @@ export interface ScanParts extends FeederParts {
   readonly verdicts?: Verdicts;
   /** Makes it the second half of an audit, whose patterns add their signals to the findings. */
   readonly audit?: Audit;
+  /** The default is the scan's own files, as they are when it is set up. */
+  readonly sources?: Sources;
   /** Makes it a pilot. */
   readonly sampling?: Sampling;
   /** In milliseconds, without the time that more urgent work took. */
@@ -57,6 +60,7 @@ export class Scan {
   /** By file, the verdicts that no longer hold. Known only of a file that was read whole. */
   readonly lapsed = new Map<string, Recorded[]>();
   readonly jobs: readonly Job[];
+  readonly sources: Sources;
   /** How many passages of each unfinished job have been reported. */
   private readonly unfinished: Map<Job, number>;
   private readonly meter: Meter;
@@ -69,6 +73,7 @@ export class Scan {
     readonly discovery: Discovery,
     private readonly parts: ScanParts,
   ) {
+    this.sources = parts.sources ?? new Sources([discovery], parts.optionsFor);
     this.meter = new Meter(parts.clock ?? (() => performance.now()));
     this.feeder = new Feeder(parts, this.meter, this.tally);
     this.jobs = discovery.inputs.map((input) => {
@@ -137,6 +142,7 @@ export class Scan {
       this.sample = sampling && (await this.meter.excluding(sampleOf(this.jobs, sampling, signal)));
       this.workload = this.sample ?? everything(this.jobs, counting.signal);
       for (const job of this.jobs) yield* this.runJob(job, this.workload, signal);
+      if (this.audit) this.sources.checkUnchanged();
     } catch (error) {
       if (!signal.aborted) throw error;
     } finally {
@@ -154,6 +160,7 @@ export class Scan {
     const labels = stream ? undefined : await labelsIn(entriesIn(job.input, job.options));
     let change: Unreadable | undefined;
     for await (const batch of this.feeder.examine(job, workload, signal)) {
+      if (this.audit) this.sources.checkUnchanged(job.input);
       const findings = this.judged(batch, file, labels ?? (await labelsIn(batch.entries)));
       this.unfinished.set(job, (this.unfinished.get(job) ?? 0) + findings.length);
       yield this.counted(reviews?.isEmpty === false ? findings.map((finding) => reviewed(finding, reviews)) : findings);
