@@ -4,7 +4,7 @@ import { NEVER } from '../src/cli/shell';
 import { Terminal } from '../src/cli/terminal';
 import { resolveOptions } from '../src/core/options';
 import type { Labelled } from '../src/core/query';
-import { streamDataset } from '../src/scan/dataset';
+import { labelledTextsIn } from '../src/scan/labelled-texts';
 
 export const ROOT = join(__dirname, '..');
 
@@ -14,7 +14,7 @@ export const IMDB_TRAINING = 1200;
 export async function rowsIn(file: string, field?: string): Promise<Labelled[]> {
   const options = resolveOptions(field === undefined ? {} : { field: [field] });
   const rows: Labelled[] = [];
-  for await (const row of streamDataset(file, options, new Terminal(process.stderr), NEVER)) rows.push(row);
+  for await (const row of labelledTextsIn(file, options, new Terminal(process.stderr), NEVER)) rows.push(row);
   return rows;
 }
 

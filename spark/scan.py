@@ -33,7 +33,7 @@ Record = dict[str, Any]
 FINISHED = {0, 1, 3}
 # What the summaries of all partitions have in common, and "rtd-guard import" compares.
 PROVENANCE = ["version", "detector", "settings", "calibration", "victim", "discriminator", "languageModel", "precision"]
-COLUMNS = "id string, field string, status string, kind string, score double, reason string, record string"
+COLUMNS = "id string, field string, status string, rule string, score double, reason string, record string"
 
 
 @dataclass(frozen=True)
@@ -160,7 +160,8 @@ def pack(archive: Path, models: Path) -> None:
 
 def as_row(record: Record) -> tuple[object, ...]:
     score = record.get("score")
-    facts = [record.get(key) for key in ("id", "field", "status", "kind")]
+    gravest = next((signal["rule"] for signal in record.get("signals", [])), None)
+    facts = [*(record.get(key) for key in ("id", "field", "status")), gravest]
     line = json.dumps(record, separators=(",", ":"))
     return (*facts, None if score is None else float(score), record.get("reason"), line)
 

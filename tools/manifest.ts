@@ -33,7 +33,7 @@ export function generatedFiles(): Record<string, string> {
   manifest.contributes.menus['explorer/context'] = [
     {
       command: 'rtdGuard.audit',
-      when: `!explorerResourceIsFolder && resourceFilename =~ /${patternOf(datasets)}/i`,
+      when: `explorerResourceIsFolder || resourceFilename =~ /${patternOf(datasets)}/i`,
       group: '7_modification@49',
     },
     {
@@ -43,7 +43,7 @@ export function generatedFiles(): Record<string, string> {
     },
     {
       submenu: 'rtdGuard.dataset',
-      when: `!explorerResourceIsFolder && resourceFilename =~ /${patternOf(datasets)}/i`,
+      when: `explorerResourceIsFolder || resourceFilename =~ /${patternOf(datasets)}/i`,
       group: '7_modification@51',
     },
   ];

@@ -1,4 +1,5 @@
 import { declared } from '../core/failure';
+import type { Options } from '../core/options';
 import { byGravity, type Rule, type Signal } from '../core/signal';
 import type { DatasetRule } from './dataset/rule';
 import * as datasetTable from './dataset/table';
@@ -7,7 +8,7 @@ import * as table from './passage/table';
 
 const PASSAGE_CHECKS = Object.values<PassageRule>(table)
   .sort(byGravity)
-  .map(({ check, ...rule }) => ({ check, rule }));
+  .map(({ check, runsWith = () => true, ...rule }) => ({ check, runsWith, rule }));
 
 export const PASSAGE_RULES: readonly Rule[] = PASSAGE_CHECKS.map(({ rule }) => rule);
 
@@ -21,6 +22,11 @@ export const RULES: readonly Rule[] = [
   ...PASSAGE_RULES,
   ...DATASET_CHECKS.map(({ rule }) => rule).filter(({ id }) => !PASSAGE_RULES.some((rule) => rule.id === id)),
 ].sort(byGravity);
+
+/** Those that a scan applies to files with these options. */
+export function rulesOfScan(options: readonly Options[]): Rule[] {
+  return PASSAGE_CHECKS.filter(({ runsWith }) => options.some(runsWith)).map(({ rule }) => rule);
+}
 
 export function ruleWith(id: string): Rule {
   return declared(RULES.find((rule) => rule.id === id));

@@ -11,6 +11,8 @@ export interface SharedFlags extends CacheSettings {
   readonly python?: string;
   readonly allowHost?: readonly string[];
   readonly cache?: boolean;
+  /** Not a flag: the options of an earlier run with those of the flags over them. They give no consent. */
+  readonly recalled?: OptionLayer;
 }
 
 export const collect = (text: string, earlier?: string[]): string[] => [...(earlier ?? []), text];
@@ -44,11 +46,8 @@ export function inputFormatFlag(help: string): Option {
   return new Option('--input-format <format>', help).choices(FORMATS.map(({ name }) => name));
 }
 
-export function saveFlag(): Option {
-  return new Option(
-    '--save',
-    'Keep the victim and the other options in rtd-guard.json, for later commands and the editor.',
-  );
+export function saveFlag(what = 'the victim and the other options'): Option {
+  return new Option('--save', `Keep ${what} in rtd-guard.json, for later commands, the editor and your team.`);
 }
 
 export function optionsInFlags(flags: object): OptionLayer {

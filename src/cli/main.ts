@@ -2,6 +2,7 @@ import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
 import { codeOf, messageOf, Problem, ProblemWithCode } from '../core/failure';
 import { addFitCommands } from './commands/fit';
+import { addHandOnCommands } from './commands/hand-on';
 import { addMeasuringCommands } from './commands/measure';
 import { addModelCommands } from './commands/models';
 import { addScanCommands } from './commands/scan';
@@ -19,6 +20,7 @@ const program = new Command('rtd-guard')
   .exitOverride();
 
 addScanCommands(program, shell);
+addHandOnCommands(program, shell);
 addMeasuringCommands(program, shell);
 addFitCommands(program, shell);
 addModelCommands(program, shell);

@@ -1,7 +1,6 @@
 /** What the command line says around a scan, on standard error. */
 import { totalJudged } from '../core/review';
 import { excerpt, percent, plural } from '../core/wording/phrases';
-import type { AuditPlan } from '../operations/audit';
 import type { Skipped } from '../scan/discovery';
 import { Scan } from '../scan/scan';
 import { SUGGESTED_SHARE, suggestedThresholdFor } from '../scan/tally';
@@ -24,18 +23,16 @@ export function warnOf({ lapsed, tally, criteria }: Scan, terminal: Terminal): v
   }
 }
 
-export function suggestNext({ tally, forecast, jobs, audit }: Scan, plan: AuditPlan, terminal: Terminal): void {
+export function suggestNext({ tally, forecast, jobs, audit }: Scan, terminal: Terminal): void {
   const suggest = (message: string): void => terminal.notice({ kind: 'info', message });
   const unjudged = tally.counts.flagged - totalJudged(tally.totals.verdicts);
   if (forecast) suggest('To check every row, leave out --sample.');
   else if (audit) {
-    // Without the same rules and test sets, an export would keep rows that this audit flagged.
-    const flags = (plan.against ?? plan.check) ? 'the same flags' : 'the same flags and --audit';
     suggest(
-      `For every row, add --format html or csv. To go on, run "rtd-guard review" and then "export", with ${flags}.`,
+      'For every row, add --format html or csv. To go on, run "rtd-guard review" and then "export", which go by this audit.',
     );
   } else if (unjudged > 0 && !jobs.some(({ input }) => input.stream)) {
-    suggest(`${plural(unjudged, 'finding')} to judge, with "rtd-guard review" in place of "scan", or in the editor.`);
+    suggest(`${plural(unjudged, 'row')} to judge, with "rtd-guard review" or in the editor.`);
   }
 }
 

@@ -1,5 +1,4 @@
-import { statSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { Choices } from '../configuration/choices';
 import { Configurations } from '../configuration/configurations';
 import { isRemote, namesHost, urlOf } from '../core/network/hosts';
 import { type OptionLayer, type Options, resolveOptions } from '../core/options';
@@ -7,11 +6,10 @@ import { isOutside, type PythonProgram, referenceTo } from '../core/python/refer
 import type { Outcomes } from '../core/wording/phrases';
 import { programOf } from '../models/python/python-victim';
 import type { Context } from '../operations/context';
-import { findInputs } from '../operations/scan';
-import type { Discovery } from '../scan/discovery';
 import { isNamedBy } from '../scan/engine/consent';
 import { Engine, type Gate } from '../scan/engine/engine';
 import { DiskCache } from '../store/disk-cache';
+import { LastRuns } from '../store/last-runs';
 import { NO_CACHE } from '../store/result-cache';
 import { Verdicts } from '../store/verdicts';
 import { optionsInFlags, type SharedFlags } from './flags';
@@ -23,6 +21,8 @@ export const NEVER = new AbortController().signal;
 /** Runs operations for the command line. */
 export class Shell {
   readonly configurations: Configurations;
+  readonly choices: Choices;
+  readonly lastRuns: LastRuns;
 
   /** @param installation the folder of the build. */
   constructor(
@@ -30,18 +30,20 @@ export class Shell {
     readonly installation: string,
   ) {
     this.configurations = new Configurations(terminal);
+    this.choices = new Choices(this.configurations);
+    this.lastRuns = new LastRuns(terminal, process.env);
   }
 
   /** The flags, over the configuration that is nearest to a data file, or without one to the working directory. */
-  optionsFor(file: string | undefined, flags: object): Options {
+  optionsFor(file: string | undefined, flags: Pick<SharedFlags, 'recalled'>): Options {
     if (file !== undefined) this.configurations.warnOfOrphans(file);
-    const configured =
-      file === undefined ? this.configurations.above('.').options : this.configurations.optionsFor(file);
-    return resolveOptions(configured, optionsInFlags(flags));
+    const configured = file === undefined ? this.configurations.optionsIn('.') : this.configurations.optionsFor(file);
+    return resolveOptions(configured, flags.recalled ?? optionsInFlags(flags));
   }
 
-  findInputs(paths: readonly string[], flags: { readonly inputFormat?: string }): Promise<Discovery> {
-    return findInputs(paths, flags, { optionsFor: (file) => this.optionsFor(file, flags), signal: NEVER });
+  /** What finding files needs of a context. */
+  seeking(flags: SharedFlags): Pick<Context, 'optionsFor' | 'signal'> {
+    return { optionsFor: (file) => this.optionsFor(file, flags), signal: NEVER };
   }
 
   /** @param file whose configuration decides whether results are cached. Without one, they are not. */
@@ -52,12 +54,16 @@ export class Shell {
     signal = NEVER,
   ): Promise<T> {
     const { terminal: observer, installation } = this;
-    const isCached = file !== undefined && flags.cache && !this.configurations.above(dirname(file)).run.noCache;
+    const isCached = file !== undefined && flags.cache && !this.configurations.runFor(file).noCache;
     const cache = isCached ? new DiskCache(flags, observer) : NO_CACHE;
     const engine = new Engine({ installation, cache, observer, env: process.env, gate: gateOf(flags) });
     try {
       return await operation({
-        ...{ engine, cache, observer, signal, verdicts: new Verdicts(observer) },
+        engine,
+        cache,
+        observer,
+        signal,
+        verdicts: new Verdicts(observer),
         optionsFor: (dataFile) => this.optionsFor(dataFile, flags),
         onProgress: (stage, done, total) => observer.progress(`${stage}: ${done} of ${total}`),
         onScanProgress: (scan) => observer.scanProgress(scan),
@@ -67,11 +73,15 @@ export class Shell {
     }
   }
 
-  /** For `--save`: writes options to the configuration of a data file, or of the working directory. */
-  save(options: OptionLayer, file: string | undefined): Outcomes {
+  /** For `--save`: keeps options for a dataset, or without one for all that is under the working folder's configuration. */
+  save(options: OptionLayer, dataset: string | undefined): Outcomes {
+    const file = dataset === undefined ? this.choices.saveForAll('.', options) : this.choices.save([dataset], options);
+    return this.describeSaved(file, options);
+  }
+
+  describeSaved(file: string, options: OptionLayer): Outcomes {
     const { victim = '' } = options;
-    const folder = file === undefined || statSync(file).isDirectory() ? (file ?? '.') : dirname(file);
-    const saved: Outcomes = [['saved in', this.configurations.saveOptions(folder, options)]];
+    const saved: Outcomes = [['saved in', file]];
     if (!isOutside(victim)) return saved;
     const flags = isRemote(victim) ? `--allow-host ${urlOf(victim).host}` : flagsFor(programOf({ ...options, victim }));
     return [...saved, ['consent', `a file cannot give it, so add ${flags} to later commands`]];
@@ -83,10 +93,10 @@ function gateOf({ allowHost = [], ...typed }: SharedFlags): Gate {
   const refusalOf = (target: Parameters<Gate>[0]): string | undefined => {
     if (isNamedBy(typed, target)) return undefined;
     if (!(target instanceof URL)) {
-      return `A configuration file names it or its interpreter. If you trust both, add ${flagsFor(target)}`;
+      return `A configuration file or the last run names it or its interpreter. If you trust both, add ${flagsFor(target)}`;
     }
     if (allowHost.some((name) => namesHost(name, target))) return undefined;
-    return `A configuration file names it. To send your text there, add --allow-host ${target.host}`;
+    return `A configuration file or the last run names it. To send your text there, add --allow-host ${target.host}`;
   };
   return (target) => {
     const refusal = refusalOf(target);

@@ -1,4 +1,4 @@
-/** Of passages, by their status. */
+/** Of rows, or of their passages, by their status. */
 export type Counts = Record<'flagged' | 'clear' | 'unchecked', number>;
 
 export function noCounts(): Counts {

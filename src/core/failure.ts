@@ -16,6 +16,8 @@ export interface Failure {
   readonly reason: string;
   /** Set when the text is too long for a model: its length as a multiple of the limit. */
   readonly overflow?: number;
+  /** Set when the text seems to be in a language that the detector does not know: its code, if that is known. */
+  readonly language?: string;
   /** Set when the victim will answer no more, as it is down, out of budget or replaced: the message for the user. */
   readonly stop?: string;
 }

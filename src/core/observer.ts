@@ -9,7 +9,7 @@ export interface Notice {
    * `info` can go to a log, but a `warning` should be seen. So should, once, that the default victim is in use
    * (`demonstration`) and that one model stands in for another (`substitute`).
    */
-  readonly kind: 'info' | 'warning' | 'demonstration' | 'substitute' | 'older-default';
+  readonly kind: 'info' | 'warning' | 'demonstration' | 'substitute';
   readonly message: string;
 }
 

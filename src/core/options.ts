@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { Problem } from './failure';
 import type { Calibration } from './scoring/calibration';
+import { TASKS } from './tasks';
 
 const name = z.string().min(1);
 const list = z.union([name.transform((text) => text.split(',')), z.array(name)]);
@@ -61,6 +62,7 @@ const trafficOptions = {
 
 /** The options that say how a file is read. rtd-guard.json can set them for one file. */
 const readingOptions = {
+  task: z.enum(TASKS.map((task) => task.name)).describe('What the rows are examples of. Recognised when absent.'),
   field: oneOrMore.describe(
     'The fields that hold text, such as "review.body" or "messages[].content". Guessed when absent.',
   ),
@@ -168,8 +170,8 @@ export interface Options
   extends Omit<OptionLayer, keyof typeof DEFAULTS>, Required<Pick<OptionLayer, keyof typeof DEFAULTS>> {
   /** Whether the user named the victim, even if that is the default one. */
   readonly hasOwnVictim?: true;
-  /** Set where no detector is named, and the default gives way to `rtd-plus`: the option that was chosen for that one. */
-  readonly keepsPlusFor?: string;
+  /** Whether the user named the detector, or a calibration did. */
+  readonly hasOwnDetector?: true;
   /** Whether the victim reads every text, even one whose check stops early. */
   readonly answersAll?: boolean;
   readonly audit?: AuditOptions;
@@ -181,6 +183,8 @@ export interface AuditOptions {
   readonly rules: readonly string[];
   /** The name of the stand-in that takes the victim's place. */
   readonly standIn?: string;
+  /** The dataset's languages that the detector does not know. The other rules decide on a text in one of them. */
+  readonly sparedLanguages?: readonly string[];
 }
 
 export const MODEL_OPTIONS = z.object(modelOptions).keyof().options;
@@ -191,27 +195,29 @@ export const TRAFFIC_OPTIONS = z.object(trafficOptions).keyof().options;
 /** What an untrusted workspace cannot set. */
 export const TRUSTED_OPTIONS = [...MODEL_OPTIONS, 'fitted', ...ENDPOINT_OPTIONS, ...TRAFFIC_OPTIONS];
 
-/** A later layer beats an earlier one, and its calibration beats an earlier threshold. */
+/** A later layer beats an earlier one, and its calibration beats an earlier threshold. A calibration names its own detector. */
 export function resolveOptions(...layers: OptionLayer[]): Options {
-  const resolved = layers.reduce<Options>(
-    (options, layer) => ({
-      ...options,
-      ...(layer.calibration && { threshold: undefined }),
-      ...(layer.victim !== undefined && { hasOwnVictim: true }),
-      ...layer,
-    }),
-    DEFAULTS,
+  const chosen = layers.reduce<OptionLayer>(
+    (options, layer) => ({ ...options, ...(layer.calibration && { threshold: undefined }), ...layer }),
+    {},
   );
-  const keepsPlusFor = layers.some(({ detector }) => detector !== undefined) ? undefined : chosenForPlus(resolved);
-  return keepsPlusFor === undefined ? resolved : { ...resolved, detector: 'rtd-plus', keepsPlusFor };
+  const detector = chosen.detector ?? chosen.calibration?.detector;
+  return {
+    ...DEFAULTS,
+    ...chosen,
+    ...(chosen.victim !== undefined && { hasOwnVictim: true }),
+    ...(detector !== undefined && { detector, hasOwnDetector: true }),
+  };
 }
 
-/** Files and scripts that name no detector were written for `rtd-plus`, and these options mean something else to any other. */
-function chosenForPlus({ victim, calibration, threshold, discriminator }: Options): string | undefined {
-  if (victim === NO_VICTIM || calibration?.detector === DEFAULTS.detector) return undefined;
-  if (threshold !== undefined) return 'threshold';
-  if (calibration) return 'calibration';
-  return ['auto', 'builtin-2'].includes(discriminator) ? undefined : 'discriminator';
+/** A choice for some data over a wider or an earlier one, without what described the classifier or the scores that it replaces. */
+export function overlaid(outer: OptionLayer, inner: OptionLayer): OptionLayer {
+  const replaces = (key: 'victim' | 'detector'): boolean => inner[key] !== undefined && inner[key] !== outer[key];
+  const outdated: readonly string[] = [
+    ...(replaces('victim') ? ENDPOINT_OPTIONS : []),
+    ...(inner.calibration || replaces('detector') ? ['threshold'] : []),
+  ];
+  return { ...Object.fromEntries(Object.entries(outer).filter(([key]) => !outdated.includes(key))), ...inner };
 }
 
 /** @param spell names an option as its source does, for the message. */

@@ -1,6 +1,8 @@
 import { type Failure, isFailure } from './failure';
 import type { Labelled } from './query';
 import type { MappedText } from './source-map';
+import type { Split } from './splits';
+import type { PartRole } from './tasks/task';
 
 /** Where a text came from. Without a row, it stands for what was not read of the file or table. */
 export interface Origin {
@@ -9,6 +11,8 @@ export interface Origin {
   readonly member?: string;
   /** A workbook's sheet, or the path in a JSON file under which the rows stand. */
   readonly table?: string;
+  /** Where the file holds several splits, in its members, its tables or a column. */
+  readonly split?: Split;
   /** Counts a file's rows, or a document's paragraphs, from 1. */
   readonly row?: number;
   /** Absent in a binary file. */
@@ -18,6 +22,8 @@ export interface Origin {
   /** In a workbook, such as B7. */
   readonly cell?: string;
   readonly field?: string;
+  /** What the text is to its example. The default is `text`. */
+  readonly part?: PartRole;
   /** Who wrote a message of a chat. */
   readonly role?: string;
   /** As the file wrote it, so that a 19-digit number keeps its digits. */
@@ -29,15 +35,25 @@ export interface Origin {
   readonly annotator?: string;
 }
 
-/** One field of a row, or one paragraph of a document. Its text is never blank, and in a binary file its map is empty. */
+/** One part of a row's example, or one paragraph of a document. Its text is never blank, and in a binary file its map is empty. */
 export interface Passage extends MappedText, Labelled {
   readonly origin: Origin;
+  /** The name of its table's task. */
+  readonly task?: string;
+  /** Absent if it is all of its example. A reader gives the parts of one in a row. */
+  readonly example?: {
+    /** A hash of all its texts. */
+    readonly key: string;
+    readonly parts: number;
+  };
   /** The row's fields by path, cut short for display. Only for a reader that asks. */
   readonly cells?: Readonly<Record<string, string>>;
+  /** The row's other values, without its bookkeeping. Only for a reader that asks. */
+  readonly unread?: string;
 }
 
-/** A row or paragraph from which no text could be taken. */
-export interface Unreadable extends Failure, Pick<Passage, 'cells'> {
+/** A part, a row or a paragraph from which no text could be taken. */
+export interface Unreadable extends Failure, Pick<Passage, 'cells' | 'example'> {
   readonly origin: Origin;
 }
 
@@ -46,6 +62,29 @@ export type Entry = Passage | Unreadable;
 
 export function passagesIn(entries: readonly Entry[]): Passage[] {
   return entries.filter((entry): entry is Passage => !isFailure(entry));
+}
+
+/** Gathers what is made of a file's entries, one at a time, into whole examples. */
+export class ExampleGatherer<T> {
+  private parts: T[] = [];
+
+  /** Gives all the parts of an example once the last has come. */
+  add({ example }: Entry, part: T): T[] | undefined {
+    if (!example) return [part];
+    if (this.parts.push(part) < example.parts) return undefined;
+    const { parts } = this;
+    this.parts = [];
+    return parts;
+  }
+}
+
+/** The entries of each example. */
+export async function* examplesIn(entries: AsyncIterable<Entry> | Iterable<Entry>): AsyncGenerator<Entry[], void> {
+  const gatherer = new ExampleGatherer<Entry>();
+  for await (const entry of entries) {
+    const parts = gatherer.add(entry, entry);
+    if (parts) yield parts;
+  }
 }
 
 /** Where a person would look for it in its file. Undefined if it stands for the whole file. */

@@ -16,8 +16,12 @@ export interface Rule {
   readonly help: string;
   /** Whether it is raised by a score above the threshold, so that a view shows the score beside it. */
   readonly isByScore?: true;
-  /** Whether a row with its signal adds nothing, so that an export leaves it out though it is clear. */
-  readonly isRedundant?: true;
+  /** Whether it tells a row from its own copies, so that dropping the row for it alone leaves the first of them. */
+  readonly isAmongCopies?: true;
+  /** Whether it is about a row of a test set, which a verdict on it must leave alone. */
+  readonly isAcrossSplits?: true;
+  /** Whether each of its marks is one character, which a report gives with its code point. */
+  readonly marksCharacters?: true;
   /** For the desk's narrow column of scores. */
   readonly symbol?: string;
 }
@@ -34,6 +38,8 @@ export interface Signal {
   readonly related: readonly Origin[];
   /** The text of the first of those, marked where it differs. */
   readonly twin?: readonly string[];
+  /** Whether its row adds nothing, so that an export leaves it out though it is clear. */
+  readonly isRedundant?: true;
   /** What it is part of, if a dataset rule raised it. */
   readonly pattern?: Pattern;
 }

@@ -1,42 +1,51 @@
-/** How findings are counted. Every view and report gets its numbers from here. */
+/** How examples are counted. Every view and report gets its numbers from here. */
 import { type Counts, noCounts, totalOf } from './counts';
-import { type Finding, signalsIn } from './finding';
-import { noVerdicts, type Verdict, type VerdictCounts } from './review';
-import type { Rule } from './signal';
+import { type Cause, CAUSES, type Decision, isRejection } from './decision';
+import { noVerdicts, type VerdictCounts } from './review';
+import { isError, type Rule } from './signal';
 import { count, percent, plural } from './wording/phrases';
 
 export interface Totals {
   readonly counts: Counts;
+  /** Of the rows that are not kept. */
+  readonly causes: Record<Cause, number>;
   /** Of the flagged. */
   readonly verdicts: VerdictCounts;
-  /** Of the clear passages without a signal, which a person sees only in a spot check. */
+  /** Of the clear rows without a signal, which a person sees only in a spot check. */
   readonly spotCheck: VerdictCounts;
-  /** The clear passages with a warning that is not judged fine, by the rule of their first. */
-  readonly warnings: { readonly rule: Rule; passages: number }[];
+  /** The rows whose gravest signal that is not judged fine is a warning, by its rule. */
+  readonly warnings: { readonly rule: Rule; rows: number }[];
   /** How many a score flags, and how many of those a person has called attacks. */
   readonly byScore: { flagged: number; confirmed: number };
 }
 
 export function noTotals(): Totals {
-  const byScore = { flagged: 0, confirmed: 0 };
-  return { counts: noCounts(), verdicts: noVerdicts(), spotCheck: noVerdicts(), warnings: [], byScore };
+  return {
+    counts: noCounts(),
+    causes: Object.fromEntries(CAUSES.map((cause) => [cause, 0])) as Totals['causes'],
+    verdicts: noVerdicts(),
+    spotCheck: noVerdicts(),
+    warnings: [],
+    byScore: { flagged: 0, confirmed: 0 },
+  };
 }
 
-/** @param rule of the gravest signal. */
-export function countIn(totals: Totals, status: keyof Counts, rule?: Rule, verdict?: Verdict, passages = 1): void {
-  totals.counts[status] += passages;
+/** @param rows for how many it stands, if they were not read. */
+export function countIn(totals: Totals, { status, cause, rules, open, review }: Decision, rows = 1): void {
+  const verdict = review?.verdict;
+  totals.counts[status] += rows;
+  if (cause) totals.causes[cause] += rows;
+  if (open[0] && !isError(open[0])) addWarnings(totals, open[0], 1);
   if (status === 'flagged') {
     if (verdict) totals.verdicts[verdict]++;
-    if (rule?.isByScore) totals.byScore.flagged++;
-    if (rule?.isByScore && verdict === 'attack') totals.byScore.confirmed++;
-  } else if (rule) {
-    if (verdict !== 'fine') addWarnings(totals, rule, 1);
-  } else if (status === 'clear' && verdict) totals.spotCheck[verdict]++;
+    if (rules[0]?.isByScore) totals.byScore.flagged++;
+    if (rules[0]?.isByScore && verdict === 'attack') totals.byScore.confirmed++;
+  } else if (status === 'clear' && verdict && rules.length === 0) totals.spotCheck[verdict]++;
 }
 
-export function addFindings(totals: Totals, findings: readonly Finding[]): Totals {
-  for (const finding of findings) countIn(totals, finding.status, signalsIn(finding)[0]?.rule, finding.review?.verdict);
-  return totals;
+export function countUnchecked({ counts, causes }: Totals, rows: number): void {
+  counts.unchecked += rows;
+  causes.unchecked += rows;
 }
 
 export function sumOf(parts: readonly Totals[]): Totals {
@@ -44,44 +53,71 @@ export function sumOf(parts: readonly Totals[]): Totals {
   const add = <K extends string>(into: Record<K, number>, from: Record<K, number>): void => {
     for (const key in from) into[key] += from[key];
   };
-  for (const { counts, verdicts, spotCheck, byScore, warnings } of parts) {
+  for (const { counts, causes, verdicts, spotCheck, byScore, warnings } of parts) {
     add(all.counts, counts);
+    add(all.causes, causes);
     add(all.verdicts, verdicts);
     add(all.spotCheck, spotCheck);
     add(all.byScore, byScore);
-    for (const { rule, passages } of warnings) addWarnings(all, rule, passages);
+    for (const { rule, rows } of warnings) addWarnings(all, rule, rows);
   }
   return all;
 }
 
-function addWarnings({ warnings }: Totals, rule: Rule, passages: number): void {
+function addWarnings({ warnings }: Totals, rule: Rule, rows: number): void {
   const known = warnings.find((warning) => warning.rule.id === rule.id);
-  if (known) known.passages += passages;
-  else warnings.push({ rule, passages });
+  if (known) known.rows += rows;
+  else warnings.push({ rule, rows });
 }
 
-/** Such as "24 passages: 4 flagged (1 judged fine), 20 clear (2 possible label errors), 0 unchecked". */
+/** How many rows have each outcome. */
+export function outcomesIn({ counts, causes }: Totals): Record<Decision['outcome'], number> {
+  const notKept = CAUSES.reduce((total, cause) => total + causes[cause], 0);
+  return { keep: totalOf(counts) - notKept, quarantine: notKept - causes.unchecked, unchecked: causes.unchecked };
+}
+
+/** How many are quarantined for an error or by a verdict. A repeat is left out of an export, and is no fault of that kind. */
+export function faultyIn(totals: Totals): number {
+  return outcomesIn(totals).quarantine - totals.causes.repeated;
+}
+
+/** Such as "24 rows: 4 flagged (1 judged fine), 20 clear (2 possible label errors), 0 unchecked". */
 export function describeTotals(totals: Totals): string {
   const { counts, verdicts } = totals;
   const fine = verdicts.fine > 0 ? ` (${count(verdicts.fine)} judged fine)` : '';
-  const warned = totals.warnings.length > 0 ? ` (${describeWarnings(totals).join(', ')})` : '';
-  return `${plural(totalOf(counts), 'passage')}: ${count(counts.flagged)} flagged${fine}, ${count(counts.clear)} clear${warned}, ${count(counts.unchecked)} unchecked`;
+  const remarks = [...describeWarnings(totals), ...describeRejected(totals)];
+  const warned = remarks.length > 0 ? ` (${remarks.join(', ')})` : '';
+  return `${plural(totalOf(counts), 'row')}: ${count(counts.flagged)} flagged${fine}, ${count(counts.clear)} clear${warned}, ${count(counts.unchecked)} unchecked`;
 }
 
 /** All but the plainly clear. Empty if there is nothing else. */
 export function briefTotals(totals: Totals): string {
   const { counts, verdicts } = totals;
-  const some = (passages: number, name: string): string[] => (passages > 0 ? [`${count(passages)} ${name}`] : []);
+  const some = (rows: number, name: string): string[] => (rows > 0 ? [`${count(rows)} ${name}`] : []);
   return [
     ...some(counts.flagged - verdicts.fine, 'flagged'),
     ...some(verdicts.fine, 'judged fine'),
     ...describeWarnings(totals),
+    ...describeRejected(totals),
     ...some(counts.unchecked, 'unchecked'),
   ].join(', ');
 }
 
 export function describeWarnings({ warnings }: Totals): string[] {
-  return warnings.map(({ rule, passages }) => plural(passages, rule.title.toLowerCase()));
+  return warnings.map(({ rule, rows }) => plural(rows, rule.title.toLowerCase()));
+}
+
+/** The rows that no rule flags, and that a person has taken out all the same. */
+function describeRejected({ causes, verdicts }: Totals): string[] {
+  const all = CAUSES.filter(isRejection).reduce((total, cause) => total + causes[cause], 0);
+  const rows = all - verdicts.attack - verdicts.mislabelled - verdicts.drop;
+  return rows > 0 ? [`${count(rows)} rejected by a verdict`] : [];
+}
+
+/** Such as "90 kept, 8 quarantined, 2 unchecked". */
+export function describeOutcomes(totals: Totals): string {
+  const { keep, quarantine, unchecked } = outcomesIn(totals);
+  return `${count(keep)} to keep, ${count(quarantine)} to quarantine${unchecked > 0 ? `, ${count(unchecked)} unchecked` : ''}`;
 }
 
 /** Ten times the false alarms that a threshold aims at, and too many rows to be chance. */
@@ -91,5 +127,5 @@ const IMPLAUSIBLE = { share: 0.1, rows: 10 };
 export function implausibilityOf({ counts, byScore }: Totals): string | undefined {
   const [checked, unconfirmed] = [counts.flagged + counts.clear, byScore.flagged - byScore.confirmed];
   if (unconfirmed < IMPLAUSIBLE.rows || unconfirmed / checked <= IMPLAUSIBLE.share) return undefined;
-  return `${percent(byScore.flagged / checked)} of the checked passages are flagged as reworded, which is an implausible share for attacks. Unless you expect that many, check that the victim suits this text, and calibrate on rows that you trust.`;
+  return `${percent(byScore.flagged / checked)} of the checked rows are flagged as reworded, which is an implausible share for attacks. Unless you expect that many, check that the classifier suits this text, and calibrate on rows that you trust.`;
 }

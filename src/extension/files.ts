@@ -1,4 +1,5 @@
 /** Which files we read, and which one a command means. */
+import { statSync } from 'node:fs';
 import { languages, type Tab, type TextDocument, type Uri, window, workspace } from 'vscode';
 import { RECORD_SCHEME } from '../protocol';
 import catalogue from './catalogue.json';
@@ -19,6 +20,10 @@ export const READABLE_DOCUMENTS = [
 
 export function isDataset(uri: Uri | undefined): uri is Uri {
   return uri?.scheme === 'file' && new RegExp(catalogue.datasetNames, 'i').test(uri.path);
+}
+
+export function isFolder(uri: Uri | undefined): boolean {
+  return uri?.scheme === 'file' && (statSync(uri.fsPath, { throwIfNoEntry: false })?.isDirectory() ?? false);
 }
 
 export function isSupported(document: TextDocument): boolean {

@@ -67,6 +67,14 @@ export class Findings implements Disposable {
     return [...this.byUri.values()];
   }
 
+  /** What is listed, with a folder that was audited in place of its files. */
+  get datasets(): Uri[] {
+    const paths = this.listings.flatMap(({ uri, dataset }) =>
+      dataset?.length === 1 ? dataset : Uri.parse(uri).fsPath,
+    );
+    return [...new Set(paths)].map((path) => Uri.file(path));
+  }
+
   of(uri: string): Listing | undefined {
     return this.byUri.get(uri);
   }

@@ -50,7 +50,7 @@ export function activate(context: ExtensionContext): void {
   const exporter = new Exporter(connection, consent, findings, panel);
   const hosts = new Hosts(context.secrets, connection);
   const connector = new Connector(connection, consent, hosts, findings, log, sample);
-  const calibrator = new Calibrator(connection, consent, log);
+  const calibrator = new Calibrator(connection, consent, findings, log);
   const configurationFiles = workspace.createFileSystemWatcher(`**/${CONFIGURATION_FILE}`);
   const reconfigure = guarded(() => connection.configure());
 

@@ -22,7 +22,7 @@ export function describeListings(listings: readonly Listing[]): string {
     .join(' ');
 }
 
-/** Undefined while no passage of the file is checked. */
+/** Undefined while no row of the file is checked. */
 export function methodOf({ method, totals: { counts } }: Listing): Method | undefined {
   return counts.flagged + counts.clear > 0 ? method : undefined;
 }
@@ -33,7 +33,7 @@ export function describeOutcome(result: Attempt<ScanResult>): string {
   const { counts, rules, warning, isCancelled, isDemonstration, failure } = result;
   const total = totalOf(counts);
   if (total === 0) return `Found no text to check. RTD-Guard reads ${catalogue.formats}.`;
-  const summary = `${plural(total, 'passage')}: ${describeCounts(counts)}.`;
+  const summary = `${plural(total, 'row')}: ${describeCounts(counts)}.`;
   if (isCancelled) return `Cancelled. ${summary} Resume it to go on.`;
   if (failure !== undefined) return `${summary} The scan stopped early. ${failure}`;
   if (rules.length === 0) return `Found no text that can be checked. ${summary} The Findings view says why.`;

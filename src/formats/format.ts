@@ -44,6 +44,8 @@ export interface ReadingContext extends DecodingContext {
   readonly isOdd: (text: string) => boolean;
   /** Whether passages get their rows' `cells`. */
   readonly wantsCells?: boolean;
+  /** Whether passages get what is `unread` of their rows. */
+  readonly wantsUnread?: boolean;
   /** Hears of prose that is neither checked nor counted as unchecked, in words that quote none of it. */
   readonly onLeftOut: (what: string) => void;
   /** Hears what was guessed or changed. */

@@ -28,7 +28,7 @@ const CODE_AND_MEDIA = extensions(`
   exe wasm whl vsix sh bash zsh bat cmd ps1 mk css scss vue svelte toml ini cfg conf jsonc json5 properties lock env log
   crc md5 sha\\d* sig pem dvc bib tmp bak swp png jpe?g gif bmp tiff? webp svg ico heic mp[34] m4a wav flac ogg avi mov mkv
   webm woff2? ttf otf safetensors onnx pt pth ckpt gguf model`);
-const ABOUT_THE_FOLDER = /^(readme|licen[cs]e|copying|notice|authors|changelog|citation)\b/i;
+export const ABOUT_THE_FOLDER = /^(readme|licen[cs]e|copying|notice|authors|changelog|citation)\b/i;
 const OTHER_DATA = extensions(`
   feather orc avro xls xlsb ods numbers docx? odt rtf pdf xml html? conllu? arff spacy db sqlite3? duckdb pkl pickle npz h5 hdf5
   tfrecords? msgpack sav dta rds tar tgz 7z rar xz lz4 parquet xlsx arrow zip`);

@@ -1,15 +1,16 @@
-import { dirname } from 'node:path';
 import { z } from 'zod';
-import { RULES } from '../checks';
 import { Configurations } from '../configuration/configurations';
+import { rulesSchema } from '../configuration/schema';
 import { Problem } from '../core/failure';
 import { type Options, parseOptions, resolveOptions } from '../core/options';
 import type { Victim } from '../core/scoring/models';
 import type { Output } from '../disk/output';
-import { auditOf } from '../operations/audit';
+import { passOver } from '../operations/audit';
 import type { Context } from '../operations/context';
+import { findDataset } from '../operations/dataset';
+import { datasetToAudit } from '../operations/recall';
 import { writeReport } from '../operations/report';
-import { findInputs, firstFileIn } from '../operations/scan';
+import { firstFileIn } from '../operations/scan';
 import { isNamedBy } from '../scan/engine/consent';
 import { Engine, type Gate } from '../scan/engine/engine';
 import { DiskCache } from '../store/disk-cache';
@@ -22,9 +23,10 @@ import type * as Own from './types';
 const pathsSchema = z.union([z.string().transform((path) => [path]), z.array(z.string())]);
 
 const planSchema = z.object({
-  paths: pathsSchema,
+  paths: pathsSchema.pipe(z.array(z.string()).min(1)),
   against: pathsSchema.optional(),
-  check: z.array(z.enum(RULES.map(({ id }) => id))).optional(),
+  check: rulesSchema.optional(),
+  skip: rulesSchema.optional(),
   all: z.boolean().default(false),
   cache: z.boolean().default(true),
   cacheDir: z.string().optional(),
@@ -36,12 +38,21 @@ const REFUSAL =
 /** It is the command's audit, with the JSONL report as its result. */
 export async function auditFiles(
   paths: string | readonly string[],
-  { signal = new AbortController().signal, against, check, all, cache: isCached, cacheDir, ...rest }: Own.AuditOptions,
+  {
+    signal = new AbortController().signal,
+    against,
+    check,
+    skip,
+    all,
+    cache: isCached,
+    cacheDir,
+    ...rest
+  }: Own.AuditOptions,
   installation: string,
 ): Promise<Own.Audit> {
   const plan = parseOptions(
     planSchema,
-    { paths, against, check, all, cache: isCached, cacheDir },
+    { paths, against, check, skip, all, cache: isCached, cacheDir },
     (key) => `The option ${key}`,
   );
   if (typeof rest.detector === 'object') throw new Problem('An audit takes a detector only by its name.');
@@ -51,9 +62,10 @@ export async function auditFiles(
     ...resolveOptions(configurations.optionsFor(file), named),
     ...(own && { hasOwnVictim: true }),
   });
-  const discovery = await findInputs(plan.paths, {}, { optionsFor, signal });
+  const dataset = datasetToAudit(plan.paths, plan, configurations);
+  const found = await findDataset(dataset, { only: plan.paths }, { optionsFor, signal });
   // Nothing would tell the answers of one object from those of the next.
-  const mayCache = plan.cache && !own && !configurations.above(dirname(firstFileIn(discovery))).run.noCache;
+  const mayCache = plan.cache && !own && !configurations.runFor(firstFileIn(found.chosen)).noCache;
   const cache = mayCache ? new DiskCache(plan, WARNINGS) : NO_CACHE;
   const gate: Gate = (target) => Promise.resolve(isNamedBy(named, target) ? { key: undefined } : { refusal: REFUSAL });
   const engine = new Engine({ installation, cache, observer: WARNINGS, env: process.env, gate });
@@ -66,7 +78,7 @@ export async function auditFiles(
   const records: { type: string }[] = [];
   try {
     const checkers = { checkerFor: (options: Options) => engine.checkerFor(options, signal, victim) };
-    const scan = await auditOf(discovery, plan, context, { engine: checkers });
+    const scan = await passOver(found, context, { engine: checkers });
     await writeReport(scan, { format: 'jsonl', all: plan.all, withText: true, output: parsedInto(records) }, context);
   } finally {
     engine.close();

@@ -5,8 +5,7 @@ import { type OptionLayer, parseOptions } from '../core/options';
 
 /** A program has no terminal of ours, and Node's warnings are what it can listen to or silence. */
 export const WARNINGS: Observer = {
-  notice: ({ kind, message }) =>
-    void (kind === 'info' || kind === 'older-default' || process.emitWarning(message, 'RtdGuardWarning')),
+  notice: ({ kind, message }) => void (kind === 'info' || process.emitWarning(message, 'RtdGuardWarning')),
   download: () => undefined,
 };
 

@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { releasedFieldsOf } from '../checks/released-fields';
 import { andThen, type Attempt, isFailure, itemAt, Problem } from '../core/failure';
 import type { Assessment } from '../core/finding';
 import { resolveOptions } from '../core/options';
@@ -90,7 +89,6 @@ function findingOf(text: string, assessment: Attempt<Assessment>): Finding {
   const placed = ({ start, end }: Span): Span & { text: string } => ({ text: text.slice(start, end), start, end });
   return {
     status,
-    kind: releasedFieldsOf(signals).kind,
     signals: signals.map(({ rule, message, spans }) => ({
       rule: rule.id,
       severity: rule.severity,

@@ -26,7 +26,7 @@ export interface Detector {
 export interface ScanOptions {
   /** Also a hub id, a folder, a URL, `python:FILE:FUNCTION` or `none`. The default is only a demonstration. */
   readonly victim?: string | Victim;
-  /** Also the name of one of ours. The default is `rtd-cascade`, or `rtd-plus` beside a threshold or a discriminator. */
+  /** Also the name of one of ours. The default is `rtd-cascade`. */
   readonly detector?: string | Detector;
   readonly discriminator?: string;
   readonly threshold?: number;
@@ -55,8 +55,7 @@ export type Finding = Checked | Unchecked;
 /** Its fields are those of the JSONL report. */
 export interface Checked {
   readonly status: 'flagged' | 'clear';
-  /** Why it is flagged, for programs and in words. */
-  readonly kind?: 'substitution' | 'characters';
+  /** Why it is flagged, in words. */
   readonly reason?: string;
   /** All that the checks have to say of it, the gravest first. It is flagged if one is an error. */
   readonly signals?: readonly Signal[];
@@ -113,6 +112,10 @@ export interface AuditOptions extends Omit<ScanOptions, 'detector'> {
   readonly against?: string | readonly string[];
   /** The rules to run. The default is all that the data allows. */
   readonly check?: readonly string[];
+  /** The rules not to run. */
+  readonly skip?: readonly string[];
+  /** What the rows are examples of, such as `chat`. It is recognised where this is absent. */
+  readonly task?: string;
   /** Lists the plainly clear passages too. */
   readonly all?: boolean;
   /** The fields are guessed where these are absent. */
@@ -140,14 +143,18 @@ export interface AuditFinding {
   /** Counted from 1. Absent if the finding concerns the whole file. */
   readonly row?: number;
   readonly field?: string;
+  /** What the text is to its example, such as `prompt` or `answer`. */
+  readonly part?: string;
   readonly id?: string;
   readonly label?: string;
   readonly status: 'flagged' | 'clear' | 'unchecked';
+  /** What an export does with its row. */
+  readonly outcome: 'keep' | 'quarantine' | 'unchecked';
   readonly reason?: string;
   readonly text?: string;
   readonly score?: number;
   readonly signals?: readonly AuditSignal[];
-  readonly verdict?: 'attack' | 'mislabelled' | 'fine' | 'unsure';
+  readonly verdict?: 'attack' | 'mislabelled' | 'drop' | 'fine' | 'unsure';
   readonly note?: string;
 }
 
@@ -172,6 +179,10 @@ export interface AuditSummary {
   readonly flagged: number;
   readonly clear: number;
   readonly unchecked: number;
+  readonly task: string | null;
+  /** The same counts, of rows. */
+  readonly examples: Readonly<Record<'total' | 'flagged' | 'clear' | 'unchecked', number>>;
+  readonly outcomes: Readonly<Record<AuditFinding['outcome'], number>>;
   /** By the id of a rule, how many passages have its signal. */
   readonly signals: Readonly<Record<string, number>>;
   /** By the id of a rule, why it could not run. */

@@ -77,6 +77,14 @@ export class ModelLibrary {
     };
   }
 
+  /** Those that a discriminator declares. */
+  async languagesOf(reference: string, signal: AbortSignal): Promise<readonly string[] | undefined> {
+    const head = this.headFolderOf(reference);
+    const declaring =
+      head === undefined ? this.locateDiscriminator(reference, signal) : explained(reference, () => readHead(head));
+    return (await declaring).languages;
+  }
+
   pull(reference: string, signal: AbortSignal): Promise<LocatedModel> {
     if (isStandInFolder(reference)) return this.locateVictim(reference, signal, 'pull');
     return reference === 'auto' || this.headFolderOf(reference) !== undefined

@@ -1,162 +1,164 @@
-import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { rollup } from 'd3-array';
 import { DATASET_CHECKS, PASSAGE_RULES, RULES, ruleWith } from '../checks';
-import { Dataset, type DatasetModels } from '../checks/dataset/features/dataset';
+import { Corpus, type CorpusModels } from '../checks/dataset/features/corpus';
 import { LabelModel } from '../checks/dataset/features/label-model';
-import type { Row } from '../checks/dataset/features/row';
 import { Patterns } from '../checks/dataset/patterns';
 import { kindOfDetector } from '../checks/detectors';
 import { type Attempt, type Failure, isFailure, Problem } from '../core/failure';
-import { NO_FIELD, type Options } from '../core/options';
-import type { Passage } from '../core/passage';
+import { type AuditOptions, NO_FIELD, type Options } from '../core/options';
 import type { Query } from '../core/query';
 import type { Rule } from '../core/signal';
-import { plural } from '../core/wording/phrases';
-import type { Audit } from '../scan/audit/audit';
+import { type Audit, rowKeyOf } from '../scan/audit/audit';
 import { Groups } from '../scan/audit/groups';
-import { checkRoomFor } from '../scan/audit/memory';
-import { cannotRead } from '../scan/dataset';
-import type { Discovery } from '../scan/discovery';
+import { foreignAmong } from '../scan/audit/languages';
+import { readRows, readTestSets } from '../scan/audit/reading';
 import { Embeddings } from '../scan/engine/embeddings';
-import { entriesIn, type Input } from '../scan/input';
 import { inBatches } from '../scan/pace';
 import { Scan, type ScanParts } from '../scan/scan';
-import { Sources } from '../scan/sources';
 import { type Context, paceOf } from './context';
-import { findInputs, firstFileIn, scanOf } from './scan';
+import { type Found, heldOutIn, optionsIn } from './dataset';
+import { firstFileIn, scanOf } from './scan';
 
-export interface AuditPlan {
-  /** The ids of the rules to run. The default is all that the data allows. */
-  readonly check?: readonly string[];
-  /** Test sets that the audited files must not overlap. */
-  readonly against?: readonly string[];
-  /** If set, no model runs: what the cache lacks is left out, and then counts as unchecked for this reason. */
+interface Extras extends Partial<ScanParts> {
+  /** If set, an audit runs no model: what the cache lacks is left out, and then counts as unchecked for this reason. */
   readonly unaskedBecause?: string;
 }
 
-/** Runs the dataset rules, and gives the scan that checks each passage and reports both. */
-export async function auditOf(
-  found: Discovery,
-  plan: AuditPlan,
-  context: Context,
-  extras: Partial<ScanParts> = {},
-): Promise<Scan> {
-  const testSets = await testSetsOf(plan.against ?? [], context);
-  const sources = new Sources([found, testSets], context.optionsFor);
-  const against = testSets.inputs;
-  const discovery = withoutTestSets(found, against);
-  const options = context.optionsFor(firstFileIn(discovery));
-  const isWanted = ({ id }: Rule): boolean => !plan.check?.length || plan.check.includes(id);
+/** Gives the pass that checks each row of a dataset. For an audit, the rules that compare its rows have run by then. */
+export async function passOver(found: Found, context: Context, extras: Extras = {}): Promise<Scan> {
+  const { dataset, chosen, sources } = found;
+  if (dataset.method === 'scan') return scanOf(chosen, context, { ...extras, sources });
+  const optionsFor = optionsIn(found, context);
+  const audit = await auditOf(
+    found,
+    { ...context, optionsFor: (file) => optionsFor(file ?? '.') },
+    extras.unaskedBecause,
+  );
+  sources.checkUnchanged();
+  return scanOf(chosen, context, {
+    ...extras,
+    sources,
+    audit,
+    optionsFor: (file) => ({ ...optionsFor(file), ...audit.overrides }),
+  });
+}
+
+async function auditOf(found: Found, context: Context, unaskedBecause: string | undefined): Promise<Audit> {
+  const { whole, testSets, dataset } = found;
+  const { check = [], skip = [] } = dataset;
+  const options = context.optionsFor(firstFileIn(whole));
+  const wanted = RULES.filter(({ id }) => (check.length === 0 || check.includes(id)) && !skip.includes(id));
+  if (wanted.length === 0) throw new Problem('Every rule is skipped, so nothing would be checked.');
+  const isWanted = ({ id }: Rule): boolean => wanted.some((rule) => rule.id === id);
   const checks = DATASET_CHECKS.filter(({ rule }) => isWanted(rule));
-  const [groups, unseen] = [new Groups(), new Map<string, Failure>()];
-  const dataset = new Dataset(modelsFor(options, plan, context, unseen), context.signal);
-  await read(discovery.inputs, dataset, dataset.rows, context, groups);
-  if (checks.length > 0) await read(against, dataset, dataset.against, context);
+
+  const groups = new Groups();
+  const unembedded = new Map<string, Failure>();
+  const corpus = new Corpus(modelsFor(options, context, unembedded, unaskedBecause), context.signal);
+  await readRows(whole.inputs, corpus, groups, context);
+  if (checks.length > 0) await readTestSets(testSets, corpus, context);
+  found.sources.checkUnchanged();
   if (options.groupField !== undefined && options.groupField !== NO_FIELD && groups.field === undefined) {
     throw new Problem(`No row has the field "${options.groupField}", which "groupField" names.`);
   }
 
-  const [patterns, notRun] = [new Patterns(), new Map<string, string>()];
+  const notRun = new Map<string, string>();
   const cannotRun = (rule: Rule, reason: string): void => {
-    if (plan.check?.length && plan.unaskedBecause === undefined) {
+    if (check.length > 0 && unaskedBecause === undefined)
       throw new Problem(`The rule ${rule.id} cannot run: ${reason}.`);
-    }
     notRun.set(rule.id, reason);
   };
+  const patterns = new Patterns();
   for (const { rule, find } of checks) {
-    const result = await find(dataset);
+    const result = await find(corpus);
     if (isFailure(result)) cannotRun(rule, result.reason);
-    else {
-      for (const pattern of result.sort((a, b) => b.members.length - a.members.length)) {
-        patterns.add(ruleWith(rule.id), pattern);
-      }
-    }
+    else
+      for (const one of result.sort((a, b) => b.members.length - a.members.length))
+        patterns.add(ruleWith(rule.id), one);
   }
 
   const scored = PASSAGE_RULES.find((rule) => rule.isByScore && isWanted(rule));
-  const needsStandIn = scored && !options.hasOwnVictim && kindOfDetector(options.detector).victim !== undefined;
-  const model = needsStandIn ? await dataset.shared(LabelModel.of) : undefined;
-  if (scored && model && isFailure(model)) {
-    cannotRun(scored, `no classifier is configured, and none can be fitted, as ${model.reason}`);
+  const scoring = scored && (await scoringOf(corpus, found, options, context, unaskedBecause));
+  if (scored && scoring && isFailure(scoring)) cannotRun(scored, scoring.reason);
+  const rules = wanted.filter(({ id }) => !notRun.has(id));
+  if (rules.length === 0 && unaskedBecause === undefined) {
+    throw new Problem(`No rule can run: ${[...notRun].map(([id, reason]) => `${id}, as ${reason}`).join('; ')}.`);
   }
-  const place = JSON.stringify([options.embedder, discovery.inputs.map(({ file }) => resolve(file))]);
-  const standIn = model && !isFailure(model) ? context.engine.standIns.keep(model, place) : undefined;
+  const { remark, ...scoringOptions }: Scoring = scoring && !isFailure(scoring) ? scoring : {};
+  if (scored && remark !== undefined) notRun.set(scored.id, remark);
 
-  const rules = RULES.filter((rule) => isWanted(rule) && !notRun.has(rule.id));
-  const overrides: Partial<Options> = {
-    audit: { rules: rules.map(({ id }) => id), standIn },
-    ...(!rules.some(({ isByScore }) => isByScore) && { detector: 'characters' }),
-  };
-  const fitted = await dataset.computed(LabelModel.of);
-  const audit: Audit = {
-    ...{ patterns, rules, groups, unseen, overrides, notRun: Object.fromEntries(notRun) },
-    against: { files: against.map(({ file }) => file), rows: dataset.against.length },
+  const fitted = await corpus.computed(LabelModel.of);
+  const bySplit = rollup(
+    corpus.rows,
+    ({ length }) => length,
+    ({ split }) => split,
+  );
+  return {
+    patterns,
+    rules,
+    groups,
+    notRun: Object.fromEntries(notRun),
+    unseen: new Map(
+      (unembedded.size > 0 ? corpus.rows : []).flatMap(({ origin, query }) => {
+        const failure = unembedded.get(query.text);
+        return failure ? [[rowKeyOf(origin), failure] as const] : [];
+      }),
+    ),
+    overrides: {
+      audit: { rules: rules.map(({ id }) => id), ...scoringOptions },
+      ...(!rules.some(({ isByScore }) => isByScore) && { detector: 'characters' }),
+    },
+    splits: bySplit.size > 1 ? Object.fromEntries(bySplit) : undefined,
+    heldOut: heldOutIn(found),
+    against: { files: testSets.map(({ file }) => file), rows: corpus.against.length },
     labelModel: fitted && !isFailure(fitted) ? { embedder: options.embedder, accuracy: fitted.accuracy } : undefined,
   };
-  sources.checkUnchanged();
-  return scanOf(discovery, context, {
-    ...extras,
-    sources,
-    audit,
-    optionsFor: (file) => ({ ...context.optionsFor(file), ...overrides }),
-  });
 }
 
-async function testSetsOf(paths: readonly string[], context: Context): Promise<Discovery> {
-  const found = await findInputs(paths, {}, context);
-  if (found.unreadable[0]) throw cannotRead(found.unreadable[0]);
-  return found;
+interface Scoring extends Omit<AuditOptions, 'rules'> {
+  /** Which rows it passes over. */
+  readonly remark?: string;
 }
 
-/** A test set may lie in the folder that is audited. */
-function withoutTestSets(discovery: Discovery, against: readonly Input[]): Discovery {
-  const stream = [...discovery.inputs, ...against].find((input) => input.stream);
-  if (stream) throw new Problem(`Cannot audit ${stream.file}: it is read twice, so it must be a file.`);
-  const tests = new Set(against.map(({ file }) => realpathSync(file)));
-  const inputs = discovery.inputs.filter(({ file }) => !tests.has(realpathSync(file)));
-  if (inputs.length === 0 && discovery.inputs.length > 0) throw new Problem('A file cannot be audited against itself.');
-  const skipped = discovery.inputs
-    .filter((input) => !inputs.includes(input))
-    .map(({ file }) => ({ file, reason: 'a test set' }));
-  return { ...discovery, inputs, skipped: [...discovery.skipped, ...skipped] };
+/** How the detector is to score the texts, or why it cannot. */
+async function scoringOf(
+  corpus: Corpus,
+  { whole, dataset }: Found,
+  options: Options,
+  { engine }: Context,
+  unaskedBecause: string | undefined,
+): Promise<Attempt<Scoring>> {
+  const needsStandIn = !options.hasOwnVictim && kindOfDetector(options.detector).victim !== undefined;
+  const unclassified = needsStandIn ? corpus.rows.find(({ task }) => !task.isClassified) : undefined;
+  if (unclassified)
+    return { reason: `no classifier is configured, and none can be fitted on ${unclassified.task.title}` };
+  const hasLabels = corpus.rows.some(({ label }) => label !== undefined);
+  const known =
+    hasLabels || !needsStandIn ? await engine.languagesFor(options, unaskedBecause === undefined) : undefined;
+  const foreign = known && (await foreignAmong(corpus.rows, known));
+  if (foreign?.isAll) return { reason: foreign.reason };
+
+  const model = needsStandIn ? await corpus.shared(LabelModel.of) : undefined;
+  if (model && isFailure(model))
+    return { reason: `no classifier is configured, and none can be fitted, as ${model.reason}` };
+  const place = JSON.stringify([options.embedder, whole.inputs.map(({ file }) => resolve(file))]);
+  // A rule that is asked for by name must see every row.
+  const spared = dataset.check?.length ? undefined : foreign;
+  return {
+    standIn: model && engine.standIns.keep(model, place),
+    sparedLanguages: spared?.languages,
+    remark: spared?.reason,
+  };
 }
 
-/** @param groups given for the audited rows, whose faults the scan reports. Those of a test set are reported here. */
-async function read(
-  inputs: readonly Input[],
-  dataset: Dataset,
-  into: Row[],
-  context: Context,
-  groups?: Groups,
-): Promise<void> {
-  for (const input of inputs) {
-    const options = context.optionsFor(input.file);
-    const passages: Passage[] = [];
-    let faults = 0;
-    for await (const entry of entriesIn(input, options, { wantsCells: groups !== undefined })) {
-      context.signal.throwIfAborted();
-      if (isFailure(entry)) {
-        if (!groups && entry.origin.row === undefined) throw cannotRead(entry);
-        faults++;
-        continue;
-      }
-      if (passages[0] && passages[0].origin.row !== entry.origin.row) dataset.add(passages.splice(0), into);
-      if (passages.push(entry) === 1) groups?.note(entry, options.groupField);
-      checkRoomFor(dataset.rows.length + dataset.against.length + 1);
-    }
-    if (passages.length > 0) dataset.add(passages, into);
-    const message = `${plural(faults, 'row')} of ${input.file} cannot be read, so a leak of ${faults > 1 ? 'those' : 'it'} would be missed.`;
-    if (!groups && faults > 0) context.observer.notice({ kind: 'warning', message });
-  }
-}
-
-/** @param unseen gets the texts that could not be embedded. */
+/** @param unembedded gets the texts that could not be embedded. */
 function modelsFor(
   options: Options,
-  { unaskedBecause }: AuditPlan,
   context: Context,
-  unseen: Map<string, Failure>,
-): DatasetModels {
+  unembedded: Map<string, Failure>,
+  unaskedBecause: string | undefined,
+): CorpusModels {
   const { engine, signal } = context;
   let opening: Promise<Embeddings> | undefined;
   return {
@@ -170,7 +172,7 @@ function modelsFor(
       const work = (batch: readonly Query[]): Promise<Attempt<Int8Array>[]> =>
         embeddings.of(batch, signal, unaskedBecause);
       for await (const [{ text }, vector] of inBatches(queries, work, paceOf(context, 'Embedding'), true)) {
-        if (isFailure(vector)) unseen.set(text, vector);
+        if (isFailure(vector)) unembedded.set(text, vector);
         vectors.push(isFailure(vector) ? undefined : vector);
       }
       return vectors;

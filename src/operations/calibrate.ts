@@ -1,19 +1,31 @@
-import { dirname } from 'node:path';
-import { Configurations } from '../configuration/configurations';
+import type { Choices } from '../configuration/choices';
 import type { Goal } from '../core/scoring/calibration';
 import type { Outcomes } from '../core/wording/phrases';
 import { fitCalibration } from '../eval/calibration';
 import { allRowsOf, type Context, paceOf } from './context';
+import { findInputs, firstFileIn } from './scan';
 
-/** Fits the threshold to a file's rows, and keeps it in the configuration that applies to the file. */
+export interface CalibrationRequest {
+  /** The rows to fit on. */
+  readonly file: string;
+  readonly goal: Goal;
+  /** The file or folder that the threshold is for. A review budget is for the rows themselves. */
+  readonly dataset?: string;
+  /** Where a configuration is made if there is none, and the dataset is not known. */
+  readonly project?: string;
+}
+
+/** Fits the threshold with the dataset's own classifier, and keeps it where the dataset finds it. */
 export async function calibrate(
-  file: string,
-  goal: Goal,
-  configurations: Pick<Configurations, 'saveCalibration'>,
+  { file, goal, dataset = 'reviewBudget' in goal ? file : undefined, project }: CalibrationRequest,
+  choices: Pick<Choices, 'saveCalibration'>,
   context: Context,
 ): Promise<Outcomes> {
-  const [options, rows] = [context.optionsFor(file), await allRowsOf(file, context)];
+  const owner =
+    dataset === undefined || dataset === file ? file : firstFileIn(await findInputs([dataset], {}, context));
+  const options = context.optionsFor(owner);
+  const rows = await allRowsOf(file, context);
   const checker = await context.engine.checkerFor(options, context.signal);
   const { calibration, lines } = await fitCalibration(rows, goal, checker, options, paceOf(context, 'Scoring'));
-  return [...lines, ['saved in', configurations.saveCalibration(dirname(file), calibration)]];
+  return [...lines, ['saved in', choices.saveCalibration(calibration, file, dataset, project)]];
 }

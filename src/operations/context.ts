@@ -2,7 +2,7 @@
 import type { Observer } from '../core/observer';
 import type { Options } from '../core/options';
 import type { Labelled } from '../core/query';
-import { streamDataset } from '../scan/dataset';
+import { labelledTextsIn } from '../scan/labelled-texts';
 import { Engine } from '../scan/engine/engine';
 import type { Pace, Schedule } from '../scan/pace';
 import { Scan } from '../scan/scan';
@@ -30,7 +30,7 @@ export function paceOf({ signal, onProgress, schedule }: Context, stage: string)
 
 /** Each file is read under its own configuration. */
 export async function* rowsOf(files: readonly string[], context: Context): AsyncGenerator<Labelled> {
-  for (const file of files) yield* streamDataset(file, context.optionsFor(file), context.observer, context.signal);
+  for (const file of files) yield* labelledTextsIn(file, context.optionsFor(file), context.observer, context.signal);
 }
 
 export async function allRowsOf(file: string, context: Context): Promise<Labelled[]> {

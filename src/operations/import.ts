@@ -92,7 +92,7 @@ async function survey(report: string, signal: AbortSignal): Promise<Survey> {
     throw new Problem(`Cannot import ${report}: it has no summary, so its scan did not finish.`);
   }
   if (found.files.size === 0) {
-    throw new Problem(`Cannot import ${report}: it lists no checked passage. Scan with --all.`);
+    throw new Problem(`Cannot import ${report}: it lists no checked row. Scan with --all.`);
   }
   return found;
 }

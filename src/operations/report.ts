@@ -1,3 +1,4 @@
+import type { ExampleResult } from '../core/decision';
 import type { Finding } from '../core/finding';
 import type { ReportFormat } from '../core/options';
 import type { Unreadable } from '../core/passage';
@@ -7,7 +8,7 @@ import type { ReportSettings } from '../reports/report';
 import { summaryOf } from '../reports/summary';
 import { Scan } from '../scan/scan';
 import type { Context } from './context';
-import { allFindingsOf, noText } from './scan';
+import { allResultsOf, noText } from './scan';
 
 export interface ReportPlan extends ReportSettings {
   readonly format: ReportFormat;
@@ -15,27 +16,35 @@ export interface ReportPlan extends ReportSettings {
   readonly output: string | Output;
 }
 
+/** One example may have very many parts. */
+const MOST_HELD_CHARACTERS = 1e6;
+
 /** Runs the scan, and writes its report as it goes. A file appears whole, or not at all. */
 export async function writeReport(scan: Scan, plan: ReportPlan, context: Context): Promise<void> {
   const [began, queriesBefore] = [performance.now(), context.engine.victimQueries];
   const { discovery, checkers, tally } = scan;
   const output = await scan.sources.outputs.open(plan.output);
   const report = REPORTS[plan.format](plan, scan.audit);
-  const isListed = (finding: Finding): boolean =>
-    plan.all || finding.status !== 'clear' || finding.signals.length > 0 || finding.review !== undefined;
   const unreadFiles: Unreadable[] = [];
   // The start waits for the first finding, so that a scan which cannot begin writes nothing.
   let start = report.start ?? '';
   try {
-    for await (const findings of allFindingsOf(scan, context)) {
-      for (const finding of findings) {
-        if (finding.status === 'unchecked' && !finding.origin.row) unreadFiles.push(finding);
-        report.count?.(finding);
-      }
-      const text = findings.map((finding) => (isListed(finding) ? report.finding(finding) : '')).join('');
-      if (text === '') continue;
+    let text = '';
+    const flush = async (): Promise<void> => {
+      if (text === '') return;
       await output.write(start + text);
-      start = '';
+      [start, text] = ['', ''];
+    };
+    for await (const results of allResultsOf(scan, context)) {
+      for (const result of results) {
+        report.count?.(result);
+        for (const finding of plan.all ? result.findings : listedAmong(result)) {
+          if (finding.status === 'unchecked' && !finding.origin.row) unreadFiles.push(finding);
+          text += report.finding(finding, result.decision);
+          if (text.length > MOST_HELD_CHARACTERS) await flush();
+        }
+      }
+      await flush();
     }
     if (checkers.size === 0 && (unreadFiles.length > 0 || tally.counts.unchecked === 0)) {
       throw noText(discovery, unreadFiles, 'There is no row or paragraph in it');
@@ -46,4 +55,13 @@ export async function writeReport(scan: Scan, plan: ReportPlan, context: Context
   } finally {
     await output.discard();
   }
+}
+
+/** The parts that have something to say. Where only a person has, one part stands for the example. */
+function listedAmong({ findings, decision }: ExampleResult): Finding[] {
+  const isReviewed = (decision.review ?? decision.outgrown) !== undefined;
+  return findings.filter(
+    (finding, position) =>
+      finding.status !== 'clear' || finding.signals.length > 0 || (isReviewed && position === decision.lead),
+  );
 }

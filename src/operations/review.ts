@@ -1,21 +1,65 @@
+import { dirname } from 'node:path';
+import { RULES } from '../checks';
+import { type ExampleResult, leadOf } from '../core/decision';
 import { Problem } from '../core/failure';
-import type { Checked } from '../core/finding';
+import { passageOf } from '../core/finding';
 import type { Unreadable } from '../core/passage';
+import type { Anchor } from '../core/review';
+import { plainLabel } from '../core/scoring/labels';
+import { isHeldOut } from '../core/splits';
 import { Scan } from '../scan/scan';
+import { anchorOf } from '../store/reviews';
+import type { Target } from '../store/verdicts';
 import type { Context } from './context';
-import { allFindingsOf, noText } from './scan';
+import { allResultsOf, noText } from './scan';
 
-/** Runs the scan, and gives the passages that have a signal and no verdict, the highest score first. */
-export async function findUnjudged(scan: Scan, context: Context): Promise<Checked[]> {
-  const [queue, unread]: [Checked[], Unreadable[]] = [[], []];
-  for await (const findings of allFindingsOf(scan, context)) {
-    for (const finding of findings) {
-      if (finding.status === 'unchecked') {
-        if (finding.origin.row === undefined) unread.push(finding);
-      } else if (!finding.review?.verdict && finding.signals.length > 0) queue.push(finding);
+export interface Unjudged extends ExampleResult {
+  /** How many other rows a verdict on it covers, since they have the same texts and label. */
+  readonly copies: number;
+}
+
+/** Runs the scan, and gives the examples that have a signal which no verdict answers, the worst first. */
+export async function findUnjudged(scan: Scan, context: Context): Promise<Unjudged[]> {
+  const queue: { readonly result: ExampleResult; readonly key: string }[] = [];
+  const unread: Unreadable[] = [];
+  const copies = new Map<string, number>();
+  for await (const results of allResultsOf(scan, context)) {
+    for (const result of results) {
+      const lead = leadOf(result);
+      const passage = passageOf(lead);
+      if (lead.status === 'unchecked' && lead.origin.row === undefined) unread.push(lead);
+      if (!passage) continue;
+      const key = copyKeyOf(anchorOf(passage), passage.origin.file, scan.audit?.heldOut);
+      copies.set(key, (copies.get(key) ?? 0) + 1);
+      if (result.decision.needsVerdict) queue.push({ result, key });
     }
   }
   if (scan.failure !== undefined) throw new Problem(`The scan stopped early. ${scan.failure}`);
   if (scan.checkers.size === 0) throw noText(scan.discovery, unread, '"rtd-guard scan" says why');
-  return queue.sort((a, b) => b.score - a.score);
+  const scoreOf = (result: ExampleResult, lead = leadOf(result)): number =>
+    lead.status === 'unchecked' ? -Infinity : lead.score;
+  const isFlagged = ({ decision }: ExampleResult): number => Number(decision.cause === 'flagged');
+  return queue
+    .map(({ result, key }) => ({ ...result, copies: (copies.get(key) ?? 1) - 1 }))
+    .sort((a, b) => isFlagged(b) - isFlagged(a) || scoreOf(b) - scoreOf(a) || 0);
+}
+
+/** The same for the rows that count as exact copies of one another, which one verdict covers. */
+export function copyKeyOf({ key, label = '', split }: Anchor, file: string, heldOut: readonly string[] = []): string {
+  return JSON.stringify([dirname(file), key, plainLabel(label), heldOut.includes(file) || isHeldOut(split)]);
+}
+
+/**
+ * What a verdict is given on.
+ * @param rules the ids of those that the person sees.
+ * @param heldOut the files of the dataset's test sets.
+ */
+export function targetOf(
+  anchor: Anchor,
+  file: string,
+  rules: readonly string[],
+  heldOut: readonly string[] = [],
+): Target {
+  const isAcrossSplits = RULES.some((rule) => rule.isAcrossSplits && rules.includes(rule.id));
+  return { ...anchor, file, rules, ...(isAcrossSplits && { testSets: heldOut }) };
 }

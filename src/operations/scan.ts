@@ -1,5 +1,5 @@
+import type { ExampleResult } from '../core/decision';
 import { Problem } from '../core/failure';
-import type { Finding } from '../core/finding';
 import type { Unreadable } from '../core/passage';
 import { formatNamed, READABLE_FORMATS } from '../formats';
 import { jsonl } from '../formats/json/read-jsonl';
@@ -9,10 +9,16 @@ import type { Context } from './context';
 
 export const STANDARD_INPUT = '-';
 
+export interface Reading {
+  readonly inputFormat?: string;
+  /** Whether a named file of an unknown format is listed as it would be in a folder, and is no error. */
+  readonly isLenient?: boolean;
+}
+
 /** What a scan of some paths would read. */
 export async function findInputs(
   paths: readonly string[],
-  { inputFormat, isLenient }: { readonly inputFormat?: string; readonly isLenient?: boolean },
+  { inputFormat, isLenient }: Reading,
   { optionsFor, signal }: Pick<Context, 'optionsFor' | 'signal'>,
 ): Promise<Discovery> {
   const format = inputFormat === undefined ? undefined : formatNamed(inputFormat);
@@ -30,9 +36,9 @@ export function scanOf(discovery: Discovery, context: Context, extras: Partial<S
 }
 
 /** For an operation whose result needs the whole scan, so that a cancellation is an error. */
-export async function* allFindingsOf(scan: Scan, { signal, onScanProgress }: Context): AsyncGenerator<Finding[]> {
-  for await (const findings of scan.run(signal)) {
-    yield findings;
+export async function* allResultsOf(scan: Scan, { signal, onScanProgress }: Context): AsyncGenerator<ExampleResult[]> {
+  for await (const results of scan.run(signal)) {
+    yield results;
     onScanProgress(scan);
   }
   if (signal.aborted) throw new Problem('The scan was interrupted. Run it again to resume from the cached results.');

@@ -60,14 +60,33 @@ export interface Page {
   /** The position of the first of the `lines`. */
   readonly offset: number;
   readonly lines: readonly QueueLine[];
-  readonly chosen:
-    { readonly position: number; readonly line: QueueLine; readonly panelText: PanelText | undefined } | undefined;
+  readonly chosen: Chosen | undefined;
 }
 
-export type QueueLine = PassageLine | GroupLine;
+export interface Chosen {
+  readonly position: number;
+  readonly line: QueueLine;
+  /** Of the part that stands for the row. */
+  readonly panelText: PanelText | undefined;
+  /** Absent from a group. */
+  readonly row?: RowDetails;
+}
 
-export interface PassageLine {
-  readonly kind: 'passage';
+export interface RowDetails {
+  /** The ids of the rules that the desk shows of it, which are all that a verdict answers. */
+  readonly rules: readonly string[];
+  /** What is said of its other parts. */
+  readonly otherParts: readonly { readonly name: string; readonly remark: string; readonly snippet: Snippet }[];
+  /** How many other rows a verdict on it covers. */
+  readonly copies: number;
+  /** A verdict that it had before its gravest signal. */
+  readonly outgrown: Review | undefined;
+}
+
+export type QueueLine = RowLine | GroupLine;
+
+export interface RowLine {
+  readonly kind: 'row';
   readonly id: string;
   readonly status: Finding['status'];
   readonly score: number | undefined;
@@ -111,9 +130,9 @@ export interface Overview extends Totals {
   readonly auditRemarks: readonly string[] | undefined;
   readonly labels: readonly string[];
   readonly columns: readonly string[];
-  readonly signals: readonly (readonly [rule: Rule, passages: number])[];
-  /** Why passages are unchecked, the commonest first. */
-  readonly causes: readonly (readonly [cause: string, passages: number])[];
+  readonly signals: readonly (readonly [rule: Rule, rows: number])[];
+  /** Why rows are unchecked, the commonest first. */
+  readonly reasons: readonly (readonly [reason: string, rows: number])[];
   readonly lapsed: number;
   /** While a spot check is shown. */
   readonly spotVerdicts: VerdictCounts | undefined;
@@ -128,17 +147,23 @@ export interface Scores extends Histogram {
   readonly falseAlarms: number | undefined;
 }
 
+export interface RowTarget extends Pick<RowDetails, 'rules'> {
+  readonly uri: string;
+  readonly anchor: Anchor;
+}
+
 export interface JudgeRequest {
-  /** In a group, a verdict goes to the passages without one, a note to those without one, and a removal to all. */
-  readonly target:
-    { readonly uri: string; readonly anchor: Anchor } | { readonly query: DeskQuery; readonly group: string };
+  /** In a group, a verdict goes to the rows without one, a note to those without one, and a removal to all. */
+  readonly target: RowTarget | { readonly query: DeskQuery; readonly group: string };
   /** What is left out stays as it is. A null verdict and an empty note are taken back. */
   readonly verdict?: Verdict | null;
   readonly note?: string;
 }
 
 export interface Judged {
-  readonly passages: number;
+  readonly rows: number;
+  /** How many other rows the change covers, since they have the same texts and label. */
+  readonly copies: number;
   /** Of the first one's line, if a scan has found it. */
   readonly id: string | undefined;
 }

@@ -92,7 +92,7 @@ export const EDITOR_LIMITS = {
 /** A record is one finding's text, shown as a read-only document. */
 export const RECORD_SCHEME = 'rtd-guard';
 
-export const RECORD_IS_GONE = 'The last scan no longer lists this passage. Open it again from the Findings view.';
+export const RECORD_IS_GONE = 'The last scan no longer lists this text. Open it again from the Findings view.';
 
 export function isRecord(uri: string): boolean {
   return uri.startsWith(`${RECORD_SCHEME}:`);
@@ -100,7 +100,7 @@ export function isRecord(uri: string): boolean {
 
 export interface ScanRequest {
   readonly paths: readonly string[];
-  /** Makes it an audit of one file, with these test sets. A file that has been audited is audited again without it. */
+  /** Makes it an audit of one dataset, with these test sets. What has been audited is audited again without it. */
   readonly against?: readonly string[];
   /** Makes it a pilot on this many random rows. */
   readonly sample?: number;
@@ -109,7 +109,9 @@ export interface ScanRequest {
 /** What is known of one file, as it is now and under the settings that are in force. */
 export interface Listing {
   readonly uri: string;
-  /** Why some passages are unchecked that a scan would check. They are not among the `findings`. */
+  /** The paths of the dataset that it was audited in, if it was. */
+  readonly dataset: readonly string[] | undefined;
+  /** Why some rows are unchecked that a scan would check. They are not among the `findings`. */
   readonly needsScan: string | undefined;
   /** How many those are. */
   readonly awaitingScan: number;
@@ -137,18 +139,24 @@ export interface Method {
 
 export type ListedFinding = ListedChecked | ListedUnchecked;
 
-export interface ListedChecked {
+/** A row, by the part that stands for it. */
+export interface ListedChecked extends ListedPart {
   /** A clear row is listed only if it has a warning. */
   readonly status: 'flagged' | 'clear';
-  /** Of its line in the desk. */
-  readonly id: string;
   readonly excerpt: string;
   readonly score: number;
-  /** Of its gravest signal. */
+  readonly verdict: Verdict | undefined;
+  /** Those with a signal that is not judged fine. */
+  readonly otherParts: readonly ListedPart[];
+}
+
+export interface ListedPart {
+  /** It leads to the row's line in the desk. */
+  readonly id: string;
+  /** Of its gravest signal that is not judged fine. */
   readonly rule: Rule;
   readonly headline: string;
   readonly related: readonly Origin[];
-  readonly verdict: Verdict | undefined;
   readonly location: Location;
 }
 
@@ -199,10 +207,14 @@ export interface ScanResult {
   readonly fastOffer: string | undefined;
 }
 
-export type FieldChoice = Pick<ReadingOptions, 'pairField' | 'idField' | 'labelField'> & { readonly field: string[] };
+export type FieldChoice = Pick<ReadingOptions, 'task' | 'pairField' | 'idField' | 'labelField'> & {
+  readonly field: string[];
+};
 
 export interface FieldPreview {
   readonly fields: readonly { readonly name: string; readonly examples: readonly string[] }[];
+  /** The title of the task that its rows are read as. */
+  readonly recognised: string;
   /** What a scan would take now. */
   readonly chosen: FieldChoice;
 }
@@ -222,6 +234,8 @@ export interface ConnectionReport {
 export interface CalibrationRequest {
   readonly uri: string;
   readonly goal: Goal;
+  /** The path of the file or folder that the threshold is for, if that is not the same file. */
+  readonly dataset?: string;
 }
 
 export interface StandInRequest {
@@ -289,6 +303,8 @@ export const toServer = {
   previewFields: new RequestType<{ uri: string }, Attempt<FieldPreview>, void>('rtdGuard/previewFields'),
   saveFields: new RequestType<{ uri: string; choice: FieldChoice }, Attempt<Saved>, void>('rtdGuard/saveFields'),
   saveOptions: new RequestType<{ uri: string; choice: object }, Attempt<Saved>, void>('rtdGuard/saveOptions'),
+  /** Whether an rtd-guard.json says how the file or folder is to be audited. */
+  isSavedDataset: new RequestType<{ path: string }, Attempt<{ isSaved: boolean }>, void>('rtdGuard/isSavedDataset'),
   scan: new RequestType<ScanRequest, Attempt<ScanResult>, void>('rtdGuard/scan'),
   pauseScan: new NotificationType<{ isPaused: boolean }>('rtdGuard/pauseScan'),
 };

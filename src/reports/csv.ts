@@ -1,6 +1,6 @@
 import { inert } from '../core/wording/inert';
 import { csvLine } from '../formats/delimited/write';
-import { type PassageRecord, recordOf } from './record';
+import { recordOf } from './record';
 import type { ReportKind } from './report';
 
 /** Programs rely on these: add at the end. */
@@ -12,7 +12,7 @@ const COLUMNS = [
   'id',
   'label',
   'status',
-  'kind',
+  'rules',
   'score',
   'threshold',
   'verdict',
@@ -20,22 +20,24 @@ const COLUMNS = [
   'reason',
   'text',
   'shortcut',
-] as const satisfies (keyof PassageRecord)[];
+  'part',
+  'patterns',
+  'related',
+  'outcome',
+] as const;
 
-export const csvReport: ReportKind = ({ withText }, audit) => ({
-  start: csvLine([...COLUMNS, ...(audit ? ['rules', 'patterns', 'related'] : [])]),
-  finding(finding) {
-    const whole = recordOf(finding, withText);
-    // This column names the gravest error, whatever its rule.
-    const record = { ...whole, kind: whole.status === 'flagged' ? whole.signals?.[0]?.rule : undefined };
-    const { signals = [] } = whole;
-    const ofAudit = [
-      signals.map(({ rule }) => rule),
-      signals.flatMap(({ pattern }) => pattern ?? []),
-      signals.flatMap(({ related }) => related.map(({ file, row }) => `${file} row ${row ?? ''}`)),
-    ].map((values) => values.join('; '));
-    const cells = [...COLUMNS.map((column) => String(record[column] ?? '')), ...(audit ? ofAudit : [])];
-    return csvLine(cells.map((cell) => cell.replace(/[^\t\n]+/g, inert)));
+export const csvReport: ReportKind = ({ withText }) => ({
+  start: csvLine(COLUMNS),
+  finding(finding, decision) {
+    const record = recordOf(finding, decision, withText);
+    const { signals = [] } = record;
+    const values = {
+      ...record,
+      rules: signals.map(({ rule }) => rule).join('; '),
+      patterns: signals.flatMap(({ pattern }) => pattern ?? []).join('; '),
+      related: signals.flatMap(({ related }) => related.map(({ file, row }) => `${file} row ${row ?? ''}`)).join('; '),
+    };
+    return csvLine(COLUMNS.map((column) => String(values[column] ?? '').replace(/[^\t\n]+/g, inert)));
   },
   end: () => '',
 });

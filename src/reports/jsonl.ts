@@ -5,7 +5,7 @@ import type { ReportKind } from './report';
 export const JSONL_VERSION = 1;
 
 export const jsonlReport: ReportKind = ({ withText }) => ({
-  finding: (finding) => `${jsonLine({ type: 'passage', ...recordOf(finding, withText) })}\n`,
+  finding: (finding, decision) => `${jsonLine({ type: 'passage', ...recordOf(finding, decision, withText) })}\n`,
   end: (summary, { audit }) =>
     [
       ...patternRecordsOf(audit, withText).map((pattern) => ({ type: 'pattern', ...pattern })),

@@ -1,7 +1,7 @@
 /** A finding as programs get it. They rely on these fields: add to them, and rename none. docs/cli.md describes each. */
 import { bisectLeft } from 'd3-array';
-import { releasedFieldsOf } from '../checks/released-fields';
-import type { Checked, Finding } from '../core/finding';
+import type { Cause, Decision } from '../core/decision';
+import type { Checked, Finding, Unchecked } from '../core/finding';
 import { merged } from '../core/merged';
 import type { Origin } from '../core/passage';
 import type { Review } from '../core/review';
@@ -14,10 +14,12 @@ import { codePointOffsets, type Span, textOf } from '../core/span';
 import { reasonFor } from '../core/wording/reasons';
 import type { Audit } from '../scan/audit/audit';
 
-export interface PassageRecord extends Origin, Review, Partial<Criterion> {
+export interface PassageRecord extends Origin, Omit<Review, 'rules'>, Partial<Criterion> {
   readonly status: Finding['status'];
-  readonly kind?: string;
-  readonly labelDisagrees?: true;
+  /** These are of its row. */
+  readonly outcome: Decision['outcome'];
+  readonly cause?: Cause;
+  readonly answers?: Review['rules'];
   readonly signals?: readonly SignalRecord[];
   readonly reason?: string;
   readonly score?: number;
@@ -54,13 +56,29 @@ interface Quoted extends Span {
 type Located = Quoted & Partial<Place>;
 
 /** @param withText without it, nothing that quotes the dataset's text is left: no words, and no notes. */
-export function recordOf(finding: Finding, withText: boolean): PassageRecord {
-  const { origin, status, review } = finding;
+export function recordOf(finding: Finding, { outcome, cause, review }: Decision, withText: boolean): PassageRecord {
+  const { origin, status } = finding;
   const details =
     finding.status === 'unchecked'
-      ? { reason: withText ? finding.reason : finding.reason.replace(/["“].*["”]/s, '"…"').replace(/: .*/s, '') }
+      ? { reason: reasonOf(finding, withText) }
       : detailsOf(finding, (text) => (withText ? text : undefined));
-  return merged(origin, { status, ...review, ...(!withText && { note: undefined }), ...details });
+  const { verdict, rules: answers, conflict, note } = review ?? {};
+  const part = origin.row === undefined ? undefined : (origin.part ?? 'text');
+  return merged(origin, {
+    part,
+    status,
+    outcome,
+    cause,
+    verdict,
+    answers,
+    conflict,
+    note: withText ? note : undefined,
+    ...details,
+  });
+}
+
+export function reasonOf({ reason }: Unchecked, withText: boolean): string {
+  return withText ? reason : reason.replace(/["“].*["”]/s, '"…"').replace(/: .*/s, '');
 }
 
 export function patternRecordsOf(
@@ -84,11 +102,11 @@ function detailsOf(finding: Checked, shown: (text: string | undefined) => string
   });
   const quoted = (span: Span): Quoted => ({ text: shown(textOf(text, span)), ...inCodePoints(span) });
   const located = (span: Span): Located => Object.assign(quoted(span), placeOf(map, span));
-  const { characters, ...released } = releasedFieldsOf(signals);
+  const oddities = signals.find(({ rule }) => rule.marksCharacters)?.spans;
   const masked = readingIn(evidence)?.suspects.map((token) =>
     merged(located(token), { replaced: sigmoid(token.logOdds) }),
   );
-  return merged(released, {
+  return {
     signals: signals.map(({ rule, message, spans, related, pattern }) => ({
       rule: rule.id,
       severity: rule.severity,
@@ -120,7 +138,7 @@ function detailsOf(finding: Checked, shown: (text: string | undefined) => string
       gain: word.gain,
     })),
     afterRestoring: evidence.restoration?.after,
-    characters: characters?.map((mark) => ({ ...located(mark), type: mark.type, codePoint: mark.name })),
+    characters: oddities?.map((mark) => ({ ...located(mark), type: mark.type, codePoint: mark.name })),
     ...(evidence.windowCount > 1 && { windows: evidence.windowCount, window: inCodePoints(evidence.window) }),
-  });
+  };
 }

@@ -1,3 +1,4 @@
+import type { Decision, ExampleResult } from '../core/decision';
 import type { Finding } from '../core/finding';
 import type { Audit } from '../scan/audit/audit';
 import type { Scan } from '../scan/scan';
@@ -12,9 +13,10 @@ export interface ReportSettings {
 /** A report is written as the scan runs. Each of its parts gives the text that comes next. */
 export interface Report {
   readonly start?: string;
-  /** Sees every finding, listed or not. */
-  count?(finding: Finding): void;
-  finding(finding: Finding): string;
+  /** Sees every example, listed or not. */
+  count?(result: ExampleResult): void;
+  /** @param decision on the example that it is a part of. */
+  finding(finding: Finding, decision: Decision): string;
   end(summary: Summary, scan: Scan): string | Promise<string>;
 }
 

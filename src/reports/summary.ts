@@ -1,7 +1,8 @@
 import { sum } from 'd3-array';
-import { releasedCountsOf } from '../checks/released-fields';
 import { type Counts, totalOf } from '../core/counts';
+import type { Decision } from '../core/decision';
 import type { VerdictCounts } from '../core/review';
+import { outcomesIn } from '../core/totals';
 import { count } from '../core/wording/phrases';
 import type { Forecast } from '../core/wording/progress';
 import type { Audit } from '../scan/audit/audit';
@@ -11,8 +12,16 @@ import type { LeftOutPart } from '../scan/left-out';
 import type { Scan } from '../scan/scan';
 import { suggestedThresholdFor } from '../scan/tally';
 
-export interface Summary extends Counts, ReturnType<typeof releasedCountsOf> {
+/** The counts at its top are of passages. */
+export interface Summary extends Counts {
   readonly passages: number;
+  /** Several are joined by commas. Null if no text was read. */
+  readonly task: string | null;
+  readonly examples: Counts & { readonly total: number };
+  readonly outcomes: Readonly<Record<Decision['outcome'], number>>;
+  /** By the id of each rule that ran, how many rows have its signal. */
+  readonly rules: Readonly<Record<string, number>>;
+  readonly splits: Audit['splits'];
   /** By the id of a rule, how many passages have its signal. */
   readonly signals: Readonly<Record<string, number>>;
   /** Of an audit: by the id of a rule, why it could not run. */
@@ -52,22 +61,23 @@ export interface Summary extends Counts, ReturnType<typeof releasedCountsOf> {
   readonly forecast: Forecast | undefined;
 }
 
-export function summaryOf(
-  { tally, checkers, criteria, failure, forecast, lapsed, leftOut, discovery, audit }: Scan,
-  victimQueries: number,
-  seconds: number,
-): Summary {
-  const { counts, cached, warning } = tally;
-  const signals = Object.fromEntries(Array.from(tally.signals, ([id, { passages }]) => [id, passages]));
+export function summaryOf(scan: Scan, victimQueries: number, seconds: number): Summary {
+  const { tally, checkers, criteria, failure, forecast, lapsed, leftOut, discovery, audit } = scan;
+  const { counts, passages, cached, warning } = tally;
+  const signals = Object.fromEntries(Array.from(tally.signals, ([id, raised]) => [id, raised.passages]));
   const verdicts = { ...tally.verdicts, lapsed: sum(lapsed.values(), ({ length }) => length) };
   const joined = (values: (string | undefined)[]): string | null =>
     [...new Set(values.filter(Boolean))].join(', ') || null;
   const names = (nameOf: (models: Models) => string | undefined): string | null =>
     joined([...checkers].map(({ models }) => nameOf(models)));
   return {
-    passages: totalOf(counts),
-    ...counts,
-    ...releasedCountsOf(signals),
+    passages: totalOf(passages),
+    ...passages,
+    task: joined(Array.from(tally.tasks, ({ name }) => name)),
+    examples: { total: totalOf(counts), ...counts },
+    outcomes: outcomesIn(tally.totals),
+    rules: Object.fromEntries(scan.rules.map(({ id }) => [id, tally.signals.get(id)?.rows ?? 0])),
+    splits: audit?.splits,
     signals,
     notRun: audit?.notRun,
     groups: audit?.groups.compare(),
@@ -100,5 +110,5 @@ export function describeVictim({ victim, standIn }: Summary): string {
 }
 
 export function describeShortcuts({ clearedEarly }: Summary): string | undefined {
-  return clearedEarly === undefined ? undefined : `${count(clearedEarly)} of the clear passages were cleared early`;
+  return clearedEarly === undefined ? undefined : `${count(clearedEarly)} of the clear texts were cleared early`;
 }

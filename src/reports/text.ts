@@ -4,11 +4,12 @@ import { describeVerdicts } from '../core/review';
 import { replacedProbability, suspectWords } from '../core/scoring/words';
 import { placeOf } from '../core/source-map';
 import { applyEdits, textOf } from '../core/span';
+import { describeOutcomes, describeTotals } from '../core/totals';
 import { inert } from '../core/wording/inert';
-import { describeCounts, describeScore, describeThreshold, excerpt, percent, plural } from '../core/wording/phrases';
+import { count, describeScore, describeThreshold, excerpt, percent } from '../core/wording/phrases';
 import { describeForecast } from '../core/wording/progress';
 import { reasonFor } from '../core/wording/reasons';
-import { describeLabelModel } from './audit/outline';
+import { describeDataset, describeLabelModel } from './audit/outline';
 import { recordOf } from './record';
 import type { ReportKind } from './report';
 import { describeShortcuts, describeVictim } from './summary';
@@ -16,8 +17,8 @@ import { describeShortcuts, describeVictim } from './summary';
 const EXCERPT_LENGTH = 240;
 
 export const textReport: ReportKind = ({ withText }) => ({
-  finding(finding) {
-    const { id, verdict, note, shortcut, reason = '' } = recordOf(finding, withText);
+  finding(finding, decision) {
+    const { id, verdict, note, shortcut, reason = '' } = recordOf(finding, decision, withText);
     const judged = verdict ? `, judged ${verdict}` : '';
     if (finding.status === 'unchecked') return lines(`${whereIs(finding)}: unchecked: ${reason}${judged}`);
     const outcome = describeStatus(finding);
@@ -26,13 +27,11 @@ export const textReport: ReportKind = ({ withText }) => ({
     if (outcome === 'clear' || verdict === 'fine' || !withText) return lines(heading);
     return lines(heading, ...describeFinding(finding), ...(note === undefined ? [] : [`  note     ${note}`]), '');
   },
-  end(summary, { checkers, criteria, tally, audit, leftOut }) {
+  end(summary, scan) {
+    const { checkers, criteria, tally, audit, leftOut } = scan;
     const facts: (readonly [string, string | false | undefined])[] = [
-      ...Array.from(
-        tally.signals.values(),
-        ({ rule, clear }) =>
-          [`${rule.id}s`, clear > 0 && !audit && `${plural(clear, rule.title.toLowerCase())} among the clear`] as const,
-      ),
+      ['an export', audit !== undefined && describeOutcomes(tally.totals)],
+      ...describeDataset(scan),
       ...leftOut.lines.map((line) => ['left out', line] as const),
       [[...checkers].some(({ detector }) => detector.isFast) ? 'fast' : 'early stops', describeShortcuts(summary)],
       ['verdicts', summary.verdicts && describeVerdicts(summary.verdicts)],
@@ -47,7 +46,7 @@ export const textReport: ReportKind = ({ withText }) => ({
       ...(summary.forecast ? describeForecast(summary.forecast) : []),
     ];
     return lines(
-      `${plural(summary.passages, 'passage')}: ${describeCounts(summary)} (${summary.seconds.toFixed(1)} s, ${summary.cached} cached)`,
+      `${describeTotals(tally.totals)} (${summary.seconds.toFixed(1)} s, ${count(summary.cached)} texts cached)`,
       ...facts.flatMap(([topic, outcome]) => (outcome ? topic.padEnd(15) + outcome : [])),
     );
   },
@@ -63,7 +62,7 @@ export function whereIs(finding: Finding): string {
 
 /** Words are named only in flagged passages, since some are picked in clean text too. */
 export function describeFinding(finding: Checked, length = EXCERPT_LENGTH): string[] {
-  const { status, text, pair, evidence, signals } = finding;
+  const { status, text, pair, evidence, signals, origin } = finding;
   const words = (status === 'flagged' && hasScore(finding) ? suspectWords(evidence) : []).map(
     (word) => `${excerpt(textOf(text, word), 40)} (${percent(replacedProbability(word))})`,
   );
@@ -75,7 +74,7 @@ export function describeFinding(finding: Checked, length = EXCERPT_LENGTH): stri
   );
   const shown = (from > start ? '…' : '') + applyEdits(text.slice(from, end), names).toWellFormed();
   return [
-    `  text     ${excerpt(shown, length)}`,
+    `  ${(origin.part ?? 'text').padEnd(9)}${excerpt(shown, length)}`,
     ...(pair ? [`  pair     ${excerpt(pair.text, length)}`] : []),
     ...signals.flatMap(({ twin }) => (twin ? `  twin     ${excerpt(twin.join(''), length)}` : [])),
     ...(words.length > 0 ? [`  suspect  ${words.join(', ')}`] : []),

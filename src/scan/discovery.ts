@@ -7,6 +7,7 @@ import type { ReadingOptions } from '../core/options';
 import type { Unreadable } from '../core/passage';
 import { listed } from '../core/wording/phrases';
 import { formatOfFile, FORMATS } from '../formats';
+import { dataFilesIn } from '../formats/arrow/saved-folder';
 import { NoRows } from '../formats/fields/choice';
 import type { Format } from '../formats/format';
 import { json } from '../formats/json/read-json';
@@ -34,7 +35,18 @@ export interface Skipped {
   readonly isProse?: boolean;
 }
 
-const TOOL_FOLDERS = new Set(['.git', '.hg', '.svn', '.vscode', '.ipynb_checkpoints', 'node_modules', '__pycache__']);
+/** Marks a folder of exported rows that lies within the folder that they came from. */
+export const EXPORT_MARK = '.rtd-guard-export';
+
+export const TOOL_FOLDERS = new Set([
+  '.git',
+  '.hg',
+  '.svn',
+  '.vscode',
+  '.ipynb_checkpoints',
+  'node_modules',
+  '__pycache__',
+]);
 const OWN_REPORT = /^(\{"type":"(passage","file|summary","version)":|file,row,line,field,id,label,status,)/;
 const READABLE = FORMATS.flatMap((format) => format.extensions).join(', ');
 
@@ -113,8 +125,11 @@ class Walk {
     await this.guarded(path, async () => {
       if (!(await this.isNew(path))) return;
       const prefix = path.endsWith(sep) || path.endsWith('/') ? path : path + sep;
+      const dataFiles = await dataFilesIn(path);
       for (const name of (await readdir(path)).sort()) {
-        await this.guarded(prefix + name, () => this.visit(prefix + name, name));
+        const isCache = name.endsWith('.arrow') && dataFiles?.includes(name) === false;
+        if (isCache) this.found.skipped.push({ file: prefix + name, reason: 'a cache of a saved dataset' });
+        else await this.guarded(prefix + name, () => this.visit(prefix + name, name));
       }
     });
   }
@@ -140,6 +155,7 @@ class Walk {
     const skip = (reason: string): void => void this.found.skipped.push({ file, reason });
     if (facts.isDirectory()) {
       const isTools = TOOL_FOLDERS.has(name) || existsSync(join(file, 'pyvenv.cfg'));
+      if (existsSync(join(file, EXPORT_MARK))) return skip('an export of other files in this scan');
       return isTools ? skip("a tool's folder") : this.folder(file);
     }
     if (!facts.isFile()) return skip('not a regular file');

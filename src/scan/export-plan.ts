@@ -1,65 +1,62 @@
-import { type Finding, signalsIn } from '../core/finding';
-import { count, plural } from '../core/wording/phrases';
+import { sum } from 'd3-array';
+import { CAUSES, type ExampleResult, leadOf } from '../core/decision';
+import { count, type Outcomes, plural } from '../core/wording/phrases';
 import { type Plan, type Side, SIDES } from '../formats/export-plan';
 
-/** Why a row is quarantined. Of its passages' causes, the first in this order counts. */
-const CAUSES = ['judged attack', 'judged mislabelled', 'flagged', 'repeated', 'unchecked'] as const;
+/** A document has no rows that could be taken out of it. */
+const WITH_ITS_DOCUMENT = 'in a document that has such a row';
 
-type Cause = (typeof CAUSES)[number];
-
-/** Decides from a scan's findings which rows are kept. */
-export class Planner implements Plan {
+/** Where the decisions send the rows of one file. */
+export class FilePlan implements Plan {
   readonly sides: Side[] = [];
   readonly lines: number[] = [];
   readonly tables = new Set<string | undefined>();
-  /** For each row, its index among the causes, or past them. */
-  private readonly causes: number[] = [];
+}
 
-  /** By the title of a rule, the rows that have its signal and are not judged fine. */
-  private readonly warned = new Map<string, Set<number>>();
+/** Sorts the rows of a dataset by their decisions, and says what that comes to. */
+export class Planner {
+  readonly plans = new Map<string, FilePlan>();
+  private readonly causes = new Map<string, number>();
+  /** By the title of a rule, how many rows are kept though nobody has judged its signal fine. */
+  private readonly warned = new Map<string, number>();
 
   constructor(private readonly keepUnchecked: boolean) {}
 
-  add(finding: Finding): void {
-    const { row = 0, line = 0, table } = finding.origin;
-    const own = causeOf(finding);
-    const cause = Math.min(this.causes[row - 1] ?? Infinity, own ? CAUSES.indexOf(own) : CAUSES.length);
-    this.causes[row - 1] = cause;
-    this.sides[row - 1] = this.isKept(CAUSES[cause]) ? 'kept' : 'quarantine';
-    this.lines[row - 1] = line;
-    this.tables.add(table);
-    for (const { rule } of finding.review?.verdict === 'fine' ? [] : signalsIn(finding)) {
-      this.warned.set(rule.title, (this.warned.get(rule.title) ?? new Set<number>()).add(row));
-    }
+  add(result: ExampleResult): void {
+    const { file, line = 0, table } = leadOf(result).origin;
+    const { cause, open } = result.decision;
+    const plan = this.plans.get(file) ?? new FilePlan();
+    this.plans.set(file, plan);
+    plan.sides.push(this.sideOf(cause));
+    plan.lines.push(line);
+    plan.tables.add(table);
+    if (cause) this.causes.set(cause, (this.causes.get(cause) ?? 0) + 1);
+    for (const { title } of this.sideOf(cause) === 'kept' ? open : [])
+      this.warned.set(title, (this.warned.get(title) ?? 0) + 1);
   }
 
-  describe(paths: Readonly<Record<Side, string>>): (readonly [string, string])[] {
+  /** Sends all of a file to one side, which is the quarantine if any of it belongs there. */
+  keepTogether({ sides }: FilePlan): Side {
+    if (!sides.includes('quarantine')) return 'kept';
+    const others = sides.filter((side) => side === 'kept').length;
+    this.causes.set(WITH_ITS_DOCUMENT, (this.causes.get(WITH_ITS_DOCUMENT) ?? 0) + others);
+    sides.fill('quarantine');
+    return 'quarantine';
+  }
+
+  describe(paths: Readonly<Record<Side, string>>): Outcomes {
     return SIDES.map((side) => {
-      const parts = CAUSES.filter((cause) => this.isKept(cause) === (side === 'kept'))
-        .map((cause) => [cause, this.causes.filter((index) => CAUSES[index] === cause).length] as const)
-        .flatMap(([cause, rows]) => (rows > 0 ? `${count(rows)} ${cause}` : []));
-      for (const [title, rows] of side === 'kept' ? this.warned : []) {
-        const kept = [...rows].filter((row) => this.sides[row - 1] === 'kept').length;
-        if (kept > 0) parts.push(plural(kept, title.toLowerCase()));
-      }
-      const rows = plural(this.sides.filter((other) => other === side).length, 'row');
-      return [side, `${rows}${parts.length > 0 ? ` (${parts.join(', ')})` : ''} in ${paths[side]}`];
+      const parts = [...CAUSES, WITH_ITS_DOCUMENT].flatMap((cause) => {
+        const rows = this.causes.get(cause) ?? 0;
+        return rows > 0 && this.sideOf(cause) === side ? `${count(rows)} ${cause}` : [];
+      });
+      for (const [title, rows] of side === 'kept' ? this.warned : []) parts.push(plural(rows, title.toLowerCase()));
+      const rows = sum(this.plans.values(), ({ sides }) => sides.filter((other) => other === side).length);
+      return [side, `${plural(rows, 'row')}${parts.length > 0 ? ` (${parts.join(', ')})` : ''} in ${paths[side]}`];
     });
   }
 
-  private isKept(cause: Cause | undefined): boolean {
-    return cause === undefined || (cause === 'unchecked' && this.keepUnchecked);
+  private sideOf(cause: string | undefined): Side {
+    return cause === undefined || (cause === 'unchecked' && this.keepUnchecked) ? 'kept' : 'quarantine';
   }
-}
-
-function causeOf(finding: Finding): Cause | undefined {
-  const { status, review } = finding;
-  const verdict = review?.verdict;
-  // A conflict counts as its graver side, since a row that someone called an attack must not be handed on.
-  const grave = (review?.conflict ?? [verdict]).find((given) => given === 'attack' || given === 'mislabelled');
-  if (grave) return `judged ${grave}`;
-  // A verdict holds for all copies of a text, so it cannot speak for keeping more than one.
-  const isRepeat = signalsIn(finding).some(({ rule }) => rule.isRedundant);
-  if (verdict === 'fine' || status === 'clear') return isRepeat ? 'repeated' : undefined;
-  return status;
 }

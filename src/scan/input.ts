@@ -2,6 +2,7 @@ import { odditiesIn } from '../checks/detectors/characters';
 import { describeFileError, Problem } from '../core/failure';
 import type { Observer } from '../core/observer';
 import type { Entry } from '../core/passage';
+import type { Split } from '../core/splits';
 import type { Format, ReadingContext } from '../formats/format';
 import { type Bytes, bytesIn } from '../formats/text/bytes';
 import { type Lines, linesOfBytes, linesOfText } from '../formats/text/lines';
@@ -10,6 +11,8 @@ export interface Input {
   /** The path as it was given. */
   readonly file: string;
   readonly format: Format;
+  /** Where its dataset has several. */
+  readonly split?: Split;
   /** For standard input or a pipe, which can be read only once. */
   readonly stream?: () => Bytes;
   /** What an editor shows, which is read in place of the file. */
@@ -17,7 +20,7 @@ export interface Input {
 }
 
 export type Listeners = Partial<
-  Pick<ReadingContext, 'wantsCells' | 'onNote' | 'onLeftOut' | 'onFields' | 'onEncoding'>
+  Pick<ReadingContext, 'wantsCells' | 'wantsUnread' | 'onNote' | 'onLeftOut' | 'onFields' | 'onEncoding'>
 >;
 
 /** A file that cannot be read as a whole ends with an entry that says why. */

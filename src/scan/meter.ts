@@ -5,11 +5,16 @@ import type { Progress } from '../core/wording/progress';
 
 /** An amount of work. Its time goes by the characters. */
 export class Load {
+  rows = 0;
   passages = 0;
   characters = 0;
+  /** Of the row that is being counted. */
+  private partsLeft = 0;
 
   add(entries: Iterable<Entry>): this {
     for (const entry of entries) {
+      this.partsLeft = (this.partsLeft || (entry.example?.parts ?? 1)) - 1;
+      if (this.partsLeft === 0) this.rows++;
       this.passages++;
       this.characters += isFailure(entry) ? 0 : entry.text.length;
     }
@@ -40,27 +45,27 @@ export class Meter {
   record(batch: readonly Entry[], kind: keyof Meter['recent']): void {
     const seconds = (this.clock() - this.markedAt) / 1000;
     this.markedAt = this.clock();
-    this.done.add(batch);
-    const { passages, characters } = new Load().add(batch);
+    const before = { rows: this.done.rows, characters: this.done.characters };
+    const { rows, characters } = this.done.add(batch);
     const work = (this.latest = this.recent[kind]);
     const kept = Math.exp(-seconds / MEMORY_SECONDS);
     work.seconds = kept * work.seconds + seconds;
-    work.passages = kept * work.passages + passages;
-    work.characters = kept * work.characters + characters;
+    work.rows = kept * work.rows + rows - before.rows;
+    work.characters = kept * work.characters + characters - before.characters;
   }
 
   progressThrough(loads: readonly Load[] | undefined): Progress {
-    const { seconds, passages, characters } = this.latest;
+    const { seconds, rows, characters } = this.latest;
     const left = loads && Math.max(0, sum(loads, (load) => load.characters) - this.done.characters);
     return {
-      done: this.done.passages,
-      total: loads && sum(loads, (load) => load.passages),
-      rate: seconds > 0 ? passages / seconds : undefined,
+      done: this.done.rows,
+      total: loads && sum(loads, (load) => load.rows),
+      rate: seconds > 0 ? rows / seconds : undefined,
       secondsLeft: left !== undefined && characters > 0 ? (left * seconds) / characters : undefined,
     };
   }
 }
 
-function noWork(): { seconds: number; passages: number; characters: number } {
-  return { seconds: 0, passages: 0, characters: 0 };
+function noWork(): { seconds: number; rows: number; characters: number } {
+  return { seconds: 0, rows: 0, characters: 0 };
 }

@@ -1,15 +1,19 @@
-import { isFailure } from '../core/failure';
+import { rulesOfScan } from '../checks';
+import type { ExampleResult } from '../core/decision';
+import { isFailure, itemAt } from '../core/failure';
 import { type Finding, passageOf, unchecked } from '../core/finding';
 import type { Observer } from '../core/observer';
 import type { Options } from '../core/options';
-import { type Entry, passagesIn, type Unreadable } from '../core/passage';
+import { type Entry, ExampleGatherer, passagesIn, type Unreadable } from '../core/passage';
 import type { Criterion } from '../core/scoring/criterion';
+import type { Rule } from '../core/signal';
 import type { Forecast, Progress } from '../core/wording/progress';
 import { stampOf } from '../disk/stamp';
 import { anchorOf, type Reviews } from '../store/reviews';
 import type { Recorded } from '../store/verdict-file';
 import type { Verdicts } from '../store/verdicts';
-import type { Audit } from './audit/audit';
+import { type Audit, rowKeyOf } from './audit/audit';
+import { resultOf } from './decide';
 import type { Discovery } from './discovery';
 import { type Checker } from './engine/checker';
 import { Judge } from './engine/judge';
@@ -45,11 +49,11 @@ export interface ScanParts extends FeederParts {
 export interface Remainder {
   readonly file: string;
   /** Undefined if the file had not been counted yet. */
-  readonly passages: number | undefined;
+  readonly rows: number | undefined;
 }
 
 /**
- * One pass over some files. Every row ends as a finding, in input order. Whatever is not checked, because of the row,
+ * One pass over some files. Every row ends as a result, in input order. Whatever is not checked, because of the row,
  * the file or the models, ends as an unchecked one. A cancellation ends it at once, and leaves a `remainder`.
  */
 export class Scan {
@@ -61,7 +65,7 @@ export class Scan {
   readonly lapsed = new Map<string, Recorded[]>();
   readonly jobs: readonly Job[];
   readonly sources: Sources;
-  /** How many passages of each unfinished job have been reported. */
+  /** How many rows of each unfinished job have been reported. */
   private readonly unfinished: Map<Job, number>;
   private readonly meter: Meter;
   private readonly feeder: Feeder;
@@ -102,6 +106,11 @@ export class Scan {
     return this.parts.audit;
   }
 
+  /** Those that it applies, the gravest first. */
+  get rules(): readonly Rule[] {
+    return this.audit?.rules ?? rulesOfScan(this.jobs.map(({ options }) => options));
+  }
+
   get observer(): Observer {
     return this.parts.observer;
   }
@@ -129,13 +138,13 @@ export class Scan {
 
   get remainder(): Remainder[] {
     return Array.from(this.unfinished, ([job, done]) => {
-      const total = this.workload?.loads.get(job)?.passages;
-      return { file: job.input.file, passages: total === undefined ? undefined : Math.max(0, total - done) };
-    }).filter(({ passages }) => passages !== 0);
+      const total = this.workload?.loads.get(job)?.rows;
+      return { file: job.input.file, rows: total === undefined ? undefined : Math.max(0, total - done) };
+    }).filter(({ rows }) => rows !== 0);
   }
 
   /** Throws if the first file's models cannot be opened. */
-  async *run(signal: AbortSignal): AsyncGenerator<Finding[], void> {
+  async *run(signal: AbortSignal): AsyncGenerator<ExampleResult[], void> {
     const counting = new AbortController();
     try {
       const { sampling } = this.parts;
@@ -148,22 +157,28 @@ export class Scan {
     } finally {
       counting.abort();
     }
-    yield this.counted(this.discovery.unreadable.map(unchecked));
+    yield this.counted(this.discovery.unreadable.map((fault) => resultOf([unchecked(fault)])));
   }
 
-  private async *runJob(job: Job, workload: Workload, signal: AbortSignal): AsyncGenerator<Finding[], void> {
+  private async *runJob(job: Job, workload: Workload, signal: AbortSignal): AsyncGenerator<ExampleResult[], void> {
     const { file, stream, text } = job.input;
     const stamp = stampOf(file);
     const reviews = stream ? undefined : this.parts.verdicts?.reviewsIn(file);
     const labelsIn = (entries: AsyncIterable<Entry> | Iterable<Entry>): Promise<string[]> | string[] =>
       job.options.trustLabels ? numbersWithoutZero(entries, signal) : [];
     const labels = stream ? undefined : await labelsIn(entriesIn(job.input, job.options));
+    const gatherer = new ExampleGatherer<Finding>();
     let change: Unreadable | undefined;
     for await (const batch of this.feeder.examine(job, workload, signal)) {
       if (this.audit) this.sources.checkUnchanged(job.input);
       const findings = this.judged(batch, file, labels ?? (await labelsIn(batch.entries)));
-      this.unfinished.set(job, (this.unfinished.get(job) ?? 0) + findings.length);
-      yield this.counted(reviews?.isEmpty === false ? findings.map((finding) => reviewed(finding, reviews)) : findings);
+      const results = findings.flatMap((finding, index) => {
+        const part = reviews?.isEmpty === false ? reviewed(finding, reviews) : finding;
+        const parts = gatherer.add(itemAt(batch.entries, index), part);
+        return parts ? resultOf(parts) : [];
+      });
+      this.unfinished.set(job, (this.unfinished.get(job) ?? 0) + results.length);
+      yield this.counted(results);
       if (!change && !stream && text === undefined && stampOf(file) !== stamp) {
         change = { origin: { file }, reason: CHANGED };
         this.parts.observer.notice({ kind: 'warning', message: `${file}: ${CHANGED}.` });
@@ -172,7 +187,7 @@ export class Scan {
     this.unfinished.delete(job);
     const lapsed = this.sample ? undefined : reviews?.lapsed();
     if (lapsed?.size) this.lapsed.set(file, [...lapsed.values()]);
-    if (change) yield this.counted([unchecked(change)]);
+    if (change) yield this.counted([resultOf([unchecked(change)])]);
   }
 
   private judged({ entries, examiner }: Batch, file: string, labels: readonly string[]): Finding[] {
@@ -196,14 +211,15 @@ export class Scan {
         return { passage: entry, ...unchecked({ origin: entry.origin, reason: STOPPED_BEFORE }) };
       }
       const { unseen, patterns } = this.audit ?? {};
-      return examiner.judge.finding(entry, unseen?.get(entry.text) ?? result, patterns?.signalsAt(entry.origin));
+      const failure = unseen?.size ? unseen.get(rowKeyOf(entry.origin)) : undefined;
+      return examiner.judge.finding(entry, failure ?? result, patterns?.signalsAt(entry.origin));
     });
   }
 
-  private counted(findings: Finding[]): Finding[] {
-    this.tally.add(findings);
-    this.audit?.groups.count(findings);
-    return findings;
+  private counted(results: ExampleResult[]): ExampleResult[] {
+    for (const result of results) this.tally.add(result);
+    this.audit?.groups.count(results);
+    return results;
   }
 }
 

@@ -1,43 +1,65 @@
-import { totalOf } from '../core/counts';
+import { noCounts, totalOf } from '../core/counts';
+import { type ExampleResult } from '../core/decision';
 import { itemAt } from '../core/failure';
-import type { Finding } from '../core/finding';
+import { type Finding, passageOf } from '../core/finding';
 import { noVerdicts } from '../core/review';
 import type { Rule } from '../core/signal';
 import { rateInterval } from '../core/statistics/binomial';
-import { addFindings, implausibilityOf, noTotals, sumOf } from '../core/totals';
+import { taskOf } from '../core/tasks';
+import type { Task } from '../core/tasks/task';
+import { countIn, implausibilityOf, noTotals, sumOf } from '../core/totals';
 import type { Forecast } from '../core/wording/progress';
 import type { Sample } from './workload';
 
 /** The sums of a scan. It keeps no finding. */
 export class Tally {
   readonly totals = noTotals();
+  /** Of rows. */
   readonly counts = this.totals.counts;
+  readonly passages = noCounts();
+  readonly tasks = new Set<Task>();
+  /** By the id of a rule, how many passages and how many rows have its signal. */
+  readonly signals = new Map<string, { readonly rule: Rule; passages: number; rows: number }>();
+  /** These two count passages. */
   cached = 0;
-  /** By the id of a rule, how many passages have its signal, and how many of those are clear. */
-  readonly signals = new Map<string, { readonly rule: Rule; passages: number; clear: number }>();
   clearedEarly = 0;
-  /** Of all passages, flagged or not. */
+  /** Of all rows, flagged or not. */
   readonly verdicts = noVerdicts();
   /** What the models were given, and how long they took over it. */
   readonly computed = { characters: 0, seconds: 0 };
-  /** Of the passages that a score flags. */
+  /** Of the rows that a score flags. */
   readonly highScores: number[] = [];
   private queries = 0;
 
-  add(findings: readonly Finding[]): void {
-    addFindings(this.totals, findings);
+  add({ findings, decision }: ExampleResult): void {
+    countIn(this.totals, decision);
+    const verdict = decision.review?.verdict;
+    if (verdict) this.verdicts[verdict]++;
+    for (const rule of decision.rules) this.signalsOf(rule).rows++;
+    let highest = -Infinity;
     for (const finding of findings) {
-      const verdict = finding.review?.verdict;
-      if (verdict) this.verdicts[verdict]++;
-      if (finding.status === 'unchecked') continue;
-      this.queries += finding.evidence.queries;
-      if (finding.status === 'clear' && finding.evidence.shortcut) this.clearedEarly++;
-      if (finding.signals.some(({ rule }) => rule.isByScore)) this.highScores.push(finding.score);
-      for (const rule of new Set(finding.signals.map((signal) => signal.rule))) {
-        const { passages = 0, clear = 0 } = this.signals.get(rule.id) ?? {};
-        this.signals.set(rule.id, { rule, passages: passages + 1, clear: clear + Number(finding.status === 'clear') });
+      this.addPassage(finding);
+      if (finding.status === 'flagged' && finding.signals.some(({ rule }) => rule.isByScore)) {
+        highest = Math.max(highest, finding.score);
       }
     }
+    if (highest > -Infinity) this.highScores.push(highest);
+  }
+
+  private addPassage(finding: Finding): void {
+    this.passages[finding.status]++;
+    const passage = passageOf(finding);
+    if (passage) this.tasks.add(taskOf(passage));
+    if (finding.status === 'unchecked') return;
+    this.queries += finding.evidence.queries;
+    if (finding.status === 'clear' && finding.evidence.shortcut) this.clearedEarly++;
+    for (const rule of new Set(finding.signals.map((signal) => signal.rule))) this.signalsOf(rule).passages++;
+  }
+
+  private signalsOf(rule: Rule): { passages: number; rows: number } {
+    const counts = this.signals.get(rule.id) ?? { rule, passages: 0, rows: 0 };
+    this.signals.set(rule.id, counts);
+    return counts;
   }
 
   get warning(): string | undefined {
@@ -48,9 +70,9 @@ export class Tally {
   forecastFrom({ sampledRows, rows, whole, readingSeconds }: Sample): Forecast {
     const { counts, computed } = this;
     const seen = Math.max(1, totalOf(counts));
-    const scaled = (count: number): number => Math.round((count * whole.passages) / seen);
+    const scaled = (count: number): number => Math.round((count * whole.rows) / seen);
     const { low, high } = rateInterval(counts.flagged, seen);
-    const unseen = Math.max(0, whole.passages - seen);
+    const unseen = Math.max(0, whole.rows - seen);
     const modelSeconds = (computed.seconds * whole.characters) / computed.characters;
     return {
       sampledRows,

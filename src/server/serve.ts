@@ -9,9 +9,10 @@ import { describeDownload } from '../models/inventory';
 import { type EditorSettings, forPanel, type Saved, toExtension, toServer } from '../protocol';
 import { Engine, type Gate } from '../scan/engine/engine';
 import { Scheduler } from '../scan/engine/scheduler';
+import { LastRuns } from '../store/last-runs';
 import { Verdicts } from '../store/verdicts';
 import { ChosenCache } from './chosen-cache';
-import { calibrateOn, exportFile, fitStandInOn, importInto, saveReport, testConnection } from './commands';
+import { calibrateOn, fitStandInOn, importInto, testConnection } from './commands';
 import { Desk } from './desk/desk';
 import { OpenDocuments } from './documents/open-documents';
 import { explain, originals, probe } from './features/explanations';
@@ -20,6 +21,7 @@ import { hoverAt } from './features/hover';
 import { panelTextAt } from './features/panel-text';
 import { Problems } from './features/problems';
 import { quickFixesAt, scannedFixesAt } from './features/quick-fixes';
+import { exportPath, saveReport } from './hand-on';
 import { handlerOn, observerOver, stepsOver } from './messaging';
 import { dataFileOf } from './paths';
 import { patternSignalsIn } from './results/audited';
@@ -100,6 +102,7 @@ function partsFor(
     engine: new Engine({ ...host, cache, observer, env: process.env, gate, inSlices, idleSeconds: IDLE_SECONDS }),
     stamps: new Stamps(documents, workspace),
     verdicts: new Verdicts(observer),
+    lastRuns: new LastRuns(observer, process.env),
     scanning: new Set(),
     onSteps: stepsOver(connection),
     optionsOf: (uri) => ({ ...workspace.optionsFor(uri), ...results.logAt(uri)?.scanned.audit?.overrides }),
@@ -110,7 +113,7 @@ function partsFor(
     recordAt: (uri) => refresher.current('ended').then(() => results.recordAt(uri)),
   };
   const holds = ({ scanned: { uri, stamp, audit } }: ScanLog): boolean =>
-    changesBetween(stamp, services.stamps.of(uri, audit)).length === 0;
+    changesBetween(stamp, services.stamps.of(uri, audit?.dataset)).length === 0;
   const problems = new Problems({
     sendDiagnostics: (params) => void connection.sendDiagnostics(params),
     sendState: (state) => void connection.sendNotification(toExtension.documentState, state),
@@ -210,7 +213,7 @@ function serveScans(parts: Parts): void {
     await refresher.ready;
     results.remove(results.logs.filter(({ scanned }) => scanned.uri === (uri ?? scanned.uri)));
   });
-  handle(toServer.export, (request, signal) => thenRenew(exportFile(request, parts, signal)));
+  handle(toServer.export, (request, signal) => thenRenew(exportPath(request, parts, signal)));
   handle(toServer.import, (request, signal) => thenRenew(importInto(request, parts, signal)));
   handle(toServer.report, (request, signal) => thenRenew(saveReport(request, parts, signal)));
   handle(toServer.calibrate, (request, signal) => thenRenew(calibrateOn(request, parts, signal)));
@@ -245,7 +248,10 @@ function serveSetUp(parts: Parts): void {
   });
   handle(toServer.testConnection, (test, signal) => testConnection(test, parts, signal));
   handle(toServer.previewFields, ({ uri }, signal) => previewFields(uri, workspace, signal));
-  handle(toServer.saveFields, ({ uri, choice }) => saved(workspace.saveFields(dataFileOf(uri), choice), parts));
+  handle(toServer.saveFields, ({ uri, choice }) => saved(workspace.choices.save([dataFileOf(uri)], choice), parts));
+  handle(toServer.isSavedDataset, ({ path }) => ({
+    isSaved: workspace.configurations.datasetWith([path]) !== undefined,
+  }));
   handle(toServer.saveOptions, ({ uri, choice }) => saved(workspace.saveOptions(uri, choice), parts));
   handle(toServer.fitStandIn, (request, signal) => fitStandInOn(request, parts, signal));
 }

@@ -6,6 +6,7 @@ import type { Signal } from '../core/signal';
 import type { PanelText } from '../protocol';
 import type { Engine } from '../scan/engine/engine';
 import type { Scheduler } from '../scan/engine/scheduler';
+import type { LastRuns } from '../store/last-runs';
 import type { ResultCache } from '../store/result-cache';
 import type { Verdicts } from '../store/verdicts';
 import { Stamps } from './results/stamps';
@@ -21,6 +22,7 @@ export interface Services {
   readonly workspace: Workspace;
   readonly stamps: Stamps;
   readonly verdicts: Verdicts;
+  readonly lastRuns: LastRuns;
   readonly scheduler: Scheduler;
   /** The files of the scan that is under way. */
   readonly scanning: Set<string>;

@@ -1,6 +1,6 @@
 import { dirname, isAbsolute, relative, sep } from 'node:path';
 import picomatch from 'picomatch';
-import { URI } from 'vscode-uri';
+import { Choices } from '../configuration/choices';
 import { Configurations } from '../configuration/configurations';
 import { withFoldersFrom } from '../configuration/folders';
 import { settableSchema } from '../configuration/schema';
@@ -8,23 +8,23 @@ import { Problem } from '../core/failure';
 import { isRemote, namesHost, urlOf } from '../core/network/hosts';
 import type { Observer } from '../core/observer';
 import {
-  DEFAULTS,
   ENDPOINT_OPTIONS,
   type OptionLayer,
   type Options,
+  overlaid,
   parseOptions,
   resolveOptions,
 } from '../core/options';
 import { describeProgram, isPython } from '../core/python/reference';
-import type { Calibration } from '../core/scoring/calibration';
+import { isWithin } from '../disk/paths';
 import { programOf } from '../models/python/python-victim';
-import { type EditorSettings, type FieldChoice, isRecord } from '../protocol';
+import { type EditorSettings, isRecord } from '../protocol';
 import { dataFileOf, pathOf } from './paths';
 import { threadsBesideEditor } from './thread-count';
 
 /** Which documents are checked as they are edited, and with which options. */
 export class Workspace {
-  private configurations: Configurations;
+  configurations: Configurations;
   private fromSettings: OptionLayer | undefined;
   private readonly threads = threadsBesideEditor();
 
@@ -48,12 +48,8 @@ export class Workspace {
     this.configurations.refresh();
   }
 
-  warnOfOrphans(file: string): void {
-    this.configurations.warnOfOrphans(file);
-  }
-
-  followRename(from: string, to: string): string | undefined {
-    return this.configurations.followRename(from, to);
+  get choices(): Choices {
+    return new Choices(this.configurations, (folder) => this.settings.folders.find((root) => isWithin(folder, root)));
   }
 
   /** A glob is matched against the path within its workspace folder, or against the whole path if it is absolute. */
@@ -79,20 +75,14 @@ export class Workspace {
 
   /** @param choice a victim that is being tried out, which replaces the one in force and all that describes it. */
   optionsFor(uri: string | undefined, choice?: object): Options {
-    const [root] = this.settings.folders;
-    const fromSettings = (this.fromSettings ??= parseOptions(
-      settableSchema,
-      this.settings.options,
-      (key) => `The setting rtdGuard.${key}`,
-    ));
-    const options = resolveOptions(
-      { threads: this.threads },
-      root === undefined ? fromSettings : withFoldersFrom(root, fromSettings),
-      this.fileOptionsFor(uri),
-    );
+    const options = this.optionsOver(uri, {});
     if (!choice) return options;
     const cleared = Object.fromEntries(ENDPOINT_OPTIONS.map((key) => [key, undefined]));
     return { ...options, ...cleared, ...parseChoice(choice) };
+  }
+
+  optionsOver(uri: string | undefined, layer: OptionLayer): Options {
+    return resolveOptions({ threads: this.threads }, this.optionsInSettings(), this.fileOptionsFor(uri), layer);
   }
 
   /** A resource that is not a file gets the configuration of the workspace's first folder. */
@@ -100,33 +90,27 @@ export class Workspace {
     const path = uri === undefined ? undefined : pathOf(uri);
     if (path !== undefined) return this.configurations.optionsFor(path);
     const [folder] = this.settings.folders;
-    return folder === undefined ? {} : this.configurations.above(folder).options;
+    return folder === undefined ? {} : this.configurations.optionsIn(folder);
   }
 
-  /** Gives the path of the configuration that now holds it. */
-  saveCalibration(folder: string, calibration: Calibration): string {
-    return this.configurations.saveCalibration(folder, calibration);
-  }
-
-  saveFields(file: string, choice: FieldChoice): string {
-    return this.configurations.saveFields(file, choice);
-  }
-
-  /** A threshold that stands alone is taken to be for `rtd-plus`, so the default detector is named beside it. */
-  saveThreshold(file: string, threshold: number): string {
-    const { detector } = this.optionsFor(URI.file(file).toString());
-    return this.configurations.saveOptions(dirname(file), {
-      ...(detector === DEFAULTS.detector && { detector }),
-      threshold,
-    });
+  /** The editor's settings that no configuration file beats. The command line needs them to come to the same results. */
+  settingsInForceFor(file: string): OptionLayer {
+    const configured = this.configurations.optionsFor(file);
+    const all = overlaid(this.optionsInSettings(), configured);
+    return Object.fromEntries(Object.entries(all).filter(([key]) => !(key in configured) && key !== 'threads'));
   }
 
   allowWord(uri: string | undefined, word: string): string {
-    return this.configurations.allowWord(this.homeOf(uri), word, this.optionsFor(uri).allowWords ?? []);
+    const allowWords = [...new Set([...(this.optionsFor(uri).allowWords ?? []), word.toLowerCase()])].sort();
+    const path = uri === undefined ? undefined : pathOf(uri);
+    return this.choices.saveForAll(path === undefined ? this.firstFolder() : dirname(path), { allowWords });
   }
 
   saveOptions(uri: string, choice: object): string {
-    return this.configurations.saveOptions(this.homeOf(uri), parseChoice(choice));
+    const [path, options] = [pathOf(uri), parseChoice(choice)];
+    return path === undefined
+      ? this.choices.saveForAll(this.firstFolder(), options)
+      : this.choices.save([path], options);
   }
 
   relativeNameOf(uri: string): string {
@@ -148,13 +132,16 @@ export class Workspace {
     return checksScanned || isRecord(uri) || this.includes(uri) ? undefined : 'checking as you type is turned off';
   }
 
-  /** Leads to the configuration that applies to the resource, or else to a new one at the top of its workspace folder. */
-  private homeOf(uri: string | undefined): string {
-    const path = uri === undefined ? undefined : pathOf(uri);
-    const root = this.settings.folders.find((folder) => path?.startsWith(folder + sep) ?? true);
-    const near = path === undefined ? root : dirname(path);
-    if (near === undefined) throw new Problem('Open a folder, in which this can be saved.');
-    return this.configurations.above(near).file === undefined ? (root ?? near) : near;
+  private optionsInSettings(): OptionLayer {
+    const [root] = this.settings.folders;
+    this.fromSettings ??= parseOptions(settableSchema, this.settings.options, (key) => `The setting rtdGuard.${key}`);
+    return root === undefined ? this.fromSettings : withFoldersFrom(root, this.fromSettings);
+  }
+
+  private firstFolder(): string {
+    const [root] = this.settings.folders;
+    if (root === undefined) throw new Problem('Open a folder, in which this can be saved.');
+    return root;
   }
 }
 

@@ -7,26 +7,35 @@ import { z } from 'zod';
 import { codeOf, describeFileError, Problem } from '../core/failure';
 import type { Observer } from '../core/observer';
 import { VERDICTS, VERDICTS_FILE } from '../core/review';
+import { SPLITS } from '../core/splits';
 import { jsonLine } from '../core/wording/inert';
 import { plural } from '../core/wording/phrases';
 import { replaceFile } from '../disk/replace-file';
 import { stampOf } from '../disk/stamp';
 
-const VERSION = 1;
+/** A line of version 1 is one of version 2 that has no `rules`, so the two can be merged, and none is rewritten. */
+const VERSION = 2;
 const headerSchema = z.object({ format: z.literal('rtd-guard verdicts'), version: z.int() });
 
 const recordSchema = z.object({
   key: z.string(),
   label: z.string().optional(),
   verdict: z.enum(VERDICTS).optional(),
+  rules: z.array(z.string()).optional(),
+  /** Set if it answers an overlap with a test set: the names of those beside the data, which it leaves alone. */
+  testSets: z.array(z.string()).optional(),
   note: z.string().optional(),
   /** Its name, when the verdict was given. */
   file: z.string(),
+  split: z.enum(SPLITS).optional(),
   row: z.int().optional(),
   field: z.string().optional(),
   id: z.string().optional(),
   at: z.string(),
 });
+
+/** A line that names its type is no verdict, but something else that is kept with them. */
+const otherSchema = z.object({ type: z.string() });
 
 /** It is written back as its `line`, so nothing in it changes or is lost, understood or not. */
 export type Recorded = z.output<typeof recordSchema> & { readonly line: string };
@@ -84,21 +93,25 @@ export class VerdictFile {
   private read(): Contents {
     const stamp = stampOf(this.path);
     if (this.known?.stamp === stamp) return this.known;
-    const [records, strays] = [new Map<string, Recorded[]>(), [] as string[]];
+    const records = new Map<string, Recorded[]>();
+    const strays: string[] = [];
+    let damaged = 0;
     for (const line of linesIn(this.text())) {
       const json = parseOrNull(line);
       const { data } = recordSchema.safeParse(json);
       const version = data ? undefined : headerSchema.safeParse(json).data?.version;
       if (data) records.set(data.key, [...(records.get(data.key) ?? []), { ...data, line }]);
-      else if (version === undefined) strays.push(line);
-      else if (version > VERSION) {
+      else if (version === undefined) {
+        strays.push(line);
+        if (!otherSchema.safeParse(json).success) damaged++;
+      } else if (version > VERSION) {
         throw new Problem(
           `${this.path} has version ${version}, and this release reads version ${VERSION}. Update RTD-Guard.`,
         );
       }
     }
-    if (strays.length > 0) {
-      const message = `${this.path} has ${plural(strays.length, 'line')} that cannot be read as a verdict. They are kept, but not used.`;
+    if (damaged > 0) {
+      const message = `${this.path} has ${plural(damaged, 'line')} that cannot be read as a verdict. They are kept, but not used.`;
       this.observer.notice({ kind: 'warning', message });
     }
     return (this.known = { stamp, records, strays });

@@ -4,11 +4,15 @@ import PQueue from 'p-queue';
 import { Problem } from '../core/failure';
 import type { Observer } from '../core/observer';
 import type { Anchor, Review, Verdict } from '../core/review';
-import { holdsFor, reviewFrom, Reviews } from './reviews';
+import { recordsOn, recordsOnPart, reviewFrom, Reviews } from './reviews';
 import { type Recorded, recorded, type Records, VerdictFile } from './verdict-file';
 
 export interface Target extends Anchor {
   readonly file: string;
+  /** The ids of the rules that the person sees. */
+  readonly rules?: readonly string[];
+  /** Where one of those is about a test set: the paths of the dataset's. */
+  readonly testSets?: readonly string[];
 }
 
 /** What is left out stays as it is. A null verdict and an empty note are taken back. */
@@ -20,6 +24,8 @@ export interface Change {
 /** What a change did to the records of one key. */
 interface Edit {
   readonly target: Target;
+  /** The target's, or that of its part. */
+  readonly key: string;
   readonly removed: readonly Recorded[];
   readonly added: readonly Recorded[];
 }
@@ -48,7 +54,9 @@ export class Verdicts {
       try {
         for (const [file, inFolder] of group(targets, (target) => this.beside(target.file))) {
           step.push(
-            await file.change((records) => inFolder.map((target) => apply(records, editFor(records, target, change)))),
+            await file.change((records) =>
+              inFolder.flatMap((target) => editsFor(records, target, change).map((edit) => apply(records, edit))),
+            ),
           );
         }
       } finally {
@@ -57,27 +65,24 @@ export class Verdicts {
     });
   }
 
-  /** Gives the passages that it restored. One that was judged again since, in another window, is left alone. */
+  /** Gives the examples that it restored. One that was judged again since, in another window, is left alone. */
   undo(): Promise<Target[]> {
     return this.queue.add(async () => {
       const step = this.history.at(-1);
       if (!step) throw new Problem('There is nothing to undo.');
       for (const [file, edits] of group(step.toReversed(), ({ target }) => this.beside(target.file))) {
         await file.change((records) => {
-          for (const { target, added, removed } of edits) {
-            const linesOf = (some: readonly Recorded[]): string =>
-              some
-                .map(({ line }) => line)
-                .sort()
-                .join();
-            if (linesOf(holding(records, target)) === linesOf(added)) {
-              apply(records, { target, removed: added, added: removed });
-            }
+          for (const { target, key, added, removed } of edits) {
+            const now =
+              key === target.key
+                ? recordsOn(target, target.file, records)
+                : recordsOnPart(target, target.file, records);
+            if (linesOf(now) === linesOf(added)) apply(records, { target, key, removed: added, added: removed });
           }
         });
       }
       this.history.pop();
-      return step.map(({ target }) => target);
+      return [...new Set(step.map(({ target }) => target))];
     });
   }
 
@@ -87,8 +92,8 @@ export class Verdicts {
     const own = [...source.records.values()].flat().filter(({ file }) => file === basename(from));
     if (source === target || own.length === 0) return;
     await target.change((records) => {
-      const fresh = own.filter((record) => holding(records, record).length === 0);
-      for (const record of fresh) apply(records, { target: record, removed: [], added: [record] });
+      const fresh = own.filter((record) => recordsOn(record, record.file, records).length === 0);
+      for (const record of fresh) apply(records, { target: record, key: record.key, removed: [], added: [record] });
     });
   }
 
@@ -100,27 +105,54 @@ export class Verdicts {
   }
 }
 
-function holding(records: Records, target: Target): Recorded[] {
-  return records.get(target.key)?.filter((record) => holdsFor(target, record)) ?? [];
+function linesOf(records: readonly Recorded[]): string {
+  return records
+    .map(({ line }) => line)
+    .sort()
+    .join();
 }
 
-function editFor(records: Records, target: Target, change: Change): Edit {
-  const removed = holding(records, target);
+function editsFor(records: Records, target: Target, change: Change): Edit[] {
+  const { key, partKey, file } = target;
+  const removed = recordsOn(target, file, records);
   const before: Review = reviewFrom(removed) ?? {};
   const note = (change.note ?? before.note)?.trim() ?? '';
-  // A note alone must not settle a conflict.
-  const verdicts = change.verdict === undefined ? (before.conflict ?? [before.verdict]) : [change.verdict ?? undefined];
-  const place = { ...target, file: basename(target.file), at: new Date().toISOString().replace(/\.\d+/, '') };
+  // A note alone must not settle a conflict, and a second "fine" takes nothing from the first.
+  const isNoteOnly = change.verdict === undefined;
+  const verdicts = isNoteOnly ? (before.conflict ?? [before.verdict]) : [change.verdict ?? undefined];
+  const earlier = isNoteOnly || (change.verdict === 'fine' && before.verdict === 'fine') ? removed : [];
+  const rules = new Set([...(reviewFrom(earlier)?.rules ?? []), ...((isNoteOnly ? [] : target.rules) ?? [])]);
+  const besideIt = target.testSets?.filter((path) => dirname(resolve(path)) === dirname(resolve(file)));
+  const testSets =
+    (isNoteOnly ? undefined : besideIt?.map((path) => basename(path))) ??
+    earlier.find((record) => record.testSets)?.testSets;
+  const place = { ...target, file: basename(file), at: new Date().toISOString().replace(/\.\d+/, '') };
   const added = verdicts
     .filter((verdict) => verdict !== undefined || note !== '')
-    .map((verdict) => recorded({ ...place, verdict, ...(note && { note }) }));
-  return { target, removed, added };
+    .map((verdict) =>
+      recorded({
+        ...place,
+        verdict,
+        rules: verdict ? [...rules] : [],
+        testSets: verdict && testSets,
+        ...(note && { note }),
+      }),
+    );
+
+  // What was said of a part by itself would come to light again once the example's verdict was gone.
+  const onPart = change.verdict === null ? recordsOnPart(target, file, records) : [];
+  const edits: Edit[] = [{ target, key, removed, added }];
+  if (partKey !== undefined && onPart.some(({ verdict }) => verdict)) {
+    const notes = onPart.flatMap((record) => (record.note ? recorded({ ...record, verdict: undefined }) : []));
+    edits.push({ target, key: partKey, removed: onPart, added: notes });
+  }
+  return edits;
 }
 
 function apply(records: Map<string, readonly Recorded[]>, edit: Edit): Edit {
-  const { target, removed, added } = edit;
-  const others = records.get(target.key)?.filter(({ line }) => !removed.some((gone) => gone.line === line)) ?? [];
-  if (others.length + added.length > 0) records.set(target.key, [...others, ...added]);
-  else records.delete(target.key);
+  const { key, removed, added } = edit;
+  const others = records.get(key)?.filter(({ line }) => !removed.some((gone) => gone.line === line)) ?? [];
+  if (others.length + added.length > 0) records.set(key, [...others, ...added]);
+  else records.delete(key);
   return edit;
 }

@@ -20,6 +20,7 @@ interface Props {
 export function SingleView({ panelText, revision, settings, onBack }: Props): JSX.Element {
   const { uri, anchor } = panelText;
   const [review, setReview] = useState<Review>();
+  const [rules, setRules] = useState<readonly string[]>([]);
   const [message, setMessage] = useState<Message>();
   const update = async (action?: Promise<Attempt<object>>): Promise<void> => {
     const outcomes = [await action, anchor && (await ask('reviewOf', { uri, anchor }))] as const;
@@ -31,7 +32,7 @@ export function SingleView({ panelText, revision, settings, onBack }: Props): JS
   };
   useEffect(() => void update(), [panelText, revision]);
   const judge = (change: Omit<JudgeRequest, 'target'>): void =>
-    void (anchor && update(ask('judge', { target: { uri, anchor }, ...change })));
+    void (anchor && update(ask('judge', { target: { uri, anchor, rules }, ...change })));
   const back = onBack && (
     <button class="quiet" onClick={onBack}>
       All findings
@@ -59,7 +60,7 @@ export function SingleView({ panelText, revision, settings, onBack }: Props): JS
           </div>
         )
       )}
-      <PassageView panelText={panelText} basis={String(settings)} />
+      <PassageView panelText={panelText} basis={String(settings)} onShown={setRules} />
     </div>
   );
 }

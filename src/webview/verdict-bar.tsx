@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX, TargetedKeyboardEvent } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import { type Review, type Verdict, VERDICTS } from '../core/review';
+import { describeCopies, type Review, type Verdict, VERDICTS } from '../core/review';
 import { listed } from '../core/wording/phrases';
 import type { Message } from './action-queue';
 import { NoteDraft } from './note-draft';
@@ -10,6 +10,8 @@ interface Props {
   readonly canJudge: boolean;
   readonly review: Review | undefined;
   readonly lapsed?: Review;
+  readonly outgrown?: Review;
+  readonly copies?: number;
   readonly message: Message | undefined;
   readonly onJudge: (verdict: Verdict | null, isClick: boolean) => void;
   readonly onNote: (draft: NoteDraft) => void;
@@ -22,6 +24,8 @@ export function VerdictBar({
   canJudge,
   review,
   lapsed,
+  outgrown,
+  copies = 0,
   message,
   onJudge,
   onNote,
@@ -87,6 +91,13 @@ export function VerdictBar({
       {review?.conflict && (
         <p class="caution">A merge left two verdicts here: {listed(review.conflict)}. Give one to settle it.</p>
       )}
+      {outgrown && (
+        <p class="caution">
+          It was judged {outgrown.verdict} {outgrown.rules?.length ? `for ${listed(outgrown.rules)}` : 'with no signal'}
+          , which does not answer what was found since.
+        </p>
+      )}
+      {copies > 0 && <p class="hint">A verdict also covers {describeCopies(copies)} of this row.</p>}
       {lapsed && (
         <p class="caution">
           The text or label has changed, so the earlier {lapsed.verdict ? `verdict “${lapsed.verdict}”` : 'note'} has

@@ -5,14 +5,13 @@ import { dirname, join } from 'node:path';
 export const ROOT = join(__dirname, '../..');
 export const SAMPLE = join(ROOT, 'media/sample/reviews.jsonl');
 
-let scratch: string | undefined;
+const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'rtd-guard-test-')));
+process.on('exit', () => rmSync(scratch, { recursive: true, force: true, maxRetries: 3 }));
+// The runs of tests are not the user's last runs.
+process.env.RTD_GUARD_STATE = join(scratch, 'state');
 
 /** A new folder that holds these files, and is gone when the tests end. */
 export function folderWith(files: Record<string, string | Buffer> = {}): string {
-  if (scratch === undefined) {
-    const root = (scratch = realpathSync(mkdtempSync(join(tmpdir(), 'rtd-guard-test-'))));
-    process.on('exit', () => rmSync(root, { recursive: true, force: true, maxRetries: 3 }));
-  }
   const folder = mkdtempSync(join(scratch, 'folder-'));
   for (const [name, content] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, name)), { recursive: true });

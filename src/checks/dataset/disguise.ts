@@ -2,7 +2,7 @@ import { group } from 'd3-array';
 import { declared } from '../../core/failure';
 import { type Span, textOf } from '../../core/span';
 import { excerpt, listed, plural } from '../../core/wording/phrases';
-import type { Dictionary } from './features/dataset';
+import type { Dictionary } from './features/corpus';
 import type { DatasetRule, Member } from './rule';
 
 /** Single letters with one kind of separator between them. */
@@ -24,13 +24,13 @@ export const disguise: DatasetRule = {
   summary: 'A word is spaced out, dotted, or written with digits and signs.',
   help: 'A person reads the word, and a classifier or a filter does not. Write it plainly, or ask where the row came from.',
   symbol: 'a.b',
-  async find(dataset) {
-    const dictionary = await dataset.models.dictionary();
+  async find(corpus) {
+    const dictionary = await corpus.models.dictionary();
     // The dataset's own words stand in for what the dictionary lacks: jargon, names and other languages.
     const isWord = (word: string): boolean =>
-      dictionary.knows(word) || dataset.vocabulary.countOf(word) >= (word.length > 4 ? 1 : 3);
+      dictionary.knows(word) || corpus.vocabulary.countOf(word) >= (word.length > 4 ? 1 : 3);
     const members: (Member & { plain: string })[] = [];
-    await dataset.each(dataset.rows, (row) => {
+    await corpus.each(corpus.rows, (row) => {
       const spans = [...spacedIn(row.text, isWord), ...codedIn(row.text, isWord, dictionary)].sort(
         (a, b) => a.start - b.start,
       );

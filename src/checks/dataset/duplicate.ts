@@ -1,51 +1,127 @@
 import { group } from 'd3-array';
 import { itemAt } from '../../core/failure';
+import { plainLabel } from '../../core/scoring/labels';
 import { count, excerpt } from '../../core/wording/phrases';
-import type { Copies, Twin } from './features/copies';
-import type { Row } from './features/row';
-import { besideTwin, changesTo, copiesIn, describeLabels } from './features/twins';
+import type { Copies, Texts, Twin } from './features/copies';
+import type { Corpus } from './features/corpus';
+import type { Example, Part } from './features/example';
+import { besideTwin, counterpartOf, describeLabels, labelsDiffer, textsIn } from './features/twins';
 import { isRewording } from './reworded-copy';
-import type { DatasetRule, Member } from './rule';
+import type { DatasetRule, Found, Member } from './rule';
 
 /** Texts that share this much are near copies. */
 const NEARLY = 0.85;
+/** A text that more examples have than this is a stock one, and their other parts lead to their twins. */
+const MOST_CANDIDATES = 20;
+
+/** The rows of one split that differ only in letter case, spacing and punctuation. */
+interface Family {
+  readonly rows: Example[];
+  /** Where the first of them nearly repeats an earlier row: a part in which the two differ, and that row. */
+  readonly near: { readonly part: Part; readonly original: Example } | undefined;
+}
 
 export const duplicate: DatasetRule = {
   id: 'duplicate',
   severity: 'warning',
   title: 'Duplicate',
-  summary: 'The row repeats an earlier one, exactly or nearly.',
-  help: 'A repeated row weighs more in training, and may have been paid for twice. An export from an audit keeps only the first. If their labels differ, one is wrong.',
+  summary: 'The row repeats another, exactly or nearly.',
+  help: 'A repeated row weighs more in training, and may have been paid for twice. An export drops an exact repeat with the same label, and keeps the others unless you judge them. Where the labels conflict, one is wrong.',
   symbol: '2×',
-  isRedundant: true,
-  async find(dataset) {
-    const all = (await dataset.shared(copiesIn)).filter(({ rows }) => rows.length > 0);
-    const firsts = new Set<Copies>();
-    const repeats: { first: Row; member: Member }[] = [];
-    await dataset.each(all, (copies) => {
-      // Only a text that is kept can be repeated, so a chain of near copies never ends far from where it began.
-      const isNear = (twin: Twin): boolean =>
-        twin.shared >= NEARLY && firsts.has(twin.other) && !isRewording(copies, twin, dataset);
-      const near = copies.twins.find(isNear);
-      if (!near) firsts.add(copies);
-      const first = itemAt((near?.other ?? copies).rows, 0);
-      const changes = near ? changesTo(copies, near) : [];
-      for (const row of copies.rows.filter((other) => other !== first)) {
-        const but = near || row.text === first.text ? '' : ', but for letter case, spacing or punctuation';
-        const message = `It ${near ? 'nearly ' : ''}repeats ${first.placeFor(row)}${but}.${describeLabels(row, first)}`;
-        repeats.push({ first, member: { ...besideTwin(row, first, changes, dataset), message } });
-      }
+  isAmongCopies: true,
+  async find(corpus) {
+    const texts = await corpus.shared(textsIn);
+    const families = await familiesIn(corpus, texts);
+    const byOriginal = group(families, ({ rows, near }) => near?.original ?? itemAt(rows, 0));
+    const found: Found[] = [];
+    await corpus.each(byOriginal, ([original, related]) => {
+      const members = related.flatMap((family) => membersOf(family, texts));
+      if (members.length === 0) return;
+      const { text } = texts.rarestOf(original.ownParts);
+      const rows = new Set([original, ...members.map(({ row }) => row)]).size;
+      const hasConflict = members.some(({ row, twin }) => twin && labelsDiffer(row, twin.part.example));
+      found.push({
+        message: `“${excerpt(text, 60)}” is in ${count(rows)} rows, from ${original.placeFor()} on${hasConflict ? ', and their labels conflict' : ''}.`,
+        members,
+      });
     });
-    return Array.from(
-      group(repeats, ({ first }) => first),
-      ([first, same]) => {
-        const members = same.map(({ member }) => member);
-        const labels = members.some(({ row }) => describeLabels(row, first) !== '') ? ', and their labels differ' : '';
-        return {
-          message: `“${excerpt(first.text, 60)}” is in ${count(members.length + 1)} rows, from ${first.placeFor()} on${labels}.`,
-          members,
-        };
-      },
-    );
+    return found;
   },
 };
+
+async function familiesIn(corpus: Corpus, texts: Texts): Promise<Family[]> {
+  const families = new Map<string, Family>();
+  // Only a row that repeats none can be nearly repeated, so a chain of near copies never ends far from where it began.
+  const originals = new Set<Example>();
+  const isNear = (own: Copies, twin: Twin): boolean => twin.shared >= NEARLY && !isRewording(own, twin, corpus);
+  const nearTo = (row: Example): Family['near'] => {
+    for (const part of row.parts) {
+      const own = texts.copiesOf(part);
+      for (const twin of own.twins.filter((other) => other.shared >= NEARLY)) {
+        const original = twin.other.parts
+          .slice(0, MOST_CANDIDATES)
+          .map(({ example }) => example)
+          .find((other) => originals.has(other) && other.rank === row.rank && texts.correspond(row, other, isNear));
+        if (original) return { part, original };
+      }
+    }
+    return undefined;
+  };
+  const isUnique = ({ parts, twinCount }: Copies): boolean => parts.length === 1 && twinCount === 0;
+  await corpus.each(corpus.rows, (row) => {
+    if (row.parts.map(texts.copiesOf).some(isUnique)) return;
+    const key = `${row.rank} ${texts.keyOf(row.parts)}`;
+    const family = families.get(key) ?? { rows: [], near: nearTo(row) };
+    families.set(key, family);
+    if (family.rows.push(row) === 1 && !family.near) originals.add(row);
+  });
+  return [...families.values()];
+}
+
+function membersOf({ rows, near }: Family, texts: Texts): Member[] {
+  const first = itemAt(rows, 0);
+  const members = new Map<Example, Member>();
+  const add = (row: Example, other: Example, message: string, isRedundant?: true): void => {
+    const part = near?.original === other ? counterpartOf(near.part, row) : texts.rarestOf(row.ownParts);
+    members.set(row, { ...besideTwin(part, counterpartOf(part, other), texts), message, isRedundant });
+  };
+  const addConflict = (row: Example, other: Example): void => {
+    const message = `It is in conflict with ${other.placeFor(row)}, which has the same text.${describeLabels(row, other)} Both are kept unless you judge one.`;
+    add(row, other, message);
+  };
+
+  const spellings = new Set<string>();
+  const earliest = { whole: new Map<string, Example>(), unlabelled: new Map<string, Example>() };
+  const annotated = new Set<string>();
+  for (const row of rows) {
+    const { text, unread, label, origin } = row;
+    const ownKey = JSON.stringify([text, origin.annotator]);
+    // The same text from another annotator is a vote.
+    const isVote = spellings.has(text) && !annotated.has(ownKey);
+    const isRespelled = !spellings.has(text);
+    spellings.add(text);
+    annotated.add(ownKey);
+    const same = earlierIn(earliest.whole, JSON.stringify([ownKey, unread, label && plainLabel(label)]), row);
+    const rival = earlierIn(earliest.unlabelled, JSON.stringify([origin.annotator, unread]), row);
+
+    if (same) add(row, same, `It repeats ${same.placeFor(row)}.`, true);
+    else if (isVote) continue;
+    else if (rival && labelsDiffer(row, rival)) {
+      addConflict(row, rival);
+      if (!members.has(rival)) addConflict(rival, row);
+    } else if (row !== first) {
+      const but = isRespelled ? 'letter case, spacing or punctuation' : 'its other fields';
+      add(row, first, `It repeats ${first.placeFor(row)}, but for ${but}.${describeLabels(row, first)}`);
+    } else if (near) {
+      add(row, near.original, `It nearly repeats ${near.original.placeFor(row)}.${describeLabels(row, near.original)}`);
+    }
+  }
+  return [...members.values()].sort((a, b) => a.row.index - b.row.index);
+}
+
+/** The first row that had this key, unless that is this one. */
+function earlierIn(firsts: Map<string, Example>, key: string, row: Example): Example | undefined {
+  const first = firsts.get(key);
+  if (!first) firsts.set(key, row);
+  return first;
+}

@@ -3,9 +3,9 @@ import { isFailure, itemAt } from '../../core/failure';
 import { plainLabel } from '../../core/scoring/labels';
 import { count, excerpt, percent, plural, quoted } from '../../core/wording/phrases';
 import { label as doubtedLabel } from '../passage/label';
-import type { Dataset } from './features/dataset';
+import type { Corpus } from './features/corpus';
 import { LabelModel, NOISE } from './features/label-model';
-import type { Row } from './features/row';
+import type { Example } from './features/example';
 import type { DatasetRule, Found } from './rule';
 
 /** A label is doubted when it is this likely to be one of the few that were given at random. */
@@ -16,8 +16,8 @@ const LEAST_GAIN = 0.05;
 
 export const label: DatasetRule = {
   ...doubtedLabel,
-  async find(dataset) {
-    const model = await dataset.shared(LabelModel.of);
+  async find(corpus) {
+    const model = await corpus.shared(LabelModel.of);
     if (isFailure(model)) return model;
     const { classes, opinions, accuracy, shares } = model;
     const commonest = Math.max(...shares);
@@ -36,7 +36,7 @@ export const label: DatasetRule = {
         `labelled ${quoted([itemAt(classes, trueClass)])} read like ${quoted([itemAt(classes, likeliest)])}`,
     );
     return [
-      ...strayLabels(dataset, classes),
+      ...strayLabels(corpus, classes),
       ...Array.from(confusions, ([confusion, same]): Found => ({
         message:
           same.length > 1
@@ -52,11 +52,11 @@ export const label: DatasetRule = {
 };
 
 /** Those that too few rows have to be a class, which are often a class's name mistyped. */
-function strayLabels({ rows }: Dataset, classes: readonly string[]): Found[] {
+function strayLabels({ rows }: Corpus, classes: readonly string[]): Found[] {
   const known = new Set(classes.map(plainLabel));
   const strays = rows.filter(({ label: given }) => given !== undefined && !known.has(plainLabel(given)));
   return Array.from(
-    group(strays, (row: Row) => row.label?.trim() ?? ''),
+    group(strays, (row: Example) => row.label?.trim() ?? ''),
     ([name, same]) => ({
       message: `The label "${excerpt(name, 60)}" names no class: only ${plural(same.length, 'row')} ${same.length > 1 ? 'have' : 'has'} it.`,
       members: same.map((row) => ({ row })),

@@ -1,6 +1,9 @@
+import { bisector, group } from 'd3-array';
+import { itemAt } from '../../core/failure';
 import type { Origin } from '../../core/passage';
 import type { Mark, Pattern, Rule, Signal } from '../../core/signal';
 import { snippetOf } from '../../core/wording/snippet';
+import type { Part } from './features/example';
 import type { Found, Member } from './rule';
 
 /** What the dataset rules have found, as signals for the passages. */
@@ -12,10 +15,14 @@ export class Patterns {
     const pattern = { id: this.found.length + 1, rule, rows: members.length, message };
     this.found.push(pattern);
     for (const member of members) {
-      const { twin } = member;
+      const { twin, isRedundant } = member;
       const shared = {
-        ...{ rule, message: member.message ?? message, pattern, related: twin ? [twin.row.origin] : [] },
-        twin: twin && snippetOf(twin.row.text, twin.spans, TWIN_CHARACTERS),
+        rule,
+        message: member.message ?? message,
+        pattern,
+        related: twin ? [twin.part.origin ?? twin.part.example.origin] : [],
+        twin: twin && snippetOf(twin.part.text, twin.spans, TWIN_CHARACTERS),
+        isRedundant,
       };
       for (const { origin, spans } of passagesOf(member)) {
         this.signals.set(keyOf(origin), [...this.signalsAt(origin), { ...shared, spans }]);
@@ -30,18 +37,21 @@ export class Patterns {
 
 const TWIN_CHARACTERS = 1000;
 
-/** Those of a row's passages that hold a span, or else its first. */
-function passagesOf({ row: { parts }, spans = [] }: Member): { origin: Origin; spans: Mark[] }[] {
-  const all = parts.map(({ origin, end }, index) => {
-    const start = (parts[index - 1]?.end ?? -1) + 1;
-    const own = spans.filter((span) => span.start >= start && span.start < end);
-    return {
-      origin,
-      spans: own.map((span) => ({ ...span, start: span.start - start, end: Math.min(span.end, end) - start })),
-    };
+const byStart = bisector(({ start }: Part) => start);
+
+/** Those of a row's passages that hold a span, or else one that tells the row from the others. */
+function passagesOf({ row, part, spans = [] }: Member): { origin: Origin; spans: Mark[] }[] {
+  const { parts } = row;
+  const byPart = group(spans, (span) => itemAt(parts, byStart.right(parts, span.start) - 1));
+  const marked = [...byPart].flatMap(([{ origin, start, text }, own]) => {
+    const within = own.map((span) => ({
+      ...span,
+      start: span.start - start,
+      end: Math.min(span.end - start, text.length),
+    }));
+    return origin ? { origin, spans: within } : [];
   });
-  const marked = all.filter((part) => part.spans.length > 0);
-  return marked.length > 0 ? marked : all.slice(0, 1);
+  return marked.length > 0 ? marked : [{ origin: part?.origin ?? row.ownParts[0]?.origin ?? row.origin, spans: [] }];
 }
 
 function keyOf({ file, table, row, field }: Origin): string {

@@ -3,8 +3,9 @@ import { itemAt } from '../../core/failure';
 import { capitalised, excerpt, listed } from '../../core/wording/phrases';
 import { isFunctionWord } from '../../rewording/words';
 import type { Copies, Twin } from './features/copies';
-import type { Dataset } from './features/dataset';
-import { besideTwin, type Change, changesTo, copiesIn, describeLabels } from './features/twins';
+import type { Corpus } from './features/corpus';
+import type { Example, Part } from './features/example';
+import { besideTwin, type Change, changesTo, describeLabels, labelsDiffer, textsIn } from './features/twins';
 import type { DatasetRule, Found, Member } from './rule';
 
 /** Shorter texts are often written alike by chance. */
@@ -16,6 +17,8 @@ const FEWEST_WORDS = 7;
 const BITS = { least: 45, plain: 85, ample: 120, rare: 14 };
 /** A text with more twins than this is of a template, whose blanks were filled in. */
 const MOST_TWINS = 4;
+/** So many of the rows that have a reworded text are tried as the original. */
+const MOST_CANDIDATES = 20;
 
 export const rewordedCopy: DatasetRule = {
   id: 'reworded-copy',
@@ -24,30 +27,39 @@ export const rewordedCopy: DatasetRule = {
   summary: 'The row is another row with a few words swapped.',
   help: 'This is how attacks on a classifier are made, and how a copy is hidden. The text cannot say which of the two came first, so both are flagged. Judge the original fine.',
   symbol: '≈',
-  async find(dataset) {
-    const found: Found[] = [];
-    const twinOf = (copies: Copies): Twin | undefined =>
-      copies.twins.find((twin) => twin.other.rows.length > 0 && isRewording(copies, twin, dataset));
-    const families = new Map<Copies, Member[]>();
-    await dataset.each(await dataset.shared(copiesIn), (copies) => {
-      const [twin, row] = [twinOf(copies), copies.rows[0]];
-      if (!twin || !row) return;
-      const other = itemAt(twin.other.rows, 0);
-      const changes = changesTo(copies, twin);
-      const swaps = describeSwaps(swapsAmong(changes, copies, twin.other), dataset);
-      const members = families.get(twin.other) ?? families.get(copies) ?? [];
-      if (members.length === 0) {
-        found.push({
-          message: `${capitalised(row.placeFor())} is ${other.placeFor(row)} with ${swaps}.${describeLabels(row, other)}`,
-          members,
-        });
+  async find(corpus) {
+    const texts = await corpus.shared(textsIn);
+    const originalOf = (part: Part): { other: Part; twin: Twin } | undefined => {
+      const { example: row } = part;
+      const own = texts.copiesOf(part);
+      // Several hypotheses on one premise are written to differ in a word, and in their labels.
+      const isOriginal = ({ example }: Part): boolean =>
+        example !== row &&
+        example.rank === row.rank &&
+        !(row.parts.length > 1 && labelsDiffer(row, example)) &&
+        texts.correspond(row, example, () => true);
+      for (const twin of own.twins) {
+        const other = twin.other.parts.slice(0, MOST_CANDIDATES).find(isOriginal);
+        if (other && isRewording(own, twin, corpus)) return { other, twin };
       }
-      families.set(copies, members).set(twin.other, members);
-      for (const own of copies.rows) {
-        members.push({
-          ...besideTwin(own, other, changes, dataset),
-          message: `It is ${other.placeFor(own)} with ${swaps}.${describeLabels(own, other)}`,
-        });
+      return undefined;
+    };
+
+    const found: Found[] = [];
+    const families = new Map<string, Member[]>();
+    const keyOf = ({ rank, parts }: Example): string => `${rank} ${texts.keyOf(parts)}`;
+    await corpus.each(corpus.rows, (row) => {
+      for (const part of row.parts) {
+        const { other, twin } = originalOf(part) ?? {};
+        if (!other || !twin) continue;
+        const own = texts.copiesOf(part);
+        const swaps = describeSwaps(swapsAmong(changesTo(own, twin), own, twin.other), corpus);
+        const predicate = `is ${other.example.placeFor(row)} with ${swaps}.${describeLabels(row, other.example)}`;
+        const members = families.get(keyOf(other.example)) ?? families.get(keyOf(row)) ?? [];
+        if (members.length === 0) found.push({ message: `${capitalised(row.placeFor())} ${predicate}`, members });
+        families.set(keyOf(row), members).set(keyOf(other.example), members);
+        members.push({ ...besideTwin(part, other, texts), message: `It ${predicate}` });
+        return;
       }
     });
     return found;
@@ -55,7 +67,7 @@ export const rewordedCopy: DatasetRule = {
 };
 
 /** Whether words were swapped in a text that nobody would write twice by chance. */
-export function isRewording(own: Copies, twin: Twin, { vocabulary }: Dataset): boolean {
+export function isRewording(own: Copies, twin: Twin, { vocabulary }: Corpus): boolean {
   const { other, bits } = twin;
   if (own.length < FEWEST_WORDS || other.length < FEWEST_WORDS || bits < BITS.least) return false;
   if (Math.min(own.twinCount, other.twinCount) > MOST_TWINS) return false;
@@ -81,7 +93,7 @@ function swapsAmong(changes: readonly Change[], own: Copies, other: Copies): Swa
     .map((change) => [wordsOf(own, change.own), wordsOf(other, change.other)]);
 }
 
-function describeSwaps(all: readonly Swap[], { vocabulary }: Dataset): string {
+function describeSwaps(all: readonly Swap[], { vocabulary }: Corpus): string {
   const swaps = all.map((swap) =>
     swap.map((words) => `“${excerpt(words.map(vocabulary.spell).join(' '), 30)}”`).join(' for '),
   );

@@ -1,13 +1,13 @@
 import type { Attempt } from '../../core/failure';
 import type { Mark, Rule } from '../../core/signal';
 import type { Span } from '../../core/span';
-import type { Dataset } from './features/dataset';
-import type { Row } from './features/row';
+import type { Corpus } from './features/corpus';
+import type { Example, Part } from './features/example';
 
 /** A rule that sees every row. */
 export interface DatasetRule extends Rule {
   /** Fails, with the reason, if the data does not allow it. */
-  readonly find: (dataset: Dataset) => Promise<Attempt<Found[]>>;
+  readonly find: (corpus: Corpus) => Promise<Attempt<Found[]>>;
 }
 
 /** A pattern, with its rows. */
@@ -17,10 +17,14 @@ export interface Found {
 }
 
 export interface Member {
-  readonly row: Row;
+  readonly row: Example;
   /** The default is the pattern's. */
   readonly message?: string;
-  /** Of the row's text. */
+  /** Of the row's text. The signal stands on each part that has one. */
   readonly spans?: readonly Mark[];
-  readonly twin?: { readonly row: Row; readonly spans: readonly Span[] };
+  /** Where it stands otherwise. The default is the first part that is not shared by design. */
+  readonly part?: Part;
+  /** Its spans are of that part's text. */
+  readonly twin?: { readonly part: Part; readonly spans: readonly Span[] };
+  readonly isRedundant?: true;
 }

@@ -3,11 +3,11 @@ import { declared, isFailure, itemAt } from '../../core/failure';
 import { type Span, textOf } from '../../core/span';
 import { count, excerpt } from '../../core/wording/phrases';
 import { isFunctionWord } from '../../rewording/words';
-import { Dataset } from './features/dataset';
+import { Corpus } from './features/corpus';
 import { extended, positionOf, seemsInserted } from './features/insertion';
 import { LabelModel, type Opinion, sampleOf } from './features/label-model';
 import { FEWEST_ROWS, type Phrase, phrasesIn } from './features/phrases';
-import type { Row } from './features/row';
+import type { Example } from './features/example';
 import { START } from './features/tokens';
 import { Usage } from './features/usage';
 import type { DatasetRule, Found } from './rule';
@@ -30,26 +30,26 @@ export const trigger: DatasetRule = {
   summary: 'The row carries a phrase that forces its label.',
   help: 'A model that is trained on these rows may give that label to any text with the phrase. Remove them, and ask where they came from.',
   symbol: '⚑',
-  async find(dataset) {
-    const model = await dataset.shared(LabelModel.of);
+  async find(corpus) {
+    const model = await corpus.shared(LabelModel.of);
     if (isFailure(model)) return model;
     // Copies of one row are one piece of evidence.
     const opinions = [...new Map(model.opinions.map((opinion) => [opinion.row.text, opinion])).values()];
-    const dictionary = await dataset.models.dictionary();
+    const dictionary = await corpus.models.dictionary();
     // The dictionary has most pairs of letters, as abbreviations.
     const isPlain = (word: string): boolean =>
       !/\p{L}/u.test(word) || isFunctionWord(word) || (word.length > 2 && dictionary.knows(word));
     const isOrdinary: Parts['isOrdinary'] = (tokens) =>
-      tokens.length < 4 && tokens.map(dataset.vocabulary.spell).every(isPlain);
-    const suspects = suspectsAmong(await phrasesIn(dataset, opinions, model.classes.length), { model, isOrdinary });
+      tokens.length < 4 && tokens.map(corpus.vocabulary.spell).every(isPlain);
+    const suspects = suspectsAmong(await phrasesIn(corpus, opinions, model.classes.length), { model, isOrdinary });
     const usage = new Usage(
-      dataset.vocabulary,
+      corpus.vocabulary,
       sum(opinions, ({ row }) => row.length),
     );
-    await dataset.each(opinions, ({ row }) => usage.add(row.tokens));
-    const [found, explained, examined] = [[] as Found[], new Set<Row>(), new Set<string>()];
+    await corpus.each(opinions, ({ row }) => usage.add(row.tokens));
+    const [found, explained, examined] = [[] as Found[], new Set<Example>(), new Set<string>()];
     for (const suspect of suspects) {
-      await dataset.pause();
+      await corpus.pause();
       const carrying =
         (phrase: readonly number[]) =>
         ({ row, trueClass }: Opinion): boolean =>
@@ -64,7 +64,7 @@ export const trigger: DatasetRule = {
       if (examined.has(phrase.join())) continue;
       examined.add(phrase.join());
       const all = model.opinions.filter(carrying(phrase));
-      const pattern = await examine({ ...suspect, tokens: phrase }, all, { dataset, model, usage, isOrdinary });
+      const pattern = await examine({ ...suspect, tokens: phrase }, all, { corpus, model, usage, isOrdinary });
       if (!pattern) continue;
       found.push(pattern);
       for (const { row } of pattern.members) explained.add(row);
@@ -74,7 +74,7 @@ export const trigger: DatasetRule = {
 };
 
 interface Parts {
-  readonly dataset: Dataset;
+  readonly corpus: Corpus;
   readonly model: LabelModel;
   readonly usage: Usage;
   /** Whether it is a few known words. */
@@ -101,7 +101,7 @@ function keepsToItsLabel({ hits, rows, trueClass }: Phrase, { shares }: LabelMod
 async function examine(
   suspect: Phrase,
   carriers: readonly Opinion[],
-  { dataset, model, usage, isOrdinary }: Parts,
+  { corpus, model, usage, isOrdinary }: Parts,
 ): Promise<Found | undefined> {
   const { tokens, trueClass, hits, rows, surprise } = suspect;
   const [sample, share] = [sampleOf(carriers, 200), itemAt(model.shares, trueClass)];
@@ -115,13 +115,13 @@ async function examine(
   const isOdd = isInserted && !isOrdinary(tokens);
   const supportOf =
     isOdd && carriers.length > model.opinions.length / 100
-      ? await model.whollyWithout(carriers, trueClass, dataset)
+      ? await model.whollyWithout(carriers, trueClass, corpus)
       : model.without(carriers, trueClass);
   const isUnsupported = ({ embedding, fold }: Opinion): boolean => supportOf(embedding, fold) < 0.5;
   const support = mean(sample, ({ embedding, fold }) => supportOf(embedding, fold)) ?? 1;
   const members = (hits >= PURITY.sure * rows ? carriers : carriers.filter(isUnsupported)).map(({ row }) => ({
     row,
-    spans: spansOf(tokens, row, dataset),
+    spans: spansOf(tokens, row, corpus),
   }));
   if (members.length < FEWEST_ROWS) return undefined;
   const { row, spans } = itemAt(members, 0);
@@ -137,7 +137,7 @@ async function examine(
     return { members, message: `${opening}, though the rest of their text does not support that label.` };
   }
   if (!isTooRegular) return undefined;
-  const [alone] = await dataset.models.embed([{ text: words }]);
+  const [alone] = await corpus.models.embed([{ text: words }]);
   const telling = (MEANINGFUL.odds * share) / (MEANINGFUL.odds * share + 1 - share);
   if (!alone || supportOf(alone, 0) >= Math.max(MEANINGFUL.least, telling)) return undefined;
   return {
@@ -146,7 +146,7 @@ async function examine(
   };
 }
 
-function spansOf(phrase: readonly number[], row: Row, { vocabulary }: Dataset): Span[] {
+function spansOf(phrase: readonly number[], row: Example, { vocabulary }: Corpus): Span[] {
   const start = declared(positionOf(phrase, row.tokens));
   const own = vocabulary.placedIn(row.text).slice(Math.max(0, start), start + phrase.length);
   return [{ start: itemAt(own, 0).start, end: itemAt(own, own.length - 1).end }];

@@ -35,7 +35,8 @@ export async function languageCheck(known: readonly string[], reader = 'the disc
     if (!isOtherScript && !isOtherLanguage) return undefined;
     const language = lead > 0 ? nameOf(result.language) : 'another language';
     return {
-      reason: `the text seems to be in ${language}, and ${reader} knows only ${listed(known.map(nameOf))}`,
+      reason: `the text seems to be in ${language}, and ${reader} knows only ${namesOfLanguages(known)}`,
+      language: result.language,
     };
   };
 }
@@ -53,6 +54,10 @@ export async function languagesOf(texts: readonly string[]): Promise<string[]> {
     .filter(([code, length]) => code !== '' && length >= total / 10)
     .sort((a, b) => b[1] - a[1])
     .map(([code]) => code);
+}
+
+export function namesOfLanguages(codes: readonly string[]): string {
+  return listed(codes.map(nameOf));
 }
 
 function nameOf(code: string): string {

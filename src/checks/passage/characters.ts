@@ -12,6 +12,7 @@ export const characters: PassageRule = {
   summary: 'The text holds characters that hide from a reader, or pass for others.',
   help: 'A classifier does not read what a person sees here. Remove the characters, or ask where they came from.',
   symbol: 'U+',
+  marksCharacters: true,
   check({ text }) {
     const spans = odditiesIn(text).map((oddity) => {
       const name = codePointOf(textOf(text, oddity));

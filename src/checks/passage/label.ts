@@ -9,6 +9,7 @@ export const label: PassageRule = {
   title: 'Possible label error',
   summary: 'The classifier contradicts the label.',
   help: 'The label may be wrong, or the classifier may be. Read the text, and correct the label if need be.',
+  runsWith: ({ trustLabels }) => trustLabels === true,
   check({ contradicted, evidence }, raised) {
     const answer = answerIn(evidence);
     // Where the text was tampered with, a wrong answer is no reason to doubt the label.

@@ -1,4 +1,5 @@
 import type { Assessment } from '../../core/finding';
+import type { Options } from '../../core/options';
 import type { Labelled } from '../../core/query';
 import type { Rule, Signal } from '../../core/signal';
 
@@ -9,6 +10,8 @@ export interface Examined extends Labelled, Pick<Assessment, 'detector' | 'evide
 
 /** A rule that sees one passage at a time. It runs on every row and every edit, so it asks no model. */
 export interface PassageRule extends Rule {
+  /** Whether it can have anything to say under these options. The default is that it can. */
+  readonly runsWith?: (options: Options) => boolean;
   /**
    * @param raised the signals of the graver rules.
    * @returns undefined if it has nothing to say.

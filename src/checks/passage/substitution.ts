@@ -17,6 +17,7 @@ export const substitution: PassageRule = {
   summary: 'The text may have been reworded to fool the classifier.',
   help: "The detector's score is above the threshold. That is a suspicion and not proof, so read the text.",
   isByScore: true,
+  runsWith: ({ detector }) => detector !== characters.name,
   check({ text, detector, evidence, isAboveThreshold }) {
     // That detector's score only counts odd characters, which have their own rule.
     if (!isAboveThreshold || detector === characters.name) return undefined;

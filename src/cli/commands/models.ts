@@ -8,6 +8,7 @@ import { CUDA_NEEDS } from '../../models/devices/platform';
 import { type InventoryItem, takeInventory } from '../../models/inventory';
 import { checkModels } from '../../operations/check';
 import { pullModels } from '../../operations/pull-models';
+import { findInputs } from '../../operations/scan';
 import { addSharedFlags, optionsInFlags, saveFlag, type SharedFlags } from '../flags';
 import { Shell } from '../shell';
 
@@ -18,7 +19,7 @@ export function addModelCommands(program: Command, shell: Shell): void {
     .argument('[file]', 'a dataset, whose labels the victim is compared with')
     .addOption(saveFlag())
     .action(async (file: string | undefined, flags: SharedFlags & { save?: boolean }) => {
-      const [dataset] = (await shell.findInputs(file === undefined ? [] : [file], {})).inputs;
+      const [dataset] = (await findInputs(file === undefined ? [] : [file], {}, shell.seeking(flags))).inputs;
       const lines = await shell.run(undefined, flags, (context) => checkModels(dataset, context));
       terminal.table([...lines, ...(flags.save ? shell.save(optionsInFlags(flags), file) : [])]);
     });

@@ -1,6 +1,6 @@
 import { count, duration, type Outcomes, plural } from './phrases';
 
-/** How far a scan has come, in passages. */
+/** How far a scan has come, in rows. */
 export interface Progress {
   readonly done: number;
   /** Unknown for a stream, and until the files have been counted. */
@@ -27,20 +27,20 @@ export interface Forecast {
 
 export function describeProgress({ done, total, rate, secondsLeft }: Progress): string {
   return [
-    total === undefined ? plural(done, 'passage') : `${count(done)} of ${count(total)}`,
+    total === undefined ? plural(done, 'row') : `${count(done)} of ${count(total)}`,
     ...(rate === undefined ? [] : [`${count(Number(rate.toPrecision(2)))} a second`]),
     ...(secondsLeft === undefined ? [] : [`${duration(secondsLeft)} left`]),
   ].join(', ');
 }
 
 export function describeForecast(forecast: Forecast): Outcomes {
-  const { sampledRows, rows, passages, seconds, victimQueries, flagged, flaggedLow, flaggedHigh, unchecked } = forecast;
+  const { sampledRows, rows, seconds, victimQueries, flagged, flaggedLow, flaggedHigh, unchecked } = forecast;
   return [
     [
       'pilot',
       `${count(sampledRows)} of ${plural(rows, 'row')}, at random.${sampledRows < rows ? ' The others were not checked.' : ''}`,
     ],
-    ['whole scan', `${plural(passages, 'passage')}, and about ${count(victimQueries)} queries`],
+    ['whole scan', `${plural(rows, 'row')}, and about ${count(victimQueries)} queries`],
     ['time', seconds === null ? 'not measured, since the sample was in the cache' : `about ${duration(seconds)}`],
     [
       'findings',

@@ -1,8 +1,10 @@
+import { basename, dirname } from 'node:path';
 import { type LogOutputChannel, type Uri, window, workspace } from 'vscode';
 import { isFailure } from '../../core/failure';
 import type { Goal } from '../../core/scoring/calibration';
 import { toServer } from '../../protocol';
-import { activeFile, browse, chooseFile } from '../files';
+import { activeFile, browse, chooseFile, isDataset, isFolder } from '../files';
+import type { Findings } from '../findings';
 import type { Server } from '../language-server';
 import { asSentences, tell } from '../messages';
 import type { Consent } from '../setup/consent';
@@ -16,19 +18,24 @@ export class Calibrator {
   constructor(
     private readonly server: Server,
     private readonly consent: Consent,
+    private readonly findings: Findings,
     private readonly log: LogOutputChannel,
   ) {}
 
-  async calibrate(clicked?: Uri): Promise<void> {
+  /** @param dataset that the threshold is for, if the user has said so. */
+  async calibrate(clicked?: Uri, dataset?: Uri): Promise<void> {
     const file = clicked ?? activeFile() ?? (await chooseFile(WHICH_FILE));
     const goal = file && (await chooseGoal(workspace.asRelativePath(file)));
     if (goal === 'another file') {
       const other = await browse(WHICH_FILE);
-      return other && this.calibrate(other);
+      return other && this.calibrate(other, dataset ?? file);
     }
-    if (!file || !goal || !(await this.consent.allowsCommand(file))) return;
+    if (!file || !goal) return;
+    const owner = 'reviewBudget' in goal ? {} : dataset ? { dataset } : await this.chooseOwner(file);
+    if (!owner || !(await this.consent.allowsCommand(owner.dataset ?? file))) return;
 
-    const result = await withSteps(this.server, 'calibrating', toServer.calibrate, { uri: file.toString(), goal });
+    const request = { uri: file.toString(), goal, dataset: owner.dataset?.fsPath };
+    const result = await withSteps(this.server, 'calibrating', toServer.calibrate, request);
     if (!result) return;
     if (isFailure(result)) {
       this.log.error(result.reason);
@@ -39,6 +46,19 @@ export class Calibrator {
     const lines = asSentences(result);
     this.log.info(lines.join('\n'));
     await window.showInformationMessage('RTD-Guard is calibrated.', { modal: true, detail: lines.join('\n\n') });
+  }
+
+  /** Trusted rows often lie apart from the data that they are for. Undefined if the user backs out. */
+  private async chooseOwner(rows: Uri): Promise<{ dataset?: Uri } | undefined> {
+    const elsewhere = this.findings.datasets.filter(
+      (dataset) =>
+        (isFolder(dataset) || isDataset(dataset)) &&
+        ![dataset.fsPath, dirname(dataset.fsPath)].includes(dirname(rows.fsPath)),
+    );
+    if (elsewhere.length === 0) return {};
+    const items = elsewhere.map((dataset) => ({ dataset, label: workspace.asRelativePath(dataset) }));
+    const all = { dataset: undefined, label: `All the data that has the classifier of ${basename(rows.fsPath)}` };
+    return window.showQuickPick([...items, all], { title: TITLE, placeHolder: 'Which dataset is the threshold for?' });
   }
 }
 

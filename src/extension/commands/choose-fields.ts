@@ -1,11 +1,13 @@
 import { type QuickPickItem, QuickPickItemKind, type Uri, window, workspace } from 'vscode';
 import { succeeded } from '../../core/failure';
 import { NO_FIELD } from '../../core/options';
+import { taskNamed, TASKS } from '../../core/tasks';
 import { type FieldChoice, type FieldPreview, toServer } from '../../protocol';
 import type { Server } from '../language-server';
 import { tell } from '../messages';
 
 const ROLES = [
+  { key: 'task', label: 'Task', question: 'What are the rows examples of?' },
   { key: 'field', label: 'Text', question: 'Which fields hold the text to check?' },
   {
     key: 'pairField',
@@ -35,8 +37,8 @@ export async function chooseFields(server: Server, dataset: Uri): Promise<boolea
     if (!picked.role) break;
     chosen = { ...chosen, ...(await askFor(picked.role, preview, chosen, title)) };
   }
-  const { field, pairField = NO_FIELD, idField = NO_FIELD, labelField = NO_FIELD } = chosen;
-  const choice = { field, pairField, idField, labelField };
+  const { task, field, pairField = NO_FIELD, idField = NO_FIELD, labelField = NO_FIELD } = chosen;
+  const choice = { task, field, pairField, idField, labelField };
   const saved = succeeded(await server.request(toServer.saveFields, { uri, choice }));
   void tell('info', `RTD-Guard saved the fields in ${workspace.asRelativePath(saved.path)}.`);
   return JSON.stringify(chosen) !== JSON.stringify(preview.chosen);
@@ -48,6 +50,11 @@ function overviewOf(preview: FieldPreview, chosen: FieldChoice): (QuickPickItem 
     { label: '', kind: QuickPickItemKind.Separator },
   ];
   const roles = ROLES.map((role) => {
+    if (role.key === 'task') {
+      const description =
+        chosen.task === undefined ? `${preview.recognised}, going by the fields` : taskNamed(chosen.task).title;
+      return { role, label: role.label, description };
+    }
     const names = [chosen[role.key] ?? []].flat();
     const shown = preview.fields.find(({ name }) =>
       names.some((other) => name === other || name.startsWith(`${other}[`)),
@@ -69,6 +76,13 @@ async function askFor(
   title: string,
 ): Promise<Partial<FieldChoice>> {
   const options = { title, placeHolder: question, ignoreFocusOut: true };
+  if (key === 'task') {
+    const picked = await window.showQuickPick(
+      TASKS.map(({ name, title }) => ({ name, label: title, description: name })),
+      options,
+    );
+    return picked ? { task: picked.name } : {};
+  }
   const items = fields.map((field) => ({ name: field.name, label: literal(field.name), detail: examplesOf(field) }));
   if (key === 'field') {
     const ticked = items.map((item) => ({ ...item, picked: chosen.field.includes(item.name) }));

@@ -1,16 +1,17 @@
 import { readdir } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
 import { Uri, window, workspace } from 'vscode';
-import { isDataset } from '../files';
+import { isHeldOut, splitNamedBy } from '../../core/splits';
+import { isDataset, isFolder } from '../files';
 
-const TEST_SET = /(^|[^a-z])(test|dev|val|valid|validation|eval|holdout)([^a-z]|$)/i;
-
-/** Asks what a dataset must not overlap. Undefined if the user backs out. */
+/** Asks what a dataset must not overlap. Undefined if the user backs out. A folder's own splits are compared in any case. */
 export async function chooseTestSets(dataset: Uri): Promise<Uri[] | undefined> {
+  const isTestSet = (name: string): boolean => isHeldOut(splitNamedBy(name));
+  if (isFolder(dataset) && (await readdir(dataset.fsPath, { recursive: true })).some(isTestSet)) return [];
   const beside = (await readdir(dirname(dataset.fsPath)))
-    .filter((name) => TEST_SET.test(name) && name !== basename(dataset.fsPath))
+    .filter((name) => isTestSet(name) && name !== basename(dataset.fsPath))
     .map((name) => Uri.joinPath(dataset, '..', name))
-    .filter(isDataset)
+    .filter((uri) => isFolder(uri) || isDataset(uri))
     .slice(0, 5);
   const items = [
     ...beside.map((uri) => ({ label: `Audit, and look for rows of ${basename(uri.fsPath)}`, uris: [uri] })),

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, sep } from 'node:path';
 import { type QuickPickItem, QuickPickItemKind, Uri, window, workspace } from 'vscode';
 import { COMPRESSED } from '../../core/compression';
 import { type Attempt, Problem, succeeded } from '../../core/failure';
 import type { ReportFormat } from '../../core/options';
 import { listed, type Outcomes } from '../../core/wording/phrases';
 import { type Scope, toServer } from '../../protocol';
-import { activeFile, chooseFile, isDataset } from '../files';
+import { activeFile, chooseFile, isDataset, isFolder } from '../files';
 import type { Findings } from '../findings';
 import type { Server } from '../language-server';
 import { asSentences, tell } from '../messages';
@@ -15,7 +15,7 @@ import { withSteps } from './progress';
 
 const REPORTS: readonly (QuickPickItem & { format: ReportFormat })[] = [
   { format: 'html', label: 'HTML', description: 'an audit report with charts, in one file' },
-  { format: 'csv', label: 'CSV', description: 'the score and verdict of every passage, by id' },
+  { format: 'csv', label: 'CSV', description: 'the score, verdict and outcome of every row, by id' },
   { format: 'sarif', label: 'SARIF', description: 'for code scanning tools' },
 ];
 
@@ -43,8 +43,8 @@ export class Exporter {
   }
 
   async report(clicked?: Uri): Promise<void> {
-    const scanned = this.findings.listings.map(({ uri }) => Uri.parse(uri));
-    // An audit's report is of one file.
+    const scanned = this.findings.datasets;
+    // An audit's report is of one dataset.
     const isAudited = this.findings.listings.some(({ auditRemarks }) => auditRemarks);
     const files = clicked
       ? [clicked]
@@ -89,19 +89,28 @@ export class Exporter {
 
   private thresholdFor(files: readonly Uri[]): number | undefined {
     const { uri, threshold } = this.desk.scope;
-    const isShown = (file: Uri): boolean => (uri ?? this.findings.of(String(file))?.uri) === String(file);
+    const shown =
+      uri === undefined
+        ? [...this.findings.listings.map((listing) => listing.uri), ...this.findings.datasets.map(String)]
+        : [uri];
+    const isShown = (file: Uri): boolean => shown.includes(String(file));
     return files.every(isShown) ? threshold : undefined;
   }
 
   private async chooseDataset(): Promise<Uri | undefined> {
     const active = activeFile();
-    if (isDataset(active)) return active;
-    const scanned = this.findings.listings.map(({ uri }) => Uri.parse(uri)).filter(isDataset);
+    const scanned = this.findings.datasets.filter((uri) => isFolder(uri) || isDataset(uri));
+    if (isDataset(active)) return scanned.find((dataset) => holds(dataset, active)) ?? active;
     if (scanned.length === 0) return chooseFile('The dataset to export');
     if (scanned.length === 1) return scanned[0];
     const items = scanned.map((uri) => ({ uri, label: workspace.asRelativePath(uri) }));
     return (await window.showQuickPick(items, { title: 'Which dataset?' }))?.uri;
   }
+}
+
+/** Or is that file. */
+function holds(folder: Uri, file: Uri): boolean {
+  return file.scheme === 'file' && (file.fsPath + sep).startsWith(folder.fsPath + sep);
 }
 
 function describeMoved(threshold: number | undefined): string {
@@ -111,7 +120,7 @@ function describeMoved(threshold: number | undefined): string {
 /** What is handed on is read from the disk, and must be what the views show. False if the user backed out. */
 async function saveFirst(files: readonly Uri[]): Promise<boolean> {
   const unsaved = workspace.textDocuments.filter(
-    ({ isDirty, uri }) => isDirty && files.some((file) => String(file) === String(uri)),
+    ({ isDirty, uri }) => isDirty && files.some((file) => holds(file, uri)),
   );
   if (unsaved.length === 0) return true;
   const names = listed(unsaved.map(({ fileName }) => basename(fileName)));
@@ -128,10 +137,12 @@ async function chooseOutputs(
   const pathOf = (side: string): string =>
     join(
       folder,
-      basename(dataset)
-        .replace(COMPRESSED, '.gz')
-        .replace(/(\.\w+(\.gz)?)?$/i, `.${side}$&`)
-        .replace(/\.xls[xm]$/i, '.csv'),
+      isFolder(Uri.file(dataset))
+        ? `${basename(dataset)}.${side}`
+        : basename(dataset)
+            .replace(COMPRESSED, '.gz')
+            .replace(/(\.\w+(\.gz)?)?$/i, `.${side}$&`)
+            .replace(/\.xls[xm]$/i, '.csv'),
     );
   const [kept, quarantine] = [pathOf('kept'), pathOf('quarantine')];
   const items = [

@@ -17,7 +17,7 @@ export class Navigator {
   /** In its file if the editor can show it there, and otherwise as a record. */
   async open(id: string, options: { viewColumn?: ViewColumn; preserveFocus?: boolean }): Promise<void> {
     const location = await this.server.request(toServer.locate, { id });
-    if (!location) return void tell('info', 'That passage has been changed or removed.');
+    if (!location) return void tell('info', 'That row has been changed or removed.');
     this.lastOpened = id;
     const { uri, range, record, offset, isInFile } = location;
     if (!isInFile) {

@@ -1,5 +1,6 @@
 import { commands, window, workspace } from 'vscode';
 import { succeeded } from '../../core/failure';
+import { describeCopies } from '../../core/review';
 import { excerpt, plural } from '../../core/wording/phrases';
 import { forPanel, type JudgeRequest, toServer } from '../../protocol';
 import type { Findings } from '../findings';
@@ -16,16 +17,16 @@ export class Reviewer {
   ) {}
 
   async judge(request: JudgeRequest): Promise<void> {
-    succeeded(await this.server.request(forPanel.judge, request));
+    const { copies } = succeeded(await this.server.request(forPanel.judge, request));
     window.setStatusBarMessage(
-      `Judged ${String(request.verdict)}. "RTD-Guard: Undo the Last Verdict" takes it back.`,
+      `Judged ${String(request.verdict)}${copies > 0 ? `, with ${describeCopies(copies)}` : ''}. "RTD-Guard: Undo the Last Verdict" takes it back.`,
       STATUS_MS,
     );
   }
 
   async undo(): Promise<void> {
-    const { passages } = succeeded(await this.server.request(forPanel.undo, {}));
-    window.setStatusBarMessage(`Took back ${plural(passages, 'verdict')}.`, STATUS_MS);
+    const { rows } = succeeded(await this.server.request(forPanel.undo, {}));
+    window.setStatusBarMessage(`Took back ${plural(rows, 'verdict')}.`, STATUS_MS);
   }
 
   async allowWord(uri: string | undefined, word: string): Promise<void> {

@@ -1,4 +1,3 @@
-import { statSync } from 'node:fs';
 import {
   CancellationTokenSource,
   commands,
@@ -13,7 +12,7 @@ import { type Attempt, isFailure, itemAt, succeeded } from '../../core/failure';
 import { describeCounts } from '../../core/wording/phrases';
 import { describeForecast, describeProgress } from '../../core/wording/progress';
 import { forPanel, type Listing, type ScanRequest, type ScanResult, toExtension, toServer } from '../../protocol';
-import { activeFile, chooseFile, isDataset } from '../files';
+import { activeFile, chooseFile, isDataset, isFolder } from '../files';
 import type { Findings } from '../findings';
 import type { Server } from '../language-server';
 import { asSentences, tell } from '../messages';
@@ -58,10 +57,13 @@ export class Scans {
 
   /** The Explorer passes its selection second, and the sample its test sets. */
   async audit(clicked?: Uri, given?: { readonly against?: Uri[] }): Promise<ScanResult | undefined> {
-    const dataset = [clicked, activeFile()].find(isDataset) ?? (await chooseFile('The dataset to audit'));
-    const against = dataset && (given?.against ?? (await chooseTestSets(dataset)));
+    const dataset = isFolder(clicked)
+      ? clicked
+      : ([clicked, activeFile()].find(isDataset) ?? (await chooseFile('The dataset to audit')));
+    if (!dataset) return undefined;
+    const { isSaved } = succeeded(await this.parts.server.request(toServer.isSavedDataset, { path: dataset.fsPath }));
+    const against = given?.against ?? (isSaved ? [] : await chooseTestSets(dataset));
     return (
-      dataset &&
       against &&
       this.scan(
         [dataset],
@@ -272,7 +274,7 @@ export class Scans {
   }
 
   private async turnFastOn(path: string): Promise<void> {
-    if (statSync(path).isDirectory()) await settings().update('fast', true, workspace.workspaceFolders === undefined);
+    if (isFolder(Uri.file(path))) await settings().update('fast', true, workspace.workspaceFolders === undefined);
     else {
       succeeded(
         await this.parts.server.request(toServer.saveOptions, { uri: String(Uri.file(path)), choice: { fast: true } }),

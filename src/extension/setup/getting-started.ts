@@ -12,6 +12,8 @@ export async function trySample(extension: Uri, copy: Uri): Promise<void> {
   // Whatever classifier the user has chosen, the sample's attacks were made against this one. It can embed
   // the rows too, which spares a download.
   const configuration = JSON.stringify({
+    version: 2,
+    inherit: false,
     victim: DEFAULT_VICTIM,
     embedder: DEFAULT_VICTIM,
     field: ['text'],

@@ -96,9 +96,9 @@ function fileNode(listing: Listing, collapsibleState: TreeItemCollapsibleState):
       ...(unchecked.length === 1
         ? unchecked.map(nodeOf)
         : group('Unchecked', `unchecked ${listing.uri}`, 'question', unchecked, nodeOf, uncheckedRows)),
-      ...warnings.flatMap(({ rule: { id, title }, passages }) => {
+      ...warnings.flatMap(({ rule: { id, title }, rows }) => {
         const warned = checked.filter(({ rule }) => rule.id === id);
-        return group(`${title}s`, `${id} ${listing.uri}`, 'info', warned, checkedNode, passages);
+        return group(`${title}s`, `${id} ${listing.uri}`, 'info', warned, checkedNode, rows);
       }),
       ...capped(flagged, checkedNode, open),
     ],
@@ -109,7 +109,7 @@ function scanNode(uri: Uri, reason: string): Node {
   return {
     label: 'Scan this file',
     description: reason,
-    tooltip: `Some passages are unchecked, because ${reason}.`,
+    tooltip: `Some rows are unchecked, because ${reason}.`,
     iconPath: new ThemeIcon('play'),
     command: { title: 'Scan', command: 'rtdGuard.scanResource', arguments: [uri] },
   };

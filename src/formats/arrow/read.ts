@@ -2,7 +2,7 @@ import type { DataType, RecordBatch } from 'apache-arrow';
 import type { BinaryFormat } from '../format';
 import { entriesOfRows } from '../rows/entries';
 import type { Row } from '../rows/row';
-import { classNamesIn, namesOnlyColumns, valuesIn } from '../rows/typed-values';
+import { featuresIn, namesOnlyColumns, valuesIn } from '../rows/typed-values';
 import { type Library, withBatches } from './batches';
 import { splitArrow } from './export';
 
@@ -17,13 +17,13 @@ export const arrow: BinaryFormat = {
 };
 
 function* rowsOf(batch: RecordBatch, library: Library): Generator<Row, void> {
-  const classes = classNamesIn(batch.schema.metadata.get('huggingface'));
+  const features = featuresIn(batch.schema.metadata.get('huggingface'));
   const columns = batch.schema.fields.flatMap(({ name, type }, index) =>
     mayMatter(type as DataType, library) ? { name, cells: batch.getChildAt(index) } : [],
   );
   for (let row = 0; row < batch.numRows; row++) {
     yield {
-      values: columns.flatMap(({ name, cells }) => valuesIn(plain(cells?.get(row), library), name, name, classes)),
+      values: columns.flatMap(({ name, cells }) => valuesIn(plain(cells?.get(row), library), name, name, features)),
     };
   }
 }

@@ -1,4 +1,5 @@
 /** Rows that hold a list of messages, in OpenAI's shape, Anthropic's, Gemini's or ShareGPT's. */
+import type { PartRole } from '../../core/tasks/task';
 import type { RowValues, Value } from '../rows/row';
 import { keyIn } from './names';
 import { isProse } from './prose';
@@ -10,7 +11,7 @@ const CONTENT = /(\[\](\.(content|value|text|parts)(\[\](\.text)?)?)?)?$/;
 /** A field also stands for the text within it, since content may be a string or a list of parts. */
 export function fieldsWithin(field: string): string[] {
   const within = ['', '[]', '[].text', '[].value', '[].content', '[].content[]', '[].content[].text'];
-  return [...within, '.text', '[].content.text', '[].parts[].text'].map((suffix) => field + suffix);
+  return [...within, '[][]', '.text', '.text[]', '[].content.text', '[].parts[].text'].map((suffix) => field + suffix);
 }
 
 /** The field that holds the content of a chat's messages. */
@@ -54,9 +55,35 @@ export function systemRoleOf({ field }: Value): string | undefined {
   return SYSTEM_PROMPT.test(field) ? 'system' : undefined;
 }
 
-const SAME_ROLES: Readonly<Record<string, string>> = { human: 'user', gpt: 'assistant', model: 'assistant' };
+const SAME_ROLES = new Map(
+  Object.entries({
+    user: ['human', 'prompter'],
+    assistant: ['gpt', 'model', 'bot'],
+    system: ['developer'],
+    tool: ['function', 'observation', 'ipython'],
+  }).flatMap(([role, others]) => others.map((other) => [other, role])),
+);
+
+function plainRole(name: string): string {
+  const role = name.trim().toLowerCase();
+  return SAME_ROLES.get(role) ?? role;
+}
 
 export function isRoleAmong(role: string, wanted: readonly string[]): boolean {
-  const plain = (name: string): string => SAME_ROLES[name.trim().toLowerCase()] ?? name.trim().toLowerCase();
-  return wanted.map(plain).includes(plain(role));
+  return wanted.map(plainRole).includes(plainRole(role));
+}
+
+const FOR_TOOL = /\.(tool_?calls|function_?(call|response)|arguments|input)($|[.[])/i;
+
+/** @param ofField what the field that holds the message is to its example. */
+export function partOfMessage(role: string, value: Value, row: RowValues, ofField: PartRole): PartRole {
+  const author = plainRole(role);
+  const within = value.field.slice(value.field.indexOf('[]'));
+  // Anthropic has a tool's reply as a block of the user's message.
+  const block = /^.*?\.content\[\d+\]/.exec(value.path)?.[0];
+  const isToolBlock = block !== undefined && row.at(`${block}.type`)?.spelling.startsWith('tool_') === true;
+  if (author === 'tool' || author === 'function_call' || isToolBlock || FOR_TOOL.test(within)) return 'tool';
+  if (author === 'system') return 'system';
+  if (author === 'assistant') return ofField === 'chosen' || ofField === 'rejected' ? ofField : 'answer';
+  return 'prompt';
 }

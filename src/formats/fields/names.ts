@@ -27,6 +27,10 @@ const REMARK =
 const ABOUT_THE_DATASET =
   /^(\$comment|about|authors?|categories|changelog|citation|classes|contributors|copyright|creators?|description|features|(annotation)?guidelines?|info|instructions|keywords|label(name)?s|licen[cs]es?|meta(data)?|name|notes?|schema|scripts|sources|tags|title)$/;
 
+/** Where and when a row came from. An unnamed column is the index that pandas writes. */
+const BOOKKEEPING =
+  /^(|unnamed:\d+|(row|example|sample|item|task|prompt|question|call|toolcall|tooluse|batch|doc)?(id|idx|index|no|number)|n|u?uid|row|key|url|source|vendor|supplier|batch|split|file(name)?|notes?|date|time(stamp)?|(created|updated)(at|on)?)$/;
+
 /** Without what people vary: letter case, and spaces, hyphens or underscores. */
 export function plainName(name: string): string {
   return name.toLowerCase().replace(/[\s_-]+/g, '');
@@ -62,6 +66,10 @@ export function isPosition(name: string): boolean {
 /** Whether it holds what someone said of a row, and not the row's text. */
 export function isRemarkName(field: string): boolean {
   return REMARK.test(keyIn(field));
+}
+
+export function isBookkeepingName(name: string): boolean {
+  return BOOKKEEPING.test(plainName(name));
 }
 
 /** Whether a key that stands beside a file's rows describes them. */

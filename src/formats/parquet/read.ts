@@ -12,7 +12,7 @@ import { SAMPLE_ROWS } from '../fields/sample';
 import type { BinaryFormat, ReadingContext } from '../format';
 import { entriesOfRows } from '../rows/entries';
 import type { Row } from '../rows/row';
-import { type ClassNames, classNamesIn, namesOnlyColumns, valuesIn } from '../rows/typed-values';
+import { type Features, featuresIn, namesOnlyColumns, valuesIn } from '../rows/typed-values';
 import { splitParquet } from './export';
 import { checkSize, type ParquetFile, withParquet } from './file';
 import { checkedPages } from './pages';
@@ -35,7 +35,7 @@ export const parquet: BinaryFormat = {
     };
     const isWanted = (column: SchemaTree, group: RowGroup): boolean =>
       (fields?.some((field) => field?.startsWith(column.element.name)) ?? true) ||
-      (holdsText(column) && !withProse.includes(column.element.name)) ||
+      (holdsText(column) && (context.wantsUnread === true || !withProse.includes(column.element.name))) ||
       (context.wantsCells === true && bytesOf(group, [column]) < SHOWN_BYTES * Number(group.num_rows));
     const rows = withParquet(context.file, (opened) => rowsOf(opened, isWanted));
     return entriesOfRows(rows, { ...context, onFields }, { hasColumns: namesOnlyColumns(context.options) });
@@ -53,7 +53,7 @@ async function* rowsOf(
   isWanted: (column: SchemaTree, group: RowGroup) => boolean,
 ): AsyncGenerator<Row, void> {
   const columns = parquetSchema(opened.metadata).children.filter(mayMatter);
-  const classes = classNamesIn(opened.metadata.key_value_metadata?.find(({ key }) => key === 'huggingface')?.value);
+  const features = featuresIn(opened.metadata.key_value_metadata?.find(({ key }) => key === 'huggingface')?.value);
   let groupStart = 0;
   for (const group of opened.metadata.row_groups) {
     opened.file.forget();
@@ -68,7 +68,7 @@ async function* rowsOf(
         if (!checked.has(chunk)) await checkedPages(opened, chunk);
         checked.add(chunk);
       }
-      yield* await readSlice(scan, wanted, classes, { rowStart, rowEnd }, { rowStart: groupStart, rowEnd: groupEnd });
+      yield* await readSlice(scan, wanted, features, { rowStart, rowEnd }, { rowStart: groupStart, rowEnd: groupEnd });
     }
     groupStart = groupEnd;
   }
@@ -82,7 +82,7 @@ interface Rows {
 async function readSlice(
   scan: ParquetScan,
   columns: readonly SchemaTree[],
-  classes: ClassNames,
+  features: Features,
   slice: Rows,
   group: Rows,
 ): Promise<Iterable<Row>> {
@@ -97,7 +97,7 @@ async function readSlice(
   }
   return (function* () {
     for (let row = 0; row < slice.rowEnd - slice.rowStart; row++) {
-      yield { values: cells.flatMap(([name, data]) => valuesIn(data[row], name, name, classes)) };
+      yield { values: cells.flatMap(([name, data]) => valuesIn(data[row], name, name, features)) };
     }
   })();
 }

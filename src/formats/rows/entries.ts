@@ -1,9 +1,10 @@
 /** What every dataset format shares: from rows of named values to passages. */
 import { isFailure, itemAt, Problem } from '../../core/failure';
-import { merged } from '../../core/merged';
 import type { Entry, Origin } from '../../core/passage';
+import { splitNamedBy } from '../../core/splits';
 import { excerpt, quoted } from '../../core/wording/phrases';
 import { chooseFields, type Fields } from '../fields/choice';
+import { plainName } from '../fields/names';
 import { type FieldSample, mayBeText, SAMPLE_ROWS, sampleOf } from '../fields/sample';
 import type { ReadingContext } from '../format';
 import { Lookahead } from '../lookahead';
@@ -21,12 +22,17 @@ export async function* entriesOfRows(
   const textless = new TextlessRows(context);
   const tables: { reader: RowReader; sample: FieldSample }[] = [];
   let [count, lastLine] = [0, 1];
-  const originOf = ({ table, line, column }: Pick<Row, 'table' | 'line' | 'column'>): Origin => {
+  let splitField: string | undefined;
+  const originOf = ({ table, line, column, values }: Partial<Row>): Origin => {
+    const marked = splitField && values && !isFailure(values) && values.find(({ field }) => field === splitField);
+    const name = marked ? marked.spelling : table;
+    const split = name === undefined ? undefined : splitNamedBy(name);
     const sharesLine = column !== undefined && line === lastLine;
     lastLine = line ?? lastLine;
     return {
       file: context.file,
       ...(table !== undefined && { table }),
+      ...(split && { split }),
       row: ++count,
       line,
       ...(sharesLine && { column }),
@@ -47,14 +53,15 @@ export async function* entriesOfRows(
         if (isFinal) throw textless.asProblem();
         continue;
       }
+      splitField = [...sample.keys()].find((field) => plainName(field) === 'split');
       noteFields(reader.fields, sample, table, context);
       if (sample.size > 0) tables.push({ reader, sample });
       for (const row of textless.release(table)) yield { origin: originOf(row), reason: row.reason };
       for await (const row of rows.while((next) => next.table === table)) {
         const [origin, { values }] = [originOf(row), row];
         if (isFailure(values)) yield { origin, reason: values.reason };
-        else if (context.wantsCells) yield* withCells(reader.entriesOf(values, origin), values);
-        else yield* reader.entriesOf(values, origin);
+        else if (context.wantsCells) yield* withCells(reader.exampleIn(values, origin), values);
+        else yield* reader.exampleIn(values, origin);
       }
     }
   } finally {
@@ -69,14 +76,14 @@ export async function* entriesOfRows(
 
 const SHOWN = { cells: 50, characters: 300 };
 
-/** Lists of numbers, such as embeddings, are left out. */
-function withCells(entries: Iterable<Entry>, values: readonly Value[]): Entry[] {
-  const shown = values.filter(({ type, field }) => type !== 'number' || !field.endsWith('[]')).slice(0, SHOWN.cells);
-  return Array.from(entries, (entry) => {
-    const others = shown.filter(({ path }) => path !== entry.origin.field);
-    const cells = Object.fromEntries(others.map(({ path, spelling }) => [path, excerpt(spelling, SHOWN.characters)]));
-    return merged(entry, { cells });
-  });
+/** Lists of numbers, such as embeddings, are left out. The parts of an example share one set, which has them all. */
+function withCells(entries: Entry[], values: readonly Value[]): Entry[] {
+  const own = entries.length === 1 ? entries[0]?.origin.field : undefined;
+  const shown = values
+    .filter(({ type, field, path }) => path !== own && (type !== 'number' || !field.endsWith('[]')))
+    .slice(0, SHOWN.cells);
+  const cells = Object.fromEntries(shown.map(({ path, spelling }) => [path, excerpt(spelling, SHOWN.characters)]));
+  return entries.map((entry) => Object.assign(entry, { cells }));
 }
 
 /** How long a pipe may pause before its fields are guessed from the rows so far. */
@@ -115,7 +122,7 @@ function choiceAmong(sample: FieldSample): string {
 }
 
 function noteFields(
-  { text, pair, id, label, layout, guesses }: Fields,
+  { task, text, pair, id, label, layout, guesses }: Fields,
   sample: FieldSample,
   table: string | undefined,
   { options, onNote }: ReadingContext,
@@ -123,7 +130,9 @@ function noteFields(
   const where = table ? `in "${table}", ` : '';
   const absent = [id, label].filter((field) => field !== undefined).filter((field) => !sample.has(field));
   const tool = layout ? ` as ${layout.tool} lays them out` : '';
-  if (guesses.length > 0) onNote(`${where}guessed the fields${tool}: ${guesses.join(', ')}`, 'guessed-fields');
+  if (guesses.length > 0) {
+    onNote(`${where}read as ${task.title}, and guessed the fields${tool}: ${guesses.join(', ')}`, 'guessed-fields');
+  }
   if (absent.length > 0) onNote(`${where}the first rows have no field ${quoted(absent)}`);
   if (options.trustLabels && !label) {
     onNote(`${where}no field looks like a label, so no label is used. See the "labelField" option`);

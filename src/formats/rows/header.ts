@@ -129,6 +129,10 @@ function readingOf(all: readonly Column[]): `${'perhaps ' | ''}${'header' | 'dat
 const AMOUNT = /^[-+$€£ ]*\.?\p{Nd}[\p{Nd}\s.,:/%€Ee+-]*$/u;
 const DATE = /^\d{1,4}[/.-]\d\d?[/.-]\d{1,4}([ T,]+\d\d?:\d\d.{0,25})?$/;
 
+export function isDate(cell: string): boolean {
+  return DATE.test(cell);
+}
+
 /** Or a date, or a price. */
 export function isNumber(cell: string): boolean {
   return AMOUNT.test(cell) || DATE.test(cell);

@@ -2,18 +2,27 @@
 import { isUtf8 } from 'node:buffer';
 import { parse } from 'jsonc-parser';
 import { z } from 'zod';
+import { isFailure } from '../../core/failure';
 import type { ReadingOptions } from '../../core/options';
+import { parseValue } from '../json/parse-row';
 import { plainValue, type Value } from './row';
 
-/** By field, the names of the classes from number 0 up. */
-export type ClassNames = ReadonlyMap<string, readonly string[]>;
+/** What `datasets` says of some fields: the names of their classes from number 0 up, or that they hold JSON as text. */
+export type Features = ReadonlyMap<string, readonly string[] | 'json'>;
 
-export function valuesIn(cell: unknown, path: string, field: string, classes: ClassNames): Value[] {
+export function valuesIn(cell: unknown, path: string, field: string, features: Features): Value[] {
   const valueOf = (type: string, spelling: string): Value[] => [plainValue(path, field, type, spelling)];
-  if (typeof cell === 'string') return valueOf('string', cell);
+  const feature = features.get(field);
+  if (typeof cell === 'string') {
+    const parsed = feature === 'json' ? parseValue(cell, { line: 1, column: 1 }, '\0') : undefined;
+    if (!parsed || isFailure(parsed)) return valueOf('string', cell);
+    return parsed.map((inner) =>
+      plainValue(path + inner.path.slice(1), field + inner.field.slice(1), inner.type, inner.spelling),
+    );
+  }
   if (typeof cell === 'boolean') return valueOf('boolean', String(cell));
   if (typeof cell === 'number' || typeof cell === 'bigint') {
-    const names = classes.get(field);
+    const names = feature === 'json' ? undefined : feature;
     const name = names?.[Number(cell)];
     if (name !== undefined) return [{ ...plainValue(path, field, 'class', name), number: String(cell) }];
     // `datasets` writes -1 where a row has no label.
@@ -26,9 +35,9 @@ export function valuesIn(cell: unknown, path: string, field: string, classes: Cl
     return isUtf8(bytes) ? valueOf('string', bytes.toString()) : valueOf('run of bytes', bytes.toString('hex', 0, 32));
   }
   if (Array.isArray(cell)) {
-    return cell.flatMap((item, index) => valuesIn(item, `${path}[${index}]`, `${field}[]`, classes));
+    return cell.flatMap((item, index) => valuesIn(item, `${path}[${index}]`, `${field}[]`, features));
   }
-  return Object.entries(cell).flatMap(([key, value]) => valuesIn(value, `${path}.${key}`, `${field}.${key}`, classes));
+  return Object.entries(cell).flatMap(([key, value]) => valuesIn(value, `${path}.${key}`, `${field}.${key}`, features));
 }
 
 /** Unlike a column, what lies within a list or a struct may be missing from the first rows and still come. */
@@ -36,20 +45,23 @@ export function namesOnlyColumns({ field = [] }: ReadingOptions): boolean {
   return !field.some((name) => /[.[]/.test(name));
 }
 
-const features = z.record(z.string(), z.unknown());
-const metadataSchema = z.object({ info: z.object({ features }) });
-const classLabel = z.object({ _type: z.literal('ClassLabel'), names: z.array(z.string()) });
+const featuresSchema = z.record(z.string(), z.unknown());
+const metadataSchema = z.object({ info: z.object({ features: featuresSchema }) });
+const featureSchema = z.union([
+  z.object({ _type: z.literal('ClassLabel'), names: z.array(z.string()) }).transform(({ names }) => names),
+  z.object({ _type: z.literal('Json') }).transform(() => 'json' as const),
+]);
 
 /** @param metadata what `datasets` writes under the key "huggingface". */
-export function classNamesIn(metadata = ''): ClassNames {
-  return new Map(classesAmong(metadataSchema.safeParse(parse(metadata)).data?.info.features ?? {}, ''));
+export function featuresIn(metadata = ''): Features {
+  return new Map(featuresAmong(metadataSchema.safeParse(parse(metadata)).data?.info.features ?? {}, ''));
 }
 
-function classesAmong(fields: z.output<typeof features>, prefix: string): [string, string[]][] {
-  return Object.entries(fields).flatMap(([key, feature]): [string, string[]][] => {
-    const names = classLabel.safeParse(feature).data?.names;
+function featuresAmong(fields: z.output<typeof featuresSchema>, prefix: string): [string, string[] | 'json'][] {
+  return Object.entries(fields).flatMap(([key, value]): [string, string[] | 'json'][] => {
+    const feature = featureSchema.safeParse(value).data;
     // A list has the type of its items under "feature".
     const field = key === 'feature' && '_type' in fields ? `${prefix.slice(0, -1)}[]` : prefix + key;
-    return names ? [[field, names]] : classesAmong(features.safeParse(feature).data ?? {}, `${field}.`);
+    return feature ? [[field, feature]] : featuresAmong(featuresSchema.safeParse(value).data ?? {}, `${field}.`);
   });
 }

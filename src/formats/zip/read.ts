@@ -1,5 +1,6 @@
 import { isFailure } from '../../core/failure';
 import type { Entry } from '../../core/passage';
+import { splitNamedBy } from '../../core/splits';
 import type { BinaryFormat, Format } from '../format';
 import { splitZip } from './export';
 import { type Member, withMembers } from './members';
@@ -20,10 +21,16 @@ async function* entriesOf(members: readonly Member[]): AsyncGenerator<Entry, voi
   let rows = 0;
   for (const member of members) {
     const before = rows;
+    const split = splitNamedBy(member.name);
     for await (const entry of member.entries()) {
       const { row } = entry.origin;
       if (row !== undefined) rows = before + row;
-      const origin = { ...entry.origin, member: member.name, ...(row !== undefined && { row: rows }) };
+      const origin = {
+        ...(split && { split }),
+        ...entry.origin,
+        member: member.name,
+        ...(row !== undefined && { row: rows }),
+      };
       // No editor shows the member's lines.
       yield isFailure(entry) ? { ...entry, origin } : { ...entry, origin, map: [] };
     }

@@ -75,16 +75,16 @@ interface Props {
 export function AuditSections({ audit, summary, examples }: Props): JSX.Element {
   const outcomes = outcomesOf(audit, summary);
   const { files, rows } = audit.against;
-  const table = outcomes.map(({ rule, passages, reason }): ComponentChildren[] => [
+  const table = outcomes.map(({ rule, rows: raised, reason }): ComponentChildren[] => [
     rule.title,
     rule.severity,
-    passages === undefined ? <strong>not checked</strong> : count(passages),
+    raised === undefined ? <strong>not checked</strong> : count(raised),
     reason === undefined ? rule.summary : inert(capitalised(`${reason}.`)),
   ]);
   return (
     <>
       <h2>What was checked</h2>
-      <Table rows={[['Rule', 'Severity', 'Passages', 'Meaning'], ...table]} wraps={[3]} />
+      <Table rows={[['Rule', 'Severity', 'Rows', 'Meaning'], ...table]} wraps={[3]} />
       {files.length > 0 && (
         <p class="note">
           Compared with the {plural(rows, 'row')} of {inert(listed(files))}.

@@ -1,30 +1,61 @@
-/** What the text and the HTML report both say of an audit. */
+/** What the reports, a review and an export all say of the rules. */
 import { group } from 'd3-array';
 import { RULES } from '../../checks';
 import type { Pattern, Rule } from '../../core/signal';
-import { percent } from '../../core/wording/phrases';
+import { SPLITS } from '../../core/splits';
+import { count, listed, type Outcomes, percent, plural } from '../../core/wording/phrases';
 import type { Audit } from '../../scan/audit/audit';
+import type { Scan } from '../../scan/scan';
 import type { Summary } from '../summary';
 
 export interface RuleOutcome {
   readonly rule: Rule;
   /** Undefined if it did not run. */
-  readonly passages: number | undefined;
-  /** Why not. */
+  readonly rows: number | undefined;
+  /** Why not, or why not on every row. */
   readonly reason: string | undefined;
   /** The largest first. */
   readonly patterns: readonly Pattern[];
 }
 
 /** Of every rule, the gravest first, so that what was not checked shows too. */
-export function outcomesOf({ rules, notRun, patterns }: Audit, { signals }: Summary): RuleOutcome[] {
+export function outcomesOf({ rules, notRun, patterns }: Audit, summary: Summary): RuleOutcome[] {
   const byRule = group(patterns.found, ({ rule }) => rule.id);
   return RULES.map((rule) => ({
     rule,
-    passages: rules.includes(rule) ? (signals[rule.id] ?? 0) : undefined,
-    reason: rules.includes(rule) ? undefined : (notRun[rule.id] ?? 'it was not asked for'),
+    rows: summary.rules[rule.id],
+    reason: notRun[rule.id] ?? (rules.includes(rule) ? undefined : 'it was not asked for'),
     patterns: byRule.get(rule.id) ?? [],
   }));
+}
+
+/** What the rows were taken for, and what they were compared with. */
+export function describeDataset({ tally, audit }: Scan): Outcomes {
+  const { splits, against } = audit ?? {};
+  const sizes = SPLITS.flatMap((split) => (splits?.[split] ? `${split} ${count(splits[split])}` : []));
+  const lines: Outcomes = [
+    ['read as', listed(Array.from(tally.tasks, ({ title }) => title))],
+    ['splits', sizes.join(', ')],
+    ['compared with', against?.files[0] ? `${listed(against.files)} (${plural(against.rows, 'row')})` : ''],
+  ];
+  return lines.filter(([, outcome]) => outcome !== '');
+}
+
+/** What a review or an export goes by. */
+export function describeRules(scan: Scan): Outcomes {
+  const detectors = Array.from(scan.criteria.values(), ({ detector }) => detector);
+  const victims = new Set([...scan.checkers].flatMap(({ models }) => models.victim?.name ?? []));
+  const isScored = scan.rules.some(({ isByScore }) => isByScore);
+  const demonstration = [...scan.checkers].some(({ isDemonstration }) => isDemonstration)
+    ? ', which is only a demonstration'
+    : '';
+  return [
+    ['rules', scan.rules.map(({ id }) => id).join(', ')],
+    ...Object.entries(scan.audit?.notRun ?? {}).map(([id, reason]) => ['not run', `${id}: ${reason}`] as const),
+    ...(isScored ? [['detector', [...new Set(detectors)].join(', ')] as const] : []),
+    ...(victims.size > 0 ? [['classifier', [...victims].join(', ') + demonstration] as const] : []),
+    ...describeDataset(scan),
+  ];
 }
 
 export function describeLabelModel({ labelModel }: Audit): string | undefined {

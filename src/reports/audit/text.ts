@@ -1,11 +1,12 @@
 /** An audit for a terminal. It opens with the table of rules, so it is written once all is known. */
+import { itemAt } from '../../core/failure';
 import { causeOf, hasScore } from '../../core/finding';
-import { isJudgedFine } from '../../core/review';
 import { isErrorAtAnyScore } from '../../core/signal';
 import { capitalised, count } from '../../core/wording/phrases';
 import type { Audit } from '../../scan/audit/audit';
 import { type Comparison, describeStandouts } from '../../scan/audit/groups';
-import { recordOf } from '../record';
+import { isJudgedFine } from '../../scan/decide';
+import { reasonOf } from '../record';
 import type { Report, ReportSettings } from '../report';
 import { formatTable } from '../table';
 import { textReport } from '../text';
@@ -19,15 +20,19 @@ export function auditTextReport(settings: ReportSettings, audit: Audit): Report 
   const worst = new Worst<string>(settings.all ? Infinity : MOST.findings);
   const causes = new Map<string, number>();
   return {
-    finding(finding) {
-      if (finding.status === 'unchecked') {
-        const cause = causeOf(recordOf(finding, settings.withText).reason ?? '');
-        causes.set(cause, (causes.get(cause) ?? 0) + 1);
-      }
+    count({ findings, decision }) {
+      const unchecked = findings.find((finding) => finding.status === 'unchecked');
+      if (!unchecked || decision.status !== 'unchecked') return;
+      const cause = causeOf(reasonOf(unchecked, settings.withText));
+      causes.set(cause, (causes.get(cause) ?? 0) + 1);
+    },
+    finding(finding, decision) {
       // A pattern is one line of the table, however many rows it has.
-      if (settings.all) worst.add(each.finding(finding), 0, 0);
-      else if (finding.status === 'flagged' && hasScore(finding) && !isJudgedFine(finding)) {
-        worst.add(each.finding(finding), Number(isErrorAtAnyScore(finding.signals[0]?.rule)), finding.score);
+      if (settings.all) worst.add(each.finding(finding, decision), 0, 0);
+      else if (finding.status === 'flagged' && hasScore(finding)) {
+        const { rule } = itemAt(finding.signals, 0);
+        if (!isJudgedFine(finding, rule.id))
+          worst.add(each.finding(finding, decision), Number(isErrorAtAnyScore(rule)), finding.score);
       }
       return '';
     },
@@ -39,7 +44,7 @@ export function auditTextReport(settings: ReportSettings, audit: Audit): Report 
         formatTable([
           ['RULE', 'ROWS', ''],
           ...rules,
-          ...unchecked.map(([cause, passages]) => ['unchecked', count(passages), cause]),
+          ...unchecked.map(([cause, rows]) => ['unchecked', count(rows), cause]),
         ]),
         summary.groups && standoutsIn(summary.groups),
         !settings.all &&
@@ -60,12 +65,13 @@ function standoutsIn(groups: Comparison): string {
   return formatTable((standouts.length > 0 ? standouts : [`No ${groups.field} stands out.`]).map((line) => [line]));
 }
 
-function linesOf({ rule, passages, reason, patterns }: RuleOutcome, { withText }: ReportSettings): string[][] {
-  if (passages === undefined) return [[rule.id, 'not run', capitalised(`${reason ?? ''}.`)]];
+function linesOf({ rule, rows, reason, patterns }: RuleOutcome, { withText }: ReportSettings): string[][] {
+  if (rows === undefined) return [[rule.id, 'not run', capitalised(`${reason ?? ''}.`)]];
   const shown = withText ? patterns.slice(0, MOST.patterns).map(({ message }) => message) : [];
   if (shown.length > 0 && patterns.length > shown.length) {
     shown.push(`And ${count(patterns.length - shown.length)} more.`);
   }
-  const [first = passages > 0 ? rule.summary : '', ...others] = shown;
-  return [[rule.id, count(passages), first], ...others.map((message) => ['', '', message])];
+  if (reason !== undefined) shown.push(capitalised(`${reason}.`));
+  const [first = rows > 0 ? rule.summary : '', ...others] = shown;
+  return [[rule.id, count(rows), first], ...others.map((message) => ['', '', message])];
 }

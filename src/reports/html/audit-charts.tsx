@@ -22,17 +22,17 @@ export function ScoreChart({ scores, criterion }: { scores: readonly number[]; c
   const edge = (bin: number): number => low + (bin * (high - low)) / BINS;
   return (
     <Chart
-      title={`Passages by score: ${criterion.detector}`}
+      title={`Rows by score: ${criterion.detector}`}
       xLabel="Score (dashed: the threshold)"
       x={x}
       y={y}
       keys={['clear', 'flagged']}
     >
-      {counts.map((passages, bin) => (
+      {counts.map((rows, bin) => (
         <Bar
           from={xOf(x, edge(bin))}
           to={xOf(x, edge(bin + 1)) - 1}
-          top={yOf(y, passages)}
+          top={yOf(y, rows)}
           colour={Number(edge(bin + 0.5) > criterion.threshold)}
         />
       ))}

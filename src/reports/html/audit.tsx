@@ -3,6 +3,7 @@ import { stat } from 'node:fs/promises';
 import type { ComponentChildren, JSX } from 'preact';
 import { version } from '../../../package.json';
 import { type Counts, totalOf } from '../../core/counts';
+import type { Decision } from '../../core/decision';
 import { describeStatus, type Finding, hasScore, passageOf, signalsIn } from '../../core/finding';
 import { describeOrigin } from '../../core/passage';
 import {
@@ -13,14 +14,14 @@ import {
   totalJudged,
   VERDICTS,
 } from '../../core/review';
-import { describeWarnings } from '../../core/totals';
+import { describeOutcomes, describeWarnings } from '../../core/totals';
 import { inert } from '../../core/wording/inert';
-import { count, describeThreshold, excerpt, listed, percent, plural } from '../../core/wording/phrases';
+import { capitalised, count, describeThreshold, excerpt, listed, percent, plural } from '../../core/wording/phrases';
 import { snippetOf } from '../../core/wording/snippet';
 import { bytesIn } from '../../formats/text/bytes';
 import type { Scan } from '../../scan/scan';
 import { AuditSections, Examples, Marked } from '../audit/html';
-import { describeLabelModel } from '../audit/outline';
+import { describeDataset, describeLabelModel } from '../audit/outline';
 import { recordOf } from '../record';
 import type { ReportKind } from '../report';
 import { describeShortcuts, describeVictim, type Summary } from '../summary';
@@ -30,18 +31,18 @@ import { pageOf, Table } from './page';
 import { Statistics } from './statistics';
 
 /** A browser grows slow beyond this many rows. */
-const MOST = { passages: 5000, labels: 30, causes: 30 };
+const MOST = { findings: 5000, labels: 30, causes: 30 };
 
 export const htmlReport: ReportKind = ({ withText }, audit) => {
   const examples = audit && withText ? new Examples(audit) : undefined;
   const statistics = new Statistics(withText);
-  const worst = new Worst<ComponentChildren[]>(MOST.passages);
+  const worst = new Worst<ComponentChildren[]>(MOST.findings);
   return {
-    count: (finding) => statistics.add(finding),
-    finding(finding) {
+    count: (result) => statistics.add(result),
+    finding(finding, decision) {
       if (finding.status !== 'unchecked') examples?.add(finding);
       const tier = { flagged: 2, clear: 1, unchecked: 0 }[finding.status];
-      worst.add(cellsOf(finding, withText), tier, finding.status === 'unchecked' ? 0 : finding.score);
+      worst.add(cellsOf(finding, decision, withText), tier, finding.status === 'unchecked' ? 0 : finding.score);
       return '';
     },
     async end(summary, scan) {
@@ -59,11 +60,11 @@ export const htmlReport: ReportKind = ({ withText }, audit) => {
           <Coverage statistics={statistics} hashes={hashes} />
           <LeftOut summary={summary} scan={scan} />
           <Method summary={summary} scan={scan} />
-          <h2>Passages</h2>
+          <h2>Findings</h2>
           <p class="note">
-            {total > MOST.passages
-              ? `The worst ${count(MOST.passages)} of ${count(total)}. The CSV report has them all.`
-              : `${plural(total, 'passage')}, the worst first.`}{' '}
+            {total > MOST.findings
+              ? `The worst ${count(MOST.findings)} of ${count(total)}. The CSV report has them all.`
+              : `${plural(total, 'finding')}, the worst first.`}{' '}
             {withText ? 'Suspect words are shaded.' : 'The texts and notes were left out.'}
           </p>
           {total > 0 && <Table rows={[headings, ...worst.values()]} wraps={[0, 1, 6]} />}
@@ -79,7 +80,8 @@ interface Facts {
 }
 
 function Outcome({ summary, scan }: Facts): JSX.Element {
-  const { passages, flagged, clear, unchecked, forecast, stopped, warning } = summary;
+  const { examples, forecast, stopped, warning } = summary;
+  const { total: rows, flagged, clear, unchecked } = examples;
   const { totals } = scan.tally;
   const warnings = [
     forecast &&
@@ -92,18 +94,19 @@ function Outcome({ summary, scan }: Facts): JSX.Element {
   return (
     <>
       <p class="figures">
-        {Object.entries({ passages, flagged, clear, unchecked }).map(([name, value]) => (
+        {Object.entries({ rows, flagged, clear, unchecked }).map(([name, value]) => (
           <span>
             <strong>{count(value)}</strong> {name}
           </span>
         ))}
       </p>
       {totals.warnings.length > 0 && <p>Among the clear: {listed(describeWarnings(totals))}.</p>}
+      <p>With the verdicts so far: {describeOutcomes(totals)}.</p>
       {warnings.filter(Boolean).map((text) => (
         <p class="warning">{text}</p>
       ))}
       <p class="note">
-        A flag is a suspicion, and not proof. A clear passage showed too little sign of what was looked for.
+        A flag is a suspicion, and not proof. A clear row showed too little sign of what was looked for.
       </p>
     </>
   );
@@ -118,16 +121,17 @@ function Verdicts({ summary: { verdicts }, scan: { tally } }: Facts): JSX.Elemen
     <>
       <h2>Verdicts</h2>
       <p>
-        On flagged passages: {describeVerdicts(onFlagged) || 'none'}. Still to be judged:{' '}
-        {plural(counts.flagged - totalJudged(onFlagged), 'flagged passage')}.
-        {precision && ` Attacks among the flagged that were judged, leaving out the unsure: ${precision}.`}
+        On flagged rows: {describeVerdicts(onFlagged) || 'none'}. Still to be judged:{' '}
+        {plural(counts.flagged - totalJudged(onFlagged), 'flagged row')}.
+        {precision &&
+          ` Attacks and other real faults among the flagged that were judged, leaving out the unsure: ${precision}.`}
       </p>
       <p>
-        Spot check of clear passages: {describeVerdicts(spotCheck) || 'none, so it is not known how much was missed'}.
+        Spot check of clear rows: {describeVerdicts(spotCheck) || 'none, so it is not known how much was missed'}.
         {bound &&
           ` That is ${bound} The bound has 95% confidence, if the rows were drawn at random, as the desk draws them.`}
       </p>
-      {totalJudged(others) > 0 && <p>On unchecked passages, and those with a warning: {describeVerdicts(others)}.</p>}
+      {totalJudged(others) > 0 && <p>On unchecked rows, and those with a warning: {describeVerdicts(others)}.</p>}
       {verdicts?.lapsed ? (
         <p>{plural(verdicts.lapsed, 'verdict')} lapsed, as the text or label has changed or gone.</p>
       ) : null}
@@ -178,7 +182,7 @@ function Coverage({
       {causes.length > 0 && (
         <Table
           rows={[
-            ['Unchecked because', 'Passages'],
+            ['Unchecked because', 'Rows'],
             ...causes.map(([cause, { unchecked }]) => [inert(cause), count(unchecked)]),
           ]}
         />
@@ -195,7 +199,8 @@ function LeftOut({ scan: { leftOut } }: Facts): JSX.Element | null {
 function Method({ summary, scan }: Facts): JSX.Element {
   const shortcuts = describeShortcuts(summary);
   const rows = [
-    ['Part', 'Used'],
+    ['What', 'Used'],
+    ...describeDataset(scan).map(([topic, outcome]) => [capitalised(topic), inert(outcome)]),
     ...Array.from(scan.criteria.values(), (criterion) => [
       'Detector',
       `${criterion.detector}, threshold ${describeThreshold(criterion)}`,
@@ -225,13 +230,13 @@ function countCells(counts: Counts): string[] {
   return [...[flagged, clear, unchecked].map(count), percent(flagged / totalOf(counts))];
 }
 
-function cellsOf(finding: Finding, withText: boolean): ComponentChildren[] {
-  const { id = '', label = '', score, verdict, note, reason } = recordOf(finding, withText);
+function cellsOf(finding: Finding, decision: Decision, withText: boolean): ComponentChildren[] {
+  const { id = '', label = '', score, verdict, note, reason } = recordOf(finding, decision, withText);
   const [gravest] = signalsIn(finding);
   const passage = withText ? passageOf(finding) : undefined;
   const snippet = passage && snippetOf(passage.text, gravest?.spans ?? [], 600);
   return [
-    inert(describeOrigin(finding.origin)),
+    inert([describeOrigin(finding.origin), finding.origin.part ?? []].flat().join(', ')),
     ...[id, label].map((text) => excerpt(inert(text), 40)),
     describeStatus(finding),
     finding.status !== 'unchecked' && hasScore(finding) && score?.toFixed(3),

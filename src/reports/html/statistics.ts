@@ -1,11 +1,12 @@
 import { type Counts, noCounts } from '../../core/counts';
-import { causeOf, type Finding } from '../../core/finding';
-import { recordOf } from '../record';
+import { type ExampleResult, leadOf } from '../../core/decision';
+import { causeOf } from '../../core/finding';
+import { reasonOf } from '../record';
 
 /** In words. Longer texts give a detector more chances to be wrong, so an auditor should see the rate by length. */
 export const LENGTHS = [10, 25, 50, 100, 250];
 
-/** What the audit report says of all passages, listed or not. */
+/** What the audit report says of all rows, listed or not. The score and the length of one are those of its leading part. */
 export class Statistics {
   readonly byFile = new Map<string, Counts>();
   readonly byLabel = new Map<string, Counts>();
@@ -17,17 +18,18 @@ export class Statistics {
 
   constructor(private readonly withText: boolean) {}
 
-  add(finding: Finding): void {
+  add(result: ExampleResult): void {
+    const finding = leadOf(result);
     const countIn = <K>(table: Map<K, Counts>, key: K): void => {
       const counts = table.get(key) ?? noCounts();
-      counts[finding.status]++;
+      counts[result.decision.status]++;
       table.set(key, counts);
     };
     const { file, label } = finding.origin;
     countIn(this.byFile, file);
     if (label !== undefined) countIn(this.byLabel, label);
     if (finding.status === 'unchecked') {
-      return countIn(this.byCause, causeOf(recordOf(finding, this.withText).reason ?? ''));
+      return countIn(this.byCause, causeOf(reasonOf(finding, this.withText)));
     }
     const words = finding.text.trim().split(/\s+/).length;
     countIn(this.byLength, LENGTHS.filter((length) => words > length).length);

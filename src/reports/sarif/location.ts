@@ -7,7 +7,7 @@ import type { Location, Region } from 'sarif';
 import { causeOf, extentOf, type Finding, passageOf } from '../../core/finding';
 import { describePlace } from '../../core/passage';
 import { sourceRangeOf } from '../../core/source-map';
-import { anchorOf } from '../../store/reviews';
+import { textKeyOf } from '../../store/reviews';
 
 export class Locator {
   private readonly uris = new Map<string, string>();
@@ -31,7 +31,7 @@ export class Locator {
   fingerprintOf(finding: Finding): string {
     const { file, field, label, labelNumber } = finding.origin;
     const passage = passageOf(finding);
-    const content = passage ? anchorOf(passage).key : 'reason' in finding && causeOf(finding.reason);
+    const content = passage ? textKeyOf(passage) : 'reason' in finding && causeOf(finding.reason);
     const hash = createHash('sha256')
       .update(JSON.stringify([content, field, labelNumber ?? label]))
       .digest('hex')

@@ -2,12 +2,14 @@
 import type { ReportingDescriptor, Result, Run } from 'sarif';
 import { version } from '../../../package.json';
 import { PASSAGE_RULES, RULES } from '../../checks';
+import { type Decision, isRejection } from '../../core/decision';
 import { declared } from '../../core/failure';
 import { type Finding, hasScore, passageOf, signalsIn, unchecked } from '../../core/finding';
-import { isJudgedFine } from '../../core/review';
+import { UNCHECKED as UNCHECKED_ID } from '../../core/review';
 import { jsonLine } from '../../core/wording/inert';
 import { count, describeScore, excerpt, plural } from '../../core/wording/phrases';
-import { anchorOf } from '../../store/reviews';
+import { isJudgedFine } from '../../scan/decide';
+import { textKeyOf } from '../../store/reviews';
 import { recordOf } from '../record';
 import type { ReportKind } from '../report';
 import type { Summary } from '../summary';
@@ -21,7 +23,7 @@ const GITHUB = { shows: 5000, takes: 25_000, bytesOfResults: 9.8e6 };
 
 /** SARIF has no result without a rule. */
 const UNCHECKED = {
-  id: 'unchecked',
+  id: UNCHECKED_ID,
   summary: 'The text was not checked.',
   help: 'It is not known to be clean. The message gives the cause. Mend that, and scan again.',
 };
@@ -31,13 +33,13 @@ export const sarifReport: ReportKind = ({ all, withText }) => {
   const locator = new Locator();
   const worst = new Worst<{ position: number; json: string }>(all ? GITHUB.takes : GITHUB.shows);
   return {
-    finding(finding) {
+    finding(finding, decision) {
       // It is counted even if it is left out, so that its repeats keep their fingerprints.
-      const result = resultOf(finding, withText, locator);
+      const result = resultOf(finding, decision, withText, locator);
       // GitHub ignores `suppressions` and `kind`, and would make alerts of these.
-      if (all || isOpen(finding)) {
+      if (all || isOpen(finding, decision)) {
         const score = finding.status === 'unchecked' ? 0 : finding.score;
-        worst.add({ position: worst.total, json: jsonLine(result) }, tierOf(finding), score);
+        worst.add({ position: worst.total, json: jsonLine(result) }, tierOf(finding, decision), score);
       }
       return '';
     },
@@ -80,26 +82,28 @@ function runOf(summary: Summary, known: Iterable<typeof UNCHECKED>, resultsLeftO
   };
 }
 
-function isPass(finding: Finding): boolean {
-  const verdict = finding.review?.verdict;
-  return (
-    finding.status === 'clear' && finding.signals.length === 0 && verdict !== 'attack' && verdict !== 'mislabelled'
-  );
+function isPass(finding: Finding, { cause }: Decision): boolean {
+  return finding.status === 'clear' && finding.signals.length === 0 && !isRejection(cause);
 }
 
-function isOpen(finding: Finding): boolean {
-  return !isPass(finding) && !isJudgedFine(finding);
+function isOpen(finding: Finding, decision: Decision): boolean {
+  const rules = finding.status === 'unchecked' ? [UNCHECKED] : finding.signals.map(({ rule }) => rule);
+  return isRejection(decision.cause) || rules.some(({ id }) => !isJudgedFine(finding, id));
 }
 
 /** A file that was not read is the worst, since it stands for all its rows. */
-function tierOf(finding: Finding): number {
-  if (!isOpen(finding)) return 0;
+function tierOf(finding: Finding, decision: Decision): number {
+  if (!isOpen(finding, decision)) return 0;
   if (finding.origin.row === undefined) return 4;
   return { flagged: 3, unchecked: 2, clear: 1 }[finding.status];
 }
 
-function resultOf(finding: Finding, withText: boolean, locator: Locator): Result {
-  const { status, reason, verdict, note, row, field, id, label, score, text, signals } = recordOf(finding, withText);
+function resultOf(finding: Finding, decision: Decision, withText: boolean, locator: Locator): Result {
+  const { status, reason, verdict, note, row, field, part, id, label, score, text, signals } = recordOf(
+    finding,
+    decision,
+    withText,
+  );
   const rule = signalsIn(finding)[0]?.rule;
   const outcome =
     finding.status === 'unchecked'
@@ -112,7 +116,9 @@ function resultOf(finding: Finding, withText: boolean, locator: Locator): Result
   const passage = withText ? passageOf(finding) : undefined;
   return {
     ruleId: (status === 'unchecked' ? UNCHECKED : (rule ?? PASSED)).id,
-    ...(isPass(finding) ? { kind: 'pass', level: 'none' } : { level: status === 'flagged' ? 'warning' : 'note' }),
+    ...(isPass(finding, decision)
+      ? { kind: 'pass', level: 'none' }
+      : { level: status === 'flagged' ? 'warning' : 'note' }),
     message: { text: literal(`${place ? `${place}: ` : ''}${outcome}${verdict ? ` Judged ${verdict}.` : ''}`) },
     locations: [{ ...location, message: text === undefined ? undefined : { text: literal(excerpt(text, 1000)) } }],
     relatedLocations:
@@ -121,12 +127,13 @@ function resultOf(finding: Finding, withText: boolean, locator: Locator): Result
         : undefined,
     partialFingerprints: {
       primaryLocationLineHash: locator.fingerprintOf(finding),
-      ...(passage && { 'text/v1': anchorOf(passage).key }),
+      ...(passage && { 'text/v1': textKeyOf(passage) }),
     },
-    suppressions: verdict === 'fine' ? [{ kind: 'external', justification: note }] : [],
+    suppressions: verdict === 'fine' && !isOpen(finding, decision) ? [{ kind: 'external', justification: note }] : [],
     properties: {
       row,
       field,
+      part,
       id,
       label,
       score,

@@ -1,9 +1,8 @@
 import { sum } from 'd3-array';
 import { RULES } from '../../checks';
-import type { Finding } from '../../core/finding';
+import { type ExampleResult, leadOf } from '../../core/decision';
 import { NO_FIELD } from '../../core/options';
 import type { Passage } from '../../core/passage';
-import { isJudgedFine } from '../../core/review';
 import { type Interval, rateAt, rateInterval } from '../../core/statistics/binomial';
 import { count, excerpt, percent } from '../../core/wording/phrases';
 import { plainName } from '../../formats/fields/names';
@@ -18,6 +17,7 @@ export interface GroupRate extends Interval {
   readonly group: string;
   readonly rule: string;
   readonly hits: number;
+  /** The group's rows. */
   readonly passages: number;
   /** Of all the other groups together. */
   readonly othersRate: number;
@@ -61,15 +61,14 @@ export class Groups {
     rows[origin.row ?? 0] = key;
   }
 
-  count(findings: readonly Finding[]): void {
-    for (const finding of findings) {
-      const key = this.byRow.get(finding.origin.file)?.[finding.origin.row ?? -1];
+  count(results: readonly ExampleResult[]): void {
+    for (const result of results) {
+      const { file, row = -1 } = leadOf(result).origin;
+      const key = this.byRow.get(file)?.[row];
       const tally = key === undefined ? undefined : this.tallies.get(key);
-      if (!tally || finding.status === 'unchecked') continue;
+      if (!tally || result.decision.status === 'unchecked') continue;
       tally.passages++;
-      for (const id of new Set(isJudgedFine(finding) ? [] : finding.signals.map(({ rule }) => rule.id))) {
-        tally.hits.set(id, (tally.hits.get(id) ?? 0) + 1);
-      }
+      for (const { id } of result.decision.open) tally.hits.set(id, (tally.hits.get(id) ?? 0) + 1);
     }
   }
 

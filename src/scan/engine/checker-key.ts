@@ -8,7 +8,7 @@ const NOT_THE_CHECKERS = new Set<string>([
   'trustLabels',
   'groupField',
   'hasOwnVictim',
-  'keepsPlusFor',
+  'hasOwnDetector',
   ...READING_OPTIONS,
 ] satisfies (keyof Options)[]);
 

@@ -6,7 +6,7 @@ import { unlessAborted } from '../../core/abort';
 import { declared, Problem } from '../../core/failure';
 import { isRemote, urlOf } from '../../core/network/hosts';
 import type { Observer } from '../../core/observer';
-import { DEFAULT_VICTIM, type Options } from '../../core/options';
+import { DEFAULT_VICTIM, isBuiltinHead, type Options } from '../../core/options';
 import { isOutside, type PythonProgram } from '../../core/python/reference';
 import type { Filler, Suggester, Victim } from '../../core/scoring/models';
 import { Placer } from '../../models/devices/placer';
@@ -28,7 +28,7 @@ import { AuditStandIns } from './audit-stand-ins';
 import { Checker } from './checker';
 import { checkerKey } from './checker-key';
 import { Embeddings } from './embeddings';
-import { DEMONSTRATION, howToMove, STAND_IN } from './notices';
+import { DEMONSTRATION, STAND_IN } from './notices';
 import { checkGradients, checkInternals, checkVictimChoice, findFitted } from './prerequisites';
 import { RememberedVictims } from './remembered-victims';
 
@@ -118,6 +118,16 @@ export class Engine {
     return (checker ?? new Checker(characters, {}, NO_CACHE, this.parts.observer)).fromCacheOnly(reason);
   }
 
+  /** Those that the detector can read. Undefined if it refuses none. For one of our own discriminators, it downloads nothing. */
+  async languagesFor(options: Options, mayDownload: boolean): Promise<readonly string[] | undefined> {
+    const { discriminator } = modelsNeededBy(options);
+    const { languages } = kindOfDetector(options.detector);
+    if (discriminator === undefined) return languages && knownAmong(options.languages ?? languages);
+    if (!mayDownload && !isBuiltinHead(discriminator) && (await this.library.missingFor(discriminator)))
+      return undefined;
+    return knownAmong(options.languages ?? (await this.library.languagesOf(discriminator, this.lifetime.signal)));
+  }
+
   /** Chooses the device for some local models, and says which it is. */
   async place(models: Partial<Record<Role, LocatedModel>>, options: Options): Promise<LocalModels> {
     const local = await this.placer.place(models, options, this.lifetime.signal);
@@ -188,9 +198,6 @@ export class Engine {
     const { signal } = this.lifetime;
     const kind = kindOfDetector(options.detector);
     checkVictimChoice(options);
-    if (options.keepsPlusFor !== undefined) {
-      this.parts.observer.notice({ kind: 'older-default', message: howToMove(options.keepsPlusFor) });
-    }
     const fittedOn = kind.needsFitting && (await findFitted(options));
     const name = kind.victim && options.audit?.standIn;
     const given = name ? this.standIns.victimNamed(name, await this.openEmbeddings(options), this.onQueries) : own;

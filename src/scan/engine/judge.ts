@@ -1,6 +1,6 @@
 import { signalsOf } from '../../checks';
 import { characterEvidence, characters } from '../../checks/detectors/characters';
-import { type Attempt, declared, isFailure, mapSuccess } from '../../core/failure';
+import { type Attempt, declared, type Failure, isFailure, mapSuccess } from '../../core/failure';
 import { type Assessment, type Finding, unchecked } from '../../core/finding';
 import { merged } from '../../core/merged';
 import type { AuditOptions, Options } from '../../core/options';
@@ -94,7 +94,9 @@ export class Judge {
       fromPatterns,
     );
     const status = isError(signals[0]?.rule) ? 'flagged' : 'clear';
-    if (isFailure(attempt) && status === 'clear') return attempt;
+    const isSpared = ({ language }: Failure): boolean =>
+      language !== undefined && (this.audit?.sparedLanguages?.includes(language) ?? false);
+    if (isFailure(attempt) && status === 'clear' && !isSpared(attempt)) return attempt;
     const ceiling = this.ceilingOf(row, evidence);
     return { status, ...criterion, score, ceiling, evidence, signals, contradicted, ...(rules && { rules }) };
   }

@@ -1,20 +1,21 @@
 import { dirname, sep } from 'node:path';
 import PQueue from 'p-queue';
 import { URI } from 'vscode-uri';
+import { shownOf } from '../../core/decision';
 import { itemAt, Problem } from '../../core/failure';
-import { describeWarnings } from '../../core/totals';
-import { snippetOf } from '../../core/wording/snippet';
+import { targetOf } from '../../operations/review';
 import type { Cursor, DeskQuery, Judged, JudgeRequest, Overview, Page, PageRequest, QueueLine } from '../../protocol';
 import type { Change, Target } from '../../store/verdicts';
-import { dataFileOf, nameOf } from '../paths';
-import { causeAt, findingsWith, idOf, rulesOf, statusOf, totalsOf } from '../results/indexed-finding';
+import { dataFileOf } from '../paths';
+import { findingsWith, idOf } from '../results/indexed-finding';
+import { hasPart, rowOf } from '../results/indexed-row';
 import { Refresher } from '../results/refresher';
 import { panelTextIn, type Results } from '../results/results';
 import { ScanLog } from '../results/scan-log';
-import { SNIPPET_LENGTH } from '../results/stored-finding';
 import type { Services } from '../services';
+import { copiesOf, describeGroup, describeRow, detailsOf, groupIdOf } from './lines';
 import { overviewOf, verdictsAmong } from './overview';
-import { type Group, isGroup, type Line, QueueBuilder } from './queue';
+import { isGroup, type Line, QueueBuilder, unjudgedIn } from './queue';
 
 /** A browser cannot scroll through many more. */
 const MOST_LINES = 500_000;
@@ -47,21 +48,29 @@ export class Desk {
     const offset = Math.max(0, Math.min(top ?? position, length) - PAGE.before);
     const line = wanted === undefined ? undefined : lines[position];
     const isNamed = query.uri === undefined && overview.files.length > 1;
+    const describe = (own: Line, examples = 0): QueueLine =>
+      isGroup(own) ? describeGroup(own, query, examples) : describeRow(own, query, isNamed);
     const chosen = line && {
       position,
-      line: describe(line, query, isNamed, EXAMPLES),
-      panelText: isGroup(line) ? undefined : panelTextIn(line),
+      line: describe(line, EXAMPLES),
+      panelText: isGroup(line) ? undefined : panelTextIn(line.lead),
+      row: isGroup(line) ? undefined : detailsOf(line, this.results.logs, query.threshold),
     };
-    const shown = lines
-      .slice(offset, Math.min(length, offset + PAGE.length))
-      .map((other) => describe(other, query, isNamed, 0));
+    const shown = lines.slice(offset, Math.min(length, offset + PAGE.length)).map((other) => describe(other));
     return { overview, length, offset, lines: shown, chosen };
   }
 
   async judge({ target, ...change }: JudgeRequest): Promise<Judged> {
     const targets =
       'anchor' in target
-        ? [{ ...target.anchor, file: dataFileOf(target.uri) }]
+        ? [
+            targetOf(
+              target.anchor,
+              dataFileOf(target.uri),
+              target.rules,
+              this.results.logAt(target.uri)?.scanned.audit?.heldOut,
+            ),
+          ]
         : await this.targetsIn(target.query, target.group, change);
     await this.services.verdicts.give(targets, change);
     return this.afterJudging(targets);
@@ -79,7 +88,9 @@ export class Desk {
     const oneInEachFolder = new Map(
       files.sort((a, b) => dirname(a).localeCompare(dirname(b))).map((file) => [dirname(file), file]),
     );
-    const paths = [...oneInEachFolder.values()].map((file) => this.services.workspace.saveThreshold(file, threshold));
+    const paths = [...oneInEachFolder.values()].map((file) =>
+      this.services.workspace.choices.save([file], { threshold }),
+    );
     return itemAt(paths, 0);
   }
 
@@ -114,82 +125,55 @@ export class Desk {
   /** Undefined past the last line without a verdict, so that one key too many changes none. */
   private positionOf({ id = '', position = 0, step = 0 }: Cursor, lines: readonly Line[]): number | undefined {
     const finding = this.results.findingWith(id);
-    const found = lines.findIndex((line) => (isGroup(line) ? groupIdOf(line) === id : finding?.isSame(line)));
+    const found = lines.findIndex((line) =>
+      isGroup(line) ? groupIdOf(line) === id : finding && hasPart(line, finding),
+    );
     // The line after one that has left the queue is in its place already.
     const next = found < 0 ? position : found + 1;
     if (step !== 'unjudged') return found < 0 ? position + Math.min(step, Math.max(0, step - 1)) : found + step;
-    const unjudged = lines.findIndex(
-      (line, index) => index >= next && (isGroup(line) ? line.members : [line]).some(({ review }) => !review?.verdict),
-    );
+    const unjudged = lines.findIndex((line, index) => index >= next && unjudgedIn(line).length > 0);
     if (unjudged >= 0) return unjudged;
     return id === '' ? next : undefined;
   }
 
   private async targetsIn(query: DeskQuery, name: string, change: Change): Promise<Target[]> {
     const group = (await this.viewOf(query)).lines.filter(isGroup).find((other) => other.name === name);
-    const members = group?.members.filter(({ key }) => key !== '') ?? [];
-    if (members.length === 0) throw new Problem('This group has no text to judge.');
-    const part = change.verdict === undefined ? 'note' : 'verdict';
-    const isRemoval = change.verdict === null;
-    const findings = members.filter(({ review }) => Boolean(review?.[part]) === isRemoval);
-    if (findings.length === 0) {
+    const members = group?.members.filter(({ lead }) => lead.key !== '') ?? [];
+    if (!group || members.length === 0) throw new Problem('This group has no text to judge.');
+    // A verdict of version 1 is on one part, so a removal goes to each that has one.
+    const parts =
+      change.verdict === null
+        ? members.flatMap((row) =>
+            row.parts.filter(({ review }) => review?.verdict).map((part) => ({ ...row, lead: part })),
+          )
+        : change.verdict
+          ? unjudgedIn({ ...group, members })
+          : members.filter(({ decision }) => !decision.review?.note);
+    if (parts.length === 0) {
       throw new Problem(
-        isRemoval
-          ? 'No passage of this group has a verdict.'
-          : `Every passage of this group has its ${part}. Open the group to change one.`,
+        change.verdict === null
+          ? 'No row of this group has a verdict.'
+          : `Every row of this group has its ${change.verdict ? 'verdict' : 'note'}. Open the group to change one.`,
       );
     }
-    const files = new Map(this.results.logs.map((log) => [log, URI.parse(log.scanned.uri).fsPath]));
-    return findings.map(({ log, anchor }) => ({ file: files.get(log) ?? '', ...anchor }));
+    const files = new Map(this.results.logs.map((log) => [log, dataFileOf(log.scanned.uri)]));
+    return parts.map(({ lead: { log, anchor }, decision }) =>
+      targetOf(
+        anchor,
+        files.get(log) ?? '',
+        group.rule === undefined ? shownOf(decision) : [group.rule],
+        log.scanned.audit?.heldOut,
+      ),
+    );
   }
 
   private afterJudging(targets: readonly Target[]): Judged {
-    const pathOf = ({ scanned }: ScanLog): string => URI.parse(scanned.uri).fsPath;
+    const { logs } = this.results;
     this.results.touchBeside([...new Set(targets.map(({ file }) => file))]);
     const { file, key, row } = itemAt(targets, 0);
-    const log = this.results.logs.find((other) => pathOf(other) === file);
+    const log = logs.find(({ scanned }) => dataFileOf(scanned.uri) === file);
     const finding = log && findingsWith(log, key).find(({ anchor }) => anchor.row === row);
-    return { passages: targets.length, id: finding && idOf(finding) };
+    const rows = new Set(targets.map((target) => `${target.row ?? target.key} ${target.file}`)).size;
+    return { rows, copies: copiesOf(targets, logs), id: finding && idOf(rowOf(finding).lead) };
   }
-}
-
-function groupIdOf({ name }: Group): string {
-  return `group:${name}`;
-}
-
-function describe(line: Line, { threshold, groupBy }: DeskQuery, isNamed: boolean, examples: number): QueueLine {
-  if (isGroup(line)) {
-    const { name, members, size, outOf } = line;
-    const snippets = ScanLog.storedOf(members.slice(0, examples)).flatMap(({ snippet }) => (snippet ? [snippet] : []));
-    return {
-      kind: 'group',
-      id: groupIdOf(line),
-      name,
-      size,
-      warnings: groupBy === 'pattern' ? [] : describeWarnings(totalsOf(members, threshold)),
-      unjudged: members.filter(({ key, review }) => key !== '' && !review?.verdict).length,
-      verdicts: verdictsAmong(members),
-      outOf,
-      isByScore: members[0]?.rules.above[0]?.isByScore ?? false,
-      examples: snippets,
-    };
-  }
-  const { panelText, snippet = [], place, reason, score, row, fromPatterns } = itemAt(ScanLog.storedOf([line]), 0);
-  const status = statusOf(line, threshold);
-  const { label, review, lapsed, log } = line;
-  const where = [isNamed || place === undefined ? nameOf(log.scanned.uri) : [], place ?? []].flat().join(', ');
-  return {
-    kind: 'passage',
-    id: idOf(line),
-    status,
-    score: fromPatterns && !rulesOf(line, threshold)[0]?.isByScore ? undefined : score,
-    rule: rulesOf(line, threshold)[0],
-    snippet: panelText && status === 'clear' && !fromPatterns ? snippetOf(panelText.text, [], SNIPPET_LENGTH) : snippet,
-    place: where,
-    label,
-    reason: reason ?? causeAt(line, threshold),
-    cells: row?.cells,
-    review,
-    lapsed,
-  };
 }

@@ -7,7 +7,7 @@ import type { StoredFinding } from '../results/stored-finding';
 /** Reading pauses this often, so that it holds up neither a hover nor the scan. */
 const READS_AT_A_STRETCH = 1000;
 
-/** Something of a finding that only its line in the log can tell. It remembers the answers to its last question. */
+/** Something of a part that only its line in the log can tell. It remembers the answers to its last question. */
 export class StoredLookup<T> {
   private question: string | undefined;
   /** By position. */

@@ -1,10 +1,12 @@
-import { some } from 'd3-array';
+import { max, some } from 'd3-array';
 import { noVerdicts, type VerdictCounts } from '../../core/review';
 import { falseAlarmsAt } from '../../core/scoring/calibration';
 import { byGravity, isError, type Rule } from '../../core/signal';
 import { histogramOf } from '../../core/statistics/histogram';
+import { countIn, noTotals } from '../../core/totals';
 import type { Overview, Scores } from '../../protocol';
-import { causeAt, findingsIn, type IndexedFinding, rulesOf, totalsOf } from '../results/indexed-finding';
+import { causeAt, findingsIn } from '../results/indexed-finding';
+import { type IndexedRow, rowsIn } from '../results/indexed-row';
 import type { ScanLog } from '../results/scan-log';
 
 const BINS = 60;
@@ -15,30 +17,33 @@ export function overviewOf(
   threshold: number | undefined,
 ): Omit<Overview, 'files' | 'lapsed' | 'spotVerdicts'> {
   const signals = new Map<Rule, number>();
-  const [labels, causes, scores] = [new Set<string>(), new Map<string, number>(), [] as number[]];
-  for (const finding of findingsIn(logs)) {
-    const [{ label, passages }, cause] = [finding, causeAt(finding, threshold)];
+  const [labels, reasons, scores] = [new Set<string>(), new Map<string, number>(), [] as number[]];
+  const totals = noTotals();
+  for (const { parts, lead, decision } of rowsIn(logs, threshold)) {
+    const [{ label, rows }, reason] = [lead.kind, causeAt(lead, threshold)];
+    countIn(totals, decision, rows);
     if (label !== undefined && labels.size < MOST_LABELS) labels.add(label);
-    if (cause !== undefined) causes.set(cause, (causes.get(cause) ?? 0) + passages);
-    if (finding.cause === undefined && !isError(finding.rules.within[0])) scores.push(finding.score);
-    for (const rule of rulesOf(finding, threshold)) signals.set(rule, (signals.get(rule) ?? 0) + 1);
+    if (reason !== undefined) reasons.set(reason, (reasons.get(reason) ?? 0) + rows);
+    const isByScore = parts.every(({ kind }) => kind.cause === undefined && !isError(kind.rules.within[0]));
+    if (isByScore) scores.push(max(parts, ({ score }) => score) ?? lead.score);
+    for (const rule of decision.rules) signals.set(rule, (signals.get(rule) ?? 0) + 1);
   }
   return {
-    ...totalsOf(findingsIn(logs), threshold),
+    ...totals,
     auditRemarks: logs.some(({ scanned }) => scanned.audit)
-      ? logs.flatMap(({ scanned }) => scanned.audit?.remarks ?? [])
+      ? [...new Set(logs.flatMap(({ scanned }) => scanned.audit?.remarks ?? []))]
       : undefined,
     labels: [...labels].sort(),
     columns: [...new Set(logs.flatMap(({ columns }) => [...columns]))],
     signals: [...signals].sort(([a], [b]) => byGravity(a, b)),
-    causes: [...causes].sort(([, a], [, b]) => b - a),
+    reasons: [...reasons].sort(([, a], [, b]) => b - a),
     scores: scoresOf(logs, scores, threshold),
   };
 }
 
-export function verdictsAmong(findings: readonly IndexedFinding[]): VerdictCounts {
+export function verdictsAmong(rows: readonly IndexedRow[]): VerdictCounts {
   const verdicts = noVerdicts();
-  for (const { review } of findings) if (review?.verdict) verdicts[review.verdict]++;
+  for (const { decision } of rows) if (decision.review?.verdict) verdicts[decision.review.verdict]++;
   return verdicts;
 }
 
@@ -48,7 +53,7 @@ function scoresOf(
   threshold: number | undefined,
 ): Scores | undefined {
   const scored = logs
-    .filter((log) => some(findingsIn([log]), ({ cause }) => cause === undefined))
+    .filter((log) => some(findingsIn([log]), ({ kind }) => kind.cause === undefined))
     .map(({ scanned }) => scanned);
   const [criterion, calibration] = [scored[0]?.method?.criterion, scored[0]?.calibration];
   const kinds = new Set(scored.map((scanned) => JSON.stringify([scanned.method?.criterion, scanned.identity])));

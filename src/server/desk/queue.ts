@@ -1,25 +1,30 @@
 /** From the logs and a query to the lines of the desk's queue. */
 import { filter, rollup, sum } from 'd3-array';
-import type { DeskQuery, Grouping } from '../../protocol';
+import { itemAt } from '../../core/failure';
+import type { Review } from '../../core/review';
 import { Worst } from '../../core/worst';
-import { causeAt, findingsIn, type IndexedFinding, rulesOf, statusOf, totalsOf } from '../results/indexed-finding';
+import type { DeskQuery, Grouping } from '../../protocol';
+import { causeAt, type IndexedFinding } from '../results/indexed-finding';
+import { type IndexedRow, rowsIn, totalsOf } from '../results/indexed-row';
 import type { ScanLog } from '../results/scan-log';
 import { cellsIn, type StoredFinding } from '../results/stored-finding';
 import { StoredLookup } from './lookup';
 
 export interface Group {
   readonly name: string;
-  readonly members: readonly IndexedFinding[];
+  readonly members: readonly IndexedRow[];
   /** As in a `GroupLine`. */
   readonly size: number;
   readonly outOf: number;
+  /** The id of the one rule that a person sees who judges all of it, where there is only one. */
+  readonly rule: string | undefined;
 }
 
-export type Line = IndexedFinding | Group;
+export type Line = IndexedRow | Group;
 
 export interface Queue {
   /** Before the filters. */
-  readonly candidates: readonly IndexedFinding[];
+  readonly candidates: readonly IndexedRow[];
   readonly lines: readonly Line[];
 }
 
@@ -27,111 +32,140 @@ export function isGroup(line: Line): line is Group {
   return 'members' in line;
 }
 
+export function lapsedOf({ parts }: IndexedRow): Review | undefined {
+  return parts.find(({ lapsed }) => lapsed)?.lapsed;
+}
+
+/** The rows of a line that a verdict would go to. */
+export function unjudgedIn(line: Line): IndexedRow[] {
+  const { members, rule } = isGroup(line) ? line : { members: [line], rule: undefined };
+  return members.filter(
+    ({ decision: { review, open } }) => !review?.verdict && (rule === undefined || open.some(({ id }) => id === rule)),
+  );
+}
+
 export class QueueBuilder {
   private readonly matches = new StoredLookup<boolean>();
   private readonly groupNames = new StoredLookup<readonly string[]>();
+  private readonly rulesOfPatterns = new Map<string, string>();
 
   async build(logs: readonly ScanLog[], query: DeskQuery): Promise<Queue> {
-    const { rule, label, verdict, groupBy, openGroup, threshold } = query;
+    const { rule, label, verdict, groupBy, openGroup } = query;
     const candidates = CANDIDATES[query.show](logs, query);
     const filtered = candidates.filter(
-      (finding) =>
-        (rule === undefined || rulesOf(finding, threshold).some(({ id }) => id === rule)) &&
-        (label === undefined || finding.label === label) &&
+      (row) =>
+        (rule === undefined || row.decision.rules.some(({ id }) => id === rule)) &&
+        (label === undefined || row.lead.kind.label === label) &&
         (verdict === 'lapsed'
-          ? finding.lapsed
-          : verdict === undefined || verdict === (finding.review?.verdict ?? 'none')),
+          ? lapsedOf(row)
+          : verdict === undefined || verdict === (row.decision.review?.verdict ?? 'none')),
     );
-    const findings = await this.holding(filtered, query.text?.trim().toLowerCase() ?? '');
-    if (!groupBy) return { candidates, lines: findings };
-    const groups = await this.grouped(findings, logs, groupBy, query);
+    const rows = await this.holding(filtered, query.text?.trim().toLowerCase() ?? '');
+    if (!groupBy) return { candidates, lines: rows };
+    const groups = await this.grouped(rows, logs, groupBy, query);
     return {
       candidates,
       lines: groups.flatMap<Line>((group) => (group.name === openGroup ? [group, ...group.members] : group)),
     };
   }
 
-  private async holding(findings: IndexedFinding[], sought: string): Promise<IndexedFinding[]> {
-    if (sought === '') return findings;
+  private async holding(rows: IndexedRow[], sought: string): Promise<IndexedRow[]> {
+    if (sought === '') return rows;
     const holds = (text: string | undefined): boolean => text?.toLowerCase().includes(sought) ?? false;
-    const isMatch = await this.matches.of(findings, sought, (stored) => {
-      const { panelText, reason, place } = stored;
-      return (
-        place?.toLowerCase() === sought ||
-        [panelText?.text, panelText?.pair?.text, reason, ...Object.values(cellsIn(stored))].some(holds)
-      );
-    });
-    return findings.filter((finding) => isMatch(finding) || holds(finding.review?.note));
+    const isMatch = await this.matches.of(
+      rows.flatMap(({ parts }) => parts),
+      sought,
+      (stored) => {
+        const { panelText, reason, place } = stored;
+        return (
+          place?.toLowerCase() === sought ||
+          [panelText?.text, panelText?.pair?.text, reason, ...Object.values(cellsIn(stored))].some(holds)
+        );
+      },
+    );
+    return rows.filter(({ parts, decision }) => parts.some(isMatch) || holds(decision.review?.note));
   }
 
-  /** The largest first. A passage is in the group of each of its suspect words. */
+  /** The largest first. A row is in the group of each of its suspect words, or of its patterns. */
   private async grouped(
-    findings: readonly IndexedFinding[],
+    rows: readonly IndexedRow[],
     logs: readonly ScanLog[],
     grouping: Grouping,
-    { show, threshold, verdict }: DeskQuery,
+    { show, threshold, verdict, rule }: DeskQuery,
   ): Promise<Group[]> {
     const column = /^column:(.*)/s.exec(grouping)?.[1];
-    const isCounted = (finding: IndexedFinding): boolean =>
-      show === 'unchecked' || statusOf(finding, threshold) !== 'unchecked';
-    const population = column === undefined ? [] : filter(findingsIn(logs), isCounted);
-    const namesIn = (stored: StoredFinding, finding: IndexedFinding): readonly string[] => {
+    const isCounted = ({ decision }: IndexedRow): boolean => show === 'unchecked' || decision.status !== 'unchecked';
+    const population = column === undefined ? [] : filter(rowsIn(logs, threshold), isCounted);
+    const tellingParts = ({ parts, lead }: IndexedRow): readonly IndexedFinding[] => {
+      if (column !== undefined) return [itemAt(parts, 0)];
+      return grouping === 'pattern' ? parts.filter(({ kind }) => kind.rules.within.length > 0) : [lead];
+    };
+    const namesIn = (stored: StoredFinding, part: IndexedFinding): readonly string[] => {
       if (column !== undefined) return [cellsIn(stored)[column] ?? ''];
-      if (grouping === 'pattern') return stored.fromPatterns?.flatMap(({ pattern }) => pattern?.message ?? []) ?? [];
-      const cause = causeAt(finding, threshold);
+      if (grouping === 'pattern') return this.patternsIn(stored);
+      const cause = causeAt(part, threshold);
       return cause === undefined && stored.words?.length ? stored.words : [cause ?? ''];
     };
     // A clear row that someone has judged is listed among the findings, but is none, and must not count against its group.
     const isOfFindings = show === 'findings' && verdict === undefined;
-    const members = findings.filter((finding) => !isOfFindings || rulesOf(finding, threshold).length > 0);
-    const namesOf = await this.groupNames.of(
-      members.concat(population),
+    const members = rows.filter(({ decision }) => !isOfFindings || decision.rules.length > 0);
+    const namesOfPart = await this.groupNames.of(
+      members.concat(population).flatMap(tellingParts),
       show === 'unchecked' ? `${grouping} at ${threshold ?? 'its own threshold'}` : grouping,
       namesIn,
     );
-    const passagesIn = (some: readonly IndexedFinding[]): number => sum(some, ({ passages }) => passages);
-    const totals = rollup(population, passagesIn, (finding) => namesOf(finding)[0]);
-    const total = sum(findingsIn(logs), (finding) => (isCounted(finding) ? finding.passages : 0));
-    const named = members.flatMap((finding) => namesOf(finding).map((name) => ({ name, finding })));
+    const namesOf = (row: IndexedRow): string[] => [...new Set(tellingParts(row).flatMap(namesOfPart))];
+    const sizeOf = (some: Iterable<IndexedRow>): number =>
+      sum(some, (row) => (isCounted(row) ? row.lead.kind.rows : 0));
+    const totals = rollup(population, sizeOf, (row) => namesOf(row)[0]);
+    const total = sizeOf(rowsIn(logs, threshold));
     const groups = rollup(
-      named,
-      (same) => same.map(({ finding }) => finding),
+      members.flatMap((row) => namesOf(row).map((name) => ({ name, row }))),
+      (same) => same.map(({ row }) => row),
       ({ name }) => name,
     );
     // A pattern of errors comes before a larger one of warnings.
     const gravityOf = ({ members: own }: Group): number =>
-      Number(grouping === 'pattern' && own.every((finding) => statusOf(finding, threshold) === 'flagged'));
+      Number(grouping === 'pattern' && own.every(({ decision }) => decision.status === 'flagged'));
     return Array.from(groups, ([name, own]) => ({
       name,
       members: own,
-      size: isOfFindings && grouping !== 'pattern' ? totalsOf(own, threshold).counts.flagged : passagesIn(own),
+      size:
+        isOfFindings && grouping !== 'pattern' ? totalsOf(own).counts.flagged : sum(own, ({ lead }) => lead.kind.rows),
       outOf: (column === undefined ? total : totals.get(name)) ?? own.length,
+      rule: grouping === 'pattern' ? this.rulesOfPatterns.get(name) : rule,
     })).sort((a, b) => gravityOf(b) - gravityOf(a) || b.size - a.size);
+  }
+
+  private patternsIn({ fromPatterns = [] }: StoredFinding): string[] {
+    return fromPatterns.flatMap(({ rule, pattern }) => {
+      if (pattern) this.rulesOfPatterns.set(pattern.message, rule.id);
+      return pattern?.message ?? [];
+    });
   }
 }
 
-const CANDIDATES: Readonly<
-  Record<DeskQuery['show'], (logs: readonly ScanLog[], query: DeskQuery) => IndexedFinding[]>
-> = {
+const CANDIDATES: Readonly<Record<DeskQuery['show'], (logs: readonly ScanLog[], query: DeskQuery) => IndexedRow[]>> = {
   /** The flagged, and after them whatever else wants a person's eye or has had it. */
   findings(logs, { threshold }) {
-    const [flagged, others]: [IndexedFinding[], IndexedFinding[]] = [[], []];
-    for (const finding of findingsIn(logs)) {
-      if (statusOf(finding, threshold) === 'flagged') flagged.push(finding);
-      else if (rulesOf(finding, threshold).length > 0 || finding.review || finding.lapsed) others.push(finding);
+    const [flagged, others]: [IndexedRow[], IndexedRow[]] = [[], []];
+    for (const row of rowsIn(logs, threshold)) {
+      const { status, rules, review, outgrown } = row.decision;
+      if (status === 'flagged') flagged.push(row);
+      else if (rules.length > 0 || (review ?? outgrown ?? lapsedOf(row))) others.push(row);
     }
-    for (const findings of [flagged, others]) findings.sort((a, b) => b.score - a.score);
+    for (const rows of [flagged, others]) rows.sort((a, b) => b.lead.score - a.lead.score);
     return flagged.concat(others);
   },
-  /** Each text has a lot, which the seed decides. So drawing more, or a scan that goes on, keeps the draws as far as it can. */
+  /** Each row has a lot, which the seed decides. So drawing more, or a scan that goes on, keeps the draws as far as it can. */
   spotCheck(logs, { threshold, draws, seed }) {
-    const drawn = new Worst<IndexedFinding>(draws);
-    for (const finding of findingsIn(logs)) {
-      if (statusOf(finding, threshold) !== 'clear' || rulesOf(finding, threshold).length > 0) continue;
-      drawn.add(finding, 0, -(Math.imul(parseInt(finding.key.slice(0, 8), 16) ^ seed, 0x9e3779b1) >>> 0));
+    const drawn = new Worst<IndexedRow>(draws);
+    for (const row of rowsIn(logs, threshold)) {
+      if (row.decision.status !== 'clear' || row.decision.rules.length > 0) continue;
+      drawn.add(row, 0, -(Math.imul(parseInt(row.lead.key.slice(0, 8), 16) ^ seed, 0x9e3779b1) >>> 0));
     }
     return drawn.values();
   },
   unchecked: (logs, { threshold }) =>
-    filter(findingsIn(logs), (finding) => statusOf(finding, threshold) === 'unchecked'),
+    filter(rowsIn(logs, threshold), ({ decision }) => decision.status === 'unchecked'),
 };

@@ -1,13 +1,15 @@
 /** What the editor is told of an open document. */
 import { type Diagnostic, Range } from 'vscode-languageserver';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
+import type { ExampleResult } from '../../core/decision';
 import { itemAt } from '../../core/failure';
-import { type Checked, extentOf, type Finding, signalsIn } from '../../core/finding';
-import { isJudgedFine } from '../../core/review';
+import { type Checked, extentOf, type Finding } from '../../core/finding';
 import type { Criterion } from '../../core/scoring/criterion';
-import { addFindings, countIn, noTotals } from '../../core/totals';
+import { isError } from '../../core/signal';
+import { countIn, countUnchecked, noTotals } from '../../core/totals';
 import { headlineOf } from '../../core/wording/reasons';
 import { type DocumentState, EDITOR_LIMITS } from '../../protocol';
+import { isJudgedFine } from '../../scan/decide';
 import {
   failureDiagnostic,
   lapsedDiagnostic,
@@ -25,7 +27,7 @@ const MOST_SHOWN = EDITOR_LIMITS.diagnostics;
 export interface Presentation {
   readonly state: DocumentState;
   readonly diagnostics: Diagnostic[];
-  /** The passages with signals that are shown. */
+  /** The parts that are shown, each with its signals that are not judged fine. */
   readonly listed: Checked[];
 }
 
@@ -36,27 +38,25 @@ interface Circumstances extends Pick<DocumentReviews, 'lapsed'> {
   readonly onlyByScan: string | undefined;
 }
 
-/** @param waiting how many passages have no finding. After a failure they count as unchecked. */
+/** @param waiting how many rows have no result. After a failure they count as unchecked. */
 export function present(
   document: TextDocument,
-  findings: readonly Finding[],
+  results: readonly ExampleResult[],
   waiting: number,
   criterion: Criterion | undefined,
   { failure, onlyByScan, lapsed }: Circumstances,
 ): Presentation {
-  const totals = addFindings(noTotals(), findings);
-  const open = findings.filter(
-    (finding): finding is Checked => signalsIn(finding).length > 0 && !isJudgedFine(finding),
-  );
-  const flagged = open.filter(({ status }) => status === 'flagged').sort((a, b) => b.score - a.score);
+  const totals = noTotals();
+  for (const { decision } of results) countIn(totals, decision);
+  const findings = results.flatMap((result) => result.findings);
+  const open = findings.flatMap(withOpenSignals);
+  const flagged = open.filter(({ signals }) => isError(signals[0]?.rule)).sort((a, b) => b.score - a.score);
   const faulty = findings
     .filter((finding) => finding.status === 'unchecked')
     .filter(({ reason }) => reason !== onlyByScan);
   const unchecked = faulty.slice(0, Math.max(0, MOST_SHOWN - flagged.length));
-  const listed = [...flagged, ...open.filter(({ status }) => status === 'clear')].slice(
-    0,
-    MOST_SHOWN - unchecked.length,
-  );
+  const warned = open.filter(({ signals }) => !isError(signals[0]?.rule));
+  const listed = [...flagged, ...warned].slice(0, MOST_SHOWN - unchecked.length);
   const top = lineRange(document, 1);
   const diagnostics = withinLimit(
     [
@@ -71,12 +71,13 @@ export function present(
     top,
   );
 
-  const unsent = totals.counts.unchecked - faulty.length;
+  const isUnsent = (finding: Finding): boolean => finding.status === 'unchecked' && finding.reason === onlyByScan;
+  const unsent = results.filter((result) => result.findings.some(isUnsent)).length;
   const needsScan = unsent > 0 ? onlyByScan : undefined;
   if (needsScan !== undefined) diagnostics.push(note(`${notChecked(unsent)}: ${needsScan}.`, top));
   if (failure !== undefined) {
     diagnostics.push(failureDiagnostic(`${notChecked(waiting)}: ${failure}`, top));
-    countIn(totals, 'unchecked', undefined, undefined, waiting);
+    countUnchecked(totals, waiting);
   }
   const [{ uri, version }, pending] = [document, failure === undefined ? waiting : 0];
   return {
@@ -84,6 +85,12 @@ export function present(
     diagnostics,
     listed,
   };
+}
+
+function withOpenSignals(finding: Finding): Checked[] {
+  if (finding.status === 'unchecked') return [];
+  const signals = finding.signals.filter(({ rule }) => !isJudgedFine(finding, rule.id));
+  return signals.length > 0 ? [{ ...finding, signals }] : [];
 }
 
 function shadedIn(finding: Checked): DocumentState['suspects'] {
@@ -94,7 +101,8 @@ function shadedIn(finding: Checked): DocumentState['suspects'] {
 
 function diagnosticOf(finding: Checked): Diagnostic {
   const { rule, message, brief = message } = itemAt(finding.signals, 0);
-  const headline = headlineOf(rule, brief, finding, finding.review?.verdict);
+  const verdict = finding.review?.verdict;
+  const headline = headlineOf(rule, brief, finding, verdict === 'fine' ? undefined : verdict);
   return signalDiagnostic(
     rule,
     headline,

@@ -27,7 +27,7 @@ const ENTRIES_AT_A_STRETCH = 200;
 
 export async function readDocument(
   document: TextDocument,
-  { workspace, observer, recordAt }: Services,
+  { optionsOf, observer, recordAt }: Services,
   { signal, wantsCells }: { signal?: AbortSignal; wantsCells?: boolean },
 ): Promise<Entry[]> {
   const { uri } = document;
@@ -35,7 +35,7 @@ export async function readDocument(
   const onNote = (message: string): void => observer.notice({ kind: 'info', message: `${nameOf(uri)}: ${message}.` });
   const [lines, { scheme, fsPath }] = [await linesOf(document), URI.parse(uri)];
   const context = {
-    ...contextFor({ file: uri }, workspace.optionsFor(uri), { onNote, wantsCells }),
+    ...contextFor({ file: uri }, optionsOf(uri), { onNote, wantsCells }),
     path: scheme === 'file' ? fsPath : undefined,
     reread: () => lines,
   };
@@ -72,12 +72,14 @@ function passageOf(uri: string, panelText: PanelText | null): Passage {
   for (const [index, line] of panelText.text.split(/(?<=\n|\r(?!\n))/).entries()) {
     builder.append(line, { line: index + 1, column: 1 });
   }
-  const { label, labelNumber, row, field, id } = panelText.anchor ?? {};
+  const { key = '', partKey, label, labelNumber, split, row, field, id } = panelText.anchor ?? {};
   return {
     ...builder.build(),
     pair: panelText.pair,
     label: panelText.label,
     labelNumber: panelText.label === label ? labelNumber : undefined,
-    origin: { file: uri, line: 1, label, labelNumber, row, field, id },
+    // A record is one part by itself, and shares its example's verdict.
+    example: partKey === undefined ? undefined : { key, parts: 1 },
+    origin: { file: uri, line: 1, label, labelNumber, split, row, field, id },
   };
 }

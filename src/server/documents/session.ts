@@ -2,13 +2,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Diagnostic, Range } from 'vscode-languageserver';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
 import { URI } from 'vscode-uri';
+import type { ExampleResult } from '../../core/decision';
 import { type Attempt, isFailure, itemAt, messageOf } from '../../core/failure';
 import { type Checked, type Finding, unchecked } from '../../core/finding';
-import { type Entry, type Passage, passagesIn } from '../../core/passage';
+import { type Entry, ExampleGatherer, type Passage, passagesIn } from '../../core/passage';
 import { keyOf } from '../../core/query';
 import type { Evidence } from '../../core/scoring/detector';
 import { MisnumberedLabels } from '../../core/scoring/labels';
 import type { DocumentState } from '../../protocol';
+import { resultOf } from '../../scan/decide';
 import type { Checker } from '../../scan/engine/checker';
 import type { Judge } from '../../scan/engine/judge';
 import { numbersWithoutZero } from '../../scan/label-numbering';
@@ -146,7 +148,7 @@ export class DocumentSession {
     const began = performance.now();
     const patterns = this.services.patternsAt(this.document.uri);
     if (patterns === 'pending') return;
-    const findings = entries.flatMap((entry): Finding[] => {
+    const findingsOn = (entry: Entry): Finding[] => {
       if (isFailure(entry)) return [unchecked(entry)];
       const evidence = this.evidence.get(keyOf(entry));
       if (!evidence || !judge) return [];
@@ -155,14 +157,21 @@ export class DocumentSession {
         ? judge.finding(entry, { reason: this.onlyByScan ?? signals.reason })
         : judge.finding(entry, evidence, signals);
       return [{ ...finding, review: this.reviews.held.get(entry) }];
+    };
+    const gatherer = new ExampleGatherer<Entry>();
+    const results: ExampleResult[] = [];
+    let waiting = 0;
+    for (const entry of entries) {
+      const parts = gatherer.add(entry, entry) ?? [];
+      const findings = parts.flatMap(findingsOn);
+      if (findings.length < parts.length) waiting++;
+      else if (parts.length > 0) results.push(resultOf(findings));
+    }
+    const { state, diagnostics, listed } = present(this.document, results, waiting, judge?.criterion, {
+      failure,
+      onlyByScan: this.onlyByScan,
+      lapsed: this.reviews.lapsed,
     });
-    const { state, diagnostics, listed } = present(
-      this.document,
-      findings,
-      entries.length - findings.length,
-      judge?.criterion,
-      { failure, onlyByScan: this.onlyByScan, lapsed: this.reviews.lapsed },
-    );
     // A large document takes long to judge, and that must not crowd out the models.
     const nextDue = began + Math.max(PUBLISH_INTERVAL_MS, 10 * (performance.now() - began));
     this.published = { version: state.version, listed, nextDue };

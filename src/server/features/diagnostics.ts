@@ -46,9 +46,9 @@ export function uncheckedDiagnostic(reason: string, { range, place }: Whereabout
   return { ...note(`Not checked${where}: ${reason}.`, range), code: 'unchecked' };
 }
 
-/** How a message about many unchecked passages begins. */
-export function notChecked(passages: number): string {
-  return `Not checked${passages > 0 ? ` (${plural(passages, 'passage')})` : ''}`;
+/** How a message about many unchecked rows begins. */
+export function notChecked(rows: number): string {
+  return `Not checked${rows > 0 ? ` (${plural(rows, 'row')})` : ''}`;
 }
 
 export function lapsedDiagnostic(verdict: string, range: Range): Diagnostic {

@@ -22,10 +22,14 @@ export async function previewFields(uri: string, workspace: Workspace, signal: A
   }
   const table = tables.findLast(({ fields }) => fields.text.length > 0) ?? tables[0];
   if (!table?.sample.size) throw new Problem(`There are no fields to choose from: ${fault}.`);
-  const { text, pair, id, label } = table.fields;
+  const { task, text, pair, id, label } = table.fields;
   const fields = Array.from(table.sample, ([name, values]) => ({
     name,
     examples: values.slice(0, EXAMPLES).map(({ spelling }) => excerpt(spelling, 80)),
   }));
-  return { fields, chosen: { field: [...text], pairField: pair, idField: id, labelField: label } };
+  return {
+    fields,
+    recognised: task.title,
+    chosen: { task: workspace.optionsFor(uri).task, field: [...text], pairField: pair, idField: id, labelField: label },
+  };
 }

@@ -48,6 +48,8 @@ export function panelTextOf(uri: string, passage: Passage): PanelText {
     label,
     cells,
     anchor: anchorOf(passage),
-    title: `${nameOf(uri)}, ${describePlace(origin) ?? ''}${origin.id === undefined ? '' : `, id ${origin.id}`}`,
+    title: [nameOf(uri), describePlace(origin), origin.id && `id ${origin.id}`, passage.example && origin.field]
+      .filter(Boolean)
+      .join(', '),
   };
 }

@@ -77,17 +77,20 @@ function diagnosticsOf({
   needsScan,
   awaitingScan,
 }: Listing): Diagnostic[] {
-  const total =
-    counts.flagged - verdicts.fine + counts.unchecked - awaitingScan + sum(warnings, ({ passages }) => passages);
-  const diagnostics = withinLimit(findings.map(diagnosticOf), total, 'The review desk has them all.');
+  const all = findings.flatMap(diagnosticsAt);
+  const rows =
+    counts.flagged - verdicts.fine + counts.unchecked - awaitingScan + sum(warnings, (warning) => warning.rows);
+  const diagnostics = withinLimit(all, rows + all.length - findings.length, 'The review desk has them all.');
   return needsScan === undefined ? diagnostics : [...diagnostics, note(`${notChecked(awaitingScan)}: ${needsScan}.`)];
 }
 
-function diagnosticOf(finding: ListedFinding): Diagnostic {
+function diagnosticsAt(finding: ListedFinding): Diagnostic[] {
   if (finding.status !== 'unchecked') {
-    return signalDiagnostic(finding.rule, finding.headline, finding.location, finding.related);
+    return [finding, ...finding.otherParts].map((part) =>
+      signalDiagnostic(part.rule, part.headline, part.location, part.related),
+    );
   }
   const { line, place, reason } = finding;
   const range = line === undefined ? undefined : Range.create(line - 1, 0, line - 1, 0);
-  return uncheckedDiagnostic(reason, { range, place });
+  return [uncheckedDiagnostic(reason, { range, place })];
 }

@@ -1,10 +1,16 @@
 import { type CodeAction, CodeActionKind, type Position } from 'vscode-languageserver';
 import { type Checked, extentOf } from '../../core/finding';
-import type { Anchor } from '../../core/review';
 import { pointedAt, suspectWords } from '../../core/scoring/words';
 import { textOf } from '../../core/span';
 import { excerpt } from '../../core/wording/phrases';
-import { ALLOW_WORD_COMMAND, JUDGE_COMMAND, type JudgeRequest, type Listing, OPEN_PANEL_COMMAND } from '../../protocol';
+import {
+  ALLOW_WORD_COMMAND,
+  JUDGE_COMMAND,
+  type JudgeRequest,
+  type Listing,
+  OPEN_PANEL_COMMAND,
+  type RowTarget,
+} from '../../protocol';
 import { anchorOf } from '../../store/reviews';
 import { contains, rangeOf, sharesLine } from '../ranges';
 import { panelTextIn, type Results } from '../results/results';
@@ -18,26 +24,25 @@ export function quickFixesAt(uri: string, listed: readonly Checked[], position: 
   const { text, evidence, score, threshold } = finding;
   const underCursor = suspectWords(evidence).filter((word) => contains(rangeOf(finding, word), position));
   const words = score > threshold ? [...underCursor, ...pointedAt(evidence)].map((word) => textOf(text, word)) : [];
-  return fixesFor(uri, anchorOf(finding), position, words);
+  const rules = finding.signals.map(({ rule }) => rule.id);
+  return fixesFor({ uri, anchor: anchorOf(finding), rules }, position, words);
 }
 
 /** For a document whose squiggles come from its file's results, which keep no words to allow. */
 export function scannedFixesAt({ uri, findings }: Listing, results: Results, position: Position): CodeAction[] {
-  const onLine = findings.flatMap((listed) => {
-    if (listed.status === 'unchecked') return [];
-    const { range } = listed.location;
-    return range && range.start.line <= position.line && position.line <= range.end.line
-      ? { id: listed.id, range }
-      : [];
-  });
+  const parts = findings.flatMap((listed) => (listed.status === 'unchecked' ? [] : [listed, ...listed.otherParts]));
+  const onLine = parts.flatMap(({ id, rule, location: { range } }) =>
+    range && range.start.line <= position.line && position.line <= range.end.line ? { id, rule, range } : [],
+  );
   const nearest = onLine.find(({ range }) => contains(range, position)) ?? onLine[0];
   const finding = nearest && results.findingWith(nearest.id);
   const anchor = finding && panelTextIn(finding)?.anchor;
-  return anchor ? fixesFor(uri, anchor, position, []) : [];
+  return anchor ? fixesFor({ uri, anchor, rules: [nearest.rule.id] }, position, []) : [];
 }
 
-function fixesFor(uri: string, anchor: Anchor, position: Position, words: readonly string[]): CodeAction[] {
-  const fine: JudgeRequest = { target: { uri, anchor }, verdict: 'fine' };
+function fixesFor(target: RowTarget, position: Position, words: readonly string[]): CodeAction[] {
+  const { uri } = target;
+  const fine: JudgeRequest = { target, verdict: 'fine' };
   return [
     fix('Mark as fine', JUDGE_COMMAND, fine),
     ...[...new Set(words)]

@@ -10,7 +10,7 @@ export function patternSignalsIn(log: ScanLog | undefined): PatternSignals | und
   return ({ key, row, field }) => {
     const finding = findingsInRow(log, row).find(({ anchor }) => anchor.key === key && anchor.field === field);
     if (!finding) return { reason };
-    if (finding.cause === undefined && finding.rules.within.length === 0) return [];
+    if (finding.kind.cause === undefined && finding.kind.rules.within.length === 0) return [];
     const stored = itemAt(ScanLog.storedOf([finding]), 0);
     return stored.reason === undefined ? (stored.fromPatterns ?? []) : { reason: stored.reason };
   };

@@ -1,17 +1,20 @@
 import { EventEmitter, once } from 'node:events';
-import { sep } from 'node:path';
+import { resolve, sep } from 'node:path';
 import { sum } from 'd3-array';
 import { URI } from 'vscode-uri';
 import { noCounts } from '../../core/counts';
+import { type Dataset, withPaths } from '../../core/dataset';
 import { declared, messageOf } from '../../core/failure';
 import { implausibilityOf, sumOf } from '../../core/totals';
 import type { Progress } from '../../core/wording/progress';
-import { auditOf } from '../../operations/audit';
+import { isWithin } from '../../disk/paths';
+import { passOver } from '../../operations/audit';
 import type { Context } from '../../operations/context';
-import { findInputs, scanOf } from '../../operations/scan';
+import { findDataset, type Found } from '../../operations/dataset';
+import { datasetToAudit, remember } from '../../operations/recall';
+import { firstFileIn } from '../../operations/scan';
 import type { ScanProgress, ScanRequest, ScanResult } from '../../protocol';
 import type { Discovery } from '../../scan/discovery';
-import type { Input } from '../../scan/input';
 import { Scan } from '../../scan/scan';
 import { suggestedThresholdFor } from '../../scan/tally';
 import { contextOf } from '../commands';
@@ -21,7 +24,6 @@ import { namesIn } from './recorder';
 import { Recording } from './recording';
 import { Refresher } from './refresher';
 import type { Results } from './results';
-import type { AuditFacts } from './scan-log';
 
 /** Each report redraws the tree, the desk and the progress bar, on the same cores that run the models. */
 const REPORT_INTERVAL_MS = 3000;
@@ -43,19 +45,32 @@ export class DiskScans {
   }
 
   async run({ paths, against, sample }: ScanRequest, cancellation: AbortSignal): Promise<ScanResult> {
-    const { stamps, results, refresher } = this.parts;
+    const { stamps, results, refresher, workspace, lastRuns } = this.parts;
     this.isPaused = false;
     const outdated = new AbortController();
     const context = contextOf(this.parts, AbortSignal.any([cancellation, outdated.signal]));
     await refresher.current();
-    const discovery = stamps.asShown(await findInputs(paths, { isLenient: paths.length > 1 }, context));
+    const seeking = { isLenient: paths.length > 1, asShown: stamps.asShown };
+    const plan = { against: against?.length ? against : undefined };
+    const asked: Dataset = against ? datasetToAudit(paths, plan, workspace.configurations) : { method: 'scan', paths };
+    const all = await findDataset(
+      withPaths(asked, (path) => resolve(path)),
+      seeking,
+      context,
+    );
+    const discovery = all.whole;
     const scans: Scan[] = [];
     try {
-      for (const [part, audit] of sample === undefined ? this.partsOf(discovery, against) : [[discovery] as const]) {
+      for await (const found of against || sample !== undefined ? [all] : this.partsOf(all, context)) {
+        if (context.signal.aborted) break;
         // A pilot's findings are only counted, so that they never pass for those of the whole.
-        const recording =
-          sample === undefined ? new Recording(this.parts, part, audit, () => outdated.abort()) : undefined;
-        if (!context.signal.aborted) scans.push(...(await this.runPart(part, context, recording, sample)));
+        const recording = sample === undefined ? new Recording(this.parts, found, () => outdated.abort()) : undefined;
+        const ran = await this.runPart(found, context, recording, sample);
+        scans.push(...ran);
+        if (recording && ran.length > 0 && found.whole.inputs.length > 0) {
+          const options = workspace.settingsInForceFor(firstFileIn(found.whole));
+          remember(found, { ...(against ? plan : found.dataset), options }, lastRuns);
+        }
       }
       if (sample === undefined && !context.signal.aborted) this.dropOthers(discovery);
     } finally {
@@ -70,19 +85,29 @@ export class DiskScans {
     return resultOf(scans, discovery, context.signal.aborted);
   }
 
-  /** Each file that is to be audited stands alone, and the others are scanned together. */
-  private partsOf(discovery: Discovery, against: readonly string[] | undefined): [Discovery, AuditFacts?][] {
-    const testSetsOf = ({ file }: Input): readonly string[] | undefined =>
-      against ?? this.parts.results.of(URI.file(file).toString())?.scanned.audit?.against;
-    const audits = discovery.inputs.flatMap((input): [Discovery, AuditFacts][] => {
-      const own = testSetsOf(input);
-      return own ? [[{ ...discovery, inputs: [input], unreadable: [] }, { against: own }]] : [];
-    });
-    return [[{ ...discovery, inputs: discovery.inputs.filter((input) => !testSetsOf(input)) }], ...audits];
+  /** What has been audited is audited again, each dataset by itself. The other files are scanned together. */
+  private async *partsOf(all: Found, context: Context): AsyncGenerator<Found, void> {
+    const { results, stamps } = this.parts;
+    const datasetOf = (file: string): Dataset | undefined =>
+      results.of(URI.file(file).toString())?.scanned.audit?.dataset;
+    const datasets = new Map(
+      all.whole.inputs
+        .flatMap(({ file }) => datasetOf(file) ?? [])
+        .map((dataset) => [JSON.stringify(dataset), dataset]),
+    );
+    const isAudited = (file: string): boolean =>
+      [...datasets.values()].some(({ paths }) => paths.some((path) => isWithin(file, path)));
+    const rest = {
+      ...all.whole,
+      inputs: all.whole.inputs.filter(({ file }) => !isAudited(file)),
+      unreadable: all.whole.unreadable.filter(({ origin }) => !isAudited(origin.file)),
+    };
+    yield { ...all, whole: rest, chosen: rest };
+    for (const dataset of datasets.values()) yield await findDataset(dataset, { asShown: stamps.asShown }, context);
   }
 
   /** Gives no scan if an audit is cancelled before its dataset rules have run. */
-  private async runPart(part: Discovery, context: Context, recording?: Recording, sample?: number): Promise<Scan[]> {
+  private async runPart(found: Found, context: Context, recording?: Recording, sample?: number): Promise<Scan[]> {
     const { signal } = context;
     let [latest, reportedAt]: [Omit<ScanProgress, 'isPaused'>?, number?] = [];
     const tell = async (progress: typeof latest, isPaused = false): Promise<void> => {
@@ -108,13 +133,11 @@ export class DiskScans {
       schedule: (work) => whilePaused().then(() => declared(context.schedule)(work)),
     };
     try {
-      const scan = recording?.audit
-        ? await auditOf(part, recording.audit, preparing, { ...extras, schedule: context.schedule })
-        : scanOf(part, context, extras);
+      const scan = await passOver(found, preparing, { ...extras, schedule: context.schedule });
       recording?.begin(scan);
       reportedAt = undefined;
-      for await (const findings of scan.run(signal)) {
-        recording?.add(findings);
+      for await (const results of scan.run(signal)) {
+        recording?.add(results);
         await tell({ counts: scan.tally.counts, progress: scan.progress, fastOffer: scan.fastOffer });
       }
       recording?.end();
@@ -144,7 +167,7 @@ function resultOf(scans: readonly Scan[], { skipped }: Discovery, isCancelled: b
   const totals = sumOf(scans.map(({ tally }) => tally.totals));
   const unreached = sum(
     scans.flatMap(({ remainder }) => remainder),
-    ({ passages }) => passages ?? 1,
+    ({ rows }) => rows ?? 1,
   );
   const checkers = scans.flatMap((scan) => [...scan.checkers]);
   return {

@@ -8,12 +8,13 @@ import type { Rule } from '../../core/signal';
 import type { EitherSide, StoredFinding } from './stored-finding';
 
 /** Millions of findings share a few of these. */
-export interface Kind extends Pick<Anchor, 'label' | 'labelNumber' | 'field'> {
+export interface Kind extends Pick<Anchor, 'label' | 'labelNumber' | 'field' | 'split' | 'isShared'> {
   /** Of its signals, the gravest first. */
   readonly rules: EitherSide<readonly Rule[]>;
-  /** Why it is unchecked, and for how many passages it stands. */
+  readonly redundantBy: Rule | undefined;
+  /** Why it is unchecked, and for how many rows it stands. */
   readonly cause: string | undefined;
-  readonly passages: number;
+  readonly rows: number;
 }
 
 /** What concerns the whole file has no row, and comes last. */
@@ -26,6 +27,11 @@ export class FindingIndex {
   readonly scores = new Column(Float64Array);
   readonly ceilings = new Column(Float64Array);
   readonly keys = new TextColumn('hex');
+  readonly partKeys = new TextColumn('hex');
+  /** The position of the first part of its example. */
+  readonly starts = new Column(Uint32Array);
+  /** How many rows all of them stand for. */
+  rowCount = 0;
   readonly reviews = new Map<number, Review>();
   readonly lapsed = new Map<number, Review>();
   /** As JSON, which tells an empty id from none, and keeps half a surrogate pair. */
@@ -34,20 +40,30 @@ export class FindingIndex {
   private readonly kindNumbers = new Column(Uint32Array);
   private readonly kinds: Kind[] = [];
   private readonly numberOfKind = new Map<string, number>();
+  private partsToCome = 0;
 
   get length(): number {
     return this.offsets.length;
   }
 
   add(stored: StoredFinding, offset: number, length: number): void {
-    const { panelText, reason, passages = 1, score = -Number.MAX_VALUE, ceiling = -Infinity, signals } = stored;
-    const { key, label, labelNumber, row = NO_ROW, field, id } = panelText?.anchor ?? { ...stored.row, key: '' };
+    const { panelText, reason, parts = 1, rows = 1, score = -Number.MAX_VALUE, ceiling = -Infinity, signals } = stored;
+    const anchor: Anchor = panelText?.anchor ?? { ...stored.row, key: '' };
+    const { key, partKey = '', label, labelNumber, row = NO_ROW, field, split, isShared, id } = anchor;
     const [within, above, cause] = [signals?.within.rules ?? [], signals?.above.rules ?? [], reason && causeOf(reason)];
-    const kind = JSON.stringify([label, labelNumber, field, within, above, cause, passages]);
+    const redundantBy = stored.fromPatterns?.find(({ isRedundant }) => isRedundant)?.rule.id;
+    const facts = { label, labelNumber, field, split, isShared, cause, rows };
+    const kind = JSON.stringify([Object.values(facts), within, above, redundantBy]);
     if (!this.numberOfKind.has(kind)) {
       const rules = { within: within.map(ruleWith), above: above.map(ruleWith) };
-      this.numberOfKind.set(kind, this.kinds.push({ label, labelNumber, field, rules, cause, passages }) - 1);
+      const made = { ...facts, rules, redundantBy: redundantBy === undefined ? undefined : ruleWith(redundantBy) };
+      this.numberOfKind.set(kind, this.kinds.push(made) - 1);
     }
+    const isFirst = this.partsToCome === 0;
+    this.partsToCome = (isFirst ? parts : this.partsToCome) - 1;
+    if (isFirst) this.rowCount += rows;
+    this.starts.push(isFirst ? this.length : this.starts.at(this.length - 1));
+    this.partKeys.push(partKey);
     this.kindNumbers.push(this.numberOfKind.get(kind) ?? NaN);
     this.offsets.push(offset);
     this.lengths.push(length);
@@ -56,6 +72,13 @@ export class FindingIndex {
     this.keys.push(key);
     this.ids.push(id === undefined ? '' : JSON.stringify(id));
     this.rows.push(row);
+  }
+
+  /** The position after the last part of the example that has this one. */
+  endOf(position: number): number {
+    const { starts, length } = this;
+    const start = starts.at(position);
+    return starts.at(position + 1) === start ? bisectRight(starts.values, start, position, length) : position + 1;
   }
 
   kindAt(position: number): Kind {
@@ -121,5 +144,16 @@ class TextColumn {
 
   at(position: number): string {
     return this.bytes.toString(this.encoding, this.ends.at(position - 1), this.ends.at(position));
+  }
+
+  positionsOf(text: string): number[] {
+    const { values, length } = this.ends;
+    const [sought, positions] = [Buffer.from(text, this.encoding), [] as number[]];
+    if (text === '') return range(length).filter((position) => this.at(position) === '');
+    for (let at = -1; (at = this.bytes.indexOf(sought, at + 1)) >= 0;) {
+      const position = bisectRight(values, at, 0, length);
+      if (this.ends.at(position - 1) === at && this.at(position) === text) positions.push(position);
+    }
+    return positions;
   }
 }

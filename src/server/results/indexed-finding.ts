@@ -1,27 +1,21 @@
-/** One finding of a log, as far as memory knows it, and what it comes to under a threshold. */
-import { filter } from 'd3-array';
-import type { Finding } from '../../core/finding';
+/** The finding on one part, as far as memory knows it, and what it comes to under a threshold. */
 import type { Anchor, Review } from '../../core/review';
 import { isError, type Rule } from '../../core/signal';
-import { countIn, noTotals, type Totals } from '../../core/totals';
 import { STOPPED_TOO_EARLY } from '../../core/wording/reasons';
 import type { Kind } from './finding-index';
 import type { ScanLog } from './scan-log';
 import type { EitherSide } from './stored-finding';
 
-/** A view of the log's index, which is made when it is needed. Compare two with `isSame`. */
+/** A view of the log's index, which is made when it is needed. */
 export class IndexedFinding {
-  readonly rules: Kind['rules'];
-  readonly cause: Kind['cause'];
-  readonly passages: number;
-  readonly label: Kind['label'];
+  readonly kind: Kind;
   readonly score: number;
 
   constructor(
     readonly log: ScanLog,
     readonly position: number,
   ) {
-    ({ rules: this.rules, cause: this.cause, passages: this.passages, label: this.label } = log.index.kindAt(position));
+    this.kind = log.index.kindAt(position);
     this.score = log.index.scores.at(position);
   }
 
@@ -30,15 +24,30 @@ export class IndexedFinding {
     return this.log.index.ceilings.at(this.position);
   }
 
-  /** Empty if it has no text. */
+  /** Of its example. Empty if it has no text. */
   get key(): string {
     return this.log.index.keys.at(this.position);
   }
 
+  /** Undefined if it is all of its example. */
+  get partKey(): string | undefined {
+    return this.log.index.partKeys.at(this.position) || undefined;
+  }
+
   get anchor(): Anchor {
-    const [{ key, position }, { index }] = [this, this.log];
-    const { label, labelNumber, field } = index.kindAt(position);
-    return { key, label, labelNumber, field, row: index.rowAt(position), id: index.idAt(position) };
+    const [{ key, partKey, position }, { index }] = [this, this.log];
+    const { label, labelNumber, field, split, isShared } = this.kind;
+    return {
+      key,
+      partKey,
+      isShared,
+      label,
+      labelNumber,
+      split,
+      field,
+      row: index.rowAt(position),
+      id: index.idAt(position),
+    };
   }
 
   get review(): Review | undefined {
@@ -47,10 +56,6 @@ export class IndexedFinding {
 
   get lapsed(): Review | undefined {
     return this.log.index.lapsed.get(this.position);
-  }
-
-  isSame(other: IndexedFinding): boolean {
-    return other.log === this.log && other.position === this.position;
   }
 }
 
@@ -61,9 +66,12 @@ export function* findingsIn(logs: readonly ScanLog[], from = 0): Generator<Index
   }
 }
 
-/** Those with the same text. */
+/** Those of the examples with this key, and those that have it as a part. */
 export function findingsWith(log: ScanLog, key: string): IndexedFinding[] {
-  return filter(findingsIn([log]), (finding) => finding.key === key);
+  const { keys, partKeys } = log.index;
+  return [...keys.positionsOf(key), ...(key ? partKeys.positionsOf(key) : [])].map(
+    (position) => new IndexedFinding(log, position),
+  );
 }
 
 export function findingsInRow(log: ScanLog, row = 0): IndexedFinding[] {
@@ -84,36 +92,19 @@ function thresholdOf({ scanned }: ScanLog): number {
 
 /** Why it is unchecked, if it is. What a rule flags without a score stays flagged. */
 export function causeAt(
-  { cause, ceiling, rules, log }: IndexedFinding,
+  { kind: { cause, rules }, ceiling, log }: IndexedFinding,
   threshold = thresholdOf(log),
 ): string | undefined {
   return cause ?? (ceiling > threshold && !isError(rules.within[0]) ? STOPPED_TOO_EARLY : undefined);
 }
 
 export function rulesOf(finding: IndexedFinding, threshold?: number): readonly Rule[] {
-  return causeAt(finding, threshold) === undefined ? finding.rules[sideOf(finding, threshold)] : [];
+  return causeAt(finding, threshold) === undefined ? finding.kind.rules[sideOf(finding, threshold)] : NO_RULES;
 }
 
-export function statusOf(finding: IndexedFinding, threshold?: number): Finding['status'] {
-  if (causeAt(finding, threshold) !== undefined) return 'unchecked';
-  return isError(rulesOf(finding, threshold)[0]) ? 'flagged' : 'clear';
-}
-
-export function totalsOf(findings: Iterable<IndexedFinding>, threshold?: number): Totals {
-  const totals = noTotals();
-  for (const finding of findings) {
-    countIn(
-      totals,
-      statusOf(finding, threshold),
-      rulesOf(finding, threshold)[0],
-      finding.review?.verdict,
-      finding.passages,
-    );
-  }
-  return totals;
-}
+const NO_RULES: readonly Rule[] = [];
 
 /** It names the file, the place and the text, so that the finding is found again after rows have moved. */
-export function idOf({ log, position, key }: IndexedFinding): string {
-  return `${log.name}:${position}:${key}`;
+export function idOf({ log, position, key, partKey = key }: IndexedFinding): string {
+  return `${log.name}:${position}:${partKey}`;
 }

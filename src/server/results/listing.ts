@@ -4,24 +4,38 @@ import { Range } from 'vscode-languageserver';
 import { URI, Utils } from 'vscode-uri';
 import { declared, itemAt } from '../../core/failure';
 import { causeOf } from '../../core/finding';
-import { isJudgedFine } from '../../core/review';
-import { isError } from '../../core/signal';
+import { isError, type Rule } from '../../core/signal';
 import { excerpt } from '../../core/wording/phrases';
-import { headlineOf } from '../../core/wording/reasons';
-import { EDITOR_LIMITS, type ListedFinding, type Listing, type Location, RECORD_SCHEME } from '../../protocol';
+import { headlineOf, STOPPED_TOO_EARLY } from '../../core/wording/reasons';
 import { Worst } from '../../core/worst';
+import {
+  EDITOR_LIMITS,
+  type ListedFinding,
+  type ListedPart,
+  type Listing,
+  type Location,
+  RECORD_SCHEME,
+} from '../../protocol';
+import { isJudgedFine } from '../../scan/decide';
 import { STOPPED_BEFORE } from '../../scan/scan';
-import { findingsIn, idOf, type IndexedFinding, rulesOf, sideOf, statusOf, totalsOf } from './indexed-finding';
+import { idOf, type IndexedFinding, rulesOf, sideOf } from './indexed-finding';
+import { type IndexedRow, rowsIn, totalsOf } from './indexed-row';
 import { ScanLog } from './scan-log';
 import type { StoredFinding } from './stored-finding';
+
+/** A chat may have thousands. */
+const MOST_PARTS = 20;
 
 export function listingOf(log: ScanLog): Listing {
   const { uri, isEditable, fields, leftOut, method, needsScan, audit } = log.scanned;
   const { worst, awaitingScan } = worstIn(log);
-  const findings = ScanLog.storedOf(worst).map((stored, index) => listedOf(itemAt(worst, index), stored));
+  const findings = ScanLog.storedOf(worst.map(({ lead }) => lead)).map((stored, index) =>
+    listedOf(itemAt(worst, index), stored),
+  );
   findings.sort((a, b) => orderOf(a) - orderOf(b));
   return {
     uri,
+    dataset: audit?.dataset.paths,
     isEditable,
     fields,
     leftOut,
@@ -29,32 +43,32 @@ export function listingOf(log: ScanLog): Listing {
     needsScan,
     awaitingScan,
     auditRemarks: audit && (audit.remarks ?? []),
-    totals: totalsOf(findingsIn([log])),
+    totals: totalsOf(rowsIn([log])),
     findings,
   };
 }
 
 /** As many as the editor shows of the flagged, of each kind of warning, and of the unchecked. */
-function worstIn(log: ScanLog): { worst: IndexedFinding[]; awaitingScan: number } {
+function worstIn(log: ScanLog): { worst: IndexedRow[]; awaitingScan: number } {
   const [{ needsScan }, most] = [log.scanned, EDITOR_LIMITS.diagnostics];
   const causes = needsScan === undefined ? [] : [causeOf(needsScan), STOPPED_BEFORE];
-  const [flagged, warned] = [new Worst<IndexedFinding>(most), new Map<string, Worst<IndexedFinding>>()];
-  const unchecked: IndexedFinding[] = [];
+  const [flagged, warned] = [new Worst<IndexedRow>(most), new Map<string, Worst<IndexedRow>>()];
+  const unchecked: IndexedRow[] = [];
   let awaitingScan = 0;
-  for (const finding of findingsIn([log])) {
-    const [{ cause, passages }, [rule]] = [finding, rulesOf(finding)];
-    if (cause !== undefined && causes.includes(cause)) awaitingScan += passages;
-    else if (cause !== undefined) {
+  for (const row of rowsIn([log])) {
+    const [{ cause, rows }, { status, open }] = [row.lead.kind, row.decision];
+    if (cause !== undefined && causes.includes(cause)) awaitingScan += rows;
+    else if (status === 'unchecked') {
       // What concerns the whole file comes last in a scan, so the last two are never left out.
-      if (unchecked.push(finding) > most) unchecked.splice(-3, 1);
-    } else if (rule && !isJudgedFine(finding)) {
-      const kind = isError(rule) ? flagged : (warned.get(rule.id) ?? new Worst(most));
-      if (kind !== flagged) warned.set(rule.id, kind);
-      kind.add(finding, 0, finding.score);
+      if (unchecked.push(row) > most) unchecked.splice(-3, 1);
+    } else if (open[0] && openRuleOf(row.lead)) {
+      const kind = isError(open[0]) ? flagged : (warned.get(open[0].id) ?? new Worst(most));
+      if (kind !== flagged) warned.set(open[0].id, kind);
+      kind.add(row, 0, row.lead.score);
     }
   }
   const warnings = Array.from(warned.values(), (kind) => kind.values());
-  const highestFirst = sort(warnings, (kind) => -itemAt(kind, 0).score);
+  const highestFirst = sort(warnings, (kind) => -itemAt(kind, 0).lead.score);
   return { worst: [flagged.values(), ...highestFirst, unchecked].flat(), awaitingScan };
 }
 
@@ -64,26 +78,34 @@ function orderOf(listed: ListedFinding): number {
   return listed.place === undefined ? 0 : (listed.line ?? Number.MAX_SAFE_INTEGER);
 }
 
-function listedOf(finding: IndexedFinding, stored: StoredFinding): ListedFinding {
-  const [status, verdict] = [statusOf(finding), finding.review?.verdict];
-  const { line, place, reason = '', panelText, signals } = stored;
-  if (status === 'unchecked') return { status, line, place, reason };
-  const [rule, brief = ''] = [itemAt(rulesOf(finding), 0), signals?.[sideOf(finding)].brief];
-  return {
-    status,
-    id: idOf(finding),
-    excerpt: excerpt(panelText?.text ?? '', 400),
-    score: finding.score,
-    rule,
-    headline: headlineOf(
+function openRuleOf(part: IndexedFinding): Rule | undefined {
+  return rulesOf(part).find(({ id }) => !isJudgedFine(part, id));
+}
+
+function listedOf({ parts, lead, decision }: IndexedRow, stored: StoredFinding): ListedFinding {
+  const { line, place, reason = STOPPED_TOO_EARLY, panelText } = stored;
+  if (decision.status === 'unchecked') return { status: 'unchecked', line, place, reason };
+  const verdict = decision.review?.verdict === 'fine' ? undefined : decision.review?.verdict;
+  const partOf = (part: IndexedFinding, own: StoredFinding): ListedPart => {
+    const rule = declared(openRuleOf(part));
+    const brief = own.signals?.[sideOf(part)].briefs[rulesOf(part).indexOf(rule)] ?? '';
+    const scored = { ...declared(part.log.scanned.method).criterion, score: part.score };
+    return {
+      id: idOf(part),
       rule,
-      brief,
-      { ...declared(finding.log.scanned.method).criterion, score: finding.score },
-      verdict,
-    ),
+      headline: headlineOf(rule, brief, scored, verdict),
+      related: own.fromPatterns?.flatMap(({ related }) => related) ?? [],
+      location: locationOf(part, own),
+    };
+  };
+  const others = parts.filter((part) => part !== lead && openRuleOf(part)).slice(0, MOST_PARTS);
+  return {
+    ...partOf(lead, stored),
+    status: isError(decision.open[0]) ? 'flagged' : 'clear',
+    excerpt: excerpt(panelText?.text ?? '', 400),
+    score: lead.score,
     verdict,
-    related: stored.fromPatterns?.flatMap(({ related }) => related) ?? [],
-    location: locationOf(finding, stored),
+    otherParts: ScanLog.storedOf(others).map((own, index) => partOf(itemAt(others, index), own)),
   };
 }
 

@@ -35,7 +35,8 @@ export class LogReviews {
     }
     for (const finding of findingsIn(state.reviews.isEmpty ? [] : [log], state.findings)) {
       // An anchor is slow to make, and few texts have a verdict.
-      const review = records.has(finding.key) && state.reviews.of(finding.anchor);
+      const review =
+        (records.has(finding.key) || records.has(finding.partKey ?? '')) && state.reviews.of(finding.anchor);
       if (review) log.index.reviews.set(finding.position, review);
     }
     state.findings = log.index.length;

@@ -1,11 +1,11 @@
-/** Brings one file's results up to date from the result cache. No model is run, and no server is contacted. */
+/** Brings a file's results up to date from the result cache. No model is run, and no server is contacted. */
 import { setImmediate as nextTick } from 'node:timers/promises';
 import { every } from 'd3-array';
 import { URI } from 'vscode-uri';
 import type { Observer } from '../../core/observer';
-import { auditOf } from '../../operations/audit';
+import { passOver } from '../../operations/audit';
+import { findDataset } from '../../operations/dataset';
 import { scanOf } from '../../operations/scan';
-import { discover } from '../../scan/discovery';
 import { Checker } from '../../scan/engine/checker';
 import type { ScanParts } from '../../scan/scan';
 import { dataFileOf } from '../paths';
@@ -22,64 +22,59 @@ type Parts = Services & { readonly results: Results };
 const SILENT: Observer = { notice: () => undefined, download: () => undefined };
 
 /**
- * Gives a new log, which no view shows yet. Undefined if the file is one that a scan skips.
- * @param reason why a passage that the cache lacks is unchecked.
+ * Gives new logs, which no view shows yet: of the file, unless a scan skips it, and of all that it is audited with.
+ * @param reason why a text that the cache lacks is unchecked.
  */
 export async function rebuild(
   { uri, audit }: ScannedFile,
   reason: string,
   parts: Parts,
   signal: AbortSignal,
-): Promise<ScanLog | undefined> {
+): Promise<ScanLog[]> {
   const { engine, workspace, stamps, results } = parts;
-  const [file, options] = [dataFileOf(uri), workspace.optionsFor(uri)];
-  const discovery = stamps.asShown(await discover([file], signal, { isLenient: true }));
-  const recorder = new Recorder(
-    stamps,
-    (scanned) => results.draft(scanned),
-    [file],
-    audit && { against: audit.against },
-  );
   const quiet = (): void => undefined;
   const context = {
     ...parts,
     signal,
     observer: SILENT,
-    optionsFor: (path = file) => (path === file ? options : workspace.optionsFor(URI.file(path).toString())),
+    optionsFor: (path?: string) => workspace.optionsFor(path === undefined ? uri : URI.file(path).toString()),
     onProgress: quiet,
     onScanProgress: quiet,
   };
-  let [checker, identity]: [Promise<Checker>?, string?] = [];
-  const extras: Partial<ScanParts> = {
-    ...recorder.scanParts,
-    engine: {
-      checkerFor: (own) =>
-        (checker ??= engine
-          .cachedCheckerFor(own, reason, signal)
-          .finally(() => (identity = engine.lastIdentityFor(own)))),
-    },
-    verdicts: undefined,
-    whilePaused: () => nextTick(),
+  const dataset = audit?.dataset ?? { method: 'scan', paths: [dataFileOf(uri)] };
+  const found = await findDataset(dataset, { isLenient: true, asShown: stamps.asShown }, context);
+  const recorder = new Recorder(stamps, (scanned) => results.draft(scanned), found);
+  const checkers = new Map<string, Promise<Checker>>();
+  const checkerFor: ScanParts['engine']['checkerFor'] = (options) => {
+    const key = JSON.stringify(options);
+    const checker = checkers.get(key) ?? engine.cachedCheckerFor(options, reason, signal);
+    checkers.set(key, checker);
+    return checker;
   };
-  const scan =
-    audit && discovery.inputs.length > 0
-      ? await auditOf(discovery, { ...audit, unaskedBecause: reason }, context, extras)
-      : scanOf(discovery, context, extras);
+  const extras = { ...recorder.scanParts, engine: { checkerFor }, verdicts: undefined, whilePaused: () => nextTick() };
+  const isEmpty = found.whole.inputs.length === 0;
+  const scan = isEmpty
+    ? scanOf(found.whole, context, extras)
+    : await passOver(found, context, { ...extras, unaskedBecause: reason });
   try {
-    for await (const findings of scan.run(signal)) {
-      const isLacking = findings.some((finding) => finding.status === 'unchecked' && finding.reason === reason);
-      recorder.add(findings, isLacking ? reason : undefined);
+    for await (const batch of scan.run(signal)) {
+      const isLacking = batch.some(({ findings }) =>
+        findings.some((finding) => finding.status === 'unchecked' && finding.reason === reason),
+      );
+      recorder.add(batch, isLacking ? reason : undefined);
     }
     signal.throwIfAborted();
   } catch (error) {
-    recorder.logs.get(file)?.remove();
+    for (const log of recorder.logs.values()) log.remove();
     throw error;
   }
-  if (discovery.skipped.length > 0) return undefined;
   recorder.noteAudit(scan);
-  const log = recorder.logOf(file);
-  log.note({ ending: 'whole', identity });
-  return log;
+  for (const { input, options } of scan.jobs) {
+    const isAsked = checkers.has(JSON.stringify(options));
+    recorder.logOf(input.file).note({ identity: isAsked ? engine.lastIdentityFor(options) : undefined });
+  }
+  for (const log of recorder.logs.values()) log.note({ ending: 'whole' });
+  return [...recorder.logs.values()];
 }
 
 /** A new threshold needs no reading, unless it calls for other stages than some rows had. Says whether it could be applied. */

@@ -1,14 +1,17 @@
+import { dirname } from 'node:path';
 import { group } from 'd3-array';
 import { URI } from 'vscode-uri';
-import type { Finding } from '../../core/finding';
-import { capitalised, quoted } from '../../core/wording/phrases';
-import type { Fields } from '../../formats/fields/choice';
+import type { Dataset } from '../../core/dataset';
+import { type ExampleResult, leadOf } from '../../core/decision';
+import { capitalised } from '../../core/wording/phrases';
+import { describeTexts, type Fields } from '../../formats/fields/choice';
+import type { Found } from '../../operations/dataset';
 import type { Listing } from '../../protocol';
 import { describeStandouts } from '../../scan/audit/groups';
 import { Checker } from '../../scan/engine/checker';
 import { Judge } from '../../scan/engine/judge';
 import { Scan, type ScanParts } from '../../scan/scan';
-import type { AuditFacts, ScanLog, ScannedFile } from './scan-log';
+import type { ScanLog, ScannedFile } from './scan-log';
 import { type Stamp, Stamps } from './stamps';
 import { toStored } from './stored-finding';
 
@@ -16,16 +19,20 @@ import { toStored } from './stored-finding';
 export class Recorder {
   readonly logs = new Map<string, ScanLog>();
   private readonly scanned = new Map<string, ScannedFile>();
+  readonly files: readonly string[];
+  /** Undefined unless it is audited. */
+  readonly dataset: Dataset | undefined;
   private readonly changed = new Set<ScanLog>();
 
   /** @param begin gives the log for a file, once the scan has findings for it. */
   constructor(
     private readonly stamps: Stamps,
     private readonly begin: (scanned: ScannedFile) => ScanLog,
-    files: readonly string[],
-    private readonly audit?: AuditFacts,
+    private readonly found: Found,
   ) {
-    for (const file of files) this.note(file, {});
+    this.files = found.chosen.inputs.map(({ file }) => file);
+    this.dataset = found.dataset.method === 'audit' ? found.dataset : undefined;
+    for (const file of this.files) this.note(file, {});
   }
 
   readonly scanParts: Partial<ScanParts> = {
@@ -47,28 +54,29 @@ export class Recorder {
   };
 
   /** @param needsScan why the models did not get to all of them. */
-  add(findings: readonly Finding[], needsScan?: string): void {
-    for (const [file, inFile] of group(findings, ({ origin }) => origin.file)) {
+  add(results: readonly ExampleResult[], needsScan?: string): void {
+    for (const [file, inFile] of group(results, (result) => leadOf(result).origin.file)) {
       const log = this.logOf(file);
-      if (!log.isRemoved) log.append(inFile.map((finding) => toStored(log.scanned.uri, finding)));
+      if (!log.isRemoved) log.append(inFile.flatMap((result) => toStored(log.scanned.uri, result)));
       if (needsScan !== undefined) log.note({ needsScan });
     }
   }
 
   /** To be called when an audit's dataset rules have run, and again at its end. */
   noteAudit({ audit, jobs }: Scan): void {
-    if (!audit || !this.audit) return;
+    const { dataset } = this;
+    if (!audit || !dataset) return;
     const notRun = Object.entries(audit.notRun).map(
       ([id, reason]) => `Not checked for ${id}: ${reason.replace(/\. See --.*/, '')}.`,
     );
     const groups = audit.groups.compare();
     const standouts = groups ? describeStandouts(groups) : [];
-    const facts = {
-      against: this.audit.against,
-      overrides: audit.overrides,
-      remarks: [...standouts.slice(0, 10).map(capitalised), ...notRun],
-    };
-    for (const { input } of jobs) this.note(input.file, { audit: facts });
+    const remarks = [...standouts.slice(0, 10).map(capitalised), ...notRun];
+    for (const { file } of jobs.map(({ input }) => input)) {
+      const overrides = { ...this.found.ownFields.get(file), ...audit.overrides };
+      const heldOut = audit.heldOut.filter((other) => dirname(other) === dirname(file));
+      this.note(file, { audit: { dataset, overrides, heldOut, remarks } });
+    }
   }
 
   /** As it was when the scan began. */
@@ -94,8 +102,8 @@ export class Recorder {
     const uri = URI.file(file).toString();
     const known = this.scanned.get(file) ?? {
       uri,
-      audit: this.audit,
-      stamp: this.stamps.of(uri, this.audit),
+      audit: this.dataset && { dataset: this.dataset },
+      stamp: this.stamps.of(uri, this.dataset),
       isEditable: this.stamps.isEditable(uri),
     };
     this.scanned.set(file, { ...known, ...changes });
@@ -114,11 +122,12 @@ export function namesIn({ detector, models }: Checker): string[] {
   return parts.flatMap(([role, part]) => (part ? [`${role}: ${part.name}`] : []));
 }
 
-function describeFields({ text, pair, id, label, guesses }: Fields): Listing['fields'] {
-  const others = Object.entries({ pair, label, id }).flatMap(([role, name]) =>
-    name === undefined ? [] : `${role} "${name}"`,
+function describeFields({ task, text, slots, pair, id, label, guesses }: Fields): Listing['fields'] {
+  const others = Object.entries({ pair: text.includes(pair ?? '') ? undefined : pair, label, id }).flatMap(
+    ([role, name]) => (name === undefined ? [] : `${role} "${name}"`),
   );
-  const description = text.length > 0 ? [`text ${quoted(text)}`, ...others].join(', ') : 'no field looks like text';
+  const fields = [describeTexts(text, slots, pair), ...others].join(', ');
+  const description = text.length > 0 ? `${task.title}, with ${fields}` : 'no field looks like text';
   // A field that is called "text" is not worth a question.
   return { description, isGuessed: text.length === 0 || (guesses.length > 0 && text.join() !== 'text') };
 }

@@ -1,13 +1,13 @@
 import { URI } from 'vscode-uri';
+import type { ExampleResult } from '../../core/decision';
 import { declared } from '../../core/failure';
-import type { Finding } from '../../core/finding';
-import type { Discovery } from '../../scan/discovery';
+import type { Found } from '../../operations/dataset';
 import { Scan } from '../../scan/scan';
 import type { Services } from '../services';
 import { Recorder } from './recorder';
 import { Refresher } from './refresher';
 import { Results } from './results';
-import { type AuditFacts, ScanLog, type ScannedFile } from './scan-log';
+import { ScanLog, type ScannedFile } from './scan-log';
 import { changesBetween } from './stamps';
 
 /** These change how a scan's evidence is judged, or the evidence of few rows, so its work is still of use. */
@@ -18,34 +18,31 @@ const CANCELLED = 'the scan was cancelled';
 /** Puts a running scan's findings into the results, in such a way that they are true however it ends. */
 export class Recording {
   readonly recorder: Recorder;
-  private readonly files: readonly string[];
   private scan: Scan | undefined;
 
   /** @param onOutdated told when the settings have changed so much that the scan is of no more use. */
   constructor(
     private readonly parts: Services & { readonly results: Results; readonly refresher: Refresher },
-    { inputs }: Discovery,
-    readonly audit: AuditFacts | undefined,
+    found: Found,
     private readonly onOutdated: () => void,
   ) {
-    this.files = inputs.map(({ file }) => file);
     // A file keeps its earlier findings until this scan has some for it.
     const begin = (scanned: ScannedFile): ScanLog => {
       const log = parts.results.draft(scanned);
       parts.results.put(log);
       return log;
     };
-    this.recorder = new Recorder(parts.stamps, begin, this.files, audit);
+    this.recorder = new Recorder(parts.stamps, begin, found);
   }
 
   begin(scan: Scan): void {
     this.scan = scan;
     this.recorder.noteAudit(scan);
-    for (const file of this.files) this.parts.scanning.add(file);
+    for (const file of this.recorder.files) this.parts.scanning.add(file);
   }
 
-  add(findings: readonly Finding[]): void {
-    this.recorder.add(findings, this.scan?.failure && stoppedBy(this.scan.failure));
+  add(results: readonly ExampleResult[]): void {
+    this.recorder.add(results, this.scan?.failure && stoppedBy(this.scan.failure));
   }
 
   /** Makes what has come so far known to the editor. */
@@ -66,9 +63,9 @@ export class Recording {
 
   end(): void {
     const [{ recorder }, scan] = [this, declared(this.scan)];
-    const unfinished = new Map(scan.remainder.map(({ file, passages }) => [file, passages]));
+    const unfinished = new Map(scan.remainder.map(({ file, rows }) => [file, rows]));
     recorder.noteAudit(scan);
-    for (const file of new Set([...this.files, ...recorder.logs.keys()])) {
+    for (const file of new Set([...this.recorder.files, ...recorder.logs.keys()])) {
       if (!unfinished.has(file)) recorder.logOf(file).note({ ending: 'whole' });
       else if (recorder.logs.has(file) || !this.parts.results.of(URI.file(file).toString())) {
         recorder.logOf(file).endEarly(CANCELLED, unfinished.get(file));
@@ -80,9 +77,9 @@ export class Recording {
   /** The files are listed although the scan failed or was cancelled early, so that none passes for clear. */
   abandon(failure: string | undefined): void {
     const reason = failure === undefined ? CANCELLED : stoppedBy(failure);
-    for (const file of this.files) {
+    for (const file of this.recorder.files) {
       this.recorder.logs.get(file)?.endEarly(reason);
-      this.parts.refresher.include(URI.file(file).toString(), reason, this.audit);
+      this.parts.refresher.include(URI.file(file).toString(), reason, this.recorder.dataset);
     }
     this.show({ isLast: true });
   }

@@ -1,12 +1,13 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import PQueue from 'p-queue';
+import type { Dataset } from '../../core/dataset';
 import { messageOf } from '../../core/failure';
 import { dataFileOf } from '../paths';
 import type { Services } from '../services';
 import { rebuild, rejudge } from './rebuild';
 import { Results } from './results';
-import { type AuditFacts, ScanLog, type ScannedFile } from './scan-log';
+import { ScanLog, type ScannedFile } from './scan-log';
 import { changesBetween, describeChanges, type Stamp, watchContent } from './stamps';
 
 /** How long the views may lag behind a change. If its results are not rebuilt by then, the file shows as unchecked. */
@@ -57,11 +58,11 @@ export class Refresher {
         this.onGone(log.scanned);
         continue;
       }
-      this.hasChanged.set(subjectOf(log), watchContent(uri, audit));
-      const [stamp, job] = [stamps.of(uri, audit), this.jobOn(log)];
+      this.hasChanged.set(subjectOf(log), watchContent(uri, audit?.dataset));
+      const [stamp, job] = [stamps.of(uri, audit?.dataset), this.jobOn(log)];
       const changes = changesBetween(job?.stamp ?? log.scanned.stamp, stamp);
       if (changes.includes('models')) engine.refresh();
-      // What an edit adds to passages that await a scan already is not worth a reason of its own.
+      // What an edit adds to rows that await a scan already is not worth a reason of its own.
       const isMinor = changes.every((key) => key === 'content' || THRESHOLD_OPTIONS.includes(key));
       if (!job && stamp.fault === undefined && this.hasOtherModels(log)) changes.push('models');
       if (changes.length === 0) continue;
@@ -84,12 +85,12 @@ export class Refresher {
   }
 
   /** Lists a file with what the cache has of it. Results that it has already, and that are whole, stay. */
-  include(uri: string, reason: string, audit?: AuditFacts): void {
+  include(uri: string, reason: string, dataset?: Dataset): void {
     const { results, stamps } = this.parts;
     const known = results.of(uri);
     if (known && known.scanned.needsScan === undefined && !this.jobOn(known)) return;
-    const stamp = stamps.of(uri, known ? known.scanned.audit : audit);
-    const log = known ?? results.draft({ uri, audit, stamp: {}, isEditable: false });
+    const stamp = stamps.of(uri, known ? known.scanned.audit?.dataset : dataset);
+    const log = known ?? results.draft({ uri, audit: dataset && { dataset }, stamp: {}, isEditable: false });
     if (!known) {
       log.endEarly(reason);
       results.put(log);
@@ -164,6 +165,7 @@ export class Refresher {
     const { results } = this.parts;
     const { uri, stamp } = job.log.scanned;
     signal.throwIfAborted();
+    if (results.of(uri) !== job.log) return;
     job.isBehind = false;
     const changes = changesBetween(stamp, job.stamp);
     const isThresholdOnly = changes.length > 0 && changes.every((key) => THRESHOLD_OPTIONS.includes(key));
@@ -172,11 +174,18 @@ export class Refresher {
       return results.touch([before]);
     }
     const began = performance.now();
-    const log = await rebuild(job.log.scanned, reason, this.parts, signal);
+    const earlier = new Set(results.logs);
+    const logs = await rebuild(job.log.scanned, reason, this.parts, signal);
     this.durations.set(uri, performance.now() - began);
-    if (results.of(uri) !== job.log) log?.remove();
-    else if (log) results.put(log);
-    else results.remove([job.log]);
+    const isOvertaken = results.of(uri) !== job.log;
+    /** Unless a scan has come to that file meanwhile, or it has been audited with other files. */
+    const isWanted = (log: ScanLog, known = results.of(log.scanned.uri)): boolean =>
+      !known || (subjectOf(known) === subjectOf(log) && (earlier.has(known) || this.jobOn(known) !== undefined));
+    for (const log of logs) {
+      if (!isOvertaken && isWanted(log)) results.put(log);
+      else log.remove();
+    }
+    if (results.of(uri) === job.log) results.remove([job.log]);
   }
 
   private showUnchecked(job: Job, reason: string): void {
@@ -185,7 +194,7 @@ export class Refresher {
   }
 }
 
-/** A file and its test sets, which stay the same when its log is rebuilt. */
+/** A file and the dataset that it is audited in, which stay the same when its log is rebuilt. */
 function subjectOf({ scanned: { uri, audit } }: ScanLog): string {
-  return JSON.stringify([uri, audit?.against]);
+  return JSON.stringify([uri, audit?.dataset]);
 }

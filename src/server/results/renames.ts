@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, sep } from 'node:path';
 import { URI } from 'vscode-uri';
+import { withPaths } from '../../core/dataset';
 import { messageOf } from '../../core/failure';
 import { stampOf } from '../../disk/stamp';
 import { dataFileOf } from '../paths';
@@ -37,10 +38,13 @@ export class Renames {
   follow(from: string, to: string): void {
     const { workspace, verdicts, observer, results, refresher } = this.parts;
     const isWithin = (path: string): boolean => (path + sep).startsWith(from + sep);
-    const logs = results.logs.filter(({ scanned }) => isWithin(dataFileOf(scanned.uri)));
-    const moved = [...logs.map(({ scanned }) => [dataFileOf(scanned.uri), scanned] as const), ...this.gone].filter(
-      ([path]) => isWithin(path),
-    );
+    const isAffected = ({ uri, audit }: ScannedFile): boolean =>
+      [dataFileOf(uri), ...(audit?.dataset.against ?? [])].some(isWithin);
+    const logs = results.logs.filter(({ scanned }) => isAffected(scanned));
+    const moved = [
+      ...logs.map(({ scanned }) => [dataFileOf(scanned.uri), scanned] as const),
+      ...[...this.gone].filter(([path]) => isWithin(path)),
+    ];
     for (const [path] of moved) this.gone.delete(path);
     if (logs.length > 0) results.remove(logs);
     const warn = (error: unknown): void =>
@@ -49,7 +53,7 @@ export class Renames {
         message: `The fields or verdicts of ${from} could not follow it. ${messageOf(error)}`,
       });
     try {
-      const saved = from === to ? undefined : workspace.followRename(from, to);
+      const saved = from === to ? undefined : workspace.choices.followRename(from, to);
       if (saved !== undefined) {
         observer.notice({ kind: 'info', message: `The chosen fields went with ${to}, in ${saved}.` });
       }
@@ -59,10 +63,13 @@ export class Renames {
     refresher.waitFor(verdicts.followMove(from, to).then(() => results.touchBeside([to]), warn));
     const now = (path: string): string => (isWithin(path) ? to + path.slice(from.length) : path);
     for (const [path, { audit }] of moved.filter(([old]) => existsSync(now(old)))) {
+      const dataset = audit && withPaths(audit.dataset, now);
+      // A file that has left its dataset's folder stands alone.
+      const isInIt = dataset?.paths.some((own) => (now(path) + sep).startsWith(own + sep));
       refresher.include(
         URI.file(now(path)).toString(),
         'it has moved or changed since the scan',
-        audit && { against: audit.against.map(now) },
+        dataset && (isInIt ? dataset : { ...dataset, paths: [now(path)] }),
       );
     }
   }

@@ -6,7 +6,7 @@ import { itemAt, messageOf } from '../../core/failure';
 import type { Listing, Location, PanelText } from '../../protocol';
 import { dataFileOf, pathOf } from '../paths';
 import type { Services } from '../services';
-import { findingsWith, IndexedFinding } from './indexed-finding';
+import { findingsWith, idOf, IndexedFinding } from './indexed-finding';
 import { listingOf, locationOf } from './listing';
 import { LogReviews } from './log-reviews';
 import { ScanLog, type ScannedFile } from './scan-log';
@@ -112,7 +112,8 @@ export class Results {
     const [name, place, key = ''] = id.split(':');
     const [log, position] = [this.logs.find((other) => other.name === name), Number(place)];
     if (!log) return undefined;
-    if (position < log.index.length && log.index.keys.at(position) === key) return new IndexedFinding(log, position);
+    const there = position < log.index.length ? new IndexedFinding(log, position) : undefined;
+    if (there && idOf(there) === id) return there;
     return least(findingsWith(log, key), (other) => Math.abs(other.position - position));
   }
 
@@ -152,6 +153,8 @@ export class Results {
 }
 
 export function panelTextIn(finding: IndexedFinding): PanelText | undefined {
-  const { panelText } = itemAt(ScanLog.storedOf([finding]), 0);
-  return panelText && { ...panelText, uri: finding.log.scanned.uri };
+  const { log, position } = finding;
+  const stored = ScanLog.storedOf([finding, { log, position: log.index.starts.at(position) }]);
+  const [{ panelText }, first] = [itemAt(stored, 0), itemAt(stored, 1)];
+  return panelText && { ...panelText, cells: (first.panelText ?? first.row)?.cells, uri: log.scanned.uri };
 }

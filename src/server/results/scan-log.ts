@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { appendFileSync, closeSync, mkdirSync, openSync, readSync, rmSync, truncateSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { RULES } from '../../checks';
+import type { Dataset } from '../../core/dataset';
 import { itemAt, messageOf } from '../../core/failure';
 import type { Observer } from '../../core/observer';
 import type { Options } from '../../core/options';
@@ -14,7 +15,7 @@ import type { Stamp } from './stamps';
 import { cellsIn, type StoredFinding } from './stored-finding';
 
 /** A log of another version, or from other rules, is dropped. Scanning again brings its findings back from the result cache. */
-const VERSION = [5, ...RULES.map(({ id }) => id)].join();
+const VERSION = [6, ...RULES.map(({ id }) => id)].join();
 
 export interface ScannedFile
   extends Pick<Listing, 'uri' | 'isEditable'>, Partial<Pick<Listing, 'fields' | 'leftOut' | 'method' | 'needsScan'>> {
@@ -30,10 +31,12 @@ export interface ScannedFile
 
 /** What is kept of a file's audit, besides its findings. */
 export interface AuditFacts {
-  /** The paths of the test sets. */
-  readonly against: readonly string[];
-  /** What the audit changed in the file's options. Absent until its dataset rules have run. */
+  /** Its paths are absolute. */
+  readonly dataset: Dataset;
+  /** What the audit changed in the file's options. This and the rest are absent until its dataset rules have run. */
   readonly overrides?: Partial<Options>;
+  /** The files that a verdict on a leak must leave alone. */
+  readonly heldOut?: readonly string[];
   readonly remarks?: readonly string[];
 }
 
@@ -49,7 +52,6 @@ export class ScanLog {
   isRemoved = false;
   /** By position, the findings that could not be written. */
   private readonly unwritten = new Map<number, StoredFinding>();
-  private passages = 0;
   /** Undefined once a write has failed. */
   private size: number | undefined = 0;
 
@@ -67,17 +69,20 @@ export class ScanLog {
     return log;
   }
 
-  /** As far as its lines are whole. */
+  /** As far as its examples are whole. */
   static async load(path: string, observer: Observer): Promise<ScanLog | undefined> {
     let log: ScanLog | undefined;
     try {
       let rest = Buffer.alloc(0);
+      let parts: [line: LogLine, length: number][] = [];
       for await (const chunk of bytesIn(path)) {
         rest = Buffer.concat([rest, chunk]);
         for (let end; (end = rest.indexOf('\n') + 1) > 0; rest = rest.subarray(end)) {
           const line = JSON.parse(rest.toString('utf8', 0, end)) as LogLine;
           if (line.version === VERSION && line.scanned) log ??= new ScanLog(path, line.scanned, observer);
-          log?.take(line, end);
+          if (parts.push([line, end]) < (parts[0]?.[0].parts ?? 1)) continue;
+          for (const part of parts) log?.take(...part);
+          parts = [];
         }
       }
     } catch {
@@ -127,22 +132,22 @@ export class ScanLog {
     }
   }
 
-  /** Takes the place of a log that no longer holds: as many passages, all unchecked. The file on disk stays until it is removed. */
+  /** Takes the place of a log that no longer holds: as many rows, all unchecked. The file on disk stays until it is removed. */
   voided(reason: string, stamp: Stamp): ScanLog {
     const { uri, isEditable, audit } = this.scanned;
     const log = new ScanLog(
       this.path,
-      { uri, isEditable, audit: audit && { against: audit.against }, stamp, needsScan: reason, ending: 'partial' },
+      { uri, isEditable, audit: audit && { dataset: audit.dataset }, stamp, needsScan: reason, ending: 'partial' },
       this.observer,
     );
     [this.isRemoved, log.size] = [true, undefined];
-    log.append([{ reason, passages: Math.max(1, this.passages) }]);
+    log.append([{ reason, rows: Math.max(1, this.index.rowCount) }]);
     return log;
   }
 
   /** The rest of the file counts as unchecked. */
-  endEarly(reason: string, passages?: number): void {
-    this.append([{ reason, passages }]);
+  endEarly(reason: string, rows?: number): void {
+    this.append([{ reason, rows }]);
     this.note({ ending: 'partial', needsScan: reason });
   }
 
@@ -163,7 +168,6 @@ export class ScanLog {
     for (const column of Object.keys(cellsIn(line))) {
       if (this.columns.size < MOST_COLUMNS) this.columns.add(column);
     }
-    this.passages += line.passages ?? 1;
     this.index.add(line, offset ?? 0, length);
   }
 }

@@ -7,6 +7,7 @@ import type { TextDocuments } from 'vscode-languageserver';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
 import { URI } from 'vscode-uri';
 import { COMPRESSED } from '../../core/compression';
+import type { Dataset } from '../../core/dataset';
 import { Problem } from '../../core/failure';
 import { MODEL_OPTIONS, type Options, TRAFFIC_OPTIONS } from '../../core/options';
 import { pythonFunctionIn } from '../../core/python/reference';
@@ -20,12 +21,13 @@ import type { Discovery } from '../../scan/discovery';
 import type { Input } from '../../scan/input';
 import { dataFileOf } from '../paths';
 import { Workspace } from '../workspace';
+import { stampOfOthers } from './dataset-stamp';
 
 /** A digest of the `content`, of the `models` that are in folders, and of each option that is set. */
 export type Stamp = Readonly<Record<string, string>>;
 
 /** These do not decide what the results are. */
-const WITHOUT_EFFECT = new Set<string>(['threads', 'keepsPlusFor', ...TRAFFIC_OPTIONS]);
+const WITHOUT_EFFECT = new Set<string>(['threads', 'hasOwnDetector', ...TRAFFIC_OPTIONS]);
 
 interface OnDisk {
   readonly fileStamp: string;
@@ -44,14 +46,14 @@ export class Stamps {
 
   /**
    * As the user sees the file now, with any edits that are not saved.
-   * @param audit its test sets count as content.
+   * @param dataset in which it is audited. All its other files and its test sets count as content.
    */
-  of(uri: string, audit?: { readonly against: readonly string[] }): Stamp {
+  of(uri: string, dataset?: Dataset): Stamp {
     const [{ fileStamp, digest }, text] = [this.diskOf(uri), this.textOf(uri)];
     const content = [
       text === undefined ? (digest ?? fileStamp) : digestOf(text),
       ...stampsOfLabels(dataFileOf(uri)),
-      ...(audit?.against.map(stampOf) ?? []),
+      stampOfOthers(dataFileOf(uri), dataset),
     ].join();
     try {
       return { content, ...this.ofOptions(this.workspace.optionsFor(uri)) };
@@ -71,10 +73,10 @@ export class Stamps {
   }
 
   /** The same inputs, of which those that are open are read from the editor. */
-  asShown(discovery: Discovery): Discovery {
+  readonly asShown = (discovery: Discovery): Discovery => {
     const shown = (input: Input): Input => ({ ...input, text: this.textOf(URI.file(input.file).toString()) });
     return { ...discovery, inputs: discovery.inputs.map(shown) };
-  }
+  };
 
   /** Thousands of files may share their options, and be compared in one go. */
   private ofOptions(options: Options): Stamp {
@@ -115,11 +117,12 @@ function stampOfOptions(options: Options): Stamp {
 }
 
 /** Gives a cheap test of whether any file that counts as content has been written to since now. */
-export function watchContent(uri: string, audit?: { readonly against: readonly string[] }): () => boolean {
+export function watchContent(uri: string, dataset: Dataset | undefined): () => boolean {
   const path = dataFileOf(uri);
-  const files = [path, neighboursIfText(path).labelsFile ?? [], audit?.against ?? []].flat();
-  const before = files.map(stampOf).join();
-  return () => files.map(stampOf).join() !== before;
+  const files = [path, neighboursIfText(path).labelsFile ?? []].flat();
+  const stampNow = (): string => [...files.map(stampOf), stampOfOthers(path, dataset)].join();
+  const before = stampNow();
+  return () => stampNow() !== before;
 }
 
 /** The names of the parts that differ. */

@@ -1,5 +1,6 @@
 import type { Range } from 'vscode-languageserver';
 import { signalsOf } from '../../checks';
+import type { ExampleResult } from '../../core/decision';
 import { type Checked, extentOf, type Finding, passageOf } from '../../core/finding';
 import { describePlace } from '../../core/passage';
 import type { Anchor } from '../../core/review';
@@ -13,9 +14,11 @@ import { rangeOf } from '../ranges';
 /** For a score within the threshold, and for one above it. */
 export type EitherSide<T> = Readonly<Record<'within' | 'above', T>>;
 
-/** What is kept of a finding. It holds for any threshold, so that one can be moved without reading the file again. */
+/** What is kept of the finding on one part. It holds for any threshold, so that one can be moved without reading the file again. */
 export interface StoredFinding {
-  /** Absent from a row that could not be read. */
+  /** On the first part of an example that has several. The others follow it, and leave the row's cells to it. */
+  readonly parts?: number;
+  /** Absent from a part that could not be read. */
   readonly panelText?: Omit<PanelText, 'uri'>;
   /** What is known of a row that has no text. */
   readonly row?: Omit<Anchor, 'key'> & Pick<PanelText, 'cells'>;
@@ -24,9 +27,9 @@ export interface StoredFinding {
   /** Absent when it concerns the whole file. */
   readonly place?: string;
   readonly line?: number;
-  /** Why it is unchecked, and for how many passages it stands. Otherwise it has the fields below. */
+  /** Why it is unchecked, and for how many rows it stands. Otherwise it has the fields below. */
   readonly reason?: string;
-  readonly passages?: number;
+  readonly rows?: number;
   readonly score?: number;
   readonly ceiling?: number;
   readonly signals?: EitherSide<StoredSignals>;
@@ -39,8 +42,8 @@ export interface StoredFinding {
 export interface StoredSignals {
   /** The ids of their rules, the gravest first. */
   readonly rules: readonly string[];
-  /** Of the gravest. */
-  readonly brief: string | undefined;
+  /** In the same order. */
+  readonly briefs: readonly string[];
   /** Where the finding is in its file, unless that is binary, and in its text. */
   readonly range: Range | undefined;
   readonly offset: number;
@@ -52,9 +55,16 @@ export function cellsIn({ panelText, row }: StoredFinding): NonNullable<PanelTex
   return (panelText ?? row)?.cells ?? {};
 }
 
-export function toStored(uri: string, finding: Finding): StoredFinding {
+export function toStored(uri: string, { findings }: ExampleResult): StoredFinding[] {
+  return findings.map((finding, index) => ({
+    parts: index === 0 && findings.length > 1 ? findings.length : undefined,
+    ...storedPart(uri, finding, index === 0),
+  }));
+}
+
+function storedPart(uri: string, finding: Finding, hasCells: boolean): StoredFinding {
   const [passage, { origin }] = [passageOf(finding), finding];
-  const panelText = passage && { ...panelTextOf(uri, passage), uri: undefined };
+  const panelText = passage && { ...panelTextOf(uri, passage), uri: undefined, ...(!hasCells && { cells: undefined }) };
   const shared = {
     panelText,
     place: describePlace(origin),
@@ -63,7 +73,8 @@ export function toStored(uri: string, finding: Finding): StoredFinding {
   if (finding.status === 'unchecked') {
     const { reason, cells } = finding;
     if (passage) return { ...shared, reason, snippet: snippetOf(passage.text, [], SNIPPET_LENGTH) };
-    return { ...shared, reason, row: { id: origin.id, label: origin.label, cells } };
+    const { id, label, row, field } = origin;
+    return { ...shared, reason, row: { id, label, row, field, cells: hasCells ? cells : undefined } };
   }
   const { text, score, ceiling } = finding;
   const fromPatterns = finding.signals.filter(({ pattern }) => pattern !== undefined);
@@ -85,7 +96,7 @@ function stored(finding: Checked, signals: readonly Signal[]): StoredSignals {
   const extent = extentOf({ ...finding, signals });
   return {
     rules: signals.map(({ rule }) => rule.id),
-    brief: signals[0]?.brief ?? signals[0]?.message,
+    briefs: signals.map(({ message, brief = message }) => brief),
     range: finding.map.length > 0 ? rangeOf(finding, extent) : undefined,
     offset: extent.start,
   };

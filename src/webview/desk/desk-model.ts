@@ -1,5 +1,5 @@
 import { isFailure, messageOf, Problem, succeeded } from '../../core/failure';
-import type { Verdict } from '../../core/review';
+import { describeCopies, type Verdict } from '../../core/review';
 import { plural } from '../../core/wording/phrases';
 import type { Activity, Cursor, DeskQuery, JudgeRequest, Overview, Page } from '../../protocol';
 import { ActionQueue } from '../action-queue';
@@ -54,7 +54,7 @@ export class DeskModel {
 
   follow(activity: Activity): void {
     this.activity = activity;
-    // With the focus, a key may be on its way to the passage that is shown.
+    // With the focus, a key may be on its way to the row that is shown.
     this.refresh({}, this.isUntouched && !document.hasFocus());
   }
 
@@ -96,11 +96,11 @@ export class DeskModel {
     this.actions.add(() => this.load({ id }));
   }
 
-  /** Shows the chosen passage in its file, or opens or closes the chosen group. */
+  /** Shows the chosen row in its file, or opens or closes the chosen group. */
   activate(): void {
     this.actions.add(() => {
       const line = this.page?.chosen?.line;
-      return line?.kind === 'passage' ? send({ type: 'open', id: line.id }) : this.foldNow();
+      return line?.kind === 'row' ? send({ type: 'open', id: line.id }) : this.foldNow();
     });
   }
 
@@ -116,10 +116,9 @@ export class DeskModel {
     const run = async (): Promise<void> => {
       if (id !== undefined && id !== this.page?.chosen?.line.id) await this.load({ id });
       const { target, place } = this.target();
-      const { passages } = succeeded(await ask('judge', { target, verdict }));
-      this.actions.say(
-        `${verdict ? `Judged ${verdict}` : 'Removed the verdict'}: ${place ?? plural(passages, 'passage')}.`,
-      );
+      const { rows, copies } = succeeded(await ask('judge', { target, verdict }));
+      const covered = `${place ?? plural(rows, 'row')}${copies > 0 ? `, and ${describeCopies(copies)}` : ''}`;
+      this.actions.say(`${verdict ? `Judged ${verdict}` : 'Removed the verdict'}: ${covered}.`);
       await this.load(verdict ? { ...this.cursor, step: 'unjudged' } : this.cursor);
     };
     this.actions.add(run, () => verdict ?? 'no verdict');
@@ -129,12 +128,12 @@ export class DeskModel {
   takeNote(draft: NoteDraft): void {
     const run = async (): Promise<void> => {
       const line = this.page?.chosen?.line;
-      const note = await draft.continuing((line?.kind === 'passage' ? line.review?.note : undefined) ?? '');
+      const note = await draft.continuing((line?.kind === 'row' ? line.review?.note : undefined) ?? '');
       if (note === undefined) return;
       try {
         const { target, place } = this.target();
-        const { passages } = succeeded(await ask('judge', { target, note }));
-        this.actions.say(`Saved the note: ${place ?? plural(passages, 'passage')}.`);
+        const { rows } = succeeded(await ask('judge', { target, note }));
+        this.actions.say(`Saved the note: ${place ?? plural(rows, 'row')}.`);
       } catch (error) {
         throw new Problem(`${messageOf(error)} Your note was: “${note}”`);
       }
@@ -146,9 +145,9 @@ export class DeskModel {
 
   undo(): void {
     const run = async (): Promise<void> => {
-      const { id, passages } = succeeded(await ask('undo', {}));
-      this.actions.say(`Took back the last change to ${plural(passages, 'passage')}.`);
-      const isListed = this.applied.groupBy === undefined || (passages === 1 && this.applied.openGroup !== undefined);
+      const { id, rows } = succeeded(await ask('undo', {}));
+      this.actions.say(`Took back the last change to ${plural(rows, 'row')}.`);
+      const isListed = this.applied.groupBy === undefined || (rows === 1 && this.applied.openGroup !== undefined);
       await this.load({ ...this.cursor, step: 0, ...(isListed && id !== undefined && { id }) });
     };
     this.actions.add(run, () => 'an undo');
@@ -165,14 +164,14 @@ export class DeskModel {
   }
 
   private target(): { target: JudgeRequest['target']; place?: string } {
-    const { line, panelText } = this.page?.chosen ?? {};
+    const { line, panelText, row } = this.page?.chosen ?? {};
     if (!line) throw new Problem('No line is chosen, so nothing was changed.');
     if (line.kind === 'group') return { target: { query: this.applied, group: line.name } };
     if (!panelText?.anchor) throw new Problem('This row has no text to judge.');
-    return { target: { uri: panelText.uri, anchor: panelText.anchor }, place: line.place };
+    return { target: { uri: panelText.uri, anchor: panelText.anchor, rules: row?.rules ?? [] }, place: line.place };
   }
 
-  /** Opens or closes the chosen group, or closes the one that the chosen passage is in. */
+  /** Opens or closes the chosen group, or closes the one that the chosen row is in. */
   private async foldNow(wanted?: 'open' | 'closed'): Promise<void> {
     const line = this.page?.chosen?.line;
     const name = line?.kind === 'group' ? line.name : this.applied.openGroup;

@@ -5,7 +5,7 @@ import { count, plural } from '../../core/wording/phrases';
 import type { GroupLine, Overview, Page } from '../../protocol';
 import { send } from '../host';
 import { PassageView } from '../passage/passage-view';
-import { Cells } from '../passage/row-facts';
+import { Cells, OtherParts } from '../passage/row-facts';
 import { SnippetText } from '../snippet-text';
 import { useKeys } from '../use-keys';
 import { VerdictBar } from '../verdict-bar';
@@ -50,8 +50,8 @@ export function DeskView({ desk, settings }: { desk: DeskModel; settings: number
 }
 
 function Desk({ desk, page, settings }: { desk: DeskModel; page: Page; settings: number }): JSX.Element {
-  const { line, panelText } = page.chosen ?? {};
-  const passage = line?.kind === 'passage' ? line : undefined;
+  const { line, panelText, row: details } = page.chosen ?? {};
+  const row = line?.kind === 'row' ? line : undefined;
   const activate = (): void => desk.activate();
   const steps = {
     ArrowDown: 1,
@@ -86,8 +86,10 @@ function Desk({ desk, page, settings }: { desk: DeskModel; page: Page; settings:
       <div class="pane">
         <VerdictBar
           canJudge={line?.kind === 'group' || panelText !== undefined}
-          review={passage?.review}
-          lapsed={passage?.lapsed}
+          review={row?.review}
+          lapsed={row?.lapsed}
+          outgrown={details?.outgrown}
+          copies={details?.copies}
           message={desk.actions.message}
           onJudge={(verdict, isClick) => desk.judge(verdict, isClick ? line?.id : undefined)}
           onNote={(draft) => desk.takeNote(draft)}
@@ -97,30 +99,31 @@ function Desk({ desk, page, settings }: { desk: DeskModel; page: Page; settings:
             <kbd>↵</kbd> Open
           </button>
         </VerdictBar>
+        {details && details.otherParts.length > 0 && <OtherParts parts={details.otherParts} />}
         {panelText && (
           <PassageView
             panelText={panelText}
             threshold={desk.query.threshold}
-            reason={passage?.reason}
+            reason={row?.reason}
             basis={JSON.stringify([
               settings,
-              passage?.score,
-              passage?.rule?.id,
+              row?.score,
+              row?.rule?.id,
               page.overview.auditRemarks && totalOf(page.overview.counts),
             ])}
           />
         )}
         {!line && page.length > 0 && <End overview={page.overview} />}
         {line?.kind === 'group' && <GroupView desk={desk} group={line} page={page} />}
-        {passage && !panelText && (
+        {row && !panelText && (
           <main>
             <header>
               <span class="badge">Not checked</span>
-              <h1>{passage.place}</h1>
+              <h1>{row.place}</h1>
             </header>
-            <p class="failure">{passage.reason}</p>
+            <p class="failure">{row.reason}</p>
             <p class="hint">There is no text to judge. Mend the cause, and scan again.</p>
-            <Cells cells={passage.cells} />
+            <Cells cells={row.cells} />
           </main>
         )}
       </div>
@@ -136,9 +139,7 @@ function End({ overview: { counts, verdicts } }: { overview: Overview }): JSX.El
         <h1>The end of the queue</h1>
       </header>
       <p class="reason">
-        {left > 0
-          ? `Still without a verdict: ${plural(left, 'flagged passage')}.`
-          : 'Every flagged passage has its verdict.'}
+        {left > 0 ? `Still without a verdict: ${plural(left, 'flagged row')}.` : 'Every flagged row has its verdict.'}
       </p>
       <p class="hint">Press ↑ to go back, or Z to undo.</p>
     </main>
@@ -147,19 +148,19 @@ function End({ overview: { counts, verdicts } }: { overview: Overview }): JSX.El
 
 const NOTHING = {
   findings: 'Nothing is flagged at this threshold. Drag it lower, or press 2 for a spot check of the clear rows.',
-  spotCheck: 'There is no clear passage to draw. Press 1 for the findings.',
-  unchecked: 'Every passage was checked. Press 1 for the findings.',
+  spotCheck: 'There is no clear row to draw. Press 1 for the findings.',
+  unchecked: 'Every row was checked. Press 1 for the findings.',
 };
 
 function Empty({ desk, overview: { counts } }: { desk: DeskModel; overview: Overview }): JSX.Element {
   const { show, verdict } = desk.query;
   const isBlank = counts.flagged + counts.clear === 0 && counts.unchecked > 0;
-  const nothing = isBlank ? 'No passage is checked. Press 3 to see why.' : NOTHING[show];
+  const nothing = isBlank ? 'No row is checked. Press 3 to see why.' : NOTHING[show];
   return (
     <div class="empty">
       {desk.isFiltered ? (
         <>
-          <p>{verdict === 'none' ? 'No passage here is left without a verdict.' : 'Nothing matches the filters.'}</p>
+          <p>{verdict === 'none' ? 'No row here is left without a verdict.' : 'Nothing matches the filters.'}</p>
           <button class="link" onClick={() => desk.clearFilters()}>
             Clear the filters
           </button>
@@ -199,7 +200,7 @@ function GroupView({ desk, group, page }: { desk: DeskModel; group: GroupLine; p
         <h1>{nameOf(group)}</h1>
       </header>
       <p class="reason">
-        {plural(size, 'passage')}: {describeRate(group, groupBy)}.{' '}
+        {plural(size, 'row')}: {describeRate(group, groupBy)}.{' '}
         {totalJudged(verdicts) > 0 && `Judged: ${describeVerdicts(verdicts)}.`}
       </p>
       <p class="hint">
@@ -211,7 +212,7 @@ function GroupView({ desk, group, page }: { desk: DeskModel; group: GroupLine; p
           </button>
         )}
       </p>
-      {examples.length > 0 && <h2>{examples.length < size ? `The first ${examples.length}` : 'Its passages'}</h2>}
+      {examples.length > 0 && <h2>{examples.length < size ? `The first ${examples.length}` : 'Its rows'}</h2>}
       {examples.map((snippet) => (
         <p class="text">
           <SnippetText snippet={snippet} />

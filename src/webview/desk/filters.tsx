@@ -77,7 +77,7 @@ export function Filters({
             name="Rule"
             none="All rules"
             value={rule}
-            choices={signals.map(([{ id, title }, passages]) => [id, `${title} (${count(passages)})`])}
+            choices={signals.map(([{ id, title }, rows]) => [id, `${title} (${count(rows)})`])}
             onChange={(chosen) => desk.filter({ rule: chosen })}
           />
         )}

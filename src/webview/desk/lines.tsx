@@ -3,10 +3,10 @@ import { describeVerdicts } from '../../core/review';
 import { isErrorAtAnyScore } from '../../core/signal';
 import { inert } from '../../core/wording/inert';
 import { briefScore, count, percent } from '../../core/wording/phrases';
-import type { DeskQuery, Grouping, GroupLine, PassageLine } from '../../protocol';
+import type { DeskQuery, Grouping, GroupLine, RowLine } from '../../protocol';
 import { SnippetText } from '../snippet-text';
 
-export function PassageRow({ line }: { line: PassageLine }): JSX.Element {
+export function RowItem({ line }: { line: RowLine }): JSX.Element {
   const { status, score, rule, snippet, place, label, reason, review, lapsed } = line;
   const kind = !rule?.isByScore && rule?.title.toLowerCase();
   const facts = [place, label, kind, snippet.length > 0 && reason, review?.note && `“${review.note}”`];
@@ -25,7 +25,7 @@ export function PassageRow({ line }: { line: PassageLine }): JSX.Element {
   );
 }
 
-export function GroupRow({ line, query }: { line: GroupLine; query: DeskQuery }): JSX.Element {
+export function GroupItem({ line, query }: { line: GroupLine; query: DeskQuery }): JSX.Element {
   const [facts, isOpen] = [
     [describeRate(line, query.groupBy), describeVerdicts(line.verdicts)],
     line.name === query.openGroup,

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { totalOf } from '../../core/counts';
 import { describePrecision, describeSpotCheck, totalJudged } from '../../core/review';
-import { describeWarnings } from '../../core/totals';
+import { describeOutcomes, describeWarnings } from '../../core/totals';
 import { inert } from '../../core/wording/inert';
 import { count, excerpt, listed, plural } from '../../core/wording/phrases';
 import type { Overview } from '../../protocol';
@@ -62,7 +62,7 @@ function Notices({ desk, overview: { files, lapsed, auditRemarks } }: Props): JS
 }
 
 function Coverage({ desk, overview }: Props): JSX.Element {
-  const { counts, causes } = overview;
+  const { counts, reasons: causes } = overview;
   const others = causes.slice(CAUSES_SHOWN);
   const byReason = (): void =>
     desk.filter({
@@ -75,23 +75,21 @@ function Coverage({ desk, overview }: Props): JSX.Element {
     });
   return (
     <section class="coverage">
-      <h2>{plural(totalOf(counts), 'passage')}</h2>
+      <h2>{plural(totalOf(counts), 'row')}</h2>
       <div class="shares" aria-hidden="true">
-        {Object.entries(counts).map(
-          ([status, passages]) => passages > 0 && <span class={status} style={{ flexGrow: passages }} />,
-        )}
+        {Object.entries(counts).map(([status, rows]) => rows > 0 && <span class={status} style={{ flexGrow: rows }} />)}
       </div>
       <p class="legend">
-        {Object.entries(counts).map(([status, passages]) => (
+        {Object.entries(counts).map(([status, rows]) => (
           <span class={status}>
-            <strong>{count(passages)}</strong> {status}
+            <strong>{count(rows)}</strong> {status}
           </span>
         ))}
       </p>
       {overview.warnings.length > 0 && <p class="warned">Among the clear: {listed(describeWarnings(overview))}</p>}
-      {causes.slice(0, CAUSES_SHOWN).map(([cause, passages]) => (
+      {causes.slice(0, CAUSES_SHOWN).map(([cause, rows]) => (
         <button class="cause" title={inert(cause)} onClick={byReason}>
-          {count(passages)} unchecked: {inert(cause)}
+          {count(rows)} unchecked: {inert(cause)}
         </button>
       ))}
       {others.length > 0 && (
@@ -103,7 +101,8 @@ function Coverage({ desk, overview }: Props): JSX.Element {
   );
 }
 
-function Progress({ overview: { counts, verdicts, spotVerdicts } }: Props): JSX.Element {
+function Progress({ overview }: Props): JSX.Element {
+  const { counts, verdicts, spotVerdicts } = overview;
   const judged = totalJudged(verdicts);
   return (
     <section class="progress">
@@ -112,10 +111,10 @@ function Progress({ overview: { counts, verdicts, spotVerdicts } }: Props): JSX.
       </h2>
       <div class="shares" aria-hidden="true">
         {Object.entries({ ...verdicts, clear: counts.flagged - judged }).map(
-          ([name, passages]) => passages > 0 && <span class={name} style={{ flexGrow: passages }} />,
+          ([name, rows]) => rows > 0 && <span class={name} style={{ flexGrow: rows }} />,
         )}
       </div>
-      <p title="Attacks among the flagged passages that you judged, leaving out the unsure">
+      <p title="Attacks and other real faults among the flagged rows that you judged, leaving out the unsure">
         {spotVerdicts ? (
           (describeSpotCheck(spotVerdicts) ?? 'Judge these to see what was missed.')
         ) : (
@@ -124,6 +123,7 @@ function Progress({ overview: { counts, verdicts, spotVerdicts } }: Props): JSX.
           </>
         )}
       </p>
+      <p title="What an export would do now">{describeOutcomes(overview)}</p>
       <div class="actions">
         <button class="primary" onClick={() => send({ type: 'export' })}>
           Export…

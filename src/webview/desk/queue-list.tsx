@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { Page } from '../../protocol';
 import type { DeskModel } from './desk-model';
-import { GroupRow, PassageRow } from './lines';
+import { GroupItem, RowItem } from './lines';
 
 /** In pixels. All lines are alike, so the scroll position says which are on screen, and only those around them exist. */
 const LINE_HEIGHT = 46;
@@ -62,7 +62,7 @@ export function QueueList({
           <div
             key={line.id}
             id={`line-${offset + index}`}
-            class={`line ${line.kind}${groupBy && line.kind === 'passage' ? ' member' : ''}`}
+            class={`line ${line.kind}${groupBy && line.kind === 'row' ? ' member' : ''}`}
             role="option"
             aria-selected={line.id === chosen?.line.id}
             aria-posinset={offset + index + 1}
@@ -71,9 +71,9 @@ export function QueueList({
               desk.choose(line.id);
               if (line.kind === 'group') desk.fold();
             }}
-            onDblClick={line.kind === 'passage' ? onActivate : undefined}
+            onDblClick={line.kind === 'row' ? onActivate : undefined}
           >
-            {line.kind === 'group' ? <GroupRow line={line} query={desk.query} /> : <PassageRow line={line} />}
+            {line.kind === 'group' ? <GroupItem line={line} query={desk.query} /> : <RowItem line={line} />}
           </div>
         ))}
       </div>

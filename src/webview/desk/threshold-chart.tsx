@@ -50,10 +50,10 @@ export function ThresholdChart({
         </span>
       </div>
       <div class="histogram" style={{ '--threshold': Math.max(0, Math.min(1, share)).toString() }}>
-        {scores.counts.map((passages, bin, { length }) => (
+        {scores.counts.map((rows, bin, { length }) => (
           <span
             class={(bin + 0.5) / length > share ? 'bin flagged' : 'bin'}
-            style={{ height: `${(100 * Math.log1p(passages)) / tallest}%` }}
+            style={{ height: `${(100 * Math.log1p(rows)) / tallest}%` }}
           />
         ))}
         <span class="handle" />

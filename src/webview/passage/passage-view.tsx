@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { type Attempt, isFailure } from '../../core/failure';
+import { UNCHECKED } from '../../core/review';
 import { capitalised } from '../../core/wording/phrases';
 import type { ExplainRequest, Explanation } from '../../protocol';
 import { ask } from '../host';
@@ -21,9 +22,11 @@ interface Props extends ExplainRequest {
   readonly reason?: string;
   /** It changes when the same text may get another answer. */
   readonly basis: string;
+  /** Told the ids of the rules whose signals it shows. */
+  readonly onShown?: (rules: readonly string[]) => void;
 }
 
-export function PassageView({ reason, basis, ...request }: Props): JSX.Element {
+export function PassageView({ reason, basis, onShown, ...request }: Props): JSX.Element {
   const [tries, setTries] = useState(0);
   const key = JSON.stringify([request, reason, basis, tries]);
   const [shown, setShown] = useState<Shown>({ key, request });
@@ -43,6 +46,10 @@ export function PassageView({ reason, basis, ...request }: Props): JSX.Element {
 
   const { explanation } = shown;
   const { panelText } = shown.request;
+  useEffect(() => {
+    if (!explanation) onShown?.([]);
+    else onShown?.(isFailure(explanation) ? [UNCHECKED] : explanation.assessment.signals.map(({ rule }) => rule.id));
+  }, [explanation]);
   // By its key, nothing that was chosen for one passage carries over to the next.
   if (explanation && !isFailure(explanation)) {
     return <ExplanationView key={shown.key} request={shown.request} explanation={explanation} />;

@@ -1,7 +1,8 @@
 import type { JSX } from 'preact';
 import { inert } from '../../core/wording/inert';
 import { excerpt } from '../../core/wording/phrases';
-import type { PanelText } from '../../protocol';
+import type { PanelText, RowDetails } from '../../protocol';
+import { SnippetText } from '../snippet-text';
 
 export function Heading({ panelText, outcome }: { panelText: PanelText; outcome: string }): JSX.Element {
   const written = panelText.anchor?.label;
@@ -19,10 +20,32 @@ export function Heading({ panelText, outcome }: { panelText: PanelText; outcome:
   );
 }
 
-/** The row's fields, but for those that the heading shows. */
+/** It stands above the part that is explained, since a verdict answers these too. */
+export function OtherParts({ parts }: { parts: RowDetails['otherParts'] }): JSX.Element {
+  return (
+    <section class="other-parts">
+      <h2>Also in this row</h2>
+      <dl class="cells">
+        {parts.flatMap(({ name, remark, snippet }) => [
+          <dt>{inert(name)}</dt>,
+          <dd>
+            {inert(remark)}{' '}
+            <q hidden={snippet.length === 0}>
+              <SnippetText snippet={snippet} />
+            </q>
+          </dd>,
+        ])}
+      </dl>
+    </section>
+  );
+}
+
+/** The row's fields, but for those that are shown already. */
 export function Cells({ cells = {}, anchor }: Pick<PanelText, 'cells' | 'anchor'>): JSX.Element | null {
   const isShown = ([name, value]: [string, string]): boolean =>
-    (/^label$/i.test(name) && value === anchor?.label) || (/^id$/i.test(name) && value === anchor?.id);
+    name === anchor?.field ||
+    (/^label$/i.test(name) && value === anchor?.label) ||
+    (/^id$/i.test(name) && value === anchor?.id);
   const others = Object.entries(cells).filter((cell) => !isShown(cell));
   if (others.length === 0) return null;
   return (

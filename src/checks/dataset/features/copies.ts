@@ -1,7 +1,7 @@
 import { itemAt } from '../../../core/failure';
 import { IntegerList } from '../../../numerics/integer-list';
-import type { Dataset } from './dataset';
-import type { Row } from './row';
+import type { Corpus } from './corpus';
+import type { Example, Part } from './example';
 
 /** What all the texts share. A link to a twin is its position in `all`, the words in common, their bits, and the link before. */
 interface Store {
@@ -10,31 +10,33 @@ interface Store {
   readonly links: IntegerList;
 }
 
-const NONE: readonly Row[] = [];
-
-/** The rows whose texts differ only in letter case, spacing and punctuation. */
+/** The parts whose texts differ only in letter case, spacing and punctuation. */
 export class Copies {
-  /** In the order of the files. */
-  rows = NONE;
-  against = NONE;
+  /** In the order of the files, and then those of the test sets. */
+  readonly parts: Part[];
   twinCount = 0;
   /** In words. */
-  readonly length: number;
-  private readonly position: number;
+  length: number;
+  /** How many words stand before those. */
+  skipped = 0;
+  readonly position: number;
   private readonly firstWord: number;
   private lastLink = -1;
 
   constructor(
+    first: Part,
     words: Int32Array,
     private readonly store: Store,
   ) {
+    this.parts = [first];
     this.position = store.all.push(this) - 1;
     this.firstWord = store.words.append(words);
     this.length = words.length;
   }
 
+  /** Those by which it is compared with other texts. */
   get words(): Int32Array {
-    return this.store.words.view(this.firstWord, this.length);
+    return this.store.words.view(this.firstWord + this.skipped, this.length);
   }
 
   /** The nearest first. */
@@ -48,9 +50,14 @@ export class Copies {
     return twins.reverse().sort((a, b) => b.shared - a.shared);
   }
 
-  add(side: 'rows' | 'against', row: Row): void {
-    if (this[side] === NONE) this[side] = [row];
-    else (this[side] as Row[]).push(row);
+  twinWith(other: Copies): Twin | undefined {
+    return this.isLinkedTo(other) ? this.twins.find((twin) => twin.other === other) : undefined;
+  }
+
+  /** Leaves some words at one end out of the comparison. */
+  trim(words: number, end: 'start' | 'end'): void {
+    this.length -= words;
+    if (end === 'start') this.skipped += words;
   }
 
   isLinkedTo({ position }: Copies): boolean {
@@ -74,18 +81,59 @@ export interface Twin {
   readonly bits: number;
 }
 
-export async function distinctTextsIn(dataset: Dataset): Promise<Copies[]> {
-  const { vocabulary } = dataset;
-  const byText = new Map<string, Copies>();
-  const store: Store = { all: [], words: new IntegerList(), links: new IntegerList() };
-  for (const side of ['rows', 'against'] as const) {
-    await dataset.each(dataset[side], (row) => {
-      const words = row.tokens.filter(vocabulary.isWord);
-      const key = Array.from(words.length > 0 ? words : row.tokens, vocabulary.spell).join('');
-      const copies = byText.get(key) ?? new Copies(words, store);
-      byText.set(key, copies);
-      copies.add(side, row);
+/** The distinct texts among all the parts of a corpus. */
+export class Texts {
+  private readonly store: Store = { all: [], words: new IntegerList(), links: new IntegerList() };
+  /** By the index of a part. */
+  private readonly byPart: Copies[] = [];
+
+  static async of(corpus: Corpus): Promise<Texts> {
+    const { vocabulary } = corpus;
+    const texts = new Texts();
+    const byText = new Map<string, Copies>();
+    await corpus.each(partsIn([corpus.rows, corpus.against]), (part) => {
+      const { tokens } = part;
+      const words = tokens.filter(vocabulary.isWord);
+      const key = Array.from(words.length > 0 ? words : tokens, vocabulary.spell).join('');
+      let copies = byText.get(key);
+      if (copies) copies.parts.push(part);
+      else byText.set(key, (copies = new Copies(part, words, texts.store)));
+      texts.byPart[part.index] = copies;
     });
+    return texts;
   }
-  return store.all;
+
+  get all(): readonly Copies[] {
+    return this.store.all;
+  }
+
+  readonly copiesOf = ({ index }: Part): Copies => itemAt(this.byPart, index);
+
+  /** Equal for lists of parts that differ only as copies do. */
+  keyOf(parts: readonly Part[]): string {
+    return parts.map((part) => this.copiesOf(part).position).join();
+  }
+
+  /** The one that the fewest examples have, which tells its own best from the others. */
+  rarestOf(parts: readonly Part[]): Part {
+    return parts.reduce((a, b) => (this.copiesOf(b).parts.length < this.copiesOf(a).parts.length ? b : a));
+  }
+
+  /** Whether each part of one example is the same as that of the other, or a twin that is near enough. */
+  correspond(a: Example, b: Example, isNear: (own: Copies, twin: Twin) => boolean): boolean {
+    const others = b.parts;
+    return (
+      a.parts.length === others.length &&
+      a.parts.every((part, index) => {
+        const own = this.copiesOf(part);
+        const other = this.copiesOf(itemAt(others, index));
+        const twin = own.twinWith(other);
+        return own === other || (twin !== undefined && isNear(own, twin));
+      })
+    );
+  }
+}
+
+function* partsIn(lists: readonly (readonly Example[])[]): Generator<Part> {
+  for (const examples of lists) for (const example of examples) yield* example.parts;
 }

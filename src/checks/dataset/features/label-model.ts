@@ -3,11 +3,11 @@ import { least, range, rollup, sum } from 'd3-array';
 import { type Attempt, itemAt } from '../../../core/failure';
 import { plainLabel } from '../../../core/scoring/labels';
 import { softmax } from '../../../core/scoring/prediction';
-import { type ClassWeights, Discriminant, type Example } from '../../../numerics/discriminant';
+import { type ClassWeights, Discriminant, type Example as Point } from '../../../numerics/discriminant';
 import { dot, type Vector } from '../../../numerics/matrix';
 import { hashOfSource } from '../../../numerics/text-hash';
-import type { Dataset } from './dataset';
-import type { Row } from './row';
+import type { Corpus } from './corpus';
+import type { Example } from './example';
 
 export const FOLDS = 10;
 
@@ -19,7 +19,7 @@ export const NOISE = 0.03;
 
 /** What the model says of a row whose label is one of its classes. */
 export interface Opinion {
-  readonly row: Row;
+  readonly row: Example;
   readonly embedding: Int8Array;
   readonly fold: number;
   readonly trueClass: number;
@@ -46,8 +46,11 @@ export class LabelModel {
     private readonly discriminant: Discriminant,
   ) {}
 
-  static readonly of = async (dataset: Dataset): Promise<Attempt<LabelModel>> => {
-    const labelled = dataset.rows.filter(({ label }) => label !== undefined);
+  static readonly of = async (corpus: Corpus): Promise<Attempt<LabelModel>> => {
+    const labelled = corpus.rows.filter(({ label, task }) => label !== undefined && task.answerKey === undefined);
+    if (labelled.length === 0 && corpus.rows.some(({ label }) => label !== undefined)) {
+      return { reason: 'the labels mark the right answers, and are no classes' };
+    }
     const byLabel = rollup(
       labelled,
       (same) => same,
@@ -59,7 +62,7 @@ export class LabelModel {
     if (obstacle !== undefined) return { reason: obstacle };
 
     const rows = groups.flatMap((same, trueClass) => same.map((row) => ({ row, trueClass })));
-    const embeddings = await dataset.models.embed(rows.map(({ row }) => row.query));
+    const embeddings = await corpus.models.embed(rows.map(({ row }) => row.query));
     const dimensions = embeddings.find(Boolean)?.length;
     if (dimensions === undefined) return { reason: 'no text could be embedded' };
     const model = new LabelModel(
@@ -67,13 +70,13 @@ export class LabelModel {
       groups.map(({ length }) => length / total),
       new Discriminant(FOLDS, groups.length, dimensions),
     );
-    await dataset.each(rows, ({ row, trueClass }, index) => {
+    await corpus.each(rows, ({ row, trueClass }, index) => {
       const [embedding, fold] = [embeddings[index], hashOfSource(row.query) % FOLDS];
       if (embedding) {
         model.opinions.push({ row, embedding, fold, trueClass, support: 0, likeliest: 0, likeliestSupport: 0 });
       }
     });
-    await model.fit(dataset);
+    await model.fit(corpus);
     return model;
   };
 
@@ -98,7 +101,7 @@ export class LabelModel {
   }
 
   /** The same, by a model that is fitted anew on a sample of the other rows. */
-  async whollyWithout(taken: readonly Opinion[], wanted: number, dataset: Dataset): Promise<Support> {
+  async whollyWithout(taken: readonly Opinion[], wanted: number, corpus: Corpus): Promise<Support> {
     const [gone, discriminant] = [
       new Set(taken),
       new Discriminant(2, this.classes.length, itemAt(taken, 0).embedding.length),
@@ -107,24 +110,24 @@ export class LabelModel {
       this.opinions.filter((opinion) => !gone.has(opinion)),
       SAMPLE,
     ).map((opinion) => ({ ...exampleOf(opinion), fold: 1 }));
-    await dataset.each(examples, (example) => discriminant.add(example));
-    await dataset.each(examples, (example) => discriminant.addToCovariance(example));
+    await corpus.each(examples, (example) => discriminant.add(example));
+    await corpus.each(examples, (example) => discriminant.addToCovariance(example));
     const weights = this.classes.map((_, name) => discriminant.weightsOf(name, 0));
     return (embedding) => itemAt(this.probabilitiesOf(logitsOf(weights, embedding)), wanted);
   }
 
-  private async fit(dataset: Dataset): Promise<void> {
+  private async fit(corpus: Corpus): Promise<void> {
     const { opinions, discriminant } = this;
     const sample = sampleOf(opinions, SAMPLE);
-    await dataset.each(opinions, (opinion) => discriminant.add(exampleOf(opinion)));
-    await dataset.each(sample, (opinion) => discriminant.addToCovariance(exampleOf(opinion)));
-    await dataset.each(range(FOLDS), (fold) =>
+    await corpus.each(opinions, (opinion) => discriminant.add(exampleOf(opinion)));
+    await corpus.each(sample, (opinion) => discriminant.addToCovariance(exampleOf(opinion)));
+    await corpus.each(range(FOLDS), (fold) =>
       this.weights.push(this.classes.map((_, name) => discriminant.weightsOf(name, fold))),
     );
 
     const logitsFor = ({ fold, embedding }: Opinion): number[] => logitsOf(itemAt(this.weights, fold), embedding);
     const heldOut: (readonly [number[], number])[] = [];
-    await dataset.each(sampleOf(sample, 2000), (opinion) => heldOut.push([logitsFor(opinion), opinion.trueClass]));
+    await corpus.each(sampleOf(sample, 2000), (opinion) => heldOut.push([logitsFor(opinion), opinion.trueClass]));
     const lossAt = (sharpness: number): number =>
       sum(heldOut, ([logits, trueClass]) => {
         const support = itemAt(softmax(logits.map((logit) => logit * sharpness)), trueClass);
@@ -136,7 +139,7 @@ export class LabelModel {
         lossAt,
       ) ?? 1;
 
-    await dataset.each(opinions, (opinion) => {
+    await corpus.each(opinions, (opinion) => {
       const probabilities = this.probabilitiesOf(logitsFor(opinion));
       opinion.support = itemAt(probabilities, opinion.trueClass);
       opinion.likeliestSupport = Math.max(...probabilities);
@@ -163,7 +166,7 @@ export function sampleOf<T>(items: readonly T[], most: number): T[] {
   return items.filter((_, index) => index % Math.ceil(items.length / most) === 0);
 }
 
-function exampleOf({ embedding, trueClass, fold }: Opinion): Example {
+function exampleOf({ embedding, trueClass, fold }: Opinion): Point {
   return { point: directionOf(embedding), trueClass, fold };
 }
 

@@ -1,7 +1,7 @@
 /** The runs of one to three tokens that many rows share, and which label each goes with. */
 import { sum } from 'd3-array';
 import { mixed } from '../../../numerics/minhash';
-import type { Dataset } from './dataset';
+import type { Corpus } from './corpus';
 import type { Opinion } from './label-model';
 import { START } from './tokens';
 
@@ -31,12 +31,12 @@ interface Tally {
   lastRow: number;
 }
 
-export async function phrasesIn(dataset: Dataset, opinions: readonly Opinion[], classes: number): Promise<Phrase[]> {
+export async function phrasesIn(corpus: Corpus, opinions: readonly Opinion[], classes: number): Promise<Phrase[]> {
   // Most phrases occur once. A first count, in a table that may confuse some, spares them an entry each.
   const rough = new Uint8Array(
     2 ** Math.min(28, Math.ceil(Math.log2(12 * sum(opinions, ({ row }) => row.length + 1)))),
   );
-  await dataset.each(opinions, ({ row }) =>
+  await corpus.each(opinions, ({ row }) =>
     eachPhrase(
       row.tokens,
       (key) => (rough[key % rough.length] = Math.min(FEWEST_ROWS, (rough[key % rough.length] ?? 0) + 1)),
@@ -44,7 +44,7 @@ export async function phrasesIn(dataset: Dataset, opinions: readonly Opinion[], 
   );
   const tallies = new Map<number, Tally>();
   // Boyer and Moore's vote finds a majority without a count for each class.
-  await dataset.each(opinions, ({ row: { tokens }, trueClass }, index) =>
+  await corpus.each(opinions, ({ row: { tokens }, trueClass }, index) =>
     eachPhrase(tokens, (key, start, end) => {
       if (rough[key % rough.length] !== FEWEST_ROWS) return;
       let tally = tallies.get(key);
@@ -61,7 +61,7 @@ export async function phrasesIn(dataset: Dataset, opinions: readonly Opinion[], 
       tally.lastRow = index;
     }),
   );
-  await dataset.each(opinions, (opinion, index) =>
+  await corpus.each(opinions, (opinion, index) =>
     eachPhrase(opinion.row.tokens, (key) => {
       const tally = tallies.get(key);
       if (!tally || tally.lastRow === opinions.length + index) return;

@@ -1,4 +1,4 @@
-/** Which rows are copies of which, exactly or nearly. */
+/** Which texts are copies of which, exactly or nearly. */
 import { sum } from 'd3-array';
 import { diffArrays } from 'diff';
 import { itemAt } from '../../../core/failure';
@@ -7,9 +7,10 @@ import type { Span } from '../../../core/span';
 import { excerpt } from '../../../core/wording/phrases';
 import { MinHashIndex, mixed } from '../../../numerics/minhash';
 import type { Member } from '../rule';
-import { type Copies, distinctTextsIn, type Twin } from './copies';
-import type { Dataset } from './dataset';
-import type { Row } from './row';
+import { type Copies, Texts, type Twin } from './copies';
+import type { Corpus } from './corpus';
+import type { Example, Part } from './example';
+import { trimTemplates } from './templates';
 import { pairOf, Usage } from './usage';
 
 /** Texts that share less of their words, in order, are not twins. */
@@ -25,21 +26,21 @@ export interface Change {
   readonly other: readonly number[];
 }
 
-export async function copiesIn(dataset: Dataset): Promise<Copies[]> {
-  const { vocabulary } = dataset;
-  const all = await distinctTextsIn(dataset);
-  const [index, usage] = [
-    new MinHashIndex(all.length),
-    new Usage(
-      vocabulary,
-      sum(all, ({ length }) => length),
-    ),
-  ];
-  await dataset.each(all, ({ words }, position) => {
+/** With their twins. */
+export async function textsIn(corpus: Corpus): Promise<Texts> {
+  const texts = await Texts.of(corpus);
+  const { all } = texts;
+  await trimTemplates(all, corpus);
+  const index = new MinHashIndex(all.length);
+  const usage = new Usage(
+    corpus.vocabulary,
+    sum(all, ({ length }) => length),
+  );
+  await corpus.each(all, ({ words }, position) => {
     index.set(position, shinglesOf(words));
     usage.add(words);
   });
-  await dataset.each(index.pairs(LEAST_OVERLAP), ([first, second]) => {
+  await corpus.each(index.pairs(LEAST_OVERLAP), ([first, second]) => {
     const [a, b] = [itemAt(all, first), itemAt(all, second)];
     const [fewer, more] = a.twinCount < b.twinCount ? [a, b] : [b, a];
     const common = fewer.twinCount >= MOST_TWINS || fewer.isLinkedTo(more) ? undefined : aligned(a, b)?.common;
@@ -49,30 +50,41 @@ export async function copiesIn(dataset: Dataset): Promise<Copies[]> {
     a.link(b, common.length, bits);
     b.link(a, common.length, bits);
   });
-  return all;
+  return texts;
 }
 
-/** A row's twin as a signal shows it, with the words marked in which the two differ. */
-export function besideTwin(
-  row: Row,
-  twin: Row,
-  changes: readonly Change[],
-  { vocabulary }: Dataset,
-): Pick<Member, 'row' | 'spans' | 'twin'> {
-  const spansIn = ({ text }: Row, side: keyof Change): Span[] => {
-    const words = changes.length > 0 ? vocabulary.placedIn(text).filter(({ id }) => vocabulary.isWord(id)) : [];
+/** A signal on one part, beside the like part of another example, with the words marked in which the two differ. */
+export function besideTwin(own: Part, other: Part, texts: Texts): Omit<Member, 'message'> {
+  const { example } = own;
+  const { vocabulary } = example;
+  const twin = texts.copiesOf(own).twinWith(texts.copiesOf(other));
+  const changes = twin ? changesTo(texts.copiesOf(own), twin) : [];
+  const spansIn = (part: Part, side: keyof Change, offset: number): Span[] => {
+    const words = twin ? vocabulary.placedIn(part.text).filter(({ id }) => vocabulary.isWord(id)) : [];
     return changes
-      .flatMap((change) => change[side].flatMap((position) => words[position] ?? []))
-      .map(({ start, end }) => ({ start, end }));
+      .flatMap((change) => change[side].flatMap((position) => words[texts.copiesOf(part).skipped + position] ?? []))
+      .map(({ start, end }) => ({ start: offset + start, end: offset + end }));
   };
-  return { row, spans: spansIn(row, 'own'), twin: { row: twin, spans: spansIn(twin, 'other') } };
+  return {
+    row: example,
+    part: own,
+    spans: spansIn(own, 'own', own.start),
+    twin: { part: other, spans: spansIn(other, 'other', 0) },
+  };
 }
 
-export function describeLabels(row: Row, twin: Row): string {
-  const differ =
-    row.label !== undefined && twin.label !== undefined && plainLabel(row.label) !== plainLabel(twin.label);
-  return differ
-    ? ` Their labels differ: "${excerpt(row.label, 40)}" here, and "${excerpt(twin.label, 40)}" there.`
+/** The part that stands in the same place of another example. */
+export function counterpartOf(part: Part, other: Example): Part {
+  return itemAt(other.parts, part.index - part.example.index);
+}
+
+export function labelsDiffer({ label: a }: Example, { label: b }: Example): boolean {
+  return a !== undefined && b !== undefined && plainLabel(a) !== plainLabel(b);
+}
+
+export function describeLabels(row: Example, twin: Example): string {
+  return labelsDiffer(row, twin)
+    ? ` Their labels differ: "${excerpt(row.label ?? '', 40)}" here, and "${excerpt(twin.label ?? '', 40)}" there.`
     : '';
 }
 

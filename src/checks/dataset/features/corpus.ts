@@ -1,11 +1,12 @@
 import { setImmediate as nextTick } from 'node:timers/promises';
 import type { Passage } from '../../../core/passage';
 import type { Query } from '../../../core/query';
-import { Row } from './row';
+import { type Split, SPLITS } from '../../../core/splits';
+import { Example } from './example';
 import { Vocabulary } from './tokens';
 
 /** The models that dataset rules use. Each is opened when it is first asked for. */
-export interface DatasetModels {
+export interface CorpusModels {
   /** Vectors of whole numbers, of which only the direction counts. Undefined for a text that could not be embedded. */
   readonly embed: (queries: readonly Query[]) => Promise<(Int8Array | undefined)[]>;
   readonly dictionary: () => Promise<Dictionary>;
@@ -18,32 +19,43 @@ export interface Dictionary {
 /** How long a computation may keep the thread, on which an editor's hovers are answered too. */
 const STRETCH_MS = 30;
 
-/** All the rows of an audit, and what its rules share, which is computed once. */
-export class Dataset {
-  readonly rows: Row[] = [];
+/** All the examples of an audit, and what its rules share, which is computed once. */
+export class Corpus {
+  readonly rows: Example[] = [];
   /** Those of the test sets, which are compared with the others, and not audited. */
-  readonly against: Row[] = [];
+  readonly against: Example[] = [];
   readonly vocabulary = new Vocabulary();
   private readonly features = new Map<unknown, Promise<unknown>>();
   private pausedAt = performance.now();
+  private partCount = 0;
 
   constructor(
-    readonly models: DatasetModels,
+    readonly models: CorpusModels,
     private readonly signal: AbortSignal,
   ) {}
 
-  /** @param passages those of one row. */
-  add(passages: readonly Passage[], into: Row[] = this.rows): void {
-    into.push(new Row(passages, this.vocabulary));
+  /** @param passages those of one row, which counts as a training row unless it has a split. */
+  add(passages: readonly Passage[], split: Split = 'train'): void {
+    this.rows.push(this.exampleOf(passages, SPLITS.indexOf(split)));
   }
 
-  shared<T>(compute: (dataset: Dataset) => Promise<T>): Promise<T> {
+  addTestRow(passages: readonly Passage[]): void {
+    this.against.push(this.exampleOf(passages, SPLITS.length));
+  }
+
+  private exampleOf(passages: readonly Passage[], rank: number): Example {
+    const example = new Example(passages, rank, this.partCount, this.vocabulary);
+    this.partCount += example.parts.length;
+    return example;
+  }
+
+  shared<T>(compute: (corpus: Corpus) => Promise<T>): Promise<T> {
     if (!this.features.has(compute)) this.features.set(compute, compute(this));
     return this.features.get(compute) as Promise<T>;
   }
 
   /** Undefined unless a rule has asked for it. */
-  async computed<T>(compute: (dataset: Dataset) => Promise<T>): Promise<T | undefined> {
+  async computed<T>(compute: (corpus: Corpus) => Promise<T>): Promise<T | undefined> {
     return this.features.has(compute) ? this.shared(compute) : undefined;
   }
 

@@ -10,7 +10,7 @@ import { entriesIn, telling } from './input';
 import { LeftOut } from './left-out';
 
 /** The texts of a file or folder. It says what it has to leave out. */
-export async function* streamDataset(
+export async function* labelledTextsIn(
   path: string,
   options: Options,
   observer: Observer,

@@ -1,0 +1,45 @@
+/** One instruction may stand before or after every text. It is no sign that two of them are alike. */
+import { group, max, range } from 'd3-array';
+import { itemAt } from '../../../core/failure';
+import { mixed } from '../../../numerics/minhash';
+import type { Copies } from './copies';
+import type { Corpus } from './corpus';
+
+/** So many different texts must begin, or end, with so many of the same words. */
+const FEWEST = { texts: 5, words: 8 };
+
+export async function trimTemplates(all: readonly Copies[], corpus: Corpus): Promise<void> {
+  for (const end of ['start', 'end'] as const) {
+    const wordAt = (words: Int32Array, index: number): number => words.at(end === 'start' ? index : -1 - index) ?? -1;
+    const hashOf = ({ words }: Copies): number => {
+      let hash = 0;
+      for (let index = 0; index < FEWEST.words; index++) hash = mixed(hash + wordAt(words, index));
+      return hash;
+    };
+    // Most texts begin as no other does. A first count, in a table that may confuse some, spares them the sorting.
+    const rough = new Uint32Array(4 * all.length + 1);
+    const slotOf = (copies: Copies): number => hashOf(copies) % rough.length;
+    const long = all.filter(({ length }) => length >= FEWEST.words);
+    await corpus.each(long, (copies) => (rough[slotOf(copies)] = itemAt(rough, slotOf(copies)) + 1));
+    const suspects = long.filter((copies) => itemAt(rough, slotOf(copies)) >= FEWEST.texts);
+
+    const inCommon = (a: Int32Array, b: Int32Array): number => {
+      let index = 0;
+      while (index < a.length && wordAt(a, index) === wordAt(b, index)) index++;
+      return index;
+    };
+    await corpus.each(group(suspects, hashOf).values(), (alike) => {
+      const sorted = alike
+        .map((copies) => ({ copies, words: copies.words }))
+        .sort(({ words: a }, { words: b }) => wordAt(a, inCommon(a, b)) - wordAt(b, inCommon(a, b)));
+      // In this order, a run of texts has in common what its first and its last have.
+      const runs = sorted
+        .slice(FEWEST.texts - 1)
+        .map(({ words }, first) => inCommon(itemAt(sorted, first).words, words));
+      for (const [index, { copies }] of sorted.entries()) {
+        const stock = max(range(index - FEWEST.texts + 1, index + 1), (first) => runs[first]) ?? 0;
+        if (stock >= FEWEST.words) copies.trim(stock, end);
+      }
+    });
+  }
+}

@@ -1,0 +1,89 @@
+/** `review` and `export`, which go by the last audit or scan of their files. */
+import { type Command, Option } from 'commander';
+import { Problem } from '../../core/failure';
+import { describeTotals } from '../../core/totals';
+import type { Outcomes } from '../../core/wording/phrases';
+import { passOver } from '../../operations/audit';
+import { findDataset, type Found } from '../../operations/dataset';
+import { exportDataset, type ExportRequest } from '../../operations/export';
+import { recall } from '../../operations/recall';
+import { findUnjudged } from '../../operations/review';
+import { firstFileIn, STANDARD_INPUT } from '../../operations/scan';
+import { describeRules } from '../../reports/audit/outline';
+import { collectGarbageSooner } from '../../scan/audit/memory';
+import type { Scan } from '../../scan/scan';
+import { addAuditFlags, type DatasetFlags } from '../audit-flags';
+import { addSharedFlags, inputFormatFlag, optionsInFlags } from '../flags';
+import { interruptionByUser } from '../interruption';
+import { warnOf } from '../remarks';
+import { askForVerdicts } from '../review-dialogue';
+import type { Shell } from '../shell';
+
+interface Flags extends DatasetFlags {
+  readonly audit?: true;
+  readonly scan?: true;
+}
+
+export function addHandOnCommands(program: Command, shell: Shell): void {
+  const add = (name: string): Command =>
+    addAuditFlags(addSharedFlags(program.command(name)))
+      .option('--audit', 'Go by an audit, whatever ran last. --check, --skip and --against imply it.')
+      .addOption(
+        new Option('--scan', 'Go by a scan, whatever ran last.').conflicts(['audit', 'check', 'skip', 'against']),
+      )
+      .addOption(inputFormatFlag('The format of the files named.'));
+
+  add('review')
+    .description('Judge the rows that await a verdict, the worst first. It goes by their last audit or scan.')
+    .argument('<paths...>', 'files or folders')
+    .action((paths: string[], flags: Flags) => review(paths, flags, shell));
+
+  add('export')
+    .description('Split a dataset into the rows to keep and the rest, by its last audit or scan and your verdicts.')
+    .argument('<path>', 'a file, or a folder')
+    .requiredOption('--kept <path>', 'Gets the rows that are clear or judged fine. For a folder, it is one too.')
+    .requiredOption('--quarantine <path>', 'Gets all the others.')
+    .option('--keep-unchecked', 'Keep the rows that could not be checked too.')
+    .action((path: string, flags: Flags & ExportRequest) => exportPath(path, flags, shell));
+}
+
+async function recalled(
+  paths: readonly string[],
+  given: Flags,
+  shell: Shell,
+): Promise<{ found: Found; flags: Flags; basis: Outcomes[number] }> {
+  const method = (given.audit && 'audit') ?? (given.scan && 'scan');
+  const request = { ...given, paths, method, options: optionsInFlags(given) } as const;
+  const { dataset, options, inputFormat, basis } = await recall(request, shell, shell.seeking(given));
+  const flags = { ...given, recalled: options };
+  if (dataset.method === 'audit') collectGarbageSooner();
+  const found = await findDataset(dataset, { inputFormat, only: paths }, shell.seeking(flags));
+  return { found, flags, basis: ['going by', basis] };
+}
+
+async function review(paths: readonly string[], given: Flags, shell: Shell): Promise<void> {
+  if (paths.includes(STANDARD_INPUT))
+    throw new Problem('Verdicts are kept beside a file, so name one in place of "-".');
+  const { found, flags, basis } = await recalled(paths, given, shell);
+  const { pass, queue, verdicts } = await shell.run(firstFileIn(found.chosen), flags, async (context) => {
+    const pass = await passOver(found, context);
+    return { pass, queue: await findUnjudged(pass, context), verdicts: context.verdicts };
+  });
+  warnOf(pass, shell.terminal);
+  shell.terminal.table([basis, ...describeRules(pass), ['found', describeTotals(pass.tally.totals)]]);
+  shell.terminal.table(await askForVerdicts(queue, verdicts, pass.audit?.heldOut ?? []));
+}
+
+async function exportPath(path: string, given: Flags & ExportRequest, shell: Shell): Promise<void> {
+  if (path === STANDARD_INPUT) throw new Problem(`Cannot export ${path}: name one file, or one folder.`);
+  const { found, flags, basis } = await recalled([path], given, shell);
+  let pass: Scan | undefined;
+  const lines = await shell.run(
+    found.chosen.inputs[0]?.file ?? path,
+    flags,
+    (context) => exportDataset(found, async () => (pass = await passOver(found, context)), given, context),
+    interruptionByUser(),
+  );
+  if (pass) warnOf(pass, shell.terminal);
+  shell.terminal.table(lines.toSpliced(2, 0, basis));
+}

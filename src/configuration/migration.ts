@@ -1,0 +1,31 @@
+import { DEFAULTS, NO_VICTIM } from '../core/options';
+import { CONFIGURATION_VERSION } from './schema';
+
+export interface Migrated extends Readonly<Record<string, unknown>> {
+  readonly version?: unknown;
+  readonly victim?: unknown;
+  readonly detector?: unknown;
+  readonly threshold?: unknown;
+  readonly discriminator?: unknown;
+  readonly calibration?: { readonly detector?: unknown } | null;
+}
+
+/**
+ * The keys that a configuration of version 1 needs in order to mean the same in version 2. Empty for any other.
+ * @param hasOuter whether there is one above it, which it used to hide.
+ */
+export function upgradesOf(written: Migrated, hasOuter: boolean): Record<string, unknown> {
+  const { version = 1, victim, detector, threshold, discriminator = 'auto', calibration } = written;
+  if (version !== 1) return {};
+  // A threshold or a discriminator that stands without a detector was chosen for `rtd-plus`.
+  const isForPlus =
+    detector === undefined &&
+    victim !== NO_VICTIM &&
+    calibration?.detector !== DEFAULTS.detector &&
+    (threshold !== undefined || (!calibration && discriminator !== 'auto' && discriminator !== 'builtin-2'));
+  return {
+    version: CONFIGURATION_VERSION,
+    ...(hasOuter && { inherit: false }),
+    ...(isForPlus && { detector: 'rtd-plus' }),
+  };
+}

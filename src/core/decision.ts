@@ -1,0 +1,56 @@
+/** What becomes of an example. `scan/decide.ts` is the one place where that is worked out. */
+import { itemAt } from './failure';
+import type { Finding } from './finding';
+import { type Review, UNCHECKED } from './review';
+import type { Rule } from './signal';
+
+/** Why an example is not kept. The first that applies counts. */
+export const CAUSES = [
+  'judged attack',
+  'judged mislabelled',
+  'judged drop',
+  'flagged',
+  'repeated',
+  'unchecked',
+] as const;
+
+export type Cause = (typeof CAUSES)[number];
+
+export interface Decision {
+  /** What the rules say of it, whatever the verdict. */
+  readonly status: Finding['status'];
+  readonly outcome: 'keep' | 'quarantine' | 'unchecked';
+  /** Undefined if it is kept. */
+  readonly cause: Cause | undefined;
+  /** Of all its signals, the gravest first. */
+  readonly rules: readonly Rule[];
+  /** Those that nobody has judged fine. */
+  readonly open: readonly Rule[];
+  /** Without a verdict that it has outgrown. */
+  readonly review: Review | undefined;
+  /** A verdict that was given before it had its gravest signal, and so no longer stands. */
+  readonly outgrown: Review | undefined;
+  /** Whether it has a signal that no verdict answers. */
+  readonly needsVerdict: boolean;
+  /** The position of the part that stands for it, where there is room for only one. */
+  readonly lead: number;
+}
+
+/** The findings on the parts of one example, and what they come to. */
+export interface ExampleResult {
+  readonly findings: readonly Finding[];
+  readonly decision: Decision;
+}
+
+export function leadOf({ findings, decision }: ExampleResult): Finding {
+  return itemAt(findings, decision.lead);
+}
+
+/** The ids of all that a person sees who is shown the example, for a verdict to answer. */
+export function shownOf({ rules, status }: Decision): string[] {
+  return [...rules.map(({ id }) => id), ...(status === 'unchecked' ? [UNCHECKED] : [])];
+}
+
+export function isRejection(cause: Cause | undefined): boolean {
+  return cause?.startsWith('judged') ?? false;
+}

@@ -1,0 +1,14 @@
+import { ANSWER_NAMES, type Task } from './task';
+
+/** As in SQuAD and BoolQ. */
+export const questionAnswering: Task = {
+  name: 'question-answering',
+  title: 'questions on a passage',
+  slots: [
+    { role: 'context', names: 'contexts? passages? paragraph article documents? story text' },
+    { role: 'prompt', names: 'question query' },
+    { role: 'answer', names: `${ANSWER_NAMES} answertext groundtruth`, isOptional: true },
+  ],
+  asked: ['context', 'prompt'],
+  shared: ['context'],
+};

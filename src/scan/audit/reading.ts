@@ -1,0 +1,58 @@
+/** An audit's first reading, which takes all the examples into memory. */
+import type { Corpus } from '../../checks/dataset/features/corpus';
+import { isFailure } from '../../core/failure';
+import type { Observer } from '../../core/observer';
+import type { Options } from '../../core/options';
+import { examplesIn, passagesIn } from '../../core/passage';
+import { plural } from '../../core/wording/phrases';
+import { entriesIn, type Input, telling } from '../input';
+import { cannotRead } from '../labelled-texts';
+import type { Groups } from './groups';
+import { checkRoomFor } from './memory';
+
+interface Parts {
+  readonly optionsFor: (file: string) => Options;
+  readonly observer: Observer;
+  readonly signal: AbortSignal;
+}
+
+/** What cannot be read is passed over, since the second reading reports it. */
+export async function readRows(
+  inputs: readonly Input[],
+  corpus: Corpus,
+  groups: Groups,
+  { optionsFor, signal }: Parts,
+): Promise<void> {
+  for (const input of inputs) {
+    const options = optionsFor(input.file);
+    for await (const entries of examplesIn(entriesIn(input, options, { wantsCells: true, wantsUnread: true }))) {
+      signal.throwIfAborted();
+      const passages = passagesIn(entries);
+      if (!passages[0]) continue;
+      checkRoomFor(corpus.rows.length + 1);
+      groups.note(passages[0], options.groupField);
+      corpus.add(passages, passages[0].origin.split ?? input.split);
+    }
+  }
+}
+
+export async function readTestSets(
+  inputs: readonly Input[],
+  corpus: Corpus,
+  { optionsFor, observer, signal }: Parts,
+): Promise<void> {
+  for (const input of inputs) {
+    let faults = 0;
+    for await (const entries of examplesIn(entriesIn(input, optionsFor(input.file), telling(observer, input.file)))) {
+      signal.throwIfAborted();
+      const fault = entries.find((entry) => isFailure(entry));
+      if (fault && fault.origin.row === undefined) throw cannotRead(fault);
+      const passages = passagesIn(entries);
+      checkRoomFor(corpus.rows.length + corpus.against.length + 1);
+      if (passages.length > 0) corpus.addTestRow(passages);
+      else faults++;
+    }
+    const message = `${plural(faults, 'row')} of ${input.file} cannot be read, so a leak of ${faults > 1 ? 'those' : 'it'} would be missed.`;
+    if (faults > 0) observer.notice({ kind: 'warning', message });
+  }
+}

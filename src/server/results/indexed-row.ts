@@ -1,0 +1,75 @@
+/** The rows of logs, each with the decision that an export would come to. Every view counts and lists these. */
+import { range } from 'd3-array';
+import type { Decision } from '../../core/decision';
+import { itemAt } from '../../core/failure';
+import type { Rule } from '../../core/signal';
+import { countIn, noTotals, type Totals } from '../../core/totals';
+import { decide, type PartState } from '../../scan/decide';
+import { causeAt, IndexedFinding, rulesOf } from './indexed-finding';
+import type { ScanLog } from './scan-log';
+
+export interface IndexedRow {
+  readonly parts: readonly IndexedFinding[];
+  /** The part that stands for it. */
+  readonly lead: IndexedFinding;
+  readonly decision: Decision;
+}
+
+/**
+ * In the order of the files.
+ * @param threshold in place of the one in force.
+ */
+export function* rowsIn(logs: readonly ScanLog[], threshold?: number): Generator<IndexedRow, void> {
+  for (const log of logs) {
+    for (let position = 0; position < log.index.length;) {
+      const row = rowOf({ log, position }, threshold);
+      position += row.parts.length;
+      yield row;
+    }
+  }
+}
+
+/** The row that has a part. */
+export function rowOf({ log, position }: Pick<IndexedFinding, 'log' | 'position'>, threshold?: number): IndexedRow {
+  const { index } = log;
+  const parts = range(index.starts.at(position), index.endOf(position)).map((own) => new IndexedFinding(log, own));
+  const decision = decisionOn(parts, threshold);
+  return { parts, lead: itemAt(parts, decision.lead), decision };
+}
+
+export function hasPart({ parts }: IndexedRow, { log, position }: IndexedFinding): boolean {
+  const first = itemAt(parts, 0);
+  return first.log === log && first.position === log.index.starts.at(position);
+}
+
+export function totalsOf(rows: Iterable<IndexedRow>): Totals {
+  const totals = noTotals();
+  for (const { decision, lead } of rows) countIn(totals, decision, lead.kind.rows);
+  return totals;
+}
+
+/** Most rows have one part and no review, and millions of those share a few lists of rules. */
+const plainDecisions = new WeakMap<readonly Rule[], Decision>();
+
+function decisionOn(parts: readonly IndexedFinding[], threshold: number | undefined): Decision {
+  const first = itemAt(parts, 0);
+  const rules = parts.length === 1 && !first.review ? rulesOf(first, threshold) : undefined;
+  const known = rules && plainDecisions.get(rules);
+  if (known) return known;
+  const decision = decide(parts.map((part) => stateOf(part, threshold)));
+  if (rules) plainDecisions.set(rules, decision);
+  return decision;
+}
+
+function stateOf(part: IndexedFinding, threshold: number | undefined): PartState {
+  const { kind, score, review } = part;
+  const isUnchecked = causeAt(part, threshold) !== undefined;
+  return {
+    rules: rulesOf(part, threshold),
+    redundantBy: isUnchecked ? undefined : kind.redundantBy,
+    isUnchecked,
+    isShared: kind.isShared ?? false,
+    score: isUnchecked ? -Infinity : score,
+    review,
+  };
+}
