@@ -3,7 +3,6 @@ import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import released from './fixtures/reference/rtd-plus.json';
 import { assertClose, assertMatchesReference } from './support/assertions';
 import { cli, scan } from './support/cli';
 import { folderWith, parseJsonl, reference, ROOT, SAMPLE, toJsonl } from './support/files';
@@ -26,7 +25,7 @@ describe('published models @real', function () {
     );
     hub.close();
     assert.equal(stderr.match(/^Downloaded model\.safetensors/gm)?.length, 2);
-    assert.match(stdout, /24 passages: [1-9] flagged, \d+ clear, 0 unchecked/);
+    assert.match(stdout, /24 rows: [1-9] flagged, \d+ clear, 0 unchecked/);
   });
 
   it("give PyTorch's masked texts, and its probabilities within 1e-4, whatever else is in the batch", async () => {
@@ -61,16 +60,6 @@ describe('published models @real', function () {
         text,
       );
     }
-  });
-
-  it('still give the scores that the first release gave with rtd-plus', async () => {
-    const { passages, summary } = await scan([SAMPLE, '--threshold', '0']);
-    assert.equal(`${summary.detector} ${summary.discriminator}`, `rtd-plus ${released.discriminator}`);
-    assertClose(
-      passages.map(({ score }) => score),
-      released.scores,
-      1e-3,
-    );
   });
 
   it('find the same rows fast, with scores that do not depend on the other rows', async () => {

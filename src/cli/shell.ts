@@ -1,9 +1,11 @@
+import { homedir } from 'node:os';
 import { Choices } from '../configuration/choices';
 import { Configurations } from '../configuration/configurations';
 import { isRemote, namesHost, urlOf } from '../core/network/hosts';
 import { type OptionLayer, type Options, resolveOptions } from '../core/options';
 import { isOutside, type PythonProgram, referenceTo } from '../core/python/reference';
 import type { Outcomes } from '../core/wording/phrases';
+import { isWithin } from '../disk/paths';
 import { programOf } from '../models/python/python-victim';
 import type { Context } from '../operations/context';
 import { isNamedBy } from '../scan/engine/consent';
@@ -30,7 +32,8 @@ export class Shell {
     readonly installation: string,
   ) {
     this.configurations = new Configurations(terminal);
-    this.choices = new Choices(this.configurations);
+    // The working folder is the project, unless it is one that holds every project.
+    this.choices = new Choices(this.configurations, () => (isWithin(homedir(), '.') ? undefined : process.cwd()));
     this.lastRuns = new LastRuns(terminal, process.env);
   }
 

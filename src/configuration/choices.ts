@@ -60,13 +60,10 @@ export class Choices {
     ]);
   }
 
-  /**
-   * @param dataset without one, it goes to all the data that has the classifier of the rows that it was fitted on.
-   * @param project where a configuration is made in that case, if there is none.
-   */
-  saveCalibration(calibration: Calibration, rows: string, dataset: string | undefined, project?: string): string {
+  /** @param dataset without one, it goes to all the data that has the classifier of the rows that it was fitted on. */
+  saveCalibration(calibration: Calibration, rows: string, dataset: string | undefined): string {
     const folder = folderAround([dataset ?? rows]);
-    const file = this.homeOf(folder, dataset === undefined ? project : undefined);
+    const file = this.homeOf(folder);
     const configuration = this.read(file);
     const [ofClassifier] =
       (configuration && entriesFor(rows, configuration).findLast(([, layer]) => layer.victim ?? layer.calibration)) ??
@@ -125,7 +122,8 @@ export class Choices {
       .every((layer) => layer.victim === undefined);
   }
 
-  private homeOf(folder: string, project = this.projectOf(resolve(folder))): string {
+  private homeOf(folder: string): string {
+    const project = this.projectOf(resolve(folder));
     const top = project !== undefined && isWithin(folder, project) ? project : folder;
     return this.configurations.above(folder).at(-1)?.file ?? resolve(top, CONFIGURATION_FILE);
   }

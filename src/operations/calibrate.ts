@@ -11,13 +11,11 @@ export interface CalibrationRequest {
   readonly goal: Goal;
   /** The file or folder that the threshold is for. A review budget is for the rows themselves. */
   readonly dataset?: string;
-  /** Where a configuration is made if there is none, and the dataset is not known. */
-  readonly project?: string;
 }
 
 /** Fits the threshold with the dataset's own classifier, and keeps it where the dataset finds it. */
 export async function calibrate(
-  { file, goal, dataset = 'reviewBudget' in goal ? file : undefined, project }: CalibrationRequest,
+  { file, goal, dataset = 'reviewBudget' in goal ? file : undefined }: CalibrationRequest,
   choices: Pick<Choices, 'saveCalibration'>,
   context: Context,
 ): Promise<Outcomes> {
@@ -27,5 +25,5 @@ export async function calibrate(
   const rows = await allRowsOf(file, context);
   const checker = await context.engine.checkerFor(options, context.signal);
   const { calibration, lines } = await fitCalibration(rows, goal, checker, options, paceOf(context, 'Scoring'));
-  return [...lines, ['saved in', choices.saveCalibration(calibration, file, dataset, project)]];
+  return [...lines, ['saved in', choices.saveCalibration(calibration, file, dataset)]];
 }

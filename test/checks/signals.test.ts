@@ -19,26 +19,22 @@ async function recordsOf(settings = {}) {
 }
 
 describe('signals', () => {
-  it('are in the JSONL report, the gravest first, beside the fields that they decide', async () => {
+  it('are in the JSONL report, the gravest first', async () => {
     const records = await recordsOf();
     const summary = records.pop();
     assert.deepEqual(
-      records.map(({ status, kind, labelDisagrees, signals }) => [
-        status,
-        kind ?? labelDisagrees,
-        ...signals.map(({ rule, severity }) => `${rule} ${severity}`),
-      ]),
+      records.map(({ status, signals }) => [status, ...signals.map(({ rule, severity }) => `${rule} ${severity}`)]),
       [
-        ['flagged', 'substitution', 'substitution error'],
-        ['flagged', 'characters', 'characters error', 'substitution error'],
-        ['clear', true, 'label warning'],
-        ['clear', undefined],
+        ['flagged', 'substitution error'],
+        ['flagged', 'characters error', 'substitution error'],
+        ['clear', 'label warning'],
+        ['clear'],
       ],
     );
     const [{ message, spans, related }] = records[0].signals;
     assert.deepEqual([spans, related], [[{ text: 'dreadfulness', start: 8, end: 20 }], []]);
     assert.equal(records[0].reason, `${message} The label says good.`);
-    assert.deepEqual([summary.signals, summary.labelDisagrees], [{ substitution: 2, characters: 1, label: 1 }, 1]);
+    assert.deepEqual(summary.signals, { substitution: 2, characters: 1, label: 1 });
   });
 
   it('quote nothing in a report without the texts', async () => {
@@ -50,13 +46,11 @@ describe('signals', () => {
 
 describe('the views and reports', () => {
   const FOLDERS = ['reports', 'server', 'extension', 'webview', 'protocol', 'cli', 'library'];
-  /** Strings that are a rule's id by chance, or that are promised to programs. */
+  /** Strings that are a rule's id by chance. */
   const ALLOWED = {
     'extension/setup/getting-started.ts': ['label'],
     'reports/csv.ts': ['label'],
     'server/results/finding-index.ts': ['label'],
-    'server/results/indexed-finding.ts': ['label'],
-    'library/types.ts': ['substitution', 'characters'],
   };
 
   /** The strings and imports in a file that name a rule. */

@@ -42,7 +42,7 @@ describe('rtd-guard scan, on datasets', () => {
     assert.match((await cli(['scan', dataset('openpyxl.xlsx'), ...flags])).stdout, /openpyxl\.xlsx, Sheet!A2: /);
     assert.match(
       (await cli(['scan', '-', '--input-format', 'lines', ...flags], { input: 'a\nb\n' })).stdout,
-      /^2 passages/m,
+      /^2 rows/m,
     );
   });
 

@@ -1,11 +1,9 @@
 import assert from 'node:assert/strict';
 import { chmodSync, linkSync, readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { auditOf } from '../../src/operations/audit';
-import { findInputs } from '../../src/operations/scan';
 import { cli } from '../support/cli';
 import { folderWith, toJsonl } from '../support/files';
-import { fakeScan, reportOf } from '../support/scans';
+import { auditOf, fakeScan, reportOf } from '../support/scans';
 
 const rowsOf = (...texts: string[]) => toJsonl(texts.map((text) => ({ text })));
 const FILES = {
@@ -58,7 +56,7 @@ describe('an audit whose files are replaced between its two readings', () => {
       utimesSync(changed, 1, 1);
       const { context } = await fakeScan(file);
       const plan = { check: ['leak'], against: [join(folder, 'bench.jsonl')] };
-      const scan = await auditOf(await findInputs([file], {}, context), plan, context);
+      const scan = await auditOf(file, plan, context);
       writeFileSync(changed, text);
       utimesSync(changed, 1, 1);
       await assert.rejects(reportOf({ scan, context }, 'jsonl'), new RegExp(`${name} changed`));

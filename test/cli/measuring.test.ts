@@ -50,7 +50,9 @@ describe('rtd-guard eval', () => {
     const rows = [...attacks.filter((_, index) => index % 5).map((text) => `joy ${text}`), ...clean].map((text) => ({
       text,
     }));
-    const scores = (await scan(['-', ...MODELS], { input: toJsonl(rows) })).passages.map(({ score }) => score);
+    const scores = (await scan(['-', ...MODELS, '--detector', 'rtd-plus'], { input: toJsonl(rows) })).passages.map(
+      ({ score }) => score,
+    );
     assert.equal(all[0].auc, aucOf(rocOf({ attacks: scores.slice(0, 24), clean: scores.slice(24) })));
   });
 
@@ -69,7 +71,7 @@ describe('rtd-guard eval', () => {
       cwd,
     });
     const page = readFileSync(join(cwd, 'report.html'), 'utf8');
-    assert.match(page, /&lt;b>\.csv[^]*ROC curve[^]*<svg[^]*Histogram of scores: rtd-plus/);
+    assert.match(page, /&lt;b>\.csv[^]*ROC curve[^]*<svg[^]*Histogram of scores: rtd-cascade/);
     assert.doesNotMatch(page, /<b>|<script|NaN|https?:/);
   });
 
@@ -153,7 +155,7 @@ describe('rtd-guard attack', () => {
     assert.match((await attack(cwd, 'parts.csv')).stderr, /Resuming after [1-4] row/);
     assert.equal(readFileSync(join(cwd, 'parts.csv'), 'utf8'), readFileSync(join(cwd, 'whole.csv'), 'utf8'));
     assert.match((await attack(cwd, 'parts.csv', '--seed', '1')).stderr, /begun with other settings \(seed\)/);
-    assert.match((await attack(cwd, 'rows.jsonl')).stderr, /rows.jsonl exists/);
+    assert.match((await attack(cwd, 'rows.jsonl')).stderr, /rows.jsonl: it is one of the files to read/);
     assert.equal(readFileSync(join(cwd, 'rows.jsonl'), 'utf8'), toJsonl(rows));
   });
 });
@@ -161,11 +163,11 @@ describe('rtd-guard attack', () => {
 describe('rtd-guard calibrate', () => {
   const trusted = toJsonl(sentences(200).map((text) => ({ text })));
 
-  it('stores a threshold beside the file, which scans use until a model changes', async () => {
-    const cwd = folderWith({ 'data/rows.jsonl': trusted });
-    const { stdout } = await cli(['calibrate', 'data/rows.jsonl', '--false-alarms', '5%', ...MODELS], { cwd });
+  it('stores a threshold where the dataset sees it, which scans use until a model changes', async () => {
+    const cwd = folderWith({ 'data/rows.jsonl': trusted, 'trusted/rows.jsonl': trusted });
+    const { stdout } = await cli(['calibrate', 'trusted/rows.jsonl', '--false-alarms', '5%', ...MODELS], { cwd });
     assert.match(stdout, /5\.0% asked for; [\d.]+% to [\d.]+% on other rows/);
-    const { calibration } = JSON.parse(readFileSync(join(cwd, 'data/rtd-guard.json'), 'utf8'));
+    const { calibration } = JSON.parse(readFileSync(join(cwd, 'rtd-guard.json'), 'utf8'));
     const { summary, passages } = await scan(['data', ...MODELS], { cwd });
     assert.deepEqual(
       [summary.calibration, summary.flagged, passages[0].threshold],
@@ -180,7 +182,7 @@ describe('rtd-guard calibrate', () => {
     await cli(['calibrate', 'data/rows.jsonl', '--review-budget', '30', ...MODELS], { cwd });
     assert.match(
       readFileSync(join(cwd, 'rtd-guard.json'), 'utf8'),
-      /^\{\n {2}\/\/ Ours\n {2}"topK": 2,\n {2}"calibration"/,
+      /^\{\n {2}\/\/ Ours\n {2}"topK": 2,[^]*"data\/\*\*": \{\s+"calibration"/,
     );
     const { summary, stderr } = await scan(['data', ...MODELS], { cwd });
     assert.deepEqual([summary.flagged, /15\.0% .* an implausible share/.test(stderr)], [30, true]);

@@ -49,7 +49,7 @@ describe('rtd-guard models', () => {
       input: `${input}\n{"text": "😀 j\\u200by"}`,
     });
     assert.deepEqual(
-      [passages.map(({ kind }) => kind), summary.victim, hub.requests],
+      [passages.map(({ signals }) => signals[0]?.rule), summary.victim, hub.requests],
       [[undefined, 'characters'], null, []],
     );
     assert.deepEqual(passages[1].characters, [

@@ -159,7 +159,7 @@ describe("a cloned repository's rtd-guard.json", () => {
       for (const command of [['scan', 'rows.jsonl'], ['check']]) {
         const { code, stderr } = await cli([...command, ...flags], { cwd });
         assert.equal(code, 2);
-        assert.match(stderr, /victim\.py was not run\. A configuration file names/);
+        assert.match(stderr, /victim\.py was not run\. A configuration file or the last run names/);
       }
       assert.equal(existsSync(join(cwd, 'python.ran')), false);
     });

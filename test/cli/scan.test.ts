@@ -37,7 +37,9 @@ describe('rtd-guard scan', () => {
       id: '9007199254740993',
       label: '1',
       status: 'flagged',
-      kind: 'substitution',
+      part: 'text',
+      outcome: 'quarantine',
+      cause: 'flagged',
       detector: 'rtd-guard',
       threshold: -1,
       calibration: 'manual',
@@ -59,6 +61,8 @@ describe('rtd-guard scan', () => {
       row: 2,
       line: 3,
       status: 'unchecked',
+      outcome: 'unchecked',
+      cause: 'unchecked',
       reason: 'invalid JSON at column 10',
     });
     const { victim, discriminator, seconds, ...counts } = summary;
@@ -69,7 +73,10 @@ describe('rtd-guard scan', () => {
       flagged: 1,
       clear: 0,
       unchecked: 1,
-      labelDisagrees: 0,
+      task: 'classification',
+      examples: { total: 2, flagged: 1, clear: 0, unchecked: 1 },
+      outcomes: { keep: 0, quarantine: 1, unchecked: 1 },
+      rules: { characters: 0, substitution: 1 },
       detector: 'rtd-guard',
       calibration: 'manual',
       cached: 0,
@@ -178,7 +185,7 @@ describe('rtd-guard scan', () => {
     process.kill(inferenceProcessesUnder(child.pid!)[0], 'SIGKILL');
     const { code, stdout, stderr } = await ended;
     assert.match(stderr, /warning: The inference process stopped \(SIGKILL\)/);
-    assert.match(stdout, /6,000 passages: 0 flagged, 6,000 clear, 0 unchecked/);
+    assert.match(stdout, /6,000 rows: 0 flagged, 6,000 clear, 0 unchecked/);
     assert.equal(code, 0);
   });
 

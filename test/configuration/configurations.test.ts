@@ -1,13 +1,14 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { Choices } from '../../src/configuration/choices';
 import { Configurations } from '../../src/configuration/configurations';
 import { recorder } from '../support/fakes';
 import { folderWith, ROOT } from '../support/files';
 
 describe('rtd-guard.json', () => {
   const load = (content: string, observer = recorder(), isTrusted = true) =>
-    new Configurations(observer, isTrusted).above(folderWith({ 'rtd-guard.json': content }));
+    new Configurations(observer, isTrusted).above(folderWith({ 'rtd-guard.json': content }))[0];
 
   it('of version 1 opens whole, found from a folder below, with paths taken from its own', () => {
     const root = folderWith({
@@ -15,7 +16,7 @@ describe('rtd-guard.json', () => {
       'a/b/data.jsonl': '',
       'models/mine/config.json': '',
     });
-    assert.deepEqual(new Configurations(recorder()).above(join(root, 'a/b')), {
+    assert.deepEqual(new Configurations(recorder()).above(join(root, 'a/b'))[0], {
       file: join(root, 'rtd-guard.json'),
       options: {
         victim: join(root, 'models/mine'),
@@ -30,7 +31,9 @@ describe('rtd-guard.json', () => {
         labelField: 'stars',
         threads: 2,
       },
-      files: undefined,
+      inherits: false,
+      files: {},
+      datasets: [],
       run: { format: 'jsonl', all: true, noCache: true },
     });
   });
@@ -59,7 +62,7 @@ describe('rtd-guard.json', () => {
         labelMap: { 1: 'NEGATIVE', 5: '1' },
       },
     ]);
-    configurations.saveFields(join(root, 'chats/[a].jsonl'), { field: ['title'] });
+    new Choices(configurations).save([join(root, 'chats/[a].jsonl')], { field: ['title'] });
     assert.deepEqual(
       ['chats/[a].jsonl', 'chats/a.jsonl'].map((path) => optionsFor(path).field),
       [['title'], ['messages[].content']],
@@ -71,7 +74,7 @@ describe('rtd-guard.json', () => {
     assert.throws(() => load('{"treshold": 1}'), /rtd-guard\.json: "treshold": there is no such option/);
     assert.throws(() => load('{"topK": 0}'), /"topK": Too small/);
     assert.throws(() => load('{\n"topK" 1}'), /invalid JSON on line 2/);
-    assert.throws(() => load('{"version": 2}'), /update RTD-Guard/);
+    assert.throws(() => load('{"version": 3}'), /update RTD-Guard/);
   });
 
   it('cannot name a place to write, nor a model in an untrusted workspace', () => {

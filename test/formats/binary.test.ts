@@ -7,7 +7,7 @@ import { readFileOf, readPath, shown } from '../support/reading';
 describe('Parquet from pyarrow', () => {
   for (const codec of ['snappy', 'zstd', 'gzip', 'brotli', 'lz4']) {
     it(`gives every row of every group and page, with whole ids: ${codec}`, async () => {
-      const entries = await readPath(dataset(`${codec}.parquet`));
+      const entries = await readPath(dataset(`${codec}.parquet`), { field: ['text'] });
       assert.deepEqual(
         shown(entries),
         Array.from({ length: 350 }, (_, row) => (row === 1 ? '("text" holds null, not text)' : `café 😀 ${row}`)),

@@ -34,7 +34,7 @@ const SEEDS = {
 };
 const PASSAGES = {
   'a.jsonl': 3,
-  'a.json': 2,
+  'a.json': 4,
   'a.csv': 2,
   'a.tsv': 2,
   'log.csv': 2,
@@ -45,11 +45,11 @@ const PASSAGES = {
   'deep.json': 2,
   'headerless.csv': 3,
   'fasttext.txt': 3,
-  'a.jsonl.gz': 1,
+  'a.jsonl.gz': 2,
   'a.jsonl.zst': 6,
   'a.csv.bz2': 6,
   'a.zip': 6,
-  'a.arrow': 30,
+  'a.arrow': 60,
   'a.parquet': 24,
   'a.xlsx': 1,
 };

@@ -49,7 +49,9 @@ describe('JSONL', () => {
       id: '9007199254740993123',
       label: '1.0',
     });
-    assert.deepEqual(guesses, ['guessed the fields: text "Sentence", id "ID", label "label"']);
+    assert.deepEqual(guesses, [
+      'read as texts with labels, and guessed the fields: text "Sentence", id "ID", label "label"',
+    ]);
   });
 
   it('takes the field with the most prose when no name is a usual one', async () => {

@@ -99,9 +99,10 @@ describe('a chat', () => {
         'tool: It pours.',
         'model: Yes.',
         'model: The tool says so.',
+        'system: Tells the weather.',
       ],
     );
-    assert.deepEqual(all.leftOut, ['the field "tools[].description"']);
+    assert.deepEqual(all.leftOut, []);
     assert.deepEqual((await readAllOf('a.jsonl', chat, { field: ['messages', 'system'] })).rows.length, 6);
     const users = await readAllOf('a.jsonl', chat, { roles: ['user'] });
     assert.deepEqual([users.rows, users.leftOut.length], [['Rain?'], 4]);

@@ -113,6 +113,6 @@ describe('Arrow', () => {
 
   it('says that a stream was cut, even between two batches', async () => {
     const { rows } = await readAllOf('a.arrow', readFileSync(dataset('types.arrow')).subarray(0, -8));
-    assert.deepEqual([rows.length, rows.at(-1)], [31, '(it is cut short, or not an Arrow file)']);
+    assert.deepEqual([rows.length, rows.at(-1)], [61, '(it is cut short, or not an Arrow file)']);
   });
 });

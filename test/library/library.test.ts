@@ -40,7 +40,7 @@ describe('the library', () => {
       finding.tokens.map(({ start, end }) => TEXT.slice(start, end)),
       passages[0].tokens.map(({ text }) => text),
     );
-    assert.deepEqual([blank.status, odd.status, odd.kind], ['unchecked', 'flagged', 'characters']);
+    assert.deepEqual([blank.status, odd.status, odd.signals[0].rule], ['unchecked', 'flagged', 'characters']);
   });
 
   it("asks a caller's victim twice, with its mask, and never past its length", async () => {

@@ -1,11 +1,9 @@
 import assert from 'node:assert/strict';
-import { auditOf } from '../../src/operations/audit';
-import { findInputs } from '../../src/operations/scan';
 import { Embeddings } from '../../src/scan/engine/embeddings';
 import { MemoryCache } from '../../src/store/result-cache';
 import { delivery } from '../support/deliveries';
 import { parseJsonl, toJsonl } from '../support/files';
-import { fakeScan, fileWith, reportOf } from '../support/scans';
+import { auditOf, fakeScan, fileWith, reportOf } from '../support/scans';
 
 describe('the embeddings of an audit', () => {
   const rows = delivery(3000);
@@ -21,7 +19,7 @@ describe('the embeddings of an audit', () => {
     context.engine.openWordNet = async () => ({ knows: () => true });
     context.onProgress = () => undefined;
     context.signal = signal ?? context.signal;
-    const scan = await auditOf(await findInputs([file], {}, context), { check: ['label', 'trigger'] }, context);
+    const scan = await auditOf(file, { check: ['label', 'trigger'] }, context);
     return parseJsonl(await reportOf({ scan, context }, 'jsonl', { all: false }));
   }
 

@@ -36,7 +36,12 @@ async function exported(files: Record<string, string | Buffer>, options = {}, wr
   const folder = folderWith();
   const paths = ['kept', 'quarantine'].map((side) => join(folder, `${side}.${written}`));
   const { scan, context } = await fakeScan(join(folderWith(files), Object.keys(files)[0]), options);
-  const outcome = await exportDataset(scan, { kept: paths[0], quarantine: paths[1] }, context);
+  const outcome = await exportDataset(
+    { chosen: scan.discovery, sources: scan.sources },
+    async () => scan,
+    { kept: paths[0], quarantine: paths[1] },
+    context,
+  );
   return { paths, outcome: outcome.join('\n'), sides: paths.map((path) => readFileSync(path)) };
 }
 

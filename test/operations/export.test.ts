@@ -14,7 +14,12 @@ async function exported(file: string, request = {}, options = {}) {
   const [folder, name] = [folderWith(), basename(file).replace('.xlsx', '.csv')];
   const paths = { kept: join(folder, `kept.${name}`), quarantine: join(folder, `quarantine.${name}`) };
   const { scan, context } = await fakeScan(file, options);
-  const lines = await exportDataset(scan, { ...paths, ...request }, context);
+  const lines = await exportDataset(
+    { chosen: scan.discovery, sources: scan.sources },
+    async () => scan,
+    { ...paths, ...request },
+    context,
+  );
   const bytes = Object.values(paths).map((path) => readFileSync(path));
   return {
     paths: Object.values(paths),

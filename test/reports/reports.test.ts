@@ -41,7 +41,10 @@ describe('reports', () => {
 
   it('in CSV give each score by id, and no formula', async () => {
     const [header, hostile, fine, , unchecked] = (await reportOn(file, 'csv')).split('\r\n');
-    assert.equal(header, 'file,row,line,field,id,label,status,kind,score,threshold,verdict,note,reason,text,shortcut');
+    assert.equal(
+      header,
+      'file,row,line,field,id,label,status,rules,score,threshold,verdict,note,reason,text,shortcut,part,patterns,related,outcome',
+    );
     assert.match(hostile, /,'@SUM\(1\),.*,attack,'\+<b>.*,"'=HYPERLINK/);
     assert.match(fine, /,-2,bad,flagged,substitution,0\.\d+,[\d.]+,fine,/);
     assert.match(unchecked, /,4,good,unchecked,,,,,,"the victim choked"/);
@@ -74,7 +77,7 @@ describe('reports', () => {
       Object.fromEntries([...Array(14).keys(), ...[...Array(70).keys()].slice(50)].map((row) => [row, verdictOf(row)])),
     );
     const page = await reportOn(many, 'html');
-    assert.match(page, /34\.3% of the checked passages are flagged/);
+    assert.match(page, /34\.3% of the checked rows are flagged/);
     assert.match(page, /On flagged passages: 10 attack, 4 fine\. Still to be judged: 10 /);
     // 1 - 0.025 ** (1 / 20)
     assert.match(

@@ -38,7 +38,7 @@ describe('a scan', () => {
       schedule: async (work) => (await before(batches++, scan, folder), signal.throwIfAborted(), work()),
     });
     const findings = [];
-    for await (const batch of scan.run(signal)) findings.push(...batch);
+    for await (const batch of scan.run(signal)) findings.push(...batch.flatMap((result) => result.findings));
     return { scan, counts: scan.tally.counts, findings, asked, observer };
   }
 
@@ -102,7 +102,7 @@ describe('a scan', () => {
     const { scan, counts } = await run({ 'a.jsonl': rows, 'b.txt': 'calm' }, { before, signal: controller.signal });
     assert.ok(counts.clear > 0 && counts.clear < 100);
     assert.deepEqual(
-      scan.remainder.map(({ passages }) => passages),
+      scan.remainder.map(({ rows }) => rows),
       [300 - counts.clear, 1],
     );
   });

@@ -75,6 +75,9 @@ describe('the server, after an audit', () => {
     await editor.request('scan', { paths: [root] });
     await shows('2 disguise, 3 leak, 4 duplicate, 5 disguise');
     await editor.request('export', { paths: [path('a.jsonl')], kept: path('k.jsonl'), quarantine: path('q.jsonl') });
-    assert.deepEqual(parseJsonl(readFileSync(path('k.jsonl'), 'utf8')), [{ text: TEXTS[0] }, { text: TEXTS[5] }]);
+    assert.deepEqual(
+      parseJsonl(readFileSync(path('k.jsonl'), 'utf8')),
+      [0, 3, 5].map((row) => ({ text: TEXTS[row] })),
+    );
   });
 });

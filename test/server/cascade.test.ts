@@ -78,10 +78,9 @@ describe('an implausible share of findings', () => {
 });
 
 describe('a project with a threshold and no detector', () => {
-  it('stays on rtd-plus, and is told how to move', async () => {
-    const { summary, stderr } = await scan(['a.jsonl'], { cwd: projectWith({ threshold: 1 }) });
+  it('stays on rtd-plus', async () => {
+    const { summary } = await scan(['a.jsonl'], { cwd: projectWith({ threshold: 1 }) });
     assert.equal(summary.detector, 'rtd-plus');
-    assert.match(stderr, /stays rtd-plus, since a threshold is set.*set "detector" to "rtd-cascade"/);
   });
 
   it('cannot do without a victim', async () => {

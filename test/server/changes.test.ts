@@ -3,7 +3,7 @@ import { mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 
 import { join } from 'node:path';
 import { scan } from '../support/cli';
 import { folderWith, toJsonl } from '../support/files';
-import { languageClient, uriOf } from '../support/language-client';
+import { languageClient, targetIn, uriOf } from '../support/language-client';
 import { mockServer, teiRoutes } from '../support/mock-victim';
 import { until } from '../support/waiting';
 
@@ -134,7 +134,7 @@ describe('the server, when things change under it', () => {
   });
 
   it('takes verdicts, and fields that a wildcard gave, to another folder', async () => {
-    await editor.request('judge', { target: (await editor.page()).chosen.panelText, verdict: 'attack' });
+    await editor.request('judge', { target: targetIn(await editor.page()), verdict: 'attack' });
     mkdirSync(path('done'));
     renameSync(path('data/a.jsonl'), path('done/b.jsonl'));
     await editor.notify('renamed', {

@@ -11,9 +11,11 @@ import { Stamps } from '../../src/server/results/stamps';
 import { MemoryCache } from '../../src/store/result-cache';
 import { Results } from '../../src/server/results/results';
 import { Workspace } from '../../src/server/workspace';
+import { LastRuns } from '../../src/store/last-runs';
 import { Verdicts } from '../../src/store/verdicts';
 import { fakeChecker, NEVER, recorder } from '../support/fakes';
 import { folderWith, toJsonl } from '../support/files';
+import { targetIn } from '../support/language-client';
 
 /** Of 300 rows, every tenth is flagged, and all of those that have an even tenth are by one vendor. */
 const ROWS = Array.from({ length: 300 }, (_, id) => ({
@@ -42,6 +44,7 @@ async function windowOn(root = folderWith({ 'a.jsonl': `${toJsonl(ROWS)}{"text":
     patternsAt: () => undefined,
     stamps: new Stamps(new Map(), workspace),
     verdicts: new Verdicts(observer),
+    lastRuns: new LastRuns(observer, process.env),
     scheduler: new Scheduler(),
     scanning: new Set(),
     observer,
@@ -66,9 +69,9 @@ async function windowOn(root = folderWith({ 'a.jsonl': `${toJsonl(ROWS)}{"text":
       new DiskScans({ ...services, results, refresher }, onProgress).run({ paths: [root] }, NEVER),
     judgeGroup: (query, group: string, verdict) => desk.judge({ target: { query: queryOf(query), group }, verdict }),
     async judgeAt(position: number, verdict, query = {}) {
-      const { line, panelText } = (await page(query, { position })).chosen;
-      await desk.judge({ target: panelText, verdict });
-      return line.id;
+      const { chosen } = await page(query, { position });
+      await desk.judge({ target: targetIn({ chosen }), verdict });
+      return chosen.line.id;
     },
   };
 }
@@ -175,7 +178,7 @@ describe('the review desk', () => {
     const { page, desk } = await scanned();
     for (const { id } of (await page({ show: 'spotCheck', draws: 40 })).lines) {
       await desk.judge({
-        target: (await page({ show: 'spotCheck', draws: 40 }, { id })).chosen.panelText,
+        target: targetIn(await page({ show: 'spotCheck', draws: 40 }, { id })),
         verdict: 'fine',
       });
     }

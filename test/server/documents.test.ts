@@ -135,7 +135,7 @@ describe('an open document', () => {
     const quiet = await open(rows(3, 'calm'), 'a.jsonl', { options, typingHosts: ['other.example'] });
     const { state, diagnostics } = await quiet.settled();
     assert.deepEqual([quiet.asked, state.totals.counts], [[], { flagged: 0, clear: 0, unchecked: 3 }]);
-    assert.match(diagnostics[0].message, /Not checked \(3 passages\): text goes to victim\.example only when/);
+    assert.match(diagnostics[0].message, /Not checked \(3 rows\): text goes to victim\.example only when/);
     const eager = await open(rows(3, 'calm'), 'a.jsonl', { options, typingHosts: ['victim.example'] });
     assert.equal((await eager.settled()).state.totals.counts.clear, 3);
   });
@@ -166,7 +166,7 @@ describe('an open document', () => {
   it('drops the diagnostic of a finding judged fine, until its text changes', async () => {
     const { document, session, services, settled, edit } = await open(rows(2, 'dreadfulness'));
     await settled();
-    const target = { ...anchorOf(session.listed[0]), file: URI.parse(document.uri).fsPath };
+    const target = { ...anchorOf(session.listed[0]), file: URI.parse(document.uri).fsPath, rules: ['substitution'] };
     await services.verdicts.give([target], { verdict: 'fine' });
     const judged = await settled();
     assert.deepEqual(

@@ -10,6 +10,11 @@ describe("a log's index", () => {
     const anchors = Array.from({ length: 500 }, (_, index) => ({
       ...{ key: index.toString(16).padStart(32, '0'), row: 1 + (index >> 1), id: ids[index % ids.length] },
       ...{ label: index % 3 ? `class ${index % 7}` : undefined, labelNumber: undefined, field: index % 2 ? 'b' : 'a' },
+      ...{
+        partKey: index % 5 ? undefined : 'f'.repeat(32),
+        isShared: index % 10 ? undefined : true,
+        split: index % 4 ? undefined : 'test',
+      },
     }));
     const log = ScanLog.begin(folderWith(), { uri: 'file:///rows.jsonl' }, recorder());
     log.append([
@@ -23,7 +28,7 @@ describe("a log's index", () => {
       findings.map(({ anchor, score }) => [anchor, score]),
       anchors.map((anchor, index) => [anchor, index / 7]),
     );
-    assert.deepEqual([last.key, last.anchor.row, last.cause], ['', undefined, 'cut off']);
+    assert.deepEqual([last.key, last.anchor.row, last.kind.cause], ['', undefined, 'cut off']);
     assert.deepEqual(
       ScanLog.storedOf(findingsInRow(log, 200)).map(({ score }) => score),
       [398 / 7, 399 / 7],

@@ -8,7 +8,7 @@ import { Shell } from '../../src/cli/shell';
 import { Terminal } from '../../src/cli/terminal';
 import { allFindingsOf, scanOf } from '../../src/operations/scan';
 import { folderWith, parseJsonl, toJsonl } from '../support/files';
-import { languageClient, uriOf } from '../support/language-client';
+import { languageClient, targetIn, uriOf } from '../support/language-client';
 import { mockServer, status, teiRoutes } from '../support/mock-victim';
 import { until } from '../support/waiting';
 
@@ -246,7 +246,8 @@ const STEPS: Record<string, Step> = {
   },
   async verdict(model, { editor, path }, name, position, choice) {
     const { chosen } = await editor.page({ uri: uriOf(path(name)) }, { position });
-    if (chosen) await editor.request('judge', { target: chosen.panelText, verdict: ['fine', 'attack'][choice % 2] });
+    if (chosen)
+      await editor.request('judge', { target: targetIn({ chosen }), verdict: ['fine', 'attack'][choice % 2] });
   },
   async export(model, world, name) {
     if (model.isDown || !model.files.get(name).isListed) return;

@@ -8,7 +8,7 @@ import { Verdicts } from '../../src/store/verdicts';
 import { recorder } from '../support/fakes';
 import { ROOT, toJsonl } from '../support/files';
 import { readPath } from '../support/reading';
-import { fileWith, judge } from '../support/scans';
+import { fileWith, judge, SEEN } from '../support/scans';
 import { until } from '../support/waiting';
 
 const ROWS = ['one', 'two', 'three'].map((word, id) => ({ id, text: `Row ${word}`, label: 'good' }));
@@ -23,21 +23,41 @@ async function reviewed(file: string, observer = recorder()) {
 }
 
 describe('verdicts', () => {
-  it('of version 1 open whole', async () => {
+  it('of version 1 open whole, answer what a scan finds, and stay as they are', async () => {
+    const rules = ['characters', 'substitution', 'label', 'unchecked'];
     const file = dataFile();
     writeFileSync(beside(file), readFileSync(join(ROOT, 'test/fixtures/stored/verdicts-1.jsonl')));
     assert.deepEqual((await reviewed(file)).held, [
-      { verdict: 'attack', note: 'Was "first".' },
+      { verdict: 'attack', rules, note: 'Was "first".' },
       { verdict: undefined, note: 'Ask the vendor.' },
-      { verdict: 'fine' },
+      { verdict: 'fine', rules },
     ]);
+    const before = readFileSync(beside(file), 'utf8').trimEnd().split('\n').slice(1);
+    writeFileSync(file, toJsonl([...ROWS, { text: 'Row four' }]));
+    await judge(file, { 3: { verdict: 'drop' } });
+    const after = readFileSync(beside(file), 'utf8').split('\n');
+    assert.deepEqual([JSON.parse(after[0]).version, before.filter((line) => !after.includes(line))], [2, []]);
+  });
+
+  it('leave room for what later versions of a line hold', async () => {
+    const [file, observer] = [dataFile(), recorder()];
+    await judge(file, { 0: { verdict: 'mislabelled' } });
+    const later =
+      readFileSync(beside(file), 'utf8').replace('"verdict":', '"corrected":"bad","verdict":') + '{"type":"draw"}\n';
+    writeFileSync(beside(file), later);
+    await judge(file, { 1: { verdict: 'fine' } });
+    assert.deepEqual(
+      [(await reviewed(file, observer)).verdicts, observer.notices],
+      [['mislabelled', 'fine', undefined], []],
+    );
+    assert.match(readFileSync(beside(file), 'utf8'), /(?=[^]*"corrected":"bad")(?=[^]*\{"type":"draw"\})/);
   });
 
   it('are sorted lines under a version, with none of the text', async () => {
     const file = dataFile();
     await judge(file, { 0: { verdict: 'fine' }, 1: { verdict: 'attack' }, 2: { verdict: 'unsure' } });
     const [header, ...lines] = readFileSync(beside(file), 'utf8').trimEnd().split('\n');
-    assert.deepEqual([JSON.parse(header).version, lines.length, lines], [1, 3, lines.toSorted()]);
+    assert.deepEqual([JSON.parse(header).version, lines.length, lines], [2, 3, lines.toSorted()]);
     assert.doesNotMatch(lines.join(), /Row/);
   });
 
@@ -84,8 +104,8 @@ describe('verdicts', () => {
     await judge(file, { 1: { verdict: 'attack' } });
     await Promise.all([window.undo(), window.undo()]);
     assert.deepEqual((await reviewed(file)).held, [
-      { verdict: 'unsure', note: 'Hm.' },
-      { verdict: 'attack' },
+      { verdict: 'unsure', rules: SEEN, note: 'Hm.' },
+      { verdict: 'attack', rules: SEEN },
       undefined,
     ]);
     await assert.rejects(window.undo(), /nothing to undo/);
@@ -131,12 +151,12 @@ describe('verdicts', () => {
       await judge(file, { 0: { note: 'Both.' } });
       assert.doesNotMatch(readFileSync(beside(file), 'utf8'), /^<{7}/m);
       assert.deepEqual((await reviewed(file)).held, [
-        { verdict: 'unsure', conflict: ['attack', 'fine'], note: 'Both.' },
-        { verdict: 'fine' },
-        { verdict: 'mislabelled' },
+        { verdict: 'unsure', conflict: ['attack', 'fine'], rules: SEEN, note: 'Both.' },
+        { verdict: 'fine', rules: SEEN },
+        { verdict: 'mislabelled', rules: SEEN },
       ]);
       await judge(file, { 0: { verdict: 'attack' } });
-      assert.deepEqual((await reviewed(file)).held[0], { verdict: 'attack', note: 'Both.' });
+      assert.deepEqual((await reviewed(file)).held[0], { verdict: 'attack', rules: SEEN, note: 'Both.' });
     });
   }
 
@@ -151,9 +171,9 @@ describe('verdicts', () => {
   });
 
   it('of a later version are neither read nor replaced', async () => {
-    const [file, later] = [dataFile(), '{"format":"rtd-guard verdicts","version":2}\n'];
+    const [file, later] = [dataFile(), '{"format":"rtd-guard verdicts","version":3}\n'];
     writeFileSync(beside(file), later);
-    await assert.rejects(judge(file, { 0: { verdict: 'fine' } }), /has version 2.*Update RTD-Guard/);
+    await assert.rejects(judge(file, { 0: { verdict: 'fine' } }), /has version 3.*Update RTD-Guard/);
     assert.equal(readFileSync(beside(file), 'utf8'), later);
   });
 });

@@ -36,9 +36,23 @@ export function cli(args: readonly string[], surroundings?: Surroundings) {
 }
 
 /** Scans with every passage listed. The cache is off unless the arguments name one. */
-export async function scan(args: readonly string[], surroundings?: Surroundings) {
+export function scan(args: readonly string[], surroundings?: Surroundings) {
+  return reportBy('scan', args, surroundings);
+}
+
+/** Also gives the numbers of the rows that have each rule's signal. */
+export async function audit(args: readonly string[], surroundings?: Surroundings) {
+  const result = await reportBy('audit', args, surroundings);
+  const rowsByRule: Record<string, number[]> = {};
+  for (const { row, signals = [] } of result.passages) {
+    for (const { rule } of signals) rowsByRule[rule] = [...new Set(rowsByRule[rule]).add(row)];
+  }
+  return { ...result, rowsByRule };
+}
+
+async function reportBy(command: string, args: readonly string[], surroundings?: Surroundings) {
   const cache = args.includes('--cache-dir') ? [] : ['--no-cache'];
-  const result = await cli(['scan', '--format', 'jsonl', '--all', ...cache, ...args], surroundings);
+  const result = await cli([command, '--format', 'jsonl', '--all', ...cache, ...args], surroundings);
   const records = parseJsonl(result.stdout);
   return {
     ...result,

@@ -1,6 +1,6 @@
 /** Made-up datasets, in which each class has words of its own. */
 import { DATASET_CHECKS } from '../../src/checks';
-import { Dataset } from '../../src/checks/dataset/features/dataset';
+import { Corpus } from '../../src/checks/dataset/features/corpus';
 import { textOf } from '../../src/core/span';
 import { Random } from '../../src/core/statistics/random';
 import { NEVER } from './fakes';
@@ -48,23 +48,19 @@ const MODELS = {
 
 /** A rule's patterns in plain values, or why it cannot run. A row may be given as its text. */
 export async function patternsIn(id: string, rows, against = []) {
-  const dataset = new Dataset(MODELS, NEVER);
-  for (const [file, some, into] of [
-    ['a.csv', rows, dataset.rows],
-    ['test.csv', against, dataset.against],
-  ]) {
-    for (const [index, row] of some.entries()) {
-      const passage = typeof row === 'string' ? { text: row } : row;
-      dataset.add([{ ...passage, origin: { file, row: index + 1 } }], into);
-    }
-  }
-  const found = await DATASET_CHECKS.find(({ rule }) => rule.id === id).find(dataset);
-  const wordsOf = ({ row, spans = [] }) => spans.map((span) => textOf(row.text, span));
+  const corpus = new Corpus(MODELS, NEVER);
+  const passagesOf = (row, index: number, file: string) => [
+    { ...(typeof row === 'string' ? { text: row } : row), origin: { file, row: index + 1 } },
+  ];
+  for (const [index, row] of rows.entries()) corpus.add(passagesOf(row, index, 'a.csv'));
+  for (const [index, row] of against.entries()) corpus.addTestRow(passagesOf(row, index, 'test.csv'));
+  const found = await DATASET_CHECKS.find(({ rule }) => rule.id === id).find(corpus);
+  const wordsOf = ({ row, part = row, spans = [] }) => spans.map((span) => textOf(part.text, span));
   return (
     found.reason ??
     found.map(({ message, members }) => ({
       message,
-      rows: members.map(({ row }) => row.parts[0].origin.row),
+      rows: members.map(({ row }) => row.origin.row),
       messages: members.map((member) => member.message),
       words: members.map(wordsOf),
       twinWords: members.map(({ twin }) => twin && wordsOf(twin)),

@@ -14,6 +14,9 @@ import { ROOT } from './files';
 
 export const uriOf = (path: string) => URI.file(path).toString();
 
+/** The chosen row of a page, as the desk names it in a verdict. */
+export const targetIn = ({ chosen: { panelText, row } }) => ({ ...panelText, rules: row.rules });
+
 /** The whole language server in this process, and what an editor would hold of its messages. */
 export async function languageClient(given: { folders: string[]; storage: string; [setting: string]: unknown }) {
   const settings = { options: {}, include: [], checksScanned: true, isTrusted: true, typingHosts: [], ...given };

@@ -1,5 +1,9 @@
 import { join } from 'node:path';
+import { PASSAGE_RULES } from '../../src/checks';
 import { resolveOptions } from '../../src/core/options';
+import { UNCHECKED } from '../../src/core/review';
+import { passOver } from '../../src/operations/audit';
+import { findDataset } from '../../src/operations/dataset';
 import { writeReport } from '../../src/operations/report';
 import { findInputs, scanOf } from '../../src/operations/scan';
 import { anchorOf } from '../../src/store/reviews';
@@ -26,6 +30,11 @@ export async function fakeScan(file: string, options = {}, parts = {}) {
   return { scan: scanOf(await findInputs([file], {}, context), context, parts), context };
 }
 
+/** The second pass of an audit of one file, not yet begun. */
+export async function auditOf(file: string, plan: object, context) {
+  return passOver(await findDataset({ method: 'audit', paths: [file], ...plan }, {}, context), context);
+}
+
 /** The report of such a scan, with every passage and its text unless the settings say otherwise. */
 export async function reportOn(file: string, format: string, settings = {}): Promise<string> {
   return reportOf(await fakeScan(file), format, settings);
@@ -42,11 +51,14 @@ export async function reportOf({ scan, context }, format: string, settings = {})
   return text;
 }
 
+/** All that a scan can show. */
+export const SEEN = [...PASSAGE_RULES.map(({ id }) => id), UNCHECKED];
+
 /** Judges the file's passages by their positions, as a window of its own would. */
 export async function judge(file: string, changes: Record<number, Change>, options = {}): Promise<Verdicts> {
   const [passages, verdicts] = [await readPath(file, options), new Verdicts(recorder())];
   for (const [index, change] of Object.entries(changes)) {
-    await verdicts.give([{ ...anchorOf(passages[Number(index)]), file }], change);
+    await verdicts.give([{ ...anchorOf(passages[Number(index)]), file, rules: SEEN }], change);
   }
   return verdicts;
 }

@@ -15,6 +15,8 @@ const postMessage = async ({ type, id, method, params }) => {
   window.dispatchEvent(new MessageEvent('message', { data: { type: 'answer', id, result } }));
 };
 
+const judged = (verdict: string) => ({ verdict, rules: ['characters'] });
+
 async function deskOn(rows: number) {
   const texts = Array.from({ length: rows }, (_, id) => [
     { id, text: `o\u200Bdd ${id}` },
@@ -94,7 +96,7 @@ describe('the keys of the desk', () => {
     const { desk, press, settled, reviews } = await deskOn(2);
     press('aaf');
     await settled();
-    assert.deepEqual(await reviews(), { 'line 1': { verdict: 'attack' }, 'line 3': { verdict: 'attack' } });
+    assert.deepEqual(await reviews(), { 'line 1': judged('attack'), 'line 3': judged('attack') });
     press('k');
     await settled();
     assert.deepEqual([desk.page.chosen.line.place, desk.actions.message], ['line 3', undefined]);
@@ -117,7 +119,7 @@ describe('the keys of the desk', () => {
     const { id } = desk.page.chosen.line;
     for (const verdict of ['attack', 'fine']) desk.judge(verdict, id);
     await settled();
-    assert.deepEqual(await reviews(), { 'line 1': { verdict: 'fine' } });
+    assert.deepEqual(await reviews(), { 'line 1': judged('fine') });
   });
 
   it('come with no filter on a file that has gone', async () => {

@@ -22,7 +22,7 @@ export function addFitCommands(program: Command, shell: Shell): void {
     .option('--seed <number>', 'Decides the sample and the swaps.', wholeNumber(0), 0)
     .action(async (files: string[], flags: SharedFlags & HeadPlan) => {
       const lines = await shell.run(undefined, flags, (context) => fitDiscriminator(files, flags, context));
-      shell.terminal.table([...lines, ['use it with', `--discriminator ${flags.output}`]]);
+      shell.terminal.table([...lines, ['use it with', `--discriminator ${flags.output} --detector rtd-plus`]]);
     });
   addSharedFlags(fit.command('victim'))
     .description("Train a stand-in for a classifier, from a dataset's own labels.")

@@ -250,10 +250,10 @@ describe('the detector, where none is named,', () => {
   const cases = [
     [{}, 'rtd-cascade'],
     [{ fast: true, topK: 3, discriminator: 'builtin-2' }, 'rtd-cascade'],
-    [{ threshold: 0 }, 'rtd-plus'],
+    [{ threshold: 0 }, 'rtd-cascade'],
     [{ calibration: { detector: 'rtd-plus' } }, 'rtd-plus'],
-    [{ calibration: { detector: 'rde' } }, 'rtd-plus'],
-    [{ discriminator: './german' }, 'rtd-plus'],
+    [{ calibration: { detector: 'rde' } }, 'rde'],
+    [{ discriminator: './german' }, 'rtd-cascade'],
     [{ calibration: { detector: 'rtd-cascade' }, threshold: 1 }, 'rtd-cascade'],
     [{ victim: 'none', threshold: 1 }, 'rtd-cascade'],
   ];

@@ -96,12 +96,12 @@ describe('a server that gives no order of its classes', () => {
     const scanned = (...flags) => scan(['rows.jsonl', ...against, '--trust-labels', ...flags], { cwd: numbered() });
     const unknown = await scanned();
     assert.match(unknown.stderr, ASKS);
-    assert.equal(unknown.passages[0].labelDisagrees, undefined);
+    assert.equal(unknown.passages[0].signals.length, 0);
     for (const flags of [LABELS, ['--label-map', '0=SAFE']]) {
       const { stderr, passages } = await scanned(...flags);
-      assert.deepEqual([ASKS.test(stderr), passages[0].labelDisagrees], [false, undefined]);
+      assert.deepEqual([ASKS.test(stderr), passages[0].signals], [false, []]);
     }
-    assert.equal((await scanned('--labels', 'INJECTION,SAFE')).passages[0].labelDisagrees, true);
+    assert.equal((await scanned('--labels', 'INJECTION,SAFE')).passages[0].signals[0].rule, 'label');
   });
 
   it("has an attack, and the evaluation of someone else's log, ask for one", async () => {
