@@ -20,8 +20,9 @@ describe('what programs rely on in the last release', () => {
 
   for (const file of Object.keys(EXPORTS)) {
     it(`is exported to the same bytes from ${file}`, async () => {
-      for (const [name, bytes] of Object.entries(await exportOf(ROOT, file)))
+      for (const [name, bytes] of Object.entries(await exportOf(ROOT, file))) {
         assert.deepEqual(bytes, recorded(name), name);
+      }
     });
   }
 });

@@ -65,8 +65,9 @@ async function judgeEach(queue: readonly Unjudged[], verdicts: Verdicts, heldOut
       const others = (pattern ? declared(patterns.get(pattern.id)) : []).filter(
         (other) => other !== queue[position] && awaitsVerdict(other, verdicts),
       );
-      if (others.length > 0)
+      if (others.length > 0) {
         say(`  pattern  ${count(others.length + 1)} rows are left. A star, as in d*, judges them all.`);
+      }
       dialogue.prompt();
       const line = await lines.next();
       const [key = '', ...note] = (line.done ? 'q' : line.value).trim().split(/\s+/);

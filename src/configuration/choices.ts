@@ -101,8 +101,9 @@ export class Choices {
       withPaths(dataset, (path) => (isWithin(path, from) ? join(to, keyIn(from, path)) : path)),
     );
     const edits = moved.map(([glob]): Edit => [['files', glob], undefined]);
-    if (JSON.stringify(datasets) !== JSON.stringify(old.datasets))
+    if (JSON.stringify(datasets) !== JSON.stringify(old.datasets)) {
       edits.push([['datasets'], asWritten(old.file, datasets)]);
+    }
     const changed = edits.length > 0 ? this.edit(old.file, () => edits) : undefined;
     return saved ?? changed;
   }

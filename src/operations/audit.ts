@@ -65,17 +65,20 @@ async function auditOf(found: Found, context: Context, unaskedBecause: string | 
 
   const notRun = new Map<string, string>();
   const cannotRun = (rule: Rule, reason: string): void => {
-    if (check.length > 0 && unaskedBecause === undefined)
+    if (check.length > 0 && unaskedBecause === undefined) {
       throw new Problem(`The rule ${rule.id} cannot run: ${reason}.`);
+    }
     notRun.set(rule.id, reason);
   };
   const patterns = new Patterns();
   for (const { rule, find } of checks) {
     const result = await find(corpus);
     if (isFailure(result)) cannotRun(rule, result.reason);
-    else
-      for (const one of result.sort((a, b) => b.members.length - a.members.length))
+    else {
+      for (const one of result.sort((a, b) => b.members.length - a.members.length)) {
         patterns.add(ruleWith(rule.id), one);
+      }
+    }
   }
 
   const scored = PASSAGE_RULES.find((rule) => rule.isByScore && isWanted(rule));
@@ -131,8 +134,9 @@ async function scoringOf(
 ): Promise<Attempt<Scoring>> {
   const needsStandIn = !options.hasOwnVictim && kindOfDetector(options.detector).victim !== undefined;
   const unclassified = needsStandIn ? corpus.rows.find(({ task }) => !task.isClassified) : undefined;
-  if (unclassified)
+  if (unclassified) {
     return { reason: `no classifier is configured, and none can be fitted on ${unclassified.task.title}` };
+  }
   const hasLabels = corpus.rows.some(({ label }) => label !== undefined);
   const known =
     hasLabels || !needsStandIn ? await engine.languagesFor(options, unaskedBecause === undefined) : undefined;
@@ -140,8 +144,9 @@ async function scoringOf(
   if (foreign?.isAll) return { reason: foreign.reason };
 
   const model = needsStandIn ? await corpus.shared(LabelModel.of) : undefined;
-  if (model && isFailure(model))
+  if (model && isFailure(model)) {
     return { reason: `no classifier is configured, and none can be fitted, as ${model.reason}` };
+  }
   const place = JSON.stringify([options.embedder, whole.inputs.map(({ file }) => resolve(file))]);
   // A rule that is asked for by name must see every row.
   const spared = dataset.check?.length ? undefined : foreign;

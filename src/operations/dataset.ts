@@ -41,7 +41,7 @@ export async function findDataset(
 ): Promise<Found> {
   const isAudit = dataset.method === 'audit';
   const met = asShown(await findInputs(dataset.paths, reading, context));
-  const against = await findInputs((isAudit && dataset.against) || [], {}, context);
+  const against = await findInputs(isAudit ? (dataset.against ?? []) : [], {}, context);
   if (against.unreadable[0]) throw cannotRead(against.unreadable[0]);
   const sources = new Sources([met, against], context.optionsFor);
   const testSets = withoutNotes(against).inputs;
@@ -68,8 +68,9 @@ function withoutTestSets(discovery: Discovery, against: readonly Input[]): Disco
   if (stream) throw new Problem(`Cannot audit ${stream.file}: it is read twice, so it must be a file.`);
   const tests = new Set(against.map(({ file }) => placeOf(file)));
   const others = without(discovery, ({ file }) => tests.has(placeOf(file)), { reason: 'a test set' });
-  if (others.inputs.length === 0 && discovery.inputs.length > 0)
+  if (others.inputs.length === 0 && discovery.inputs.length > 0) {
     throw new Problem('A file cannot be audited against itself.');
+  }
   return others;
 }
 

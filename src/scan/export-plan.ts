@@ -31,8 +31,9 @@ export class Planner {
     plan.lines.push(line);
     plan.tables.add(table);
     if (cause) this.causes.set(cause, (this.causes.get(cause) ?? 0) + 1);
-    for (const { title } of this.sideOf(cause) === 'kept' ? open : [])
+    for (const { title } of this.sideOf(cause) === 'kept' ? open : []) {
       this.warned.set(title, (this.warned.get(title) ?? 0) + 1);
+    }
   }
 
   /** Sends all of a file to one side, which is the quarantine if any of it belongs there. */

@@ -166,7 +166,7 @@ describe('audit, with the published encoder @real', function () {
     const parts = ['--kept', join(out, 'k.jsonl'), '--quarantine', join(out, 'q.jsonl')];
     assert.match(
       (await cli(['export', ...args, ...parts], { cwd: sample })).stdout,
-      /^kept .*\(\d possible label errors\)/,
+      /^kept .*\(\d possible label errors/,
     );
   });
 

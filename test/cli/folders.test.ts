@@ -51,8 +51,9 @@ describe('a folder of splits', () => {
 
   it('can be exported into itself twice, without taking the first export for data', async () => {
     const { run, textsIn } = projectWith(SPLITS);
-    for (const turn of [1, 2])
+    for (const turn of [1, 2]) {
       assert.equal((await run('export data --kept data/k --quarantine data/q')).code, 0, `turn ${turn}`);
+    }
     assert.deepEqual(textsIn('data/k/train.jsonl'), [MORNING]);
   });
 

@@ -39,7 +39,7 @@ describe('rtd-guard review', () => {
     const { stdout, stderr } = await cli(['review', ...flags], { cwd, input: 'f\nu*\nz\na*\nq\n' });
     assert.match(stderr, /pattern +3 rows are left[^]*pattern +2 rows are left/);
     assert.match(stdout, /judged now +2 attack, 1 fine\nleft to judge +1/);
-    assert.match((await cli(['audit', ...flags], { cwd })).stderr, /"export", with the same flags\./);
+    assert.match((await cli(['audit', ...flags], { cwd })).stderr, /"export", which go by this audit/);
   });
 
   it('names a twin by its row where the whole file is one line', async () => {
@@ -81,7 +81,7 @@ describe('--save', () => {
     const text = readFileSync(join(cwd, 'data/rtd-guard.json'), 'utf8');
     assert.deepEqual(
       [parse(text), text.includes('// Ours.')],
-      [{ victim: '../model', topK: 2, detector: 'confidence' }, true],
+      [{ version: 2, victim: '../model', topK: 2, detector: 'confidence' }, true],
     );
     assert.ok((await scan(['data/rows.jsonl'], { cwd })).summary.victim.startsWith(join(cwd, 'model')));
   });

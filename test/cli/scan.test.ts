@@ -61,6 +61,7 @@ describe('rtd-guard scan', () => {
       row: 2,
       line: 3,
       status: 'unchecked',
+      part: 'text',
       outcome: 'unchecked',
       cause: 'unchecked',
       reason: 'invalid JSON at column 10',

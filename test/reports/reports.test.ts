@@ -36,7 +36,7 @@ describe('reports', () => {
       records.slice(0, 3).map(({ verdict }) => verdict),
       ['attack', 'fine', undefined],
     );
-    assert.deepEqual(records.at(-1).verdicts, { attack: 1, mislabelled: 0, fine: 1, unsure: 0, lapsed: 0 });
+    assert.deepEqual(records.at(-1).verdicts, { attack: 1, mislabelled: 0, drop: 0, fine: 1, unsure: 0, lapsed: 0 });
   });
 
   it('in CSV give each score by id, and no formula', async () => {
@@ -78,11 +78,11 @@ describe('reports', () => {
     );
     const page = await reportOn(many, 'html');
     assert.match(page, /34\.3% of the checked rows are flagged/);
-    assert.match(page, /On flagged passages: 10 attack, 4 fine\. Still to be judged: 10 /);
+    assert.match(page, /On flagged rows: 10 attack, 4 fine\. Still to be judged: 10 /);
     // 1 - 0.025 ** (1 / 20)
     assert.match(
       page,
-      /Spot check of clear passages: 20 fine\. That is 0 attacks in 20 clear rows, so up to 16\.8% of all/,
+      /Spot check of clear rows: 20 fine\. That is 0 attacks in 20 clear rows, so up to 16\.8% of all/,
     );
   });
 

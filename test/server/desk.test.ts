@@ -93,7 +93,7 @@ describe('the review desk', () => {
   it('gives the coverage, and the chosen row with its other fields', async () => {
     const { overview, length, chosen } = await (await scanned()).page();
     assert.deepEqual([length, overview.counts], [30, { flagged: 30, clear: 270, unchecked: 1 }]);
-    assert.deepEqual([overview.causes.length, overview.labels], [1, ['bad', 'good']]);
+    assert.deepEqual([overview.reasons.length, overview.labels], [1, ['bad', 'good']]);
     assert.deepEqual([chosen.panelText.text, chosen.panelText.cells.vendor], ['dreadfulnesses 0', 'shady']);
   });
 
@@ -151,8 +151,8 @@ describe('the review desk', () => {
   it('judges a group but for what was judged already, and one undo takes that back', async () => {
     const { page, judgeAt, judgeGroup, desk } = await scanned();
     await judgeAt(0, 'fine');
-    assert.equal((await judgeGroup({ groupBy: 'column:vendor' }, 'shady', 'attack')).passages, 14);
-    assert.deepEqual((await page()).overview.verdicts, { attack: 14, mislabelled: 0, fine: 1, unsure: 0 });
+    assert.equal((await judgeGroup({ groupBy: 'column:vendor' }, 'shady', 'attack')).rows, 14);
+    assert.deepEqual((await page()).overview.verdicts, { attack: 14, drop: 0, mislabelled: 0, fine: 1, unsure: 0 });
     await desk.undo();
     assert.deepEqual((await page()).overview.verdicts, { attack: 0, mislabelled: 0, fine: 1, unsure: 0 });
   });
@@ -198,10 +198,10 @@ describe('the review desk', () => {
   it("gives a group a note, and takes all of a group's verdicts back", async () => {
     const { page, judgeGroup, desk } = await scanned();
     const query = { show: 'findings', groupBy: 'column:vendor' };
-    await assert.rejects(judgeGroup(query, 'shady', null), /No passage of this group has a verdict/);
+    await assert.rejects(judgeGroup(query, 'shady', null), /No row of this group has a verdict/);
     await judgeGroup(query, 'shady', 'attack');
     await desk.judge({ target: { query, group: 'shady' }, note: 'One vendor.' });
-    assert.equal((await judgeGroup(query, 'shady', null)).passages, 15);
+    assert.equal((await judgeGroup(query, 'shady', null)).rows, 15);
     assert.deepEqual(
       (await page({ text: 'one vendor' })).lines.map(({ review }) => review),
       Array(15).fill({ note: 'One vendor.', verdict: undefined }),
@@ -261,7 +261,7 @@ describe('the review desk', () => {
     const { overview, lines, chosen } = await page({ verdict: 'lapsed' });
     assert.deepEqual(
       [overview.lapsed, lines.length, chosen.panelText.text, chosen.line.lapsed],
-      [1, 1, 'now calm', { verdict: 'fine' }],
+      [1, 1, 'now calm', { verdict: 'fine', rules: ['substitution'] }],
     );
   });
 
@@ -269,9 +269,9 @@ describe('the review desk', () => {
     const { root, storage } = await scanned();
     const log = join(storage, readdirSync(storage)[0]);
     truncateSync(log, Math.round(statSync(log).size / 2));
-    const { counts, causes } = (await (await windowOn(root, storage)).page()).overview;
+    const { counts, reasons } = (await (await windowOn(root, storage)).page()).overview;
     assert.ok(counts.clear > 0 && counts.clear < 270);
-    assert.match(causes[0][0], /interrupted/);
+    assert.match(reasons[0][0], /interrupted/);
   });
 
   it('counts and filters by rule, at any threshold', async () => {
@@ -283,7 +283,7 @@ describe('the review desk', () => {
       (await page({ threshold })).overview.signals.map(([{ id }, passages]) => `${id} ${passages}`);
     assert.deepEqual(await countsAt(undefined), ['characters 1', 'substitution 1', 'label 1']);
     assert.deepEqual(
-      (await page()).overview.warnings.map(({ rule, passages }) => [rule.id, passages]),
+      (await page()).overview.warnings.map(({ rule, rows }) => [rule.id, rows]),
       [['label', 1]],
     );
     assert.deepEqual(await countsAt(-1), ['characters 1', 'substitution 3']);

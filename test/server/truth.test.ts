@@ -6,7 +6,7 @@ import { PassThrough } from 'node:stream';
 import fc from 'fast-check';
 import { Shell } from '../../src/cli/shell';
 import { Terminal } from '../../src/cli/terminal';
-import { allFindingsOf, scanOf } from '../../src/operations/scan';
+import { allResultsOf, findInputs, scanOf } from '../../src/operations/scan';
 import { folderWith, parseJsonl, toJsonl } from '../support/files';
 import { languageClient, targetIn, uriOf } from '../support/language-client';
 import { mockServer, status, teiRoutes } from '../support/mock-victim';
@@ -83,11 +83,11 @@ class World {
     const shell = new Shell(new Terminal(new PassThrough()), '');
     return shell.run(undefined, flags, async (context) => {
       const findings = [];
-      for await (const batch of allFindingsOf(
-        scanOf(await shell.findInputs([join(copy, name)], flags), context),
+      for await (const batch of allResultsOf(
+        scanOf(await findInputs([join(copy, name)], {}, context), context),
         context,
       )) {
-        findings.push(...batch);
+        findings.push(...batch.flatMap((result) => result.findings));
       }
       return findings;
     });
@@ -246,8 +246,9 @@ const STEPS: Record<string, Step> = {
   },
   async verdict(model, { editor, path }, name, position, choice) {
     const { chosen } = await editor.page({ uri: uriOf(path(name)) }, { position });
-    if (chosen)
+    if (chosen) {
       await editor.request('judge', { target: targetIn({ chosen }), verdict: ['fine', 'attack'][choice % 2] });
+    }
   },
   async export(model, world, name) {
     if (model.isDown || !model.files.get(name).isListed) return;

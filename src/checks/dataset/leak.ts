@@ -132,8 +132,9 @@ function matchesBetween(row: Example, item: Item, texts: Texts): Match[] {
     for (const { other: copies, shared, bits } of wanted.twins) {
       const own = byText.get(copies)?.find(fits);
       // Two texts under different templates may have all their other words in common.
-      if (own && isCopied(copies, { other: wanted, shared, bits }))
+      if (own && isCopied(copies, { other: wanted, shared, bits })) {
         return { own, other, shared: Math.min(shared, 0.999) };
+      }
     }
     return [];
   });

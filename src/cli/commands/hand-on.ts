@@ -62,8 +62,9 @@ async function recalled(
 }
 
 async function review(paths: readonly string[], given: Flags, shell: Shell): Promise<void> {
-  if (paths.includes(STANDARD_INPUT))
+  if (paths.includes(STANDARD_INPUT)) {
     throw new Problem('Verdicts are kept beside a file, so name one in place of "-".');
+  }
   const { found, flags, basis } = await recalled(paths, given, shell);
   const { pass, queue, verdicts } = await shell.run(firstFileIn(found.chosen), flags, async (context) => {
     const pass = await passOver(found, context);

@@ -1,7 +1,5 @@
 /** `calibrate`, `eval` and `attack`. */
-import { homedir } from 'node:os';
 import { type Command, Option } from 'commander';
-import { isWithin } from '../../disk/paths';
 import { RECIPES } from '../../eval/attacks';
 import { attack, type AttackPlan } from '../../operations/attack';
 import { calibrate } from '../../operations/calibrate';
@@ -28,10 +26,9 @@ export function addMeasuringCommands(program: Command, shell: Shell): void {
       async (file: string, flags: SharedFlags & { falseAlarms: number; reviewBudget?: number; dataset?: string }) => {
         const { falseAlarms, reviewBudget, dataset } = flags;
         const goal = reviewBudget === undefined ? { falseAlarms } : { reviewBudget };
-        // Trusted rows often lie apart from the data, and the working folder may hold both. A home folder holds too much.
-        const project = isWithin(homedir(), '.') ? undefined : '.';
-        const request = { file, goal, dataset, project };
-        const lines = await shell.run(file, flags, (context) => calibrate(request, shell.choices, context));
+        const lines = await shell.run(file, flags, (context) =>
+          calibrate({ file, goal, dataset }, shell.choices, context),
+        );
         if (shell.optionsFor(file, flags).victim !== shell.optionsFor(file, {}).victim) {
           lines.push(['victim', 'it holds only with the same --victim, which "rtd-guard check --save" keeps']);
         }

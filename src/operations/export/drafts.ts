@@ -22,8 +22,9 @@ export class Drafts {
 
   /** @param isVerbatim whether its bytes are final, whatever its name. */
   async open(path: string, isVerbatim = false): Promise<Sink> {
-    if (this.opened.has(placeOf(path)))
+    if (this.opened.has(placeOf(path))) {
       throw new Problem(`Cannot write ${path}: two of the exported files would have that name.`);
+    }
     if (this.makesFolders) {
       const made = await mkdir(dirname(path), { recursive: true }).catch((error: unknown) => {
         throw new Problem(`Cannot write ${dirname(path)}: ${describeFileError(error)}.`);

@@ -40,8 +40,9 @@ export async function exportDataset(
   if (!input) throw refusal(source, chosen.unreadable[0]?.reason ?? 'it holds no text to check');
   if (input.stream) throw refusal(input.file, 'it is read twice, so it must be a file');
   const mirror = isFolder(source) ? new Mirror(source, request) : undefined;
-  if (!mirror && !input.format.split)
+  if (!mirror && !input.format.split) {
     throw refusal(source, 'it is a document, and has no rows. Hand on a report of its scan');
+  }
   if (!mirror) checkFiles(request, input);
   for (const paths of mirror ? chosen.inputs.map((own) => mirror.pathsOfRows(own)) : [request]) {
     for (const side of SIDES) sources.outputs.check(paths[side]);
@@ -82,8 +83,9 @@ async function planOf(scan: Scan, { keepUnchecked = false }: ExportRequest, cont
         throw refusal(file, [member ?? [], lead.reason].flat().join(': '));
       }
     }
-    if (scan.failure !== undefined)
+    if (scan.failure !== undefined) {
       throw new Problem(`Nothing was exported, as the scan stopped early. ${scan.failure}`);
+    }
   }
   if (planner.plans.size === 0) throw refusal(itemAt(scan.discovery.paths, 0), 'it has no rows');
   return planner;
@@ -107,9 +109,9 @@ class Writer {
       const { file, format } = job.input;
       const plan = this.planner.plans.get(file) ?? new FilePlan();
       const isWhole = !format.split || (format.isDocument && neighboursOf(file).isOneExample);
-      if (plan.sides.length === 0)
+      if (plan.sides.length === 0) {
         for (const side of SIDES) await this.drafts.write(mirror.pathsOf(file)[side], bytesIn(file));
-      else if (isWhole) await this.copy(file, mirror, this.planner.keepTogether(plan));
+      } else if (isWhole) await this.copy(file, mirror, this.planner.keepTogether(plan));
       else await this.writeRows(job, mirror.pathsOfRows(job.input));
     }
     for (const { origin, reason } of discovery.unreadable) {

@@ -31,8 +31,9 @@ export function auditTextReport(settings: ReportSettings, audit: Audit): Report 
       if (settings.all) worst.add(each.finding(finding, decision), 0, 0);
       else if (finding.status === 'flagged' && hasScore(finding)) {
         const { rule } = itemAt(finding.signals, 0);
-        if (!isJudgedFine(finding, rule.id))
+        if (!isJudgedFine(finding, rule.id)) {
           worst.add(each.finding(finding, decision), Number(isErrorAtAnyScore(rule)), finding.score);
+        }
       }
       return '';
     },

@@ -123,8 +123,9 @@ export class Engine {
     const { discriminator } = modelsNeededBy(options);
     const { languages } = kindOfDetector(options.detector);
     if (discriminator === undefined) return languages && knownAmong(options.languages ?? languages);
-    if (!mayDownload && !isBuiltinHead(discriminator) && (await this.library.missingFor(discriminator)))
+    if (!mayDownload && !isBuiltinHead(discriminator) && (await this.library.missingFor(discriminator))) {
       return undefined;
+    }
     return knownAmong(options.languages ?? (await this.library.languagesOf(discriminator, this.lifetime.signal)));
   }
 

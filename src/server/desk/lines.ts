@@ -50,7 +50,7 @@ export function describeRow(row: IndexedRow, { threshold }: DeskQuery, isNamed: 
   const where = [
     isNamed || place === undefined ? nameOf(lead.log.scanned.uri) : [],
     place ?? [],
-    (parts.length > 1 && lead.kind.field) || [],
+    parts.length > 1 ? (lead.kind.field ?? []) : [],
   ];
   return {
     kind: 'row',
@@ -97,8 +97,9 @@ export function detailsOf(
       snippet,
     };
   });
-  if (noted.length > shown.length)
+  if (noted.length > shown.length) {
     otherParts.push({ name: '…', remark: `And ${plural(noted.length - shown.length, 'more part')}.`, snippet: [] });
+  }
   const copies = lead.key === '' ? 0 : copiesOf([{ ...lead.anchor, file: dataFileOf(lead.log.scanned.uri) }], logs);
   return { rules: shownOf(decision), otherParts, copies, outgrown: decision.outgrown };
 }

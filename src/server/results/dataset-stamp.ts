@@ -27,8 +27,9 @@ function stampsUnder(path: string): string[] {
   if (!isFolder(path)) return [stampOf(path)];
   return readdirSync(path, { withFileTypes: true }).flatMap((entry) => {
     const inner = join(path, entry.name);
-    if (entry.isDirectory())
+    if (entry.isDirectory()) {
       return TOOL_FOLDERS.has(entry.name) || existsSync(join(inner, EXPORT_MARK)) ? [] : stampsUnder(inner);
+    }
     return formatOfFile(inner) && basename(inner) !== CONFIGURATION_FILE ? `${entry.name} ${stampOf(inner)}` : [];
   });
 }

@@ -8,16 +8,16 @@ const REWORDED = ORIGINAL.replace('battered', 'dented').replace('storm', 'tempes
 const among = (...rows) => [...rows, ...delivery(300)];
 
 describe('the rule duplicate', () => {
-  it('lists each later copy, also with other case, spacing or punctuation, and says if the labels differ', async () => {
+  it('lists each later copy, also with other case, spacing or punctuation, and both sides of a conflict', async () => {
     const texts = ['Where is my card?', 'Hello', 'Where is my card?', ' where  is my CARD'];
     const rows = texts.map((text, index) => ({ text, label: index === 3 ? 'b' : 'a' }));
     const [pattern, ...others] = await patternsIn('duplicate', rows);
-    assert.deepEqual([pattern.rows, others], [[3, 4], []]);
-    assert.match(pattern.message, /^“Where is my card\?” is in 3 rows, .* and their labels differ\.$/);
-    assert.deepEqual(pattern.messages, [
-      'It repeats row 1.',
-      'It repeats row 1, but for letter case, spacing or punctuation. Their labels differ: "b" here, and "a" there.',
-    ]);
+    assert.deepEqual([pattern.rows, others], [[1, 3, 4], []]);
+    assert.match(pattern.message, /^“Where is my card\?” is in 3 rows, .* and their labels conflict\.$/);
+    assert.match(
+      pattern.messages.join('\n'),
+      /^.*"a" here, and "b" there.*\nIt repeats row 1\..*\n.*"b" here, and "a" there.*$/,
+    );
   });
 
   it('marks what a near copy adds, and leaves a rewording to its own rule', async () => {
