@@ -39,7 +39,8 @@ export class MappedTextBuilder {
   }
 
   build(): MappedText {
-    return { text: this.text, map: this.map };
+    // A list that has grown keeps room for 16 more runs, and most texts have one.
+    return { text: this.text, map: this.map.slice() };
   }
 }
 

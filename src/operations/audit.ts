@@ -95,7 +95,7 @@ async function auditOf(found: Found, context: Context, unaskedBecause: string | 
   const bySplit = rollup(
     corpus.rows,
     ({ length }) => length,
-    ({ split }) => split,
+    ({ split = 'train' }) => split,
   );
   return {
     patterns,
@@ -137,9 +137,10 @@ async function scoringOf(
   if (unclassified) {
     return { reason: `no classifier is configured, and none can be fitted on ${unclassified.task.title}` };
   }
-  const hasLabels = corpus.rows.some(({ label }) => label !== undefined);
-  const known =
-    hasLabels || !needsStandIn ? await engine.languagesFor(options, unaskedBecause === undefined) : undefined;
+  // The language need not be known where no classifier can be had.
+  const fitted = await corpus.computed(LabelModel.of);
+  const mayFit = fitted ? !isFailure(fitted) : corpus.rows.some(({ label }) => label !== undefined);
+  const known = mayFit || !needsStandIn ? await engine.languagesFor(options, unaskedBecause === undefined) : undefined;
   const foreign = known && (await foreignAmong(corpus.rows, known));
   if (foreign?.isAll) return { reason: foreign.reason };
 

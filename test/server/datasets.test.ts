@@ -49,7 +49,7 @@ describe('the server, after the audit of a folder of chats', () => {
     const page = await editor.page({ rule: 'disguise' });
     const { line, row } = page.chosen;
     assert.deepEqual(
-      [line.place, row.rules, row.otherParts.map(({ name }) => name), row.copies],
+      [line.place, row.rules.sort(), row.otherParts.map(({ name }) => name), row.copies],
       ['train.jsonl, line 3, messages[2].content', ['characters', 'disguise'], ['messages[1].content'], 1],
     );
     assert.equal((await editor.request('judge', { target: targetIn(page), verdict: 'fine' })).copies, 1);

@@ -1,4 +1,4 @@
-import { group } from 'd3-array';
+import { rollup } from 'd3-array';
 import { isFailure } from '../../core/failure';
 import type { Row, Value } from '../rows/row';
 import { isTextName, keyIn } from './names';
@@ -12,9 +12,13 @@ export type FieldSample = ReadonlyMap<string, readonly Sampled[]>;
 /** How many rows are read before the fields are guessed. */
 export const SAMPLE_ROWS = 100;
 
+/** It is kept for as long as its table is read, and one chat may have any number of messages. */
+const MOST_VALUES = 2000;
+
 export function sampleOf(rows: readonly Row[]): FieldSample {
-  return group(
+  return rollup(
     rows.flatMap(({ values }) => (isFailure(values) ? [] : values)),
+    (same) => same.slice(0, MOST_VALUES),
     ({ field }) => field,
   );
 }

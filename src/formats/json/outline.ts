@@ -95,5 +95,9 @@ function pathWithin({ path }: Part, key: string): string {
 /** Of the part and all its members, with fields that start from the part. */
 export function valuesWithin(part: Part): Sampled[] {
   const all = ({ values, members }: Part): Sampled[] => [...values, ...members.flatMap(all)];
-  return all(part).map((value) => ({ ...value, field: value.field.slice(part.path.length).replace(/^\./, '') }));
+  return all(part).map(({ field, type, spelling }) => ({
+    type,
+    spelling,
+    field: field.slice(part.path.length).replace(/^\./, ''),
+  }));
 }

@@ -1,6 +1,6 @@
 import { bisectRight } from 'd3-array';
-import { type Node, type ParseError, parseTree } from 'jsonc-parser';
-import { type Attempt, itemAt, mapSuccess } from '../../core/failure';
+import { visit } from 'jsonc-parser';
+import { type Attempt, isFailure, itemAt, mapSuccess } from '../../core/failure';
 import { type MappedText, MappedTextBuilder, type Place } from '../../core/source-map';
 import { MOST_NESTING, TOO_DEEP } from '../limits';
 import type { Value } from '../rows/row';
@@ -11,33 +11,104 @@ import type { Value } from '../rows/row';
  * @param header the fields of a row that is a list of cells. Without it, they go by their numbers.
  */
 export function parseRow(text: string, start: Place, bare?: string, header?: readonly string[]): Attempt<Value[]> {
-  return mapSuccess(parseTreeOf(text, start), ({ source, root }) => {
-    if (root.type === 'object') return valuesUnder(source, root, '', '');
-    if (bare === undefined) return { reason: 'the row is not a JSON object' };
-    const cells = root.children ?? [];
-    const isListOfObjects = !header && cells.every(({ type }) => type === 'object');
-    if (root.type !== 'array') return valuesUnder(source, root, bare, bare);
-    if (isListOfObjects) return valuesUnder(source, root, '', '');
-    return cells.flatMap((cell, column) => {
-      const name = header?.[column] ?? String(column);
-      return valuesUnder(source, cell, name, name);
-    });
-  });
+  if (!/^\s*\[/.test(text)) {
+    const isObject = /^\s*\{/.test(text);
+    const values = valuesIn(text, start, isObject ? '' : (bare ?? ''));
+    return isObject || bare !== undefined ? values : mapSuccess(values, () => NO_OBJECT);
+  }
+  const cells = valuesIn(text, start, '', (column) => header?.[column] ?? String(column));
+  if (isFailure(cells)) return cells;
+  if (bare === undefined) return NO_OBJECT;
+  return !header && isListOfObjects(text) ? valuesIn(text, start, '') : cells;
 }
 
 /** Any JSON, as the values under one field. */
 export function parseValue(text: string, start: Place, field: string): Attempt<Value[]> {
-  return mapSuccess(parseTreeOf(text, start), ({ source, root }) => valuesUnder(source, root, field, field));
+  return valuesIn(text, start, field);
 }
 
-function parseTreeOf(text: string, start: Place): Attempt<{ source: Source; root: Node }> {
+const NO_OBJECT = { reason: 'the row is not a JSON object' };
+
+function isListOfObjects(text: string): boolean {
+  let [depth, hasOthers] = [0, false];
+  const meet = (isObject: boolean): void => void (hasOthers ||= depth === 1 && !isObject);
+  visit(withFiniteNumbers(text) ?? '', {
+    onObjectBegin: () => void depth++,
+    onArrayBegin: () => (meet(false), void depth++),
+    onObjectEnd: () => void depth--,
+    onArrayEnd: () => void depth--,
+    onLiteralValue: () => meet(false),
+  });
+  return !hasOthers;
+}
+
+/** An object or a list that has begun, and what has been met in it. */
+interface Holder extends Name {
+  /** By key or by position. Of a repeated key the last one counts, as it does for whatever else reads the file. */
+  readonly members: Map<string | number, Value | Value[]>;
+  /** That of the member to come, in an object. */
+  key?: string;
+}
+
+type Name = Pick<Value, 'path' | 'field'>;
+
+/**
+ * It builds no tree, which would take many times the memory of a long chat.
+ * @param columnAt names the items of an outermost list.
+ */
+function valuesIn(text: string, start: Place, field: string, columnAt?: (column: number) => string): Attempt<Value[]> {
   const json = withFiniteNumbers(text);
   if (json === undefined) return TOO_DEEP;
   const source = { text, placeAt: placesIn(text, start) };
-  const errors: ParseError[] = [];
-  const root = parseTree(json, errors, { disallowComments: true });
-  if (errors.length === 0 && root) return { source, root };
-  const { line, column } = source.placeAt(errors[0]?.offset ?? 0);
+  const open: Holder[] = [];
+  let [values, fault]: [Value[], number?] = [[]];
+
+  const fields = new Map<string, string>();
+  /** All the messages of a chat have the same few fields. */
+  const once = (own: string): string => fields.get(own) ?? (fields.set(own, own), own);
+  const nextName = (): Name => {
+    const holder = open.at(-1);
+    if (!holder) return { path: field, field };
+    const { key, members } = holder;
+    const column = key === undefined && open.length === 1 ? columnAt?.(members.size) : undefined;
+    if (column !== undefined) return { path: column, field: column };
+    if (key === undefined) return { path: `${holder.path}[${members.size}]`, field: once(`${holder.field}[]`) };
+    const dot = holder.path === '' ? '' : '.';
+    return { path: holder.path + dot + key, field: once(holder.field + dot + key) };
+  };
+  const add = (member: Value | Value[]): void => {
+    const holder = open.at(-1);
+    if (holder) holder.members.set(holder.key ?? holder.members.size, member);
+    else values = [member].flat();
+  };
+  const begin = (): void => {
+    const { path, field: own } = nextName();
+    open.push({ path, field: own, members: new Map(), key: undefined });
+  };
+  const end = (): void => {
+    const inner: Value[] = [];
+    for (const member of open.pop()?.members.values() ?? []) {
+      if (Array.isArray(member)) for (const value of member) inner.push(value);
+      else inner.push(member);
+    }
+    add(inner);
+  };
+  visit(
+    json,
+    {
+      onObjectBegin: begin,
+      onArrayBegin: begin,
+      onObjectEnd: end,
+      onArrayEnd: end,
+      onObjectProperty: (key) => void (itemAt(open, open.length - 1).key = key),
+      onLiteralValue: (literal: unknown, offset, length) =>
+        add(new JsonValue(source, nextName(), literal, offset, length)),
+      onError: (_, offset) => void (fault ??= offset),
+    },
+    { disallowComments: true },
+  );
+  if (fault === undefined) return values;
+  const { line, column } = source.placeAt(fault);
   return { reason: `invalid JSON at ${line === start.line ? '' : `line ${line}, `}column ${column}` };
 }
 
@@ -81,33 +152,36 @@ function placesIn(text: string, { line, column }: Place): Source['placeAt'] {
   };
 }
 
-function valuesUnder(source: Source, node: Node, path: string, field: string): Value[] {
-  const children = node.children ?? [];
-  if (node.type === 'array') {
-    return children.flatMap((item, index) => valuesUnder(source, item, `${path}[${index}]`, `${field}[]`));
-  }
-  if (node.type !== 'object') return [valueOf(source, node, path, field)];
-  // Of a repeated key the last one counts, as it does for whatever else reads the file.
-  const members = new Map(children.map(({ children: pair = [] }) => [String(itemAt(pair, 0).value), itemAt(pair, 1)]));
-  const dot = path === '' ? '' : '.';
-  return [...members].flatMap(([key, value]) => valuesUnder(source, value, path + dot + key, field + dot + key));
-}
+class JsonValue implements Value {
+  readonly path: string;
+  readonly field: string;
+  readonly type: string;
+  readonly spelling: string;
 
-function valueOf(source: Source, node: Node, path: string, field: string): Value {
-  const isString = node.type === 'string';
-  const spelling = isString ? String(node.value) : source.text.slice(node.offset, node.offset + node.length);
-  const type = !isString && spelling === 'NaN' ? 'null' : node.type;
-  return { path, field, type, spelling, decode: () => decodeString(source, node) };
+  constructor(
+    private readonly source: Source,
+    { path, field }: Name,
+    literal: unknown,
+    private readonly offset: number,
+    private readonly length: number,
+  ) {
+    this.path = path;
+    this.field = field;
+    this.spelling = typeof literal === 'string' ? literal : source.text.slice(offset, offset + length);
+    this.type = literal === null || (this.spelling === 'NaN' && literal !== 'NaN') ? 'null' : typeof literal;
+  }
+
+  decode(): MappedText {
+    return decodeString(this.source, this.offset + 1, this.length - 2);
+  }
 }
 
 const ESCAPE_OR_PLAIN = /\\u.{4}|\\.|[^\\]+/gs;
 
-function decodeString({ text, placeAt }: Source, node: Node): MappedText {
-  const { line, column } = placeAt(node.offset + 1);
+function decodeString({ text, placeAt }: Source, offset: number, length: number): MappedText {
+  const { line, column } = placeAt(offset);
   const builder = new MappedTextBuilder();
-  for (const { 0: raw, index } of text
-    .slice(node.offset + 1, node.offset + node.length - 1)
-    .matchAll(ESCAPE_OR_PLAIN)) {
+  for (const { 0: raw, index } of text.slice(offset, offset + length).matchAll(ESCAPE_OR_PLAIN)) {
     builder.append(
       raw.startsWith('\\') ? String(JSON.parse(`"${raw}"`)) : raw,
       { line, column: column + index },

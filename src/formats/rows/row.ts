@@ -27,7 +27,7 @@ export interface Value {
   /** In a workbook. */
   readonly cell?: string;
   /** For a string. */
-  readonly decode: () => MappedText;
+  decode(): MappedText;
 }
 
 /** The values of one row, which can be looked up. */

@@ -32,25 +32,37 @@ export async function textsIn(corpus: Corpus): Promise<Texts> {
   const { all } = texts;
   await trimTemplates(all, corpus);
   const index = new MinHashIndex(all.length);
-  const usage = new Usage(
-    corpus.vocabulary,
-    sum(all, ({ length }) => length),
-  );
-  await corpus.each(all, ({ words }, position) => {
-    index.set(position, shinglesOf(words));
-    usage.add(words);
-  });
+  await corpus.each(all, ({ words }, position) => index.set(position, shinglesOf(words)));
+  // Its table is large, and of no use unless two texts are alike.
+  let usage: Usage | undefined;
   await corpus.each(index.pairs(LEAST_OVERLAP), ([first, second]) => {
     const [a, b] = [itemAt(all, first), itemAt(all, second)];
+    if (isWithinOneExample(a, b)) return;
     const [fewer, more] = a.twinCount < b.twinCount ? [a, b] : [b, a];
     const common = fewer.twinCount >= MOST_TWINS || fewer.isLinkedTo(more) ? undefined : aligned(a, b)?.common;
     if (!common) return;
     const { words } = a;
-    const bits = sum(common, (position) => usage.bitsAt(words, position));
+    const known = (usage ??= usageIn(all, corpus));
+    const bits = sum(common, (position) => known.bitsAt(words, position));
     a.link(b, common.length, bits);
     b.link(a, common.length, bits);
   });
   return texts;
+}
+
+function usageIn(all: readonly Copies[], { vocabulary }: Corpus): Usage {
+  const usage = new Usage(
+    vocabulary,
+    sum(all, ({ length }) => length),
+  );
+  for (const { words } of all) usage.add(words);
+  return usage;
+}
+
+/** No rule compares the turns of one chat with one another. */
+function isWithinOneExample(a: Copies, b: Copies): boolean {
+  const { example } = itemAt(a.parts, 0);
+  return [b.parts[0], a.parts.at(-1), b.parts.at(-1)].every((part) => part?.example === example);
 }
 
 /** A signal on one part, beside the like part of another example, with the words marked in which the two differ. */
