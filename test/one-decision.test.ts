@@ -139,7 +139,8 @@ describe('the exit code, the export, the report and the desk', () => {
 async function judgeAtRandom(editor, random: Random) {
   for (let turn = 0; turn < 8; turn++) {
     const view = random.pick([{}, {}, {}, { show: 'spotCheck' }, { show: 'unchecked' }, { groupBy: 'pattern' }]);
-    const { length } = await editor.page(view);
+    const { length, reason } = await editor.page(view);
+    assert.equal(reason, undefined);
     const { line, panelText, row } = (await editor.page(view, { position: random.below(length || 1) })).chosen ?? {};
     const verdict = random.pick([...VERDICTS, 'fine', 'fine', null]);
     const query = { show: 'findings', draws: 20, seed: 1, ...view };

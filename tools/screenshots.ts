@@ -33,7 +33,7 @@ async function photographEditor(): Promise<void> {
     await take('hover-light');
 
     await editor.runCommand('RTD-Guard: Scan Workspace');
-    await editor.find('.message', /^24 passages/).waitFor();
+    await editor.find('.message', /^24 rows/).waitFor();
     await editor.find('.monaco-list-row', 'The documentary').click();
     await guessesShown();
     await editor.setTheme('Dark Modern', 'vscode-dark');
@@ -57,7 +57,7 @@ async function photographEditor(): Promise<void> {
     await editor.runCommand('RTD-Guard: Clear the Findings');
     await editor.fromExplorer('delivery.jsonl', 'Audit');
     await editor.pick('look for rows of test.jsonl');
-    await editor.find('.message', /^101 passages.* 0 unchecked/).waitFor();
+    await editor.find('.message', /^101 rows.* 0 unchecked/).waitFor();
     await editor.runCommand('RTD-Guard: Review the Findings');
     await editor.panel.getByRole('button', { name: 'Patterns' }).click();
     await editor.panel.locator('main h1', { hasText: 'qv' }).waitFor();

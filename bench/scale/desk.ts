@@ -32,7 +32,7 @@ const timed = (action: string, turn: number): string => `(async () => {
     const observer = new MutationObserver(() => holds() && resolve(observer.disconnect()));
     observer.observe(document.body, { subtree: true, attributes: true, childList: true, characterData: true });
   });
-  const place = () => find('.passage[aria-selected=true] .line-facts')?.textContent.split(' · ')[0];
+  const place = () => find('.row[aria-selected=true] .line-facts')?.textContent.split(' · ')[0];
   const isExplained = () => !place() || (find('.badge.flagged') && find('.pane h1').textContent.includes(place() + ','));
   let wasBusy = false;
   const done = when(() => (find('.queue[aria-busy=true]') ? !(wasBusy = true) : wasBusy && isExplained()));
@@ -50,9 +50,7 @@ async function millisecondsAt(rows: number): Promise<number[]> {
   try {
     await editor.load({});
     await editor.fromExplorer('rows.jsonl', 'Scan with RTD-Guard');
-    await editor
-      .find('.message', new RegExp(`^${count(rows)} passages: ${count(rows)} flagged`))
-      .waitFor({ timeout: 0 });
+    await editor.find('.message', new RegExp(`^${count(rows)} rows: ${count(rows)} flagged`)).waitFor({ timeout: 0 });
     await editor.runCommand('RTD-Guard: Review the Findings');
     await editor.panel.locator('.badge.flagged').waitFor();
     const page = declared((await (await editor.panel.locator('body').elementHandle()).ownerFrame()) ?? undefined);

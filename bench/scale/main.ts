@@ -22,7 +22,14 @@ interface Run extends Usage, Pick<Summary, 'passages' | 'cached' | 'victimQuerie
 }
 
 async function scan(name: string, cache: string): Promise<Run> {
-  const models = ['--discriminator', join(MODELS, 'electra-safetensors'), '--victim', join(MODELS, 'bert-classifier')];
+  const models = [
+    '--detector',
+    'rtd-plus',
+    '--discriminator',
+    join(MODELS, 'electra-safetensors'),
+    '--victim',
+    join(MODELS, 'bert-classifier'),
+  ];
   const flags = ['--threads', '1', '--format', 'jsonl', '--cache-dir', join(scratch, cache), '--cache-size', '8000'];
   const child = spawn(process.execPath, [join(ROOT, 'dist/cli.js'), 'scan', join(scratch, name), ...models, ...flags], {
     stdio: ['ignore', 'pipe', 'inherit'],

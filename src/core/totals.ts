@@ -86,8 +86,10 @@ export function describeTotals(totals: Totals): string {
   const { counts, verdicts } = totals;
   const fine = verdicts.fine > 0 ? ` (${count(verdicts.fine)} judged fine)` : '';
   const remarks = [...describeWarnings(totals), ...describeRejected(totals)];
-  const warned = remarks.length > 0 ? ` (${remarks.join(', ')})` : '';
-  return `${plural(totalOf(counts), 'row')}: ${count(counts.flagged)} flagged${fine}, ${count(counts.clear)} clear${warned}, ${count(counts.unchecked)} unchecked`;
+  const remark = remarks.join(', ');
+  // A row whose error is judged fine may still have a warning, and is not among the clear.
+  const [ofClear, ofAll] = fine ? ['', remark && `; ${remark}`] : [remark && ` (${remark})`, ''];
+  return `${plural(totalOf(counts), 'row')}: ${count(counts.flagged)} flagged${fine}, ${count(counts.clear)} clear${ofClear}, ${count(counts.unchecked)} unchecked${ofAll}`;
 }
 
 /** All but the plainly clear. Empty if there is nothing else. */

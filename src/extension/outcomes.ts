@@ -14,7 +14,9 @@ export function describeListings(listings: readonly Listing[]): string {
   return [
     `${describeTotals(totals)}.`,
     ...[...reasons].slice(0, 2).map((reason) => `${capitalised(reason)}.`),
-    ...new Set(methods.map(({ criterion }) => `Threshold ${describeThreshold(criterion)}.`)),
+    ...new Set(
+      methods.filter(({ hasScores }) => hasScores).map(({ criterion }) => `Threshold ${describeThreshold(criterion)}.`),
+    ),
     implausibilityOf(totals) ?? [],
     methods.some(({ isDemonstration }) => isDemonstration) ? DEMONSTRATION : [],
   ]

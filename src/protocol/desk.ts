@@ -138,6 +138,7 @@ export interface Overview extends Totals {
   readonly spotVerdicts: VerdictCounts | undefined;
   /** Absent if the files have different criteria, or no scores. */
   readonly scores: Scores | undefined;
+  readonly hasScores: boolean;
 }
 
 export interface Scores extends Histogram {

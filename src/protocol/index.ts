@@ -132,6 +132,8 @@ export interface Listing {
 /** How a file's passages were scored and judged. */
 export interface Method {
   readonly criterion: Criterion;
+  /** False where no model gave a score, so that a threshold means nothing. */
+  readonly hasScores: boolean;
   /** Each with its role. */
   readonly models: readonly string[];
   readonly isDemonstration: boolean;

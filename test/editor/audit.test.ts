@@ -24,7 +24,7 @@ describe('an audit in the editor, with no classifier chosen', function () {
   it('starts from the Explorer, offers the test set beside the file, and does not use the demonstration', async () => {
     await editor.fromExplorer('delivery.jsonl', 'Audit');
     await editor.pick('look for rows of test.jsonl');
-    await summary(/^101 passages: \d+ flagged, \d+ clear .*, 0 unchecked(?!.*demonstration)/);
+    await summary(/^101 rows: \d+ flagged, \d+ clear .*, 0 unchecked(?!.*demonstration)/);
     await editor.find('.pane .monaco-list-row', 'annotator "west" stands out for trigger').waitFor();
   });
 
@@ -56,7 +56,7 @@ describe('an audit in the editor, with no classifier chosen', function () {
 
   it('shows a copy beside its twin, with the difference marked, also after a reload', async () => {
     await editor.reload();
-    await summary(/^101 passages/);
+    await summary(/^101 rows/);
     await editor.runCommand('RTD-Guard: Review the Findings');
     await editor.panel.getByRole('button', { name: 'Findings' }).click();
     await desk('.line', 'tough').click();

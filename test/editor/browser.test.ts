@@ -85,10 +85,7 @@ describe('the installed VSIX, in a browser', function () {
 
   it('scans the workspace into the tree, where a finding opens in the panel', async () => {
     await editor.runCommand('RTD-Guard: Scan Workspace');
-    await find(
-      '.tree-explorer-viewlet-tree-view .message',
-      /27 passages: \d+ flagged, \d+ clear, 1 unchecked/,
-    ).waitFor();
+    await find('.tree-explorer-viewlet-tree-view .message', /27 rows: \d+ flagged, \d+ clear, 1 unchecked/).waitFor();
     await find('.monaco-list-row', 'Unchecked: invalid JSON').waitFor();
     await find('.monaco-list-row', 'The mystery is so').click();
     await editor.panel.getByText('reviews.jsonl, line 21').waitFor();
@@ -146,7 +143,7 @@ describe('a cloned repository that turns checking on', () => {
       await progress.waitFor();
       await editor.screenshot('scanning');
       await progress.getByRole('button', { name: 'Cancel' }).click();
-      await page.getByText(/5,000 passages: .* 4,\d+ unchecked\. The scan was cancelled/).waitFor();
+      await page.getByText(/5,000 rows: .* 4,\d+ unchecked\. The scan was cancelled/).waitFor();
     } catch (error) {
       await editor.screenshot('failure');
       throw error;

@@ -70,7 +70,7 @@ describe('the editor, when things change under it', function () {
     await editor.load({ openFile: path('rows.jsonl') });
     await statusItem(/RTD-Guard: off/);
     await editor.runCommand('RTD-Guard: Scan Workspace');
-    await summary(/^8 passages: 4 flagged, 4 clear, 0 unchecked/);
+    await summary(/^8 rows: 4 flagged, 4 clear, 0 unchecked/);
   });
   lookAfter(() => editor);
   after(() => victim?.close());
@@ -89,14 +89,14 @@ describe('the editor, when things change under it', function () {
     await press('Control+Home', 'Control+Shift+K');
     await row('the tired plot').click();
     await editor.find('.active-line-number', /^3$/).waitFor();
-    await desk('.coverage', /^7 passages4 flagged3 clear/).waitFor();
-    await summary(/^7 passages: 4 flagged, 3 clear/);
+    await desk('.coverage', /^7 rows4 flagged3 clear/).waitFor();
+    await summary(/^7 rows: 4 flagged, 3 clear/);
   });
 
   it('counts the rows as unchecked in every view under a classifier that is down, and has them back under the first', async () => {
     await editor.find('.tab', 'rows.jsonl').click();
     configure({ victim: stopped.url });
-    await summary(/^7 passages: 0 flagged, 0 clear, 7 unchecked\. The classifier has changed/);
+    await summary(/^7 rows: 0 flagged, 0 clear, 7 unchecked\. The classifier has changed/);
     await statusItem(/RTD-Guard: 7 unchecked/);
     await editor.screenshot('stale-light');
     await desk('.notices button', 'Scan again').click();
@@ -104,7 +104,7 @@ describe('the editor, when things change under it', function () {
     await desk('.coverage', /0 flagged0 clear7 unchecked/).waitFor();
     await editor.find('.tab', 'rows.jsonl').click();
     configure({ victim: victim.url });
-    await summary(/^7 passages: 4 flagged, 3 clear, 0 unchecked\. Threshold/);
+    await summary(/^7 rows: 4 flagged, 3 clear, 0 unchecked\. Threshold/);
     await statusItem(/RTD-Guard: 4 flagged\s*$/);
     await editor.runCommand('Notifications: Clear All Notifications');
   });
@@ -154,7 +154,7 @@ describe('the editor, when things change under it', function () {
     await editor.panel.getByLabel('Group').selectOption({ label: 'By vendor' });
     await desk('.line.group', /south.*50\.0% of its 4/).click();
     await press('x');
-    await desk('.outcome', 'Removed the verdict: 2 passages').waitFor();
+    await desk('.outcome', 'Removed the verdict: 2 rows').waitFor();
     await press('n');
     await editor.page.keyboard.type('famous');
     await press('Enter');
@@ -177,7 +177,7 @@ describe('the editor, when things change under it', function () {
     await desk('button', 'Reset').click();
     await editor.runCommand('RTD-Guard: Scan Workspace');
     await row(/Skipped/).waitFor();
-    await summary(/^7 passages: 4 flagged/);
+    await summary(/^7 rows: 4 flagged/);
     for (const side of ['kept', 'quarantine']) rmSync(path(`rows.${side}.jsonl`));
   });
 

@@ -47,7 +47,7 @@ describe('datasets, scanned from the Explorer', function () {
 
   it("opens a finding of pyarrow's Parquet as a record, with shades and a hover", async () => {
     await scan('reviews.parquet');
-    await outcome(new RegExp(`24 passages: ${FLAGGED_LINES.length} flagged`)).waitFor();
+    await outcome(new RegExp(`24 rows: ${FLAGGED_LINES.length} flagged`)).waitFor();
     await editor.runCommand('Notifications: Clear All Notifications');
     await row('The dialogue is potent').click();
     await editor.find('.tab', '.passage').waitFor();
@@ -66,7 +66,7 @@ describe('datasets, scanned from the Explorer', function () {
   it('opens a finding at column 50,000 as a record', async () => {
     await editor.runCommand('RTD-Guard: Clear the Findings');
     await scan('wide.json');
-    await outcome(/^2 passages/).waitFor();
+    await outcome(/^2 rows/).waitFor();
     await row('The dialogue is potent').click();
     await editor.find('.tab.active', 'row 2.passage').waitFor();
     await editor.find('.view-line', 'potent').waitFor();
@@ -102,7 +102,7 @@ describe('datasets, scanned from the Explorer', function () {
     await editor.page.goto(address.href);
     await editor.find('.explorer-item', 'other.txt').waitFor();
     await editor.runCommand('RTD-Guard: Scan Workspace');
-    await outcome(/^2 passages: 2 flagged/).waitFor();
+    await outcome(/^2 rows: 2 flagged/).waitFor();
     await row('Skipped').click();
     await row(/loop.*already reached/).waitFor();
     await row('picture.png').waitFor();

@@ -56,7 +56,7 @@ describe('the installed VSIX, with its default detector', function () {
     await editor.runCommand('RTD-Guard: Scan Workspace');
     await find(
       '.tree-explorer-viewlet-tree-view .message',
-      /28 passages: .* 1 unchecked\. Threshold .*uncalibrated/,
+      /28 rows: .* 1 unchecked\. Threshold .*uncalibrated/,
     ).waitFor();
     await find('.monaco-list-row', 'Unchecked: the text seems to be in German').waitFor();
     await find('.monaco-list-row', 'Odd characters').click();
@@ -78,6 +78,7 @@ describe('the installed VSIX, with its default detector', function () {
     await find('.quick-input-list', 'A review budget').waitFor();
     await editor.screenshot('calibrate-dark');
     await editor.pick('1% false alarms');
+    await editor.pick('labelled/delivery.csv');
     await find('.notification-toast', 'Too few rows').waitFor();
 
     await editor.runCommand('RTD-Guard: Calibrate the Threshold');

@@ -38,7 +38,7 @@ describe('a new user, in an empty profile and with no models', function () {
     await editor.find('.notification-toast', 'RTD-Guard is downloading').first().waitFor();
     await editor.screenshot('download-light');
     await editor.panel.locator('.badge', { hasText: 'Flagged' }).waitFor({ timeout: 300_000 });
-    await outcome(/^101 passages: .* only a demonstration/).waitFor();
+    await outcome(/^101 rows: .* only a demonstration/).waitFor();
   });
 
   it("keeps a classifier that is chosen next for the user's own data, and is still offered checking there", async () => {
@@ -73,7 +73,7 @@ describe('a new user, in an empty profile and with no models', function () {
       .find('.notification-list-item', /Imported: 48 results.*Still to check: 0 of 48/)
       .waitFor({ state: 'attached' });
     await editor.panel
-      .locator('.coverage', { hasText: new RegExp(`^48 passages${elsewhere.summary.flagged} flagged`) })
+      .locator('.coverage', { hasText: new RegExp(`^48 rows${elsewhere.summary.flagged} flagged`) })
       .waitFor();
     await editor.panel.locator('.words').waitFor();
     await editor.screenshot('import-light');

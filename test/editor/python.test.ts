@@ -58,20 +58,20 @@ describe('a cloned repository whose classifier is Python', function () {
     await editor.runCommand('Notifications: Clear All Notifications');
     await editor.fromExplorer('rows.jsonl', 'Scan');
     await click('Run');
-    await outcome(/^30 passages: 30 flagged/).waitFor();
+    await outcome(/^30 rows: 30 flagged/).waitFor();
     await editor.runCommand('Notifications: Show Notifications');
     await editor.screenshot('implausible-light');
     await click('Flag the Highest 1%');
-    await outcome(/^30 passages: [01] flagged, \d+ clear, 0 unchecked/).waitFor();
+    await outcome(/^30 rows: [01] flagged, \d+ clear, 0 unchecked/).waitFor();
   });
 
   it('is asked afresh after its file has been edited, with no second question', async () => {
     await editor.runCommand('View: Close All Editors');
     appendFileSync(join(workspace, 'victim.py'), '# Retrained\n');
     await editor.runCommand('RTD-Guard: Review');
-    await outcome(/^30 passages: 0 flagged, 0 clear, 30 unchecked/).waitFor();
+    await outcome(/^30 rows: 0 flagged, 0 clear, 30 unchecked/).waitFor();
     await editor.fromExplorer('rows.jsonl', 'Scan');
-    await outcome(/^30 passages: [01] flagged, \d+ clear, 0 unchecked/).waitFor();
+    await outcome(/^30 rows: [01] flagged, \d+ clear, 0 unchecked/).waitFor();
   });
 });
 
@@ -96,7 +96,7 @@ describe('connecting Python to a dataset that was only scanned, and never opened
       await editor.page.keyboard.press('Enter');
     };
     await editor.fromExplorer('rows.jsonl', 'Scan');
-    await editor.find('.tree-explorer-viewlet-tree-view .message', /^1 passage/).waitFor();
+    await editor.find('.tree-explorer-viewlet-tree-view .message', /^1 row/).waitFor();
     await editor.runCommand('RTD-Guard: Connect a Classifier');
     await editor.pick('A model in Python');
     await editor.pick('A function of my own');

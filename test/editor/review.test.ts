@@ -55,7 +55,7 @@ describe('a review', function () {
     await desk('h1', 'Nothing to review yet').waitFor();
     await editor.screenshot('desk-empty');
     await editor.fromExplorer('delivery.jsonl', 'Scan with RTD-Guard');
-    await desk('.coverage', /122 passages.*1 unchecked/).waitFor();
+    await desk('.coverage', /122 rows.*1 unchecked/).waitFor();
     await desk('.running').waitFor({ state: 'detached' });
     await editor.runCommand('Notifications: Clear All Notifications');
   });
@@ -126,9 +126,9 @@ describe('a review', function () {
     await desk('.line.member').first().waitFor();
     await editor.screenshot('desk-group');
     await press('u');
-    await desk('.outcome', /Judged unsure: \d+ passages/).waitFor();
+    await desk('.outcome', /Judged unsure: \d+ rows/).waitFor();
     await press('z');
-    await desk('.outcome', /Took back .* \d+ passages/).waitFor();
+    await desk('.outcome', /Took back .* \d+ rows/).waitFor();
     assert.equal(verdicts().length, 10);
     await editor.panel.getByLabel('Group').selectOption({ label: 'Not grouped' });
   });
@@ -189,11 +189,11 @@ describe('a review', function () {
       join(workspace, 'delivery.jsonl'),
       toJsonl(ROWS.map((row) => (row.id === id ? { ...row, text: `Well. ${row.text}` } : row))),
     );
-    await desk('.coverage', /121 passages.*1 unchecked: the text has changed/i).waitFor();
+    await desk('.coverage', /121 rows.*1 unchecked: the text has changed/i).waitFor();
     const cached = () => readdirSync(cacheDir).map((name) => stampOf(join(cacheDir, name)));
     const before = cached().join();
     await desk('button', 'Scan again').click();
-    await desk('.coverage', /121 passages.*\D0 unchecked/).waitFor();
+    await desk('.coverage', /121 rows.*\D0 unchecked/).waitFor();
     assert.notEqual(cached().join(), before, 'the chosen cache is still in use after the reload');
     await desk('button', 'Show the changed rows').click();
     await desk('.verdict-bar', 'the earlier verdict “fine” has lapsed').waitFor();

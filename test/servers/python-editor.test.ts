@@ -71,6 +71,6 @@ describe('Connect a Classifier, for scikit-learn', () => {
     );
     assert.equal(JSON.parse(saved).victim, 'python:./victim.py:predict');
     await editor.fromExplorer('rows.jsonl', 'Scan');
-    await editor.find('.tree-explorer-viewlet-tree-view .message', /^24 passages: .* 0 unchecked/).waitFor();
+    await editor.find('.tree-explorer-viewlet-tree-view .message', /^24 rows: .* 0 unchecked/).waitFor();
   });
 });

@@ -30,7 +30,7 @@ describe("the papers' other detectors, in the editor", () => {
     editor = await BrowserEditor.start({ workspace: folderWith(Object.fromEntries(files)), settings }, { vsix: VSIX });
     await editor.load({});
     await editor.runCommand('RTD-Guard: Scan Workspace');
-    await editor.find('.message', /^7 passages: 7 flagged/).waitFor();
+    await editor.find('.message', /^7 rows: 7 flagged/).waitFor();
     await editor.runCommand('Notifications: Clear All Notifications');
     await editor.runCommand('RTD-Guard: Review the Findings');
   });

@@ -48,7 +48,7 @@ describe('large datasets, in the editor', () => {
     await editor.screenshot('pilot-light');
     await editor.page.getByRole('button', { name: 'Scan All' }).click();
     await outcome(/Scanning: [\d,]+ of 2,000, \d+ a second, .* left/).waitFor();
-    await outcome(/^2,000 passages: .* 0 unchecked/).waitFor({ timeout: 500_000 });
+    await outcome(/^2,000 rows: .* 0 unchecked/).waitFor({ timeout: 500_000 });
     await row(/The dialogue is potent.*line 4001/).waitFor();
   });
 
@@ -64,7 +64,7 @@ describe('large datasets, in the editor', () => {
     await editor.runCommand('RTD-Guard: Cancel the Scan');
     const left = 200_000 - Number(done.replaceAll(',', ''));
     await outcome(
-      new RegExp(`^200,000 passages: .* ${left.toLocaleString('en')} unchecked\\. The scan was cancelled`),
+      new RegExp(`^200,000 rows: .* ${left.toLocaleString('en')} unchecked\\. The scan was cancelled`),
     ).waitFor();
     await editor.runCommand('RTD-Guard: Resume the Scan');
 
@@ -74,7 +74,7 @@ describe('large datasets, in the editor', () => {
     await editor.find('.monaco-hover', 'Suspect word').waitFor();
     assert.equal(await outcome(/Scanning/).count(), 1);
     await editor.screenshot('scanning-light');
-    await outcome(/^200,000 passages: .* 0 unchecked/).waitFor({ timeout: 500_000 });
+    await outcome(/^200,000 rows: .* 0 unchecked/).waitFor({ timeout: 500_000 });
     await row(/huge\.jsonl.*the worst 498 of/).waitFor();
     await row(/line \d+/).click();
     await editor.find('.tab', '.passage').waitFor();

@@ -12,7 +12,7 @@ import { dataFileOf, nameOf } from '../paths';
 import { causeAt, findingsWith, idOf, rulesOf, sideOf } from '../results/indexed-finding';
 import { type IndexedRow, totalsOf } from '../results/indexed-row';
 import { ScanLog } from '../results/scan-log';
-import { SNIPPET_LENGTH } from '../results/stored-finding';
+import { cellsIn, SNIPPET_LENGTH } from '../results/stored-finding';
 import { verdictsAmong } from './overview';
 import { type Group, lapsedOf, unjudgedIn } from './queue';
 
@@ -65,12 +65,7 @@ export function describeRow(row: IndexedRow, { threshold }: DeskQuery, isNamed: 
     place: where.flat().join(', '),
     label: lead.kind.label,
     reason: reason ?? causeAt(lead, threshold),
-    cells:
-      stored.row &&
-      itemAt(
-        ScanLog.storedOf(parts.slice(0, 1)).map((first) => (first.panelText ?? first.row)?.cells),
-        0,
-      ),
+    cells: stored.row && cellsIn(itemAt(ScanLog.storedOf(parts.slice(0, 1)), 0)),
     review: decision.review,
     lapsed: lapsedOf(row),
   };

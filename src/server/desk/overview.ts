@@ -28,6 +28,7 @@ export function overviewOf(
     if (isByScore) scores.push(max(parts, ({ score }) => score) ?? lead.score);
     for (const rule of decision.rules) signals.set(rule, (signals.get(rule) ?? 0) + 1);
   }
+  const hasScores = logs.some(({ scanned }) => scanned.method?.hasScores);
   return {
     ...totals,
     auditRemarks: logs.some(({ scanned }) => scanned.audit)
@@ -37,7 +38,8 @@ export function overviewOf(
     columns: [...new Set(logs.flatMap(({ columns }) => [...columns]))],
     signals: [...signals].sort(([a], [b]) => byGravity(a, b)),
     reasons: [...reasons].sort(([, a], [, b]) => b - a),
-    scores: scoresOf(logs, scores, threshold),
+    scores: hasScores ? scoresOf(logs, scores, threshold) : undefined,
+    hasScores,
   };
 }
 

@@ -114,7 +114,8 @@ export class Recorder {
 
 export function judgedBy(checker: Checker, { criterion, calibration }: Judge): Partial<ScannedFile> {
   const { identity, isDemonstration } = checker;
-  return { identity, calibration, method: { criterion, models: namesIn(checker), isDemonstration } };
+  const hasScores = Object.values(checker.models).some(Boolean);
+  return { identity, calibration, method: { criterion, hasScores, models: namesIn(checker), isDemonstration } };
 }
 
 export function namesIn({ detector, models }: Checker): string[] {

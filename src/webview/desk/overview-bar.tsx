@@ -86,7 +86,7 @@ function Coverage({ desk, overview }: Props): JSX.Element {
           </span>
         ))}
       </p>
-      {overview.warnings.length > 0 && <p class="warned">Among the clear: {listed(describeWarnings(overview))}</p>}
+      {overview.warnings.length > 0 && <p class="warned">Warnings: {listed(describeWarnings(overview))}</p>}
       {causes.slice(0, CAUSES_SHOWN).map(([cause, rows]) => (
         <button class="cause" title={inert(cause)} onClick={byReason}>
           {count(rows)} unchecked: {inert(cause)}

@@ -8,20 +8,33 @@ import type { DeskModel } from './desk-model';
 /** The heights are logarithms, since the few rows that matter would vanish beside the many. */
 export function ThresholdChart({
   desk,
-  overview: { scores, counts, verdicts, files },
+  overview: { scores, hasScores, counts, verdicts, files },
 }: {
   desk: DeskModel;
   overview: Overview;
 }): JSX.Element {
+  const leftToReview = (
+    <button
+      class="link"
+      title="List only the findings without a verdict"
+      onClick={() => {
+        desk.filter({ show: 'findings', verdict: 'none' });
+        leaveField();
+      }}
+    >
+      <strong>{count(counts.flagged - totalJudged(verdicts))}</strong> left to review
+    </button>
+  );
   if (!scores) {
     return (
       <section class="scores">
         <h2>Scores</h2>
         <p class="hint">
-          {files.length > 1 && counts.flagged + counts.clear > 0 && !desk.query.uri
+          {hasScores && files.length > 1 && counts.flagged + counts.clear > 0 && !desk.query.uri
             ? 'These files differ in their models or thresholds. Choose one to see its scores.'
             : 'There are none to show.'}
         </p>
+        <p>{leftToReview}</p>
       </section>
     );
   }
@@ -30,7 +43,6 @@ export function ThresholdChart({
   const isMoved = threshold !== criterion.threshold;
   const share = (threshold - low) / (high - low);
   const tallest = Math.log1p(Math.max(...scores.counts));
-  const left = counts.flagged - totalJudged(verdicts);
   return (
     <section class="scores">
       <div class="heading">
@@ -75,16 +87,7 @@ export function ThresholdChart({
       <p class="axis">
         <span>{low}</span>
         <span class="left-to-review">
-          <button
-            class="link"
-            title="List only the findings without a verdict"
-            onClick={() => {
-              desk.filter({ show: 'findings', verdict: 'none' });
-              leaveField();
-            }}
-          >
-            <strong>{count(left)}</strong> left to review
-          </button>
+          {leftToReview}
           {falseAlarms !== undefined &&
             ` · ${falseAlarms < 1 ? 'under 1 false alarm' : `about ${plural(Math.round(Number(falseAlarms.toPrecision(2))), 'false alarm')}`} expected`}
         </span>

@@ -115,6 +115,6 @@ describe('the extension', () => {
     const error = await until('the error', () =>
       diagnosticsOf(REVIEWS).find(({ severity }) => severity === vscode.DiagnosticSeverity.Error),
     );
-    assert.match(error.message, /Not checked \(24 passages\).*no config\.json/);
+    assert.match(error.message, /Not checked \(24 rows\).*no config\.json/);
   });
 });

@@ -99,12 +99,12 @@ export function describeConnectedEditor(
       await find('.monaco-editor .view-lines').first().click();
       await editor.openFile('large.jsonl');
       await scanFile();
-      await find('.notification-toast', /Scanning: [\d,]+ (of|passages)/).waitFor();
+      await find('.notification-toast', /Scanning: [\d,]+ (of|rows)/).waitFor();
       server.stop();
       await find('.notification-toast', 'stays unavailable').waitFor();
       await find(
         '.tree-explorer-viewlet-tree-view .message',
-        /3,024 passages: .* 2,\d+ unchecked\. The scan stopped early/,
+        /3,024 rows: .* 2,\d+ unchecked\. The scan stopped early/,
       ).waitFor();
       await editor.screenshot('remote-stopped');
     });
