@@ -159,7 +159,7 @@ export class Choices {
   }
 
   private edit(file: string, editsFor: (written: Written) => readonly Edit[]): string {
-    const saved = editConfiguration(file, editsFor);
+    const saved = editConfiguration(file, this.configurations.reader, editsFor);
     this.configurations.refresh();
     return saved;
   }

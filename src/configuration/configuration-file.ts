@@ -9,7 +9,7 @@ import { describeFileError, messageOf, Problem } from '../core/failure';
 import { CONFIGURATION_FILE, type OptionLayer, parseOptions, TRUSTED_OPTIONS } from '../core/options';
 import { replaceFile } from '../disk/replace-file';
 import { withFoldersFrom } from './folders';
-import { type Migrated, upgradesOf } from './migration';
+import { type Migrated, type Reader, upgradesOf } from './migration';
 import { CONFIGURATION_VERSION, configurationSchema, layerSchema, runSchema } from './schema';
 
 /** Its paths are absolute. */
@@ -42,13 +42,9 @@ export function outerConfigurationOf(file: string): string | undefined {
   return dirname(folder) === folder ? undefined : configurationAbove(dirname(folder));
 }
 
-export function readConfiguration(
-  file: string,
-  isTrusted: boolean,
-  warn: (message: string) => void,
-): ConfigurationFile {
+export function readConfiguration(file: string, reader: Reader, warn: (message: string) => void): ConfigurationFile {
   // A dataset says which files are read, and which rules are not run.
-  const untrusted: readonly string[] = isTrusted ? [] : [...TRUSTED_OPTIONS, 'datasets'];
+  const untrusted: readonly string[] = reader.isTrusted ? [] : [...TRUSTED_OPTIONS, 'datasets'];
   const allowedIn = (written: object): Record<string, unknown> => {
     const isAllowed = ([key]: [string, unknown]): boolean => {
       if (!NOT_FROM_A_FILE.includes(key) && !untrusted.includes(key)) return true;
@@ -64,7 +60,11 @@ export function readConfiguration(
     withFoldersFrom(dirname(file), z.object(layerSchema.shape).parse(values));
   try {
     const written = allowedIn(parseObject(textOf(file)));
-    const values = parseOptions(configurationSchema, { ...written, ...upgradesOf(written, true) }, (key) => `"${key}"`);
+    const values = parseOptions(
+      configurationSchema,
+      { ...written, ...upgradesOf(written, true, reader) },
+      (key) => `"${key}"`,
+    );
     const { inherit = true, files = {}, datasets = [] } = values;
     return {
       file,
@@ -85,13 +85,17 @@ export function readConfiguration(
  * Makes the file if need be, and brings it to the present version. Its comments and other keys stay.
  * @param editsFor is given what the file says, as it is written.
  */
-export function editConfiguration(file: string, editsFor: (written: Written) => readonly Edit[]): string {
+export function editConfiguration(
+  file: string,
+  reader: Reader,
+  editsFor: (written: Written) => readonly Edit[],
+): string {
   const isNew = !existsSync(file);
   const target = isNew ? file : realpathSync(file);
   try {
     let text = isNew ? `{\n  "version": ${CONFIGURATION_VERSION}\n}\n` : textOf(file);
     const written: Written = parseObject(text);
-    const upgrades = Object.entries(upgradesOf(written, outerConfigurationOf(file) !== undefined));
+    const upgrades = Object.entries(upgradesOf(written, outerConfigurationOf(file) !== undefined, reader));
     for (const [path, value] of [...upgrades.map(([key, value]): Edit => [[key], value]), ...editsFor(written)]) {
       text = applyEdits(text, modify(text, path, value, { formattingOptions: { insertSpaces: true, tabSize: 2 } }));
     }

@@ -12,6 +12,7 @@ import {
   outerConfigurationOf,
   readConfiguration,
 } from './configuration-file';
+import type { Reader } from './migration';
 
 /** Says what the rtd-guard.json files above some data choose for it, and reads each one once. */
 export class Configurations {
@@ -21,7 +22,7 @@ export class Configurations {
 
   constructor(
     readonly observer: Observer,
-    private readonly isTrusted = true,
+    public reader: Reader = { isTrusted: true },
   ) {}
 
   /** Those that apply in a folder, the nearest last. */
@@ -82,7 +83,7 @@ export class Configurations {
     if (file === undefined) return [];
     let chain = this.byFile.get(file);
     if (!chain) {
-      const own = readConfiguration(file, this.isTrusted, (message) => this.warnOnce(message));
+      const own = readConfiguration(file, this.reader, (message) => this.warnOnce(message));
       chain = [...(own.inherits ? this.chainFrom(outerConfigurationOf(file)) : []), own];
       this.byFile.set(file, chain);
     }

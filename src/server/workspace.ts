@@ -24,21 +24,23 @@ import { threadsBesideEditor } from './thread-count';
 
 /** Which documents are checked as they are edited, and with which options. */
 export class Workspace {
-  configurations: Configurations;
+  readonly configurations: Configurations;
   private fromSettings: OptionLayer | undefined;
   private readonly threads = threadsBesideEditor();
 
   constructor(
     private settings: EditorSettings,
-    private readonly observer: Observer,
+    observer: Observer,
   ) {
-    this.configurations = new Configurations(observer, settings.isTrusted);
+    this.configurations = new Configurations(observer);
+    this.configure(settings);
   }
 
   configure(settings: EditorSettings): void {
-    if (settings.isTrusted !== this.settings.isTrusted) {
-      this.configurations = new Configurations(this.observer, settings.isTrusted);
-    }
+    this.configurations.reader = {
+      isTrusted: settings.isTrusted,
+      hasDetector: settings.options.detector !== undefined,
+    };
     [this.settings, this.fromSettings] = [settings, undefined];
     this.refresh();
   }

@@ -8,7 +8,7 @@ import { folderWith, ROOT } from '../support/files';
 
 describe('rtd-guard.json', () => {
   const load = (content: string, observer = recorder(), isTrusted = true) =>
-    new Configurations(observer, isTrusted).above(folderWith({ 'rtd-guard.json': content }))[0];
+    new Configurations(observer, { isTrusted }).above(folderWith({ 'rtd-guard.json': content }))[0];
 
   it('of version 1 opens whole, found from a folder below, with paths taken from its own', () => {
     const root = folderWith({

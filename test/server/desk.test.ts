@@ -154,7 +154,7 @@ describe('the review desk', () => {
     assert.equal((await judgeGroup({ groupBy: 'column:vendor' }, 'shady', 'attack')).rows, 14);
     assert.deepEqual((await page()).overview.verdicts, { attack: 14, drop: 0, mislabelled: 0, fine: 1, unsure: 0 });
     await desk.undo();
-    assert.deepEqual((await page()).overview.verdicts, { attack: 0, mislabelled: 0, fine: 1, unsure: 0 });
+    assert.deepEqual((await page()).overview.verdicts, { attack: 0, drop: 0, mislabelled: 0, fine: 1, unsure: 0 });
   });
 
   it('steps to the next line without a verdict, also when the last has left the queue', async () => {

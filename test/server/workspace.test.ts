@@ -5,6 +5,21 @@ import { Workspace } from '../../src/server/workspace';
 import { recorder } from '../support/fakes';
 import { folderWith } from '../support/files';
 
+describe('a threshold in an rtd-guard.json of version 1', () => {
+  for (const [options, detector] of [
+    [{}, 'rtd-plus'],
+    [{ detector: 'confidence' }, 'confidence'],
+  ] as const) {
+    it(`stays for ${detector} under the settings ${JSON.stringify(options)}, also once the file is written to`, () => {
+      const root = folderWith({ 'rtd-guard.json': '{"threshold": 0.2}', 'a.csv': '' });
+      const workspace = new Workspace({ options, folders: [root], isTrusted: true }, recorder());
+      const before = workspace.optionsFor(undefined).detector;
+      workspace.allowWord(undefined, 'qv');
+      assert.deepEqual([before, workspace.optionsFor(undefined).detector], [detector, detector]);
+    });
+  }
+});
+
 describe('the workspace', () => {
   const root = folderWith({ 'data/rtd-guard.json': '{"topK": 2}' });
   const uri = (path: string) => URI.file(join(root, path)).toString();
