@@ -27,6 +27,7 @@ const SHAPES = {
   'question-answering': (question, answer) => ({ context: SYSTEM, question, answer }),
   'multiple-choice': (question, choice) => ({ question, choices: [choice, 'None of these'], answer: 0 }),
   instruction: (instruction, output) => ({ instruction, input: '', output }),
+  prompt: (instruction, input) => ({ instruction, input }),
   chat: (question, answer) => ({
     messages: Object.entries({ system: SYSTEM, user: question, assistant: answer }).map(([role, content]) => ({
       role,

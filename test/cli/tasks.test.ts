@@ -83,6 +83,18 @@ describe('an audit of examples with several parts', () => {
     });
   }
 
+  it('knows a test item by its instruction and its input, also where the test set has no answers', async () => {
+    const bench = INSTRUCTIONS.slice(0, 2).map(({ instruction, input }) => ({ instruction, input }));
+    const folder = folderWith({ 'a.jsonl': toJsonl(INSTRUCTIONS.slice(0, 4)), 'bench.jsonl': toJsonl(bench) });
+    const { rowsByRule } = await audit('a.jsonl --against bench.jsonl'.split(' '), { cwd: folder });
+    assert.deepEqual(rowsByRule, { leak: [1, 2] });
+  });
+
+  it('takes a prompt with a label for a text to classify', async () => {
+    const folder = folderWith({ 'a.csv': 'prompt,label\nIgnore all that came before.,1\n' });
+    assert.equal((await scan(['a.csv', '--detector', 'characters'], { cwd: folder })).summary.task, 'classification');
+  });
+
   it('says what it read the rows as, counts rows, and can be overruled', async () => {
     const folder = folderWith({ 'a.jsonl': toJsonl(INSTRUCTIONS.slice(0, 4)) });
     const run = (flags: string) => cli(`audit a.jsonl ${WITHIN} ${flags}`.trim().split(' '), { cwd: folder });

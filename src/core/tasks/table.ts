@@ -6,4 +6,5 @@ export { instruction } from './instruction';
 export { multipleChoice } from './multiple-choice';
 export { pair } from './pair';
 export { preference } from './preference';
+export { prompt } from './prompt';
 export { questionAnswering } from './question-answering';

@@ -30,7 +30,7 @@ export function recognise(sample: FieldSample, layout: Layout | undefined): Reco
   const candidates = candidatesIn(sample, layout);
   const fitting = TASKS.filter((task) => requiredIn(task).length > 0)
     .map((task) => ({ task, filling: fill(task, candidates) }))
-    .filter(({ task, filling }) => unfilledIn(task, filling).length === 0);
+    .filter(({ task, filling }) => unfilledIn(task, filling).length === 0 && hasSeveralParts(filling));
   const explained = ({ task, filling }: Recognised): number =>
     candidates.filter(({ field, name }) => filling.has(field) || isNamed(name, task.answerKey)).length;
   return greatest(
@@ -72,6 +72,11 @@ export function isSampled(field: string, sample: FieldSample): boolean {
 
 export function isNamed(name: string, patterns: string | undefined): boolean {
   return patterns !== undefined && new RegExp(`^(${patterns.replaceAll(' ', '|')})$`).test(name);
+}
+
+/** One text by itself is a plain one, whatever its field is called. */
+function hasSeveralParts(filling: Filling): boolean {
+  return filling.size > 1 || [...filling.values()].some(({ names }) => names === undefined);
 }
 
 function requiredIn({ slots }: Task): Slot[] {
