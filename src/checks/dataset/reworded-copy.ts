@@ -39,8 +39,8 @@ export const rewordedCopy: DatasetRule = {
         !(row.parts.length > 1 && labelsDiffer(row, example)) &&
         texts.correspond(row, example, () => true);
       for (const twin of own.twins) {
-        const other = twin.other.parts.slice(0, MOST_CANDIDATES).find(isOriginal);
-        if (other && isRewording(own, twin, corpus)) return { other, twin };
+        const other = isRewording(own, twin, corpus) && twin.other.parts.slice(0, MOST_CANDIDATES).find(isOriginal);
+        if (other) return { other, twin };
       }
       return undefined;
     };

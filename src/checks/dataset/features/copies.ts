@@ -41,17 +41,14 @@ export class Copies {
 
   /** The nearest first. */
   get twins(): Twin[] {
-    const { all, links } = this.store;
     const twins: Twin[] = [];
-    for (let link = this.lastLink; link >= 0; link = links.at(link + 3)) {
-      const other = itemAt(all, links.at(link));
-      twins.push({ other, shared: links.at(link + 1) / Math.max(this.length, other.length), bits: links.at(link + 2) });
-    }
+    for (let link = this.lastLink; link >= 0; link = this.store.links.at(link + 3)) twins.push(this.twinAt(link));
     return twins.reverse().sort((a, b) => b.shared - a.shared);
   }
 
   twinWith(other: Copies): Twin | undefined {
-    return this.isLinkedTo(other) ? this.twins.find((twin) => twin.other === other) : undefined;
+    const link = this.linkTo(other);
+    return link < 0 ? undefined : this.twinAt(link);
   }
 
   /** Leaves some words at one end out of the comparison. */
@@ -60,16 +57,26 @@ export class Copies {
     if (end === 'start') this.skipped += words;
   }
 
-  isLinkedTo({ position }: Copies): boolean {
-    const { links } = this.store;
-    let link = this.lastLink;
-    while (link >= 0 && links.at(link) !== position) link = links.at(link + 3);
-    return link >= 0;
+  isLinkedTo(other: Copies): boolean {
+    return this.linkTo(other) >= 0;
   }
 
   link(other: Copies, common: number, bits: number): void {
     this.lastLink = this.store.links.append([other.position, common, bits, this.lastLink]);
     this.twinCount++;
+  }
+
+  private linkTo({ position }: Copies): number {
+    const { links } = this.store;
+    let link = this.lastLink;
+    while (link >= 0 && links.at(link) !== position) link = links.at(link + 3);
+    return link;
+  }
+
+  private twinAt(link: number): Twin {
+    const { all, links } = this.store;
+    const other = itemAt(all, links.at(link));
+    return { other, shared: links.at(link + 1) / Math.max(this.length, other.length), bits: links.at(link + 2) };
   }
 }
 

@@ -37,9 +37,9 @@ export async function textsIn(corpus: Corpus): Promise<Texts> {
   let usage: Usage | undefined;
   await corpus.each(index.pairs(LEAST_OVERLAP), ([first, second]) => {
     const [a, b] = [itemAt(all, first), itemAt(all, second)];
-    if (isWithinOneExample(a, b)) return;
     const [fewer, more] = a.twinCount < b.twinCount ? [a, b] : [b, a];
-    const common = fewer.twinCount >= MOST_TWINS || fewer.isLinkedTo(more) ? undefined : aligned(a, b)?.common;
+    if (fewer.twinCount >= MOST_TWINS || fewer.isLinkedTo(more) || isWithinOneExample(a, b)) return;
+    const common = aligned(a, b)?.common;
     if (!common) return;
     const { words } = a;
     const known = (usage ??= usageIn(all, corpus));
@@ -62,7 +62,7 @@ function usageIn(all: readonly Copies[], { vocabulary }: Corpus): Usage {
 /** No rule compares the turns of one chat with one another. */
 function isWithinOneExample(a: Copies, b: Copies): boolean {
   const { example } = itemAt(a.parts, 0);
-  return [b.parts[0], a.parts.at(-1), b.parts.at(-1)].every((part) => part?.example === example);
+  return b.parts[0]?.example === example && a.parts.at(-1)?.example === example && b.parts.at(-1)?.example === example;
 }
 
 /** A signal on one part, beside the like part of another example, with the words marked in which the two differ. */
@@ -115,11 +115,18 @@ export function changesTo(own: Copies, { other }: Twin): Change[] {
   return aligned(own, other)?.changes ?? [];
 }
 
+/** Spreading a typed array takes several times as long. */
+function wordsOf({ words }: Copies): number[] {
+  const list: number[] = [];
+  for (let position = 0; position < words.length; position++) list.push(itemAt(words, position));
+  return list;
+}
+
 /** With the positions of the first text's words that the other has too. Undefined if those are too few. */
 function aligned(a: Copies, b: Copies): { common: number[]; changes: Change[] } | undefined {
   const longest = Math.max(a.length, b.length);
   const maxEditLength = Math.min(400, Math.floor(a.length + b.length - 2 * LEAST_SHARED * longest));
-  const parts = maxEditLength > 0 ? diffArrays([...a.words], [...b.words], { maxEditLength }) : undefined;
+  const parts = maxEditLength > 0 ? diffArrays(wordsOf(a), wordsOf(b), { maxEditLength }) : undefined;
   if (!parts) return undefined;
   const changes: { own: number[]; other: number[] }[] = [];
   const [common, at] = [[] as number[], { own: 0, other: 0 }];
