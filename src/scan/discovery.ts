@@ -93,7 +93,7 @@ async function formatByContent(file: string): Promise<Format | undefined> {
   return found && 'format' in found ? found.format : undefined;
 }
 
-/** The editor exports "rows.csv" to "rows.kept.csv" and "rows.quarantine.csv". Beside their source, they hold no new row. */
+/** The editor exports "rows.csv" to "rows.kept.csv" and "rows.quarantine.csv", and a folder likewise. Beside their source, they hold no new row. */
 function withoutExports(found: Discovery): Discovery {
   const names = new Set(
     found.inputs.map(({ file }) =>
@@ -102,10 +102,13 @@ function withoutExports(found: Discovery): Discovery {
         .replace(/\.xls[xm]$/i, '.csv'),
     ),
   );
+  const files = new Set(found.inputs.map(({ file }) => file));
   const inputs = found.inputs.filter(({ file }) => {
     const name = basename(file).replace(COMPRESSED, '');
     const source = name.replace(/\.(kept|quarantine)(?=(\.\w+)?$)/, '');
-    const isExport = source !== name && names.has(source) && !found.paths.includes(file);
+    const mirrored = file.replace(/\.(kept|quarantine)(?=[/\\])/, '');
+    const hasSource = (source !== name && names.has(source)) || (mirrored !== file && files.has(mirrored));
+    const isExport = hasSource && !found.paths.includes(file);
     if (isExport) found.skipped.push({ file, reason: 'an export of another file in this scan' });
     return !isExport;
   });

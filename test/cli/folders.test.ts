@@ -57,6 +57,12 @@ describe('a folder of splits', () => {
     assert.deepEqual(textsIn('data/k/train.jsonl'), [MORNING]);
   });
 
+  it("is not compared with the editor's export beside it", async () => {
+    const project = projectWith(SPLITS);
+    await project.run('export data --kept data.kept --quarantine data.quarantine');
+    assert.equal((await audit(['.'], project)).summary.examples.total, 8);
+  });
+
   it('is not exported over itself, or among files that would pass for its own', async () => {
     const { run, cwd, textsIn } = projectWith({ ...SPLITS, 'clean/old.jsonl': [OPEN] });
     assert.equal((await run('export data --kept data --quarantine held')).code, 2);
