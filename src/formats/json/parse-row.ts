@@ -61,7 +61,8 @@ function valuesIn(text: string, start: Place, field: string, columnAt?: (column:
   if (json === undefined) return TOO_DEEP;
   const source = { text, placeAt: placesIn(text, start) };
   const open: Holder[] = [];
-  let [values, fault]: [Value[], number?] = [[]];
+  const faults: number[] = [];
+  let values: Value[] = [];
 
   const fields = new Map<string, string>();
   /** All the messages of a chat have the same few fields. */
@@ -103,10 +104,11 @@ function valuesIn(text: string, start: Place, field: string, columnAt?: (column:
       onObjectProperty: (key) => void (itemAt(open, open.length - 1).key = key),
       onLiteralValue: (literal: unknown, offset, length) =>
         add(new JsonValue(source, nextName(), literal, offset, length)),
-      onError: (_, offset) => void (fault ??= offset),
+      onError: (_, offset) => void faults.push(offset),
     },
     { disallowComments: true },
   );
+  const [fault] = faults;
   if (fault === undefined) return values;
   const { line, column } = source.placeAt(fault);
   return { reason: `invalid JSON at ${line === start.line ? '' : `line ${line}, `}column ${column}` };

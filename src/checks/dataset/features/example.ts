@@ -32,6 +32,7 @@ export class Example implements Part {
   readonly task: Task;
   /** A hash of the row's values that are neither its texts nor its label. */
   readonly unread: number | undefined;
+  readonly start = 0;
   /** In tokens. */
   readonly length: number;
   private readonly compound: { readonly parts: readonly Part[]; readonly query: Query } | undefined;
@@ -71,10 +72,6 @@ export class Example implements Part {
 
   get example(): this {
     return this;
-  }
-
-  get start(): number {
-    return 0;
   }
 
   /** Undefined for a row of a test set that is not audited. */
