@@ -37,7 +37,6 @@ export class Choices {
   save(paths: readonly string[], choice: OptionLayer): string {
     const file = this.homeOf(folderAround(paths));
     const top = dirname(file);
-    const isReading = ([key]: [string, unknown]): boolean => READING_OPTIONS.some((name) => name === key);
     const reading = Object.fromEntries(Object.entries(choice).filter(isReading));
     const others: OptionLayer = Object.fromEntries(Object.entries(choice).filter((entry) => !isReading(entry)));
     const folderScope = this.isFirstClassifier(others, top) ? undefined : scopeOf(top, folderAround(paths));
@@ -51,13 +50,12 @@ export class Choices {
   }
 
   /** Its files, splits, test sets and rules, in place of any dataset that it takes a path from. */
-  saveDataset({ paths, splits, against, check, skip }: Dataset): string {
+  saveDataset(dataset: Dataset): string {
+    const { paths } = dataset;
     const file = this.homeOf(folderAround(paths));
     const overlaps = (other: Dataset): boolean => other.paths.some((own) => paths.some((path) => isWithin(own, path)));
     const others = this.read(file)?.datasets.filter((other) => !overlaps(other)) ?? [];
-    return this.edit(file, () => [
-      [['datasets'], asWritten(file, [...others, { paths, splits, against, check, skip }])],
-    ]);
+    return this.edit(file, () => [[['datasets'], asWritten(file, [...others, dataset])]]);
   }
 
   /** @param dataset without one, it goes to all the data that has the classifier of the rows that it was fitted on. */
@@ -111,7 +109,7 @@ export class Choices {
   private readingOptionsFor(dataFile: string): OptionLayer {
     const nearest = this.configurations.above(dirname(dataFile)).at(-1);
     const entries = (nearest ? entriesFor(dataFile, nearest) : []).flatMap(([, layer]) => Object.entries(layer));
-    return Object.fromEntries(entries.filter(([key]) => READING_OPTIONS.some((name) => name === key)));
+    return Object.fromEntries(entries.filter(isReading));
   }
 
   /** It serves the datasets that would otherwise have only the demonstration. A stand-in knows only its own dataset's labels. */
@@ -163,6 +161,10 @@ export class Choices {
     this.configurations.refresh();
     return saved;
   }
+}
+
+function isReading([key]: [string, unknown]): boolean {
+  return READING_OPTIONS.some((name) => name === key);
 }
 
 function scopeOf(top: string, path: string): Scope {

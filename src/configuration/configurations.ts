@@ -4,7 +4,7 @@ import picomatch from 'picomatch';
 import type { Dataset } from '../core/dataset';
 import type { Observer } from '../core/observer';
 import { type OptionLayer, overlaid } from '../core/options';
-import { folderAround, isWithin } from '../disk/paths';
+import { areWithin, folderAround } from '../disk/paths';
 import {
   configurationAbove,
   type ConfigurationFile,
@@ -57,7 +57,7 @@ export class Configurations {
   datasetWith(paths: readonly string[]): Dataset | undefined {
     return this.above(folderAround(paths))
       .flatMap(({ datasets }) => datasets)
-      .findLast((dataset) => paths.every((path) => dataset.paths.some((own) => isWithin(path, own))));
+      .findLast((dataset) => areWithin(paths, dataset.paths));
   }
 
   /** A file that was renamed unseen would lose its fields, and could then scan as clear. */

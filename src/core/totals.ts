@@ -116,7 +116,7 @@ function describeRejected({ causes, verdicts }: Totals): string[] {
   return rows > 0 ? [`${count(rows)} rejected by a verdict`] : [];
 }
 
-/** Such as "90 kept, 8 quarantined, 2 unchecked". */
+/** Such as "90 to keep, 8 to quarantine, 2 unchecked". */
 export function describeOutcomes(totals: Totals): string {
   const { keep, quarantine, unchecked } = outcomesIn(totals);
   return `${count(keep)} to keep, ${count(quarantine)} to quarantine${unchecked > 0 ? `, ${count(unchecked)} unchecked` : ''}`;

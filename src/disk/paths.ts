@@ -7,6 +7,11 @@ export function isWithin(path: string, folder: string): boolean {
   return inner.split(sep)[0] !== '..' && !isAbsolute(inner);
 }
 
+/** Whether each path lies in one of the folders, or is one of them. */
+export function areWithin(paths: readonly string[], folders: readonly string[]): boolean {
+  return paths.every((path) => folders.some((folder) => isWithin(path, folder)));
+}
+
 export function isFolder(path: string): boolean {
   try {
     return statSync(path).isDirectory();

@@ -4,7 +4,7 @@ import { withFoldersFrom } from '../configuration/folders';
 import { type AuditPlan, type Dataset, withPaths, withPlan } from '../core/dataset';
 import { isRemote, urlOf } from '../core/network/hosts';
 import { type OptionLayer, overlaid } from '../core/options';
-import { briefPath, isWithin } from '../disk/paths';
+import { areWithin, briefPath } from '../disk/paths';
 import { entryOf, type LastRun, type LastRuns, type Run } from '../store/last-runs';
 import type { Context } from './context';
 import type { Found } from './dataset';
@@ -28,9 +28,9 @@ type Saved = Pick<Configurations, 'datasetWith'>;
 export function datasetToAudit(paths: readonly string[], plan: AuditPlan, configurations: Saved): Dataset {
   const found = configurations.datasetWith(paths);
   const saved = found && withPaths(found, briefPath);
-  const isTestSet = saved?.against?.some((against) => paths.every((path) => isWithin(path, against))) ?? false;
+  const isTestSet = saved?.against?.some((against) => areWithin(paths, [against])) ?? false;
   if (!saved || isTestSet) return { method: 'audit', paths, ...withPlan(undefined, plan) };
-  const isWhole = saved.paths.every((own) => paths.some((path) => isWithin(own, path)));
+  const isWhole = areWithin(saved.paths, paths);
   return { method: 'audit', paths: isWhole ? paths : saved.paths, ...withPlan(saved, plan) };
 }
 

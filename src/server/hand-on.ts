@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { type Dataset, withPaths } from '../core/dataset';
 import { declared, Problem } from '../core/failure';
 import { describeCounts, type Outcomes } from '../core/wording/phrases';
-import { briefPath, isWithin } from '../disk/paths';
+import { areWithin, briefPath } from '../disk/paths';
 import { passOver } from '../operations/audit';
 import type { Context } from '../operations/context';
 import { findDataset, type Found } from '../operations/dataset';
@@ -65,11 +65,11 @@ async function datasetOf(
 
 /** Undefined if the views show nothing of these paths. */
 function shownOf(paths: readonly string[], results: Results): Dataset | undefined {
-  const logs = results.logs.filter(({ scanned }) => paths.some((path) => isWithin(dataFileOf(scanned.uri), path)));
+  const logs = results.logs.filter(({ scanned }) => areWithin([dataFileOf(scanned.uri)], paths));
   if (logs.length === 0) return undefined;
   const audited = logs.flatMap(({ scanned }) => scanned.audit?.dataset ?? []);
   if (audited.length === 0) return { method: 'scan', paths };
-  const whole = audited.find((dataset) => paths.every((path) => dataset.paths.some((own) => isWithin(path, own))));
+  const whole = audited.find((dataset) => areWithin(paths, dataset.paths));
   if (whole) return whole;
   throw new Problem(
     'These files were not audited together. Audit their folder, or choose one dataset in the desk or the Explorer.',

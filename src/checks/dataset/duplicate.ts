@@ -70,7 +70,7 @@ async function familiesIn(corpus: Corpus, texts: Texts): Promise<Family[]> {
   const isUnique = ({ parts, twinCount }: Copies): boolean => parts.length === 1 && twinCount === 0;
   await corpus.each(corpus.rows, (row) => {
     if (row.parts.map(texts.copiesOf).some(isUnique)) return;
-    const key = `${row.rank} ${texts.keyOf(row.parts)}`;
+    const key = texts.keyInSplit(row);
     const family = families.get(key) ?? { rows: [], near: nearTo(row) };
     families.set(key, family);
     if (family.rows.push(row) === 1 && !family.near) originals.add(row);

@@ -88,7 +88,7 @@ function itemsAmong(rows: readonly Example[], texts: Texts): Item[] {
   const items = new Map<string, Item>();
   for (const row of rows) {
     const parts = askedIn(row);
-    const key = `${row.rank} ${texts.keyOf(parts)}`;
+    const key = texts.keyInSplit(row, parts);
     if (!items.has(key)) items.set(key, { row, parts });
   }
   return [...items.values()];

@@ -4,7 +4,7 @@ import { capitalised, excerpt, listed } from '../../core/wording/phrases';
 import { isFunctionWord } from '../../rewording/words';
 import type { Copies, Twin } from './features/copies';
 import type { Corpus } from './features/corpus';
-import type { Example, Part } from './features/example';
+import type { Part } from './features/example';
 import { besideTwin, type Change, changesTo, describeLabels, labelsDiffer, textsIn } from './features/twins';
 import type { DatasetRule, Found, Member } from './rule';
 
@@ -47,7 +47,6 @@ export const rewordedCopy: DatasetRule = {
 
     const found: Found[] = [];
     const families = new Map<string, Member[]>();
-    const keyOf = ({ rank, parts }: Example): string => `${rank} ${texts.keyOf(parts)}`;
     await corpus.each(corpus.rows, (row) => {
       for (const part of row.parts) {
         const { other, twin } = originalOf(part) ?? {};
@@ -55,9 +54,10 @@ export const rewordedCopy: DatasetRule = {
         const own = texts.copiesOf(part);
         const swaps = describeSwaps(swapsAmong(changesTo(own, twin), own, twin.other), corpus);
         const predicate = `is ${other.example.placeFor(row)} with ${swaps}.${describeLabels(row, other.example)}`;
-        const members = families.get(keyOf(other.example)) ?? families.get(keyOf(row)) ?? [];
+        const [ownKey, otherKey] = [texts.keyInSplit(row), texts.keyInSplit(other.example)];
+        const members = families.get(otherKey) ?? families.get(ownKey) ?? [];
         if (members.length === 0) found.push({ message: `${capitalised(row.placeFor())} ${predicate}`, members });
-        families.set(keyOf(row), members).set(keyOf(other.example), members);
+        families.set(ownKey, members).set(otherKey, members);
         members.push({ ...besideTwin(part, other, texts), message: `It ${predicate}` });
         return;
       }

@@ -31,13 +31,13 @@ const NO_OBJECT = { reason: 'the row is not a JSON object' };
 
 function isListOfObjects(text: string): boolean {
   let [depth, hasOthers] = [0, false];
-  const meet = (isObject: boolean): void => void (hasOthers ||= depth === 1 && !isObject);
+  const meetOther = (): void => void (hasOthers ||= depth === 1);
   visit(withFiniteNumbers(text) ?? '', {
     onObjectBegin: () => void depth++,
-    onArrayBegin: () => (meet(false), void depth++),
+    onArrayBegin: () => (meetOther(), void depth++),
     onObjectEnd: () => void depth--,
     onArrayEnd: () => void depth--,
-    onLiteralValue: () => meet(false),
+    onLiteralValue: meetOther,
   });
   return !hasOthers;
 }

@@ -1,8 +1,9 @@
-import { dirname, sep } from 'node:path';
+import { dirname } from 'node:path';
 import PQueue from 'p-queue';
 import { URI } from 'vscode-uri';
 import { shownOf } from '../../core/decision';
 import { itemAt, Problem } from '../../core/failure';
+import { areWithin } from '../../disk/paths';
 import { targetOf } from '../../operations/review';
 import type { Cursor, DeskQuery, Judged, JudgeRequest, Overview, Page, PageRequest, QueueLine } from '../../protocol';
 import type { Change, Target } from '../../store/verdicts';
@@ -84,7 +85,7 @@ export class Desk {
   saveThreshold(uri: string | undefined, threshold: number, within?: readonly string[]): string {
     const files = this.logsOf(uri)
       .map(({ scanned }) => URI.parse(scanned.uri).fsPath)
-      .filter((file) => within?.some((path) => file === path || file.startsWith(path + sep)) ?? true);
+      .filter((file) => !within || areWithin([file], within));
     const oneInEachFolder = new Map(
       files.sort((a, b) => dirname(a).localeCompare(dirname(b))).map((file) => [dirname(file), file]),
     );

@@ -1,5 +1,5 @@
 import { EventEmitter, once } from 'node:events';
-import { resolve, sep } from 'node:path';
+import { resolve } from 'node:path';
 import { sum } from 'd3-array';
 import { URI } from 'vscode-uri';
 import { noCounts } from '../../core/counts';
@@ -7,7 +7,7 @@ import { type Dataset, withPaths } from '../../core/dataset';
 import { declared, messageOf } from '../../core/failure';
 import { implausibilityOf, sumOf } from '../../core/totals';
 import type { Progress } from '../../core/wording/progress';
-import { isWithin } from '../../disk/paths';
+import { areWithin } from '../../disk/paths';
 import { passOver } from '../../operations/audit';
 import type { Context } from '../../operations/context';
 import { findDataset, type Found } from '../../operations/dataset';
@@ -95,8 +95,7 @@ export class DiskScans {
         .flatMap(({ file }) => datasetOf(file) ?? [])
         .map((dataset) => [JSON.stringify(dataset), dataset]),
     );
-    const isAudited = (file: string): boolean =>
-      [...datasets.values()].some(({ paths }) => paths.some((path) => isWithin(file, path)));
+    const isAudited = (file: string): boolean => [...datasets.values()].some(({ paths }) => areWithin([file], paths));
     const rest = {
       ...all.whole,
       inputs: all.whole.inputs.filter(({ file }) => !isAudited(file)),
@@ -153,8 +152,7 @@ export class DiskScans {
   private dropOthers({ paths, inputs, unreadable }: Discovery): void {
     const { results } = this.parts;
     const found = new Set([...inputs, ...unreadable.map(({ origin }) => origin)].map(({ file }) => file));
-    const isLeftOver = (path: string): boolean =>
-      !found.has(path) && paths.some((covered) => (path + sep).startsWith(covered + sep));
+    const isLeftOver = (path: string): boolean => !found.has(path) && areWithin([path], paths);
     results.remove(results.logs.filter(({ scanned }) => isLeftOver(dataFileOf(scanned.uri))));
   }
 }

@@ -72,9 +72,10 @@ export class Recorder {
     const groups = audit.groups.compare();
     const standouts = groups ? describeStandouts(groups) : [];
     const remarks = [...standouts.slice(0, 10).map(capitalised), ...notRun];
+    const heldOutByFolder = group(audit.heldOut, (file) => dirname(file));
     for (const { file } of jobs.map(({ input }) => input)) {
       const overrides = { ...this.found.ownFields.get(file), ...audit.overrides };
-      const heldOut = audit.heldOut.filter((other) => dirname(other) === dirname(file));
+      const heldOut = heldOutByFolder.get(dirname(file)) ?? [];
       this.note(file, { audit: { dataset, overrides, heldOut, remarks } });
     }
   }

@@ -3,6 +3,7 @@ import { dirname, sep } from 'node:path';
 import { URI } from 'vscode-uri';
 import { withPaths } from '../../core/dataset';
 import { messageOf } from '../../core/failure';
+import { areWithin } from '../../disk/paths';
 import { stampOf } from '../../disk/stamp';
 import { dataFileOf } from '../paths';
 import type { Services } from '../services';
@@ -65,7 +66,7 @@ export class Renames {
     for (const [path, { audit }] of moved.filter(([old]) => existsSync(now(old)))) {
       const dataset = audit && withPaths(audit.dataset, now);
       // A file that has left its dataset's folder stands alone.
-      const isInIt = dataset?.paths.some((own) => (now(path) + sep).startsWith(own + sep));
+      const isInIt = dataset && areWithin([now(path)], dataset.paths);
       refresher.include(
         URI.file(now(path)).toString(),
         'it has moved or changed since the scan',

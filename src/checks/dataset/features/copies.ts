@@ -121,6 +121,11 @@ export class Texts {
     return parts.map((part) => this.copiesOf(part).position).join();
   }
 
+  /** Equal for rows of one split in which those parts differ only as copies do. */
+  keyInSplit(row: Example, parts = row.parts): string {
+    return `${row.rank} ${this.keyOf(parts)}`;
+  }
+
   /** The one that the fewest examples have, which tells its own best from the others. */
   rarestOf(parts: readonly Part[]): Part {
     return parts.reduce((a, b) => (this.copiesOf(b).parts.length < this.copiesOf(a).parts.length ? b : a));
