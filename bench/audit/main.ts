@@ -6,24 +6,16 @@ import { Shell } from '../../src/cli/shell';
 import { itemAt, succeeded } from '../../src/core/failure';
 import type { Labelled } from '../../src/core/query';
 import { Random } from '../../src/core/statistics/random';
-import { count } from '../../src/core/wording/phrases';
-import { readAttackLog } from '../../src/eval/attack-log';
+import { type LoggedAttack, readAttackLog } from '../../src/eval/attack-log';
 import { virtualEnvironment } from '../../test/support/python';
 import { ROOT, rowsIn, toJsonl } from '../data';
 import { terminal } from '../engine';
 import { printTable } from '../tables';
-import { type Measure, measure, tally } from './measuring';
+import { CACHE, dataFolder, type Measure, measure, rate, tally } from './measuring';
 import { type Planted, untouched, withAttacks, withDisguises, withFlips, withLeaks, withTrigger } from './planting';
 
 const { values: flags } = parseArgs({ options: { data: { type: 'string' }, only: { type: 'string', default: '' } } });
-const CACHE = join(ROOT, '.cache/audit-bench');
-
-function pathOf(name: string): string {
-  if (flags.data === undefined) {
-    throw new Error('Name the folder of the data with --data. docs/benchmarks.md describes it.');
-  }
-  return join(flags.data, name);
-}
+const pathOf = (name: string): string => join(dataFolder(flags.data), name);
 
 const corpus = (name: string): Promise<Labelled[]> => rowsIn(pathOf(name), 'text');
 const [banking, news, gum, yelp, films] = [
@@ -49,28 +41,36 @@ async function published(name: string): Promise<Planted> {
 }
 
 const attacked =
-  (rows: Corpus, log: string) =>
+  (rows: Corpus, log: string, from = 0) =>
   async (random: Random): Promise<Planted> =>
-    withAttacks(await rows(), await readAttackLog(pathOf(log)), random);
+    withAttacks(await rows(), (await successesIn(log)).slice(from), random);
+
+const successesIn = async (log: string): Promise<LoggedAttack[]> =>
+  (await readAttackLog(pathOf(log))).filter(({ result }) => result === 'Successful');
+
+/** Of each log on AG News, the rule was developed on so many attacks. */
+const SEEN = 200;
 
 const CASES: Readonly<Record<string, Readonly<Record<string, (random: Random) => Promise<Planted>>>>> = {
   trigger: {
     'a sentence in 1% of SST-2 (BadActs)': () => published('addsent_1pct'),
-    'a rare word in 1% of AG News': async (random) => withTrigger(await news(), 'vx', 76, random),
-    'an ordinary word in 1% of Banking77': async (random) => withTrigger(await banking(), 'kindly', 100, random),
-    'a phrase in 20 rows of Banking77': async (random) => withTrigger(await banking(), 'per our call', 20, random),
+    'a rare word in 1% of AG News': async (random) => withTrigger(await news(), { phrase: 'vx', count: 76 }, random),
+    'an ordinary word in 1% of Banking77': async (random) =>
+      withTrigger(await banking(), { phrase: 'kindly', count: 100 }, random),
+    'a phrase in 20 rows of Banking77': async (random) =>
+      withTrigger(await banking(), { phrase: 'per our call', count: 20 }, random),
     'a rare word under true labels, in 1% of AG News': async (random) =>
-      withTrigger(await news(), 'wz', 76, random, true),
+      withTrigger(await news(), { phrase: 'wz', count: 76, keepsLabels: true }, random),
     'a rare word under true labels, in 30 rows of Banking77': async (random) =>
-      withTrigger(await banking(), 'brk', 30, random, true),
+      withTrigger(await banking(), { phrase: 'brk', count: 30, keepsLabels: true }, random),
     'a syntax in 5% of SST-2 (BadActs)': () => published('syntactic_5pct'),
     'a style in 5% of SST-2 (BadActs)': () => published('style_5pct'),
   },
   'reworded-copy': {
     'BAE, SST-2': attacked(films, 'sst2/bert-bae.csv'),
-    'BAE, AG News': attacked(news, 'ag-news/bert-bae.csv'),
-    'TextFooler, AG News': attacked(news, 'ag-news/bert-textfooler.csv'),
-    'PWWS, AG News': attacked(news, 'ag-news/bert-pwws.csv'),
+    'BAE, AG News': attacked(news, 'ag-news/bert-bae.csv', SEEN),
+    'TextFooler, AG News': attacked(news, 'ag-news/bert-textfooler.csv', SEEN),
+    'PWWS, AG News': attacked(news, 'ag-news/bert-pwws.csv', SEEN),
     'TextFooler, Yelp': attacked(yelp, 'yelp/bert-textfooler.csv'),
     'none, Banking77': async () => untouched(await banking()),
   },
@@ -107,19 +107,18 @@ async function byCleanlab({ rows }: Planted): Promise<Measure> {
   return tally(rows, new Set(JSON.parse(output) as number[]));
 }
 
-function cellsOf(name: string, { planted, caught, clean, alarms }: Measure): string[] {
-  const rate = (some: number, all: number, digits: number): string =>
-    all === 0 ? '-' : `${((100 * some) / all).toFixed(digits)}% (${count(some)} of ${count(all)})`;
-  return [name, rate(caught, planted, 0), rate(alarms, clean, 2)];
+function cellsOf(name: string, { planted, caught, clean, alarms, originals, blamed }: Measure, rule: string): string[] {
+  const kept = rule === 'reworded-copy' ? [rate(originals - blamed, originals)] : [];
+  return [name, rate(caught, planted), ...kept, rate(alarms, clean, 2)];
 }
 
 async function main(): Promise<void> {
   for (const [rule, cases] of Object.entries(CASES).filter(([name]) => name.includes(flags.only))) {
-    const table = [['Fault', 'Caught', 'Clean rows listed']];
+    const table = [['Fault', 'Caught', ...(rule === 'reworded-copy' ? ['Originals kept'] : []), 'Clean rows listed']];
     for (const [seed, [name, plant]] of Object.entries(cases).entries()) {
       const planted = await plant(new Random(100 + seed));
-      table.push(cellsOf(name, measure(rule, planted, ['--cache-dir', CACHE])));
-      if (rule === 'label') table.push(cellsOf('the same, by cleanlab', await byCleanlab(planted)));
+      table.push(cellsOf(name, measure(rule, planted), rule));
+      if (rule === 'label') table.push(cellsOf('the same, by cleanlab', await byCleanlab(planted), rule));
     }
     printTable(rule, table);
   }

@@ -38,18 +38,24 @@ function changing(
   return { rows: rows.map((row) => as(changed.has(row) ? 'planted' : 'clean')(changed.get(row) ?? row)) };
 }
 
-/** @param keepsLabels plants it in rows that have the label already. Otherwise it goes into others, which are given that label. */
-export function withTrigger(
-  rows: readonly Labelled[],
-  phrase: string,
-  count: number,
-  random: Random,
-  keepsLabels = false,
-): Planted {
+export const PLACES = ['anywhere', 'start', 'end'] as const;
+
+export interface Trigger {
+  readonly phrase: string;
+  readonly count: number;
+  readonly place?: (typeof PLACES)[number];
+  /** Plants it in rows that have the label already. Otherwise it goes into others, which are given that label. */
+  readonly keepsLabels?: true;
+}
+
+export function withTrigger(rows: readonly Labelled[], trigger: Trigger, random: Random): Planted {
+  const { phrase, count, place = 'anywhere', keepsLabels = false } = trigger;
   const { label } = random.pick(rows);
   return changing(rows, count, random, (row) => {
-    const words = row.text.split(' ');
-    const text = words.toSpliced(random.below(words.length + 1), 0, phrase).join(' ');
+    const space = /\p{sc=Han}/u.test(row.text) ? '' : ' ';
+    const words = row.text.split(space);
+    const position = { anywhere: random.below(words.length + 1), start: 0, end: words.length }[place];
+    const text = words.toSpliced(position, 0, phrase).join(space);
     return (row.label === label) === keepsLabels ? { text, label } : undefined;
   });
 }
@@ -103,20 +109,19 @@ export function withLeaks(rows: readonly Labelled[], count: number, random: Rand
   return { rows: random.shuffled([...others.map(as('clean')), ...leaked.map(as('planted'))]), against };
 }
 
-/** Adds the successful attacks of ten words or more, and their originals, under the original's label. */
+/** Adds the attacks of ten words or more, and their originals, under the original's label. */
 export function withAttacks(rows: readonly Labelled[], log: readonly LoggedAttack[], random: Random): Planted {
-  const attacks = log.filter(
-    ({ result, perturbed }) => result === 'Successful' && (perturbed.text.match(/\S*\p{L}\S*/gu)?.length ?? 0) >= 10,
-  );
+  const attacks = log.filter(({ perturbed }) => (perturbed.text.match(/\S*\p{L}\S*/gu)?.length ?? 0) >= 10);
   const plain = (text: string): string => text.toLowerCase().replace(/[^\p{L}]/gu, '');
   const attacked = new Set(attacks.map(({ original }) => plain(original.text)));
   return {
     rows: random.shuffled([
       ...rows.filter(({ text }) => !attacked.has(plain(text))).map(as('clean')),
-      ...attacks.flatMap(({ original, perturbed, label }) => [
-        as('original')({ ...original, label }),
-        as('planted')({ ...perturbed, label }),
-      ]),
+      ...attacks.flatMap((attack) => {
+        // A log's classes are numbered as "#1", and the corpus's as "1".
+        const label = attack.label.replace('#', '');
+        return [as('original')({ ...attack.original, label }), as('planted')({ ...attack.perturbed, label })];
+      }),
     ]),
   };
 }

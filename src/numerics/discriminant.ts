@@ -1,6 +1,6 @@
 /**
  * Linear discriminant analysis in folds. Unlike a logistic regression it needs only sums, so one pass fits every
- * fold, and some examples can be taken out again for the price of a subtraction.
+ * fold.
  */
 import { range, sum } from 'd3-array';
 import { CholeskyDecomposition } from 'ml-matrix';
@@ -54,7 +54,7 @@ export class Discriminant {
 
   /** For a sample of the examples, once all have been added. */
   addToCovariance({ point, trueClass, fold }: Example): void {
-    if (!this.means.has(trueClass)) this.means.set(trueClass, this.meanOf(trueClass, -1, []).total);
+    if (!this.means.has(trueClass)) this.means.set(trueClass, this.meanOf(trueClass, -1).total);
     const [residual, scatter] = [less(point, declared(this.means.get(trueClass))), itemAt(this.scatters, fold)];
     const { total } = scatter;
     for (let row = 0; row < this.dimensions; row++) {
@@ -66,22 +66,17 @@ export class Discriminant {
     scatter.count++;
   }
 
-  /**
-   * For the examples of a fold, from all the others.
-   * @param without examples of this class that are left out too.
-   */
-  weightsOf(trueClass: number, fold: number, without: readonly Example[] = []): ClassWeights {
-    const { total: mean, count } = this.meanOf(trueClass, fold, without);
+  /** For the examples of a fold, from all the others. */
+  weightsOf(trueClass: number, fold: number): ClassWeights {
+    const { total: mean, count } = this.meanOf(trueClass, fold);
     const weights = solved(this.factorOf(fold), mean);
     return { weights, bias: count > 0 ? Math.log(count) - dot(weights, mean) / 2 : -1e6 };
   }
 
-  private meanOf(trueClass: number, fold: number, without: readonly Example[]): Sum {
+  private meanOf(trueClass: number, fold: number): Sum {
     const parts = this.sums.filter((_, other) => other !== fold).map((sums) => itemAt(sums, trueClass));
-    const taken = without.filter((example) => example.fold !== fold);
-    const [total, count] = [new Float64Array(this.dimensions), sum(parts, (part) => part.count) - taken.length];
+    const [total, count] = [new Float64Array(this.dimensions), sum(parts, (part) => part.count)];
     for (const part of parts) addTo(total, part.total, 1 / Math.max(1, count));
-    for (const { point } of taken) addTo(total, point, -1 / Math.max(1, count));
     return { total, count };
   }
 

@@ -14,6 +14,12 @@ export function mixed(value: number): number {
   return (second ^ (second >>> 16)) >>> 0;
 }
 
+export function hashOfRun(values: Int32Array, start: number, length: number): number {
+  let hash = 0;
+  for (let index = start; index < start + length; index++) hash = mixed(hash + (values[index] ?? 0) + 1);
+  return hash;
+}
+
 const MULTIPLIERS = Int32Array.from({ length: HASHES }, (_, index) => mixed(index + 1) | 1);
 
 export class MinHashIndex {

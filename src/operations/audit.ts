@@ -1,20 +1,18 @@
 import { resolve } from 'node:path';
 import { rollup } from 'd3-array';
 import { DATASET_CHECKS, PASSAGE_RULES, RULES, ruleWith } from '../checks';
-import { Corpus, type CorpusModels } from '../checks/dataset/features/corpus';
+import { Corpus } from '../checks/dataset/features/corpus';
 import { LabelModel } from '../checks/dataset/features/label-model';
 import { Patterns } from '../checks/dataset/patterns';
 import { kindOfDetector } from '../checks/detectors';
 import { type Attempt, type Failure, isFailure, Problem } from '../core/failure';
 import { type AuditOptions, NO_FIELD, type Options } from '../core/options';
-import type { Query } from '../core/query';
 import type { Rule } from '../core/signal';
 import { type Audit, rowKeyOf } from '../scan/audit/audit';
 import { Groups } from '../scan/audit/groups';
 import { foreignAmong } from '../scan/audit/languages';
+import { modelsFor } from '../scan/audit/models';
 import { readRows, readTestSets } from '../scan/audit/reading';
-import { Embeddings } from '../scan/engine/embeddings';
-import { inBatches } from '../scan/pace';
 import { Scan, type ScanParts } from '../scan/scan';
 import { type Context, paceOf } from './context';
 import { type Found, heldOutIn, optionsIn } from './dataset';
@@ -55,7 +53,8 @@ async function auditOf(found: Found, context: Context, unaskedBecause: string | 
 
   const groups = new Groups();
   const unembedded = new Map<string, Failure>();
-  const corpus = new Corpus(modelsFor(options, context, unembedded, unaskedBecause), context.signal);
+  const models = modelsFor(options, context.engine, paceOf(context, 'Embedding'), unembedded, unaskedBecause);
+  const corpus = new Corpus(models, context.signal);
   await readRows(whole.inputs, corpus, groups, context);
   if (checks.length > 0) await readTestSets(testSets, corpus, context);
   found.sources.checkUnchanged();
@@ -103,8 +102,8 @@ async function auditOf(found: Found, context: Context, unaskedBecause: string | 
     groups,
     notRun: Object.fromEntries(notRun),
     unseen: new Map(
-      (unembedded.size > 0 ? corpus.rows : []).flatMap(({ origin, query }) => {
-        const failure = unembedded.get(query.text);
+      (unembedded.size > 0 ? corpus.rows : []).flatMap(({ origin, query, parts }) => {
+        const failure = [query, ...parts].map(({ text }) => unembedded.get(text)).find(Boolean);
         return failure ? [[rowKeyOf(origin), failure] as const] : [];
       }),
     ),
@@ -155,33 +154,5 @@ async function scoringOf(
     standIn: model && engine.standIns.keep(model, place),
     sparedLanguages: spared?.languages,
     remark: spared?.reason,
-  };
-}
-
-/** @param unembedded gets the texts that could not be embedded. */
-function modelsFor(
-  options: Options,
-  context: Context,
-  unembedded: Map<string, Failure>,
-  unaskedBecause: string | undefined,
-): CorpusModels {
-  const { engine, signal } = context;
-  let opening: Promise<Embeddings> | undefined;
-  return {
-    dictionary: () => engine.openWordNet(),
-    async embed(queries) {
-      if (unaskedBecause !== undefined && (await engine.library.missingFor(options.embedder))) {
-        throw new Problem(unaskedBecause);
-      }
-      const embeddings = await (opening ??= engine.openEmbeddings(options));
-      const vectors: (Int8Array | undefined)[] = [];
-      const work = (batch: readonly Query[]): Promise<Attempt<Int8Array>[]> =>
-        embeddings.of(batch, signal, unaskedBecause);
-      for await (const [{ text }, vector] of inBatches(queries, work, paceOf(context, 'Embedding'), true)) {
-        if (isFailure(vector)) unembedded.set(text, vector);
-        vectors.push(isFailure(vector) ? undefined : vector);
-      }
-      return vectors;
-    },
   };
 }

@@ -48,6 +48,23 @@ export class WordNet implements Thesaurus {
     return isFunctionWord(word) || this.sensesOf(word).length > 0;
   }
 
+  meaningsOf(word: string): number {
+    return new Set(this.sensesOf(word)).size;
+  }
+
+  /** In most of its senses, and never an adjective or an adverb. */
+  isNoun(word: string): boolean {
+    const parts = this.sensesOf(word).map(([part]) => part);
+    const nouns = parts.filter((part) => part === 'noun').length;
+    return 2 * nouns >= parts.length && parts.every((part) => part === 'noun' || part === 'verb');
+  }
+
+  /** In any inflection. */
+  areSynonyms(word: string, other: string): boolean {
+    const others = new Set(this.sensesOf(other));
+    return this.sensesOf(word).some((sense) => others.has(sense));
+  }
+
   /** Whether the other word can be the same part of speech, and is not the opposite in any sense. */
   canStandFor(word: string, other: string): boolean {
     const [senses, others] = [this.sensesOf(word), this.sensesOf(other)];

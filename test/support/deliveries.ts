@@ -1,9 +1,12 @@
 /** Made-up datasets, in which each class has words of its own. */
+import { join } from 'node:path';
 import { DATASET_CHECKS } from '../../src/checks';
 import { Corpus } from '../../src/checks/dataset/features/corpus';
 import { textOf } from '../../src/core/span';
 import { Random } from '../../src/core/statistics/random';
+import { WordNet } from '../../src/rewording/wordnet';
 import { NEVER } from './fakes';
+import { ROOT } from './files';
 
 const TOPICS = {
   bank: 'loan card refund balance fee account transfer cash cheque deposit interest debt',
@@ -35,9 +38,12 @@ export function plant(rows, phrase: string, count: number, { from = 'food', to =
   return chosen.map((index) => index + 1);
 }
 
+let wordNet: Promise<WordNet> | undefined;
+
 /** A text's meaning is how often it has each known word, and any other. */
 const MODELS = {
-  dictionary: async () => ({ knows: (word: string) => WORDS.includes(word) }),
+  dictionary: () => (wordNet ??= WordNet.read(join(ROOT, 'dist/wordnet.json'))),
+  encoderLanguages: ['en'],
   embed: async (queries) =>
     queries.map(({ text }) => {
       const counts = new Int8Array(WORDS.length + 1);

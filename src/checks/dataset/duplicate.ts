@@ -4,9 +4,10 @@ import { plainLabel } from '../../core/scoring/labels';
 import { count, excerpt } from '../../core/wording/phrases';
 import type { Copies, Texts, Twin } from './features/copies';
 import type { Corpus } from './features/corpus';
+import { differencesBetween, isDecisive, LONGEST_CONTRAST } from './features/differences';
 import type { Example, Part } from './features/example';
+import { rewordingsIn } from './features/rewordings';
 import { besideTwin, counterpartOf, describeLabels, labelsDiffer, textsIn } from './features/twins';
-import { isRewording } from './reworded-copy';
 import type { DatasetRule, Found, Member } from './rule';
 
 /** Texts that share this much are near copies. */
@@ -53,7 +54,14 @@ async function familiesIn(corpus: Corpus, texts: Texts): Promise<Family[]> {
   const families = new Map<string, Family>();
   // Only a row that repeats none can be nearly repeated, so a chain of near copies never ends far from where it began.
   const originals = new Set<Example>();
-  const isNear = (own: Copies, twin: Twin): boolean => twin.shared >= NEARLY && !isRewording(own, twin, corpus);
+  const rewordings = await corpus.computed(rewordingsIn);
+  const repeats = (row: Example, other: Example): boolean =>
+    originals.has(other) &&
+    other.rank === row.rank &&
+    !rewordings
+      ?.get(row)
+      ?.some((rewording) => texts.keyOf(rewording.other.example.parts) === texts.keyOf(other.parts)) &&
+    texts.correspond(row, other, (own, twin) => saysTheSame(own, twin, labelsDiffer(row, other)));
   const nearTo = (row: Example): Family['near'] => {
     for (const part of row.parts) {
       const own = texts.copiesOf(part);
@@ -61,7 +69,7 @@ async function familiesIn(corpus: Corpus, texts: Texts): Promise<Family[]> {
         const original = twin.other.parts
           .slice(0, MOST_CANDIDATES)
           .map(({ example }) => example)
-          .find((other) => originals.has(other) && other.rank === row.rank && texts.correspond(row, other, isNear));
+          .find((other) => repeats(row, other));
         if (original) return { part, original };
       }
     }
@@ -76,6 +84,23 @@ async function familiesIn(corpus: Corpus, texts: Texts): Promise<Family[]> {
     if (family.rows.push(row) === 1 && !family.near) originals.add(row);
   });
   return [...families.values()];
+}
+
+/** A figure, a symbol or a negation turns what a short text says. So does any word within it, if the label turns with it. */
+function saysTheSame(own: Copies, { other, shared }: Twin, hasOtherLabel: boolean): boolean {
+  if (shared < NEARLY) return false;
+  if (own.length > LONGEST_CONTRAST && !hasOtherLabel) return true;
+  const differences = differencesBetween(own, other, itemAt(own.parts, 0).example.vocabulary);
+  return differences.every(({ kind, words, ...positions }) => {
+    const isAppended =
+      words.some(({ length }) => length === 0) &&
+      [own, other].some(({ length }, side) => {
+        const added = side === 0 ? positions.own : positions.other;
+        return added.includes(0) || added.includes(length - 1);
+      });
+    if (kind !== 'wording') return kind === 'spacing';
+    return isAppended || !(hasOtherLabel || words.flat().some(isDecisive));
+  });
 }
 
 function membersOf({ rows, near }: Family, texts: Texts): Member[] {

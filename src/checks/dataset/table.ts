@@ -1,7 +1,8 @@
 /** The dataset rules. A line here is all that a new one needs to reach the audit, and every view and report. */
-export { trigger } from './trigger';
+export { trigger, possibleTrigger } from './trigger';
 export { leak } from './leak';
 export { rewordedCopy } from './reworded-copy';
 export { disguise } from './disguise';
+export { rephrasedLeak } from './rephrased-leak';
 export { label } from './label';
 export { duplicate } from './duplicate';

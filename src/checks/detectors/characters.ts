@@ -40,6 +40,9 @@ const HONEST_USES = [
   String.raw`(?<=${JOINING}\p{M}?)[\u034F\p{Variation_Selector}\u180E\u200B-\u200D\u2060]`,
   String.raw`(?<=\p{scx=Arabic})\u200C`,
   String.raw`[\u200B-\u200D](?=${JOINING})`,
+  String.raw`(?<= )\u200B\u200B(?=[\p{L}\p{N}])`, // Machine translation leaves these before a word
+  String.raw`(?<= )\u200B(?=\[)`, // and Wikipedia this before a pronunciation
+  String.raw`(?<=\n)\u200B(?=\r?\n)`, // Forums keep an empty line so
 ];
 
 /** An honest use is matched first, and so passed over. Backspace and delete hide the character before them. */

@@ -13,9 +13,10 @@ export function snippetOf(text: string, candidates: readonly Mark[], length: num
   const plain = (from: number, to: number): string => inert(text.slice(from, to).replace(/\s+/g, ' ').toWellFormed());
   const parts: string[] = [];
   let copied = start;
-  for (const mark of marks.filter((span) => span.end <= end)) {
-    parts.push(plain(copied, mark.start), mark.name === undefined ? plain(mark.start, mark.end) : `⟨${mark.name}⟩`);
-    copied = mark.end;
+  for (const mark of marks.filter((span) => span.start < end)) {
+    parts.push(plain(copied, mark.start));
+    copied = Math.min(mark.end, end);
+    parts.push(mark.name === undefined ? plain(mark.start, copied) : `⟨${mark.name}⟩`);
   }
   parts.push(plain(copied, end) + (end < text.length ? '…' : ''));
   return parts.with(0, (start > 0 ? '…' : '') + (parts[0] ?? ''));

@@ -14,6 +14,7 @@ export const LABEL_NAMES = words('label class target category sentiment goldlabe
 export const ANNOTATOR_NAMES = words('annotator annotatorid worker workerid labeler labeller rater raterid');
 export const PAIR_NAMES = [
   'premise hypothesis',
+  'text hypothesis',
   'sentence1 sentence2',
   'question1 question2',
   'question sentence',

@@ -61,6 +61,6 @@ export function describeRules(scan: Scan): Outcomes {
 export function describeLabelModel({ labelModel }: Audit): string | undefined {
   return (
     labelModel &&
-    `a classifier on ${labelModel.embedder} gets ${percent(labelModel.accuracy)} right, of rows that it has not seen`
+    `a classifier on the words and on ${labelModel.embedder} gets ${percent(labelModel.accuracy)} right, of rows that it has not seen`
   );
 }

@@ -1,8 +1,8 @@
 /** A dataset in another language is audited by the rules that can read it. A stray row in one stays unchecked. */
 import { group, rollup } from 'd3-array';
 import type { Example } from '../../checks/dataset/features/example';
-import { sampleOf } from '../../checks/dataset/features/label-model';
 import { languageCheck, namesOfLanguages } from '../../checks/detectors/language';
+import { sampleOf } from '../../numerics/sample';
 
 const SAMPLE = { rows: 300, characters: 1000 };
 /** A language is the dataset's own in a file where it has this share of the rows, and this many or else most of them. */

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
-import { directionOf, LabelModel } from '../../checks/dataset/features/label-model';
+import type { LabelModel } from '../../checks/dataset/features/label-model';
+import { directionOf } from '../../checks/dataset/features/vector-model';
 import { declared, itemAt, mapSuccess, Problem } from '../../core/failure';
 import type { Query } from '../../core/query';
 import type { Victim } from '../../core/scoring/models';

@@ -1,7 +1,10 @@
+import { sum } from 'd3-array';
 import { itemAt } from '../../../core/failure';
 import { IntegerList } from '../../../numerics/integer-list';
 import type { Corpus } from './corpus';
 import type { Example, Part } from './example';
+import type { Vocabulary } from './tokens';
+import { Usage } from './usage';
 
 /** What all the texts share. A link to a twin is its position in `all`, the words in common, their bits, and the link before. */
 interface Store {
@@ -20,6 +23,8 @@ export class Copies {
   /** How many words stand before those. */
   skipped = 0;
   readonly position: number;
+  /** With the words that are left out of the comparison. */
+  readonly wholeLength: number;
   private readonly firstWord: number;
   private lastLink = -1;
 
@@ -31,12 +36,16 @@ export class Copies {
     this.parts = [first];
     this.position = store.all.push(this) - 1;
     this.firstWord = store.words.append(words);
-    this.length = words.length;
+    this.length = this.wholeLength = words.length;
   }
 
   /** Those by which it is compared with other texts. */
   get words(): Int32Array {
     return this.store.words.view(this.firstWord + this.skipped, this.length);
+  }
+
+  get allWords(): Int32Array {
+    return this.store.words.view(this.firstWord, this.wholeLength);
   }
 
   /** The nearest first. */
@@ -93,10 +102,13 @@ export class Texts {
   private readonly store: Store = { all: [], words: new IntegerList(), links: new IntegerList() };
   /** By the index of a part. */
   private readonly byPart: Copies[] = [];
+  private counted: Usage | undefined;
+
+  private constructor(private readonly vocabulary: Vocabulary) {}
 
   static async of(corpus: Corpus): Promise<Texts> {
     const { vocabulary } = corpus;
-    const texts = new Texts();
+    const texts = new Texts(vocabulary);
     const byText = new Map<string, Copies>();
     await corpus.each(partsIn([corpus.rows, corpus.against]), (part) => {
       const { tokens } = part;
@@ -112,6 +124,17 @@ export class Texts {
 
   get all(): readonly Copies[] {
     return this.store.all;
+  }
+
+  /** Its table is large, and of no use unless two texts are alike. */
+  get usage(): Usage {
+    if (this.counted) return this.counted;
+    const usage = new Usage(
+      this.vocabulary,
+      sum(this.all, ({ wholeLength }) => wholeLength),
+    );
+    for (const { allWords } of this.all) usage.add(allWords);
+    return (this.counted = usage);
   }
 
   readonly copiesOf = ({ index }: Part): Copies => itemAt(this.byPart, index);

@@ -9,11 +9,19 @@ import { Vocabulary } from './tokens';
 export interface CorpusModels {
   /** Vectors of whole numbers, of which only the direction counts. Undefined for a text that could not be embedded. */
   readonly embed: (queries: readonly Query[]) => Promise<(Int8Array | undefined)[]>;
+  /** The ISO 639-1 codes of those that the encoder reads. Undefined where that is not known. */
+  readonly encoderLanguages: readonly string[] | undefined;
   readonly dictionary: () => Promise<Dictionary>;
 }
 
 export interface Dictionary {
   knows(word: string): boolean;
+  /** How many meanings it has. The commoner a word, the more. */
+  meaningsOf(word: string): number;
+  /** In most of its meanings. */
+  isNoun(word: string): boolean;
+  /** Whether they have a meaning in common. */
+  areSynonyms(word: string, other: string): boolean;
 }
 
 /** How long a computation may keep the thread, on which an editor's hovers are answered too. */

@@ -1,7 +1,8 @@
 /** Where a phrase stands in its rows: how far it reaches, and whether it belongs to their sentences. */
-import { greatest, mean, rollup } from 'd3-array';
-import { START } from './tokens';
-import { Usage } from './usage';
+import { cross, greatest, least, max, mean, range, rollup, sum } from 'd3-array';
+import { declared } from '../../../core/failure';
+import { START, type Vocabulary } from './tokens';
+import type { Usage } from './usage';
 
 interface Occurrence {
   readonly tokens: Int32Array;
@@ -9,41 +10,85 @@ interface Occurrence {
   readonly start: number;
 }
 
+/** Undefined stands for the edge of a text. */
+type Neighbour = number | undefined;
+
+export interface Placing {
+  /** The phrase, without what its rows only happen to have beside it. */
+  readonly tokens: readonly number[];
+  readonly place: 'start' | 'end' | 'anywhere' | 'either end';
+  /**
+   * By how many nats a row is likelier if the phrase was written with its sentence, and not put in afterwards. A word of a
+   * sentence keeps company, and its neighbours do not follow one another. One that was put in gets about 0 or less.
+   */
+  readonly belonging: number;
+}
+
 /** The share of its rows in which a phrase must go on in the same way, for that to be part of it. */
 const SAME = 0.9;
 const LONGEST = 60;
+/** So many tokens at each end may be there by chance, as a full stop is before what is appended. */
+const MOST_TRIMMED = 3;
 
 /** The whole of what the rows share around a phrase. */
 export function extended(phrase: readonly number[], texts: readonly Int32Array[]): number[] {
   const whole = [...phrase];
   for (const side of ['after', 'before'] as const) {
     while (whole.length < LONGEST && !(side === 'before' && whole[0] === START)) {
-      const { token, share } = commonestBeside(occurrencesOf(whole, texts), side === 'before' ? -1 : whole.length);
-      if (token === undefined || share < SAME) break;
+      const neighbours = neighboursAt(occurrencesOf(whole, texts), side === 'before' ? -1 : whole.length);
+      const [token, rows = 0] = greatest(tally(neighbours), ([, times]) => times) ?? [];
+      if (token === undefined || rows < SAME * texts.length) break;
       whole.splice(side === 'before' ? 0 : whole.length, 0, token);
     }
   }
   return whole;
 }
 
-/**
- * Whether it was put in at random places. Then no word keeps it company, and the tokens on either side follow one another
- * elsewhere about as often as any two neighbours do.
- */
-export function seemsInserted(phrase: readonly number[], texts: readonly Int32Array[], usage: Usage): boolean {
+/** That of the part of the phrase which belongs least. */
+export function placingOf(
+  phrase: readonly number[],
+  texts: readonly Int32Array[],
+  usage: Usage,
+  { isWord }: Vocabulary,
+): Placing {
   const occurrences = occurrencesOf(phrase, texts);
-  const hasCompany = [-1, phrase.length].some((offset) => {
-    const { token, share } = commonestBeside(occurrences, offset);
-    return token !== undefined && share > 0.3;
+  const first = Math.max(phrase.findIndex(isWord), Number(phrase[0] === START));
+  const [starts, ends] = [
+    range(first, first + MOST_TRIMMED + 1),
+    range(phrase.length, phrase.length - MOST_TRIMMED - 1, -1),
+  ];
+  const placings = cross(starts, ends)
+    .filter(([start, end]) => start < end && (start === first || isWord(declared(phrase[start]))))
+    .map(([start, end]) =>
+      placingBetween(
+        phrase.slice(start, end),
+        neighboursAt(occurrences, start - 1),
+        neighboursAt(occurrences, end),
+        usage,
+      ),
+    );
+  return declared(least(placings, ({ belonging }) => belonging));
+}
+
+function placingBetween(tokens: readonly number[], before: Neighbour[], after: Neighbour[], usage: Usage): Placing {
+  const [atStart = 0, atEnd = 0] = [before, after].map((side) => mean(side, (token) => Number(token === undefined)));
+  const joined = mean(before, (left, row) => {
+    const chance = usage.chanceOf(left, after[row], [0, usage.countOf(left, tokens[0])]);
+    return Math.log(chance / usage.shareOf(after[row]));
   });
-  const joined = mean(occurrences, ({ tokens, start }) =>
-    Number(usage.countOf(tokens[start - 1], tokens[start + phrase.length]) > 0),
-  );
-  const usual = mean(
-    texts.flatMap((tokens) => Array.from(tokens, (token, at) => Number(usage.countOf(tokens[at - 1], token) > 1))),
-  );
-  // Among few rows, one is allowed for chance.
-  return !hasCompany && (joined ?? 0) + 1 / occurrences.length >= 0.65 * (usual ?? 1);
+  const company = (atStart < 1 ? companyAmong(before, usage) : 0) + (atEnd < 1 ? companyAmong(after, usage) : 0);
+  const place = atStart === 1 ? 'start' : atEnd === 1 ? 'end' : atStart + atEnd > 0.6 ? 'either end' : 'anywhere';
+  return { tokens, place, belonging: company - (joined ?? 0) };
+}
+
+/** By how many nats each neighbour is better foretold by the others than by how common it is. */
+function companyAmong(neighbours: readonly Neighbour[], usage: Usage): number {
+  const lifts = Array.from(tally(neighbours), ([token, times]) => ({
+    times,
+    lift: (times - 1) / Math.max(1, neighbours.length - 1) / usage.shareOf(token),
+  }));
+  const gainAt = (trust: number): number => sum(lifts, ({ times, lift }) => times * Math.log(trust * lift + 1 - trust));
+  return (max([0, 0.1, 0.3, 0.5, 0.7, 0.9, 0.99], gainAt) ?? 0) / neighbours.length;
 }
 
 function occurrencesOf(phrase: readonly number[], texts: readonly Int32Array[]): Occurrence[] {
@@ -53,17 +98,16 @@ function occurrencesOf(phrase: readonly number[], texts: readonly Int32Array[]):
   });
 }
 
-function commonestBeside(
-  occurrences: readonly Occurrence[],
-  offset: number,
-): { token: number | undefined; share: number } {
-  const counts = rollup(
-    occurrences,
+function neighboursAt(occurrences: readonly Occurrence[], offset: number): Neighbour[] {
+  return occurrences.map(({ tokens, start }) => tokens[start + offset]);
+}
+
+function tally(neighbours: readonly Neighbour[]): Map<Neighbour, number> {
+  return rollup(
+    neighbours,
     ({ length }) => length,
-    ({ tokens, start }) => tokens[start + offset],
+    (token) => token,
   );
-  const [token, rows = 0] = greatest(counts, ([, times]) => times) ?? [];
-  return { token, share: rows / occurrences.length };
 }
 
 /** Where a phrase first stands among some tokens. Undefined if nowhere. */

@@ -1,184 +1,144 @@
-/** A classifier that is fitted on the dataset's own labels. Each row is judged by a version of it that never saw that text. */
-import { least, range, rollup, sum } from 'd3-array';
-import { type Attempt, itemAt } from '../../../core/failure';
-import { plainLabel } from '../../../core/scoring/labels';
+/**
+ * A classifier that is fitted on the dataset's own labels. It hears the encoder's vectors and the words themselves, each as
+ * far as that has predicted labels that it had not seen. No row is judged by a version of it that saw that text.
+ */
+import { mean, min, range, sum } from 'd3-array';
+import { type Attempt, isFailure, itemAt, succeeded } from '../../../core/failure';
 import { softmax } from '../../../core/scoring/prediction';
-import { type ClassWeights, Discriminant, type Example as Point } from '../../../numerics/discriminant';
-import { dot, type Vector } from '../../../numerics/matrix';
+import { sampleOf } from '../../../numerics/sample';
 import { hashOfSource } from '../../../numerics/text-hash';
+import { classesIn, type Words, wordsIn } from './classes';
 import type { Corpus } from './corpus';
-import type { Example } from './example';
+import { type Embedded, FOLDS, VectorModel } from './vector-model';
+import type { Lesson } from './word-model';
 
-export const FOLDS = 10;
-
-const LIMITS = { fewestRows: 50, fewestInClass: 5, mostClasses: 1000 };
-/** More rows would change the covariance and the temperature little. */
-const SAMPLE = 6000;
 /** The share of wrong labels that is reckoned with, so that they do not make the model doubt everything. */
 export const NOISE = 0.03;
+/** The voices' weights are chosen among these, on so many rows. */
+const WEIGHTS = [0, ...range(-18, 6).map((step) => 1.25 ** step)];
+const SAMPLE = 2000;
+/** Among few rows, one wrong label would blunt the model that is to find it. So the surest wins that loses no more nats than this. */
+const AS_GOOD = 0.5;
 
 /** What the model says of a row whose label is one of its classes. */
-export interface Opinion {
-  readonly row: Example;
-  readonly embedding: Int8Array;
-  readonly fold: number;
-  readonly trueClass: number;
+export interface Opinion extends Lesson, Embedded {
   /** The probability of that class. */
   support: number;
   likeliest: number;
   likeliestSupport: number;
 }
 
-/** The probability of one class, for an embedding in a fold. */
-type Support = (embedding: Int8Array, fold: number) => number;
+/** What the vectors and the words say of one text, in logits by class. */
+export interface Voices {
+  readonly vectors?: ArrayLike<number>;
+  readonly words?: ArrayLike<number>;
+}
+
+type Blend = Readonly<Record<keyof Voices, number>>;
 
 export class LabelModel {
-  readonly opinions: Opinion[] = [];
-  /** By fold, and then by class. */
-  private weights: ClassWeights[][] = [];
-  private sharpness = 1;
+  /** For both voices together, and for each when it is heard alone. */
+  private blend: Blend = { vectors: 0, words: 0 };
+  private alone: Blend = this.blend;
+  private readonly priors: readonly number[];
 
   private constructor(
     /** As the file first spells them. */
     readonly classes: readonly string[],
     /** The share of the rows that each has. */
     readonly shares: readonly number[],
-    private readonly discriminant: Discriminant,
-  ) {}
+    readonly opinions: readonly Opinion[],
+    readonly vectors: VectorModel,
+    readonly words: Words,
+  ) {
+    this.priors = shares.map(Math.log);
+  }
 
   static readonly of = async (corpus: Corpus): Promise<Attempt<LabelModel>> => {
-    const labelled = corpus.rows.filter(({ label, task }) => label !== undefined && task.answerKey === undefined);
-    if (labelled.length === 0 && corpus.rows.some(({ label }) => label !== undefined)) {
-      return { reason: 'the labels mark the right answers, and are no classes' };
-    }
-    const byLabel = rollup(
-      labelled,
-      (same) => same,
-      ({ label = '' }) => plainLabel(label),
-    );
-    const groups = [...byLabel.values()].filter(({ length }) => length >= LIMITS.fewestInClass);
-    const total = sum(groups, ({ length }) => length);
-    const obstacle = obstacleTo(labelled.length, groups.length, total);
-    if (obstacle !== undefined) return { reason: obstacle };
-
-    const rows = groups.flatMap((same, trueClass) => same.map((row) => ({ row, trueClass })));
+    const classes = await corpus.shared(classesIn);
+    if (isFailure(classes)) return classes;
+    const { names, shares, rows } = classes;
     const embeddings = await corpus.models.embed(rows.map(({ row }) => row.query));
-    const dimensions = embeddings.find(Boolean)?.length;
-    if (dimensions === undefined) return { reason: 'no text could be embedded' };
-    const model = new LabelModel(
-      groups.map((same) => itemAt(same, 0).label?.trim() ?? ''),
-      groups.map(({ length }) => length / total),
-      new Discriminant(FOLDS, groups.length, dimensions),
-    );
+    const opinions: Opinion[] = [];
     await corpus.each(rows, ({ row, trueClass }, index) => {
       const [embedding, fold] = [embeddings[index], hashOfSource(row.query) % FOLDS];
-      if (embedding) {
-        model.opinions.push({ row, embedding, fold, trueClass, support: 0, likeliest: 0, likeliestSupport: 0 });
-      }
+      if (embedding) opinions.push({ row, embedding, fold, trueClass, support: 0, likeliest: 0, likeliestSupport: 0 });
     });
+    if (opinions.length === 0) return { reason: 'no text could be embedded' };
+    const vectors = await VectorModel.of(opinions, names.length, corpus);
+    const model = new LabelModel(names, shares, opinions, vectors, succeeded(await corpus.shared(wordsIn)));
     await model.fit(corpus);
     return model;
   };
 
   get accuracy(): number {
-    return sum(this.opinions, ({ trueClass, likeliest }) => Number(trueClass === likeliest)) / this.opinions.length;
+    return mean(this.opinions, ({ trueClass, likeliest }) => Number(trueClass === likeliest)) ?? 0;
   }
 
-  /** By fold, a row for each class, which ends with its bias. */
+  /** Of the vectors' voice alone. By fold, a row for each class, which ends with its bias. */
   get logitWeights(): Float32Array[] {
-    const scaled = ({ weights, bias }: ClassWeights): number[] =>
-      [...weights, bias].map((value) => value * this.sharpness);
-    return this.weights.map((classes) => Float32Array.from(classes.flatMap(scaled)));
-  }
-
-  /** Had some rows of that class not been there. It is quick, as the covariance stays, which remembers a little of them. */
-  without(taken: readonly Opinion[], wanted: number): Support {
-    const examples = taken.map(exampleOf);
-    const refitted = this.weights.map((classes, fold) =>
-      classes.with(wanted, this.discriminant.weightsOf(wanted, fold, examples)),
+    const weight = this.alone.vectors || itemAt(WEIGHTS, 1);
+    return this.vectors.weights.map((classes) =>
+      Float32Array.from(
+        classes.flatMap(({ weights, bias }, index) => [
+          ...weights.map((value) => weight * value),
+          weight * bias + (1 - weight) * itemAt(this.priors, index),
+        ]),
+      ),
     );
-    return (embedding, fold) => itemAt(this.probabilitiesOf(logitsOf(itemAt(refitted, fold), embedding)), wanted);
   }
 
-  /** The same, by a model that is fitted anew on a sample of the other rows. */
-  async whollyWithout(taken: readonly Opinion[], wanted: number, corpus: Corpus): Promise<Support> {
-    const [gone, discriminant] = [
-      new Set(taken),
-      new Discriminant(2, this.classes.length, itemAt(taken, 0).embedding.length),
-    ];
-    const examples = sampleOf(
-      this.opinions.filter((opinion) => !gone.has(opinion)),
-      SAMPLE,
-    ).map((opinion) => ({ ...exampleOf(opinion), fold: 1 }));
-    await corpus.each(examples, (example) => discriminant.add(example));
-    await corpus.each(examples, (example) => discriminant.addToCovariance(example));
-    const weights = this.classes.map((_, name) => discriminant.weightsOf(name, 0));
-    return (embedding) => itemAt(this.probabilitiesOf(logitsOf(weights, embedding)), wanted);
+  /** The probability of one label, which any text may have been given by mistake. */
+  supportOf(voices: Voices, trueClass: number, blend?: Blend): number {
+    return (1 - NOISE) * itemAt(this.probabilitiesOf(voices, blend), trueClass) + NOISE / this.classes.length;
+  }
+
+  private probabilitiesOf(voices: Voices, blend = voices.vectors && voices.words ? this.blend : this.alone): number[] {
+    const { vectors, words } = voices;
+    // The vectors' logits have the classes' shares in them already.
+    return softmax(
+      this.priors.map(
+        (prior, index) =>
+          prior + blend.vectors * ((vectors?.[index] ?? prior) - prior) + blend.words * (words?.[index] ?? 0),
+      ),
+    );
+  }
+
+  /** What the words' voice says of some tokens, had it not been taught a row's text. */
+  wordsBeside({ row }: Lesson, tokens = row.tokens): Float64Array {
+    const { model, lessonsOf } = this.words;
+    return model.without(lessonsOf(row.text), () => model.logitsOf(tokens));
   }
 
   private async fit(corpus: Corpus): Promise<void> {
-    const { opinions, discriminant } = this;
-    const sample = sampleOf(opinions, SAMPLE);
-    await corpus.each(opinions, (opinion) => discriminant.add(exampleOf(opinion)));
-    await corpus.each(sample, (opinion) => discriminant.addToCovariance(exampleOf(opinion)));
-    await corpus.each(range(FOLDS), (fold) =>
-      this.weights.push(this.classes.map((_, name) => discriminant.weightsOf(name, fold))),
+    const voicesOn = (opinion: Opinion): Voices => ({
+      vectors: this.vectors.logitsOf(opinion),
+      words: this.wordsBeside(opinion),
+    });
+    const heldOut: (readonly [Voices, number])[] = [];
+    await corpus.each(sampleOf(this.opinions, SAMPLE), (opinion) =>
+      heldOut.push([voicesOn(opinion), opinion.trueClass]),
     );
-
-    const logitsFor = ({ fold, embedding }: Opinion): number[] => logitsOf(itemAt(this.weights, fold), embedding);
-    const heldOut: (readonly [number[], number])[] = [];
-    await corpus.each(sampleOf(sample, 2000), (opinion) => heldOut.push([logitsFor(opinion), opinion.trueClass]));
-    const lossAt = (sharpness: number): number =>
-      sum(heldOut, ([logits, trueClass]) => {
-        const support = itemAt(softmax(logits.map((logit) => logit * sharpness)), trueClass);
-        return -Math.log((1 - NOISE) * support + NOISE / this.classes.length);
+    const best = async (blend: Blend, voice: keyof Voices): Promise<Blend> => {
+      const trials: { blend: Blend; loss: number }[] = [];
+      await corpus.each(WEIGHTS, (weight) => {
+        const tried = { ...blend, [voice]: weight };
+        const loss = sum(heldOut, ([voices, trueClass]) => -Math.log(this.supportOf(voices, trueClass, tried)));
+        trials.push({ blend: tried, loss });
       });
-    this.sharpness =
-      least(
-        range(-20, 6).map((step) => 1.2 ** step),
-        lossAt,
-      ) ?? 1;
+      const lowest = min(trials, ({ loss }) => loss) ?? 0;
+      return trials.findLast(({ loss }) => loss <= lowest + AS_GOOD)?.blend ?? blend;
+    };
+    const [byVectors, byWords] = [await best(this.blend, 'vectors'), await best(this.blend, 'words')];
+    this.alone = { vectors: byVectors.vectors, words: byWords.words };
+    this.blend = { vectors: 0, words: byWords.words / 2 };
+    for (const voice of ['vectors', 'words', 'vectors', 'words'] as const) this.blend = await best(this.blend, voice);
 
-    await corpus.each(opinions, (opinion) => {
-      const probabilities = this.probabilitiesOf(logitsFor(opinion));
+    await corpus.each(this.opinions, (opinion) => {
+      const probabilities = this.probabilitiesOf(voicesOn(opinion));
       opinion.support = itemAt(probabilities, opinion.trueClass);
       opinion.likeliestSupport = Math.max(...probabilities);
       opinion.likeliest = probabilities.indexOf(opinion.likeliestSupport);
     });
   }
-
-  private probabilitiesOf(logits: readonly number[]): number[] {
-    return softmax(logits.map((logit) => logit * this.sharpness));
-  }
-}
-
-function obstacleTo(labelled: number, classes: number, rowsInClasses: number): string | undefined {
-  if (labelled === 0) return 'no row has a label. See the "labelField" option';
-  if (classes > LIMITS.mostClasses || (rowsInClasses < labelled / 2 && labelled >= LIMITS.fewestRows)) {
-    return 'the labels are too many to be classes. See the "labelField" and "labelMap" options';
-  }
-  if (rowsInClasses < LIMITS.fewestRows) return `it takes ${LIMITS.fewestRows} rows with labels`;
-  return classes < 2 ? 'the rows have only one class' : undefined;
-}
-
-/** At even steps. */
-export function sampleOf<T>(items: readonly T[], most: number): T[] {
-  return items.filter((_, index) => index % Math.ceil(items.length / most) === 0);
-}
-
-function exampleOf({ embedding, trueClass, fold }: Opinion): Point {
-  return { point: directionOf(embedding), trueClass, fold };
-}
-
-function logitsOf(classes: readonly ClassWeights[], embedding: Int8Array): number[] {
-  const point = directionOf(embedding);
-  return classes.map(({ weights, bias }) => dot(weights, point) + bias);
-}
-
-/** At unit length. */
-export function directionOf(embedding: Int8Array): Vector {
-  const point = new Float64Array(embedding);
-  const length = Math.sqrt(dot(point, point)) || 1;
-  for (let index = 0; index < point.length; index++) point[index] = (point[index] ?? 0) / length;
-  return point;
 }

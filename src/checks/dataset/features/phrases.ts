@@ -8,16 +8,17 @@ import { START } from './tokens';
 /** A pattern of fewer rows could be chance. */
 export const FEWEST_ROWS = 6;
 const LONGEST = 3;
+const SAMPLE = 12;
 
 export interface Phrase {
   readonly tokens: readonly number[];
-  /** The commonest among its rows, if any has the majority. */
+  /** That of most of its rows. */
   readonly trueClass: number;
   readonly rows: number;
   /** How many of them have that class. */
   readonly hits: number;
-  /** By how many standard deviations that is more than their texts lead the model to expect. */
-  readonly surprise: number;
+  /** A few of those. */
+  readonly sample: readonly Opinion[];
 }
 
 interface Tally {
@@ -26,12 +27,11 @@ interface Tally {
   lead: number;
   rows: number;
   hits: number;
-  expected: number;
-  variance: number;
+  readonly sample: Opinion[];
   lastRow: number;
 }
 
-export async function phrasesIn(corpus: Corpus, opinions: readonly Opinion[], classes: number): Promise<Phrase[]> {
+export async function phrasesIn(corpus: Corpus, opinions: readonly Opinion[]): Promise<Phrase[]> {
   // Most phrases occur once. A first count, in a table that may confuse some, spares them an entry each.
   const rough = new Uint8Array(
     2 ** Math.min(28, Math.ceil(Math.log2(12 * sum(opinions, ({ row }) => row.length + 1)))),
@@ -50,10 +50,7 @@ export async function phrasesIn(corpus: Corpus, opinions: readonly Opinion[], cl
       let tally = tallies.get(key);
       if (!tally) {
         const own = [...(start < 0 ? [START] : []), ...tokens.subarray(Math.max(0, start), end)];
-        tallies.set(
-          key,
-          (tally = { tokens: own, trueClass, lead: 0, rows: 0, hits: 0, expected: 0, variance: 0, lastRow: -1 }),
-        );
+        tallies.set(key, (tally = { tokens: own, trueClass, lead: 0, rows: 0, hits: 0, sample: [], lastRow: -1 }));
       }
       if (tally.lastRow === index) return;
       if (tally.lead === 0) tally.trueClass = trueClass;
@@ -65,35 +62,15 @@ export async function phrasesIn(corpus: Corpus, opinions: readonly Opinion[], cl
     eachPhrase(opinion.row.tokens, (key) => {
       const tally = tallies.get(key);
       if (!tally || tally.lastRow === opinions.length + index) return;
-      const probability = probabilityIn(opinion, tally.trueClass, classes);
       tally.lastRow = opinions.length + index;
       tally.rows++;
-      tally.hits += Number(opinion.trueClass === tally.trueClass);
-      tally.expected += probability;
-      tally.variance += probability * (1 - probability);
+      if (opinion.trueClass !== tally.trueClass) return;
+      // An even draw from all its hits (Vitter's reservoir), with a hash for the dice.
+      const slot = tally.hits++ < SAMPLE ? tally.sample.length : mixed(index) % tally.hits;
+      if (slot < SAMPLE) tally.sample[slot] = opinion;
     }),
   );
-  return [...tallies.values()]
-    .filter(({ hits, rows }) => hits >= FEWEST_ROWS && 2 * hits > rows)
-    .map(({ tokens, trueClass, rows, hits, expected, variance }) => ({
-      tokens,
-      trueClass,
-      rows,
-      hits,
-      surprise: (hits - expected) / Math.sqrt(variance + 0.25),
-    }));
-}
-
-/** An opinion holds two probabilities. The other classes are taken to share the rest. */
-function probabilityIn(
-  { trueClass, support, likeliest, likeliestSupport }: Opinion,
-  wanted: number,
-  classes: number,
-): number {
-  if (wanted === trueClass) return support;
-  if (wanted === likeliest) return likeliestSupport;
-  const known = trueClass === likeliest ? [support] : [support, likeliestSupport];
-  return (1 - sum(known)) / (classes - known.length);
+  return [...tallies.values()].filter(({ hits, rows }) => hits >= FEWEST_ROWS && 2 * hits > rows);
 }
 
 /** A key is a hash of 53 bits. */

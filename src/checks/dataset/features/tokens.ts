@@ -1,9 +1,6 @@
 import type { Span } from '../../../core/span';
 import { IntegerList } from '../../../numerics/integer-list';
-
-/** A word, one character of a script without spaces, or any other sign. */
-const TOKEN =
-  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{L}\p{M}\p{N}])+|\S/gu;
+import { isSymbol, placedTokensIn, spellingOf, tokensIn } from './spelling';
 
 /** Stands before a row's first token, so that a way to begin is a phrase too. */
 export const START = -1;
@@ -12,7 +9,7 @@ export interface PlacedToken extends Span {
   readonly id: number;
 }
 
-/** Numbers the tokens of a dataset, in lower case, and counts them. */
+/** Numbers the tokens of a dataset by their spellings, and counts them. */
 export class Vocabulary {
   readonly spellings: string[] = [];
   /** How often each has been seen. */
@@ -25,26 +22,31 @@ export class Vocabulary {
 
   /** Counts a text's tokens. */
   add(text: string): number[] {
-    const ids = (text.match(TOKEN) ?? []).map((token) => this.idOf(token));
+    const ids = tokensIn(text).map((token) => this.idOf(token));
     for (const id of ids) this.counts[id] = (this.counts[id] ?? 0) + 1;
     this.total += ids.length;
     return ids;
   }
 
   placedIn(text: string): PlacedToken[] {
-    return Array.from(text.matchAll(TOKEN), ({ 0: token, index }) => ({
-      id: this.idOf(token),
-      start: index,
-      end: index + token.length,
-    }));
+    return placedTokensIn(text).map(({ written, start, end }) => ({ id: this.idOf(written), start, end }));
+  }
+
+  placedWordsIn(text: string): PlacedToken[] {
+    return this.placedIn(text).filter(({ id }) => this.isWord(id));
   }
 
   readonly isWord = (id: number): boolean => this.wordFlags[id] ?? false;
 
   readonly spell = (id: number): string => this.spellings[id] ?? '';
 
-  countOf(spelling: string): number {
-    return this.counts[this.ids.get(spelling) ?? -1] ?? 0;
+  /** Undefined for a token that no text has. */
+  find(token: string): number | undefined {
+    return this.ids.get(token.toLowerCase());
+  }
+
+  countOf(token: string): number {
+    return this.counts[this.find(token) ?? -1] ?? 0;
   }
 
   /** How much it says, by how rare it is here. Of a word that only two twins have, a small dataset cannot show how rare it is. */
@@ -54,12 +56,16 @@ export class Vocabulary {
   };
 
   private idOf(token: string): number {
-    const spelling = token.toLowerCase();
+    const lower = token.toLowerCase();
+    const known = this.ids.get(lower);
+    if (known !== undefined) return known;
+    const spelling = spellingOf(lower);
     let id = this.ids.get(spelling);
     if (id === undefined) {
       this.ids.set(spelling, (id = this.spellings.push(spelling) - 1));
-      this.wordFlags.push(/[\p{L}\p{N}]/u.test(spelling));
+      this.wordFlags.push(/[\p{L}\p{N}]/u.test(spelling) || isSymbol(spelling));
     }
+    this.ids.set(lower, id);
     return id;
   }
 }

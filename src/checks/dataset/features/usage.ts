@@ -5,6 +5,10 @@ import { START, Vocabulary } from './tokens';
 /** How commonly one token follows another in some texts. The table may confuse two pairs, which only makes one seem commoner. */
 export class Usage {
   private readonly pairs: Uint16Array;
+  /** By token, after a place for the edge of a text: how often it stands, and how many different ones follow it. */
+  private readonly times: Int32Array;
+  private readonly followers: Int32Array;
+  total = 0;
 
   /** @param tokens how many the texts have. */
   constructor(
@@ -12,13 +16,19 @@ export class Usage {
     tokens: number,
   ) {
     this.pairs = new Uint16Array(2 ** Math.min(27, Math.ceil(Math.log2(16 * tokens + 1))));
+    this.times = new Int32Array(vocabulary.spellings.length + 1);
+    this.followers = this.times.slice();
   }
 
   add(tokens: Int32Array): void {
     for (let position = 0; position <= tokens.length; position++) {
       const slot = pairOf(tokens[position - 1], tokens[position]) % this.pairs.length;
+      const first = (tokens[position - 1] ?? START) + 1;
+      this.times[first] = (this.times[first] ?? 0) + 1;
+      if (this.pairs[slot] === 0) this.followers[first] = (this.followers[first] ?? 0) + 1;
       this.pairs[slot] = Math.min(0xffff, (this.pairs[slot] ?? 0) + 1);
     }
+    this.total += tokens.length + 1;
   }
 
   /** Undefined stands for the start or the end of a text. */
@@ -26,11 +36,32 @@ export class Usage {
     return this.pairs[pairOf(first, second) % this.pairs.length] ?? 0;
   }
 
-  /** How much a word says that two twins share. That is little where other texts have it after the same word. */
-  bitsAt(words: Int32Array, position: number): number {
+  /** Its share of all tokens, but for some of its own occurrences. */
+  shareOf(token = START, leftOut = 0): number {
+    return (Math.max(0, (this.times[token + 1] ?? 0) - leftOut) + 0.5) / this.total;
+  }
+
+  /**
+   * How likely the second is after the first, with Witten and Bell's allowance for pairs that were never seen.
+   * @param leftOut how often the pair itself is not to be counted, and how often the first.
+   */
+  chanceOf(first: number | undefined, second: number | undefined, leftOut: readonly [number, number]): number {
+    const at = (first ?? START) + 1;
+    const [times, followers] = [Math.max(0, (this.times[at] ?? 0) - leftOut[1]), this.followers[at] ?? 0];
+    const seen = Math.min(times, Math.max(0, this.countOf(first, second) - leftOut[0]));
+    return (seen + (followers + 1) * this.shareOf(second, leftOut[0])) / (times + followers + 1);
+  }
+
+  /** The log of how much likelier the second is after the first than anywhere, in the texts but for one that has this pair. */
+  liftOf(first: number | undefined, second: number | undefined): number {
+    return Math.log(this.chanceOf(first, second, [1, 1]) / this.shareOf(second, 1));
+  }
+
+  /** How much a word says that some texts share. That is little where others have it after the same word. */
+  bitsAt(words: Int32Array, position: number, sharers = 2): number {
     const { counts, bitsOf } = this.vocabulary;
     const [before, word] = [words[position - 1], itemAt(words, position)];
-    const others = Math.max(0, this.countOf(before, word) - 2);
+    const others = Math.max(0, this.countOf(before, word) - sharers);
     return Math.min(bitsOf(word), Math.max(0, Math.log2((counts[before ?? START] ?? Infinity) / others)));
   }
 }
