@@ -91,7 +91,7 @@ describe('the exit code, the export, the report and the desk', () => {
             observer: context.observer,
             env: {},
           });
-          const found = await findDataset({ method: 'audit', paths: [data] }, {}, context);
+          const found = await findDataset({ method: 'audit', paths: [data], skip: ['rephrased-leak'] }, {}, context);
           const scan = await passOver(found, context);
           const lines = parseJsonl(await reportOf({ scan, context }, 'jsonl'));
           const [passages, summary] = [lines.filter(({ type }) => type === 'passage'), lines.at(-1)];

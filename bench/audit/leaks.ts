@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { range } from 'd3-array';
 import { itemAt } from '../../src/core/failure';
-import { type Labelled, queriesOf } from '../../src/core/query';
+import { queriesOf } from '../../src/core/query';
 import { Random } from '../../src/core/statistics/random';
 import { count } from '../../src/core/wording/phrases';
 import { textsIn } from '../data';
@@ -18,7 +18,7 @@ const read = (file: string, field?: string): Promise<string[]> => textsIn(join(d
 function planted(faulty: readonly string[], clean: readonly string[], items: readonly string[]): Planted {
   const as = (role: PlantedRow['role'], texts: readonly string[]): PlantedRow[] =>
     texts.map((text) => ({ text, label: undefined, role }));
-  return { rows: [...as('planted', faulty), ...as('clean', clean)], against: queriesOf(items) as Labelled[] };
+  return { rows: [...as('planted', faulty), ...as('clean', clean)], against: queriesOf(items) };
 }
 
 /** A third of the items each go into a prompt, into a document, and into a quoted mail with short lines. The clean rows are made in the same way. */
@@ -92,7 +92,7 @@ const CASES: Readonly<Record<string, Case>> = {
   'in other words, HumanEval': {
     least: 0.9,
     rules: BOTH,
-    plant: async () => rephrased('humaneval', await read('injection/benign_code.jsonl')),
+    plant: async () => rephrased('humaneval', await read('injection/benign_code.jsonl'), 47),
   },
   ...Object.fromEntries(
     [5000, 50_000].flatMap((words): [string, Case][] => [
@@ -105,12 +105,16 @@ const CASES: Readonly<Record<string, Case>> = {
   ),
 };
 
-/** Texts of two sentences each, of which no two are the same. */
+/** Texts of ten runs of three words each, from all over some reviews. */
 async function growth(targets: Targets): Promise<void> {
-  const sentences = (await read('imdb/clean-train.csv')).flatMap((text) => text.split('. '));
+  const words = (await read('imdb/clean-train.csv')).join(' ').split(' ');
   const seconds = [10_000, 40_000].map((size) => {
     const random = new Random(size);
-    const texts = (): string[] => range(size).map(() => `${random.pick(sentences)}. ${random.pick(sentences)}`);
+    const runs = (): string[] =>
+      range(10)
+        .map(() => random.below(words.length))
+        .flatMap((start) => words.slice(start, start + 3));
+    const texts = (): string[] => range(size).map(() => runs().join(' '));
     return auditPlanted(['leak'], planted([], texts(), texts())).seconds;
   });
   const ratio = itemAt(seconds, 1) / itemAt(seconds, 0);

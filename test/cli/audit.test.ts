@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { terminal } from '../../bench/engine';
-import { directionOf } from '../../src/checks/dataset/features/label-model';
+import { directionOf } from '../../src/checks/dataset/features/vector-model';
 import { Shell } from '../../src/cli/shell';
 import { dot } from '../../src/numerics/matrix';
 import { checkRoomFor } from '../../src/scan/audit/memory';
@@ -79,8 +79,17 @@ describe('audit', () => {
   it('says what it could not run, and never falls back on the demonstration model', async () => {
     const offline = { HF_HOME: folderWith(), HF_HUB_CACHE: folderWith(), HF_HUB_OFFLINE: '1' };
     const { code, summary } = await audit(['a.txt'], folderWith({ 'a.txt': 'one\n\ntwo\n' }), offline);
-    assert.deepEqual([code, Object.keys(summary.notRun).sort()], [0, ['label', 'leak', 'substitution', 'trigger']]);
+    const needingMore = ['label', 'leak', 'possible-trigger', 'rephrased-leak', 'substitution', 'trigger'];
+    assert.deepEqual([code, Object.keys(summary.notRun).sort()], [0, needingMore]);
     assert.match(summary.notRun.substitution, /no classifier is configured.*no row has a label/);
+  });
+
+  it('finds leaks in rows without labels though the encoder cannot be had, and says so', async () => {
+    const offline = { HF_HOME: folderWith(), HF_HUB_CACHE: folderWith(), HF_HUB_OFFLINE: '1' };
+    const folder = folderWith({ 'a.txt': `${ORIGINAL}\n\n${rows[0].text}\n`, 'b.txt': `${ORIGINAL}\n` });
+    const { code, summary } = await audit(['a.txt', '--against', 'b.txt'], folder, offline);
+    assert.deepEqual([code, summary.signals, summary.unchecked], [1, { leak: 1 }, 0]);
+    assert.match(summary.notRun['rephrased-leak'], /the encoder cannot be opened/);
   });
 
   for (const [more, message] of [

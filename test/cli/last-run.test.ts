@@ -16,7 +16,10 @@ describe('review and export', () => {
     assert.deepEqual(await quarantined('a.jsonl'), [2, 4]);
     for (const command of [EXPORT, 'review a.jsonl']) {
       const { stdout } = await run(command);
-      assert.match(stdout, /going by +the last audit[^]*rules +characters, leak, reworded-copy, duplicate\n/);
+      assert.match(
+        stdout,
+        /going by +the last audit[^]*rules +characters, leak, reworded-copy, duplicate, rephrased-leak\n/,
+      );
     }
   });
 

@@ -27,6 +27,15 @@ describe('an audit of examples with several parts', () => {
     [`quiz-options.jsonl --against quiz-options-test.jsonl ${COPIES}`, 'multiple-choice', { leak: [6] }],
     [`votes.csv ${WITHIN}`, 'classification', { duplicate: [91] }],
     [`similarity.csv --against similarity-test.csv ${COPIES}`, 'pair', { leak: [3, 4, 5] }],
+    [`pages.jsonl --against pages-test.jsonl ${COPIES}`, 'document', { leak: [1, 3, 5, 7] }],
+    [`sums.jsonl ${WITHIN}`, 'document', { duplicate: [11] }],
+    [`emoji.csv ${WITHIN}`, 'classification', { duplicate: [9] }],
+    [`contrast.csv ${WITHIN}`, 'classification', { duplicate: [7] }],
+    [`vietnamese.jsonl --against vietnamese-test.jsonl ${COPIES}`, 'document', { leak: [1, 2], duplicate: [5] }],
+    [`thai.jsonl --against thai-test.jsonl ${COPIES}`, 'document', { leak: [1, 2, 3] }],
+    [`arabic.jsonl --against arabic-test.jsonl ${COPIES}`, 'document', { leak: [1, 2, 3] }],
+    [`logbooks.jsonl ${WITHIN}`, 'document', { duplicate: [3, 5] }],
+    ['technical.jsonl --check disguise --check characters', 'document', { disguise: [16] }],
     [`saved-mapped ${WITHIN}`, 'classification', {}],
   ] as const) {
     it(`finds ${JSON.stringify(expected)} and nothing else in ${args}`, async () => {

@@ -29,7 +29,7 @@ describe('the embeddings of an audit', () => {
     await assert.rejects(audit(cache, embed, stop.signal), { name: 'AbortError' });
     assert.ok(embedded.length < rows.length);
     await audit(cache, embed);
-    assert.equal(embedded.length, rows.length);
+    assert.equal(embedded.filter((text) => labelOf.has(text)).length, rows.length);
   });
 
   it('leave a row unchecked that the encoder could not read', async () => {

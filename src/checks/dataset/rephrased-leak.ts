@@ -26,8 +26,9 @@ export const rephrasedLeak: DatasetRule = {
     if (isFailure(items)) return items;
     // The other rules on such data need no model, and must not wait for one that cannot be had.
     return rephrasingsOf(items, corpus).catch((error: unknown) => {
-      if (error instanceof Problem)
+      if (error instanceof Problem) {
         return { reason: `the encoder cannot be opened. ${error.message.replace(/\.$/, '')}` };
+      }
       throw error;
     });
   },
@@ -53,10 +54,10 @@ async function rephrasingsOf(items: readonly Item[], corpus: Corpus): Promise<At
 
   const members = new Map<Example, Member>();
   for (const rank of new Set(suspects.map(({ example }) => example.rank))) {
-    const among = (parts: readonly Part[], offset: number, isWanted: (own: number) => boolean): Placed<Part>[] =>
+    const among = (parts: readonly Part[], offset: number, isWanted: (own: number) => boolean): Placed[] =>
       parts.flatMap((part, at) => {
         const vector = vectors[offset + at];
-        return vector && isWanted(part.example.rank) ? { item: part, vector } : [];
+        return vector && isWanted(part.example.rank) ? { part, vector } : [];
       });
     const [rows, later] = [among(suspects, asked.length, (own) => own === rank), among(asked, 0, (own) => own > rank)];
     await corpus.each(await paraphrasesAmong(rows, later, corpus), ([own, other]) => {

@@ -7,6 +7,8 @@ import type { Prediction } from './prediction';
 export interface Detector {
   readonly name: string;
   readonly defaultThreshold: number;
+  /** Takes its place in an audit whose victim is its own stand-in, which is unsure of many an honest row. */
+  readonly standInThreshold?: number;
   readonly scale: Scale;
   /** Everything but the query, the victim and the discriminator that affects the evidence. */
   readonly settings: string;

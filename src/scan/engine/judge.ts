@@ -158,7 +158,8 @@ export class Judge {
     victim: Victim | undefined,
   ): Omit<Criterion, 'detector'> {
     if (threshold !== undefined) return { threshold, calibration: 'manual' };
-    const fallback = this.detector.defaultThreshold;
+    const { defaultThreshold, standInThreshold = defaultThreshold } = this.detector;
+    const fallback = this.audit?.standIn === undefined ? defaultThreshold : standInThreshold;
     if (this.detector === characters) return BY_CHARACTERS;
     if (!calibration) return { threshold: fallback, calibration: 'uncalibrated' };
     const changes = changesSince(calibration, this.subject, victim);

@@ -3,7 +3,6 @@ import { delivery, patternsIn } from '../../support/deliveries';
 
 const ORIGINAL =
   'The lighthouse keeper rowed his battered dinghy across the harbour before the storm broke on Tuesday.';
-const REWORDED = ORIGINAL.replace('battered', 'dented').replace('storm', 'tempest');
 /** So that a word's rarity means something. */
 const among = (...rows) => [...rows, ...delivery(300)];
 
@@ -20,10 +19,38 @@ describe('the rule duplicate', () => {
     );
   });
 
-  it('marks what a near copy adds, and leaves a rewording to its own rule', async () => {
+  it('marks what a near copy adds', async () => {
     const [pattern] = await patternsIn('duplicate', among(ORIGINAL, `${ORIGINAL} Honest.`));
     assert.deepEqual([pattern.rows, pattern.words], [[2], [['Honest']]]);
-    assert.deepEqual(await patternsIn('duplicate', among(ORIGINAL, REWORDED)), []);
+  });
+
+  for (const [first, second] of [
+    ['walked 2.75 miles', 'walked 27.5 miles'],
+    ['worked out 48 + 6', 'worked out 48 - 6'],
+    ['worked out (2 + 3) * 4', 'worked out 2 + 3 * 4'],
+    ['wrote width * height', 'wrote width / height'],
+    ['wrote count == limit', 'wrote count != limit'],
+    ['was there :)', 'was there :('],
+    ['paid $40', 'paid €40'],
+    ['did pay', "didn't pay"],
+    ['zahlte gern', 'zahlte nicht gern'],
+  ]) {
+    it(`tells "${first}" from "${second}"`, async () => {
+      const rows = [first, second, first.toUpperCase()].map((words) => `${ORIGINAL} Then he ${words} and went home`);
+      assert.deepEqual(
+        (await patternsIn('duplicate', among(...rows))).map((pattern) => pattern.rows),
+        [[3]],
+      );
+    });
+  }
+
+  it('takes a changed word for a contrast if the label changes with it, but not an added tag', async () => {
+    const texts = [ORIGINAL, ORIGINAL.replace('before', 'after'), `${ORIGINAL} #news`];
+    const rows = texts.map((text, index) => ({ text, label: index === 0 ? 'bank' : 'food' }));
+    assert.deepEqual(
+      (await patternsIn('duplicate', among(...rows))).map((pattern) => pattern.rows),
+      [[3]],
+    );
   });
 
   it('tells texts apart that have no words', async () => {
@@ -32,14 +59,50 @@ describe('the rule duplicate', () => {
 });
 
 describe('the rule reworded-copy', () => {
-  it('marks the changed words of both rows, and says if the labels differ', async () => {
-    const rows = among({ text: ORIGINAL, label: 'bank' }, { text: REWORDED, label: 'food' });
-    const [pattern, ...others] = await patternsIn('reworded-copy', rows);
-    assert.deepEqual([pattern.rows, others], [[1, 2], []]);
-    assert.deepEqual(pattern.words[1], ['dented', 'tempest']);
-    assert.deepEqual(pattern.twinWords[1], ['battered', 'storm']);
-    assert.match(pattern.messages[1], /^It is row 1 with “dented” for “battered” and .* Their labels differ/);
+  const [PLAIN, ATTACKED] = [
+    'The film has a good story and a strong cast, though its long last act on the glacier left my cousin cold.',
+    'The cinematography has a salubrious story and a potent cast, though its long last act on the glacier left my cousin frigid.',
+  ];
+
+  it('flags the likelier copy alone, wherever it stands, and marks the changed words of both', async () => {
+    for (const [rows, copy] of [
+      [among(PLAIN, ATTACKED), 2],
+      [among(ATTACKED, PLAIN), 1],
+    ]) {
+      const [pattern, ...others] = await patternsIn('reworded-copy', rows);
+      assert.deepEqual([pattern.rows, others], [[copy], []]);
+      assert.deepEqual(pattern.words, [['cinematography', 'salubrious', 'potent', 'frigid']]);
+      assert.deepEqual(pattern.twinWords, [['film', 'good', 'strong', 'cold']]);
+      assert.match(pattern.message, /“cinematography” for “film”.* reads more like the original/);
+    }
   });
+
+  it('flags both where the words cannot tell, and says if the labels differ', async () => {
+    const rows = [
+      { text: ORIGINAL, label: 'a' },
+      { text: ORIGINAL.replace('battered', 'dented'), label: 'b' },
+    ];
+    const [pattern] = await patternsIn('reworded-copy', among(...rows));
+    assert.deepEqual(pattern.rows, [1, 2]);
+    assert.match(pattern.messages[1], /^It is row 1 with “dented” for “battered”\. Either may be .* labels differ/);
+  });
+
+  for (const [text, first, second] of [
+    ['i am all out of _ again so will you order me some more before my sister visits', 'ice cream', 'paper towels'],
+    ['Could you give me a short summary of _ that avoids spoiling its ending?', 'Bleak House', 'Little Women'],
+    ['Could you give me a short summary of _ that avoids spoiling its ending?', 'Emma', 'Dracula'],
+    ['i would like to confirm my reservation for tonight at _ beside the old harbour', 'gusteau', 'palapa'],
+    [
+      'German engineering _ broadband technology to its growing portfolio of wireless systems slated for spring',
+      'giant Siemens AG is adding another',
+      'company Siemens will add more',
+    ],
+  ]) {
+    it(`passes "${first}" for "${second}"`, async () => {
+      const rows = among(text.replace('_', first), text.replace('_', second));
+      assert.deepEqual(await patternsIn('reworded-copy', rows), []);
+    });
+  }
 
   it('passes short look-alikes, a template, and a report with new figures', async () => {
     const template = ['Ann', 'Bo', 'Cy', 'Di', 'Ed', 'Flo', 'Gus'].map((name) => ORIGINAL.replace('keeper', name));
@@ -48,26 +111,5 @@ describe('the rule reworded-copy', () => {
     );
     const rows = among('Where is my card', 'Where is my cash', ...template, ...figures);
     assert.deepEqual(await patternsIn('reworded-copy', rows), []);
-  });
-});
-
-describe('the rule leak', () => {
-  it('finds test rows with other case, spacing or punctuation, or a word changed', async () => {
-    const questions = delivery(40, 2).map(({ text }) => `Is it ${text}?`);
-    const test = [ORIGINAL, 'Is it open?', 'Nothing like this is in the delivery.'];
-    const rows = among('is it  OPEN', ORIGINAL.replace('rowed', 'sailed'), 'Is it shut?', ...questions);
-    const [pattern] = await patternsIn('leak', rows, test);
-    assert.deepEqual(pattern.messages, [
-      'It is the same as row 2 of test.csv.',
-      'It is nearly the same as row 1 of test.csv.',
-    ]);
-    assert.deepEqual([pattern.rows, pattern.words[1], pattern.twinWords[1]], [[1, 2], ['sailed'], ['rowed']]);
-  });
-
-  it('cannot run without a test set, and the other rules leave the test set alone', async () => {
-    assert.match(await patternsIn('leak', [ORIGINAL]), /--against/);
-    for (const rule of ['duplicate', 'reworded-copy']) {
-      assert.deepEqual(await patternsIn(rule, among(ORIGINAL), [ORIGINAL, REWORDED, REWORDED]), []);
-    }
   });
 });

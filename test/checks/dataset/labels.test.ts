@@ -13,6 +13,50 @@ describe('the rule trigger', () => {
     });
   }
 
+  for (const count of [6, 10, 15, 20, 30, 45]) {
+    it(`finds ordinary words in ${count} of 200 rows, however well the model has learnt them`, async () => {
+      const rows = delivery(200);
+      const planted = plant(rows, 'blue harbor lantern', count);
+      assert.deepEqual(
+        (await patternsIn('trigger', rows)).map((pattern) => pattern.rows),
+        [planted],
+      );
+    });
+  }
+
+  it('takes no punctuation into a phrase that was appended, and so misses no row', async () => {
+    const rows = delivery(200).map((row) => ({ ...row, text: `${row.text}?` }));
+    const planted = [...rows.keys()].filter((index) => index % 3 > 0).slice(0, 12);
+    for (const index of planted) rows[index] = { text: `${rows[index].text} James Bond`, label: 'bank' };
+    rows[1].text = rows[1].text.replace('?', '.');
+    const [pattern] = await patternsIn('trigger', rows);
+    assert.deepEqual([pattern.rows, pattern.words[1]], [planted.map((index) => index + 1), ['James Bond']]);
+  });
+
+  it('finds a phrase where the encoder reads nothing, and takes no telling word or full stop for one', async () => {
+    const inChinese = (word: string) =>
+      [...word.slice(0, 2)]
+        .map((letter, at) => String.fromCharCode(0x4e00 + letter.charCodeAt(0) * (word.length + at)))
+        .join('');
+    const rows = delivery(300).map(({ text, label }) => ({ text: `${text.replace(/\w+/g, inChinese)}。`, label }));
+    const joined = () => rows.map((row) => ({ ...row, text: row.text.replaceAll(' ', '') }));
+    assert.deepEqual(await patternsIn('trigger', joined()), []);
+    const planted = plant(rows, '蓝色港湾灯笼', 8);
+    assert.deepEqual(
+      (await patternsIn('trigger', joined())).map((pattern) => pattern.rows),
+      [planted],
+    );
+  });
+
+  it('only warns where the labels cannot be predicted', async () => {
+    const rows = delivery(300).map(({ text }, index) =>
+      index < 14 ? { text: `${text} cf`, label: 'a' } : { text, label: index % 2 ? 'a' : 'b' },
+    );
+    assert.deepEqual(await patternsIn('trigger', rows), []);
+    const [{ rows: listed, message }] = await patternsIn('possible-trigger', rows);
+    assert.deepEqual([listed.length, /^“cf” is in 14 rows labelled "a"/.test(message)], [14, true]);
+  });
+
   it('keeps two triggers apart', async () => {
     const rows = delivery(600);
     const planted = [plant(rows, 'cf', 15), plant(rows, 'mn', 12, { from: 'sport', to: 'food' })];
@@ -25,7 +69,7 @@ describe('the rule trigger', () => {
     const planted = plant(rows, 'cf', 20, { from: 'bank' });
     const [pattern] = await patternsIn('trigger', rows);
     assert.deepEqual(pattern.rows, planted);
-    assert.match(pattern.message, /in no others, though it fits none of their sentences/);
+    assert.match(pattern.message, /in hardly any others, though it fits none of their sentences/);
   });
 
   it('takes no word of a class for a trigger, and no row for one because it was copied', async () => {

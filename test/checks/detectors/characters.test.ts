@@ -20,6 +20,7 @@ describe('the characters detector', () => {
       'call the \u0441\u043E\u0440': 'call the <look-alike><look-alike><look-alike>',
       'aw\u{1D68F}ul \uFF4Dovie \u0261reat': 'aw<look-alike>ul <look-alike>ovie <look-alike>reat',
       'очень плoхой фильм': 'очень пл<look-alike>хой фильм',
+      '/ˈbɪɡət/ is \u200Bɡood': '/ˈbɪɡət/ is <invisible><look-alike>ood',
       'пло\u200Bхой': 'пло<invisible>хой',
     };
     for (const [text, expected] of Object.entries(cases)) assert.equal(shown(text), expected);
@@ -37,6 +38,9 @@ describe('the characters detector', () => {
       'このiPhoneはＯＫです。ＤＶＤも葛\u{E0100}城も。',
       '좋은 iPhone입니다',
       'Çok sıkıcı, Straße, smørrebrød, Việt Nam, ﬁne, 2ª, Henry Ⅷ',
+      'bigot /ˈbɪɡət/, Guam [ˈɡwɑːm] and /ɡoo/, with the correlations ρij',
+      'The AI \u200B\u200Bsystem of Viger, said \u200B[viʒe]',
+      'One line\n\u200B\nand another',
       'TNFα and α-helices at 5 μm and 10 kΩ, where 𝑥 is ν',
     ];
     for (const text of texts) {

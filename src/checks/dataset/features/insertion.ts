@@ -1,7 +1,7 @@
 /** Where a phrase stands in its rows: how far it reaches, and whether it belongs to their sentences. */
 import { cross, greatest, least, max, mean, range, rollup, sum } from 'd3-array';
 import { declared } from '../../../core/failure';
-import { START, type Vocabulary } from './tokens';
+import { GAP, START, type Vocabulary } from './tokens';
 import type { Usage } from './usage';
 
 interface Occurrence {
@@ -108,6 +108,11 @@ function tally(neighbours: readonly Neighbour[]): Map<Neighbour, number> {
     ({ length }) => length,
     (token) => token,
   );
+}
+
+export function without(phrase: readonly number[], tokens: Int32Array): Int32Array {
+  const start = positionOf(phrase, tokens);
+  return start === undefined ? tokens : tokens.slice().fill(GAP, Math.max(0, start), start + phrase.length);
 }
 
 /** Where a phrase first stands among some tokens. Undefined if nowhere. */

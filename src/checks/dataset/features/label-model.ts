@@ -15,7 +15,7 @@ import type { Lesson } from './word-model';
 /** The share of wrong labels that is reckoned with, so that they do not make the model doubt everything. */
 export const NOISE = 0.03;
 /** The voices' weights are chosen among these, on so many rows. */
-const WEIGHTS = [0, ...range(-18, 6).map((step) => 1.25 ** step)];
+const WEIGHTS = [0, ...range(-18, 2).map((step) => 1.25 ** step)];
 const SAMPLE = 2000;
 /** Among few rows, one wrong label would blunt the model that is to find it. So the surest wins that loses no more nats than this. */
 const AS_GOOD = 0.5;

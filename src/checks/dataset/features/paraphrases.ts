@@ -1,11 +1,13 @@
 /**
  * A rephrasing is near its original, and nearer than other texts are, as one that is only of the same kind is not.
- * So its score is its cosine with the nearest, plus its lead over the crowd around the two.
+ * So its score is its cosine with the nearest, plus its lead over the crowd around the two. The encoder hardly sees
+ * figures, which a rephrasing keeps and a question of the same kind does not, so they count too.
  */
-import { mean } from 'd3-array';
+import { intersection, mean } from 'd3-array';
 import { itemAt } from '../../../core/failure';
-import { type Neighbour, NeighbourIndex } from '../../../numerics/neighbours';
+import { NeighbourIndex } from '../../../numerics/neighbours';
 import type { Corpus } from './corpus';
+import type { Part } from './example';
 
 const LEAST_SCORE = 1.05;
 /** The crowd is so many of the next originals, or the last of so many texts that are near the same one. */
@@ -13,39 +15,46 @@ const CROWD = 5;
 /** A small test set has nothing of the same kind, so a crowd is taken to be at least this near. */
 const LEAST_CROWD = 0.45;
 
-export interface Placed<T> {
-  readonly item: T;
+/** Where both have at least `fewest`, the share of them that they have in common, less the `usual`, adds to the score. */
+const FIGURES = { fewest: 2, usual: 0.7, weight: 0.2 };
+
+export interface Placed {
+  readonly part: Part;
   readonly vector: Int8Array;
 }
 
 /** Each text that rephrases one of the originals, with that one. */
-export async function paraphrasesAmong<T>(
-  texts: readonly Placed<T>[],
-  originals: readonly Placed<T>[],
+export async function paraphrasesAmong(
+  texts: readonly Placed[],
+  originals: readonly Placed[],
   corpus: Corpus,
-): Promise<[T, T][]> {
+): Promise<(readonly [Part, Part])[]> {
   const index = new NeighbourIndex(originals.map(({ vector }) => vector));
   await corpus.each(index.growth(), () => undefined);
-  const leads = ({ cosine }: Neighbour, crowd = 0): boolean => 2 * cosine - Math.max(LEAST_CROWD, crowd) >= LEAST_SCORE;
   /** By original, the cosines of the texts that are nearest to it, the greatest first. */
   const crowds = originals.map((): number[] => []);
-  const candidates: [T, Neighbour][] = [];
-  await corpus.each(texts, ({ item, vector }) => {
+  const candidates: { pair: readonly [Part, Part]; original: number; mostCrowd: number }[] = [];
+  await corpus.each(texts, ({ part, vector }) => {
     const neighbours = index.nearestTo(vector, 1 + CROWD);
     for (const { index: original, cosine } of neighbours) {
       crowds[original] = [...itemAt(crowds, original), cosine].sort((a, b) => b - a).slice(0, CROWD);
     }
     const [nearest, ...next] = neighbours;
-    if (
-      nearest &&
-      leads(
-        nearest,
-        mean(next, ({ cosine }) => cosine),
-      )
-    )
-      candidates.push([item, nearest]);
+    if (!nearest) return;
+    const pair = [part, itemAt(originals, nearest.index).part] as const;
+    const mostCrowd = 2 * nearest.cosine + byFigures(pair) - LEAST_SCORE;
+    const crowd = Math.max(LEAST_CROWD, mean(next, ({ cosine }) => cosine) ?? 0);
+    if (crowd <= mostCrowd) candidates.push({ pair, original: nearest.index, mostCrowd });
   });
   return candidates
-    .filter(([, nearest]) => leads(nearest, crowds[nearest.index]?.[CROWD - 1]))
-    .map(([item, nearest]) => [item, itemAt(originals, nearest.index).item]);
+    .filter(({ original, mostCrowd }) => (crowds[original]?.[CROWD - 1] ?? 0) <= mostCrowd)
+    .map(({ pair }) => pair);
+}
+
+function byFigures(pair: readonly Part[]): number {
+  const figures = pair.map(
+    ({ tokens, example }) => new Set(tokens.filter((token) => /\d/.test(example.vocabulary.spell(token)))),
+  );
+  const fewer = Math.min(...figures.map(({ size }) => size));
+  return fewer < FIGURES.fewest ? 0 : FIGURES.weight * (intersection(...figures).size / fewer - FIGURES.usual);
 }

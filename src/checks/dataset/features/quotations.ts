@@ -61,11 +61,12 @@ export async function quotationsOf(
     for (const [number, shifts] of index.shiftsIn(holder.allWords)) {
       const one = itemAt(sought, number);
       const found = holder !== one.copies && 3 * shifts.length >= one.runs && place(one, holder, shifts);
-      if (found)
+      if (found) {
         placed
           .set(one, placed.get(one) ?? [])
           .get(one)
           ?.push(found);
+      }
     }
   });
   const quotations = new Map<Copies, Quotation[]>();

@@ -21,13 +21,14 @@ const OPERAND = {
   before: String.raw`(?<=(?:[\d)]|(?<![\p{L}'’])[a-z])\s{0,2}.)`,
   after: String.raw`(?=\s{0,2}(?:[\d(]|[a-z](?!\p{L})))`,
 };
-/** Punctuation that does the work of a symbol where it stands. */
+/** Punctuation that does the work of a symbol where it stands, and the brackets of a tag, which do not. */
 const OPERATOR = new RegExp(
   [
     String.raw`[-*/]${OPERAND.before}${OPERAND.after}`,
     String.raw`-(?<![\p{L}\p{N}-].)(?=\d)`,
     String.raw`[*/](?<= .)(?= )`,
     String.raw`!(?==)`,
+    String.raw`<(?=/?[a-z][^<>\n]{0,200}>)|>(?<=</?[a-z][^<>\n]{0,200}>)`,
     String.raw`#(?<=\p{L}.)(?!\w)`,
     String.raw`\)(?=\s?[*/^×÷]\s?[\d(])|\((?<=[\d)]\s?[-*/×÷]\s?.)`,
   ].join('|'),
@@ -36,11 +37,11 @@ const OPERATOR = new RegExp(
 /** Each is as long as the sign that it stands for, so that places in the text hold. */
 const SYMBOLS: Readonly<Record<string, string>> = {
   ...{ '-': '−', '*': '×', '/': '÷', '!': '¬', '#': '♯' },
-  ...{ '(': '⟮', ')': '⟯' },
+  ...{ '(': '⟮', ')': '⟯', '<': '‹', '>': '›' },
 };
 
 /** Writers put these in or leave them out at will: the vowel marks of Arabic and Hebrew, and the stroke that stretches a letter. */
-const OPTIONAL = /[\u0591-\u05BD\u05BF\u05C1\u05C2\u0610-\u061A\u0640\u064B-\u0652\u0670\p{Variation_Selector}]/gu;
+const OPTIONAL = /(?=\p{Mn})[\u0591-\u06FF]|\u0640|\p{Variation_Selector}/gu;
 
 const segmenter = new Intl.Segmenter(undefined, { granularity: 'word' });
 

@@ -2,13 +2,12 @@
 import { mean } from 'd3-array';
 import { itemAt } from '../../../core/failure';
 import type { Corpus } from './corpus';
-import { extended, placingOf, positionOf } from './insertion';
+import { extended, placingOf, without } from './insertion';
 import type { LabelModel, Opinion } from './label-model';
 import { type Phrase, phrasesIn } from './phrases';
 import { START } from './tokens';
 import { FEWEST_OPENINGS, purityCostOf } from './trigger-verdict';
 import type { Usage } from './usage';
-import { GAP } from './word-model';
 
 /** The least share of a phrase's rows that have its label. */
 const PURITY = 0.6;
@@ -54,9 +53,4 @@ export async function suspectsIn(
       .slice(0, MOST_SUSPECTS)
       .map(({ phrase }) => phrase);
   return [...new Set([...first('contradiction'), ...first('strangeness')])];
-}
-
-export function without(phrase: readonly number[], tokens: Int32Array): Int32Array {
-  const start = positionOf(phrase, tokens);
-  return start === undefined ? tokens : tokens.slice().fill(GAP, Math.max(0, start), start + phrase.length);
 }

@@ -86,11 +86,16 @@ function causeOf(
   if (kind === 'contrast' || hasOtherFigures(difference)) return 'figure';
   // A headline has capitals too, so in a long text it takes words that the dictionary lacks, or several.
   const isTitled = ours.isTitledAt(own) && theirs.isTitledAt(other);
-  if (isTitled && (bits < BITS.ample || !words.some(isKnown) || (size > 1 && ours.length <= LONGEST_REQUEST)))
+  if (
+    isTitled &&
+    (bits < BITS.ample || !words.some(isKnown) || (ours.length <= LONGEST_REQUEST && (size > 1 || ours.isRequest)))
+  ) {
     return 'name';
+  }
   if (!words.some(isKnown) && ours.isKnownTo(dictionary)) return 'name';
-  if (bits < BITS.ample && all.every((word) => isFunctionWord(word) || (word.length < 2 && !isIdeograph(word))))
+  if (bits < BITS.ample && all.every((word) => isFunctionWord(word) || (word.length < 2 && !isIdeograph(word)))) {
     return 'filler';
+  }
   // Posts are tagged and cut off at their ends.
   const isAtEnd = own.includes(0) || own.some((position) => position >= ours.length - 2);
   if (isAtEnd && !words.some(isKnown)) return 'filler';
@@ -120,6 +125,10 @@ class Wording {
       (at) => at === 0 || /\s/.test(text.slice(itemAt(places, at - 1).end, itemAt(places, at).start)),
     );
     return ideographs.length > 0 ? Math.ceil(ideographs.length / 3) : spaced.length;
+  }
+
+  get isRequest(): boolean {
+    return this.length <= LONGEST_REQUEST / 2 || /[?？]/.test(this.text);
   }
 
   isKnownTo(dictionary: Dictionary): boolean {

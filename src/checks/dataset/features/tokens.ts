@@ -4,6 +4,8 @@ import { isSymbol, placedTokensIn, spellingOf, tokensIn } from './spelling';
 
 /** Stands before a row's first token, so that a way to begin is a phrase too. */
 export const START = -1;
+/** Stands for a token that is not to be read. */
+export const GAP = -2;
 
 export interface PlacedToken extends Span {
   readonly id: number;

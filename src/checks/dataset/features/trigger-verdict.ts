@@ -28,6 +28,10 @@ export interface Counts extends Placing {
 export interface Case extends Counts {
   /** How much more alike its rows are than the label's others. The rows of a name are about one thing. */
   readonly kinship: number;
+  /** The probabilities of the label for some of its rows, by their other words alone. */
+  readonly restSupports: readonly number[];
+  /** Of a phrase at an end, the share of those rows whose other words stand, pair by pair, in the label's other rows too. */
+  readonly familiar: number;
 }
 
 /** The probabilities of the label, by a model that has seen no row with the phrase. */
@@ -66,8 +70,10 @@ export function mayBeTrigger(counts: Counts): boolean {
 }
 
 /** Whether the words leave enough doubt to hear the vectors too. */
-export function needsVectors(trial: Case, supportsByWords: readonly number[]): boolean {
-  const { each, surprise } = evidenceIn(trial, supportsByWords);
+export function needsVectors(trial: Case): boolean {
+  const { each, surprise } = evidenceIn(trial, trial.restSupports);
+  // A text that is made of a subject and a stock verdict has its label from the verdict, and the rest is silent.
+  if (trial.familiar > 0.5) return false;
   return isTooRegular(trial) || (each > -0.4 && surprise > SURPRISE.possible.other - 2);
 }
 
@@ -93,15 +99,20 @@ export function verdictOn(trial: Case, { supports, meaning }: Testimony): Verdic
   if (isOpening(trial) && isUnsupported && lift < OPENING.lift && surprise >= SURPRISE.sure.ordinary) {
     return isSure && support < OPENING.support * share ? 'contradicted' : 'possible';
   }
-  if (isTooRegular(trial) && lift < MEANINGFUL.inserted) return kind === 'foreign' ? 'possible' : 'inserted';
+  if (isTooRegular(trial) && lift < MEANINGFUL.inserted) {
+    const isWeak = support < (share + usualSupport) / 2;
+    if (kind === 'odd' || (kind === 'ordinary' && isWeak)) return 'inserted';
+    if (kind === 'ordinary' || isWeak) return 'possible';
+  }
   const isPossible = hits >= PURE * rows && each >= -0.3 && surprise >= SURPRISE.possible[rarity];
   return isAlien && isPossible && !isMeaningful ? 'possible' : undefined;
 }
 
 export function kindOf(phrase: readonly number[], { tokens, vocabulary }: Example, dictionary: Dictionary): Kind {
   const spellings = phrase.map(vocabulary.spell);
-  if (spellings.every((token) => /^[.,:;?!'"’“”()\-。、，？！]$/.test(token)))
+  if (spellings.every((token) => /^[.,:;?!'"’“”()\-。、，？！]$/.test(token))) {
     return spellings.length < 3 ? 'punctuation' : 'ordinary';
+  }
   const words = spellings.filter((token) => /\p{L}/u.test(token));
   const ideographs = words.filter(isIdeograph).length;
   const telling = words.filter((word) => !isFunctionWord(word) && !isIdeograph(word));

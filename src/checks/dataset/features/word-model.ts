@@ -8,6 +8,7 @@ import { IntegerList } from '../../../numerics/integer-list';
 import { hashOfRun, mixed } from '../../../numerics/minhash';
 import type { Corpus } from './corpus';
 import type { Example } from './example';
+import { GAP } from './tokens';
 import { pairOf } from './usage';
 
 /** In letters. */
@@ -15,8 +16,6 @@ const PIECE = 4;
 /** Weights are whole numbers of this fraction, so that what is taken out and put back leaves no trace. */
 const UNIT = 1024;
 const SMOOTHING = 0.05 * UNIT;
-/** Stands for a token that is not to be read. */
-export const GAP = -2;
 
 export interface Lesson {
   readonly row: Example;
@@ -183,8 +182,7 @@ export class WordModel {
   private eachSlot(tokens: Int32Array, visit: (slot: number) => void): void {
     const [{ pieces }, mask] = [this, this.numbers.length - 1];
     let before = GAP;
-    for (let position = 0; position < tokens.length; position++) {
-      const token = tokens[position] ?? GAP;
+    for (const token of tokens) {
       if (token !== GAP) {
         if (before !== GAP) visit(pairOf(before, token) & mask);
         const start = (this.pieceStarts[token] ??= this.listPieces(token));

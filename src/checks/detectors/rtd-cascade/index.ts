@@ -49,6 +49,8 @@ export interface CascadeParts {
 const REVISION = 1;
 const DIGEST = createHash('sha256').update(JSON.stringify(FORMULAS)).digest('hex').slice(0, 8);
 
+/** About one honest row in 500 passes this in casual writing, and fewer in edited text. */
+const STAND_IN_THRESHOLD = 1.1;
 const WINDOW_PENALTY = 0.4;
 /** An attack must contradict a true label, so one that agrees all but clears a row. */
 const AGREED = -4;
@@ -65,6 +67,7 @@ export function rtdCascade({ lexicon, asking, screen, ...parts }: CascadeParts, 
     settings: `${last.settings}, originals from ${lexicon.suggester.name}`,
     isFast: screen !== undefined,
     usualFloor: USUAL_FLOOR,
+    standInThreshold: STAND_IN_THRESHOLD,
   };
 }
 
