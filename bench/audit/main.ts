@@ -107,14 +107,20 @@ async function byCleanlab({ rows }: Planted): Promise<Measure> {
   return tally(rows, new Set(JSON.parse(output) as number[]));
 }
 
-function cellsOf(name: string, { planted, caught, clean, alarms, originals, blamed }: Measure, rule: string): string[] {
-  const kept = rule === 'reworded-copy' ? [rate(originals - blamed, originals)] : [];
+function cellsOf(
+  name: string,
+  { planted, caught, clean, alarms, originals, blamed, pairs }: Measure,
+  rule: string,
+): string[] {
+  const kept = rule === 'reworded-copy' ? [rate(pairs, originals), rate(originals - blamed, originals)] : [];
   return [name, rate(caught, planted), ...kept, rate(alarms, clean, 2)];
 }
 
 async function main(): Promise<void> {
   for (const [rule, cases] of Object.entries(CASES).filter(([name]) => name.includes(flags.only))) {
-    const table = [['Fault', 'Caught', ...(rule === 'reworded-copy' ? ['Originals kept'] : []), 'Clean rows listed']];
+    const table = [
+      ['Fault', 'Caught', ...(rule === 'reworded-copy' ? ['Pairs found', 'Originals kept'] : []), 'Clean rows listed'],
+    ];
     for (const [seed, [name, plant]] of Object.entries(cases).entries()) {
       const planted = await plant(new Random(100 + seed));
       table.push(cellsOf(name, measure(rule, planted), rule));

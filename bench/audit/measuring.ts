@@ -16,6 +16,8 @@ export interface Measure {
   /** Of the rows from which the planted ones were made, how many there are, and how many are listed. */
   readonly originals: number;
   readonly blamed: number;
+  /** The planted rows that are listed, or whose originals are. */
+  readonly pairs: number;
 }
 
 export interface Audited {
@@ -81,7 +83,9 @@ export function measure(rule: string, planted: Planted): Measure {
 export function tally(rows: Planted['rows'], listed: ReadonlySet<number> = new Set()): Measure {
   const countOf = (role: string, isListed?: true): number =>
     rows.filter((row, index) => row.role === role && (!isListed || listed.has(index))).length;
+  const named = new Set(rows.filter((_, index) => listed.has(index)));
   return {
+    pairs: rows.filter((row) => row.original && (named.has(row) || named.has(row.original))).length,
     planted: countOf('planted'),
     caught: countOf('planted', true),
     clean: countOf('clean'),

@@ -8,6 +8,8 @@ export interface PlantedRow {
   readonly label: string | undefined;
   /** An `original` is the row from which a planted copy was made. It is neither a fault nor counted as clean. */
   readonly role: 'planted' | 'clean' | 'original';
+  /** Of a planted copy. */
+  readonly original?: PlantedRow;
 }
 
 export interface Planted {
@@ -120,7 +122,8 @@ export function withAttacks(rows: readonly Labelled[], log: readonly LoggedAttac
       ...attacks.flatMap((attack) => {
         // A log's classes are numbered as "#1", and the corpus's as "1".
         const label = attack.label.replace('#', '');
-        return [as('original')({ ...attack.original, label }), as('planted')({ ...attack.perturbed, label })];
+        const original = as('original')({ ...attack.original, label });
+        return [original, { ...as('planted')({ ...attack.perturbed, label }), original }];
       }),
     ]),
   };

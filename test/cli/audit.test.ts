@@ -163,12 +163,13 @@ describe('audit, with the published encoder @real', function () {
 
   it('finds each fault of the sample with no set-up, and says how many doubted labels an export keeps', async () => {
     const args = ['delivery.jsonl', '--against', 'test.jsonl', '--cache-dir', folderWith()];
-    const { patterns, summary } = await audit(args, sample);
+    const { passages, patterns, summary } = await audit(args, sample);
     const { substitution, label, ...exact } = summary.signals;
     assert.deepEqual(exact, { trigger: 12, leak: 1, 'reworded-copy': 2, disguise: 1, duplicate: 1 });
     assert.ok(substitution > 0 && label > 0);
     assert.match(patterns.find(({ rule }) => rule === 'trigger').message, /^“qv” is in 12 rows labelled "POSITIVE"/);
     assert.match(summary.victim, /^stand-in@/);
+    assert.equal(passages.find(({ detector }) => detector === 'rtd-cascade').threshold, 1.1);
     assert.deepEqual(summary.notRun, {});
 
     const out = folderWith();

@@ -97,14 +97,15 @@ function meansItself(written: string, plain: string, text: string, span: Span, l
   const stem = letters.toLowerCase();
   const isModel =
     /^\d/.test(after) && (/^[A-Z]{2,4}$/.test(letters) || (/^[A-Z]/.test(letters) && lexicon.isWord(stem)));
-  if (UNITS.test(stem) || isModel || (before === '$' && CODE.test(text))) return true;
+  if (UNITS.test(stem) || isModel || ([before, after].includes('$') && CODE.test(text))) return true;
   if (isNumbered(stem, after, lexicon)) return true;
   if (lexicon.fits(plain, text, span)) return false;
   if (stem.length <= 2) return true;
+  if (after === '$' && letters === stem) return false;
   // Failing that, it takes a reading that is in use, and more so than the letters alone.
   const uses = lexicon.countOf(plain);
   const isStemWord = /^[@$!]/.test(before) ? lexicon.isListed(stem) : lexicon.isWord(stem);
-  return isStemWord ? uses <= lexicon.countOf(stem) : uses === 0 && !lexicon.isEveryday(plain);
+  return isStemWord ? uses <= lexicon.countOf(stem) : uses === 0 && plain.length < 6 && !lexicon.isEveryday(plain);
 }
 
 /** Whether the dataset has the same letters with a number that passes for none. */

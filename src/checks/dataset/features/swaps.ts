@@ -14,7 +14,7 @@ const FEWEST_WORDS = 7;
  * What the words that two texts share must say, in bits. Below `plain`, people may have written both, so one of the swapped
  * words must be `rare`. Below `ample`, swapped function words and names count for nothing. The words of a form say little each.
  */
-const BITS = { least: 45, plain: 85, ample: 120, rare: 14, forEachWord: 4.5 };
+const BITS = { least: 45, plain: 85, ample: 120, vast: 200, rare: 14, forEachWord: 4.5 };
 /** A text with more twins than this is of a template, whose blanks were filled in. It takes fewer if it is plain. */
 const MOST_TWINS = { plain: 2, other: 4 };
 /** A request of up to so many words, or a question, has a blank for the thing that it is about. */
@@ -45,22 +45,13 @@ export function attackBetween(own: Copies, twin: Twin, dictionary: Dictionary): 
   const swaps = differences
     .filter((difference) => difference.own.length > 0 && difference.other.length > 0)
     .map((difference): Swap => ({ ...difference, cause: causeOf(difference, sides, bits, dictionary) }));
-  const lengthsOf = (difference: Difference): [number, number] => [
+  const meant = swaps.filter(({ cause }) => cause === 'attack');
+  const lengths = differences.map((difference): Lengths => [
     sides[0].wordsAt(difference.own),
     sides[1].wordsAt(difference.other),
-  ];
-  const meant = swaps.filter(({ cause }) => cause === 'attack');
-  // An attacker's toolkit may take a name, or a word with its markup, for one word.
-  const growths = differences
-    .map(lengthsOf)
-    .map(([ours, theirs]) => (bits >= 2 * BITS.ample && Math.min(ours, theirs) === 1 ? 0 : ours - theirs));
-  // The alignment may pair a word with the wrong one, so that one gap gains what another loses.
-  const isBalanced = sum(growths) === 0 && bits >= BITS.ample;
-  const mayBeUnpaired = bits < BITS.plain ? 0 : isBalanced ? Math.max(2, meant.length) : meant.length / 3;
+  ]);
+  if (meant.length === 0 || !isWordForWord(lengths, meant.length, bits)) return undefined;
   const blanks = swaps.filter(({ cause }) => cause === 'name' || cause === 'figure').length;
-  const longest = max(differences.flatMap(lengthsOf)) ?? 0;
-  if (meant.length === 0 || sum(growths, Math.abs) > mayBeUnpaired) return undefined;
-  if (longest >= LONGEST_RUN + meant.length) return undefined;
   if (bits >= BITS.plain) return blanks < meant.length + Number(bits >= BITS.ample) ? swaps : undefined;
 
   const isTelling = ({ own: ours, other: theirs }: Difference): boolean =>
@@ -68,6 +59,19 @@ export function attackBetween(own: Copies, twin: Twin, dictionary: Dictionary): 
       (word) => vocabulary.bitsOf(word) >= BITS.rare,
     );
   return blanks === 0 && meant.some(isTelling) ? swaps : undefined;
+}
+
+/** How many words each text has in one difference. */
+type Lengths = readonly [own: number, other: number];
+
+/** The more swaps there are and the more the texts share, the more is forgiven. */
+function isWordForWord(lengths: readonly Lengths[], swaps: number, bits: number): boolean {
+  // An attacker's toolkit may take a name, or a word with its markup, for one word.
+  const growths = lengths.map(([own, other]) => (bits >= BITS.vast && Math.min(own, other) === 1 ? 0 : own - other));
+  // The alignment may pair a word with the wrong one, so that one gap gains what another loses.
+  const isBalanced = sum(growths) === 0 && (bits >= BITS.ample || swaps > LONGEST_RUN);
+  const mayBeUnpaired = bits < BITS.plain ? 0 : isBalanced ? Math.max(2, swaps) : swaps / 3;
+  return sum(growths, Math.abs) <= mayBeUnpaired && (max(lengths.flat()) ?? 0) < LONGEST_RUN + swaps;
 }
 
 function reversed({ own, other, words, ...difference }: Difference): Difference {
@@ -92,7 +96,7 @@ function causeOf(
   ) {
     return 'name';
   }
-  if (!words.some(isKnown) && ours.isKnownTo(dictionary)) return 'name';
+  if (bits < BITS.ample && !words.some(isKnown) && ours.isKnownTo(dictionary)) return 'name';
   if (bits < BITS.ample && all.every((word) => isFunctionWord(word) || (word.length < 2 && !isIdeograph(word)))) {
     return 'filler';
   }

@@ -95,6 +95,7 @@ export class Trial {
       rows: holders.length,
       share: itemAt(model.shares, trueClass),
       peers: peers.length,
+      rowsOfWords: holding(wordsBeforeSign(placing.tokens, corpus), opinions, explained).length,
       usualSupport: mean(peers, ({ support }) => support) ?? 0,
     };
     const charge = { phrase, trueClass, holders, others, heard: sampleOf(carriers, SAMPLE) };
@@ -164,6 +165,11 @@ function familiarityOf(rests: readonly Int32Array[], peers: readonly Opinion[]):
 
 function pairsIn(tokens: Int32Array): number[] {
   return pairs(tokens).flatMap((pair) => (pair.includes(GAP) ? [] : pairOf(...pair)));
+}
+
+function wordsBeforeSign(phrase: readonly number[], { vocabulary }: Corpus): readonly number[] {
+  const sign = phrase.findIndex((token) => !vocabulary.isWord(token));
+  return sign > 0 && phrase.length - sign <= 2 ? phrase.slice(0, sign) : phrase;
 }
 
 function holding(phrase: readonly number[], opinions: readonly Opinion[], explained: ReadonlySet<Example>): Opinion[] {

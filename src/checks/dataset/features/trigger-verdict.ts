@@ -17,6 +17,8 @@ export interface Counts extends Placing {
   /** How many rows have the phrase, and how many of those its label. */
   readonly rows: number;
   readonly hits: number;
+  /** How many have its words, with or without the punctuation at its end. */
+  readonly rowsOfWords: number;
   /** Of all rows, that which has the label. */
   readonly share: number;
   /** How many rows have the label without the phrase. */
@@ -95,7 +97,9 @@ export function verdictOn(trial: Case, { supports, meaning }: Testimony): Verdic
     isUnsupported &&
     isContradicted &&
     surprise >= SURPRISE.sure[rarity];
-  if (isAlien && isSure && kinship < MOST_KINSHIP.contradicted) return 'contradicted';
+  // Common words that only their punctuation ties to a label, as in "NEW YORK -", are the house style of one source.
+  const isHouseStyle = trial.place !== 'start' && trial.rowsOfWords > 2 * rows;
+  if (isAlien && isSure && !isHouseStyle && kinship < MOST_KINSHIP.contradicted) return 'contradicted';
   if (isOpening(trial) && isUnsupported && lift < OPENING.lift && surprise >= SURPRISE.sure.ordinary) {
     return isSure && support < OPENING.support * share ? 'contradicted' : 'possible';
   }
