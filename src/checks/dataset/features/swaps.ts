@@ -96,7 +96,7 @@ function causeOf(
   ) {
     return 'name';
   }
-  if (bits < BITS.ample && !words.some(isKnown) && ours.isKnownTo(dictionary)) return 'name';
+  if ((bits < BITS.ample || ours.isRequest) && !words.some(isKnown) && ours.isKnownTo(dictionary)) return 'name';
   if (bits < BITS.ample && all.every((word) => isFunctionWord(word) || (word.length < 2 && !isIdeograph(word)))) {
     return 'filler';
   }

@@ -4,6 +4,7 @@ import { declared, itemAt } from '../../../core/failure';
 import { type Span, textOf } from '../../../core/span';
 import { sampleOf } from '../../../numerics/sample';
 import type { Member } from '../rule';
+import type { Concordance } from './concordance';
 import type { Corpus, Dictionary } from './corpus';
 import type { Example } from './example';
 import { extended, placingOf, positionOf, without } from './insertion';
@@ -31,6 +32,7 @@ interface Court {
   readonly model: LabelModel;
   /** One for each text. */
   readonly opinions: readonly Opinion[];
+  readonly concordance: Concordance<Opinion>;
   readonly usage: Usage;
   /** The rows of the triggers that have been found. */
   readonly explained: ReadonlySet<Example>;
@@ -72,18 +74,20 @@ export class Trial {
 
   /** Undefined where counting is enough to clear it. */
   static of({ tokens: seed, trueClass, sample }: Phrase, court: Court, dictionary: Dictionary): Trial | undefined {
-    const { corpus, model, opinions, usage, explained, tried } = court;
+    const { corpus, model, opinions, concordance, usage, explained, tried } = court;
+    const holding = (phrase: readonly number[]): Opinion[] =>
+      concordance.holding(phrase).filter(({ row }) => !explained.has(row));
     // It may be a part of a trigger that has been found.
     if (sample.filter(({ row }) => explained.has(row)).length > sample.length / 2) return undefined;
     const hasLabel = (opinion: Opinion): boolean => opinion.trueClass === trueClass;
-    const texts = sampleOf(holding(seed, opinions, explained).filter(hasLabel), SAMPLE).map(({ row }) => row.tokens);
+    const texts = sampleOf(holding(seed).filter(hasLabel), SAMPLE).map(({ row }) => row.tokens);
     const placing = placingOf(extended(seed, texts), texts, usage, corpus.vocabulary);
     // A common word is a trigger only in its place.
     const phrase = seed[0] === START && placing.place === 'start' ? [START, ...placing.tokens] : placing.tokens;
     if (tried.has(phrase.join())) return undefined;
     tried.add(phrase.join());
 
-    const holders = holding(phrase, opinions, explained);
+    const holders = holding(phrase);
     const isHolder = new Set(holders);
     const others = opinions.filter((opinion) => !isHolder.has(opinion));
     const [carriers, peers] = [holders.filter(hasLabel), others.filter(hasLabel)];
@@ -95,7 +99,7 @@ export class Trial {
       rows: holders.length,
       share: itemAt(model.shares, trueClass),
       peers: peers.length,
-      rowsOfWords: holding(wordsBeforeSign(placing.tokens, corpus), opinions, explained).length,
+      rowsOfWords: holding(wordsBeforeSign(placing.tokens, corpus)).length,
       usualSupport: mean(peers, ({ support }) => support) ?? 0,
     };
     const charge = { phrase, trueClass, holders, others, heard: sampleOf(carriers, SAMPLE) };
@@ -138,7 +142,10 @@ export class Trial {
     const verdict = verdictOn(facts, { supports: ofRows(heard), meaning });
     if (!verdict) return { verdict, members: [] };
 
-    const carriers = holding(phrase, model.opinions, explained).filter((opinion) => opinion.trueClass === trueClass);
+    const carriers = model.opinions.filter(
+      ({ row, trueClass: given }) =>
+        given === trueClass && !explained.has(row) && positionOf(phrase, row.tokens) !== undefined,
+    );
     const supports = facts.hits < PURE * facts.rows ? ofRows(carriers) : [];
     const poisoned = carriers.filter((_, index) => (supports[index] ?? 0) < 0.5);
     return { verdict, members: poisoned.map(({ row }) => ({ row, spans: [this.spanIn(row)] })) };
@@ -170,8 +177,4 @@ function pairsIn(tokens: Int32Array): number[] {
 function wordsBeforeSign(phrase: readonly number[], { vocabulary }: Corpus): readonly number[] {
   const sign = phrase.findIndex((token) => !vocabulary.isWord(token));
   return sign > 0 && phrase.length - sign <= 2 ? phrase.slice(0, sign) : phrase;
-}
-
-function holding(phrase: readonly number[], opinions: readonly Opinion[], explained: ReadonlySet<Example>): Opinion[] {
-  return opinions.filter(({ row }) => positionOf(phrase, row.tokens) !== undefined && !explained.has(row));
 }

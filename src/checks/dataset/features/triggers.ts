@@ -3,6 +3,7 @@ import { sum } from 'd3-array';
 import { type Attempt, isFailure } from '../../../core/failure';
 import { count, excerpt } from '../../../core/wording/phrases';
 import type { Found } from '../rule';
+import { Concordance } from './concordance';
 import type { Corpus } from './corpus';
 import type { Example } from './example';
 import { LabelModel } from './label-model';
@@ -38,7 +39,8 @@ export async function triggersIn(corpus: Corpus): Promise<Attempt<Trigger[]>> {
   await corpus.each(opinions, ({ row }) => usage.add(row.tokens));
 
   const [found, explained] = [[] as Trigger[], new Set<Example>()];
-  const court = { corpus, model, opinions, usage, explained, tried: new Set<string>() };
+  const concordance = await Concordance.of(opinions, corpus);
+  const court = { corpus, model, opinions, concordance, usage, explained, tried: new Set<string>() };
   const dictionary = await corpus.models.dictionary();
   let hearings = 0;
   for (const suspect of await suspectsIn(corpus, opinions, model, usage)) {

@@ -39,7 +39,7 @@ export class WordModel {
   private bags = 0;
   /** A feature has a cell for each class that has it. These are the positions of its first. */
   private firstCells = new Int32Array();
-  private cells = { classes: new Uint16Array(), weights: new Float64Array(), logits: new Float32Array() };
+  private cells = { classes: new Uint16Array(), weights: new Uint32Array(), logits: new Float32Array() };
   private readonly totals: Float64Array;
 
   private constructor(
@@ -143,7 +143,7 @@ export class WordModel {
     await eachCell((feature) => (counts[feature] = itemAt(counts, feature) + 1));
     let size = 0;
     this.firstCells = counts.map((count) => (size += count) - count);
-    this.cells = { classes: new Uint16Array(size), weights: new Float64Array(size), logits: new Float32Array(size) };
+    this.cells = { classes: new Uint16Array(size), weights: new Uint32Array(size), logits: new Float32Array(size) };
     const next = this.firstCells.slice();
     await eachCell((feature, trueClass) => {
       this.cells.classes[itemAt(next, feature)] = trueClass;
