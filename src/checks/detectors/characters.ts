@@ -42,7 +42,7 @@ const HONEST_USES = [
   String.raw`[\u200B-\u200D](?=${JOINING})`,
   String.raw`(?<= )\u200B\u200B(?=[\p{L}\p{N}])`, // Machine translation leaves these before a word
   String.raw`(?<= )\u200B(?=\[)`, // and Wikipedia this before a pronunciation
-  String.raw`\uFEFF(?= {1,2}/ )|(?<= / {1,2})\uFEFF`, // and these between two spellings of a place's coordinates
+  String.raw`\uFEFF(?= {1,2}/ )|(?<= / {1,2})\uFEFF|(?<=\d ?)\uFEFF(?= \()`, // and these around the spellings of a place's coordinates
   String.raw`(?<=\n)\u200B(?=\r?\n)`, // Forums keep an empty line so
 ];
 

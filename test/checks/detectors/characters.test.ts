@@ -40,7 +40,7 @@ describe('the characters detector', () => {
       'Çok sıkıcı, Straße, smørrebrød, Việt Nam, ﬁne, 2ª, Henry Ⅷ',
       'bigot /ˈbɪɡət/, Guam [ˈɡwɑːm] and /ɡoo/, with the correlations ρij',
       'The AI \u200B\u200Bsystem of Viger, said \u200B[viʒe]',
-      'at 98°35′W\uFEFF / \uFEFF39.833°N',
+      'at 98°35′W\uFEFF / \uFEFF39.833\uFEFF (Kansas)',
       'One line\n\u200B\nand another',
       'TNFα and α-helices at 5 μm and 10 kΩ, where 𝑥 is ν',
     ];

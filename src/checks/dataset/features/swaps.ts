@@ -21,6 +21,7 @@ const MOST_TWINS = { plain: 2, other: 4 };
 const LONGEST_REQUEST = 30;
 /** An attack seldom swaps more words in a row. */
 const LONGEST_RUN = 3;
+const MANY_SWAPS = 5;
 
 /** A difference in which both texts have words. */
 interface Swap extends Difference {
@@ -50,6 +51,9 @@ export function attackBetween(own: Copies, twin: Twin, dictionary: Dictionary): 
     sides[0].wordsAt(difference.own),
     sides[1].wordsAt(difference.other),
   ]);
+  // Nobody changes so much of a text, and keeps every word in its place. Its names and figures may go too.
+  const isInStep = sum(lengths, ([ours, theirs]) => Math.abs(ours - theirs)) <= swaps.length / 4;
+  if (swaps.length >= MANY_SWAPS && meant.length >= 2 && isInStep && sides[0].isProse) return swaps;
   if (meant.length === 0 || !isWordForWord(lengths, meant.length, bits)) return undefined;
   const blanks = swaps.filter(({ cause }) => cause === 'name' || cause === 'figure').length;
   if (bits >= BITS.plain) return blanks < meant.length + Number(bits >= BITS.ample) ? swaps : undefined;
@@ -129,6 +133,11 @@ class Wording {
       (at) => at === 0 || /\s/.test(text.slice(itemAt(places, at - 1).end, itemAt(places, at).start)),
     );
     return ideographs.length > 0 ? Math.ceil(ideographs.length / 3) : spaced.length;
+  }
+
+  /** As a record in JSON is not. */
+  get isProse(): boolean {
+    return !/[{[]\s*["']/.test(this.text);
   }
 
   get isRequest(): boolean {
