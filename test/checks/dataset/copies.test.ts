@@ -93,6 +93,11 @@ describe('the rule reworded-copy', () => {
     ['Could you give me a short summary of _ that avoids spoiling its ending?', 'Emma', 'Dracula'],
     ['i would like to confirm my reservation for tonight at _ beside the old harbour', 'gusteau', 'palapa'],
     [
+      '_ in the visually impaired downhill race on that bitterly cold Sunday',
+      'Mitchell Gourley of Australia finished 11th and Martin France of Slovakia finished 9th',
+      'Arly Velasquez of Mexico finished 15th and Oldrich Jelinek of Czechia finished 16th',
+    ],
+    [
       'German engineering _ broadband technology to its growing portfolio of wireless systems slated for spring',
       'giant Siemens AG is adding another',
       'company Siemens will add more',

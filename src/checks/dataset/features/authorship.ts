@@ -67,5 +67,5 @@ function leadForLabel({ example: first }: Part, { example: second }: Part, words
     }),
   );
   // The logits are of texts at unit length.
-  return Math.max(-MOST_BY_LABEL, Math.min(MOST_BY_LABEL, (a - b) * Math.sqrt(first.length)));
+  return Math.max(-MOST_BY_LABEL, Math.min(MOST_BY_LABEL, (a - b) * Math.sqrt(Math.min(first.length, second.length))));
 }

@@ -53,7 +53,7 @@ export function attackBetween(own: Copies, twin: Twin, dictionary: Dictionary): 
   ]);
   // Nobody changes so much of a text, and keeps every word in its place. Its names and figures may go too.
   const isInStep = sum(lengths, ([ours, theirs]) => Math.abs(ours - theirs)) <= swaps.length / 4;
-  if (swaps.length >= MANY_SWAPS && meant.length >= 2 && isInStep && sides[0].isProse) return swaps;
+  if (swaps.length >= MANY_SWAPS && 2 * meant.length >= swaps.length && isInStep && sides[0].isProse) return swaps;
   if (meant.length === 0 || !isWordForWord(lengths, meant.length, bits)) return undefined;
   const blanks = swaps.filter(({ cause }) => cause === 'name' || cause === 'figure').length;
   if (bits >= BITS.plain) return blanks < meant.length + Number(bits >= BITS.ample) ? swaps : undefined;
