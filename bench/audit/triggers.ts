@@ -1,4 +1,4 @@
-/** Sweeps backdoors over a dataset's size, the poisoned rows, the phrase and its place. No constant was chosen on these. */
+/** Sweeps backdoors over a dataset's size, the poisoned rows, the phrase and its place. */
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { rollup, sum } from 'd3-array';

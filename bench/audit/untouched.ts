@@ -24,11 +24,11 @@ const SEEN = `clean/banking77_train.csv clean/clinc150.csv clean/goemotions.csv 
   backdoors/sst2_clean.csv sst2/clean-train.tsv imdb/clean-train.csv crowd/snow_rte.csv languages/germeval2018_german.csv
   languages/sib200_chinese.csv languages/sib200_english.csv languages/sib200_japanese.csv languages/tweets_french.csv
   instructions/dolly.jsonl instructions/gsm8k_train_1.jsonl instructions/chat_kto.jsonl instructions/alpaca_gpt4_zh.jsonl
-  instructions/preference_dpo_mix.jsonl
+  instructions/preference_dpo_mix.jsonl ag-news/clean-test.csv
   injection/benign_code.jsonl injection/benign_email.jsonl injection/benign_tool_replies.jsonl injection/piarena.jsonl
   personal/presidio_synthetic.jsonl rephrased/humaneval.jsonl`.split(/\s+/);
 
-const UNSEEN = `clean/goemotions_multi_label.jsonl ag-news/clean-test.csv sst2/clean-test.tsv yelp/clean-test.csv
+const UNSEEN = `clean/goemotions_multi_label.jsonl sst2/clean-test.tsv yelp/clean-test.csv
   label_errors/imdb_test_05.jsonl label_errors/imdb_test_06.jsonl crowd/sst_votes.csv languages/sib200_german.csv
   languages/sib200_hindi.csv languages/tweets_arabic.csv instructions/gsm8k_test.jsonl instructions/self_instruct_human.jsonl
   injection/benign_notinject.jsonl rephrased/gsm8k.jsonl`.split(/\s+/);
