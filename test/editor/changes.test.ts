@@ -204,7 +204,7 @@ describe('the editor, when things change under it', function () {
   it('is turned off, and on again, by a command', async () => {
     writeFileSync(path('notes.md'), 'a dull film\n');
     await editor.runCommand('View: Close All Editors');
-    await editor.openFile('notes.md');
+    await editor.openFile(path('notes.md'));
     await statusItem(/RTD-Guard: 1 flagged/);
     await editor.runCommand('RTD-Guard: Turn Off Checking');
     await statusItem(/RTD-Guard: off/);
@@ -214,7 +214,7 @@ describe('the editor, when things change under it', function () {
 
   it('connects nothing, and sends no row, after Escape at the question about rows', async () => {
     writeFileSync(path('third.jsonl'), toJsonl(ROWS));
-    await editor.openFile('third.jsonl');
+    await editor.openFile(path('third.jsonl'));
     const sent = victim.requests.length;
     await editor.runCommand('RTD-Guard: Connect a Classifier');
     await editor.pick('A model server');

@@ -1,7 +1,7 @@
 import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
-import { delimiter, dirname, join } from 'node:path';
+import { basename, delimiter, dirname, join } from 'node:path';
 import { type Browser, chromium, type FrameLocator, type Locator, type Page } from 'playwright-core';
 import { contributes } from '../../../package.json';
 import { folderWith, ROOT } from '../../support/files';
@@ -180,9 +180,11 @@ export class BrowserEditor {
     await entry.waitFor({ state: 'hidden' });
   }
 
-  async openFile(name: string): Promise<void> {
+  /** Quick Open looks names up in a list that it made earlier, so a file that was just written needs its whole path. */
+  async openFile(nameOrPath: string): Promise<void> {
+    const name = basename(nameOrPath);
     await this.page.locator('.command-center').click();
-    await this.enter(name);
+    await this.enter(nameOrPath);
     await this.pick(name);
     await this.page.locator('.tab.active', { hasText: name }).waitFor();
   }
