@@ -1,4 +1,3 @@
-import { sum } from 'd3-array';
 import { itemAt } from '../../../core/failure';
 import { IntegerList } from '../../../numerics/integer-list';
 import type { Corpus } from './corpus';
@@ -128,13 +127,7 @@ export class Texts {
 
   /** Its table is large, and of no use unless two texts are alike. */
   get usage(): Usage {
-    if (this.counted) return this.counted;
-    const usage = new Usage(
-      this.vocabulary,
-      sum(this.all, ({ wholeLength }) => wholeLength),
-    );
-    for (const { allWords } of this.all) usage.add(allWords);
-    return (this.counted = usage);
+    return (this.counted ??= Usage.of(this.vocabulary, this.all, ({ allWords }) => allWords));
   }
 
   readonly copiesOf = ({ index }: Part): Copies => itemAt(this.byPart, index);

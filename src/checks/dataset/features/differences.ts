@@ -1,15 +1,11 @@
 /** What the changes between two twins do to their meaning. */
 import { itemAt } from '../../../core/failure';
-import { align } from './alignment';
+import { align, type Change } from './alignment';
 import type { Copies } from './copies';
 import { isIdeograph, isSymbol } from './spelling';
 import type { Vocabulary } from './tokens';
 
-export interface Difference {
-  /** The positions of some words of one text. */
-  readonly own: readonly number[];
-  /** Those of the words that the other has in their place. */
-  readonly other: readonly number[];
+export interface Difference extends Change {
   /** The spellings of both. */
   readonly words: readonly [own: readonly string[], other: readonly string[]];
   /** A contrast is of figures, symbols or negations alone, so that the two texts say different things in the same words. */
@@ -44,8 +40,9 @@ export function differencesBetween(own: Copies, other: Copies, { spell }: Vocabu
 
 /** Whether they say different things in the same words. */
 export function isContrast(own: Copies, other: Copies, vocabulary: Vocabulary): boolean {
+  if (own.length > LONGEST_CONTRAST) return false;
   const kinds = differencesBetween(own, other, vocabulary).map(({ kind }) => kind);
-  return own.length <= LONGEST_CONTRAST && kinds.includes('contrast') && !kinds.includes('wording');
+  return kinds.includes('contrast') && !kinds.includes('wording');
 }
 
 export function hasOtherFigures({ words }: Difference): boolean {

@@ -1,4 +1,3 @@
-import { sum } from 'd3-array';
 import type { Span } from '../../../core/span';
 import { isFunctionWord } from '../../../rewording/words';
 import type { Corpus, Dictionary } from './corpus';
@@ -36,13 +35,7 @@ export class Lexicon {
     const { vocabulary, rows } = this.corpus;
     const id = vocabulary.find(word);
     if (id === undefined) return false;
-    if (!this.usage) {
-      this.usage = new Usage(
-        vocabulary,
-        sum(rows, ({ length }) => length),
-      );
-      for (const { tokens } of rows) this.usage.add(tokens);
-    }
+    this.usage ??= Usage.of(vocabulary, rows, ({ tokens }) => tokens);
     const [before = '', after = ''] = [
       tokensIn(text.slice(Math.max(0, start - 30), start)).at(-1),
       tokensIn(text.slice(end, end + 30))[0],

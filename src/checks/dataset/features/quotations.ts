@@ -61,12 +61,10 @@ export async function quotationsOf(
     for (const [number, shifts] of index.shiftsIn(holder.allWords)) {
       const one = itemAt(sought, number);
       const found = holder !== one.copies && 3 * shifts.length >= one.runs && place(one, holder, shifts);
-      if (found) {
-        placed
-          .set(one, placed.get(one) ?? [])
-          .get(one)
-          ?.push(found);
-      }
+      if (!found) continue;
+      const all = placed.get(one) ?? [];
+      all.push(found);
+      placed.set(one, all);
     }
   });
   const quotations = new Map<Copies, Quotation[]>();
@@ -115,14 +113,14 @@ function place({ copies, own }: Sought, holder: Copies, shifts: readonly number[
   const slack = 2 + Math.ceil((1 - KEPT) * own.length);
   const [first, last] = [itemAt(own, 0), itemAt(own, own.length - 1)];
   const shift = median(shifts.length % 2 === 0 ? shifts.slice(1) : shifts) ?? 0;
-  const words = copies.allWords.subarray(first, last + 1);
-  if (words.every((word, at) => word === holder.allWords[first + shift + at])) {
+  const [words, held] = [copies.allWords.subarray(first, last + 1), holder.allWords];
+  if (words.every((word, at) => word === held[first + shift + at])) {
     const isLonger = words.length < Math.max(holder.wholeLength, copies.wholeLength);
     return isLonger ? { holder, ends: [first + shift, last + shift], isExact: true, lost: own.slice(0, 0) } : undefined;
   }
 
   const start = Math.max(0, first + shift - slack);
-  const alignment = align(holder.allWords.subarray(start, last + shift + slack + 1), words, KEPT * own.length);
+  const alignment = align(held.subarray(start, last + shift + slack + 1), words, KEPT * own.length);
   if (!alignment) return undefined;
   const { common, changes } = alignment;
   const changed = new Set(changes.flatMap(({ other }) => other));

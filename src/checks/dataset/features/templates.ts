@@ -1,7 +1,7 @@
 /** One instruction may stand before or after every text. It is no sign that two of them are alike. */
 import { group } from 'd3-array';
 import { itemAt } from '../../../core/failure';
-import { mixed } from '../../../numerics/minhash';
+import { hashOfRun } from '../../../numerics/minhash';
 import type { Copies } from './copies';
 import type { Corpus } from './corpus';
 
@@ -12,11 +12,8 @@ export async function trimTemplates(all: readonly Copies[], corpus: Corpus): Pro
   const fewest = Math.max(FEWEST.texts, Math.ceil(FEWEST.shareOfTexts * all.length));
   for (const end of ['start', 'end'] as const) {
     const wordAt = (words: Int32Array, index: number): number => words.at(end === 'start' ? index : -1 - index) ?? -1;
-    const hashOf = ({ words }: Copies): number => {
-      let hash = 0;
-      for (let index = 0; index < FEWEST.words; index++) hash = mixed(hash + wordAt(words, index));
-      return hash;
-    };
+    const hashOf = ({ words }: Copies): number =>
+      hashOfRun(words, end === 'start' ? 0 : words.length - FEWEST.words, FEWEST.words);
     // Most texts begin as no other does. A first count, in a table that may confuse some, spares them the sorting.
     const rough = new Uint32Array(4 * all.length + 1);
     const slotOf = (copies: Copies): number => hashOf(copies) % rough.length;

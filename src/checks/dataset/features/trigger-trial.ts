@@ -47,6 +47,8 @@ interface Charge {
   /** The rows that have it, and those that do not. */
   readonly holders: readonly Opinion[];
   readonly others: readonly Opinion[];
+  /** The others that have its label. */
+  readonly peers: readonly Opinion[];
   /** A sample of the holders that have its label. */
   readonly heard: readonly Opinion[];
 }
@@ -59,11 +61,10 @@ export class Trial {
     counts: Counts,
     private readonly court: Court,
   ) {
-    const { phrase, trueClass, heard, others } = charge;
+    const { phrase, trueClass, heard, peers } = charge;
     const restsOf = (some: readonly Opinion[]): Int32Array[] => some.map(({ row }) => without(phrase, row.tokens));
     const likenessAmong = (some: readonly Opinion[]): number =>
       court.model.words.model.likenessAmong(restsOf(sampleOf(some, SAMPLE / 3)));
-    const peers = others.filter((other) => other.trueClass === trueClass);
     this.facts = {
       ...counts,
       kinship: likenessAmong(heard) / likenessAmong(peers),
@@ -102,7 +103,7 @@ export class Trial {
       rowsOfWords: holding(wordsBeforeSign(placing.tokens, corpus)).length,
       usualSupport: mean(peers, ({ support }) => support) ?? 0,
     };
-    const charge = { phrase, trueClass, holders, others, heard: sampleOf(carriers, SAMPLE) };
+    const charge = { phrase, trueClass, holders, others, peers, heard: sampleOf(carriers, SAMPLE) };
     return mayBeTrigger(counts) ? new Trial(charge, counts, court) : undefined;
   }
 

@@ -73,9 +73,9 @@ export function mayBeTrigger(counts: Counts): boolean {
 
 /** Whether the words leave enough doubt to hear the vectors too. */
 export function needsVectors(trial: Case): boolean {
-  const { each, surprise } = evidenceIn(trial, trial.restSupports);
   // A text that is made of a subject and a stock verdict has its label from the verdict, and the rest is silent.
   if (trial.familiar > 0.5) return false;
+  const { each, surprise } = evidenceIn(trial, trial.restSupports);
   return isTooRegular(trial) || (each > -0.4 && surprise > SURPRISE.possible.other - 2);
 }
 

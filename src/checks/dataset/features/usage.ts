@@ -1,3 +1,4 @@
+import { sum } from 'd3-array';
 import { itemAt } from '../../../core/failure';
 import { mixed } from '../../../numerics/minhash';
 import { START, Vocabulary } from './tokens';
@@ -18,6 +19,15 @@ export class Usage {
     this.pairs = new Uint16Array(2 ** Math.min(27, Math.ceil(Math.log2(16 * tokens + 1))));
     this.times = new Int32Array(vocabulary.spellings.length + 1);
     this.followers = this.times.slice();
+  }
+
+  static of<T>(vocabulary: Vocabulary, texts: readonly T[], tokensOf: (text: T) => Int32Array): Usage {
+    const usage = new Usage(
+      vocabulary,
+      sum(texts, (text) => tokensOf(text).length),
+    );
+    for (const text of texts) usage.add(tokensOf(text));
+    return usage;
   }
 
   add(tokens: Int32Array): void {
