@@ -144,7 +144,7 @@ async function judgeAtRandom(editor, random: Random) {
     assert.equal(reason, undefined);
     const { line, panelText, row } = (await editor.page(view, { position: random.below(length || 1) })).chosen ?? {};
     const verdict = random.pick([...VERDICTS, 'fine', 'fine', null]);
-    const query = { show: 'findings', draws: 20, seed: 1, ...view };
+    const query = { show: 'findings', ...view };
     if (line?.kind === 'group') await editor.request('judge', { target: { query, group: line.name }, verdict });
     else if (panelText) await editor.request('judge', { target: { ...panelText, rules: row.rules }, verdict });
     if (random.below(8) === 0) await editor.request('undo', {});

@@ -12,7 +12,7 @@ export async function serverMemory(file: string, rows: number, checkout: string)
   try {
     await server.sendRequest(toServer.scan, { paths: [file] });
     const page = await server.sendRequest(forPanel.page, {
-      query: { show: 'findings', draws: 0, seed: 0 },
+      query: { show: 'findings' },
       cursor: {},
     });
     if (isFailure(page)) throw new Error(page.reason);

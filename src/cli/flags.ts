@@ -28,6 +28,7 @@ export function addSharedFlags(command: Command, repeatable: readonly (keyof Opt
     if (schema instanceof z.ZodNumber) {
       option.argParser((text) => (text.trim() === '' || Number.isNaN(Number(text)) ? text : Number(text)));
     }
+    if (key === 'tolerance') option.argParser(fraction);
     if (['field', 'fitted', ...repeatable].includes(key)) option.argParser(collect);
     command.addOption(option);
   }

@@ -1,13 +1,15 @@
 /** What the command line says around a scan, on standard error. */
 import { totalJudged } from '../core/review';
+import { OUTDATED_DRAW } from '../core/sign-off';
 import { excerpt, percent, plural } from '../core/wording/phrases';
 import type { Skipped } from '../scan/discovery';
 import { Scan } from '../scan/scan';
 import { SUGGESTED_SHARE, suggestedThresholdFor } from '../scan/tally';
 import { Terminal } from './terminal';
 
-export function warnOf({ lapsed, tally, criteria }: Scan, terminal: Terminal): void {
+export function warnOf({ lapsed, tally, criteria, spotCheck }: Scan, terminal: Terminal): void {
   terminal.clear();
+  if (spotCheck?.isOutdated) terminal.notice({ kind: 'warning', message: OUTDATED_DRAW });
   for (const [file, records] of lapsed) {
     const places = records
       .slice(0, 20)

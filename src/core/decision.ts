@@ -1,8 +1,8 @@
 /** What becomes of an example. `scan/decide.ts` is the one place where that is worked out. */
 import { itemAt } from './failure';
-import type { Finding } from './finding';
+import { type Finding, signalsIn } from './finding';
 import { type Review, UNCHECKED } from './review';
-import type { Rule } from './signal';
+import type { Rule, Suggestion } from './signal';
 
 /** Why an example is not kept. The first that applies counts. */
 export const CAUSES = [
@@ -11,6 +11,7 @@ export const CAUSES = [
   'judged drop',
   'flagged',
   'repeated',
+  'withdrawn',
   'unchecked',
 ] as const;
 
@@ -24,12 +25,16 @@ export interface Decision {
   readonly cause: Cause | undefined;
   /** Of all its signals, the gravest first. */
   readonly rules: readonly Rule[];
-  /** Those that nobody has judged fine. */
+  /** Those that nobody has judged fine, or put right by a correction. */
   readonly open: readonly Rule[];
   /** Without a verdict that it has outgrown. */
   readonly review: Review | undefined;
   /** A verdict that was given before it had its gravest signal, and so no longer stands. */
   readonly outgrown: Review | undefined;
+  /** The label that a person has given it. An export writes that, if it keeps the row. */
+  readonly correction: string | undefined;
+  /** What a person said of it in a spot check, and the seeds of those draws. */
+  readonly spotted: { readonly draws: readonly number[]; readonly as: 'sound' | 'faulty' | 'unsure' } | undefined;
   /** Whether it has a signal that no verdict answers. */
   readonly needsVerdict: boolean;
   /** The position of the part that stands for it, where there is room for only one. */
@@ -44,6 +49,12 @@ export interface ExampleResult {
 
 export function leadOf({ findings, decision }: ExampleResult): Finding {
   return itemAt(findings, decision.lead);
+}
+
+/** Of the gravest signal that has one, or of one rule's. */
+export function suggestionIn({ findings }: ExampleResult, rule?: string): Suggestion | undefined {
+  return findings.flatMap(signalsIn).find((signal) => signal.suggestion && (rule ?? signal.rule.id) === signal.rule.id)
+    ?.suggestion;
 }
 
 /** The ids of all that a person sees who is shown the example, for a verdict to answer. */

@@ -31,10 +31,16 @@ export interface Assessment extends Criterion {
   readonly rules?: readonly string[];
   /** The class that the row's trusted label names, if the victim gives another. */
   readonly contradicted: string | undefined;
+  /** The victim's class then, as the row's file would spell it, where that can be told. */
+  readonly likelierLabel?: string;
 }
 
 export function signalsIn(finding: Assessment | Unchecked): readonly Signal[] {
   return finding.status === 'unchecked' ? [] : finding.signals;
+}
+
+export function urgencyOf(signals: readonly Signal[]): number {
+  return signals.reduce((most, { urgency = 0 }) => Math.max(most, urgency), 0);
 }
 
 /** Whether its score is worth showing, which it is not where a dataset rule speaks first. */

@@ -11,6 +11,7 @@ const mapping = z
   .regex(/^[^,=]+=[^,=]+(,[^,=]+=[^,=]+)*$/)
   .transform((text) => Object.fromEntries(text.split(',').map((pair) => pair.split('=') as [string, string])));
 const count = z.int().min(1);
+const SHARE = 'it must lie between 0 and 1, such as 0.02 for 2%';
 const language = z.string().regex(/^([a-z]{2,3}|any)$/, 'a language is a code such as "en"');
 
 export const REPORT_FORMATS = ['text', 'jsonl', 'csv', 'sarif', 'html'] as const;
@@ -70,9 +71,13 @@ const readingOptions = {
   roles: list.describe('Whose messages of a chat are checked, such as "user". The default is all of them.'),
   idField: name.describe('The field that holds a row\'s id, or "-" for none. Guessed when absent.'),
   labelField: name.describe('The field that holds a row\'s label, or "-" for none. Guessed when absent.'),
+  annotatorField: name.describe('The field that names who gave a label, or "-" for none. Guessed when absent.'),
+  goldField: name.describe(
+    'Among votes, the field that has the known answer of a gold question, or "-" for none. Guessed when absent.',
+  ),
   labelMap: z
     .union([mapping, z.record(z.string(), z.union([name, z.int().transform(String)]))], 'it must be like 1=bad,5=good')
-    .describe('Which class of the victim each label means, such as 1=NEGATIVE,5=POSITIVE.'),
+    .describe('Which class of the victim each label means, such as 1=NEGATIVE,5=POSITIVE, or "-" for no label.'),
   headerRow: z
     .int()
     .min(0)
@@ -121,6 +126,11 @@ export const optionsSchema = z
       ),
     ...readingOptions,
     groupField: name.describe('The field that names who labelled a row, or its source. An audit compares the groups.'),
+    tolerance: z
+      .number(SHARE)
+      .gt(0, SHARE)
+      .lt(1, SHARE)
+      .describe('The share of faulty examples that a delivery may have, such as 0.02. A spot check decides by it.'),
     device: z.enum(['auto', 'cpu', 'cuda', 'webgpu', 'dml', 'coreml']).describe('Where local models run.'),
     precision: z
       .enum(['float32', 'float16', 'int8'])

@@ -28,11 +28,39 @@ export interface Origin {
   readonly role?: string;
   /** As the file wrote it, so that a 19-digit number keeps its digits. */
   readonly id?: string;
+  /** Of several annotations in one row, it is the ground truth or else the commonest. */
   readonly label?: string;
+  /** Where the label is a list of several classes. */
+  readonly labels?: readonly string[];
   /** Where the file stores the label as a number, and names it elsewhere. */
   readonly labelNumber?: string;
   /** Who gave the label. */
   readonly annotator?: string;
+  /** Where the row holds several annotations. */
+  readonly votes?: readonly Vote[];
+  /** What it is a vote on, where the file says so. */
+  readonly item?: string;
+  /** The label that is known to be right, if it is a gold question. */
+  readonly gold?: string;
+  /** That the annotation tool has it as rejected, so that it counts for nothing. */
+  readonly withdrawn?: true;
+}
+
+export interface Vote {
+  readonly label: string;
+  readonly annotator?: string;
+}
+
+/** What the votes on an item come to. */
+export interface Consensus {
+  /** Counts the dataset's items from 1. */
+  readonly item: number;
+  /** Null if it has no vote. */
+  readonly label: string | null;
+  readonly confidence: number;
+  readonly votes: number;
+  /** That this row has no label, or one that the others overrule. */
+  readonly outvoted?: true;
 }
 
 /** One part of a row's example, or one paragraph of a document. Its text is never blank, and in a binary file its map is empty. */
@@ -50,6 +78,10 @@ export interface Passage extends MappedText, Labelled {
   readonly cells?: Readonly<Record<string, string>>;
   /** The row's other values, without its bookkeeping. Only for a reader that asks. */
   readonly unread?: string;
+  /** All else in a tool's row that could be taken for its label. */
+  readonly mentions?: readonly string[];
+  /** Given by an audit, where the dataset has votes. */
+  readonly consensus?: Consensus;
 }
 
 /** A part, a row or a paragraph from which no text could be taken. */

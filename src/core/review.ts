@@ -1,7 +1,6 @@
 /** A person's word on an example. */
 import type { Origin } from './passage';
-import { rateInterval } from './statistics/binomial';
-import { count, percent, plural } from './wording/phrases';
+import { count, excerpt } from './wording/phrases';
 
 /** `drop` is for a fault that is real, and is no attack. */
 export const VERDICTS = ['attack', 'mislabelled', 'drop', 'fine', 'unsure'] as const;
@@ -20,6 +19,12 @@ export interface Review {
   /** The ids of the rules that the person saw, which are all that the verdict answers. */
   readonly rules?: readonly string[];
   readonly note?: string;
+  /** The label that an export writes in the place of the row's. */
+  readonly correction?: string;
+  /** The seeds of the spot checks in which it was given. */
+  readonly draws?: readonly number[];
+  /** That it was given on a row whose label was corrected to this one's, of which this may be the exported copy. */
+  readonly isCarried?: true;
   /** What the sides of a merge said, if they differ. The verdict is `unsure` until it is given again. */
   readonly conflict?: readonly Verdict[];
 }
@@ -31,6 +36,8 @@ export interface Anchor extends Pick<Origin, 'label' | 'labelNumber' | 'split' |
   readonly partKey?: string;
   /** Whether other examples have that part by design. */
   readonly isShared?: true;
+  /** All else in a tool's row that could be taken for its label, by which a verdict of version 1 may know it. */
+  readonly mentions?: readonly string[];
 }
 
 export type VerdictCounts = Record<Verdict, number>;
@@ -57,12 +64,11 @@ export function describePrecision(verdicts: VerdictCounts): string | undefined {
   return judged > 0 ? `${Math.round((100 * confirmed) / judged)}% (${confirmed} of ${judged})` : undefined;
 }
 
-/** What a spot check says of all the clear rows, at 95% confidence. Undefined if none has a clear verdict. */
-export function describeSpotCheck(verdicts: VerdictCounts): string | undefined {
-  const { attack, unsure } = verdicts;
-  const judged = totalJudged(verdicts) - unsure;
-  if (judged === 0) return undefined;
-  return `${plural(attack, 'attack')} in ${plural(judged, 'clear row')}, so up to ${percent(rateInterval(attack, judged).high)} of all.`;
+/** Such as `corrected to "billing"`. Undefined if it is only a note. */
+export function describeReview({ verdict, correction }: Review = {}): string | undefined {
+  const corrected = correction === undefined ? undefined : `corrected to "${excerpt(correction, 60)}"`;
+  const isImplied = verdict === undefined || (corrected !== undefined && verdict === 'mislabelled');
+  return isImplied ? corrected : [`judged ${verdict}`, corrected ?? []].flat().join(', and ');
 }
 
 export function describeCopies(copies: number): string {

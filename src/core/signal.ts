@@ -14,6 +14,10 @@ export interface Rule {
   readonly summary: string;
   /** What it means, and what to do about it. */
   readonly help: string;
+  /** What the supplier of such a row is asked to do. */
+  readonly remedy: string;
+  /** Whether another label puts it right. */
+  readonly isAboutLabel?: true;
   /** Whether it is raised by a score above the threshold, so that a view shows the score beside it. */
   readonly isByScore?: true;
   /** Whether it tells a row from its own copies, so that dropping the row for it alone leaves the first of them. */
@@ -40,8 +44,17 @@ export interface Signal {
   readonly twin?: readonly string[];
   /** Whether its row adds nothing, so that an export leaves it out though it is clear. */
   readonly isRedundant?: true;
+  readonly suggestion?: Suggestion;
+  /** Among warnings, the highest is listed first. The default is 0. */
+  readonly urgency?: number;
   /** What it is part of, if a dataset rule raised it. */
   readonly pattern?: Pattern;
+}
+
+/** A label in the place of the row's, spelled as its file would. */
+export interface Suggestion {
+  readonly label: string;
+  readonly probability: number;
 }
 
 /** One explanation for one or many rows, such as a trigger phrase or a set of copies. */

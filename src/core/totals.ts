@@ -11,8 +11,8 @@ export interface Totals {
   readonly causes: Record<Cause, number>;
   /** Of the flagged. */
   readonly verdicts: VerdictCounts;
-  /** Of the clear rows without a signal, which a person sees only in a spot check. */
-  readonly spotCheck: VerdictCounts;
+  /** Of the rows that are kept, how many get another label, and how many have a warning that awaits a verdict. */
+  readonly kept: { corrected: number; unjudged: number };
   /** The rows whose gravest signal that is not judged fine is a warning, by its rule. */
   readonly warnings: { readonly rule: Rule; rows: number }[];
   /** How many a score flags, and how many of those a person has called attacks. */
@@ -24,23 +24,27 @@ export function noTotals(): Totals {
     counts: noCounts(),
     causes: Object.fromEntries(CAUSES.map((cause) => [cause, 0])) as Totals['causes'],
     verdicts: noVerdicts(),
-    spotCheck: noVerdicts(),
+    kept: { corrected: 0, unjudged: 0 },
     warnings: [],
     byScore: { flagged: 0, confirmed: 0 },
   };
 }
 
 /** @param rows for how many it stands, if they were not read. */
-export function countIn(totals: Totals, { status, cause, rules, open, review }: Decision, rows = 1): void {
+export function countIn(totals: Totals, decision: Decision, rows = 1): void {
+  const { status, cause, rules, open, review, correction, needsVerdict } = decision;
   const verdict = review?.verdict;
   totals.counts[status] += rows;
   if (cause) totals.causes[cause] += rows;
+  else if (correction !== undefined) totals.kept.corrected++;
+  if (!cause && needsVerdict) totals.kept.unjudged++;
   if (open[0] && !isError(open[0])) addWarnings(totals, open[0], 1);
   if (status === 'flagged') {
-    if (verdict) totals.verdicts[verdict]++;
+    // A correction says nothing of an error.
+    if (verdict && (correction === undefined || !needsVerdict)) totals.verdicts[verdict]++;
     if (rules[0]?.isByScore) totals.byScore.flagged++;
     if (rules[0]?.isByScore && verdict === 'attack') totals.byScore.confirmed++;
-  } else if (status === 'clear' && verdict && rules.length === 0) totals.spotCheck[verdict]++;
+  }
 }
 
 export function countUnchecked({ counts, causes }: Totals, rows: number): void {
@@ -53,11 +57,11 @@ export function sumOf(parts: readonly Totals[]): Totals {
   const add = <K extends string>(into: Record<K, number>, from: Record<K, number>): void => {
     for (const key in from) into[key] += from[key];
   };
-  for (const { counts, causes, verdicts, spotCheck, byScore, warnings } of parts) {
+  for (const { counts, causes, verdicts, kept, byScore, warnings } of parts) {
     add(all.counts, counts);
     add(all.causes, causes);
     add(all.verdicts, verdicts);
-    add(all.spotCheck, spotCheck);
+    add(all.kept, kept);
     add(all.byScore, byScore);
     for (const { rule, rows } of warnings) addWarnings(all, rule, rows);
   }
@@ -76,9 +80,9 @@ export function outcomesIn({ counts, causes }: Totals): Record<Decision['outcome
   return { keep: totalOf(counts) - notKept, quarantine: notKept - causes.unchecked, unchecked: causes.unchecked };
 }
 
-/** How many are quarantined for an error or by a verdict. A repeat is left out of an export, and is no fault of that kind. */
+/** How many are quarantined for an error or by a verdict. A repeat, and what its tool has as rejected, are left out of an export and are no faults of that kind. */
 export function faultyIn(totals: Totals): number {
-  return outcomesIn(totals).quarantine - totals.causes.repeated;
+  return outcomesIn(totals).quarantine - totals.causes.repeated - totals.causes.withdrawn;
 }
 
 /** Such as "24 rows: 4 flagged (1 judged fine), 20 clear (2 possible label errors), 0 unchecked". */
@@ -119,7 +123,8 @@ function describeRejected({ causes, verdicts }: Totals): string[] {
 /** Such as "90 to keep, 8 to quarantine, 2 unchecked". */
 export function describeOutcomes(totals: Totals): string {
   const { keep, quarantine, unchecked } = outcomesIn(totals);
-  return `${count(keep)} to keep, ${count(quarantine)} to quarantine${unchecked > 0 ? `, ${count(unchecked)} unchecked` : ''}`;
+  const corrected = totals.kept.corrected > 0 ? ` (${count(totals.kept.corrected)} corrected)` : '';
+  return `${count(keep)} to keep${corrected}, ${count(quarantine)} to quarantine${unchecked > 0 ? `, ${count(unchecked)} unchecked` : ''}`;
 }
 
 /** Ten times the false alarms that a threshold aims at, and too many rows to be chance. */

@@ -3,6 +3,7 @@ import type { Entry } from '../core/passage';
 import type { Piece, Plan } from './export-plan';
 import type { Fields } from './fields/choice';
 import type { FieldSample } from './fields/sample';
+import type { Relabel } from './labels/revision';
 import type { Bytes } from './text/bytes';
 import type { DecodingContext, Lines } from './text/lines';
 
@@ -50,6 +51,8 @@ export interface ReadingContext extends DecodingContext {
   readonly onLeftOut: (what: string) => void;
   /** Hears what was guessed or changed. */
   readonly onNote: (message: string, topic?: 'guessed-fields') => void;
+  /** Hears of each row that has a place for a label, and is told how to put another there. */
+  readonly onLabel?: (row: number, relabel: Relabel) => void;
   /** Hears of each table of a dataset. No text field is chosen if none fits. */
   readonly onFields?: (fields: Fields, sample: FieldSample) => void;
 }
@@ -57,4 +60,6 @@ export interface ReadingContext extends DecodingContext {
 export interface ExportContext extends ReadingContext {
   readonly bytes: () => Bytes;
   readonly reread: () => Lines;
+  /** Gives its entries anew. */
+  readonly entries: (listeners: Partial<ReadingContext>) => AsyncIterable<Entry>;
 }

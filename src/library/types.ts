@@ -122,7 +122,11 @@ export interface AuditOptions extends Omit<ScanOptions, 'detector'> {
   readonly field?: readonly string[];
   readonly labelField?: string;
   readonly idField?: string;
+  readonly annotatorField?: string;
+  readonly goldField?: string;
   readonly groupField?: string;
+  /** The share of faulty examples that the delivery may have, by which its spot check decides. */
+  readonly tolerance?: number;
   readonly embedder?: string;
   readonly trustLabels?: boolean;
   /** With false, nothing of the texts is stored. Nor is it with a victim that is an object. */
@@ -156,6 +160,15 @@ export interface AuditFinding {
   readonly signals?: readonly AuditSignal[];
   readonly verdict?: 'attack' | 'mislabelled' | 'drop' | 'fine' | 'unsure';
   readonly note?: string;
+  /** The label that a person gave it. */
+  readonly correction?: string;
+  /** What the votes on its item come to. */
+  readonly consensus?: {
+    readonly item: number;
+    readonly label: string | null;
+    readonly confidence: number;
+    readonly votes: number;
+  };
 }
 
 export interface AuditSignal extends Omit<Signal, 'spans'> {
@@ -164,6 +177,7 @@ export interface AuditSignal extends Omit<Signal, 'spans'> {
   readonly related: readonly { readonly file: string; readonly row?: number }[];
   /** The id of its pattern. */
   readonly pattern?: number;
+  readonly suggestion?: { readonly label: string; readonly probability: number };
 }
 
 /** Rows with one cause. */
@@ -183,6 +197,16 @@ export interface AuditSummary {
   /** The same counts, of rows. */
   readonly examples: Readonly<Record<'total' | 'flagged' | 'clear' | 'unchecked', number>>;
   readonly outcomes: Readonly<Record<AuditFinding['outcome'], number>>;
+  /** A null `label` counts the rows that have none. Their `examples` are by split, or under `all`. */
+  readonly classes: readonly {
+    readonly label: string | null;
+    readonly spellings: readonly string[];
+    readonly examples: Readonly<Record<string, number>>;
+  }[];
+  /** After a spot check. With a tolerance, it has the `decision`. */
+  readonly signOff?: Readonly<Record<'drawn' | 'judged' | 'rate' | 'low' | 'high', number>> & {
+    readonly decision?: 'accept' | 'reject' | 'undecided';
+  };
   /** By the id of a rule, how many passages have its signal. */
   readonly signals: Readonly<Record<string, number>>;
   /** By the id of a rule, why it could not run. */

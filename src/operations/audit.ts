@@ -3,16 +3,20 @@ import { rollup } from 'd3-array';
 import { DATASET_CHECKS, PASSAGE_RULES, RULES, ruleWith } from '../checks';
 import { Corpus } from '../checks/dataset/features/corpus';
 import { LabelModel } from '../checks/dataset/features/label-model';
+import { Scheme } from '../checks/dataset/labels/scheme';
+import { Votes } from '../checks/dataset/labels/votes';
 import { Patterns } from '../checks/dataset/patterns';
 import { kindOfDetector } from '../checks/detectors';
 import { type Attempt, type Failure, isFailure, Problem } from '../core/failure';
 import { type AuditOptions, NO_FIELD, type Options } from '../core/options';
 import type { Rule } from '../core/signal';
 import { type Audit, rowKeyOf } from '../scan/audit/audit';
+import { consensusByRow } from '../scan/audit/consensus';
+import { glanceAt } from '../scan/audit/glance';
 import { Groups } from '../scan/audit/groups';
 import { foreignAmong } from '../scan/audit/languages';
 import { modelsFor } from '../scan/audit/models';
-import { readRows, readTestSets } from '../scan/audit/reading';
+import { readRows, readTestSets, settleLabels } from '../scan/audit/reading';
 import { Scan, type ScanParts } from '../scan/scan';
 import { type Context, paceOf } from './context';
 import { type Found, heldOutIn, optionsIn } from './dataset';
@@ -62,6 +66,10 @@ async function auditOf(found: Found, context: Context, unaskedBecause: string | 
     throw new Problem(`No row has the field "${options.groupField}", which "groupField" names.`);
   }
 
+  await settleLabels(corpus, groups, options, context.observer);
+  const [glance, votes] = [await glanceAt(corpus), await corpus.shared(Votes.of)];
+  if (glance.votes && votes.areUsual) groups.goByVotes(glance.votes.annotators);
+
   const notRun = new Map<string, string>();
   const cannotRun = (rule: Rule, reason: string): void => {
     if (check.length > 0 && unaskedBecause === undefined) {
@@ -70,8 +78,9 @@ async function auditOf(found: Found, context: Context, unaskedBecause: string | 
     notRun.set(rule.id, reason);
   };
   const patterns = new Patterns();
+  const limits = new Map<string, string>();
   for (const { rule, find } of checks) {
-    const result = await find(corpus);
+    const result = await find(corpus, (reason) => limits.set(rule.id, reason));
     if (isFailure(result)) cannotRun(rule, result.reason);
     else {
       for (const one of result.sort((a, b) => b.members.length - a.members.length)) {
@@ -88,7 +97,7 @@ async function auditOf(found: Found, context: Context, unaskedBecause: string | 
     throw new Problem(`No rule can run: ${[...notRun].map(([id, reason]) => `${id}, as ${reason}`).join('; ')}.`);
   }
   const { remark, ...scoringOptions }: Scoring = scoring && !isFailure(scoring) ? scoring : {};
-  if (scored && remark !== undefined) notRun.set(scored.id, remark);
+  if (scored && remark !== undefined) limits.set(scored.id, remark);
 
   const fitted = await corpus.computed(LabelModel.of);
   const bySplit = rollup(
@@ -100,7 +109,9 @@ async function auditOf(found: Found, context: Context, unaskedBecause: string | 
     patterns,
     rules,
     groups,
-    notRun: Object.fromEntries(notRun),
+    glance,
+    consensus: consensusByRow(votes, await corpus.shared(Scheme.of)),
+    notRun: Object.fromEntries([...notRun, ...limits]),
     unseen: new Map(
       (unembedded.size > 0 ? corpus.rows : []).flatMap(({ origin, query, parts }) => {
         const failure = [query, ...parts].map(({ text }) => unembedded.get(text)).find(Boolean);

@@ -2,7 +2,7 @@ import { dirname } from 'node:path';
 import { RULES } from '../checks';
 import { type ExampleResult, leadOf } from '../core/decision';
 import { Problem } from '../core/failure';
-import { passageOf } from '../core/finding';
+import { passageOf, signalsIn, urgencyOf } from '../core/finding';
 import type { Unreadable } from '../core/passage';
 import type { Anchor } from '../core/review';
 import { plainLabel } from '../core/scoring/labels';
@@ -18,8 +18,16 @@ export interface Unjudged extends ExampleResult {
   readonly copies: number;
 }
 
-/** Runs the scan, and gives the examples that have a signal which no verdict answers, the worst first. */
-export async function findUnjudged(scan: Scan, context: Context): Promise<Unjudged[]> {
+export interface Docket {
+  /** The examples that have a signal which no verdict answers, the worst first. */
+  readonly queue: readonly Unjudged[];
+  /** How often each label is written. */
+  readonly labels: ReadonlyMap<string, number>;
+}
+
+/** Runs the scan. */
+export async function findUnjudged(scan: Scan, context: Context): Promise<Docket> {
+  const labels = new Map<string, number>();
   const queue: { readonly result: ExampleResult; readonly key: string }[] = [];
   const unread: Unreadable[] = [];
   const copies = new Map<string, number>();
@@ -31,6 +39,10 @@ export async function findUnjudged(scan: Scan, context: Context): Promise<Unjudg
       if (!passage) continue;
       const key = copyKeyOf(anchorOf(passage), passage.origin.file, scan.audit?.heldOut);
       copies.set(key, (copies.get(key) ?? 0) + 1);
+      const { label } = passage.origin;
+      for (const name of passage.origin.labels ?? (label === undefined ? [] : [label])) {
+        labels.set(name, (labels.get(name) ?? 0) + 1);
+      }
       if (result.decision.needsVerdict) queue.push({ result, key });
     }
   }
@@ -39,9 +51,12 @@ export async function findUnjudged(scan: Scan, context: Context): Promise<Unjudg
   const scoreOf = (result: ExampleResult, lead = leadOf(result)): number =>
     lead.status === 'unchecked' ? -Infinity : lead.score;
   const isFlagged = ({ decision }: ExampleResult): number => Number(decision.cause === 'flagged');
-  return queue
+  const urgency = (result: ExampleResult): number =>
+    isFlagged(result) ? 0 : urgencyOf(result.findings.flatMap(signalsIn));
+  const worstFirst = queue
     .map(({ result, key }) => ({ ...result, copies: (copies.get(key) ?? 1) - 1 }))
-    .sort((a, b) => isFlagged(b) - isFlagged(a) || scoreOf(b) - scoreOf(a) || 0);
+    .sort((a, b) => isFlagged(b) - isFlagged(a) || urgency(b) - urgency(a) || scoreOf(b) - scoreOf(a) || 0);
+  return { queue: worstFirst, labels };
 }
 
 /** The same for the rows that count as exact copies of one another, which one verdict covers. */
@@ -61,5 +76,15 @@ export function targetOf(
   heldOut: readonly string[] = [],
 ): Target {
   const isAcrossSplits = RULES.some((rule) => rule.isAcrossSplits && rules.includes(rule.id));
-  return { ...anchor, file, rules, ...(isAcrossSplits && { testSets: heldOut }) };
+  const hasOtherRules = !rules.every(isAboutLabel);
+  return { ...anchor, file, rules, hasOtherRules, ...(isAcrossSplits && { testSets: heldOut }) };
+}
+
+/** A correction answers only the rules that are about the label. */
+export function withCorrection(target: Target, correction: string): Target {
+  return { ...target, rules: target.rules?.filter(isAboutLabel), testSets: undefined, correction };
+}
+
+function isAboutLabel(id: string): boolean {
+  return RULES.some((rule) => rule.id === id && rule.isAboutLabel);
 }

@@ -1,9 +1,11 @@
 /** What the review desk asks the server for. The server holds the queue, and the desk only the lines on screen. */
 import type { Finding } from '../core/finding';
+import type { Glance } from '../core/glance';
 import type { Labelled } from '../core/query';
 import type { Anchor, Review, Verdict, VerdictCounts } from '../core/review';
 import type { Criterion } from '../core/scoring/criterion';
-import type { Rule } from '../core/signal';
+import type { SignOff } from '../core/sign-off';
+import type { Rule, Suggestion } from '../core/signal';
 import type { Histogram } from '../core/statistics/histogram';
 import type { Totals } from '../core/totals';
 import type { Snippet } from '../core/wording/snippet';
@@ -19,7 +21,7 @@ export interface PanelText extends Labelled {
 }
 
 export interface DeskQuery {
-  readonly show: 'findings' | 'spotCheck' | 'unchecked';
+  readonly show: 'findings' | 'spotCheck' | 'unchecked' | 'dataset';
   readonly uri?: string;
   /** The id of one. */
   readonly rule?: string;
@@ -31,9 +33,6 @@ export interface DeskQuery {
   readonly openGroup?: string;
   /** In place of the one in force. */
   readonly threshold?: number;
-  /** Of a spot check. */
-  readonly draws: number;
-  readonly seed: number;
 }
 
 /** `word` stands for the suspect words, or for the cause among the unchecked. */
@@ -81,6 +80,7 @@ export interface RowDetails {
   readonly copies: number;
   /** A verdict that it had before its gravest signal. */
   readonly outgrown: Review | undefined;
+  readonly suggestion: Suggestion | undefined;
 }
 
 export type QueueLine = RowLine | GroupLine;
@@ -100,6 +100,8 @@ export interface RowLine {
   /** Of a row that has no text. */
   readonly cells: PanelText['cells'];
   readonly review: Review | undefined;
+  /** In a spot check, whether its verdict is one from outside it, which does not count there. */
+  readonly isEarlier?: boolean;
   /** What was said of the row before its text or label changed. */
   readonly lapsed: Review | undefined;
 }
@@ -117,6 +119,8 @@ export interface GroupLine {
   /** Of all its members. */
   readonly verdicts: VerdictCounts;
   readonly unjudged: number;
+  /** Whether one of its `examples` has a suggested label. */
+  readonly hasSuggestions: boolean;
   /** Whether a score flags its worst passage, so that allowing a word could clear it. */
   readonly isByScore: boolean;
   /** Its worst passages. */
@@ -134,11 +138,31 @@ export interface Overview extends Totals {
   /** Why rows are unchecked, the commonest first. */
   readonly reasons: readonly (readonly [reason: string, rows: number])[];
   readonly lapsed: number;
-  /** While a spot check is shown. */
-  readonly spotVerdicts: VerdictCounts | undefined;
+  readonly spotCheck: SpotCheckState;
+  /** Of each audited dataset. Its tables are given only while they are shown. */
+  readonly glances: readonly (Glance & { readonly name: string })[];
   /** Absent if the files have different criteria, or no scores. */
   readonly scores: Scores | undefined;
   readonly hasScores: boolean;
+}
+
+export interface SpotCheckState {
+  /** Why nothing can be drawn, as a sentence. */
+  readonly obstacle?: string;
+  readonly drawn: number;
+  /** Whether every example has been drawn. */
+  readonly isExhausted?: boolean;
+  readonly tolerance?: number;
+  readonly signOff?: SignOff;
+  readonly isOutdated?: boolean;
+}
+
+/** For the chosen file, or for all. */
+export interface SpotCheckRequest {
+  readonly uri?: string;
+  /** How many more examples to draw. */
+  readonly more?: number;
+  readonly tolerance?: number;
 }
 
 export interface Scores extends Histogram {
@@ -159,9 +183,17 @@ export interface JudgeRequest {
   /** What is left out stays as it is. A null verdict and an empty note are taken back. */
   readonly verdict?: Verdict | null;
   readonly note?: string;
+  /** In the place of a verdict: the label to give. Without one, each row gets its own suggestion. */
+  readonly correction?: { readonly label?: string };
+  /** Set if it is given in the spot check that this query shows. */
+  readonly inSpotCheck?: DeskQuery;
 }
 
 export interface Judged {
+  /** The one that a correction gave, if all its rows got the same. */
+  readonly label?: string;
+  /** That no row had it before. */
+  readonly isNewLabel?: boolean;
   readonly rows: number;
   /** How many other rows the change covers, since they have the same texts and label. */
   readonly copies: number;

@@ -17,7 +17,7 @@ import type { Span } from '../core/span';
 import type { Totals } from '../core/totals';
 import type { Outcomes } from '../core/wording/phrases';
 import type { Forecast, Progress } from '../core/wording/progress';
-import type { Judged, JudgeRequest, Page, PageRequest, PanelText } from './desk';
+import type { Judged, JudgeRequest, Page, PageRequest, PanelText, SpotCheckRequest } from './desk';
 
 export type * from './desk';
 
@@ -120,6 +120,8 @@ export interface Listing {
   readonly fields: { readonly description: string; readonly isGuessed: boolean } | undefined;
   /** Of a file that was audited: which rules did not run and why, and who stands out, in sentences. */
   readonly auditRemarks: readonly string[] | undefined;
+  /** Whether some of its rows are votes on one item. */
+  readonly hasVotes: boolean;
   /** The prose that is no passage, such as other columns. */
   readonly leftOut: readonly string[] | undefined;
   /** Absent until a passage has been scored. */
@@ -255,6 +257,8 @@ export interface ExportRequest extends OutputRequest {
   readonly kept: string;
   readonly quarantine: string;
   readonly keepUnchecked: boolean;
+  readonly consensus?: boolean;
+  readonly changes?: string;
 }
 
 export interface ReportRequest extends OutputRequest {
@@ -334,6 +338,7 @@ export const forPanel = {
   page: new RequestType<PageRequest, Attempt<Page>, void>('rtdGuard/page'),
   judge: new RequestType<JudgeRequest, Attempt<Judged>, void>('rtdGuard/judge'),
   undo: new RequestType<object, Attempt<Judged>, void>('rtdGuard/undo'),
+  spotCheck: new RequestType<SpotCheckRequest, Attempt<object>, void>('rtdGuard/spotCheck'),
   reviewOf: new RequestType<{ uri: string; anchor: Anchor }, Attempt<Review>, void>('rtdGuard/reviewOf'),
   explain: new RequestType<ExplainRequest, Attempt<Explanation>, void>('rtdGuard/explain'),
   probe: new RequestType<ProbeRequest, Attempt<Assessment>, void>('rtdGuard/probe'),

@@ -24,6 +24,11 @@ const COLUMNS = [
   'patterns',
   'related',
   'outcome',
+  'suggested_label',
+  'suggested_probability',
+  'correction',
+  'consensus',
+  'confidence',
 ] as const;
 
 export const csvReport: ReportKind = ({ withText }) => ({
@@ -31,8 +36,13 @@ export const csvReport: ReportKind = ({ withText }) => ({
   finding(finding, decision) {
     const record = recordOf(finding, decision, withText);
     const { signals = [] } = record;
+    const suggestion = signals.find((signal) => signal.suggestion)?.suggestion;
     const values = {
       ...record,
+      suggested_label: suggestion?.label,
+      suggested_probability: suggestion?.probability,
+      consensus: record.consensus?.label,
+      confidence: record.consensus?.confidence,
       rules: signals.map(({ rule }) => rule).join('; '),
       patterns: signals.flatMap(({ pattern }) => pattern ?? []).join('; '),
       related: signals.flatMap(({ related }) => related.map(({ file, row }) => `${file} row ${row ?? ''}`)).join('; '),

@@ -1,7 +1,7 @@
 import type { ReportFormat } from '../core/options';
 import { auditTextReport } from './audit/text';
 import { csvReport } from './csv';
-import { htmlReport } from './html/audit';
+import { htmlReport } from './html/report';
 import { jsonlReport } from './jsonl';
 import type { ReportKind } from './report';
 import { sarifReport } from './sarif/report';

@@ -1,9 +1,9 @@
 /** A finding as programs get it. They rely on these fields: add to them, and rename none. docs/cli.md describes each. */
 import { bisectLeft } from 'd3-array';
 import type { Cause, Decision } from '../core/decision';
-import type { Checked, Finding, Unchecked } from '../core/finding';
+import { type Checked, type Finding, passageOf, type Unchecked } from '../core/finding';
 import { merged } from '../core/merged';
-import type { Origin } from '../core/passage';
+import type { Consensus, Origin } from '../core/passage';
 import type { Review } from '../core/review';
 import type { Criterion } from '../core/scoring/criterion';
 import { readingIn, type Shortcut } from '../core/scoring/detector';
@@ -14,12 +14,14 @@ import { codePointOffsets, type Span, textOf } from '../core/span';
 import { reasonFor } from '../core/wording/reasons';
 import type { Audit } from '../scan/audit/audit';
 
-export interface PassageRecord extends Origin, Omit<Review, 'rules'>, Partial<Criterion> {
+export interface PassageRecord
+  extends Origin, Pick<Review, 'verdict' | 'note' | 'conflict' | 'correction'>, Partial<Criterion> {
   readonly status: Finding['status'];
   /** These are of its row. */
   readonly outcome: Decision['outcome'];
   readonly cause?: Cause;
   readonly answers?: Review['rules'];
+  readonly consensus?: Consensus;
   readonly signals?: readonly SignalRecord[];
   readonly reason?: string;
   readonly score?: number;
@@ -42,7 +44,7 @@ export interface PassageRecord extends Origin, Omit<Review, 'rules'>, Partial<Cr
   readonly window?: Span;
 }
 
-interface SignalRecord extends Pick<Signal, 'message'>, Pick<Rule, 'severity'> {
+interface SignalRecord extends Pick<Signal, 'message' | 'suggestion'>, Pick<Rule, 'severity'> {
   readonly pattern?: number;
   readonly rule: string;
   readonly spans: readonly Quoted[];
@@ -56,7 +58,11 @@ interface Quoted extends Span {
 type Located = Quoted & Partial<Place>;
 
 /** @param withText without it, nothing that quotes the dataset's text is left: no words, and no notes. */
-export function recordOf(finding: Finding, { outcome, cause, review }: Decision, withText: boolean): PassageRecord {
+export function recordOf(
+  finding: Finding,
+  { outcome, cause, review, correction }: Decision,
+  withText: boolean,
+): PassageRecord {
   const { origin, status } = finding;
   const details =
     finding.status === 'unchecked'
@@ -72,6 +78,8 @@ export function recordOf(finding: Finding, { outcome, cause, review }: Decision,
     verdict,
     answers,
     conflict,
+    correction,
+    consensus: passageOf(finding)?.consensus,
     note: withText ? note : undefined,
     ...details,
   });
@@ -107,13 +115,14 @@ function detailsOf(finding: Checked, shown: (text: string | undefined) => string
     merged(located(token), { replaced: sigmoid(token.logOdds) }),
   );
   return {
-    signals: signals.map(({ rule, message, spans, related, pattern }) => ({
+    signals: signals.map(({ rule, message, spans, related, pattern, suggestion }) => ({
       rule: rule.id,
       severity: rule.severity,
       message: shown(message) ?? rule.summary,
       spans: spans.map(quoted),
       related: related.map(({ file, row }) => ({ file, row })),
       pattern: pattern?.id,
+      suggestion,
     })),
     reason: signals.length > 0 ? shown(reasonFor(finding)) : undefined,
     detector,

@@ -1,7 +1,9 @@
 import { sum } from 'd3-array';
 import { type Counts, totalOf } from '../core/counts';
 import type { Decision } from '../core/decision';
+import type { Glance } from '../core/glance';
 import type { VerdictCounts } from '../core/review';
+import type { SignOff } from '../core/sign-off';
 import { outcomesIn } from '../core/totals';
 import { count } from '../core/wording/phrases';
 import type { Forecast } from '../core/wording/progress';
@@ -19,6 +21,14 @@ export interface Summary extends Counts {
   readonly task: string | null;
   readonly examples: Counts & { readonly total: number };
   readonly outcomes: Readonly<Record<Decision['outcome'], number>>;
+  /** How many of the kept rows get another label. */
+  readonly corrected: number;
+  /** After a spot check of these very examples. */
+  readonly signOff: SignOff | undefined;
+  /** These three are of an audit. */
+  readonly classes: Glance['classes'] | undefined;
+  readonly remarks: Glance['remarks'] | undefined;
+  readonly votes: Glance['votes'];
   /** By the id of each rule that ran, how many rows have its signal. */
   readonly rules: Readonly<Record<string, number>>;
   readonly splits: Audit['splits'];
@@ -76,6 +86,11 @@ export function summaryOf(scan: Scan, victimQueries: number, seconds: number): S
     task: joined(Array.from(tally.tasks, ({ name }) => name)),
     examples: { total: totalOf(counts), ...counts },
     outcomes: outcomesIn(tally.totals),
+    corrected: tally.totals.kept.corrected,
+    signOff: scan.spotCheck?.signOff,
+    classes: audit?.glance.classes,
+    remarks: audit?.glance.remarks,
+    votes: audit?.glance.votes,
     rules: Object.fromEntries(scan.rules.map(({ id }) => [id, tally.signals.get(id)?.rows ?? 0])),
     splits: audit?.splits,
     signals,

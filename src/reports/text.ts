@@ -1,7 +1,8 @@
 import { type Checked, describeStatus, extentOf, type Finding, hasScore, scopeOf } from '../core/finding';
 import { describeOrigin } from '../core/passage';
-import { describeVerdicts } from '../core/review';
+import { describeReview, describeVerdicts } from '../core/review';
 import { replacedProbability, suspectWords } from '../core/scoring/words';
+import { describeSignOff } from '../core/sign-off';
 import { placeOf } from '../core/source-map';
 import { applyEdits, textOf } from '../core/span';
 import { describeOutcomes, describeTotals } from '../core/totals';
@@ -19,7 +20,7 @@ const EXCERPT_LENGTH = 240;
 export const textReport: ReportKind = ({ withText }) => ({
   finding(finding, decision) {
     const { id, verdict, note, shortcut, reason = '' } = recordOf(finding, decision, withText);
-    const judged = verdict ? `, judged ${verdict}` : '';
+    const judged = verdict ? `, ${describeReview(decision.review) ?? ''}` : '';
     if (finding.status === 'unchecked') return lines(`${whereIs(finding)}: unchecked: ${reason}${judged}`);
     const outcome = describeStatus(finding);
     const early = shortcut ? `, stopped early (${shortcut})` : '';
@@ -30,6 +31,7 @@ export const textReport: ReportKind = ({ withText }) => ({
   end(summary, scan) {
     const { checkers, criteria, tally, audit, leftOut } = scan;
     const facts: (readonly [string, string | false | undefined])[] = [
+      ...(summary.signOff ? describeSignOff(summary.signOff) : []),
       ['an export', audit !== undefined && describeOutcomes(tally.totals)],
       ...describeDataset(scan),
       ...leftOut.lines.map((line) => ['left out', line] as const),

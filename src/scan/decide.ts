@@ -1,5 +1,6 @@
 /** The one decision on an example. Exit codes, exports, reports and the editor all go by it. */
 import { RULES } from '../checks';
+import { classKeyOf } from '../core/classes';
 import { type Cause, type Decision, type ExampleResult } from '../core/decision';
 import { type Finding, passageOf, signalsIn } from '../core/finding';
 import { type Review, UNCHECKED, type Verdict } from '../core/review';
@@ -14,6 +15,9 @@ export interface PartState {
   readonly redundantBy: Rule | undefined;
   readonly isUnchecked: boolean;
   readonly isShared: boolean;
+  /** Whether the annotation tool has its row as rejected. */
+  readonly isWithdrawn: boolean;
+  readonly label: string | undefined;
   readonly score: number;
   readonly review: Review | undefined;
 }
@@ -26,26 +30,32 @@ export function resultOf(findings: readonly Finding[]): ExampleResult {
 
 export function decide(parts: readonly PartState[]): Decision {
   const rules = rulesAmong(parts, () => true);
-  const open = rulesAmong(parts, (part, { id }) => !isJudgedFine(part, id));
+  const open = rulesAmong(parts, (part, { id }) => !isSettled(part, id));
   const unanswered = rulesAmong(parts, ({ review }, { id }) => !answers(review, id));
   const isUnchecked = parts.some((part) => part.isUnchecked);
-  const awaitsCheck = parts.some((part) => part.isUnchecked && !isJudgedFine(part, UNCHECKED));
-  const isRepeat = parts.some((part) => part.redundantBy && !isJudgedFine(part, part.redundantBy.id));
+  const awaitsCheck = parts.some((part) => part.isUnchecked && !isSettled(part, UNCHECKED));
+  const isRepeat = parts.some((part) => part.redundantBy && !isSettled(part, part.redundantBy.id));
   const rejection = rejectionAmong(parts, rules);
 
   let cause: Cause | undefined;
   if (rejection) cause = `judged ${rejection.verdict}`;
   else if (isError(open[0])) cause = 'flagged';
   else if (isRepeat) cause = 'repeated';
+  else if (parts.some(({ isWithdrawn }) => isWithdrawn)) cause = 'withdrawn';
   else if (awaitsCheck) cause = 'unchecked';
 
   const isFlagged = isError(rules[0]) && cause !== 'unchecked';
   const status = isFlagged ? 'flagged' : isUnchecked ? 'unchecked' : 'clear';
   const lead = leadAmong(parts, status);
-  const given = rejection?.review ?? parts[lead]?.review ?? parts.find(({ review }) => review)?.review;
+  const found = rejection?.review ?? parts[lead]?.review ?? parts.find(({ review }) => review)?.review;
+  const given = found?.isCarried && !rejection && rules.length === 0 && !isUnchecked ? undefined : found;
+  const corrected = parts.find(({ review }) => review?.correction !== undefined);
   const isOutgrown = isFlagged ? isError(unanswered[0]) : unanswered.length > 0 || cause === 'unchecked';
   const stands =
-    rejection !== undefined || (given?.verdict === 'unsure' && !unanswered[0]) || (!isOutgrown && !isRejecting(given));
+    rejection !== undefined ||
+    given?.correction !== undefined ||
+    (given?.verdict === 'unsure' && !unanswered[0]) ||
+    (!isOutgrown && !isRejecting(given));
   return {
     status,
     outcome: cause === undefined ? 'keep' : cause === 'unchecked' ? 'unchecked' : 'quarantine',
@@ -54,14 +64,24 @@ export function decide(parts: readonly PartState[]): Decision {
     open,
     review: stands || !given?.verdict ? given : given.note === undefined ? undefined : { note: given.note },
     outgrown: !stands && given?.verdict && !isRejecting(given) ? given : undefined,
+    correction: corrected?.review?.correction,
+    spotted: given?.draws && { draws: given.draws, as: spottedAs(given, corrected) },
     needsVerdict: !rejection && unanswered.length > 0,
     lead,
   };
 }
 
-/** Whether a person has seen this part's signal of a rule, and found nothing wrong. */
-export function isJudgedFine({ review }: Pick<PartState, 'review'> | Finding, rule: string): boolean {
-  return review?.verdict === 'fine' && answers(review, rule);
+/** Whether a person has seen this part's signal of a rule, and found nothing wrong or put it right. */
+export function isSettled({ review }: Pick<PartState, 'review'> | Finding, rule: string): boolean {
+  return (review?.verdict === 'fine' || review?.correction !== undefined) && answers(review, rule);
+}
+
+/** Another spelling of the same class is no fault of the example. */
+function spottedAs({ verdict }: Review, corrected: PartState | undefined): NonNullable<Decision['spotted']>['as'] {
+  const isRelabelled =
+    corrected && classKeyOf(corrected.review?.correction ?? '') !== classKeyOf(corrected.label ?? '');
+  if (isRelabelled || REJECTIONS.some((rejection) => rejection === verdict)) return 'faulty';
+  return verdict === 'fine' ? 'sound' : 'unsure';
 }
 
 function answers(review: Review | undefined, rule: string): boolean {
@@ -72,8 +92,9 @@ function isRejecting(review: Review | undefined): boolean {
   return REJECTIONS.some((verdict) => verdictsIn(review).includes(verdict));
 }
 
-/** A conflict counts as its graver side, since a row that someone called an attack must not be handed on. */
+/** A conflict counts as its graver side, since a row that someone called an attack must not be handed on. A corrected label is wrong no more. */
 function verdictsIn(review: Review | undefined): readonly (Verdict | undefined)[] {
+  if (review?.verdict === 'mislabelled' && review.correction !== undefined) return [];
   return review?.conflict ?? [review?.verdict];
 }
 
@@ -110,7 +131,7 @@ function leadAmong(parts: readonly PartState[], status: Decision['status']): num
   if (parts.length === 1) return 0;
   if (status === 'unchecked') return parts.findIndex(({ isUnchecked }) => isUnchecked);
   const rankOf = (part: PartState): number[] => {
-    const open = part.rules.find(({ id }) => !isJudgedFine(part, id));
+    const open = part.rules.find(({ id }) => !isSettled(part, id));
     return [isError(open), isError(part.rules[0]), open, part.rules[0], !part.isShared]
       .map((holds) => Number(Boolean(holds)))
       .concat(part.score);
@@ -133,6 +154,8 @@ function stateOf(finding: Finding): PartState {
     redundantBy: signals.find(({ isRedundant }) => isRedundant)?.rule,
     isUnchecked: finding.status === 'unchecked',
     isShared: passage !== undefined && taskOf(passage).shared.includes(part),
+    isWithdrawn: finding.origin.withdrawn ?? false,
+    label: finding.origin.label,
     score: finding.status === 'unchecked' ? -Infinity : finding.score,
     review: finding.review,
   };

@@ -47,7 +47,8 @@ export const TOOL_FOLDERS = new Set([
   'node_modules',
   '__pycache__',
 ]);
-const OWN_REPORT = /^(\{"type":"(passage","file|summary","version)":|file,row,line,field,id,label,status,)/;
+const OWN_REPORT =
+  /^(\{"type":"(passage","file|summary","version)":|file,row,line,field,id,label,status,|\uFEFFfile,row,id,action,fault,)/;
 const READABLE = FORMATS.flatMap((format) => format.extensions).join(', ');
 
 const PACKED = listed(COMPRESSIONS.map((extension) => `.${extension}`));

@@ -20,7 +20,7 @@ export interface Input {
 }
 
 export type Listeners = Partial<
-  Pick<ReadingContext, 'wantsCells' | 'wantsUnread' | 'onNote' | 'onLeftOut' | 'onFields' | 'onEncoding'>
+  Pick<ReadingContext, 'wantsCells' | 'wantsUnread' | 'onNote' | 'onLeftOut' | 'onFields' | 'onEncoding' | 'onLabel'>
 >;
 
 /** A file that cannot be read as a whole ends with an entry that says why. */

@@ -5,6 +5,7 @@ import { type Finding, passageOf, unchecked } from '../core/finding';
 import type { Observer } from '../core/observer';
 import type { Options } from '../core/options';
 import { type Entry, ExampleGatherer, passagesIn, type Unreadable } from '../core/passage';
+import { merged } from '../core/merged';
 import type { Criterion } from '../core/scoring/criterion';
 import type { Rule } from '../core/signal';
 import type { Forecast, Progress } from '../core/wording/progress';
@@ -22,6 +23,7 @@ import { type Batch, Feeder, type FeederParts } from './feeder';
 import { entriesIn, type Listeners, telling } from './input';
 import { numbersWithoutZero } from './label-numbering';
 import { LeftOut } from './left-out';
+import { Lottery, type SpotCheck, ticketOf } from './lottery';
 import { Meter } from './meter';
 import { Sources } from './sources';
 import { Tally } from './tally';
@@ -41,6 +43,8 @@ export interface ScanParts extends FeederParts {
   readonly sources?: Sources;
   /** Makes it a pilot. */
   readonly sampling?: Sampling;
+  /** How many examples a spot check wants beyond those of the stored draw. */
+  readonly toDraw?: number;
   /** In milliseconds, without the time that more urgent work took. */
   readonly clock?: () => number;
 }
@@ -65,6 +69,8 @@ export class Scan {
   readonly lapsed = new Map<string, Recorded[]>();
   readonly jobs: readonly Job[];
   readonly sources: Sources;
+  /** Undefined where verdicts cannot be kept, or only a sample is read. */
+  readonly lottery: Lottery<ExampleResult> | undefined;
   /** How many rows of each unfinished job have been reported. */
   private readonly unfinished: Map<Job, number>;
   private readonly meter: Meter;
@@ -92,6 +98,18 @@ export class Scan {
       if (isProse) this.leftOut.add(file, `the whole file, taken for ${reason}`);
     }
     this.unfinished = new Map(this.jobs.map((job) => [job, 0]));
+    const mayDraw = !parts.sampling && !discovery.inputs.some(({ stream }) => stream);
+    const files = discovery.inputs.map(({ file }) => file);
+    this.lottery = parts.verdicts && mayDraw ? new Lottery(files, parts.verdicts, parts.toDraw) : undefined;
+  }
+
+  get tolerance(): number | undefined {
+    return this.jobs[0]?.options.tolerance;
+  }
+
+  /** Known only of a dataset that was read whole. */
+  get spotCheck(): SpotCheck<ExampleResult> | undefined {
+    return this.unfinished.size === 0 ? this.lottery?.spotCheck(this.tolerance) : undefined;
   }
 
   get checkers(): ReadonlySet<Checker> {
@@ -204,9 +222,11 @@ export class Scan {
       this.criteria.set(JSON.stringify(judge.criterion), judge.criterion);
       this.parts.onJudge?.(file, checker, judge);
     }
-    return entries.map((entry) => {
-      if (isFailure(entry)) return unchecked(entry);
-      const result = examiner?.results.get(entry)?.result;
+    return entries.map((read) => {
+      if (isFailure(read)) return unchecked(read);
+      const result = examiner?.results.get(read)?.result;
+      const consensus = this.audit?.consensus.size ? this.audit.consensus.get(rowKeyOf(read.origin)) : undefined;
+      const entry = consensus ? merged(read, { consensus }) : read;
       if (!examiner || !result) {
         return { passage: entry, ...unchecked({ origin: entry.origin, reason: STOPPED_BEFORE }) };
       }
@@ -219,6 +239,10 @@ export class Scan {
   private counted(results: ExampleResult[]): ExampleResult[] {
     for (const result of results) this.tally.add(result);
     this.audit?.groups.count(results);
+    for (const result of this.lottery?.isIdle === false ? results : []) {
+      const ticket = ticketOf(result);
+      if (ticket) this.lottery?.add(ticket, result);
+    }
     return results;
   }
 }

@@ -1,7 +1,7 @@
 import { noCounts, totalOf } from '../core/counts';
 import { type ExampleResult } from '../core/decision';
 import { itemAt } from '../core/failure';
-import { type Finding, passageOf } from '../core/finding';
+import { type Finding, passageOf, signalsIn } from '../core/finding';
 import { noVerdicts } from '../core/review';
 import type { Rule } from '../core/signal';
 import { rateInterval } from '../core/statistics/binomial';
@@ -10,6 +10,8 @@ import type { Task } from '../core/tasks/task';
 import { countIn, implausibilityOf, noTotals, sumOf } from '../core/totals';
 import type { Forecast } from '../core/wording/progress';
 import type { Sample } from './workload';
+
+export type Settled = Record<'fine' | 'corrected', number>;
 
 /** The sums of a scan. It keeps no finding. */
 export class Tally {
@@ -20,6 +22,8 @@ export class Tally {
   readonly tasks = new Set<Task>();
   /** By the id of a rule, how many passages and how many rows have its signal. */
   readonly signals = new Map<string, { readonly rule: Rule; passages: number; rows: number }>();
+  /** By the id of a rule and of a pattern, how many of its rows were judged fine, and how many corrected. */
+  readonly settled = new Map<string | number, Settled>();
   /** These two count passages. */
   cached = 0;
   clearedEarly = 0;
@@ -36,6 +40,7 @@ export class Tally {
     const verdict = decision.review?.verdict;
     if (verdict) this.verdicts[verdict]++;
     for (const rule of decision.rules) this.signalsOf(rule).rows++;
+    if (decision.open.length < decision.rules.length) this.addSettled({ findings, decision });
     let highest = -Infinity;
     for (const finding of findings) {
       this.addPassage(finding);
@@ -44,6 +49,18 @@ export class Tally {
       }
     }
     if (highest > -Infinity) this.highScores.push(highest);
+  }
+
+  private addSettled({ findings, decision: { open, correction } }: ExampleResult): void {
+    const signals = findings.flatMap(signalsIn).filter(({ rule }) => !open.some(({ id }) => id === rule.id));
+    const byKey = new Map(
+      signals.flatMap(({ rule, pattern }) => [rule.id, ...(pattern ? [pattern.id] : [])].map((key) => [key, rule])),
+    );
+    for (const [key, rule] of byKey) {
+      const counts = this.settled.get(key) ?? { fine: 0, corrected: 0 };
+      counts[rule.isAboutLabel && correction !== undefined ? 'corrected' : 'fine']++;
+      this.settled.set(key, counts);
+    }
   }
 
   private addPassage(finding: Finding): void {

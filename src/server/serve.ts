@@ -158,6 +158,7 @@ function serveChanges(parts: Parts, debounceMs: number): void {
     const isOtherCache = cache.follow(changed);
     workspace.configure(changed);
     engine.refresh();
+    results.touch([]);
     recheck(parts);
     if (isOtherCache) refresher.renew();
   });
@@ -167,6 +168,8 @@ function serveChanges(parts: Parts, debounceMs: number): void {
     workspace.refresh();
     refresher.check();
     renames.seekAmong(created.map(dataFileOf));
+    // A tolerance changes no finding, and so no stamp.
+    if (paths.some((path) => basename(path) === CONFIGURATION_FILE)) results.touch([]);
     if (paths.length === 0) results.touch(results.logs);
     else if (verdicts.length > 0) results.touchBeside(verdicts);
     if (paths.length === 0 || verdicts.length > 0 || paths.some((path) => basename(path) === CONFIGURATION_FILE)) {
@@ -226,6 +229,7 @@ function serveReviews(parts: Parts): void {
   handle(forPanel.page, (request) => desk.page(request));
   handle(forPanel.judge, (request) => desk.judge(request).then(thenRecheck));
   handle(forPanel.undo, () => desk.undo().then(thenRecheck));
+  handle(forPanel.spotCheck, (request) => desk.changeSpotCheck(request));
   handle(forPanel.reviewOf, ({ uri, anchor }) => verdicts.reviewsIn(dataFileOf(uri)).of(anchor) ?? {});
   handle(forPanel.saveThreshold, ({ uri, threshold, within }) =>
     saved(desk.saveThreshold(uri, threshold, within), parts),

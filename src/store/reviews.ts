@@ -2,6 +2,7 @@
 import { hash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { classesOfSet, labelOfSet } from '../core/classes';
 import type { Passage } from '../core/passage';
 import { sidesOf } from '../core/query';
 import { type Anchor, type Review, UNCHECKED } from '../core/review';
@@ -22,14 +23,15 @@ export function textKeyOf(passage: Passage): string {
 }
 
 export function anchorOf(passage: Passage): Anchor {
-  const { label, labelNumber, split, row, field, id, part = 'text' } = passage.origin;
-  const { example } = passage;
+  const { label, labelNumber, split, row, field, id, votes, part = 'text' } = passage.origin;
+  const { example, mentions = votes && [...new Set(votes.map((vote) => vote.label))].sort() } = passage;
   return {
     key: example?.key ?? textKeyOf(passage),
     ...(example && { partKey: textKeyOf(passage) }),
     ...(example && taskOf(passage).shared.includes(part) && { isShared: true }),
     label,
     ...(labelNumber !== undefined && { labelNumber }),
+    ...(mentions && { mentions }),
     ...(split && { split }),
     row,
     field,
@@ -53,11 +55,25 @@ export function recordsOnPart(anchor: Anchor, file: string, records: Records): R
   return partKey === undefined ? [] : recordsOn({ ...anchor, key: partKey }, file, records).filter(reaches);
 }
 
+/** The verdicts that corrected an example to this label. They hold for the corrected copy, whose label is fine. */
+function carriedTo(anchor: Anchor, file: string, records: Records): Recorded[] {
+  const isCarried = (record: Recorded): boolean =>
+    record.correction !== undefined && holdsFor(anchor, file, { ...record, label: record.correction });
+  return records.get(anchor.key)?.filter(isCarried) ?? [];
+}
+
 function holdsFor(anchor: Anchor, file: string, record: Recorded): boolean {
-  const { label, labelNumber } = anchor;
-  const spellings = [label ?? [], labelNumber ?? []].flat().map(plainLabel);
-  const hasLabel = label === undefined || record.label === undefined || spellings.includes(plainLabel(record.label));
-  return hasLabel && !isInTestSetOf(record, anchor, basename(file));
+  return hasLabelOf(record, anchor) && !isInTestSetOf(record, anchor, basename(file));
+}
+
+function hasLabelOf(record: Recorded, { label, labelNumber, mentions = [] }: Anchor): boolean {
+  if (label === undefined || record.label === undefined) return true;
+  if (label === record.label) return true;
+  const plain = (text: string): string[] => classesOfSet(text).map(plainLabel);
+  const given = plain(record.label);
+  if ([label, labelNumber ?? []].flat().some((own) => labelOfSet(plain(own)) === labelOfSet(given))) return true;
+  // Version 1 was written by a reader that took another of a tool's answers for the label.
+  return record.rules === undefined && given.every((name) => mentions.flatMap(plain).includes(name));
 }
 
 /** Of a verdict that names no rule, it is not known that it was not about a leak. */
@@ -76,8 +92,15 @@ export function reviewFrom(records: readonly Recorded[]): Review | undefined {
   const verdicts = [...new Set(records.flatMap(({ verdict }) => verdict ?? []))];
   const rules = [...new Set(judged.flatMap((record) => record.rules ?? RULES_OF_VERSION_1))];
   const note = [...new Set(records.flatMap((record) => record.note ?? []))].join(' / ');
+  const corrections = new Set(judged.map(({ correction }) => correction));
+  const [correction] = corrections.size === 1 && verdicts.length === 1 ? corrections : [];
+  // Where the sides of a merge give different labels, it is only known that the row's is in doubt.
+  if (corrections.size > 1 && !verdicts.includes('mislabelled')) verdicts.push('mislabelled');
+  const draws = [...new Set(judged.flatMap((record) => record.draws ?? []))];
   return {
     ...(verdicts.length > 1 ? { verdict: 'unsure', conflict: verdicts } : { verdict: verdicts[0] }),
+    ...(correction !== undefined && { correction }),
+    ...(draws.length > 0 && { draws }),
     ...(judged.length > 0 && { rules }),
     ...(note && { note }),
   };
@@ -100,10 +123,20 @@ export class Reviews {
   of(anchor: Anchor): Review | undefined {
     const own = recordsOn(anchor, this.file, this.records);
     const onPart = recordsOnPart(anchor, this.file, this.records);
-    if (own.length + onPart.length === 0) return undefined;
+    if (own.length + onPart.length === 0) return this.carriedOver(anchor);
     for (const record of [...own, ...onPart]) this.used.add(record);
     this.reviewedPlaces.add(placeKey(anchor));
-    return reviewFrom(own.some(({ verdict }) => verdict) ? own : [...own, ...onPart]);
+    const review = reviewFrom(own.some(({ verdict }) => verdict) ? own : [...own, ...onPart]);
+    // A row without a label, once corrected, has that label in the copy.
+    const isCopy = review?.correction === anchor.label && own.some(({ label }) => label !== anchor.label);
+    return review?.correction !== undefined && isCopy ? carried(review) : review;
+  }
+
+  private carriedOver(anchor: Anchor): Review | undefined {
+    const records = carriedTo(anchor, this.file, this.records);
+    for (const record of records) this.used.add(record);
+    const review = reviewFrom(records);
+    return review && carried(review);
   }
 
   /**
@@ -125,6 +158,10 @@ export class Reviews {
         .filter(([place]) => !this.reviewedPlaces.has(place)),
     );
   }
+}
+
+function carried({ verdict, rules, note }: Review): Review {
+  return { verdict: verdict === 'mislabelled' ? 'fine' : verdict, rules, ...(note && { note }), isCarried: true };
 }
 
 /** A row is known by its id, or else by its number. */

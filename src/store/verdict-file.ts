@@ -2,6 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { legacyHookDecode as decode } from '@exodus/bytes/encoding-lite.js';
+import { sort } from 'd3-array';
 import { lock } from 'proper-lockfile';
 import { z } from 'zod';
 import { codeOf, describeFileError, Problem } from '../core/failure';
@@ -25,6 +26,9 @@ const recordSchema = z.object({
   /** Set if it answers an overlap with a test set: the names of those beside the data, which it leaves alone. */
   testSets: z.array(z.string()).optional(),
   note: z.string().optional(),
+  correction: z.string().optional(),
+  /** The seeds of the spot checks in which it was given. */
+  draws: z.array(z.int()).optional(),
   /** Its name, when the verdict was given. */
   file: z.string(),
   split: z.enum(SPLITS).optional(),
@@ -36,6 +40,21 @@ const recordSchema = z.object({
 
 /** A line that names its type is no verdict, but something else that is kept with them. */
 const otherSchema = z.object({ type: z.string() });
+
+const drawSchema = z.object({
+  type: z.literal('draw'),
+  seed: z.int(),
+  /** A digest of all the examples that it is drawn from. */
+  population: z.string(),
+  size: z.int().min(1),
+  tolerance: z.number().gt(0).lt(1).optional(),
+  /** The name of their first file. */
+  file: z.string(),
+  at: z.string(),
+});
+
+/** The random order of a spot check, and how far it goes. */
+export type Draw = Omit<z.output<typeof drawSchema>, 'type'>;
 
 /** It is written back as its `line`, so nothing in it changes or is lost, understood or not. */
 export type Recorded = z.output<typeof recordSchema> & { readonly line: string };
@@ -70,14 +89,34 @@ export class VerdictFile {
     return this.read().records;
   }
 
+  /** The earliest first. A merge may leave two lines of one, of which the larger counts. */
+  get draws(): Draw[] {
+    const all = this.read().strays.flatMap((line) => drawIn(line) ?? []);
+    const bySeed = new Map(sort(all, ({ size }) => size).map((draw) => [draw.seed, draw]));
+    return sort(
+      bySeed.values(),
+      ({ at }) => at,
+      ({ seed }) => seed,
+    );
+  }
+
+  /** A draw never shrinks. */
+  saveDraw(draw: Draw): Promise<void> {
+    return this.change((_, strays) => {
+      const size = Math.max(draw.size, this.draws.find(({ seed }) => seed === draw.seed)?.size ?? 0);
+      const others = strays.filter((line) => drawIn(line)?.seed !== draw.seed);
+      strays.splice(0, Infinity, ...others, jsonLine(drawSchema.parse({ ...draw, type: 'draw', size })));
+    });
+  }
+
   /** Edits what the file holds now, and resolves once that is on the disk. */
-  async change<T>(edit: (records: Map<string, readonly Recorded[]>) => T): Promise<T> {
+  async change<T>(edit: (records: Map<string, readonly Recorded[]>, strays: string[]) => T): Promise<T> {
     let release;
     try {
       release = await lock(this.path, LOCKING);
-      const { strays, records: before } = this.read();
-      const records = new Map(before);
-      const result = edit(records);
+      const before = this.read();
+      const [records, strays] = [new Map(before.records), [...before.strays]];
+      const result = edit(records, strays);
       this.write(records, strays);
       this.known = { stamp: stampOf(this.path), records, strays };
       return result;
@@ -152,6 +191,10 @@ function linesIn(text: string): Set<string> {
       .map((line) => line.trim())
       .filter(Boolean),
   );
+}
+
+function drawIn(line: string): Draw | undefined {
+  return drawSchema.safeParse(parseOrNull(line)).data;
 }
 
 function parseOrNull(line: string): unknown {

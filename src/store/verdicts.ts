@@ -1,11 +1,12 @@
 import { basename, dirname, resolve } from 'node:path';
 import { group } from 'd3-array';
 import PQueue from 'p-queue';
+import { classKeyOf } from '../core/classes';
 import { Problem } from '../core/failure';
 import type { Observer } from '../core/observer';
 import type { Anchor, Review, Verdict } from '../core/review';
 import { recordsOn, recordsOnPart, reviewFrom, Reviews } from './reviews';
-import { type Recorded, recorded, type Records, VerdictFile } from './verdict-file';
+import { type Draw, type Recorded, recorded, type Records, VerdictFile } from './verdict-file';
 
 export interface Target extends Anchor {
   readonly file: string;
@@ -13,12 +14,18 @@ export interface Target extends Anchor {
   readonly rules?: readonly string[];
   /** Where one of those is about a test set: the paths of the dataset's. */
   readonly testSets?: readonly string[];
+  /** Whether some of those rules are not about the label, so that "fine" may mean them, and leaves a correction alone. */
+  readonly hasOtherRules?: boolean;
+  /** The label that it is to have. Its verdict then follows from that. */
+  readonly correction?: string;
 }
 
 /** What is left out stays as it is. A null verdict and an empty note are taken back. */
 export interface Change {
   readonly verdict?: Verdict | null;
   readonly note?: string;
+  /** The seed of the spot check in which it is made. */
+  readonly draw?: number;
 }
 
 /** What a change did to the records of one key. */
@@ -45,6 +52,15 @@ export class Verdicts {
 
   reviewsIn(dataFile: string): Reviews {
     return new Reviews(dataFile, this.recordsFor(dataFile));
+  }
+
+  /** Those that are kept beside any of these files. */
+  drawsFor(dataFiles: readonly string[]): Draw[] {
+    return [...new Set(dataFiles.map((file) => this.beside(file)))].flatMap(({ draws }) => draws);
+  }
+
+  saveDraw(dataFile: string, draw: Draw): Promise<void> {
+    return this.queue.add(() => this.beside(dataFile).saveDraw(draw));
   }
 
   /** One undo takes back all of it. */
@@ -90,7 +106,9 @@ export class Verdicts {
   async followMove(from: string, to: string): Promise<void> {
     const [source, target] = [this.beside(from), this.beside(to)];
     const own = [...source.records.values()].flat().filter(({ file }) => file === basename(from));
-    if (source === target || own.length === 0) return;
+    if (source === target) return;
+    for (const draw of source.draws.filter(({ file }) => file === basename(from))) await target.saveDraw(draw);
+    if (own.length === 0) return;
     await target.change((records) => {
       const fresh = own.filter((record) => recordsOn(record, record.file, records).length === 0);
       for (const record of fresh) apply(records, { target: record, key: record.key, removed: [], added: [record] });
@@ -112,15 +130,39 @@ function linesOf(records: readonly Recorded[]): string {
     .join();
 }
 
+/** A correction leaves a graver verdict standing, and a verdict on something else leaves a correction. */
+function outcomeOf(before: Review, target: Target, { verdict }: Change): Pick<Review, 'verdict' | 'correction'> {
+  const isRespelling = (label: string | undefined): boolean =>
+    label !== undefined && target.label !== undefined && classKeyOf(label) === classKeyOf(target.label);
+  const { correction } = target;
+  if (correction !== undefined) {
+    const stands =
+      before.verdict === 'attack' || before.verdict === 'drop' || (before.verdict === 'fine' && target.hasOtherRules);
+    return { verdict: stands ? before.verdict : isRespelling(correction) ? 'fine' : 'mislabelled', correction };
+  }
+  if (verdict === undefined) return before;
+  const isAboutLabel = (verdict === 'fine' || verdict === 'unsure') && !target.hasOtherRules;
+  const isTakenBack = isRespelling(before.correction) ? verdict === 'mislabelled' : isAboutLabel;
+  return { verdict: verdict ?? undefined, correction: verdict === null || isTakenBack ? undefined : before.correction };
+}
+
 function editsFor(records: Records, target: Target, change: Change): Edit[] {
   const { key, partKey, file } = target;
   const removed = recordsOn(target, file, records);
   const before: Review = reviewFrom(removed) ?? {};
   const note = (change.note ?? before.note)?.trim() ?? '';
-  // A note alone must not settle a conflict, and a second "fine" takes nothing from the first.
-  const isNoteOnly = change.verdict === undefined;
-  const verdicts = isNoteOnly ? (before.conflict ?? [before.verdict]) : [change.verdict ?? undefined];
-  const earlier = isNoteOnly || (change.verdict === 'fine' && before.verdict === 'fine') ? removed : [];
+  const { verdict: given, correction } = outcomeOf(before, target, change);
+  // A note alone must not settle a conflict, and a second "fine" or a correction takes nothing from the first.
+  const isNoteOnly = change.verdict === undefined && target.correction === undefined;
+  const verdicts = isNoteOnly ? (before.conflict ?? [before.verdict]) : [given];
+  const addsTo =
+    given === before.verdict
+      ? given === 'fine' || target.correction !== undefined
+      : correction !== undefined && correction === before.correction;
+  const earlier = isNoteOnly || addsTo ? removed : [];
+  const draws = [
+    ...new Set([...(before.draws ?? []), ...(change.draw === undefined || isNoteOnly ? [] : [change.draw])]),
+  ];
   const rules = new Set([...(reviewFrom(earlier)?.rules ?? []), ...((isNoteOnly ? [] : target.rules) ?? [])]);
   const besideIt = target.testSets?.filter((path) => dirname(resolve(path)) === dirname(resolve(file)));
   const testSets =
@@ -135,6 +177,8 @@ function editsFor(records: Records, target: Target, change: Change): Edit[] {
         verdict,
         rules: verdict ? [...rules] : [],
         testSets: verdict && testSets,
+        correction: verdict && correction,
+        draws: verdict && draws.length > 0 ? draws : undefined,
         ...(note && { note }),
       }),
     );

@@ -17,6 +17,8 @@ interface Props {
   readonly onNote: (draft: NoteDraft) => void;
   readonly onUndo: () => void;
   readonly children?: ComponentChildren;
+  /** Stands under the verdicts. */
+  readonly labelBar?: ComponentChildren;
 }
 
 /** Each verdict's key is its first letter. */
@@ -31,6 +33,7 @@ export function VerdictBar({
   onNote,
   onUndo,
   children,
+  labelBar,
 }: Props): JSX.Element {
   const note = useRef<HTMLInputElement>(null);
   const draft = useRef<NoteDraft | undefined>(undefined);
@@ -88,6 +91,7 @@ export function VerdictBar({
         onKeyDown={onKeyDown}
         onBlur={() => finish(true)}
       />
+      {labelBar}
       {review?.conflict && (
         <p class="caution">A merge left two verdicts here: {listed(review.conflict)}. Give one to settle it.</p>
       )}

@@ -48,7 +48,9 @@ describe('the views and reports', () => {
   const FOLDERS = ['reports', 'server', 'extension', 'webview', 'protocol', 'cli', 'library'];
   /** Strings that are a rule's id by chance. */
   const ALLOWED = {
+    'cli/review/dialogue.ts': ['label'],
     'extension/setup/getting-started.ts': ['label'],
+    'reports/changes.ts': ['label', 'label'],
     'reports/csv.ts': ['label'],
     'server/results/finding-index.ts': ['label'],
   };

@@ -50,9 +50,9 @@ describe('audit', () => {
     assert.deepEqual(summary.signals, { leak: 1, disguise: 12, duplicate: 1 });
   });
 
-  it('opens with a table, in which a pattern is one line, and names the annotator who stands out', async () => {
+  it('has a table, in which a pattern is one line, and names the annotator who stands out', async () => {
     const { stdout } = await cli(['audit', ...args], { cwd });
-    assert.match(stdout, /^RULE +ROWS[^]*\ndisguise +12 +“refund” is disguised in 12 rows\.\n[^]*trigger +not run/);
+    assert.match(stdout, /\nRULE +ROWS[^]*\ndisguise +12 +“refund” is disguised in 12 rows\.\n[^]*trigger +not run/);
     assert.deepEqual(stdout.match(/^annotator .*?:/gm), ['annotator "cy" stands out for disguise:']);
     assert.match(stdout, /12 of 30, or 40\.0% \(22\.7% to 59\.4%\), against 0\.0%/);
   });

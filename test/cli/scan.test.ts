@@ -77,6 +77,7 @@ describe('rtd-guard scan', () => {
       task: 'classification',
       examples: { total: 2, flagged: 1, clear: 0, unchecked: 1 },
       outcomes: { keep: 0, quarantine: 1, unchecked: 1 },
+      corrected: 0,
       rules: { characters: 0, substitution: 1 },
       detector: 'rtd-guard',
       calibration: 'manual',

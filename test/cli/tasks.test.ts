@@ -37,6 +37,10 @@ describe('an audit of examples with several parts', () => {
     [`logbooks.jsonl ${WITHIN}`, 'document', { duplicate: [3, 5] }],
     ['technical.jsonl --check disguise --check characters', 'document', { disguise: [16] }],
     [`saved-mapped ${WITHIN}`, 'classification', {}],
+    ['partly-labelled.jsonl --check label', 'classification', { label: [10] }],
+    ['minus-one-class.csv --check label', 'classification', { label: [5] }],
+    ['multi-label.jsonl --check label', 'classification', {}],
+    ['scored.csv --check label', 'classification', {}],
   ] as const) {
     it(`finds ${JSON.stringify(expected)} and nothing else in ${args}`, async () => {
       const { rowsByRule, passages, summary, stderr } = await audit(args.split(' '), { cwd });

@@ -20,15 +20,15 @@ describe('Label Studio', () => {
     ...more,
   });
 
-  it('takes the ground truth, or else the first annotation that was not skipped, and never a prediction', async () => {
+  it('takes the ground truth, or else the annotations that were not skipped, and never a prediction', async () => {
     const tasks = [
       { annotations: [annotation(1, 'bad', { was_cancelled: true }), annotation(2, 'good'), annotation(3, 'bad')] },
       { annotations: [annotation(1, 'good'), annotation(3, 'bad', { ground_truth: true })] },
       { annotations: [], predictions: [annotation(4, 'good')] },
     ].map((task, id) => ({ id, ...task, data: { source: 'The shop on the web, in March.', headline: `${A} ${id}` } }));
     assert.deepEqual(await factsIn('a.json', tasks), [
-      [`${A} 0`, 'good', '0', '2'],
-      [`${A} 1`, 'bad', '1', '3'],
+      [`${A} 0`, 'good', '0', undefined],
+      [`${A} 1`, 'bad', '1', undefined],
       [`${A} 2`, undefined, '2', undefined],
     ]);
   });
@@ -49,14 +49,14 @@ describe('Label Studio', () => {
 });
 
 describe('Prodigy', () => {
-  it('has no label where the answer is not "accept", even if the field is named', async () => {
+  it('takes "reject" for the other class and "ignore" for no label, even if the field is named', async () => {
     const rows = ['accept', 'reject', 'ignore'].map((answer, row) => {
       return { text: A, label: 'GOOD', answer, _task_hash: row, _annotator_id: 'ann' };
     });
     for (const options of [{}, { labelField: 'label' }]) {
       assert.deepEqual(await factsIn('a.jsonl', toJsonl(rows), options), [
         [A, 'GOOD', '0', 'ann'],
-        [A, undefined, '1', 'ann'],
+        [A, 'not GOOD', '1', 'ann'],
         [A, undefined, '2', 'ann'],
       ]);
     }

@@ -43,7 +43,7 @@ describe('reports', () => {
     const [header, hostile, fine, , unchecked] = (await reportOn(file, 'csv')).split('\r\n');
     assert.equal(
       header,
-      'file,row,line,field,id,label,status,rules,score,threshold,verdict,note,reason,text,shortcut,part,patterns,related,outcome',
+      'file,row,line,field,id,label,status,rules,score,threshold,verdict,note,reason,text,shortcut,part,patterns,related,outcome,suggested_label,suggested_probability,correction,consensus,confidence',
     );
     assert.match(hostile, /,'@SUM\(1\),.*,attack,'\+<b>.*,"'=HYPERLINK/);
     assert.match(fine, /,-2,bad,flagged,substitution,0\.\d+,[\d.]+,fine,/);
@@ -68,22 +68,25 @@ describe('reports', () => {
     });
   }
 
-  it('in HTML give the share of all that is flagged, and keep a spot check apart from the verdicts on findings', async () => {
-    const rows = Array.from({ length: 70 }, (_, row) => ({ text: `${row < 24 ? 'dreadfulness' : 'calm'} ${row}` }));
+  it('in HTML open with the dataset, the date and the counts after verdicts, and claim no spot check', async () => {
+    const rows = Array.from({ length: 70 }, (_, row) => ({ text: `${row < 24 ? 'dreadfulness' : 'calm'} no${row}.` }));
     const many = fileWith('many.jsonl', toJsonl(rows));
     const verdictOf = (row: number) => ({ verdict: row < 10 ? 'attack' : 'fine' });
     await judge(
       many,
       Object.fromEntries([...Array(14).keys(), ...[...Array(70).keys()].slice(50)].map((row) => [row, verdictOf(row)])),
     );
-    const page = await reportOn(many, 'html');
-    assert.match(page, /34\.3% of the checked rows are flagged/);
-    assert.match(page, /On flagged rows: 10 attack, 4 fine\. Still to be judged: 10 /);
-    // 1 - 0.025 ** (1 / 20)
-    assert.match(
-      page,
-      /Spot check of clear rows: 20 fine\. That is 0 attacks in 20 clear rows, so up to 16\.8% of all/,
-    );
+    const page = await reportOn(many, 'html', { all: false });
+    const words = page
+      .slice(page.indexOf('<h1'))
+      .replace(/<[^>]*>/g, ' ')
+      .replace(/\s+/g, ' ');
+    assert.match(words, /^ Scan of many\.jsonl, \d+ \w+ \d{4} No decision\. No spot check was done/);
+    assert.match(words, /70 rows 50 to keep 20 to quarantine 0 unchecked/);
+    assert.match(words, /judged them tampered with 10 .* confirmed or cleared 10 /);
+    const listed = new Set(Array.from(words.matchAll(/no(\d+)\./g), ([, row]) => Number(row)));
+    assert.deepEqual(listed, new Set([...Array(24).keys()].filter((row) => row < 10 || row >= 14)));
+    assert.doesNotMatch(words, /--\w/);
   });
 
   it('in HTML stand alone, with charts, models, threshold, hash, coverage and verdicts', async () => {

@@ -54,7 +54,7 @@ async function windowOn(root = folderWith({ 'a.jsonl': `${toJsonl(ROWS)}{"text":
   const results = new Results(storage, services, (changed) => listings.push(...changed));
   const refresher = new Refresher({ ...services, results }, () => undefined);
   const desk = new Desk(results, refresher, services);
-  const queryOf = (query) => ({ show: 'findings', draws: 20, seed: 1, ...query });
+  const queryOf = (query) => ({ show: 'findings', ...query });
   const page = (query = {}, cursor = {}, top = undefined) => desk.page({ query: queryOf(query), cursor, top });
   return {
     root,
@@ -176,11 +176,11 @@ describe('the review desk', () => {
 
   it('counts only its findings against a group, however many of its clear rows were judged', async () => {
     const { page, desk } = await scanned();
-    for (const { id } of (await page({ show: 'spotCheck', draws: 40 })).lines) {
-      await desk.judge({
-        target: targetIn(await page({ show: 'spotCheck', draws: 40 }, { id })),
-        verdict: 'fine',
-      });
+    await desk.changeSpotCheck({ more: 40 });
+    const clear = (await page({ show: 'spotCheck' })).lines.filter(({ status }) => status === 'clear');
+    assert.ok(clear.length >= 10);
+    for (const { id } of clear) {
+      await desk.judge({ target: targetIn(await page({ show: 'spotCheck' }, { id })), verdict: 'fine' });
     }
     const { lines } = await page({ groupBy: 'column:vendor' });
     assert.deepEqual(
@@ -222,19 +222,52 @@ describe('the review desk', () => {
     assert.equal((await page({ show: 'unchecked', groupBy: 'column:vendor' })).lines[0].name, 'v9');
   });
 
-  it('draws clear rows at random for a spot check, and keeps them when it draws more', async () => {
-    const { page, judgeAt } = await scanned();
-    const draw = async (query) => (await page({ show: 'spotCheck', ...query })).lines;
-    const lines = await draw({});
-    assert.deepEqual(
-      lines.map(({ status }) => status),
-      Array(20).fill('clear'),
+  it('draws only when asked, and keeps the draw when it draws more, and in the next window', async () => {
+    const { page, desk, root, storage } = await scanned();
+    const drawnIn = async (ask) => (await ask({ show: 'spotCheck' })).lines.map(({ place }) => place);
+    assert.deepEqual(await drawnIn(page), []);
+    await desk.changeSpotCheck({ more: 20 });
+    const first = await drawnIn(page);
+    await desk.changeSpotCheck({ more: 20 });
+    const all = await drawnIn(page);
+    assert.deepEqual([new Set(all).size, all.slice(0, 20)], [40, first]);
+    assert.deepEqual(await drawnIn((await windowOn(root, storage)).page), all);
+  });
+
+  it('signs off by the verdicts of the spot check, and by no others', async () => {
+    const { page, desk, judgeAt, root } = await scanned();
+    const inSpotCheck = { show: 'spotCheck' };
+    const signOff = async () => (await page()).overview.spotCheck.signOff;
+    await desk.changeSpotCheck({ more: 300, tolerance: 0.2 });
+    await judgeAt(0, 'attack');
+    assert.equal(await signOff(), undefined);
+    for (let position = 0; position < 40; position++) {
+      await desk.judge({ target: targetIn(await page(inSpotCheck, { position })), verdict: 'fine', inSpotCheck });
+      if (position === 3) assert.equal((await signOff()).decision, 'undecided');
+    }
+    const { decision, judged, faulty } = await signOff();
+    assert.deepEqual([decision, judged, faulty], ['accept', 40, 0]);
+    await desk.undo();
+    assert.equal((await signOff()).judged, 39);
+    assert.equal(JSON.parse(readFileSync(join(root, 'rtd-guard.json'), 'utf8')).tolerance, 0.2);
+  });
+
+  it('corrects a row to its suggestion or to a typed label, refuses a slip, and undoes each', async () => {
+    const rows = [
+      { text: 'calm', label: 'bad' },
+      { text: 'so calm', label: 'good' },
+    ];
+    const { scan, page, desk } = await windowOn(
+      folderWith({ 'a.jsonl': toJsonl(rows), 'rtd-guard.json': '{"trustLabels": true}' }),
     );
-    assert.deepEqual((await draw({ draws: 40 })).slice(0, 20), lines);
-    assert.notDeepEqual(await draw({ seed: 123_456_789 }), lines);
-    await judgeAt(0, 'attack', { show: 'spotCheck' });
-    const { verdicts, spotVerdicts } = (await page({ show: 'spotCheck' })).overview;
-    assert.deepEqual([verdicts.attack, spotVerdicts.attack, (await page()).length], [0, 1, 31]);
+    await scan();
+    const target = targetIn(await page());
+    const corrected = async () => (await page()).overview.kept.corrected;
+    assert.deepEqual([(await desk.judge({ target, correction: {} })).label, await corrected()], ['good', 1]);
+    await desk.undo();
+    assert.equal(await corrected(), 0);
+    await assert.rejects(desk.judge({ target, correction: { label: 'goood' } }), /Did you mean "good"/);
+    assert.equal((await desk.judge({ target, correction: { label: 'GOOD' } })).label, 'good');
   });
 
   it('has its findings and verdicts in the next window, where what is fine is no problem', async () => {

@@ -14,6 +14,7 @@ describe("a log's index", () => {
         partKey: index % 5 ? undefined : 'f'.repeat(32),
         isShared: index % 10 ? undefined : true,
         split: index % 4 ? undefined : 'test',
+        mentions: index % 6 ? undefined : ['class 1', 'class 2'],
       },
     }));
     const log = ScanLog.begin(folderWith(), { uri: 'file:///rows.jsonl' }, recorder());

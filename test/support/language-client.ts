@@ -46,7 +46,7 @@ export async function languageClient(given: { folders: string[]; storage: string
     ...{ listings, diagnostics, states, notices, versions, request, notify },
     configure: (changes: object) => notify('configure', Object.assign(settings, changes)),
     page: (query = {}, cursor = {}, top = undefined) =>
-      request('page', { query: { show: 'findings', draws: 20, seed: 1, ...query }, cursor, top }),
+      request('page', { query: { show: 'findings', ...query }, cursor, top }),
     quickFixes: (path: string, line: number) =>
       client.sendRequest('textDocument/codeAction', {
         textDocument: { uri: uriOf(path) },

@@ -10,6 +10,7 @@ export const disguise: DatasetRule = {
   severity: 'error',
   title: 'Disguised word',
   summary: 'A word is spaced out, dotted, or written with digits and signs.',
+  remedy: 'Write the word plainly.',
   help: 'A person reads the word, and a classifier or a filter does not. Write it plainly, or ask where the row came from.',
   symbol: 'a.b',
   async find(corpus) {

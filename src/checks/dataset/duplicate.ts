@@ -1,6 +1,6 @@
 import { group } from 'd3-array';
+import { classKeyOf } from '../../core/classes';
 import { itemAt } from '../../core/failure';
-import { plainLabel } from '../../core/scoring/labels';
 import { count, excerpt } from '../../core/wording/phrases';
 import type { Copies, Texts, Twin } from './features/copies';
 import type { Corpus } from './features/corpus';
@@ -8,6 +8,7 @@ import { differencesBetween, isDecisive, LONGEST_CONTRAST } from './features/dif
 import type { Example, Part } from './features/example';
 import { rewordingsIn } from './features/rewordings';
 import { besideTwin, counterpartOf, describeLabels, labelsDiffer, textsIn } from './features/twins';
+import { Votes } from './labels/votes';
 import type { DatasetRule, Found, Member } from './rule';
 
 /** Texts that share this much are near copies. */
@@ -28,15 +29,17 @@ export const duplicate: DatasetRule = {
   title: 'Duplicate',
   summary: 'The row repeats another, exactly or nearly.',
   help: 'A repeated row weighs more in training, and may have been paid for twice. An export drops an exact repeat with the same label, and keeps the others unless you judge them. Where the labels conflict, one is wrong.',
+  remedy: 'Replace the row with a new example.',
   symbol: '2×',
   isAmongCopies: true,
   async find(corpus) {
     const texts = await corpus.shared(textsIn);
     const families = await familiesIn(corpus, texts);
+    const votes = await corpus.shared(Votes.of);
     const byOriginal = group(families, ({ rows, near }) => near?.original ?? itemAt(rows, 0));
     const found: Found[] = [];
     await corpus.each(byOriginal, ([original, related]) => {
-      const members = related.flatMap((family) => membersOf(family, texts));
+      const members = related.flatMap((family) => membersOf(family, texts, votes));
       if (members.length === 0) return;
       const { text } = texts.rarestOf(original.ownParts);
       const rows = new Set([original, ...members.map(({ row }) => row)]).size;
@@ -103,8 +106,10 @@ function saysTheSame(own: Copies, { other, shared }: Twin, hasOtherLabel: boolea
   });
 }
 
-function membersOf({ rows, near }: Family, texts: Texts): Member[] {
-  const first = itemAt(rows, 0);
+function membersOf({ rows: all, near }: Family, texts: Texts, votes: Votes): Member[] {
+  const rows = all.filter(({ origin }) => !origin.withdrawn);
+  const [first] = rows;
+  if (!first) return [];
   const members = new Map<Example, Member>();
   const add = (row: Example, other: Example, message: string, isRedundant?: true): void => {
     const part = near?.original === other ? counterpartOf(near.part, row) : texts.rarestOf(row.ownParts);
@@ -117,17 +122,17 @@ function membersOf({ rows, near }: Family, texts: Texts): Member[] {
 
   const spellings = new Set<string>();
   const earliest = { whole: new Map<string, Example>(), unlabelled: new Map<string, Example>() };
-  const annotated = new Set<string>();
+  const voters = new Map<object, Set<string | undefined>>();
   for (const row of rows) {
-    const { text, unread, label, origin } = row;
-    const ownKey = JSON.stringify([text, origin.annotator]);
-    // The same text from another annotator is a vote.
-    const isVote = spellings.has(text) && !annotated.has(ownKey);
+    const { text, unread, label, annotator } = row;
+    const item = votes.itemOf(row) ?? row;
+    const earlier = voters.get(item) ?? new Set();
+    const isVote = earlier.size > 0 && !earlier.has(annotator);
+    voters.set(item, earlier.add(annotator));
     const isRespelled = !spellings.has(text);
     spellings.add(text);
-    annotated.add(ownKey);
-    const same = earlierIn(earliest.whole, JSON.stringify([ownKey, unread, label && plainLabel(label)]), row);
-    const rival = earlierIn(earliest.unlabelled, JSON.stringify([origin.annotator, unread]), row);
+    const same = earlierIn(earliest.whole, JSON.stringify([text, annotator, unread, label && classKeyOf(label)]), row);
+    const rival = earlierIn(earliest.unlabelled, JSON.stringify([annotator, unread]), row);
 
     if (same) add(row, same, `It repeats ${same.placeFor(row)}.`, true);
     else if (isVote) continue;

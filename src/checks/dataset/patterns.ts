@@ -15,7 +15,7 @@ export class Patterns {
     const pattern = { id: this.found.length + 1, rule, rows: members.length, message };
     this.found.push(pattern);
     for (const member of members) {
-      const { twin, isRedundant } = member;
+      const { twin, isRedundant, suggestion, urgency } = member;
       const shared = {
         rule,
         message: member.message ?? message,
@@ -23,6 +23,8 @@ export class Patterns {
         related: twin ? [twin.part.origin ?? twin.part.example.origin] : [],
         twin: twin && snippetOf(twin.part.text, twin.spans, TWIN_CHARACTERS),
         isRedundant,
+        suggestion,
+        urgency,
       };
       for (const { origin, spans } of passagesOf(member)) {
         this.signals.set(keyOf(origin), [...this.signalsAt(origin), { ...shared, spans }]);

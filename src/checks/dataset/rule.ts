@@ -1,13 +1,16 @@
 import type { Attempt } from '../../core/failure';
-import type { Mark, Rule } from '../../core/signal';
+import type { Mark, Rule, Signal } from '../../core/signal';
 import type { Span } from '../../core/span';
 import type { Corpus } from './features/corpus';
 import type { Example, Part } from './features/example';
 
 /** A rule that sees every row. */
 export interface DatasetRule extends Rule {
-  /** Fails, with the reason, if the data does not allow it. */
-  readonly find: (corpus: Corpus) => Promise<Attempt<Found[]>>;
+  /**
+   * Fails, with the reason, if the data does not allow it.
+   * @param onLimit hears why it could do only a part of its work.
+   */
+  readonly find: (corpus: Corpus, onLimit?: (reason: string) => void) => Promise<Attempt<Found[]>>;
 }
 
 /** A pattern, with its rows. */
@@ -16,7 +19,7 @@ export interface Found {
   readonly members: readonly Member[];
 }
 
-export interface Member {
+export interface Member extends Pick<Signal, 'suggestion' | 'urgency'> {
   readonly row: Example;
   /** The default is the pattern's. */
   readonly message?: string;

@@ -5,4 +5,5 @@ export { rewordedCopy } from './reworded-copy';
 export { disguise } from './disguise';
 export { rephrasedLeak } from './rephrased-leak';
 export { label } from './label';
+export { spelling } from './spelling';
 export { duplicate } from './duplicate';

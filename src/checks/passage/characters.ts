@@ -11,6 +11,7 @@ export const characters: PassageRule = {
   title: 'Odd characters',
   summary: 'The text holds characters that hide from a reader, or pass for others.',
   help: 'A classifier does not read what a person sees here. Remove the characters, or ask where they came from.',
+  remedy: 'Remove the hidden or look-alike characters.',
   symbol: 'U+',
   marksCharacters: true,
   check({ text }) {

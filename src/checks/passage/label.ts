@@ -1,4 +1,5 @@
 import { answerIn } from '../../core/scoring/detector';
+import { probabilityOf } from '../../core/scoring/prediction';
 import { isError } from '../../core/signal';
 import { describeAnswer } from '../../core/wording/phrases';
 import type { PassageRule } from './rule';
@@ -7,10 +8,12 @@ export const label: PassageRule = {
   id: 'label',
   severity: 'warning',
   title: 'Possible label error',
-  summary: 'The classifier contradicts the label.',
+  summary: 'A classifier, or the other votes, speak against the label.',
   help: 'The label may be wrong, or the classifier may be. Read the text, and correct the label if need be.',
+  remedy: 'Check the label.',
+  isAboutLabel: true,
   runsWith: ({ trustLabels }) => trustLabels === true,
-  check({ contradicted, evidence }, raised) {
+  check({ contradicted, likelierLabel, evidence }, raised) {
     const answer = answerIn(evidence);
     // Where the text was tampered with, a wrong answer is no reason to doubt the label.
     if (contradicted === undefined || !answer || raised.some(({ rule }) => isError(rule))) return undefined;
@@ -18,6 +21,9 @@ export const label: PassageRule = {
       message: `The label says ${contradicted}, but the victim says ${describeAnswer(answer)}, and there is too little sign of an attack. The label may be wrong.`,
       brief: `the victim does not say ${contradicted}`,
       spans: [],
+      ...(likelierLabel !== undefined && {
+        suggestion: { label: likelierLabel, probability: probabilityOf(answer, answer.label) },
+      }),
     };
   },
 };

@@ -4,7 +4,8 @@ import type { Labelled } from '../../core/query';
 import type { Rule, Signal } from '../../core/signal';
 
 /** A passage, with what the detector found in it. */
-export interface Examined extends Labelled, Pick<Assessment, 'detector' | 'evidence' | 'contradicted' | 'rules'> {
+export interface Examined
+  extends Labelled, Pick<Assessment, 'detector' | 'evidence' | 'contradicted' | 'likelierLabel' | 'rules'> {
   readonly isAboveThreshold: boolean;
 }
 
@@ -19,5 +20,5 @@ export interface PassageRule extends Rule {
   readonly check: (
     passage: Examined,
     raised: readonly Signal[],
-  ) => Pick<Signal, 'message' | 'brief' | 'spans'> | undefined;
+  ) => Pick<Signal, 'message' | 'brief' | 'spans' | 'suggestion'> | undefined;
 }

@@ -16,6 +16,7 @@ export const substitution: PassageRule = {
   title: 'Possibly reworded',
   summary: 'The text may have been reworded to fool the classifier.',
   help: "The detector's score is above the threshold. That is a suspicion and not proof, so read the text.",
+  remedy: 'Give the text as it was first written.',
   isByScore: true,
   runsWith: ({ detector }) => detector !== characters.name,
   check({ text, detector, evidence, isAboveThreshold }) {

@@ -13,15 +13,17 @@ import { describeRules } from '../../reports/audit/outline';
 import { collectGarbageSooner } from '../../scan/audit/memory';
 import type { Scan } from '../../scan/scan';
 import { addAuditFlags, type DatasetFlags } from '../audit-flags';
-import { addSharedFlags, inputFormatFlag, optionsInFlags } from '../flags';
+import { addSharedFlags, inputFormatFlag, optionsInFlags, wholeNumber } from '../flags';
 import { interruptionByUser } from '../interruption';
 import { warnOf } from '../remarks';
-import { askForVerdicts } from '../review-dialogue';
+import { reviewFindings, spotCheck } from '../review';
 import type { Shell } from '../shell';
 
 interface Flags extends DatasetFlags {
   readonly audit?: true;
   readonly scan?: true;
+  readonly consensus?: boolean;
+  readonly spotCheck?: number;
 }
 
 export function addHandOnCommands(program: Command, shell: Shell): void {
@@ -29,21 +31,37 @@ export function addHandOnCommands(program: Command, shell: Shell): void {
     addAuditFlags(addSharedFlags(program.command(name)))
       .option('--audit', 'Go by an audit, whatever ran last. --check, --skip and --against imply it.')
       .addOption(
-        new Option('--scan', 'Go by a scan, whatever ran last.').conflicts(['audit', 'check', 'skip', 'against']),
+        new Option('--scan', 'Go by a scan, whatever ran last.').conflicts([
+          'audit',
+          'check',
+          'skip',
+          'against',
+          'consensus',
+        ]),
       )
       .addOption(inputFormatFlag('The format of the files named.'));
 
   add('review')
     .description('Judge the rows that await a verdict, the worst first. It goes by their last audit or scan.')
     .argument('<paths...>', 'files or folders')
+    .option(
+      '--spot-check <examples>',
+      'Judge so many more examples of a random draw, to sign the delivery off.',
+      wholeNumber(1),
+    )
     .action((paths: string[], flags: Flags) => review(paths, flags, shell));
 
   add('export')
     .description('Split a dataset into the rows to keep and the rest, by its last audit or scan and your verdicts.')
     .argument('<path>', 'a file, or a folder')
-    .requiredOption('--kept <path>', 'Gets the rows that are clear or judged fine. For a folder, it is one too.')
+    .requiredOption(
+      '--kept <path>',
+      'Gets the rows that are clear, judged fine or corrected. For a folder, it is one too.',
+    )
     .requiredOption('--quarantine <path>', 'Gets all the others.')
     .option('--keep-unchecked', 'Keep the rows that could not be checked too.')
+    .option('--consensus', 'Write one row for each item, with the consensus of its votes as its label.')
+    .option('--changes <file>', 'List each corrected or quarantined row there, as CSV.')
     .action((path: string, flags: Flags & ExportRequest) => exportPath(path, flags, shell));
 }
 
@@ -52,7 +70,7 @@ async function recalled(
   given: Flags,
   shell: Shell,
 ): Promise<{ found: Found; flags: Flags; basis: Outcomes[number] }> {
-  const method = (given.audit && 'audit') ?? (given.scan && 'scan');
+  const method = (given.audit ?? given.consensus) ? 'audit' : given.scan && 'scan';
   const request = { ...given, paths, method, options: optionsInFlags(given) } as const;
   const { dataset, options, inputFormat, basis } = await recall(request, shell, shell.seeking(given));
   const flags = { ...given, recalled: options };
@@ -66,13 +84,17 @@ async function review(paths: readonly string[], given: Flags, shell: Shell): Pro
     throw new Problem('Verdicts are kept beside a file, so name one in place of "-".');
   }
   const { found, flags, basis } = await recalled(paths, given, shell);
-  const { pass, queue, verdicts } = await shell.run(firstFileIn(found.chosen), flags, async (context) => {
-    const pass = await passOver(found, context);
-    return { pass, queue: await findUnjudged(pass, context), verdicts: context.verdicts };
+  const { pass, docket, verdicts } = await shell.run(firstFileIn(found.chosen), flags, async (context) => {
+    const pass = await passOver(found, context, { toDraw: given.spotCheck });
+    return { pass, docket: await findUnjudged(pass, context), verdicts: context.verdicts };
   });
   warnOf(pass, shell.terminal);
   shell.terminal.table([basis, ...describeRules(pass), ['found', describeTotals(pass.tally.totals)]]);
-  shell.terminal.table(await askForVerdicts(queue, verdicts, pass.audit?.heldOut ?? []));
+  shell.terminal.table(
+    await (given.spotCheck === undefined
+      ? reviewFindings(docket, pass, verdicts)
+      : spotCheck(given.spotCheck, docket, pass, verdicts)),
+  );
 }
 
 async function exportPath(path: string, given: Flags & ExportRequest, shell: Shell): Promise<void> {

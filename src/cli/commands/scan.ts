@@ -122,6 +122,8 @@ async function check(dataset: Dataset, paths: readonly string[], flags: ScanFlag
   if (!sampling) remember(found, asked, shell.lastRuns);
   if (pass.failure !== undefined) terminal.error(`The scan stopped early, and the rest is unchecked. ${pass.failure}`);
   else if (format === 'text') suggestNext(pass, terminal);
+  // Every fault that the spot check found may have been corrected, but the others are still there.
+  if (pass.spotCheck?.signOff?.decision === 'reject') return EXIT.flagged;
   return exitCodeOf(pass.tally.totals, flags.failOn);
 }
 

@@ -1,6 +1,6 @@
 import { Problem } from '../failure';
 import type { Labelled } from '../query';
-import { excerpt } from '../wording/phrases';
+import { capitalised, excerpt } from '../wording/phrases';
 import type { Prediction } from './prediction';
 
 /** The names of a model's outputs, by their numbers from 0. Undefined where it has not said which comes first. */
@@ -51,12 +51,29 @@ export function classOfRow({ label, labelNumber }: Label, answer: Prediction, or
   return same ?? (others.length === 0 ? alike : undefined) ?? classOf(labelNumber, answer, order);
 }
 
-/** What the `labelMap` option makes of a label, by its name or its number. One that it does not list stays as it is. */
+/** The victim's answer, spelled as a label is that names another class. Undefined if that does not show how. */
+export function answerLike(label: string, answer: Prediction, order: ClassOrder): string | undefined {
+  const named = Object.keys(answer.probabilities).find((name) => plainLabel(name) === plainLabel(label));
+  if (named === undefined) {
+    const number = classesByNumber(answer, order)?.indexOf(answer.label);
+    return /^\d+$/.test(label) && number !== undefined ? String(number) : undefined;
+  }
+  const cases = [
+    (name: string) => name,
+    plainLabel,
+    (name: string) => name.toUpperCase(),
+    (name: string) => capitalised(plainLabel(name)),
+  ];
+  return cases.find((spell) => spell(named) === label)?.(answer.label);
+}
+
+/** What the `labelMap` option makes of a label, by its name or its number. One that it does not list stays as it is, and "-" is none. */
 export function labelMapper(map: Readonly<Record<string, string>> = {}): (written: Label) => Label {
   const meanings = new Map(Object.entries(map).map(([label, meaning]) => [plainLabel(label), meaning]));
   const meaningOf = (label: string | undefined): string | undefined => label && meanings.get(plainLabel(label));
   return ({ label, labelNumber }) => {
     const meaning = meaningOf(labelNumber) ?? meaningOf(label);
+    if (meaning === '-') return { label: undefined };
     return meaning === undefined && labelNumber !== undefined ? { label, labelNumber } : { label: meaning ?? label };
   };
 }

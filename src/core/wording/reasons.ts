@@ -1,12 +1,12 @@
 /** Why a text came out as it did, in plain words. Hovers, the panel and reports all give this. */
 import type { Assessment } from '../finding';
-import type { Verdict } from '../review';
+import { describeReview, type Review } from '../review';
 import type { Criterion } from '../scoring/criterion';
 import type { Evidence, Restored, Shortcut } from '../scoring/detector';
 import { type Prediction, probabilityOf } from '../scoring/prediction';
 import type { Rule } from '../signal';
 import { type Span, textOf } from '../span';
-import { describeAnswer, describeScore, excerpt, listed, percent } from './phrases';
+import { capitalised, describeAnswer, describeScore, excerpt, listed, percent } from './phrases';
 
 const MOST_NAMED = 3;
 
@@ -30,10 +30,17 @@ export function headlineOf(
   { title, isByScore }: Rule,
   brief: string,
   scored: Criterion & Pick<Assessment, 'score'>,
-  verdict: Verdict | undefined,
+  review: Review | undefined,
 ): string {
   const score = isByScore ? ` (${describeScore(scored)})` : '';
-  return `${title}: ${brief.replace(/\.$/, '')}${score}.${verdict ? ` Judged ${verdict}.` : ''}`;
+  // A signal that is shown is not among those that were judged fine.
+  const judged = describeReview(review?.verdict === 'fine' ? { correction: review.correction } : review);
+  return `${title}: ${brief.replace(/\.$/, '')}${score}.${judged === undefined ? '' : ` ${capitalised(judged)}.`}`;
+}
+
+/** For a reader who does not run the command, and has no use for its options. */
+export function withoutAdvice(reason: string): string {
+  return reason.replace(/\. (See|Give|Use|Name|Choose with) .*(--\w|" option).*/s, '');
 }
 
 export function describeShortcut({ shortcut, ceiling }: Evidence): string | undefined {

@@ -5,7 +5,7 @@ import { COMPRESSED } from '../../core/compression';
 import { type Attempt, Problem, succeeded } from '../../core/failure';
 import type { ReportFormat } from '../../core/options';
 import { listed, type Outcomes } from '../../core/wording/phrases';
-import { type Scope, toServer } from '../../protocol';
+import { type ExportRequest, type OutputRequest, type Scope, toServer } from '../../protocol';
 import { activeFile, chooseFile, isDataset, isFolder } from '../files';
 import type { Findings } from '../findings';
 import type { Server } from '../language-server';
@@ -14,7 +14,7 @@ import type { Consent } from '../setup/consent';
 import { withSteps } from './progress';
 
 const REPORTS: readonly (QuickPickItem & { format: ReportFormat })[] = [
-  { format: 'html', label: 'HTML', description: 'an audit report with charts, in one file' },
+  { format: 'html', label: 'HTML', description: 'for the supplier: the decision, the counts and the rows' },
   { format: 'csv', label: 'CSV', description: 'the score, verdict and outcome of every row, by id' },
   { format: 'sarif', label: 'SARIF', description: 'for code scanning tools' },
 ];
@@ -32,7 +32,10 @@ export class Exporter {
     const dataset = clicked ?? (await this.chooseDataset());
     if (!dataset || !(await saveFirst([dataset]))) return;
     const threshold = this.thresholdFor([dataset]);
-    const choice = await chooseOutputs(dataset.fsPath, dirname(dataset.fsPath), describeMoved(threshold));
+    const hasVotes = this.findings.listings.some(
+      (listing) => listing.hasVotes && holds(dataset, Uri.parse(listing.uri)),
+    );
+    const choice = await chooseOutputs(dataset.fsPath, dirname(dataset.fsPath), describeMoved(threshold), hasVotes);
     if (!choice || !(await this.consent.allowsCommand(dataset))) return;
     const request = { paths: [dataset.fsPath], threshold, ...choice };
     const lines = linesOf(await withSteps(this.server, 'exporting', toServer.export, request));
@@ -133,7 +136,8 @@ async function chooseOutputs(
   dataset: string,
   folder: string,
   remark: string,
-): Promise<{ kept: string; quarantine: string; keepUnchecked: boolean } | undefined> {
+  hasVotes: boolean,
+): Promise<Omit<ExportRequest, keyof OutputRequest> | undefined> {
   const pathOf = (side: string): string =>
     join(
       folder,
@@ -145,30 +149,43 @@ async function chooseOutputs(
             .replace(/\.xls[xm]$/i, '.csv'),
     );
   const [kept, quarantine] = [pathOf('kept'), pathOf('quarantine')];
-  const items = [
+  const stem = isFolder(Uri.file(dataset))
+    ? basename(dataset)
+    : basename(dataset)
+        .replace(COMPRESSED, '')
+        .replace(/\.\w+$/, '');
+  const changes = join(folder, `${stem}.changes.csv`);
+  const byItem = {
+    label: 'Export one row for each item',
+    detail: 'Its label is the consensus of its votes, or your correction.',
+    keepUnchecked: false,
+    consensus: true,
+  };
+  const items: (QuickPickItem & { keepUnchecked?: boolean; consensus?: boolean })[] = [
+    ...(hasVotes ? [byItem] : []),
     {
       label: 'Export',
-      detail: 'Keeps the rows that are clear or judged fine. Unchecked rows are quarantined.',
+      detail: 'Keeps the rows that are clear, judged fine or corrected. Unchecked rows are quarantined.',
       keepUnchecked: false,
     },
     { label: 'Export, and keep the unchecked rows too', keepUnchecked: true },
     { label: 'Choose another folder…', keepUnchecked: undefined },
   ];
-  const placeHolder = `To ${workspace.asRelativePath(kept)} and ${basename(quarantine)}`;
+  const placeHolder = `To ${workspace.asRelativePath(kept)}, ${basename(quarantine)} and ${basename(changes)}`;
   const choice = await window.showQuickPick(items, { title: `Export ${basename(dataset)}${remark}`, placeHolder });
   if (!choice) return undefined;
-  const { keepUnchecked } = choice;
+  const { keepUnchecked, consensus } = choice;
   if (keepUnchecked === undefined) {
     const [other] =
       (await window.showOpenDialog({ canSelectFolders: true, canSelectFiles: false, defaultUri: Uri.file(folder) })) ??
       [];
-    return other && chooseOutputs(dataset, other.fsPath, remark);
+    return other && chooseOutputs(dataset, other.fsPath, remark, hasVotes);
   }
-  const existing = [kept, quarantine].filter((path) => existsSync(path)).map((path) => basename(path));
+  const existing = [kept, quarantine, changes].filter((path) => existsSync(path)).map((path) => basename(path));
   const mayWrite =
     existing.length === 0 ||
-    (await window.showWarningMessage(`Replace ${existing.join(' and ')}?`, { modal: true }, 'Replace'));
-  return mayWrite ? { kept, quarantine, keepUnchecked } : undefined;
+    (await window.showWarningMessage(`Replace ${listed(existing)}?`, { modal: true }, 'Replace'));
+  return mayWrite ? { kept, quarantine, changes, keepUnchecked, consensus } : undefined;
 }
 
 /** Undefined if it was cancelled. */

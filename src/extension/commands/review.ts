@@ -17,9 +17,13 @@ export class Reviewer {
   ) {}
 
   async judge(request: JudgeRequest): Promise<void> {
-    const { copies } = succeeded(await this.server.request(forPanel.judge, request));
+    const { copies, label } = succeeded(await this.server.request(forPanel.judge, request));
+    const done =
+      label === undefined
+        ? `Judged ${String(request.verdict)}`
+        : `The export will have the label “${excerpt(label, 40)}”`;
     window.setStatusBarMessage(
-      `Judged ${String(request.verdict)}${copies > 0 ? `, with ${describeCopies(copies)}` : ''}. "RTD-Guard: Undo the Last Verdict" takes it back.`,
+      `${done}${copies > 0 ? `, with ${describeCopies(copies)}` : ''}. "RTD-Guard: Undo the Last Verdict" takes it back.`,
       STATUS_MS,
     );
   }

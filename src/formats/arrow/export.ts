@@ -1,8 +1,13 @@
 import { checkCount, type Piece, type Plan, type Side, sideAt, SIDES } from '../export-plan';
+import type { ExportContext } from '../format';
+import { cannotRelabel, revisionsFor } from '../labels/revision';
 import { formOf, withBatches } from './batches';
+import { withChange } from './relabel';
 
 /** Each run of rows that go to one side is a slice of its batch, so no value is decoded, and the schema stays. */
-export async function* splitArrow(file: string, plan: Plan): AsyncGenerator<Piece, void> {
+export async function* splitArrow(plan: Plan, context: ExportContext): AsyncGenerator<Piece, void> {
+  const { file } = context;
+  const { byRow } = await revisionsFor(plan, context);
   const { AsyncByteQueue, RecordBatchFileWriter, RecordBatchStreamWriter } = await import('apache-arrow');
   const Writer = (await formOf(file)) === 'file' ? RecordBatchFileWriter : RecordBatchStreamWriter;
   const writers = { kept: new Writer(), quarantine: new Writer() };
@@ -11,13 +16,17 @@ export async function* splitArrow(file: string, plan: Plan): AsyncGenerator<Piec
   const sinkFor = (side: Side): InstanceType<typeof AsyncByteQueue> =>
     Object.assign(new AsyncByteQueue(), { write: (bytes: Uint8Array) => void written.push({ side, bytes }) });
   let [rows, hasBegun] = [0, false];
-  yield* withBatches(file, (batch) => {
+  yield* withBatches(file, (batch, library) => {
     for (const side of hasBegun ? [] : SIDES) writers[side].reset(sinkFor(side), batch.schema);
     hasBegun = true;
     for (let start = 0, end = 0; start < batch.numRows; start = end) {
       const side = sideAt(plan, rows + start);
-      while (end < batch.numRows && plan.sides[rows + end] === side) end++;
-      writers[side].write(batch.slice(start, end));
+      const revision = byRow.get(rows + end++);
+      while (!revision && end < batch.numRows && plan.sides[rows + end] === side && !byRow.has(rows + end)) end++;
+      let run: typeof batch | undefined = batch.slice(start, end);
+      for (const change of revision?.changes ?? []) run &&= withChange(run, change, library);
+      if (!run) throw cannotRelabel(plan, rows + start);
+      if (side !== 'neither') writers[side].write(run);
     }
     rows += batch.numRows;
     return written.splice(0);

@@ -13,7 +13,7 @@ export const arrow: BinaryFormat = {
   extensions: ['.arrow'],
   readFile: (context) =>
     entriesOfRows(withBatches(context.file, rowsOf), context, { hasColumns: namesOnlyColumns(context.options) }),
-  split: (plan, { file }) => splitArrow(file, plan),
+  split: splitArrow,
 };
 
 function* rowsOf(batch: RecordBatch, library: Library): Generator<Row, void> {

@@ -1,6 +1,6 @@
 /** RFC 4180, with the place of every character. CSV libraries give the place of a record at best. */
 import type { Attempt } from '../../core/failure';
-import { type MappedText, MappedTextBuilder } from '../../core/source-map';
+import { type MappedText, MappedTextBuilder, type Place, type SourceRange } from '../../core/source-map';
 import type { Line } from '../text/lines';
 
 export interface Dialect {
@@ -11,15 +11,20 @@ export interface Dialect {
   readonly isSpaced?: boolean;
 }
 
+/** Its range is without its quotes. */
+export interface Cell extends MappedText, SourceRange {
+  readonly isQuoted: boolean;
+}
+
 export class RecordParser {
-  private readonly cells: MappedText[] = [];
+  private readonly cells: Cell[] = [];
   /** The cell whose quote is open. */
-  private quoted: MappedTextBuilder | undefined;
+  private quoted: { readonly content: MappedTextBuilder; readonly start: Place } | undefined;
 
   constructor(private readonly dialect: Dialect) {}
 
   /** Undefined while a quoted cell goes on in the next line. */
-  feed(line: Line): Attempt<MappedText[]> | undefined {
+  feed(line: Line): Attempt<Cell[]> | undefined {
     const [{ text }, { dialect }] = [line, this];
     for (let at = 0; at <= text.length; at++) {
       const opening = this.quoted ? null : /^ *"/.exec(text.slice(at, at + 8));
@@ -29,8 +34,12 @@ export class RecordParser {
         at = end;
         continue;
       }
-      this.quoted ??= new MappedTextBuilder();
-      const closing = readQuoted(line, at + (opening?.[0].length ?? 0), this.quoted, dialect);
+      const from = at + (opening?.[0].length ?? 0);
+      const { content, start } = (this.quoted ??= {
+        content: new MappedTextBuilder(),
+        start: { line: line.number, column: from + 1 },
+      });
+      const closing = readQuoted(line, from, content, dialect);
       if (closing === undefined) return undefined;
       at = indexOrEnd(text, dialect.delimiter, closing);
       if (text.slice(closing + 1, at).trim() !== '') {
@@ -38,7 +47,8 @@ export class RecordParser {
           reason: `a quoted cell goes on after its closing quote, on line ${line.number} at column ${closing + 1}`,
         };
       }
-      this.cells.push(this.quoted.build());
+      const end = { line: line.number, column: closing + 1 };
+      this.cells.push(Object.assign(content.build(), { start, end, isQuoted: true }));
       this.quoted = undefined;
     }
     return this.cells;
@@ -46,7 +56,7 @@ export class RecordParser {
 }
 
 /** The cells of a line in which a quote means nothing. */
-export function literalCells(line: Line, dialect: Dialect): MappedText[] {
+export function literalCells(line: Line, dialect: Dialect): Cell[] {
   let start = 0;
   return line.text
     .split(dialect.delimiter)
@@ -71,11 +81,19 @@ function readQuoted(
   }
 }
 
-function cellOf({ text, number }: Line, start: number, end: number, { isSpaced }: Dialect): MappedText {
+function cellOf({ text, number }: Line, start: number, end: number, { isSpaced }: Dialect): Cell {
   const cell = new MappedTextBuilder();
   const content = isSpaced ? text.slice(start, end).trimStart() : text.slice(start, end);
-  cell.append(content, { line: number, column: end - content.length + 1 });
-  return cell.build();
+  const from = { line: number, column: end - content.length + 1 };
+  cell.append(content, from);
+  return Object.assign(cell.build(), { start: from, end: { line: number, column: end + 1 }, isQuoted: false });
+}
+
+/** What stands in a cell's range if it holds another text. */
+export function sourceOf(text: string, { isQuoted }: Cell, { delimiter, hasBackslashes }: Dialect): string {
+  const escaped = hasBackslashes ? text.replace(/["\\]/g, '\\$&') : text.replaceAll('"', '""');
+  if (isQuoted) return escaped;
+  return /["\r\n]/.test(text) || text.includes(delimiter) ? `"${escaped}"` : text;
 }
 
 function indexOrEnd(text: string, sought: string, from: number): number {

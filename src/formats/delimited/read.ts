@@ -1,20 +1,20 @@
 /** CSV and TSV. */
 import { mode } from 'd3-array';
 import { type Attempt, isFailure, itemAt, mapSuccess, Problem } from '../../core/failure';
-import type { MappedText } from '../../core/source-map';
 import { isTextName, namesText } from '../fields/names';
 import { SAMPLE_ROWS } from '../fields/sample';
 import type { ReadingContext, TextFormat } from '../format';
+import { type Change, cellOf } from '../labels/annotation';
 import { layoutOf } from '../layouts';
 import { Lookahead } from '../lookahead';
 import { entriesOfRows } from '../rows/entries';
 import { indexOfHeader, TOP_ROWS } from '../rows/header';
-import { isMissing, type Row, type Value } from '../rows/row';
+import { isMissing, type Row, type Splice, type Value } from '../rows/row';
 import { withoutTotals } from '../rows/totals';
 import { atRowLines, splitText } from '../text/export';
 import { editorLines, type Line, type Lines, wholeLines } from '../text/lines';
 import { dialectOf, isBlank, isSpaced, recordsIn } from './dialect';
-import { type Dialect, literalCells } from './parse-record';
+import { type Cell, type Dialect, literalCells, sourceOf } from './parse-record';
 import { type Columns, readRecord } from './records';
 
 export const csv = delimited('csv', [',', ';', '\t', '|']);
@@ -60,7 +60,7 @@ export async function* rowsOfTable(
     const table = await readHeading(lines, delimiters, context);
     if (!table) return;
     const { dialect, names, columns } = table;
-    const records = async function* (): AsyncGenerator<{ line: Line; cells: Attempt<MappedText[]> }, void> {
+    const records = async function* (): AsyncGenerator<{ line: Line; cells: Attempt<Cell[]> }, void> {
       for (let line; (line = await lines.next());) {
         if (!isBlank(line)) yield { line, cells: await readRecord(line, lines, dialect, columns) };
       }
@@ -70,7 +70,9 @@ export async function* rowsOfTable(
       ({ line, cells }) => (isFailure(cells) ? literalCells(line, dialect) : cells).map(({ text }) => text),
       ({ line }) => onTotals(line.number),
     )) {
-      const values = mapSuccess(cells, (all) => all.map((cell, column) => valueOf(cell, itemAt(names, column))));
+      const values = mapSuccess(cells, (all) =>
+        all.map((cell, column) => new CellValue(cell, itemAt(names, column), dialect)),
+      );
       yield { line: line.number, values };
     }
   } finally {
@@ -109,12 +111,29 @@ async function readHeading(
   return { dialect: { ...dialect, delimiter: itemAt(delimiters, 0) }, names, columns };
 }
 
-function valueOf(cell: MappedText, field: string): Value {
-  return {
-    path: field,
-    field,
-    type: isMissing(cell.text) ? 'null' : 'string',
-    spelling: cell.text,
-    decode: () => cell,
-  };
+class CellValue implements Value {
+  readonly path: string;
+  readonly type: string;
+  readonly spelling: string;
+
+  constructor(
+    private readonly source: Cell,
+    readonly field: string,
+    private readonly dialect: Dialect,
+  ) {
+    this.path = field;
+    this.type = isMissing(source.text) ? 'null' : 'string';
+    this.spelling = source.text;
+  }
+
+  decode(): Cell {
+    return this.source;
+  }
+
+  spliceFor({ path, to }: Change): Splice | undefined {
+    const { start, end } = this.source;
+    return path === this.path
+      ? { start, end, replacement: sourceOf(cellOf(to), this.source, this.dialect) }
+      : undefined;
+  }
 }

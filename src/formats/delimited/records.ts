@@ -1,12 +1,11 @@
 /** Reads a CSV file's records, so that a bad one costs no more than it must. */
 import { type Attempt, type Failure, isFailure } from '../../core/failure';
-import type { MappedText } from '../../core/source-map';
 import { plural } from '../../core/wording/phrases';
 import { isProse } from '../fields/prose';
 import { MOST_ROW_CHARACTERS } from '../limits';
 import type { Lookahead } from '../lookahead';
 import type { Line } from '../text/lines';
-import { type Dialect, literalCells, RecordParser } from './parse-record';
+import { type Cell, type Dialect, literalCells, RecordParser } from './parse-record';
 
 /** A quote that is still open after this many lines was never meant as one. */
 const MOST_LINES = 10_000;
@@ -19,7 +18,7 @@ export interface Columns {
 }
 
 interface Reading {
-  readonly cells: Attempt<MappedText[]>;
+  readonly cells: Attempt<Cell[]>;
   /** The lines after its first. */
   readonly taken: Line[];
 }
@@ -30,7 +29,7 @@ export async function readRecord(
   lines: Lookahead<Line>,
   dialect: Dialect,
   columns?: Columns,
-): Promise<Attempt<MappedText[]>> {
+): Promise<Attempt<Cell[]>> {
   let { cells, taken } = await parse(first, lines, dialect, columns);
   // Spark's first escaped quote may come long after the lines that showed the dialect.
   if (isFailure(cells) && [first, ...taken].some(({ text }) => text.includes('\\"'))) {

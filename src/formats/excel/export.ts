@@ -1,7 +1,9 @@
 import { plural } from '../../core/wording/phrases';
 import { csvLine, withoutFormulas } from '../delimited/write';
 import { checkCount, type Piece, type Plan, sideAt } from '../export-plan';
-import type { ReadingContext } from '../format';
+import type { ExportContext } from '../format';
+import { cellOf } from '../labels/annotation';
+import { revisionsFor } from '../labels/revision';
 import type { Value } from '../rows/row';
 
 export interface SheetRow {
@@ -13,8 +15,10 @@ export interface SheetRow {
 export async function* sheetsAsCsv(
   read: () => AsyncIterable<SheetRow>,
   plan: Plan,
-  { onNote, onLeftOut }: ReadingContext,
+  context: ExportContext,
 ): AsyncGenerator<Piece, void> {
+  const { onNote, onLeftOut } = context;
+  const { byRow } = await revisionsFor(plan, context);
   const names = new Map<string, string>();
   for await (const { table, cells } of read()) {
     if (plan.tables.has(table)) for (const [column, { field }] of byColumn(cells)) names.set(column, field);
@@ -28,7 +32,10 @@ export async function* sheetsAsCsv(
   for await (const { table, cells } of read()) {
     if (!plan.tables.has(table)) continue;
     const values = byColumn(cells);
-    const texts = Array.from(names.keys(), (column) => values.get(column)?.spelling ?? '');
+    const texts = Array.from(names.keys(), (column) => {
+      const change = byRow.get(rows)?.changes.find(({ path }) => path === column);
+      return change ? cellOf(change.to) : (values.get(column)?.spelling ?? '');
+    });
     guarded += texts.filter((text) => withoutFormulas(text) !== text).length;
     yield { side: sideAt(plan, rows++), bytes: Buffer.from(lineOf(table, texts)) };
   }

@@ -4,10 +4,13 @@ import { taskNamed } from '../../core/tasks';
 import { classification, document, pair as pairs } from '../../core/tasks/table';
 import type { Slot, Task } from '../../core/tasks/task';
 import { excerpt, listed, quoted } from '../../core/wording/phrases';
+import type { Control } from '../labels/annotation';
+import { fieldControl } from '../labels/field-control';
 import { layoutOf } from '../layouts';
 import type { Layout } from '../layouts/layout';
+import type { RowValues } from '../rows/row';
 import { guessAnnotations, guessPair, guessTexts } from './guesses';
-import { isPosition, isSureTextName, plainName } from './names';
+import { isPosition, isSureTextName, keyIn, plainName } from './names';
 import { type FieldSample, isString } from './sample';
 import { type Filling, fillingFor, isNamed, recognise, type Recognised, stemOf, unfilledIn } from './slots';
 
@@ -20,8 +23,14 @@ export interface Fields {
   /** The victim reads it after each of the others. If it is a text field too, it is checked after the first of them. */
   readonly pair: string | undefined;
   readonly id: string | undefined;
+  /** The name of the `control`. */
   readonly label: string | undefined;
+  readonly control: Control | undefined;
+  /** Those of the tool that wrote the rows, any of which may be named as the label. */
+  readonly controls: readonly Control[];
   readonly annotator: string | undefined;
+  readonly item: string | undefined;
+  readonly gold: string | undefined;
   /** Of the tool that wrote the rows, if they are known by it. */
   readonly layout: Layout | undefined;
   readonly isTextGuessed: boolean;
@@ -33,7 +42,12 @@ export interface Fields {
 export class NoRows extends Problem {}
 
 /** Takes the task and the fields that the options name, as the file spells them, and guesses the others. */
-export function chooseFields(sample: FieldSample, options: ReadingOptions, table?: string): Fields {
+export function chooseFields(
+  sample: FieldSample,
+  rows: readonly RowValues[],
+  options: ReadingOptions,
+  table?: string,
+): Fields {
   const names = [...sample.keys()];
   const layout = layoutOf(names);
   const isUnnamed = names.length > 0 && names.every(isPosition);
@@ -69,10 +83,17 @@ export function chooseFields(sample: FieldSample, options: ReadingOptions, table
   const isTextGuessed = named.length === 0;
   if (isTextGuessed && text.length > 0) guesses.push(describeTexts(text, slots, pair));
 
-  const guessed = guessAnnotations(sample, text, layout);
+  const guessed = guessAnnotations(sample, rows, text, layout);
   const answerKey = names.find((name) => !text.includes(name) && isNamed(plainName(name), task?.answerKey));
+  const controls = (layout?.controlsIn(rows) ?? []).filter(({ name }) => !text.includes(name));
+  const score = (task?.isClassified ?? !task) ? guessed.score : undefined;
   const id = choose('id', options.idField, guessed.id);
-  const label = choose('label', options.labelField, answerKey ?? guessed.label);
+  const wanted = choose('label', options.labelField, answerKey ?? controls[0]?.name ?? guessed.label ?? score);
+  const annotator = choose('annotator', options.annotatorField, guessed.annotator);
+  const gold = choose('gold', options.goldField, guessed.gold === wanted ? undefined : guessed.gold);
+  const control =
+    wanted === undefined ? undefined : (controlNamed(wanted, controls) ?? fieldControl(wanted, rows, annotator));
+  const label = control?.name;
   return {
     task: chosenTask ?? task ?? (label === undefined ? document : classification),
     text,
@@ -80,11 +101,24 @@ export function chooseFields(sample: FieldSample, options: ReadingOptions, table
     pair,
     id,
     label,
-    annotator: guessed.annotator,
+    control,
+    controls,
+    annotator,
+    item: guessed.item,
+    gold,
     layout,
     isTextGuessed,
     guesses,
   };
+}
+
+/** By its name, with or without what leads to that, or by a field that holds its answers. */
+function controlNamed(wanted: string, controls: readonly Control[]): Control | undefined {
+  return (
+    controls.find(({ name }) => plainName(name) === plainName(wanted)) ??
+    controls.find(({ fields }) => fields.includes(wanted)) ??
+    controls.find(({ name }) => keyIn(name.replace(/\.labels?$/, '')) === plainName(wanted))
+  );
 }
 
 interface Texts extends Pick<Fields, 'text' | 'pair' | 'slots'> {

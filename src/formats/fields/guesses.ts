@@ -1,19 +1,26 @@
 /** Which field holds what, where the options do not say. */
 import { pairs, sum } from 'd3-array';
 import { maxBy } from '../../core/scoring/batches';
+import { amountIn } from '../../core/classes';
+import { holdsSets } from '../labels/field-control';
 import type { Layout } from '../layouts/layout';
+import type { RowValues } from '../rows/row';
 import { messagesAmong } from './chat';
 import {
   ANNOTATOR_NAMES,
+  GOLD_NAMES,
   ID_NAMES,
   isPosition,
+  ITEM_NAMES,
   isRemarkName,
   isSureTextName,
   keyIn,
   LABEL_NAMES,
   PAIR_NAMES,
   plainName,
+  SCORE_NAMES,
   TEXT_NAMES,
+  VOTE_NAMES,
 } from './names';
 import { isProse, isSentence } from './prose';
 import type { FieldSample } from './sample';
@@ -55,10 +62,14 @@ function candidatesIn(textual: FieldSample, layout: Layout | undefined): string[
   return own.some(holdsText) ? own : names.filter((name) => layout.answers?.test(name));
 }
 
-type Annotations = Readonly<Record<'id' | 'label' | 'annotator', string | undefined>>;
+type Annotations = Partial<Record<'id' | 'label' | 'score' | 'annotator' | 'item' | 'gold', string>>;
 
+const LIST_OF_VOTES = /^(annotations|votes|judge?ments|ratings|responses)\[\]\./i;
+
+/** Its `label` is that of a plain field. A tool's is one of its controls. */
 export function guessAnnotations(
   sample: FieldSample,
+  rows: readonly RowValues[],
   text: readonly string[],
   layout: Layout | undefined,
 ): Annotations {
@@ -67,14 +78,38 @@ export function guessAnnotations(
   // Beside "rows[].text" stands "rows[].label", and beside "train_text" stands "train_label".
   const prefix = /^.*[._]/.exec(text[0] ?? '')?.[0] ?? '';
   const siblings = others.filter((name) => name.startsWith(prefix)).map((name) => name.slice(prefix.length));
+  const all = (usual: readonly string[]): string[] => [
+    ...named(others, usual),
+    ...named(siblings, usual).map((name) => prefix + name),
+  ];
+  const inVotes = (usual: readonly string[]): string | undefined =>
+    usual.flatMap((name) => others.filter((field) => LIST_OF_VOTES.test(field) && keyIn(field) === name))[0];
   const guess = (own: RegExp | undefined, usual: readonly string[]): string | undefined =>
-    others.find((name) => own?.test(name)) ??
-    named(others, usual)[0] ??
-    named(siblings, usual).map((name) => prefix + name)[0];
+    others.find((name) => own?.test(name)) ?? all(usual)[0];
+
+  const annotator = guess(layout?.annotator, ANNOTATOR_NAMES) ?? inVotes([...ANNOTATOR_NAMES, 'user', 'userid']);
+  const isGold = (name: string): boolean => GOLD_NAMES.includes(keyIn(name));
+  const sets = named(
+    others,
+    LABEL_NAMES.map((name) => `${name}[]`),
+  ).filter((field) => holdsSets(field, rows));
+  const labels = [...all(LABEL_NAMES), ...sets, ...(annotator === undefined ? [] : all(VOTE_NAMES))];
+  const label =
+    (annotator === undefined ? undefined : labels.find((name) => !isGold(name))) ??
+    labels[0] ??
+    inVotes([...LABEL_NAMES, ...VOTE_NAMES, ...SCORE_NAMES]);
+  const holdsNumbers = (field: string): boolean =>
+    spellingsOf(sample, field).every((spelling) => amountIn(spelling) !== undefined);
   return {
     id: guess(layout?.id, ID_NAMES),
-    label: guess(layout?.label, LABEL_NAMES),
-    annotator: guess(layout?.annotator, ANNOTATOR_NAMES),
+    label,
+    score: all(SCORE_NAMES).find(holdsNumbers),
+    annotator,
+    item: annotator === undefined && !layout ? undefined : guess(layout?.item, ITEM_NAMES),
+    gold:
+      annotator === undefined
+        ? undefined
+        : others.find((name) => name !== label && isGold(name) && !name.includes('[')),
   };
 }
 
@@ -87,7 +122,7 @@ function byContent(sample: FieldSample, columns: readonly string[]): Annotations
   const repeats = (cells: readonly string[]): boolean => new Set(cells).size < cells.length;
   const isLabel = (cells: readonly string[]): boolean => repeats(cells) || (short.length === 1 && cells.length < 10);
   const label = short.find((name) => isLabel(spellingsOf(sample, name)));
-  return { id, label, annotator: undefined };
+  return { id, label };
 }
 
 /** In the order of the usual names. A layout's own fields go by their last key: `text` of `data.text`. */

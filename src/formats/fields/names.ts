@@ -11,7 +11,14 @@ export const TEXT_NAMES = words(
 const SURE_TEXT_NAMES = words('perturbedtext text sentence reviewtext utterance commenttext tweet');
 export const ID_NAMES = [...words('id idx uid uuid guid rowid index'), ...TEXT_NAMES.map((name) => `${name}id`)];
 export const LABEL_NAMES = words('label class target category sentiment goldlabel groundtruthoutput labels intent');
-export const ANNOTATOR_NAMES = words('annotator annotatorid worker workerid labeler labeller rater raterid');
+/** These are a label only beside an annotator, or if they hold numbers. */
+export const VOTE_NAMES = words('vote annotation judgment judgement choice');
+export const SCORE_NAMES = words('score rating stars similarity similarityscore relatednessscore');
+export const ANNOTATOR_NAMES = words(
+  'annotator worker labeler labeller rater coder annotatedby labeledby labelledby completedby',
+).flatMap((name) => [name, `${name}id`, `${name}name`, `${name}email`]);
+export const ITEM_NAMES = words('item itemid task taskid unitid hitid questionid exampleid');
+export const GOLD_NAMES = words('gold goldlabel goldanswer golden goldenlabel truelabel groundtruth expectedlabel');
 export const PAIR_NAMES = [
   'premise hypothesis',
   'text hypothesis',

@@ -1,6 +1,5 @@
 import { rollup } from 'd3-array';
-import { isFailure } from '../../core/failure';
-import type { Row, Value } from '../rows/row';
+import type { RowValues, Value } from '../rows/row';
 import { isTextName, keyIn } from './names';
 import { isSentence } from './prose';
 
@@ -15,9 +14,9 @@ export const SAMPLE_ROWS = 100;
 /** It is kept for as long as its table is read, and one chat may have any number of messages. */
 const MOST_VALUES = 2000;
 
-export function sampleOf(rows: readonly Row[]): FieldSample {
+export function sampleOf(rows: readonly RowValues[]): FieldSample {
   return rollup(
-    rows.flatMap(({ values }) => (isFailure(values) ? [] : values)),
+    rows.flatMap(({ all }) => all),
     (same) => same.slice(0, MOST_VALUES),
     ({ field }) => field,
   );

@@ -1,5 +1,5 @@
 import { Problem } from '../../core/failure';
-import { checkCount, type Plan, type Side, sideAt, SIDES } from '../export-plan';
+import { checkCount, type Destination, type Plan, sideAt, SIDES } from '../export-plan';
 import type { ExportContext } from '../format';
 import { Lookahead } from '../lookahead';
 import { atRowLines, splitText, type TextPiece } from '../text/export';
@@ -37,13 +37,13 @@ async function* asOneRow(lines: Lines, plan: Plan): AsyncGenerator<TextPiece, vo
 }
 
 /** For each container that is cut, the side of each member. A table of examples that was not read is not kept. */
-function sidesByAddress(tables: readonly Table[], plan: Plan): Map<string, Side[]> {
-  const byAddress = new Map<string, Side[]>();
+function sidesByAddress(tables: readonly Table[], plan: Plan): Map<string, Destination[]> {
+  const byAddress = new Map<string, Destination[]>();
   let rows = 0;
   for (const { name, main, columns = [], isAside } of tables) {
     const [{ length }, isRead] = [main.container, plan.tables.has(name)];
     if (isAside && !isRead) continue;
-    const sides = isRead ? plan.sides.slice(rows, (rows += length)) : Array<Side>(length).fill('quarantine');
+    const sides = isRead ? plan.sides.slice(rows, (rows += length)) : Array<Destination>(length).fill('quarantine');
     for (const { container } of [main, ...columns]) byAddress.set(container.address, sides);
   }
   checkCount(plan, rows);
@@ -53,10 +53,10 @@ function sidesByAddress(tables: readonly Table[], plan: Plan): Map<string, Side[
 /** Both files get all that stands around the rows. A comma goes to a file only between two rows of its own. */
 async function* atItems(
   lines: Lines,
-  byAddress: ReadonlyMap<string, readonly Side[]>,
+  byAddress: ReadonlyMap<string, readonly Destination[]>,
 ): AsyncGenerator<TextPiece, void> {
   const walker = JsonWalker.toward(byAddress.keys());
-  const begun = new Set<Side>();
+  const begun = new Set<Destination>();
   /** What has not been dealt out yet, and where that starts in the file. */
   let [rest, offset] = ['', 0];
   let items = 0;

@@ -2,8 +2,10 @@ import { bisectRight } from 'd3-array';
 import { visit } from 'jsonc-parser';
 import { type Attempt, isFailure, itemAt, mapSuccess } from '../../core/failure';
 import { type MappedText, MappedTextBuilder, type Place } from '../../core/source-map';
+import type { Change } from '../labels/annotation';
 import { MOST_NESTING, TOO_DEEP } from '../limits';
-import type { Value } from '../rows/row';
+import type { Splice, Value } from '../rows/row';
+import { editNear } from './splice';
 
 /**
  * One row of JSON, as a flat list of its values.
@@ -175,6 +177,12 @@ class JsonValue implements Value {
 
   decode(): MappedText {
     return decodeString(this.source, this.offset + 1, this.length - 2);
+  }
+
+  spliceFor(change: Change): Splice | undefined {
+    const { text, placeAt } = this.source;
+    const edit = editNear(withFiniteNumbers(text) ?? '', { path: this.path, offset: this.offset }, change);
+    return edit && { start: placeAt(edit.start), end: placeAt(edit.end), replacement: edit.replacement };
   }
 }
 

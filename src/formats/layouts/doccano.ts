@@ -1,4 +1,5 @@
-import type { Layout } from './layout';
+import { fieldControl, holdsSets } from '../labels/field-control';
+import { fieldsIn, type Layout } from './layout';
 
 /** Its labels are a list, also where a row has one. Older versions call the text `data`, or list `annotations`. */
 export const doccano: Layout = {
@@ -8,4 +9,8 @@ export const doccano: Layout = {
   label: /^((labels?|cats)\[\]|annotations\[\]\.label)$/,
   id: /^id$/,
   annotator: /^(user(name)?|annotations\[\]\.user)$/,
+  controlsIn: (rows) =>
+    fieldsIn(rows)
+      .filter((field) => doccano.label.test(field) && holdsSets(field, rows))
+      .map((field) => fieldControl(field, rows, 'annotations[].user')),
 };

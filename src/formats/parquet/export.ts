@@ -20,20 +20,29 @@ import { DEFAULT_PARSERS } from 'hyparquet/src/convert.js';
 import { getMaxDefinitionLevel, getMaxRepetitionLevel, getSchemaPath } from 'hyparquet/src/schema.js';
 import { declared, itemAt } from '../../core/failure';
 import { checkCount, type Piece, type Plan, type Side, SIDES } from '../export-plan';
+import type { Change } from '../labels/annotation';
+import { cannotRelabel, type Revisions } from '../labels/revision';
 import type { ParquetFile } from './file';
 import { checkedPages } from './pages';
+import { type LeafValue, leavesOf, pathOf } from './relabel';
 
 const MAGIC = Buffer.from('PAR1');
 const PAGE_BYTES = 1e6;
 
-export async function* splitParquet(opened: ParquetFile, plan: Plan): AsyncGenerator<Piece, void> {
+export async function* splitParquet(
+  opened: ParquetFile,
+  plan: Plan,
+  { byRow }: Revisions,
+): AsyncGenerator<Piece, void> {
   const { metadata } = opened;
+  const made = new Set<Change>();
   checkCount(plan, Number(metadata.num_rows));
   const schema = metadata.schema.map(asStored);
   const outputs = { kept: new Output('kept'), quarantine: new Output('quarantine') };
   yield { side: 'both', bytes: MAGIC };
   let start = 0;
   for (const group of metadata.row_groups) {
+    const first = start;
     const sides = plan.sides.slice(start, (start += Number(group.num_rows)));
     for (const { meta_data: stored } of sides.length > 0 ? group.columns : []) {
       const chunk = declared(stored);
@@ -42,18 +51,29 @@ export async function* splitParquet(opened: ParquetFile, plan: Plan): AsyncGener
         kept: new ChunkWriter(outputs.kept, chunk, path),
         quarantine: new ChunkWriter(outputs.quarantine, chunk, path),
       };
+      const name = pathOf(path);
       let row = -1;
       for await (const page of pagesOf(opened, chunk, path)) {
         for (const entry of page) {
           if (entry.repetition === 0) row++;
-          const full = writers[itemAt(sides, row)].add(entry);
-          if (full) yield full;
+          const side = itemAt(sides, row);
+          const change = byRow.get(first + row)?.changes.find((own) => own.path === name);
+          const leaves = change && leavesOf(change.to, path);
+          if (side === 'neither' || (leaves && entry.repetition > 0)) continue;
+          if (leaves) made.add(change);
+          for (const leaf of leaves ?? [entry]) {
+            const full = writers[side].add(leaf);
+            if (full) yield full;
+          }
         }
       }
       if (row + 1 !== sides.length) throw new Error(`"${chunk.path_in_schema.join('.')}" lacks some rows`);
       for (const side of SIDES) yield writers[side].finish();
     }
     for (const side of SIDES) outputs[side].endGroup(sides.filter((other) => other === side).length);
+  }
+  for (const [row, { changes }] of byRow) {
+    if (!changes.every((change) => made.has(change))) throw cannotRelabel(plan, row);
   }
   for (const side of SIDES) yield outputs[side].footer(metadata.schema.map(asWritten), metadata.key_value_metadata);
 }
@@ -71,14 +91,6 @@ function asWritten(element: SchemaElement): SchemaElement {
   const { isSigned, bitWidth } = element.logical_type;
   const converted = `${isSigned ? '' : 'U'}INT_${bitWidth}` as ConvertedType;
   return { ...element, logical_type: undefined, converted_type: converted };
-}
-
-/** One value, or one null or empty list, with its place in the nesting. */
-interface LeafValue {
-  readonly value: unknown;
-  readonly definition: number;
-  /** 0 starts a row. */
-  readonly repetition: number;
 }
 
 async function* pagesOf(

@@ -7,9 +7,11 @@ import {
   type SchemaTree,
 } from 'hyparquet';
 import { itemAt } from '../../core/failure';
+import { isLabelName, plainName } from '../fields/names';
 import { isProse } from '../fields/prose';
 import { SAMPLE_ROWS } from '../fields/sample';
 import type { BinaryFormat, ReadingContext } from '../format';
+import { revisionsFor } from '../labels/revision';
 import { entriesOfRows } from '../rows/entries';
 import type { Row } from '../rows/row';
 import { type Features, featuresIn, namesOnlyColumns, valuesIn } from '../rows/typed-values';
@@ -26,8 +28,8 @@ export const parquet: BinaryFormat = {
     let fields: readonly (string | undefined)[] | undefined;
     let withProse: readonly string[] = [];
     const onFields: ReadingContext['onFields'] = (chosen, sample) => {
-      const { text, pair, id, label, annotator, layout } = chosen;
-      if (text.length > 0 && !layout) fields = [...text, pair, id, label, annotator, 'system'];
+      const { text, pair, id, label, annotator, item, gold, layout } = chosen;
+      if (text.length > 0 && !layout) fields = [...text, pair, id, label, annotator, item, gold, 'system'];
       withProse = [...sample].flatMap(([name, values]) =>
         values.some(({ spelling }) => isProse(spelling)) ? name : [],
       );
@@ -37,10 +39,15 @@ export const parquet: BinaryFormat = {
       (fields?.some((field) => field?.startsWith(column.element.name)) ?? true) ||
       (holdsText(column) && (context.wantsUnread === true || !withProse.includes(column.element.name))) ||
       (context.wantsCells === true && bytesOf(group, [column]) < SHOWN_BYTES * Number(group.num_rows));
-    const rows = withParquet(context.file, (opened) => rowsOf(opened, isWanted));
+    const isLabel = ({ element: { name } }: SchemaTree): boolean =>
+      isLabelName(name) || plainName(name) === plainName(context.options.labelField?.replace(/[.[].*/, '') ?? '');
+    const rows = withParquet(context.file, (opened) => rowsOf(opened, isLabel, isWanted));
     return entriesOfRows(rows, { ...context, onFields }, { hasColumns: namesOnlyColumns(context.options) });
   },
-  split: (plan, { file }) => withParquet(file, (opened) => splitParquet(opened, plan)),
+  async *split(plan, context) {
+    const revisions = await revisionsFor(plan, context);
+    yield* withParquet(context.file, (opened) => splitParquet(opened, plan, revisions));
+  },
 };
 
 /** How much of a row group is decoded at a time. */
@@ -50,9 +57,10 @@ const SHOWN_BYTES = 1000;
 
 async function* rowsOf(
   opened: ParquetFile,
+  isLabel: (column: SchemaTree) => boolean,
   isWanted: (column: SchemaTree, group: RowGroup) => boolean,
 ): AsyncGenerator<Row, void> {
-  const columns = parquetSchema(opened.metadata).children.filter(mayMatter);
+  const columns = parquetSchema(opened.metadata).children.filter((column) => mayMatter(column) || isLabel(column));
   const features = featuresIn(opened.metadata.key_value_metadata?.find(({ key }) => key === 'huggingface')?.value);
   let groupStart = 0;
   for (const group of opened.metadata.row_groups) {
@@ -118,7 +126,7 @@ function chunksOf(group: RowGroup, columns: readonly SchemaTree[]): ColumnMetaDa
     .filter((chunk) => columns.some(({ element }) => element.name === itemAt(chunk.path_in_schema, 0)));
 }
 
-/** Lists of numbers, such as embeddings, are large, and hold no text, id or label. */
+/** Lists of numbers, such as embeddings, are large, and hold no text or id. */
 function mayMatter({ element, children }: SchemaTree): boolean {
   if (element.type === 'BYTE_ARRAY') return true;
   if (element.repetition_type === 'REPEATED') return children.some(holdsStrings);

@@ -8,7 +8,7 @@ import { plainName } from '../fields/names';
 import { type FieldSample, mayBeText, SAMPLE_ROWS, sampleOf } from '../fields/sample';
 import type { ReadingContext } from '../format';
 import { Lookahead } from '../lookahead';
-import type { Row, Value } from './row';
+import { type Row, RowValues, type Value } from './row';
 import { RowReader } from './row-reader';
 import { TextlessRows } from './textless-rows';
 
@@ -41,8 +41,9 @@ export async function* entriesOfRows(
   try {
     for (let first; (first = await firstRowsOfTable(rows, context)).length > 0;) {
       const { table } = itemAt(first, 0);
-      const sample = sampleOf(first);
-      const reader = new RowReader(chooseFields(sample, context.options, table), sample, context);
+      const sound = first.flatMap(({ values }) => (isFailure(values) ? [] : new RowValues(values)));
+      const sample = sampleOf(sound);
+      const reader = new RowReader(chooseFields(sample, sound, context.options, table), sample, context);
       const isWhole = hasColumns || (first.length < SAMPLE_ROWS && !rows.isStalled);
       const fault = sample.size > 0 ? faultOfFields(reader, sample, itemAt(first, 0), isWhole) : undefined;
       if (fault === undefined || !textless.has(table)) context.onFields?.(reader.fields, sample);
@@ -122,16 +123,23 @@ function choiceAmong(sample: FieldSample): string {
 }
 
 function noteFields(
-  { task, text, pair, id, label, layout, guesses }: Fields,
+  { task, text, pair, id, label, control, controls, annotator, gold, layout, guesses }: Fields,
   sample: FieldSample,
   table: string | undefined,
   { options, onNote }: ReadingContext,
 ): void {
   const where = table ? `in "${table}", ` : '';
-  const absent = [id, label].filter((field) => field !== undefined).filter((field) => !sample.has(field));
+  const isLabelled = controls.some((own) => own === control) || control?.fields.some((field) => sample.has(field));
+  const absent = [id, isLabelled ? undefined : label, annotator, gold]
+    .filter((field) => field !== undefined)
+    .filter((field) => !sample.has(field));
   const tool = layout ? ` as ${layout.tool} lays them out` : '';
   if (guesses.length > 0) {
     onNote(`${where}read as ${task.title}, and guessed the fields${tool}: ${guesses.join(', ')}`, 'guessed-fields');
+  }
+  if (controls.length > 1 && options.labelField === undefined) {
+    const others = quoted(controls.slice(1).map(({ name }) => name));
+    onNote(`${where}the annotators also answered ${excerpt(others, 200)}. The "labelField" option can name one`);
   }
   if (absent.length > 0) onNote(`${where}the first rows have no field ${quoted(absent)}`);
   if (options.trustLabels && !label) {

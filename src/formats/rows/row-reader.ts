@@ -3,7 +3,6 @@ import { type Attempt, type Failure, isFailure, itemAt } from '../../core/failur
 import { merged } from '../../core/merged';
 import type { Entry, Origin, Passage } from '../../core/passage';
 import type { Pair } from '../../core/query';
-import { labelMapper } from '../../core/scoring/labels';
 import type { MappedText } from '../../core/source-map';
 import type { Slot } from '../../core/tasks/task';
 import { listed } from '../../core/wording/phrases';
@@ -14,12 +13,13 @@ import { isProse, isSentence } from '../fields/prose';
 import { type FieldSample, isString } from '../fields/sample';
 import { isSampled, optionalSlotFor, stemOf } from '../fields/slots';
 import type { ReadingContext } from '../format';
+import { LabelReader } from '../labels/label-reader';
+import { revisionOf } from '../labels/revision';
 import { MOST_ROW_CHARACTERS, TOO_LONG } from '../limits';
-import { annotationsOf } from './annotations';
 import { isAttackLog, unmarked } from './attack-marks';
 import { unescapedIfJson } from './escaped-json';
 import { RowValues, type Value } from './row';
-import { unreadAmong } from './unread';
+import { isAnnotation, unreadAmong } from './unread';
 
 /** Keys that differ from row to row would make the report as long as the file. */
 const MOST_LEFT_OUT = 50;
@@ -38,7 +38,7 @@ export class RowReader {
   readonly unseen: Set<string>;
   private readonly within: Map<string, readonly string[]>;
   private readonly slots: Map<string, Slot>;
-  private readonly meaningOf: ReturnType<typeof labelMapper>;
+  private readonly labels: LabelReader;
   private readonly unreadIn: ReturnType<typeof unreadAmong>;
   private readonly hasMarks: boolean;
   /** Whether the text was guessed for want of a field with a usual name, which later rows may yet have. */
@@ -48,12 +48,12 @@ export class RowReader {
   constructor(
     readonly fields: Fields,
     private readonly sample: FieldSample,
-    private readonly context: Pick<ReadingContext, 'options' | 'onLeftOut' | 'wantsUnread'>,
+    private readonly context: Pick<ReadingContext, 'options' | 'onLeftOut' | 'onLabel' | 'wantsUnread'>,
   ) {
     this.slots = new Map(fields.slots);
     this.unseen = new Set(fields.text.filter((field) => !this.mayBeAbsent(field)));
     this.within = new Map([...fields.text, fields.pair ?? []].flat().map((field) => [field, fieldsWithin(field)]));
-    this.meaningOf = labelMapper(context.options.labelMap);
+    this.labels = new LabelReader(fields, sample, context.options);
     this.unreadIn = unreadAmong(fields, sample);
     this.hasMarks = isAttackLog(sample.keys());
     this.awaitsText = fields.isTextGuessed && !fields.text.map(keyIn).some(isSureTextName);
@@ -80,6 +80,9 @@ export class RowReader {
           : { origin: this.originOf(row, field, place), reason: lack },
       );
     }
+    context.onLabel?.(place.row ?? 0, (label, text = '') =>
+      revisionOf(this.labels.changesFor(row, text, label), values),
+    );
     const others = values.filter((value) => !taken.has(value));
     for (const value of others) this.leaveOut(value, place);
     const unread = context.wantsUnread ? this.unreadIn(others) : undefined;
@@ -97,7 +100,7 @@ export class RowReader {
   }
 
   private originOf(row: RowValues, path: string, place: Origin): Origin {
-    return merged(place, { field: path, ...annotationsOf(row, path, this.fields, this.context.options) });
+    return merged(place, { field: path, ...this.labels.factsIn(row, path) });
   }
 
   private entriesIn(row: RowValues, field: string, place: Origin, taken: Set<Value>): Entry[] {
@@ -119,7 +122,7 @@ export class RowReader {
       return this.passagesOf(text, {
         origin,
         task: this.fields.task.name,
-        ...this.meaningOf(origin),
+        ...this.labels.meaningOf(origin, row),
         pair: pair as Pair,
       });
     });
@@ -205,7 +208,7 @@ export class RowReader {
   private leaveOut({ field, type, spelling }: Value, { table }: Origin): void {
     const { leftOut, fields, context } = this;
     if (type !== 'string' || leftOut.has(field) || leftOut.size > MOST_LEFT_OUT || !isProse(spelling)) return;
-    if ([fields.id, fields.label, fields.annotator].includes(field) && !isSentence(spelling)) return;
+    if (isAnnotation(field, fields) && !isSentence(spelling)) return;
     leftOut.add(field);
     const byRole = context.options.roles?.length && this.isChosen(field);
     const what = leftOut.size > MOST_LEFT_OUT ? 'further fields' : `the field "${field}"`;

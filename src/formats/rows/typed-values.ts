@@ -24,9 +24,12 @@ export function valuesIn(cell: unknown, path: string, field: string, features: F
   if (typeof cell === 'number' || typeof cell === 'bigint') {
     const names = feature === 'json' ? undefined : feature;
     const name = names?.[Number(cell)];
-    if (name !== undefined) return [{ ...plainValue(path, field, 'class', name), number: String(cell) }];
+    if (name !== undefined) {
+      return [{ ...plainValue(path, field, 'class', name), number: String(cell), classes: names }];
+    }
     // `datasets` writes -1 where a row has no label.
-    return valueOf(Number.isNaN(cell) || (names && cell < 0) ? 'null' : 'number', String(cell));
+    if (names && cell < 0) return [{ ...plainValue(path, field, 'null', String(cell)), classes: names }];
+    return valueOf(Number.isNaN(cell) ? 'null' : 'number', String(cell));
   }
   if (typeof cell !== 'object' || cell === null) return valueOf('null', 'null');
   if (cell instanceof Date) return valueOf('date', JSON.stringify(cell).replaceAll('"', ''));

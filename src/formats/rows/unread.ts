@@ -7,14 +7,11 @@ import { isDate } from './header';
 import type { Value } from './row';
 
 /** Gives a text that is equal for rows whose other values differ only in their bookkeeping. Undefined if there are none. */
-export function unreadAmong(
-  { id, label, annotator, layout }: Fields,
-  sample: FieldSample,
-): (values: readonly Value[]) => string | undefined {
+export function unreadAmong(fields: Fields, sample: FieldSample): (values: readonly Value[]) => string | undefined {
   const verdicts = new Map<string, boolean>();
   const mayTellApart = (field: string): boolean =>
-    ![id, label, annotator].includes(field) &&
-    (layout?.text.test(field) ?? true) &&
+    !isAnnotation(field, fields) &&
+    (fields.layout?.text.test(field) ?? true) &&
     !isBookkeepingName(keyIn(field)) &&
     !numbersItsRows(sample.get(field)?.map(({ spelling }) => spelling) ?? []);
   return (values) => {
@@ -26,6 +23,11 @@ export function unreadAmong(
       ? JSON.stringify(telling.map(({ path, spelling }) => [path, spelling]).sort())
       : undefined;
   };
+}
+
+/** Whether a field is read as the row's id, as its label, or for who gave that to which item. */
+export function isAnnotation(field: string, { id, control, annotator, item, gold }: Fields): boolean {
+  return [id, annotator, item, gold].includes(field) || (control?.fields.includes(field) ?? false);
 }
 
 /** A counter, a hash or an address of any name: no two are alike. A few rows cannot tell one from an amount. */

@@ -1,9 +1,11 @@
 /** Splits a text file without decoding it. Each byte, or unit of UTF-16, stands for one character and is written back so. */
 import { checkCount, type Piece, type Plan, sideAt } from '../export-plan';
 import type { ExportContext, Format } from '../format';
+import { revisionsFor } from '../labels/revision';
 import { type Bytes, unpacked } from './bytes';
 import { byteOrderMarkOf, type Utf16, utf16Of } from './decoding';
 import { type Line, type Lines, PART_BYTES } from './lines';
+import { spliced } from './splicing';
 
 export interface TextPiece extends Pick<Piece, 'side'> {
   readonly text: string;
@@ -17,11 +19,16 @@ export const LINE_ENDS = { feeds: /\n/g, any: /\r\n?|\n/g };
 
 export function splitText(cut: Cutter, lineEnds = LINE_ENDS.any): NonNullable<Format['split']> {
   return async function* (plan, context) {
+    const { byRow, encoding = 'utf-8' } = await revisionsFor(plan, context);
     const { start, bytes } = await unpacked(context.bytes());
-    const codec = codecOf(utf16Of(start, context.options.encoding));
+    const utf16 = utf16Of(start, context.options.encoding);
+    const codec = codecOf(utf16);
     const mark = byteOrderMarkOf(start);
+    const source = rawLines(decoded(bytes, codec, mark.length), lineEnds);
+    const splices = [...byRow.values()].flatMap((revision) => revision.splices);
+    const lines = splices.length > 0 ? spliced(source, splices, utf16 ? undefined : encoding) : source;
     yield { side: 'both', bytes: mark };
-    for await (const { side, text } of cut(rawLines(decoded(bytes, codec, mark.length), lineEnds), plan, context)) {
+    for await (const { side, text } of cut(lines, plan, context)) {
       yield { side, bytes: codec.encode(text) };
     }
   };

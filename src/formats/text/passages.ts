@@ -1,10 +1,12 @@
 /** Plain text as paragraphs, or with one example on each line. */
+import { classesOfSet, labelOfSet } from '../../core/classes';
 import { isFailure, itemAt } from '../../core/failure';
 import { NO_FIELD } from '../../core/options';
-import type { Entry, Origin } from '../../core/passage';
+import type { Entry, Origin, Passage } from '../../core/passage';
 import { labelMapper } from '../../core/scoring/labels';
-import { MappedTextBuilder, partsOf } from '../../core/source-map';
+import { MappedTextBuilder, partsOf, sourceRangeOf } from '../../core/source-map';
 import type { ReadingContext } from '../format';
+import type { Revision } from '../labels/revision';
 import { MOST_ROW_CHARACTERS, TOO_LONG } from '../limits';
 import { editorLines, type Line, type Lines, wholeLines } from './lines';
 
@@ -49,12 +51,30 @@ export async function* fastTextIn(lines: Lines, context: ReadingContext): AsyncG
       starts.map((start, at) => ({ start, end: marks[at]?.index ?? entry.text.length })),
     );
     const text = partsOf(rest, [{ start: 0, end: rest.text.trimEnd().length }]);
-    const label = marks.map(([, name]) => name).join(', ');
+    const names = marks.map(([, name = '']) => name);
+    context.onLabel?.(entry.origin.row ?? 0, (label) => withMarks(entry, marks, classesOfSet(label, names)));
+    const origin = { ...entry.origin, ...(names.length > 1 && { labels: names.toSorted() }) };
     yield labelled(
-      text.text === '' ? { origin: entry.origin, reason: 'the line has only labels' } : { ...entry, ...text },
-      label,
+      text.text === '' ? { origin, reason: 'the line has only labels' } : { ...entry, ...text, origin },
+      labelOfSet(names),
     );
   }
+}
+
+/** The first mark gives way to all the new ones, and the others go. */
+function withMarks(
+  { map }: Passage,
+  marks: readonly RegExpExecArray[],
+  classes: readonly string[],
+): Revision | undefined {
+  if (classes.some((name) => /\s/.test(name))) return undefined;
+  const written = classes.map((name) => `__label__${name}`).join(' ');
+  const { start } = sourceRangeOf(map, { start: 0, end: 1 });
+  const splices = marks.map(({ 0: mark, index }, position) => ({
+    ...sourceRangeOf(map, { start: index, end: index + (position === 0 ? mark.replace(/\s.*/s, '') : mark).length }),
+    replacement: position === 0 ? written : '',
+  }));
+  return { splices: splices.length > 0 ? splices : [{ start, end: start, replacement: `${written} ` }], changes: [] };
 }
 
 /** Gives an entry a label that does not stand in a field. */

@@ -11,7 +11,7 @@ import { bytesIn } from './bytes';
 import { atRowLines, splitText } from './export';
 import type { Line, Lines } from './lines';
 import { type Neighbours, neighboursOf } from './neighbours';
-import { countLines, labelsIn } from './parallel';
+import { countLines, labelEntriesIn, labelsIn } from './parallel';
 import { fastTextIn, labeller, linesIn, paragraphsIn } from './passages';
 import { isOneBlock, shapeOf, type TextShape } from './shape';
 
@@ -41,9 +41,16 @@ export const textFile: TextFormat = {
       () => lines.close(),
     );
     if (mismatch !== undefined) throw new Problem(mismatch);
-    yield* declared((TABLES[shape] ?? PLAIN).split)(plan, context);
-    if (labelsFile === undefined) return;
-    const labels = PLAIN.split(plan, { ...context, bytes: () => bytesIn(labelsFile) });
+    if (labelsFile === undefined) {
+      yield* declared((TABLES[shape] ?? PLAIN).split)(plan, context);
+      return;
+    }
+    yield* PLAIN.split({ ...plan, labels: new Map() }, context);
+    const labels = PLAIN.split(plan, {
+      ...context,
+      bytes: () => bytesIn(labelsFile),
+      entries: (listeners) => labelEntriesIn(labelsFile, plan, { ...context, ...listeners }),
+    });
     for await (const piece of labels) yield { ...piece, isLabels: true };
   },
 };

@@ -16,7 +16,11 @@ export async function* splitZip(members: readonly Member[], plan: Plan): AsyncGe
       tables.add(origin.table);
       end = before + (origin.row ?? 0);
     }
-    plans.set(member, { sides: plan.sides.slice(before, end), lines: plan.lines.slice(before, end), tables });
+    const labels = [...plan.labels].flatMap(([row, label]) =>
+      row >= before && row < end ? [[row - before, label] as const] : [],
+    );
+    const [sides, lines] = [plan.sides.slice(before, end), plan.lines.slice(before, end)];
+    plans.set(member, { sides, lines, tables, labels: new Map(labels) });
     before = end;
   }
   checkCount(plan, before);

@@ -71,6 +71,7 @@ async function memberOf(
     path: undefined,
     bytes,
     reread: () => linesOfBytes(bytes(), quiet),
+    entries: (listeners) => entries({ ...context, ...listeners }),
     onNote: (message, topic) => outer.onNote(`in ${name}, ${message}`, topic),
     onLeftOut: (what) => outer.onLeftOut(`${what}, within ${name}`),
   };
@@ -79,7 +80,7 @@ async function memberOf(
   }));
   const format = 'format' in found && 'read' in found.format ? found.format : undefined;
   const origin = { file: outer.file };
-  async function* entries(): AsyncGenerator<Entry, void> {
+  async function* entries(own: ReadingContext = context): AsyncGenerator<Entry, void> {
     if ('skipped' in found) return void (found.isProse && outer.onLeftOut(`the file ${name}`));
     if (!format) {
       const reason =
@@ -88,7 +89,7 @@ async function memberOf(
       return;
     }
     try {
-      yield* format.read(linesOfBytes(bytes(), context), context);
+      yield* format.read(linesOfBytes(bytes(), own), own);
     } catch (error) {
       if (!(error instanceof Problem)) throw error;
       const isSettings = error instanceof NoRows && format.name === 'json';

@@ -1,19 +1,23 @@
 /** Splits a dataset into the rows that may be handed on and the rest. */
+import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { leadOf } from '../../core/decision';
 import { declared, describeFileError, itemAt, Problem } from '../../core/failure';
 import { VERDICTS_FILE } from '../../core/review';
 import { excerpt, listed, type Outcomes, plural } from '../../core/wording/phrases';
-import { isFolder } from '../../disk/paths';
+import { briefPath, isFolder } from '../../disk/paths';
+import { formatOfFile } from '../../formats';
 import { descriptionFrom } from '../../formats/arrow/saved-folder';
 import { type Piece, type Plan, type Side, SIDES } from '../../formats/export-plan';
+import type { ExportContext } from '../../formats/format';
 import { bytesIn } from '../../formats/text/bytes';
 import { labelsFileFor, neighboursOf } from '../../formats/text/neighbours';
 import { describeRules } from '../../reports/audit/outline';
+import { sheetOf } from '../../reports/changes';
 import { EXPORT_MARK } from '../../scan/discovery';
-import { FilePlan, Planner } from '../../scan/export-plan';
-import { contextFor } from '../../scan/input';
+import { FilePlan, Planner, type Planning } from '../../scan/export-plan';
+import { contextFor, read } from '../../scan/input';
 import type { Scan } from '../../scan/scan';
 import type { Job } from '../../scan/workload';
 import type { Context } from '../context';
@@ -22,8 +26,9 @@ import { allResultsOf } from '../scan';
 import { checkFiles, Mirror, type Sides } from './destination';
 import { Drafts, type Sink } from './drafts';
 
-export interface ExportRequest extends Sides {
-  readonly keepUnchecked?: boolean;
+export interface ExportRequest extends Sides, Planning {
+  /** The path of a sheet that lists each row that is corrected or quarantined. */
+  readonly changes?: string;
 }
 
 /**
@@ -52,16 +57,20 @@ export async function exportDataset(
   try {
     // A name that cannot be written shows now, and not after the hours of a scan.
     const sinks = mirror ? undefined : await openBoth(request, drafts);
+    const sheet = request.changes === undefined ? undefined : await drafts.open(checkedSheet(request.changes));
     const scan = await begin();
     const planner = await planOf(scan, request, context);
     const writer = new Writer(scan, planner, drafts, context.signal);
     if (mirror) await writer.writeFolder(mirror);
     else await writer.writeRows(itemAt(scan.jobs, 0), request, sinks);
+    await sheet?.take(Buffer.from(sheetOf(planner.changes, briefPath)));
+    await sheet?.close();
     context.signal.throwIfAborted();
     scan.sources.checkUnchanged();
     await writer.finish();
     return [
       ...planner.describe(request),
+      ...(sheet ? [['changes', `${plural(planner.changes.length, 'row')} in ${request.changes ?? ''}`] as const] : []),
       ...writer.remarks,
       ...describeRules(scan),
       ...scan.leftOut.lines.map((line) => ['left out', line] as const),
@@ -71,8 +80,16 @@ export async function exportDataset(
   }
 }
 
-async function planOf(scan: Scan, { keepUnchecked = false }: ExportRequest, context: Context): Promise<Planner> {
-  const planner = new Planner(keepUnchecked);
+function checkedSheet(path: string): string {
+  const format = formatOfFile(path);
+  if (format && format.name !== 'csv') {
+    throw new Problem(`Cannot write ${path}: the changes go out as CSV, so give it that extension.`);
+  }
+  return path;
+}
+
+async function planOf(scan: Scan, planning: Planning, context: Context): Promise<Planner> {
+  const planner = new Planner(planning);
   const files = new Set(scan.jobs.map(({ input }) => input.file));
   for await (const results of allResultsOf(scan, context)) {
     for (const result of results) {
@@ -88,6 +105,7 @@ async function planOf(scan: Scan, { keepUnchecked = false }: ExportRequest, cont
     }
   }
   if (planner.plans.size === 0) throw refusal(itemAt(scan.discovery.paths, 0), 'it has no rows');
+  planner.settleItems();
   return planner;
 }
 
@@ -111,8 +129,9 @@ class Writer {
       const isWhole = !format.split || (format.isDocument && neighboursOf(file).isOneExample);
       if (plan.sides.length === 0) {
         for (const side of SIDES) await this.drafts.write(mirror.pathsOf(file)[side], bytesIn(file));
-      } else if (isWhole) await this.copy(file, mirror, this.planner.keepTogether(plan));
-      else await this.writeRows(job, mirror.pathsOfRows(job.input));
+      } else if (isWhole) {
+        await this.copy(file, mirror, this.planner.keepTogether(plan), [...plan.labels.values()][0]?.label);
+      } else await this.writeRows(job, mirror.pathsOfRows(job.input));
     }
     for (const { origin, reason } of discovery.unreadable) {
       await this.copy(origin.file, mirror, 'quarantine');
@@ -139,14 +158,19 @@ class Writer {
   async writeRows({ input, options, listeners }: Job, paths: Sides, opened?: Record<Side, Sink>): Promise<void> {
     const plan: Plan = declared(this.planner.plans.get(input.file));
     const reading = contextFor(input, options, listeners);
-    const context = { ...reading, bytes: () => bytesIn(input.file), reread: declared(reading.reread) };
+    const context: ExportContext = {
+      ...reading,
+      bytes: () => bytesIn(input.file),
+      reread: declared(reading.reread),
+      entries: (hearing) => read(input, options, hearing),
+    };
     const labelPaths = { kept: labelsFileFor(paths.kept), quarantine: labelsFileFor(paths.quarantine) };
     const rows = opened ?? (await openBoth(paths, this.drafts));
     let labels: Record<Side, Sink> | undefined;
     for await (const { side, bytes, isLabels } of explained(declared(input.format.split)(plan, context), input.file)) {
       this.signal.throwIfAborted();
       const sinks = isLabels ? (labels ??= await openBoth(labelPaths, this.drafts)) : rows;
-      for (const own of side === 'both' ? SIDES : [side]) await sinks[own].take(bytes);
+      for (const own of SIDES) if (side === own || side === 'both') await sinks[own].take(bytes);
     }
     for (const sink of [rows, labels ?? []].flatMap((both) => Object.values<Sink>(both))) await sink.close();
     if (labels) this.remarks.push(['labels', `in ${listed([labelPaths.kept, labelPaths.quarantine])}`]);
@@ -157,14 +181,27 @@ class Writer {
     for (const path of this.vacated) await rm(path, { force: true });
   }
 
-  private async copy(file: string, mirror: Mirror, side: Side): Promise<void> {
+  /** @param label a new one, where a file's folder is its class. */
+  private async copy(file: string, mirror: Mirror, side: Side, label?: string): Promise<void> {
     this.signal.throwIfAborted();
     const paths = mirror.pathsOf(file);
-    const other = paths[side === 'kept' ? 'quarantine' : 'kept'];
-    this.scan.sources.outputs.check(other);
-    this.vacated.push(other);
-    await this.drafts.write(paths[side], explained(bytesIn(file), file));
+    const path = label === undefined || side !== 'kept' ? paths[side] : mirror.pathsOf(inClassFolder(file, label)).kept;
+    for (const other of [paths.kept, paths.quarantine].filter((own) => own !== path)) {
+      this.scan.sources.outputs.check(other);
+      this.vacated.push(other);
+    }
+    await this.drafts.write(path, explained(bytesIn(file), file));
   }
+}
+
+/** Where a file would stand if it had another class. One of its name may stand there already. */
+function inClassFolder(file: string, label: string): string {
+  const folder = join(dirname(file), '..', label);
+  if (basename(folder) !== label || !isFolder(folder)) {
+    throw refusal(file, `no folder beside its own is named "${label}", which is its corrected label`);
+  }
+  const path = join(folder, basename(file));
+  return existsSync(path) ? join(folder, `${basename(dirname(file))}-${basename(file)}`) : path;
 }
 
 async function openBoth({ kept, quarantine }: Sides, drafts: Drafts): Promise<Record<Side, Sink>> {

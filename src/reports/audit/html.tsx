@@ -3,35 +3,40 @@ import { group } from 'd3-array';
 import type { ComponentChildren, JSX } from 'preact';
 import { ruleWith } from '../../checks';
 import type { Checked } from '../../core/finding';
+import { classTable, describeVotes, type Glance, scorecardTable } from '../../core/glance';
 import { describeOrigin, type Origin } from '../../core/passage';
 import type { Pattern } from '../../core/signal';
 import { inert } from '../../core/wording/inert';
 import { capitalised, count, excerpt, listed, percent, plural } from '../../core/wording/phrases';
+import { withoutAdvice } from '../../core/wording/reasons';
 import { type Snippet, snippetOf } from '../../core/wording/snippet';
 import type { Audit } from '../../scan/audit/audit';
 import { type Comparison, describeRate } from '../../scan/audit/groups';
-import { Table } from '../html/page';
+import { isSettled } from '../../scan/decide';
+import type { Scan } from '../../scan/scan';
+import { Marked, Table } from '../html/page';
 import type { Summary } from '../summary';
-import { outcomesOf, type RuleOutcome } from './outline';
+import { describeSettled, outcomesOf, type RuleOutcome } from './outline';
 
-const MOST = { patternsOfRule: 10, groupsOfRule: 5, examples: 2 };
+const MOST = { patternsOfRule: 10, groupsOfRule: 5, examples: 2, classes: 100, annotators: 200 };
 
-/** Keeps the first rows of the patterns that will be shown. */
+/** Keeps the first rows of the patterns that may be shown, which are more than are, since some may have been judged fine. */
 export class Examples {
   private readonly byPattern: Map<number, JSX.Element[]>;
   private readonly quotedTwins = new Set<string>();
 
   constructor({ patterns }: Audit) {
     const shown = [...group(patterns.found, ({ rule }) => rule.id).values()].flatMap((own) =>
-      own.slice(0, MOST.patternsOfRule),
+      own.slice(0, 20 * MOST.patternsOfRule),
     );
     this.byPattern = new Map(shown.map(({ id }) => [id, []]));
   }
 
   add(finding: Checked): void {
-    for (const { pattern, spans, twin, related } of finding.signals) {
+    for (const { rule, pattern, spans, twin, related } of finding.signals) {
       const examples = pattern && this.byPattern.get(pattern.id);
-      if (!examples || examples.length >= MOST.examples) continue;
+      const isFine = isSettled(finding, rule.id) && !(rule.isAboutLabel && finding.review?.correction !== undefined);
+      if (!examples || examples.length >= MOST.examples || isFine) continue;
       // Each of two twins names the other.
       if (twin && this.quotedTwins.has(keyOf(pattern, finding.origin))) continue;
       if (related[0]) this.quotedTwins.add(keyOf(pattern, related[0]));
@@ -61,46 +66,86 @@ function Quote({ origin, snippet }: { origin: Origin; snippet: Snippet }): JSX.E
   );
 }
 
-export function Marked({ snippet }: { snippet: Snippet }): JSX.Element {
-  return <>{snippet.map((part, index) => (index % 2 ? <mark>{part}</mark> : part))}</>;
-}
-
 interface Props {
   readonly audit: Audit;
+  readonly scan: Scan;
   readonly summary: Summary;
   /** Absent from a report without the texts. */
   readonly examples: Examples | undefined;
 }
 
-export function AuditSections({ audit, summary, examples }: Props): JSX.Element {
-  const outcomes = outcomesOf(audit, summary);
+export function AuditSections({ audit, scan, summary, examples }: Props): JSX.Element {
+  const outcomes = outcomesOf(audit, scan);
   const { files, rows } = audit.against;
-  const table = outcomes.map(({ rule, rows: raised, reason }): ComponentChildren[] => [
+  const table = outcomes.map(({ rule, standing, reason }): ComponentChildren[] => [
     rule.title,
     rule.severity,
-    raised === undefined ? <strong>not checked</strong> : count(raised),
-    reason === undefined ? rule.summary : inert(capitalised(`${reason}.`)),
+    standing ? count(standing.rows) : <strong>not checked</strong>,
+    <>
+      {standing && rule.summary} {reason !== undefined && inert(capitalised(`${withoutAdvice(reason)}.`))}
+      {standing && <div class="note">{capitalised(describeSettled(standing))}</div>}
+    </>,
   ]);
   return (
     <>
-      <h2>What was checked</h2>
+      <Classes {...audit.glance} />
+      <h2>What was found</h2>
+      <p class="note">
+        A row may be under several rules. An error takes it out, and a warning only if a reviewer confirms it.
+        {files.length > 0 && ` The rows were compared with the ${plural(rows, 'row')} of ${inert(listed(files))}.`}
+      </p>
       <Table rows={[['Rule', 'Severity', 'Rows', 'Meaning'], ...table]} wraps={[3]} />
-      {files.length > 0 && (
-        <p class="note">
-          Compared with the {plural(rows, 'row')} of {inert(listed(files))}.
-        </p>
-      )}
+      <Annotators {...audit.glance} />
       {summary.groups && <GroupRates {...summary.groups} />}
       {outcomes
         .filter(({ patterns }) => patterns.length > 0)
         .map((outcome) => (
-          <PatternTable outcome={outcome} examples={examples} />
+          <Patterns outcome={outcome} examples={examples} />
         ))}
     </>
   );
 }
 
-function PatternTable({
+function Classes({ classes, remarks }: Glance): JSX.Element | null {
+  if (classes.length + remarks.length === 0) return null;
+  const rows = classTable(classes).map((cells) => cells.map(inert));
+  return (
+    <>
+      <h2>The dataset</h2>
+      {remarks.map((remark) => (
+        <p>{inert(remark)}</p>
+      ))}
+      {classes.length > 0 && (
+        <Table rows={rows.slice(0, MOST.classes + 1)} wraps={[0, rows[0]?.indexOf('Spellings') ?? 0]} />
+      )}
+      {classes.length > MOST.classes && (
+        <p class="note">
+          These are the {MOST.classes} largest of {count(classes.length)}.
+        </p>
+      )}
+    </>
+  );
+}
+
+function Annotators({ votes }: Glance): JSX.Element | null {
+  if (!votes) return null;
+  const { annotators } = votes;
+  const rows = scorecardTable(annotators.slice(0, MOST.annotators)).map((cells) => cells.map(inert));
+  return (
+    <>
+      <h2>Votes</h2>
+      <p>{describeVotes(votes)}</p>
+      <p class="note">
+        Each vote is held against the consensus of the others, with a 95% interval.
+        {annotators.length > MOST.annotators &&
+          ` These are the ${MOST.annotators} annotators who are surest to disagree.`}
+      </p>
+      {annotators.length > 0 && <Table rows={rows} wraps={[0, (rows[0]?.length ?? 0) - 1]} />}
+    </>
+  );
+}
+
+function Patterns({
   outcome: { rule, patterns },
   examples,
 }: {
@@ -108,29 +153,36 @@ function PatternTable({
   examples: Examples | undefined;
 }): JSX.Element {
   const shown = patterns.slice(0, MOST.patternsOfRule);
-  const rows = shown.map((pattern) => [
-    count(pattern.rows),
-    examples ? inert(pattern.message) : rule.summary,
-    examples?.of(pattern),
-  ]);
   return (
     <>
       <h2>{rule.title}</h2>
       <p class="note">
-        {rule.help}{' '}
+        {rule.summary} What to do: {rule.remedy}{' '}
         {patterns.length > shown.length &&
           `These are the ${shown.length} largest of ${count(patterns.length)} patterns.`}
       </p>
-      <Table rows={[['Rows', 'Pattern', examples && 'Examples'], ...rows]} wraps={[1, 2]} />
+      {shown.map((pattern) => (
+        <article>
+          <p>
+            <strong>{examples ? inert(pattern.message) : plural(pattern.rows, 'row')}</strong>{' '}
+            {pattern.fine + pattern.corrected > 0 && (
+              <span class="note">
+                After the review: {plural(pattern.rows, 'row')}, {describeSettled(pattern)}.
+              </span>
+            )}
+          </p>
+          {examples?.of(pattern)}
+        </article>
+      ))}
     </>
   );
 }
 
-function GroupRates({ field, rates }: Comparison): JSX.Element | null {
-  if (rates.length === 0) return null;
+function GroupRates({ field, count: groups, rates }: Comparison): JSX.Element | null {
   const shown = [...group(rates, ({ rule }) => rule).values()].flatMap((own) =>
     own.filter(({ hits, standsOut }, rank) => standsOut || (hits > 0 && rank < MOST.groupsOfRule)),
   );
+  if (shown.length === 0) return null;
   const rows = shown.map((rate) => [
     ruleWith(rate.rule).title,
     inert(excerpt(rate.group, 40)),
@@ -142,10 +194,10 @@ function GroupRates({ field, rates }: Comparison): JSX.Element | null {
     <>
       <h2>By {inert(field)}</h2>
       <p class="note">
-        The highest rates for each rule, with 95% intervals, leaving out what was judged fine. One stands out if chance
-        does not explain its lead. It may also have been given harder rows.
+        The highest rates among {count(groups)} for each rule, with 95% intervals, leaving out what was judged fine. One
+        stands out if chance does not explain its lead. It may also have been given harder rows.
       </p>
-      <Table rows={[['Rule', capitalised(inert(field)), 'Rate', 'The others', ''], ...rows]} wraps={[1]} />
+      <Table rows={[['Rule', capitalised(inert(field)), 'Rate', 'The others', ''], ...rows]} wraps={[1, 2]} />
     </>
   );
 }

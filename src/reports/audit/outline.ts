@@ -6,27 +6,50 @@ import { SPLITS } from '../../core/splits';
 import { count, listed, type Outcomes, percent, plural } from '../../core/wording/phrases';
 import type { Audit } from '../../scan/audit/audit';
 import type { Scan } from '../../scan/scan';
-import type { Summary } from '../summary';
+import type { Settled } from '../../scan/tally';
+
+/** Of a rule or a pattern. */
+export interface Standing extends Settled {
+  /** Those with its signal that were not judged fine. The corrected are among them, as they were delivered wrong. */
+  readonly rows: number;
+}
 
 export interface RuleOutcome {
   readonly rule: Rule;
   /** Undefined if it did not run. */
-  readonly rows: number | undefined;
+  readonly standing: Standing | undefined;
   /** Why not, or why not on every row. */
   readonly reason: string | undefined;
-  /** The largest first. */
-  readonly patterns: readonly Pattern[];
+  /** The largest first, without those that were judged fine. */
+  readonly patterns: readonly (Pattern & Standing)[];
 }
 
 /** Of every rule, the gravest first, so that what was not checked shows too. */
-export function outcomesOf({ rules, notRun, patterns }: Audit, summary: Summary): RuleOutcome[] {
-  const byRule = group(patterns.found, ({ rule }) => rule.id);
+export function outcomesOf({ rules, notRun, patterns }: Audit, { tally }: Scan): RuleOutcome[] {
+  const standingOf = (key: string | number, rows = 0): Standing => {
+    const { fine = 0, corrected = 0 } = tally.settled.get(key) ?? {};
+    return { rows: rows - fine, fine, corrected };
+  };
+  const standing = patterns.found.map((pattern) => ({ ...pattern, ...standingOf(pattern.id, pattern.rows) }));
+  const byRule = group(
+    standing.filter(({ rows }) => rows > 0),
+    ({ rule }) => rule.id,
+  );
   return RULES.map((rule) => ({
     rule,
-    rows: summary.rules[rule.id],
+    standing: rules.includes(rule) ? standingOf(rule.id, tally.signals.get(rule.id)?.rows) : undefined,
     reason: notRun[rule.id] ?? (rules.includes(rule) ? undefined : 'it was not asked for'),
     patterns: byRule.get(rule.id) ?? [],
   }));
+}
+
+/** Such as "3 of them corrected, and 2 more judged fine". Empty without a verdict. */
+export function describeSettled({ rows, fine, corrected }: Standing): string {
+  const parts = [
+    ...(corrected > 0 ? [corrected === rows ? 'corrected' : `${count(corrected)} of them corrected`] : []),
+    ...(fine > 0 ? [`${count(fine)} ${rows > 0 ? 'more ' : ''}judged fine`] : []),
+  ];
+  return parts.join(', and ');
 }
 
 /** What the rows were taken for, and what they were compared with. */

@@ -1,11 +1,10 @@
 import { max, nice, range } from 'd3-array';
 import type { JSX } from 'preact';
-import type { Counts } from '../../core/counts';
 import type { Criterion } from '../../core/scoring/criterion';
 import { histogramOf } from '../../core/statistics/histogram';
 import { count } from '../../core/wording/phrases';
 import { type Axis, Chart, colourOf, inPercent, linear, PLOT, xOf, yOf } from './chart';
-import { LENGTHS } from './statistics';
+import { type Fates, LENGTHS } from './statistics';
 
 const BINS = 40;
 
@@ -26,7 +25,7 @@ export function ScoreChart({ scores, criterion }: { scores: readonly number[]; c
       xLabel="Score (dashed: the threshold)"
       x={x}
       y={y}
-      keys={['clear', 'flagged']}
+      keys={['within the threshold', 'above it']}
     >
       {counts.map((rows, bin) => (
         <Bar
@@ -45,10 +44,10 @@ export function ScoreChart({ scores, criterion }: { scores: readonly number[]; c
   );
 }
 
-export function LengthChart({ byLength }: { byLength: ReadonlyMap<number, Counts> }): JSX.Element {
+export function LengthChart({ byLength }: { byLength: ReadonlyMap<number, Fates> }): JSX.Element {
   const bars = [...byLength]
     .sort(([a], [b]) => a - b)
-    .map(([band, { flagged, clear }]) => ({ band, rate: flagged / (flagged + clear) }));
+    .map(([band, { keep, quarantine }]) => ({ band, rate: quarantine / Math.max(1, keep + quarantine) }));
   const nameOf = (band = 0): string =>
     band < LENGTHS.length ? `${(LENGTHS[band - 1] ?? 0) + 1}–${LENGTHS[band] ?? ''}` : 'more';
   const x: Axis = {
@@ -58,7 +57,7 @@ export function LengthChart({ byLength }: { byLength: ReadonlyMap<number, Counts
   };
   const y = linear(...nice(0, Math.max(0.01, ...bars.map(({ rate }) => rate)), 5), inPercent);
   return (
-    <Chart title="Share flagged, by length" xLabel="Words" x={x} y={y} keys={[]}>
+    <Chart title="Share quarantined, by length" xLabel="Words" x={x} y={y} keys={[]}>
       {bars.map(({ rate }, index) => (
         <Bar from={xOf(x, index - 0.3)} to={xOf(x, index + 0.3)} top={yOf(y, rate)} colour={1} />
       ))}

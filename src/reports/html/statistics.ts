@@ -1,18 +1,20 @@
-import { type Counts, noCounts } from '../../core/counts';
-import { type ExampleResult, leadOf } from '../../core/decision';
+import { type Decision, type ExampleResult, leadOf } from '../../core/decision';
 import { causeOf } from '../../core/finding';
 import { reasonOf } from '../record';
 
 /** In words. Longer texts give a detector more chances to be wrong, so an auditor should see the rate by length. */
 export const LENGTHS = [10, 25, 50, 100, 250];
 
+/** How many rows have each outcome. */
+export type Fates = Record<Decision['outcome'], number>;
+
 /** What the audit report says of all rows, listed or not. The score and the length of one are those of its leading part. */
 export class Statistics {
-  readonly byFile = new Map<string, Counts>();
-  readonly byLabel = new Map<string, Counts>();
+  readonly byFile = new Map<string, Fates>();
+  readonly byLabel = new Map<string, Fates>();
   /** By how many of the `LENGTHS` a text exceeds. */
-  readonly byLength = new Map<number, Counts>();
-  readonly byCause = new Map<string, Counts>();
+  readonly byLength = new Map<number, Fates>();
+  readonly byCause = new Map<string, Fates>();
   /** By detector. */
   readonly scores = new Map<string, number[]>();
 
@@ -20,16 +22,17 @@ export class Statistics {
 
   add(result: ExampleResult): void {
     const finding = leadOf(result);
-    const countIn = <K>(table: Map<K, Counts>, key: K): void => {
-      const counts = table.get(key) ?? noCounts();
-      counts[result.decision.status]++;
+    const countIn = <K>(table: Map<K, Fates>, key: K): void => {
+      const counts = table.get(key) ?? { keep: 0, quarantine: 0, unchecked: 0 };
+      counts[result.decision.outcome]++;
       table.set(key, counts);
     };
     const { file, label } = finding.origin;
     countIn(this.byFile, file);
     if (label !== undefined) countIn(this.byLabel, label);
     if (finding.status === 'unchecked') {
-      return countIn(this.byCause, causeOf(reasonOf(finding, this.withText)));
+      if (result.decision.outcome === 'unchecked') countIn(this.byCause, causeOf(reasonOf(finding, this.withText)));
+      return;
     }
     const words = finding.text.trim().split(/\s+/).length;
     countIn(this.byLength, LENGTHS.filter((length) => words > length).length);

@@ -8,7 +8,7 @@ import { type Finding, hasScore, passageOf, signalsIn, unchecked } from '../../c
 import { UNCHECKED as UNCHECKED_ID } from '../../core/review';
 import { jsonLine } from '../../core/wording/inert';
 import { count, describeScore, excerpt, plural } from '../../core/wording/phrases';
-import { isJudgedFine } from '../../scan/decide';
+import { isSettled } from '../../scan/decide';
 import { textKeyOf } from '../../store/reviews';
 import { recordOf } from '../record';
 import type { ReportKind } from '../report';
@@ -88,7 +88,7 @@ function isPass(finding: Finding, { cause }: Decision): boolean {
 
 function isOpen(finding: Finding, decision: Decision): boolean {
   const rules = finding.status === 'unchecked' ? [UNCHECKED] : finding.signals.map(({ rule }) => rule);
-  return isRejection(decision.cause) || rules.some(({ id }) => !isJudgedFine(finding, id));
+  return isRejection(decision.cause) || rules.some(({ id }) => !isSettled(finding, id));
 }
 
 /** A file that was not read is the worst, since it stands for all its rows. */

@@ -1,7 +1,8 @@
 import { Patterns } from '../../checks/dataset/patterns';
 import type { Failure } from '../../core/failure';
+import type { Glance } from '../../core/glance';
 import type { Options } from '../../core/options';
-import type { Origin } from '../../core/passage';
+import type { Consensus, Origin } from '../../core/passage';
 import type { Rule } from '../../core/signal';
 import type { Split } from '../../core/splits';
 import { Groups } from './groups';
@@ -22,6 +23,9 @@ export interface Audit {
   /** By `rowKeyOf`, why the rules that need a row's meaning did not see it. It counts as unchecked. */
   readonly unseen: ReadonlyMap<string, Failure>;
   readonly groups: Groups;
+  readonly glance: Glance;
+  /** By `rowKeyOf`. Empty unless some rows are votes. */
+  readonly consensus: ReadonlyMap<string, Consensus>;
   /** What it changes in each file's options. */
   readonly overrides: Partial<Options>;
   /** Of the classifier that was fitted on the labels, if one was: its encoder, and its share of right answers on rows that it had not seen. */

@@ -1,23 +1,26 @@
 import { sum } from 'd3-array';
 import { RULES } from '../../checks';
+import { label } from '../../checks/passage/label';
 import { type ExampleResult, leadOf } from '../../core/decision';
+import type { Scorecard } from '../../core/glance';
 import { NO_FIELD } from '../../core/options';
-import type { Passage } from '../../core/passage';
-import { type Interval, rateAt, rateInterval } from '../../core/statistics/binomial';
+import type { Origin, Passage } from '../../core/passage';
+import { type Interval, rateInterval, type Share, standsOut } from '../../core/statistics/binomial';
 import { count, excerpt, percent } from '../../core/wording/phrases';
 import { plainName } from '../../formats/fields/names';
 
+const ANNOTATOR = 'annotator';
 /** The usual names of a column that says who labelled a row, or where it came from, the likeliest first. */
 const GROUP_NAMES =
   /^(annotat(or|edby)|label(l?er|l?edby)|worker|rater|coder|completedby|vendor|supplier|source)(id|name|email)?$/;
-/** With more groups than this, the column is no list of people or sources. */
+/** With more groups than this, one that has no signal of a rule is compared but not listed. */
 const MOST_GROUPS = 5000;
 
 export interface GroupRate extends Interval {
   readonly group: string;
   readonly rule: string;
   readonly hits: number;
-  /** The group's rows. */
+  /** The group's rows, or where its votes are held against the others' those votes. */
   readonly passages: number;
   /** Of all the other groups together. */
   readonly othersRate: number;
@@ -27,6 +30,8 @@ export interface GroupRate extends Interval {
 
 export interface Comparison {
   readonly field: string;
+  /** How many there are. */
+  readonly count: number;
   readonly rates: readonly GroupRate[];
 }
 
@@ -40,25 +45,43 @@ export class Groups {
     { readonly name: string; passages: number; readonly hits: Map<string, number> }
   >();
 
+  private scorecards: readonly Scorecard[] | undefined;
+  private areAnnotators = true;
+
   /** @param named the `groupField` option of the passage's file. */
   note({ origin, cells = {} }: Passage, named: string | undefined): void {
     const isWanted = (name: string): boolean =>
       named === undefined
         ? GROUP_NAMES.test(plainName(name.split('.').at(-1) ?? ''))
         : plainName(name) === plainName(named);
-    // A tool's export may hold its annotator where no column does.
-    const columns = named === undefined && origin.annotator !== undefined ? { annotator: origin.annotator } : cells;
+    // A tool's export may hold its annotator where no column does, and a row with several has none of its own.
+    const isByAnnotator = named === undefined && (origin.annotator ?? origin.votes) !== undefined;
+    const columns: Partial<typeof cells> = isByAnnotator ? { [ANNOTATOR]: origin.annotator } : cells;
     const field = named === NO_FIELD ? undefined : Object.keys(columns).find(isWanted);
     if (field === undefined) return;
     this.field ??= field;
     const name = columns[field]?.trim() ?? '';
+    this.areAnnotators &&= isByAnnotator || name === (origin.annotator?.trim() ?? '');
+    if (!isByAnnotator || !origin.votes) this.assign(origin, name);
+  }
+
+  /** For the rows of a file that is one annotator's. A column that names groups comes first. */
+  noteAnnotator(origin: Origin, name: string): void {
+    this.field ??= ANNOTATOR;
+    if (this.field === ANNOTATOR) this.assign(origin, name);
+  }
+
+  /** From then on, an annotator's rate of doubted labels is that of disagreeing with the others. */
+  goByVotes(scorecards: readonly Scorecard[]): void {
+    if (this.areAnnotators) this.scorecards = scorecards;
+  }
+
+  private assign({ file, row = 0 }: Origin, name: string): void {
     const key = name.toLowerCase();
-    if (!this.tallies.has(key) && this.tallies.size <= MOST_GROUPS) {
-      this.tallies.set(key, { name: name || '(none)', passages: 0, hits: new Map() });
-    }
-    const rows = this.byRow.get(origin.file) ?? [];
-    this.byRow.set(origin.file, rows);
-    rows[origin.row ?? 0] = key;
+    if (!this.tallies.has(key)) this.tallies.set(key, { name: name || '(none)', passages: 0, hits: new Map() });
+    const rows = this.byRow.get(file) ?? [];
+    this.byRow.set(file, rows);
+    rows[row] = key;
   }
 
   count(results: readonly ExampleResult[]): void {
@@ -68,40 +91,63 @@ export class Groups {
       const tally = key === undefined ? undefined : this.tallies.get(key);
       if (!tally || result.decision.status === 'unchecked') continue;
       tally.passages++;
-      for (const { id } of result.decision.open) tally.hits.set(id, (tally.hits.get(id) ?? 0) + 1);
+      const { rules, open, correction } = result.decision;
+      // A label that had to be corrected was delivered wrong.
+      const standing = rules.filter((rule) => open.includes(rule) || (rule.isAboutLabel && correction !== undefined));
+      for (const { id } of standing) tally.hits.set(id, (tally.hits.get(id) ?? 0) + 1);
     }
   }
 
   /** Undefined if no column names any groups. */
   compare(): Comparison | undefined {
-    return this.field === undefined ? undefined : { field: this.field, rates: this.rates() };
-  }
-
-  /** For each rule that has raised a signal, every group, the surest lead first. Empty unless there are some to compare. */
-  private rates(): GroupRate[] {
+    if (this.field === undefined) return undefined;
     const groups = [...this.tallies.values()].filter(({ passages }) => passages > 0);
-    if (groups.length < 2 || groups.length > MOST_GROUPS) return [];
-    const rules = RULES.map(({ id }) => id).filter((id) => groups.some(({ hits }) => hits.has(id)));
-    const [all, risk] = [sum(groups, ({ passages }) => passages), 0.05 / (groups.length * rules.length)];
-    return rules.flatMap((rule) => {
-      const allHits = sum(groups, ({ hits }) => hits.get(rule));
-      const rates = groups.map(({ name, passages, hits: byRule }): GroupRate => {
-        const hits = byRule.get(rule) ?? 0;
-        const others = [allHits - hits, all - passages] as const;
-        const standsOut = hits >= 3 && rateAt(1 - risk, hits - 1, passages) > rateAt(0.25, ...others);
-        return {
-          group: name,
-          rule,
-          hits,
-          passages,
-          ...rateInterval(hits, passages),
-          othersRate: others[0] / others[1],
-          standsOut,
-        };
-      });
-      return rates.sort((a, b) => b.low - a.low);
-    });
+    const sharesOf = (rule: string): Named[] =>
+      rule === label.id && this.scorecards
+        ? this.scorecards.map(({ annotator, compared, agreed, standsOut }) => ({
+            name: annotator,
+            hits: compared - agreed,
+            trials: compared,
+            standsOut,
+          }))
+        : groups.map(({ name, passages, hits }) => ({ name, hits: hits.get(rule) ?? 0, trials: passages }));
+    const byRule = RULES.map(({ id }) => [id, sharesOf(id).filter(({ trials }) => trials > 0)] as const).filter(
+      ([id, shares]) =>
+        shares.length > 1 && (shares.some(({ hits }) => hits > 0) || (id === label.id && this.scorecards)),
+    );
+    return {
+      field: this.field,
+      count: Math.max(groups.length, this.scorecards?.length ?? 0),
+      rates: byRule.flatMap(([rule, shares]) => ratesOf(rule, shares, 0.05 / (shares.length * byRule.length))),
+    };
   }
+}
+
+interface Named extends Share {
+  readonly name: string;
+  /** Where a scorecard has settled that. */
+  readonly standsOut?: boolean;
+}
+
+/** The surest lead first. */
+function ratesOf(rule: string, shares: readonly Named[], risk: number): GroupRate[] {
+  const all = { hits: sum(shares, ({ hits }) => hits), trials: sum(shares, ({ trials }) => trials) };
+  return shares
+    .filter(({ hits }) => hits > 0 || shares.length <= MOST_GROUPS)
+    .map((own): GroupRate => {
+      const { name, hits, trials } = own;
+      const others = { hits: all.hits - hits, trials: all.trials - trials };
+      return {
+        group: name,
+        rule,
+        hits,
+        passages: trials,
+        ...rateInterval(hits, trials),
+        othersRate: others.hits / others.trials,
+        standsOut: own.standsOut ?? standsOut(own, others, risk),
+      };
+    })
+    .sort((a, b) => b.low - a.low);
 }
 
 export function describeRate({ hits, passages, low, high }: GroupRate): string {

@@ -1,10 +1,12 @@
 /** An audit's first reading, which takes all the examples into memory. */
 import type { Corpus } from '../../checks/dataset/features/corpus';
+import { nameAnnotatorsByFile } from '../../checks/dataset/labels/annotator-files';
+import { dropMinusOnes } from '../../checks/dataset/labels/unlabelled';
 import { isFailure } from '../../core/failure';
 import type { Observer } from '../../core/observer';
-import type { Options } from '../../core/options';
+import { NO_FIELD, type Options } from '../../core/options';
 import { examplesIn, passagesIn } from '../../core/passage';
-import { plural } from '../../core/wording/phrases';
+import { excerpt, plural, quoted } from '../../core/wording/phrases';
 import { entriesIn, type Input, telling } from '../input';
 import { cannotRead } from '../labelled-texts';
 import type { Groups } from './groups';
@@ -33,6 +35,23 @@ export async function readRows(
       groups.note(passages[0], options.groupField);
       corpus.add(passages, passages[0].origin.split ?? input.split);
     }
+  }
+}
+
+/** Some things about a row show only beside all the others: whether its -1 is a label, and whether its file is one annotator's. */
+export async function settleLabels(
+  corpus: Corpus,
+  groups: Groups,
+  options: Options,
+  observer: Observer,
+): Promise<void> {
+  await dropMinusOnes(corpus, options.labelMap);
+  const names = options.annotatorField === NO_FIELD ? [] : nameAnnotatorsByFile(corpus);
+  if (names.length === 0) return;
+  const message = `${excerpt(quoted(names), 200)} label the same texts, so each file is read as one annotator's votes, unless "annotatorField" is "-".`;
+  observer.notice({ kind: 'info', message });
+  for (const { origin, annotator } of options.groupField === NO_FIELD ? [] : corpus.rows) {
+    if (annotator !== undefined) groups.noteAnnotator(origin, annotator);
   }
 }
 

@@ -10,6 +10,7 @@ import { type Calibration, type CalibrationSubject, changesSince } from '../../c
 import { type Criterion, outcomeOf } from '../../core/scoring/criterion';
 import { answerIn, type Detector, type Evidence } from '../../core/scoring/detector';
 import {
+  answerLike,
   checkNumbering,
   classOfRow,
   type ClassOrder,
@@ -38,6 +39,7 @@ export class Judge {
   readonly calibration: Calibration | undefined;
   private readonly classOrder: ClassOrder;
   private readonly answersAll: boolean;
+  private readonly hasLabelMap: boolean;
   private readonly audit: AuditOptions | undefined;
 
   constructor(
@@ -62,6 +64,7 @@ export class Judge {
     };
     this.classOrder = victim?.classOrder;
     this.answersAll = options.answersAll ?? false;
+    this.hasLabelMap = options.labelMap !== undefined;
     this.audit = options.audit;
     const { calibration } = options;
     this.calibration =
@@ -86,11 +89,16 @@ export class Judge {
       : [this.criterion, attempt];
     const score = this.scoreOf(row, evidence);
     const trueClass = this.trueClassOf(row, evidence);
-    const contradicted = trueClass === answerIn(evidence)?.label ? undefined : trueClass;
+    const answer = answerIn(evidence);
+    const contradicted = trueClass === answer?.label ? undefined : trueClass;
+    const likelierLabel =
+      answer && contradicted !== undefined && !this.hasLabelMap
+        ? answerLike(row.label ?? '', answer, this.classOrder)
+        : undefined;
     const isAboveThreshold = outcomeOf(score, criterion.threshold) === 'flagged';
     const rules = this.audit?.rules;
     const signals = signalsOf(
-      merged(row, { detector: criterion.detector, evidence, contradicted, isAboveThreshold, rules }),
+      merged(row, { detector: criterion.detector, evidence, contradicted, likelierLabel, isAboveThreshold, rules }),
       fromPatterns,
     );
     const status = isError(signals[0]?.rule) ? 'flagged' : 'clear';
@@ -98,7 +106,17 @@ export class Judge {
       language !== undefined && (this.audit?.sparedLanguages?.includes(language) ?? false);
     if (isFailure(attempt) && status === 'clear' && !isSpared(attempt)) return attempt;
     const ceiling = this.ceilingOf(row, evidence);
-    return { status, ...criterion, score, ceiling, evidence, signals, contradicted, ...(rules && { rules }) };
+    return {
+      status,
+      ...criterion,
+      score,
+      ceiling,
+      evidence,
+      signals,
+      contradicted,
+      likelierLabel,
+      ...(rules && { rules }),
+    };
   }
 
   scoreOf(row: Labelled, evidence: Evidence): number {

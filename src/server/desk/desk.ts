@@ -1,12 +1,20 @@
 import { dirname } from 'node:path';
 import PQueue from 'p-queue';
 import { URI } from 'vscode-uri';
-import { shownOf } from '../../core/decision';
-import { itemAt, Problem } from '../../core/failure';
+import { itemAt } from '../../core/failure';
 import { areWithin } from '../../disk/paths';
-import { targetOf } from '../../operations/review';
-import type { Cursor, DeskQuery, Judged, JudgeRequest, Overview, Page, PageRequest, QueueLine } from '../../protocol';
-import type { Change, Target } from '../../store/verdicts';
+import type {
+  Cursor,
+  DeskQuery,
+  Judged,
+  JudgeRequest,
+  Overview,
+  Page,
+  PageRequest,
+  QueueLine,
+  SpotCheckRequest,
+} from '../../protocol';
+import type { Target } from '../../store/verdicts';
 import { dataFileOf } from '../paths';
 import { findingsWith, idOf } from '../results/indexed-finding';
 import { hasPart, rowOf } from '../results/indexed-row';
@@ -14,9 +22,11 @@ import { Refresher } from '../results/refresher';
 import { panelTextIn, type Results } from '../results/results';
 import { ScanLog } from '../results/scan-log';
 import type { Services } from '../services';
+import { groupTargetsOf, rowTargetOf, typedLabelIn } from './judging';
 import { copiesOf, describeGroup, describeRow, detailsOf, groupIdOf } from './lines';
-import { overviewOf, verdictsAmong } from './overview';
+import { glancesAt, overviewOf } from './overview';
 import { isGroup, type Line, QueueBuilder, unjudgedIn } from './queue';
+import { changeSpotCheck, type DeskSpotCheck, spotCheckOf } from './spot-check';
 
 /** A browser cannot scroll through many more. */
 const MOST_LINES = 500_000;
@@ -27,6 +37,9 @@ interface View {
   readonly key: string;
   readonly lines: readonly Line[];
   readonly overview: Overview;
+  readonly spotCheck: DeskSpotCheck;
+  /** Whether a line awaits a verdict, which in a spot check it does until it has had one there. */
+  readonly awaits: (line: Line) => boolean;
 }
 
 /** Serves the review desk. */
@@ -42,15 +55,18 @@ export class Desk {
   ) {}
 
   async page({ query, cursor, top }: PageRequest): Promise<Page> {
-    const { lines, overview } = await this.viewOf(query);
+    const view = await this.viewOf(query);
+    const { lines, overview, awaits } = view;
     const length = Math.min(lines.length, MOST_LINES);
-    const wanted = this.positionOf(cursor, lines);
+    const wanted = this.positionOf(cursor, view);
     const position = Math.max(0, Math.min(length - 1, wanted ?? length));
     const offset = Math.max(0, Math.min(top ?? position, length) - PAGE.before);
     const line = wanted === undefined ? undefined : lines[position];
     const isNamed = query.uri === undefined && overview.files.length > 1;
     const describe = (own: Line, examples = 0): QueueLine =>
-      isGroup(own) ? describeGroup(own, query, examples) : describeRow(own, query, isNamed);
+      isGroup(own)
+        ? describeGroup(own, query, examples)
+        : { ...describeRow(own, query, isNamed), ...(query.show === 'spotCheck' && { isEarlier: awaits(own) }) };
     const chosen = line && {
       position,
       line: describe(line, EXAMPLES),
@@ -62,19 +78,32 @@ export class Desk {
   }
 
   async judge({ target, ...change }: JudgeRequest): Promise<Judged> {
+    const log = 'anchor' in target ? this.results.logAt(target.uri) : undefined;
+    const typed = typedLabelIn(change, 'anchor' in target ? this.datasetOf(log) : this.logsOf(target.query.uri));
     const targets =
       'anchor' in target
-        ? [
-            targetOf(
-              target.anchor,
-              dataFileOf(target.uri),
-              target.rules,
-              this.results.logAt(target.uri)?.scanned.audit?.heldOut,
-            ),
-          ]
-        : await this.targetsIn(target.query, target.group, change);
-    await this.services.verdicts.give(targets, change);
-    return this.afterJudging(targets);
+        ? [rowTargetOf(target, log, change, typed?.label)]
+        : groupTargetsOf(
+            (await this.viewOf(target.query)).lines.filter(isGroup).find(({ name }) => name === target.group),
+            change,
+            typed?.label,
+          );
+    const { inSpotCheck } = change;
+    const draw = inSpotCheck && (await this.viewOf(inSpotCheck)).spotCheck.draw;
+    await this.services.verdicts.give(targets, { ...change, draw: draw?.seed });
+    const [label, another] = new Set(targets.map(({ correction }) => correction));
+    return {
+      ...this.afterJudging(targets),
+      ...(label !== undefined && another === undefined && { label, isNewLabel: typed?.isNew }),
+    };
+  }
+
+  async changeSpotCheck(request: SpotCheckRequest): Promise<object> {
+    await this.refresher.current();
+    const logs = this.logsOf(request.uri);
+    await changeSpotCheck(logs, request, this.services);
+    this.results.touch(logs);
+    return {};
   }
 
   async undo(): Promise<Judged> {
@@ -101,6 +130,11 @@ export class Desk {
     return chosen.length > 0 ? chosen : logs;
   }
 
+  private datasetOf(log: ScanLog | undefined): ScanLog[] {
+    const keyOf = (own: ScanLog | undefined): string => JSON.stringify(own?.scanned.audit?.dataset ?? own?.scanned.uri);
+    return this.results.logs.filter((other) => keyOf(other) === keyOf(log));
+  }
+
   private viewOf(query: DeskQuery): Promise<View> {
     return this.oneAtATime.add(async () => {
       await this.refresher.current();
@@ -113,18 +147,26 @@ export class Desk {
         name: this.services.workspace.relativeNameOf(log.scanned.uri),
         needsScan: log.scanned.needsScan,
       }));
-      const { lines, candidates } = await this.builder.build(logs, query);
-      const spotVerdicts = query.show === 'spotCheck' ? verdictsAmong(candidates) : undefined;
+      const spotCheck = spotCheckOf(logs, query.threshold, this.services);
+      const drawn = spotCheck.examples ?? [];
+      const undecided = new Set<Line>(drawn.flatMap(({ example, foundAs }) => (foundAs ? [] : example)));
+      const glances = glancesAt(logs, this.results.logs, query.show === 'dataset');
       return (this.view = {
         key,
-        lines,
-        overview: { ...overviewOf(logs, query.threshold), files, lapsed, spotVerdicts },
+        lines: await this.builder.build(
+          logs,
+          query,
+          drawn.map(({ example }) => example),
+        ),
+        overview: { ...overviewOf(logs, query.threshold), files, lapsed, glances, spotCheck: spotCheck.state },
+        spotCheck,
+        awaits: (line) => (query.show === 'spotCheck' ? undecided.has(line) : unjudgedIn(line).length > 0),
       });
     });
   }
 
   /** Undefined past the last line without a verdict, so that one key too many changes none. */
-  private positionOf({ id = '', position = 0, step = 0 }: Cursor, lines: readonly Line[]): number | undefined {
+  private positionOf({ id = '', position = 0, step = 0 }: Cursor, { lines, awaits }: View): number | undefined {
     const finding = this.results.findingWith(id);
     const found = lines.findIndex((line) =>
       isGroup(line) ? groupIdOf(line) === id : finding && hasPart(line, finding),
@@ -132,40 +174,9 @@ export class Desk {
     // The line after one that has left the queue is in its place already.
     const next = found < 0 ? position : found + 1;
     if (step !== 'unjudged') return found < 0 ? position + Math.min(step, Math.max(0, step - 1)) : found + step;
-    const unjudged = lines.findIndex((line, index) => index >= next && unjudgedIn(line).length > 0);
+    const unjudged = lines.findIndex((line, index) => index >= next && awaits(line));
     if (unjudged >= 0) return unjudged;
     return id === '' ? next : undefined;
-  }
-
-  private async targetsIn(query: DeskQuery, name: string, change: Change): Promise<Target[]> {
-    const group = (await this.viewOf(query)).lines.filter(isGroup).find((other) => other.name === name);
-    const members = group?.members.filter(({ lead }) => lead.key !== '') ?? [];
-    if (!group || members.length === 0) throw new Problem('This group has no text to judge.');
-    // A verdict of version 1 is on one part, so a removal goes to each that has one.
-    const parts =
-      change.verdict === null
-        ? members.flatMap((row) =>
-            row.parts.filter(({ review }) => review?.verdict).map((part) => ({ ...row, lead: part })),
-          )
-        : change.verdict
-          ? unjudgedIn({ ...group, members })
-          : members.filter(({ decision }) => !decision.review?.note);
-    if (parts.length === 0) {
-      throw new Problem(
-        change.verdict === null
-          ? 'No row of this group has a verdict.'
-          : `Every row of this group has its ${change.verdict ? 'verdict' : 'note'}. Open the group to change one.`,
-      );
-    }
-    const files = new Map(this.results.logs.map((log) => [log, dataFileOf(log.scanned.uri)]));
-    return parts.map(({ lead: { log, anchor }, decision }) =>
-      targetOf(
-        anchor,
-        files.get(log) ?? '',
-        group.rule === undefined ? shownOf(decision) : [group.rule],
-        log.scanned.audit?.heldOut,
-      ),
-    );
   }
 
   private afterJudging(targets: readonly Target[]): Judged {

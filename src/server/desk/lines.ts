@@ -10,7 +10,7 @@ import type { DeskQuery, GroupLine, RowDetails, RowLine } from '../../protocol';
 import type { Target } from '../../store/verdicts';
 import { dataFileOf, nameOf } from '../paths';
 import { causeAt, findingsWith, idOf, rulesOf, sideOf } from '../results/indexed-finding';
-import { type IndexedRow, totalsOf } from '../results/indexed-row';
+import { type IndexedRow, suggestionFor, totalsOf } from '../results/indexed-row';
 import { ScanLog } from '../results/scan-log';
 import { cellsIn, SNIPPET_LENGTH } from '../results/stored-finding';
 import { verdictsAmong } from './overview';
@@ -33,6 +33,7 @@ export function describeGroup(group: Group, { groupBy }: DeskQuery, examples: nu
     warnings: groupBy === 'pattern' ? [] : describeWarnings(totalsOf(members)),
     unjudged: unjudgedIn(group).filter(({ lead }) => lead.key !== '').length,
     verdicts: verdictsAmong(members),
+    hasSuggestions: examples > 0 && members.slice(0, examples).some((row) => suggestionFor(row, group.rule)),
     outOf,
     isByScore: members[0]?.lead.kind.rules.above[0]?.isByScore ?? false,
     examples: ScanLog.storedOf(members.slice(0, examples).map(({ lead }) => lead)).flatMap(({ snippet }) =>
@@ -71,11 +72,8 @@ export function describeRow(row: IndexedRow, { threshold }: DeskQuery, isNamed: 
   };
 }
 
-export function detailsOf(
-  { parts, lead, decision }: IndexedRow,
-  logs: readonly ScanLog[],
-  threshold: number | undefined,
-): RowDetails {
+export function detailsOf(row: IndexedRow, logs: readonly ScanLog[], threshold: number | undefined): RowDetails {
+  const { parts, lead, decision } = row;
   const noted = parts.filter((part) => part !== lead && (rulesOf(part, threshold)[0] ?? causeAt(part, threshold)));
   // The first part with each rule comes first, so that no rule is among those that are cut off.
   const firsts = decision.rules.flatMap(
@@ -96,7 +94,13 @@ export function detailsOf(
     otherParts.push({ name: '…', remark: `And ${plural(noted.length - shown.length, 'more part')}.`, snippet: [] });
   }
   const copies = lead.key === '' ? 0 : copiesOf([{ ...lead.anchor, file: dataFileOf(lead.log.scanned.uri) }], logs);
-  return { rules: shownOf(decision), otherParts, copies, outgrown: decision.outgrown };
+  return {
+    rules: shownOf(decision),
+    otherParts,
+    copies,
+    outgrown: decision.outgrown,
+    suggestion: suggestionFor(row, undefined, threshold),
+  };
 }
 
 /** How many other rows have the same texts and label as the only target. Those of a group are listed in it. */

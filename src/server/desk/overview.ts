@@ -1,9 +1,11 @@
+import { basename } from 'node:path';
 import { max, some } from 'd3-array';
 import { noVerdicts, type VerdictCounts } from '../../core/review';
 import { falseAlarmsAt } from '../../core/scoring/calibration';
 import { byGravity, isError, type Rule } from '../../core/signal';
 import { histogramOf } from '../../core/statistics/histogram';
 import { countIn, noTotals } from '../../core/totals';
+import { listed } from '../../core/wording/phrases';
 import type { Overview, Scores } from '../../protocol';
 import { causeAt, findingsIn } from '../results/indexed-finding';
 import { type IndexedRow, rowsIn } from '../results/indexed-row';
@@ -15,7 +17,7 @@ const MOST_LABELS = 200;
 export function overviewOf(
   logs: readonly ScanLog[],
   threshold: number | undefined,
-): Omit<Overview, 'files' | 'lapsed' | 'spotVerdicts'> {
+): Omit<Overview, 'files' | 'lapsed' | 'spotCheck' | 'glances'> {
   const signals = new Map<Rule, number>();
   const [labels, reasons, scores] = [new Set<string>(), new Map<string, number>(), [] as number[]];
   const totals = noTotals();
@@ -41,6 +43,18 @@ export function overviewOf(
     scores: hasScores ? scoresOf(logs, scores, threshold) : undefined,
     hasScores,
   };
+}
+
+/** @param all every log, since only the first of a dataset has its glance. */
+export function glancesAt(logs: readonly ScanLog[], all: readonly ScanLog[], withTables: boolean): Overview['glances'] {
+  const datasets = new Set(logs.map(({ scanned }) => JSON.stringify(scanned.audit?.dataset)));
+  return all.flatMap(({ scanned: { audit } }) => {
+    if (!audit?.glance || !datasets.has(JSON.stringify(audit.dataset))) return [];
+    const name = listed(audit.dataset.paths.map((path) => basename(path)));
+    return withTables
+      ? { name, ...audit.glance }
+      : { name, classes: [], votes: undefined, remarks: audit.glance.remarks };
+  });
 }
 
 export function verdictsAmong(rows: readonly IndexedRow[]): VerdictCounts {

@@ -2,7 +2,6 @@
 import { filter, rollup, sum } from 'd3-array';
 import { itemAt } from '../../core/failure';
 import type { Review } from '../../core/review';
-import { Worst } from '../../core/worst';
 import type { DeskQuery, Grouping } from '../../protocol';
 import { causeAt, type IndexedFinding } from '../results/indexed-finding';
 import { type IndexedRow, rowsIn, totalsOf } from '../results/indexed-row';
@@ -22,12 +21,6 @@ export interface Group {
 
 export type Line = IndexedRow | Group;
 
-export interface Queue {
-  /** Before the filters. */
-  readonly candidates: readonly IndexedRow[];
-  readonly lines: readonly Line[];
-}
-
 export function isGroup(line: Line): line is Group {
   return 'members' in line;
 }
@@ -40,7 +33,10 @@ export function lapsedOf({ parts }: IndexedRow): Review | undefined {
 export function unjudgedIn(line: Line): IndexedRow[] {
   const { members, rule } = isGroup(line) ? line : { members: [line], rule: undefined };
   return members.filter(
-    ({ decision: { review, open } }) => !review?.verdict && (rule === undefined || open.some(({ id }) => id === rule)),
+    ({ decision: { review, open, correction, needsVerdict } }) =>
+      // A correction answers only for the label.
+      (!review?.verdict || (correction !== undefined && needsVerdict)) &&
+      (rule === undefined || open.some(({ id }) => id === rule)),
   );
 }
 
@@ -49,9 +45,11 @@ export class QueueBuilder {
   private readonly groupNames = new StoredLookup<readonly string[]>();
   private readonly rulesOfPatterns = new Map<string, string>();
 
-  async build(logs: readonly ScanLog[], query: DeskQuery): Promise<Queue> {
-    const { rule, label, verdict, groupBy, openGroup } = query;
-    const candidates = CANDIDATES[query.show](logs, query);
+  /** @param drawn the examples of the spot check. It lists them all, in their order and one by one, or the reviewer would choose what counts. */
+  async build(logs: readonly ScanLog[], query: DeskQuery, drawn: readonly IndexedRow[]): Promise<readonly Line[]> {
+    const { show, rule, label, verdict, groupBy, openGroup } = query;
+    if (show === 'spotCheck' || show === 'dataset') return show === 'spotCheck' ? drawn : [];
+    const candidates = CANDIDATES[show](logs, query);
     const filtered = candidates.filter(
       (row) =>
         (rule === undefined || row.decision.rules.some(({ id }) => id === rule)) &&
@@ -61,12 +59,9 @@ export class QueueBuilder {
           : verdict === undefined || verdict === (row.decision.review?.verdict ?? 'none')),
     );
     const rows = await this.holding(filtered, query.text?.trim().toLowerCase() ?? '');
-    if (!groupBy) return { candidates, lines: rows };
+    if (!groupBy) return rows;
     const groups = await this.grouped(rows, logs, groupBy, query);
-    return {
-      candidates,
-      lines: groups.flatMap<Line>((group) => (group.name === openGroup ? [group, ...group.members] : group)),
-    };
+    return groups.flatMap<Line>((group) => (group.name === openGroup ? [group, ...group.members] : group));
   }
 
   private async holding(rows: IndexedRow[], sought: string): Promise<IndexedRow[]> {
@@ -145,7 +140,9 @@ export class QueueBuilder {
   }
 }
 
-const CANDIDATES: Readonly<Record<DeskQuery['show'], (logs: readonly ScanLog[], query: DeskQuery) => IndexedRow[]>> = {
+const CANDIDATES: Readonly<
+  Record<'findings' | 'unchecked', (logs: readonly ScanLog[], query: DeskQuery) => IndexedRow[]>
+> = {
   /** The flagged, and after them whatever else wants a person's eye or has had it. */
   findings(logs, { threshold }) {
     const [flagged, others]: [IndexedRow[], IndexedRow[]] = [[], []];
@@ -154,17 +151,9 @@ const CANDIDATES: Readonly<Record<DeskQuery['show'], (logs: readonly ScanLog[], 
       if (status === 'flagged') flagged.push(row);
       else if (rules.length > 0 || (review ?? outgrown ?? lapsedOf(row))) others.push(row);
     }
-    for (const rows of [flagged, others]) rows.sort((a, b) => b.lead.score - a.lead.score);
+    flagged.sort((a, b) => b.lead.score - a.lead.score);
+    others.sort((a, b) => b.lead.urgency - a.lead.urgency || b.lead.score - a.lead.score);
     return flagged.concat(others);
-  },
-  /** Each row has a lot, which the seed decides. So drawing more, or a scan that goes on, keeps the draws as far as it can. */
-  spotCheck(logs, { threshold, draws, seed }) {
-    const drawn = new Worst<IndexedRow>(draws);
-    for (const row of rowsIn(logs, threshold)) {
-      if (row.decision.status !== 'clear' || row.decision.rules.length > 0) continue;
-      drawn.add(row, 0, -(Math.imul(parseInt(row.lead.key.slice(0, 8), 16) ^ seed, 0x9e3779b1) >>> 0));
-    }
-    return drawn.values();
   },
   unchecked: (logs, { threshold }) =>
     filter(rowsIn(logs, threshold), ({ decision }) => decision.status === 'unchecked'),

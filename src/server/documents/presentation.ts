@@ -9,7 +9,7 @@ import { isError } from '../../core/signal';
 import { countIn, countUnchecked, noTotals } from '../../core/totals';
 import { headlineOf } from '../../core/wording/reasons';
 import { type DocumentState, EDITOR_LIMITS } from '../../protocol';
-import { isJudgedFine } from '../../scan/decide';
+import { isSettled } from '../../scan/decide';
 import {
   failureDiagnostic,
   lapsedDiagnostic,
@@ -89,7 +89,7 @@ export function present(
 
 function withOpenSignals(finding: Finding): Checked[] {
   if (finding.status === 'unchecked') return [];
-  const signals = finding.signals.filter(({ rule }) => !isJudgedFine(finding, rule.id));
+  const signals = finding.signals.filter(({ rule }) => !isSettled(finding, rule.id));
   return signals.length > 0 ? [{ ...finding, signals }] : [];
 }
 
@@ -101,8 +101,7 @@ function shadedIn(finding: Checked): DocumentState['suspects'] {
 
 function diagnosticOf(finding: Checked): Diagnostic {
   const { rule, message, brief = message } = itemAt(finding.signals, 0);
-  const verdict = finding.review?.verdict;
-  const headline = headlineOf(rule, brief, finding, verdict === 'fine' ? undefined : verdict);
+  const headline = headlineOf(rule, brief, finding, finding.review);
   return signalDiagnostic(
     rule,
     headline,

@@ -22,11 +22,18 @@ export async function previewFields(uri: string, workspace: Workspace, signal: A
   }
   const table = tables.findLast(({ fields }) => fields.text.length > 0) ?? tables[0];
   if (!table?.sample.size) throw new Problem(`There are no fields to choose from: ${fault}.`);
-  const { task, text, pair, id, label } = table.fields;
-  const fields = Array.from(table.sample, ([name, values]) => ({
-    name,
-    examples: values.slice(0, EXAMPLES).map(({ spelling }) => excerpt(spelling, 80)),
-  }));
+  const { task, text, pair, id, label, controls } = table.fields;
+  const examplesIn = (names: readonly string[]): string[] =>
+    names
+      .flatMap((name) => table.sample.get(name) ?? [])
+      .slice(0, EXAMPLES)
+      .map(({ spelling }) => excerpt(spelling, 80));
+  const fields = [
+    ...Array.from(table.sample.keys(), (name) => ({ name, examples: examplesIn([name]) })),
+    ...controls
+      .filter(({ name }) => !table.sample.has(name))
+      .map(({ name, fields: own }) => ({ name, examples: examplesIn(own) })),
+  ];
   return {
     fields,
     recognised: task.title,

@@ -13,6 +13,7 @@ import {
 } from '../../protocol';
 import { anchorOf } from '../../store/reviews';
 import { contains, rangeOf, sharesLine } from '../ranges';
+import { rowOf, suggestionFor } from '../results/indexed-row';
 import { panelTextIn, type Results } from '../results/results';
 
 /** Each is a command, and none edits the document. Like a hover, they read finished findings only. */
@@ -25,7 +26,8 @@ export function quickFixesAt(uri: string, listed: readonly Checked[], position: 
   const underCursor = suspectWords(evidence).filter((word) => contains(rangeOf(finding, word), position));
   const words = score > threshold ? [...underCursor, ...pointedAt(evidence)].map((word) => textOf(text, word)) : [];
   const rules = finding.signals.map(({ rule }) => rule.id);
-  return fixesFor({ uri, anchor: anchorOf(finding), rules }, position, words);
+  const label = finding.signals.find(({ suggestion }) => suggestion)?.suggestion?.label;
+  return fixesFor({ uri, anchor: anchorOf(finding), rules }, position, words, label);
 }
 
 /** For a document whose squiggles come from its file's results, which keep no words to allow. */
@@ -37,13 +39,28 @@ export function scannedFixesAt({ uri, findings }: Listing, results: Results, pos
   const nearest = onLine.find(({ range }) => contains(range, position)) ?? onLine[0];
   const finding = nearest && results.findingWith(nearest.id);
   const anchor = finding && panelTextIn(finding)?.anchor;
-  return anchor ? fixesFor({ uri, anchor, rules: [nearest.rule.id] }, position, []) : [];
+  if (!anchor) return [];
+  const label = suggestionFor(rowOf(finding), nearest.rule.id)?.label;
+  return fixesFor({ uri, anchor, rules: [nearest.rule.id] }, position, [], label);
 }
 
-function fixesFor(target: RowTarget, position: Position, words: readonly string[]): CodeAction[] {
+function fixesFor(
+  target: RowTarget,
+  position: Position,
+  words: readonly string[],
+  label: string | undefined,
+): CodeAction[] {
   const { uri } = target;
   const fine: JudgeRequest = { target, verdict: 'fine' };
   return [
+    ...(label === undefined
+      ? []
+      : [
+          fix(`Correct the label to “${excerpt(label, 40)}” in the export`, JUDGE_COMMAND, {
+            target,
+            correction: { label },
+          } satisfies JudgeRequest),
+        ]),
     fix('Mark as fine', JUDGE_COMMAND, fine),
     ...[...new Set(words)]
       .slice(0, 3)

@@ -8,7 +8,10 @@ import type { Rule } from '../../core/signal';
 import type { EitherSide, StoredFinding } from './stored-finding';
 
 /** Millions of findings share a few of these. */
-export interface Kind extends Pick<Anchor, 'label' | 'labelNumber' | 'field' | 'split' | 'isShared'> {
+export interface Kind
+  extends
+    Pick<Anchor, 'label' | 'labelNumber' | 'field' | 'split' | 'isShared' | 'mentions'>,
+    Pick<StoredFinding, 'standing'> {
   /** Of its signals, the gravest first. */
   readonly rules: EitherSide<readonly Rule[]>;
   readonly redundantBy: Rule | undefined;
@@ -32,6 +35,8 @@ export class FindingIndex {
   readonly starts = new Column(Uint32Array);
   /** How many rows all of them stand for. */
   rowCount = 0;
+  /** Of the few that have one. */
+  readonly urgencies = new Map<number, number>();
   readonly reviews = new Map<number, Review>();
   readonly lapsed = new Map<number, Review>();
   /** As JSON, which tells an empty id from none, and keeps half a surrogate pair. */
@@ -49,10 +54,10 @@ export class FindingIndex {
   add(stored: StoredFinding, offset: number, length: number): void {
     const { panelText, reason, parts = 1, rows = 1, score = -Number.MAX_VALUE, ceiling = -Infinity, signals } = stored;
     const anchor: Anchor = panelText?.anchor ?? { ...stored.row, key: '' };
-    const { key, partKey = '', label, labelNumber, row = NO_ROW, field, split, isShared, id } = anchor;
+    const { key, partKey = '', label, labelNumber, row = NO_ROW, field, split, isShared, mentions, id } = anchor;
     const [within, above, cause] = [signals?.within.rules ?? [], signals?.above.rules ?? [], reason && causeOf(reason)];
     const redundantBy = stored.fromPatterns?.find(({ isRedundant }) => isRedundant)?.rule.id;
-    const facts = { label, labelNumber, field, split, isShared, cause, rows };
+    const facts = { label, labelNumber, field, split, isShared, mentions, cause, rows, standing: stored.standing };
     const kind = JSON.stringify([Object.values(facts), within, above, redundantBy]);
     if (!this.numberOfKind.has(kind)) {
       const rules = { within: within.map(ruleWith), above: above.map(ruleWith) };
@@ -63,6 +68,7 @@ export class FindingIndex {
     this.partsToCome = (isFirst ? parts : this.partsToCome) - 1;
     if (isFirst) this.rowCount += rows;
     this.starts.push(isFirst ? this.length : this.starts.at(this.length - 1));
+    if (stored.urgency !== undefined) this.urgencies.set(this.length, stored.urgency);
     this.partKeys.push(partKey);
     this.kindNumbers.push(this.numberOfKind.get(kind) ?? NaN);
     this.offsets.push(offset);

@@ -24,6 +24,10 @@ export class IndexedFinding {
     return this.log.index.ceilings.at(this.position);
   }
 
+  get urgency(): number {
+    return this.log.index.urgencies.get(this.position) ?? 0;
+  }
+
   /** Of its example. Empty if it has no text. */
   get key(): string {
     return this.log.index.keys.at(this.position);
@@ -36,13 +40,14 @@ export class IndexedFinding {
 
   get anchor(): Anchor {
     const [{ key, partKey, position }, { index }] = [this, this.log];
-    const { label, labelNumber, field, split, isShared } = this.kind;
+    const { label, labelNumber, field, split, isShared, mentions } = this.kind;
     return {
       key,
       partKey,
       isShared,
       label,
       labelNumber,
+      mentions,
       split,
       field,
       row: index.rowAt(position),

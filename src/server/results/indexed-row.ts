@@ -2,11 +2,11 @@
 import { range } from 'd3-array';
 import type { Decision } from '../../core/decision';
 import { itemAt } from '../../core/failure';
-import type { Rule } from '../../core/signal';
+import type { Rule, Suggestion } from '../../core/signal';
 import { countIn, noTotals, type Totals } from '../../core/totals';
 import { decide, type PartState } from '../../scan/decide';
-import { causeAt, IndexedFinding, rulesOf } from './indexed-finding';
-import type { ScanLog } from './scan-log';
+import { causeAt, IndexedFinding, rulesOf, sideOf } from './indexed-finding';
+import { ScanLog } from './scan-log';
 
 export interface IndexedRow {
   readonly parts: readonly IndexedFinding[];
@@ -42,6 +42,15 @@ export function hasPart({ parts }: IndexedRow, { log, position }: IndexedFinding
   return first.log === log && first.position === log.index.starts.at(position);
 }
 
+/** Of the gravest signal that has one, or of one rule's. */
+export function suggestionFor({ parts }: IndexedRow, rule?: string, threshold?: number): Suggestion | undefined {
+  const telling = parts.filter((part) => rulesOf(part, threshold).some(({ isAboutLabel }) => isAboutLabel));
+  const all = ScanLog.storedOf(telling).flatMap(({ signals }, index) =>
+    Object.entries(signals?.[sideOf(itemAt(telling, index), threshold)].suggestions ?? {}),
+  );
+  return all.find(([id]) => id === (rule ?? id))?.[1];
+}
+
 export function totalsOf(rows: Iterable<IndexedRow>): Totals {
   const totals = noTotals();
   for (const { decision, lead } of rows) countIn(totals, decision, lead.kind.rows);
@@ -53,7 +62,8 @@ const plainDecisions = new WeakMap<readonly Rule[], Decision>();
 
 function decisionOn(parts: readonly IndexedFinding[], threshold: number | undefined): Decision {
   const first = itemAt(parts, 0);
-  const rules = parts.length === 1 && !first.review ? rulesOf(first, threshold) : undefined;
+  const rules =
+    parts.length === 1 && !first.review && first.kind.standing !== 'withdrawn' ? rulesOf(first, threshold) : undefined;
   const known = rules && plainDecisions.get(rules);
   if (known) return known;
   const decision = decide(parts.map((part) => stateOf(part, threshold)));
@@ -69,6 +79,8 @@ function stateOf(part: IndexedFinding, threshold: number | undefined): PartState
     redundantBy: isUnchecked ? undefined : kind.redundantBy,
     isUnchecked,
     isShared: kind.isShared ?? false,
+    isWithdrawn: kind.standing === 'withdrawn',
+    label: kind.label,
     score: isUnchecked ? -Infinity : score,
     review,
   };

@@ -16,7 +16,7 @@ import {
   type Location,
   RECORD_SCHEME,
 } from '../../protocol';
-import { isJudgedFine } from '../../scan/decide';
+import { isSettled } from '../../scan/decide';
 import { STOPPED_BEFORE } from '../../scan/scan';
 import { idOf, type IndexedFinding, rulesOf, sideOf } from './indexed-finding';
 import { type IndexedRow, rowsIn, totalsOf } from './indexed-row';
@@ -43,6 +43,7 @@ export function listingOf(log: ScanLog): Listing {
     needsScan,
     awaitingScan,
     auditRemarks: audit && (audit.remarks ?? []),
+    hasVotes: audit?.hasVotes ?? false,
     totals: totalsOf(rowsIn([log])),
     findings,
   };
@@ -64,7 +65,7 @@ function worstIn(log: ScanLog): { worst: IndexedRow[]; awaitingScan: number } {
     } else if (open[0] && openRuleOf(row.lead)) {
       const kind = isError(open[0]) ? flagged : (warned.get(open[0].id) ?? new Worst(most));
       if (kind !== flagged) warned.set(open[0].id, kind);
-      kind.add(row, 0, row.lead.score);
+      kind.add(row, kind === flagged ? 0 : row.lead.urgency, row.lead.score);
     }
   }
   const warnings = Array.from(warned.values(), (kind) => kind.values());
@@ -79,7 +80,7 @@ function orderOf(listed: ListedFinding): number {
 }
 
 function openRuleOf(part: IndexedFinding): Rule | undefined {
-  return rulesOf(part).find(({ id }) => !isJudgedFine(part, id));
+  return rulesOf(part).find(({ id }) => !isSettled(part, id));
 }
 
 function listedOf({ parts, lead, decision }: IndexedRow, stored: StoredFinding): ListedFinding {
@@ -93,7 +94,7 @@ function listedOf({ parts, lead, decision }: IndexedRow, stored: StoredFinding):
     return {
       id: idOf(part),
       rule,
-      headline: headlineOf(rule, brief, scored, verdict),
+      headline: headlineOf(rule, brief, scored, decision.review),
       related: own.fromPatterns?.flatMap(({ related }) => related) ?? [],
       location: locationOf(part, own),
     };

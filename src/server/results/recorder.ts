@@ -73,10 +73,13 @@ export class Recorder {
     const standouts = groups ? describeStandouts(groups) : [];
     const remarks = [...standouts.slice(0, 10).map(capitalised), ...notRun];
     const heldOutByFolder = group(audit.heldOut, (file) => dirname(file));
-    for (const { file } of jobs.map(({ input }) => input)) {
+    const hasVotes = audit.consensus.size > 0;
+    for (const [index, { file }] of jobs.map(({ input }) => input).entries()) {
       const overrides = { ...this.found.ownFields.get(file), ...audit.overrides };
       const heldOut = heldOutByFolder.get(dirname(file)) ?? [];
-      this.note(file, { audit: { dataset, overrides, heldOut, remarks } });
+      this.note(file, {
+        audit: { dataset, overrides, heldOut, remarks, hasVotes, glance: index === 0 ? audit.glance : undefined },
+      });
     }
   }
 

@@ -5,6 +5,7 @@ import { dirname, join } from 'node:path';
 import { RULES } from '../../checks';
 import type { Dataset } from '../../core/dataset';
 import { itemAt, messageOf } from '../../core/failure';
+import type { Glance } from '../../core/glance';
 import type { Observer } from '../../core/observer';
 import type { Options } from '../../core/options';
 import type { CleanRanks } from '../../core/scoring/calibration';
@@ -15,7 +16,7 @@ import type { Stamp } from './stamps';
 import { cellsIn, type StoredFinding } from './stored-finding';
 
 /** A log of another version, or from other rules, is dropped. Scanning again brings its findings back from the result cache. */
-const VERSION = [6, ...RULES.map(({ id }) => id)].join();
+const VERSION = [7, ...RULES.map(({ id }) => id)].join();
 
 export interface ScannedFile
   extends Pick<Listing, 'uri' | 'isEditable'>, Partial<Pick<Listing, 'fields' | 'leftOut' | 'method' | 'needsScan'>> {
@@ -38,6 +39,9 @@ export interface AuditFacts {
   /** The files that a verdict on a leak must leave alone. */
   readonly heldOut?: readonly string[];
   readonly remarks?: readonly string[];
+  readonly hasVotes?: boolean;
+  /** Only the dataset's first file has it. */
+  readonly glance?: Glance;
 }
 
 type LogLine = StoredFinding & { readonly version?: string; readonly scanned?: ScannedFile };

@@ -27,7 +27,7 @@ import { stampOfOthers } from './dataset-stamp';
 export type Stamp = Readonly<Record<string, string>>;
 
 /** These do not decide what the results are. */
-const WITHOUT_EFFECT = new Set<string>(['threads', 'hasOwnDetector', ...TRAFFIC_OPTIONS]);
+const WITHOUT_EFFECT = new Set<string>(['threads', 'hasOwnDetector', 'tolerance', ...TRAFFIC_OPTIONS]);
 
 interface OnDisk {
   readonly fileStamp: string;

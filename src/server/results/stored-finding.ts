@@ -1,10 +1,10 @@
 import type { Range } from 'vscode-languageserver';
 import { signalsOf } from '../../checks';
 import type { ExampleResult } from '../../core/decision';
-import { type Checked, extentOf, type Finding, passageOf } from '../../core/finding';
+import { type Checked, extentOf, type Finding, passageOf, urgencyOf } from '../../core/finding';
 import { describePlace } from '../../core/passage';
 import type { Anchor } from '../../core/review';
-import { likelyMarks, type Signal } from '../../core/signal';
+import { likelyMarks, type Signal, type Suggestion } from '../../core/signal';
 import { textOf } from '../../core/span';
 import { type Snippet, snippetOf } from '../../core/wording/snippet';
 import type { PanelText } from '../../protocol';
@@ -35,6 +35,10 @@ export interface StoredFinding {
   readonly signals?: EitherSide<StoredSignals>;
   /** The signals that dataset rules raised, which cannot be worked out again from the passage alone. */
   readonly fromPatterns?: readonly Signal[];
+  /** Of its warnings. */
+  readonly urgency?: number;
+  /** Set if it is a vote that its item's others overrule, or that its tool has as rejected. */
+  readonly standing?: 'outvoted' | 'withdrawn';
   /** What the snippet marks, in lower case or by name. */
   readonly words?: readonly string[];
 }
@@ -44,6 +48,8 @@ export interface StoredSignals {
   readonly rules: readonly string[];
   /** In the same order. */
   readonly briefs: readonly string[];
+  /** By the id of a rule. */
+  readonly suggestions?: Readonly<Record<string, Suggestion>>;
   /** Where the finding is in its file, unless that is binary, and in its text. */
   readonly range: Range | undefined;
   readonly offset: number;
@@ -67,6 +73,7 @@ function storedPart(uri: string, finding: Finding, hasCells: boolean): StoredFin
   const panelText = passage && { ...panelTextOf(uri, passage), uri: undefined, ...(!hasCells && { cells: undefined }) };
   const shared = {
     panelText,
+    standing: origin.withdrawn ? ('withdrawn' as const) : passage?.consensus?.outvoted && ('outvoted' as const),
     place: describePlace(origin),
     line: origin.member === undefined ? origin.line : undefined,
   };
@@ -87,6 +94,7 @@ function storedPart(uri: string, finding: Finding, hasCells: boolean): StoredFin
     score,
     ceiling,
     signals: { within: stored(finding, within), above: stored(finding, above) },
+    urgency: urgencyOf(within) || undefined,
     fromPatterns: fromPatterns.length > 0 ? fromPatterns : undefined,
     words: [...new Set(marks.map((mark) => mark.name ?? textOf(text, mark).toLowerCase()))],
   };
@@ -94,7 +102,9 @@ function storedPart(uri: string, finding: Finding, hasCells: boolean): StoredFin
 
 function stored(finding: Checked, signals: readonly Signal[]): StoredSignals {
   const extent = extentOf({ ...finding, signals });
+  const suggestions = signals.flatMap(({ rule, suggestion }) => (suggestion ? [[rule.id, suggestion] as const] : []));
   return {
+    ...(suggestions.length > 0 && { suggestions: Object.fromEntries(suggestions) }),
     rules: signals.map(({ rule }) => rule.id),
     briefs: signals.map(({ message, brief = message }) => brief),
     range: finding.map.length > 0 ? rangeOf(finding, extent) : undefined,

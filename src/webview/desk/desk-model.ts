@@ -1,7 +1,7 @@
 import { isFailure, messageOf, Problem, succeeded } from '../../core/failure';
 import { describeCopies, type Verdict } from '../../core/review';
-import { plural } from '../../core/wording/phrases';
-import type { Activity, Cursor, DeskQuery, JudgeRequest, Overview, Page } from '../../protocol';
+import { excerpt, plural } from '../../core/wording/phrases';
+import type { Activity, Cursor, DeskQuery, JudgeRequest, Overview, Page, SpotCheckRequest } from '../../protocol';
 import { ActionQueue } from '../action-queue';
 import { ask, host, send } from '../host';
 import { NoteDraft } from '../note-draft';
@@ -12,11 +12,7 @@ const NO_FILTERS = { uri: undefined, rule: undefined, label: undefined, verdict:
 /** The desk's state. */
 export class DeskModel {
   /** What the controls show. It takes effect in its turn among the keys. */
-  query: DeskQuery = host.getState()?.query ?? {
-    show: 'findings',
-    draws: DRAWS,
-    seed: Math.floor(Math.random() * 2 ** 31),
-  };
+  query: DeskQuery = host.getState()?.query ?? { show: 'findings' };
   page: Page | undefined;
   activity: Activity = { state: 'idle', message: '' };
   /** Rises when the list should scroll to the chosen line. */
@@ -39,8 +35,8 @@ export class DeskModel {
   }
 
   get isFiltered(): boolean {
-    const { rule, label, verdict, text } = this.query;
-    return [rule, label, verdict, text].some(Boolean);
+    const { show, rule, label, verdict, text } = this.query;
+    return show !== 'spotCheck' && [rule, label, verdict, text].some(Boolean);
   }
 
   /** @param id of a line that no filter may hide. */
@@ -96,10 +92,11 @@ export class DeskModel {
     this.actions.add(() => this.load({ id }));
   }
 
-  /** Shows the chosen row in its file, or opens or closes the chosen group. */
+  /** Shows the chosen row in its file, opens or closes the chosen group, or at the end of a spot check draws more. */
   activate(): void {
     this.actions.add(() => {
       const line = this.page?.chosen?.line;
+      if (!line && this.applied.show === 'spotCheck') return this.changeSpotCheckNow({ more: DRAWS });
       return line?.kind === 'row' ? send({ type: 'open', id: line.id }) : this.foldNow();
     });
   }
@@ -113,15 +110,31 @@ export class DeskModel {
    * @param id of the line that was on screen, which is what a click means. A key means the line that is chosen in its turn.
    */
   judge(verdict: Verdict | null, id?: string): void {
+    this.actions.add(
+      () => this.judgeNow({ verdict }, id),
+      () => verdict ?? 'no verdict',
+    );
+  }
+
+  /** Takes the suggested label, of one row or of each in a group. */
+  acceptSuggestion(id?: string): void {
+    this.actions.add(
+      () => this.judgeNow({ correction: {} }, id),
+      () => 'a correction',
+    );
+  }
+
+  /** The desk stands still until the label is typed, as it does for a note. */
+  takeLabel(draft: NoteDraft): void {
     const run = async (): Promise<void> => {
-      if (id !== undefined && id !== this.page?.chosen?.line.id) await this.load({ id });
-      const { target, place } = this.target();
-      const { rows, copies } = succeeded(await ask('judge', { target, verdict }));
-      const covered = `${place ?? plural(rows, 'row')}${copies > 0 ? `, and ${describeCopies(copies)}` : ''}`;
-      this.actions.say(`${verdict ? `Judged ${verdict}` : 'Removed the verdict'}: ${covered}.`);
-      await this.load(verdict ? { ...this.cursor, step: 'unjudged' } : this.cursor);
+      const label = await draft.continuing('');
+      if (label !== undefined) await this.judgeNow({ correction: { label } });
     };
-    this.actions.add(run, () => verdict ?? 'no verdict');
+    this.actions.add(run, () => draft.finished && `the label “${draft.finished}”`);
+  }
+
+  changeSpotCheck(change: SpotCheckRequest): void {
+    this.actions.add(() => this.changeSpotCheckNow(change));
   }
 
   /** The desk stands still until the note is finished, so its line cannot change under it. */
@@ -161,6 +174,26 @@ export class DeskModel {
       this.apply({ threshold: undefined });
       await this.load(this.cursor);
     });
+  }
+
+  private async judgeNow(change: Pick<JudgeRequest, 'verdict' | 'correction'>, id?: string): Promise<void> {
+    if (id !== undefined && id !== this.page?.chosen?.line.id) await this.load({ id });
+    const { target, place } = this.target();
+    const inSpotCheck = this.applied.show === 'spotCheck' && { inSpotCheck: this.applied };
+    const { rows, copies, label, isNewLabel } = succeeded(await ask('judge', { target, ...change, ...inSpotCheck }));
+    const { verdict, correction } = change;
+    const given =
+      label === undefined
+        ? 'Corrected'
+        : `Corrected to “${excerpt(label, 40)}”${isNewLabel ? ', which no other row has' : ''}`;
+    const done = correction ? given : verdict ? `Judged ${verdict}` : 'Removed the verdict';
+    this.actions.say(`${done}: ${place ?? plural(rows, 'row')}${copies > 0 ? `, and ${describeCopies(copies)}` : ''}.`);
+    await this.load(verdict === null ? this.cursor : { ...this.cursor, step: 'unjudged' });
+  }
+
+  private async changeSpotCheckNow(change: SpotCheckRequest): Promise<void> {
+    succeeded(await ask('spotCheck', { uri: this.applied.uri, ...change }));
+    await this.load(change.more === undefined ? this.cursor : { step: 'unjudged' });
   }
 
   private target(): { target: JudgeRequest['target']; place?: string } {

@@ -11,9 +11,12 @@ import { useKeys } from '../use-keys';
 import { VerdictBar } from '../verdict-bar';
 import { type DeskModel, DRAWS } from './desk-model';
 import { Filters } from './filters';
+import { GlanceView } from './glance';
+import { LabelBar } from './label-bar';
 import { describeRate, nameOf } from './lines';
 import { OverviewBar } from './overview-bar';
 import { QueueList } from './queue-list';
+import { SignOffBar } from './sign-off';
 
 const PAGE_STEP = 10;
 
@@ -71,22 +74,30 @@ function Desk({ desk, page, settings }: { desk: DeskModel; page: Page; settings:
     ArrowRight: () => desk.fold('open'),
     ArrowLeft: () => desk.fold('closed'),
   });
+  const { overview } = page;
+  const { show } = desk.query;
   return (
-    <div class="desk">
+    <div class={`desk ${show}-tab`}>
       <OverviewBar desk={desk} overview={page.overview} />
       <nav class="queue" aria-label="Queue" aria-busy={desk.actions.isBusy}>
         <Filters desk={desk} overview={page.overview} />
-        {page.length > 0 ? (
+        {show === 'spotCheck' && <SignOffBar desk={desk} state={overview.spotCheck} rows={totalOf(overview.counts)} />}
+        {show === 'dataset' ? (
+          <GlanceView desk={desk} overview={overview} />
+        ) : page.length > 0 ? (
           <QueueList desk={desk} page={page} onActivate={activate} />
         ) : (
           <Empty desk={desk} overview={page.overview} />
         )}
-        <QueueFoot desk={desk} page={page} />
+        <QueueFoot page={page} />
       </nav>
       <div class="pane">
         <VerdictBar
           canJudge={line?.kind === 'group' || panelText !== undefined}
-          review={row?.review}
+          review={row?.isEarlier ? { note: row.review?.note } : row?.review}
+          labelBar={
+            overview.labels.length > 0 && <LabelBar desk={desk} chosen={page.chosen} labels={overview.labels} />
+          }
           lapsed={row?.lapsed}
           outgrown={details?.outgrown}
           copies={details?.copies}
@@ -113,7 +124,7 @@ function Desk({ desk, page, settings }: { desk: DeskModel; page: Page; settings:
             ])}
           />
         )}
-        {!line && page.length > 0 && <End overview={page.overview} />}
+        {!line && page.length > 0 && <End overview={overview} isSpotCheck={show === 'spotCheck'} />}
         {line?.kind === 'group' && <GroupView desk={desk} group={line} page={page} />}
         {row && !panelText && (
           <main>
@@ -131,24 +142,32 @@ function Desk({ desk, page, settings }: { desk: DeskModel; page: Page; settings:
   );
 }
 
-function End({ overview: { counts, verdicts } }: { overview: Overview }): JSX.Element {
+function End({
+  overview: { counts, verdicts, spotCheck },
+  isSpotCheck,
+}: {
+  overview: Overview;
+  isSpotCheck: boolean;
+}): JSX.Element {
   const left = counts.flagged - totalJudged(verdicts);
+  const ofFindings =
+    left > 0 ? `Still without a verdict: ${plural(left, 'flagged row')}.` : 'Every flagged row has its verdict.';
+  const ofDraw = spotCheck.isExhausted ? 'Every example has been drawn.' : `Press Enter to draw ${DRAWS} more.`;
   return (
     <main>
       <header>
         <h1>The end of the queue</h1>
       </header>
-      <p class="reason">
-        {left > 0 ? `Still without a verdict: ${plural(left, 'flagged row')}.` : 'Every flagged row has its verdict.'}
-      </p>
+      <p class="reason">{isSpotCheck ? ofDraw : ofFindings}</p>
       <p class="hint">Press ↑ to go back, or Z to undo.</p>
     </main>
   );
 }
 
 const NOTHING = {
-  findings: 'Nothing is flagged at this threshold. Drag it lower, or press 2 for a spot check of the clear rows.',
-  spotCheck: 'There is no clear row to draw. Press 1 for the findings.',
+  findings: 'Nothing is flagged at this threshold. Drag it lower, or press 2 for a spot check.',
+  spotCheck: 'Nothing is drawn yet. Press Enter to draw, or 1 for the findings.',
+  dataset: '',
   unchecked: 'Every row was checked. Press 1 for the findings.',
 };
 
@@ -172,16 +191,10 @@ function Empty({ desk, overview: { counts } }: { desk: DeskModel; overview: Over
   );
 }
 
-function QueueFoot({ desk, page: { chosen, length } }: { desk: DeskModel; page: Page }): JSX.Element {
-  const { show, draws } = desk.query;
+function QueueFoot({ page: { chosen, length } }: { page: Page }): JSX.Element {
   return (
     <p class="queue-foot">
       <span>{chosen && `${count(chosen.position + 1)} of ${count(length)}`}</span>
-      {show === 'spotCheck' && (
-        <button class="link" onClick={() => desk.adjust({ draws: draws + DRAWS })}>
-          Draw {DRAWS} more
-        </button>
-      )}
       <span class="keys">
         <kbd>↑</kbd>
         <kbd>↓</kbd> move <kbd>/</kbd> search <kbd>x</kbd> no verdict

@@ -13,6 +13,7 @@ const TABS: readonly (readonly [title: string, query: Pick<DeskQuery, 'show' | '
   ['Spot check', { show: 'spotCheck' }],
   ['Unchecked', { show: 'unchecked' }],
   ['Patterns', { show: 'findings', groupBy: 'pattern' }],
+  ['Dataset', { show: 'dataset' }],
 ];
 
 export function Filters({
@@ -24,7 +25,8 @@ export function Filters({
 }): JSX.Element {
   const { show, uri, rule, label, verdict, groupBy, text = '' } = desk.query;
   const search = useRef<HTMLInputElement>(null);
-  const tabs = auditRemarks ? TABS : TABS.slice(0, -1);
+  const tabs = auditRemarks ? TABS : TABS.slice(0, -2);
+  const canFilter = show === 'findings' || show === 'unchecked';
   const showTab = (tab: Partial<DeskQuery>): void => {
     desk.filter({ rule: undefined, ...(groupBy === 'pattern' && { groupBy: undefined }), ...tab });
     leaveField();
@@ -52,6 +54,7 @@ export function Filters({
         ))}
         <input
           ref={search}
+          disabled={!canFilter}
           type="search"
           aria-label="Search"
           placeholder="Search"
@@ -81,7 +84,7 @@ export function Filters({
             onChange={(chosen) => desk.filter({ rule: chosen })}
           />
         )}
-        {(labels.length > 0 || label !== undefined) && (
+        {canFilter && (labels.length > 0 || label !== undefined) && (
           <Menu
             name="Label"
             none="All labels"
@@ -90,23 +93,27 @@ export function Filters({
             onChange={(chosen) => desk.filter({ label: chosen })}
           />
         )}
-        <Menu<NonNullable<DeskQuery['verdict']>>
-          name="Verdict"
-          none="Any verdict"
-          value={verdict}
-          choices={[
-            ['none', 'No verdict'],
-            ...[...VERDICTS, 'lapsed' as const].map((name) => [name, capitalised(name)] as const),
-          ]}
-          onChange={(chosen) => desk.filter({ verdict: chosen })}
-        />
-        <Menu
-          name="Group"
-          none="Not grouped"
-          value={groupBy}
-          choices={groupings}
-          onChange={(chosen) => desk.filter({ groupBy: chosen })}
-        />
+        {canFilter && (
+          <Menu<NonNullable<DeskQuery['verdict']>>
+            name="Verdict"
+            none="Any verdict"
+            value={verdict}
+            choices={[
+              ['none', 'No verdict'],
+              ...[...VERDICTS, 'lapsed' as const].map((name) => [name, capitalised(name)] as const),
+            ]}
+            onChange={(chosen) => desk.filter({ verdict: chosen })}
+          />
+        )}
+        {canFilter && (
+          <Menu
+            name="Group"
+            none="Not grouped"
+            value={groupBy}
+            choices={groupings}
+            onChange={(chosen) => desk.filter({ groupBy: chosen })}
+          />
+        )}
       </div>
     </div>
   );

@@ -7,10 +7,19 @@ import type { DeskQuery, Grouping, GroupLine, RowLine } from '../../protocol';
 import { SnippetText } from '../snippet-text';
 
 export function RowItem({ line }: { line: RowLine }): JSX.Element {
-  const { status, score, rule, snippet, place, label, reason, review, lapsed } = line;
+  const { status, score, rule, snippet, place, label, reason, review, lapsed, isEarlier } = line;
   const kind = !rule?.isByScore && rule?.title.toLowerCase();
-  const facts = [place, label, kind, snippet.length > 0 && reason, review?.note && `“${review.note}”`];
-  const verdict = review?.conflict ? 'conflict' : (review?.verdict ?? (lapsed && 'lapsed'));
+  const labels = [label ?? [], review?.correction ?? []].flat().join(' → ');
+  const facts = [
+    place,
+    labels,
+    kind,
+    isEarlier && review?.verdict && `earlier judged ${review.verdict}`,
+    snippet.length > 0 && reason,
+    review?.note && `“${review.note}”`,
+  ];
+  const isCorrected = review?.correction !== undefined && review.verdict !== 'attack' && review.verdict !== 'drop';
+  const verdict = review?.conflict ? 'conflict' : isCorrected ? 'corrected' : (review?.verdict ?? (lapsed && 'lapsed'));
   return (
     <>
       <span class={`line-score ${status}`}>
@@ -20,7 +29,7 @@ export function RowItem({ line }: { line: RowLine }): JSX.Element {
       </span>
       <span class="line-text">{snippet.length > 0 ? <SnippetText snippet={snippet} /> : inert(reason ?? '')}</span>
       <span class="line-facts">{inert(facts.filter(Boolean).join(' · '))}</span>
-      {verdict && <span class={`chip ${verdict}`}>{verdict}</span>}
+      {verdict && !isEarlier && <span class={`chip ${verdict}`}>{verdict}</span>}
     </>
   );
 }

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { totalOf } from '../../core/counts';
-import { describePrecision, describeSpotCheck, totalJudged } from '../../core/review';
+import { describePrecision, totalJudged } from '../../core/review';
 import { describeOutcomes, describeWarnings } from '../../core/totals';
 import { inert } from '../../core/wording/inert';
 import { count, excerpt, listed, plural } from '../../core/wording/phrases';
@@ -27,7 +27,8 @@ export function OverviewBar({ desk, overview }: Props): JSX.Element {
   );
 }
 
-function Notices({ desk, overview: { files, lapsed, auditRemarks } }: Props): JSX.Element {
+function Notices({ desk, overview: { files, lapsed, auditRemarks = [], glances } }: Props): JSX.Element {
+  const [glimpse, ...unsaid] = glances.flatMap(({ remarks }) => remarks);
   const { state, message } = desk.activity;
   const awaiting = files.filter(({ needsScan }) => needsScan !== undefined);
   const names = excerpt(listed(awaiting.map(({ name }) => name)), 120);
@@ -44,7 +45,12 @@ function Notices({ desk, overview: { files, lapsed, auditRemarks } }: Props): JS
           </button>
         </p>
       )}
-      {auditRemarks?.slice(0, 4).map((remark) => (
+      {glimpse !== undefined && desk.query.show !== 'dataset' && (
+        <button class="cause" title="Press 5" onClick={() => desk.filter({ show: 'dataset', groupBy: undefined })}>
+          {inert(glimpse)} {unsaid.length > 0 && `And ${count(unsaid.length)} more about the dataset.`}
+        </button>
+      )}
+      {auditRemarks.slice(0, 4).map((remark) => (
         <p class="remark" title={inert(remark)}>
           {inert(remark)}
         </p>
@@ -102,7 +108,8 @@ function Coverage({ desk, overview }: Props): JSX.Element {
 }
 
 function Progress({ overview }: Props): JSX.Element {
-  const { counts, verdicts, spotVerdicts } = overview;
+  const { counts, verdicts, spotCheck } = overview;
+  const decision = spotCheck.signOff?.decision;
   const judged = totalJudged(verdicts);
   return (
     <section class="progress">
@@ -115,11 +122,11 @@ function Progress({ overview }: Props): JSX.Element {
         )}
       </div>
       <p title="Attacks and other real faults among the flagged rows that you judged, leaving out the unsure">
-        {spotVerdicts ? (
-          (describeSpotCheck(spotVerdicts) ?? 'Judge these to see what was missed.')
-        ) : (
+        Precision so far: <strong>{describePrecision(verdicts) ?? 'unknown'}</strong>
+        {decision && (
           <>
-            Precision so far: <strong>{describePrecision(verdicts) ?? 'unknown'}</strong>
+            {' '}
+            · Sign-off: <strong>{decision}</strong>
           </>
         )}
       </p>

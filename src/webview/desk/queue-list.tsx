@@ -17,7 +17,7 @@ export function QueueList({
   onActivate: () => void;
 }): JSX.Element {
   const { lines, offset, length, chosen } = page;
-  const { groupBy } = desk.query;
+  const groupBy = desk.query.show === 'spotCheck' ? undefined : desk.query.groupBy;
   const list = useRef<HTMLDivElement>(null);
   const onScroll = (): void => {
     const { scrollTop = 0, clientHeight = 0 } = list.current ?? {};

@@ -85,21 +85,25 @@ describe('the rule label', () => {
     [rows[0].label, rows[3].label, rows[6].label] = ['food', 'food', ' BANK'];
     const [pattern, ...others] = await patternsIn('label', rows);
     assert.deepEqual([pattern.rows, others], [[1, 4], []]);
-    assert.match(pattern.messages[0], /^The label is "food" .* "BANK" is likelier/);
+    assert.match(pattern.messages[0], /^The label is "food" .* "bank" is likelier/);
   });
 
   it('lists a label that names no class', async () => {
     const rows = delivery(300);
     rows[4].label = 'fod';
     const [{ message, rows: listed }] = await patternsIn('label', rows);
-    assert.deepEqual([message, listed], ['The label "fod" names no class: only 1 row has it.', [5]]);
+    assert.deepEqual(
+      [message, listed],
+      ['The label "fod" names no class: only 1 row has it. It may be a slip for "food".', [5]],
+    );
   });
 
   const relabelled = (labelOf) => delivery(300).map(({ text }, index) => ({ text, label: labelOf(index) }));
   for (const [rows, reason] of [
     [relabelled(() => undefined), /no row has a label/],
     [relabelled(() => 'same'), /only one class/],
-    [relabelled(String), /too many to be classes/],
+    [relabelled((index) => `name ${index}`), /too many to be classes/],
+    [relabelled(String), /texts say too little of the scores/],
     [delivery(30), /takes 50 rows/],
     [relabelled((index) => (index < 200 ? 'early' : 'late')), /texts say too little of the labels/],
   ]) {

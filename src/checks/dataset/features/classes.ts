@@ -1,18 +1,23 @@
 /** The classes that a dataset's labels make, and what its words say of them. Neither needs a model. */
-import { group, sum } from 'd3-array';
+import { group, sort, sum } from 'd3-array';
+import { amountIn } from '../../../core/classes';
 import { type Attempt, isFailure, itemAt } from '../../../core/failure';
-import { plainLabel } from '../../../core/scoring/labels';
+import { FEWEST_IN_CLASS, type LabelClass, Scheme } from '../labels/scheme';
+import { Votes } from '../labels/votes';
 import type { Corpus } from './corpus';
 import { type Lesson, WordModel } from './word-model';
 
-const LIMITS = { fewestRows: 50, fewestInClass: 5, mostClasses: 1000 };
+export const FEWEST_ROWS = 50;
+/** Scores are learnt as this many classes, each of about as many rows. */
+const BANDS = 5;
 
 export interface Classes {
-  /** As the file first spells them. */
   readonly names: readonly string[];
-  /** The share of the rows that each has. */
+  /** What each is made of: one label, or a band of scores. */
+  readonly members: readonly (readonly LabelClass[])[];
+  /** The share of the lessons that each has. */
   readonly shares: readonly number[];
-  /** The rows whose label is one of them. */
+  /** A row has one for each of its classes. Every vote on an item has those of the consensus. */
   readonly rows: readonly Lesson[];
 }
 
@@ -22,21 +27,46 @@ export interface Words {
   readonly lessonsOf: (text: string) => readonly Lesson[];
 }
 
-export function classesIn(corpus: Corpus): Promise<Attempt<Classes>> {
-  const labelled = corpus.rows.filter(({ label, task }) => label !== undefined && task.answerKey === undefined);
-  if (labelled.length === 0 && corpus.rows.some(({ label }) => label !== undefined)) {
-    return Promise.resolve({ reason: 'the labels mark the right answers, and are no classes' });
-  }
-  const byLabel = group(labelled, ({ label = '' }) => plainLabel(label));
-  const groups = [...byLabel.values()].filter(({ length }) => length >= LIMITS.fewestInClass);
-  const total = sum(groups, ({ length }) => length);
-  const reason = obstacleTo(labelled.length, groups.length, total);
-  if (reason !== undefined) return Promise.resolve({ reason });
-  return Promise.resolve({
-    names: groups.map((same) => itemAt(same, 0).label?.trim() ?? ''),
-    shares: groups.map(({ length }) => length / total),
-    rows: groups.flatMap((same, trueClass) => same.map((row) => ({ row, trueClass }))),
-  });
+const OBSTACLES: Partial<Record<Scheme['kind'], string>> = {
+  none: 'no row has a label. See the "labelField" option',
+  answers: 'the labels mark the right answers, and are no classes',
+  names: 'the labels are too many to be classes. See the "labelField" and "labelMap" options',
+};
+
+export async function classesIn(corpus: Corpus): Promise<Attempt<Classes>> {
+  const [scheme, votes] = [await corpus.shared(Scheme.of), await corpus.shared(Votes.of)];
+  const reason = OBSTACLES[scheme.kind];
+  if (reason !== undefined) return { reason };
+  const { slips } = scheme;
+  const candidates = scheme.kind === 'scores' ? bandsOf(scheme.classes) : scheme.classes.map((own) => [own]);
+  const candidateOf = new Map(candidates.flatMap((members) => members.map((own) => [own, members])));
+  const labelled = corpus.rows.flatMap((row) =>
+    scheme
+      .classesIn(votes.labelOf(row))
+      .map((own) => ({ row, members: slips.has(own) ? undefined : candidateOf.get(own) })),
+  );
+  const groups = [...group(labelled, ({ members }) => members)].flatMap(([members, same]) =>
+    members && same.length >= FEWEST_IN_CLASS ? { members, same } : [],
+  );
+  const total = sum(groups, ({ same }) => same.length);
+  if (total < FEWEST_ROWS) return { reason: `it takes ${FEWEST_ROWS} rows with labels` };
+  if (groups.length < 2) return { reason: 'the rows have only one class' };
+  return {
+    names: groups.map(({ members }) => [...new Set([itemAt(members, 0).name, members.at(-1)?.name])].join(' to ')),
+    members: groups.map(({ members }) => members),
+    shares: groups.map(({ same }) => same.length / total),
+    rows: groups.flatMap(({ same }, trueClass) => same.map(({ row }) => ({ row, trueClass }))),
+  };
+}
+
+function bandsOf(all: readonly LabelClass[]): LabelClass[][] {
+  const scores = sort(
+    all.filter(({ name }) => amountIn(name) !== undefined),
+    ({ name }) => amountIn(name),
+  );
+  const total = sum(scores, ({ count }) => count);
+  let below = 0;
+  return [...group(scores, ({ count }) => Math.floor((BANDS * ((below += count) - count / 2)) / total)).values()];
 }
 
 export async function wordsIn(corpus: Corpus): Promise<Attempt<Words>> {
@@ -51,13 +81,4 @@ export async function wordsIn(corpus: Corpus): Promise<Attempt<Words>> {
     byText.set(lesson.row.text, known.length > 0 ? [...known, lesson] : lesson);
   });
   return { model: await WordModel.of([...byText.values()].flat(), classes.names.length, corpus), lessonsOf };
-}
-
-function obstacleTo(labelled: number, classes: number, rowsInClasses: number): string | undefined {
-  if (labelled === 0) return 'no row has a label. See the "labelField" option';
-  if (classes > LIMITS.mostClasses || (rowsInClasses < labelled / 2 && labelled >= LIMITS.fewestRows)) {
-    return 'the labels are too many to be classes. See the "labelField" and "labelMap" options';
-  }
-  if (rowsInClasses < LIMITS.fewestRows) return `it takes ${LIMITS.fewestRows} rows with labels`;
-  return classes < 2 ? 'the rows have only one class' : undefined;
 }

@@ -26,7 +26,9 @@ export interface Part {
 export class Example implements Part {
   /** Its parts, each on a line of its own. */
   readonly text: string;
-  readonly label: string | undefined;
+  /** These two may change once, when all the rows have been read and show what a -1 or a file's name means. */
+  label: string | undefined;
+  annotator: string | undefined;
   /** Of its first part. */
   readonly origin: Origin;
   readonly task: Task;
@@ -54,6 +56,7 @@ export class Example implements Part {
     const pieces = isPairChecked ? passages : [...passages, { text: pair.text, origin: undefined }];
     this.text = pieces.length === 1 ? first.text : pieces.map(({ text }) => text).join('\n');
     this.label = label?.trim() ? label : undefined;
+    this.annotator = origin.annotator;
     this.origin = origin;
     this.task = taskOf(first);
     this.unread = unread === undefined ? undefined : hashOfText(unread);
@@ -77,6 +80,11 @@ export class Example implements Part {
   /** Undefined for a row of a test set that is not audited. */
   get split(): Split | undefined {
     return SPLITS[this.rank];
+  }
+
+  /** Its label before the `labelMap` option. */
+  get writtenLabel(): string | undefined {
+    return this.origin.label ?? this.label;
   }
 
   get role(): PartRole {

@@ -7,7 +7,7 @@ import { type Attempt, isFailure, itemAt, succeeded } from '../../../core/failur
 import { softmax } from '../../../core/scoring/prediction';
 import { sampleOf } from '../../../numerics/sample';
 import { hashOfSource } from '../../../numerics/text-hash';
-import { classesIn, type Words, wordsIn } from './classes';
+import { type Classes, classesIn, type Words, wordsIn } from './classes';
 import type { Corpus } from './corpus';
 import { type Embedded, FOLDS, VectorModel } from './vector-model';
 import type { Lesson } from './word-model';
@@ -43,8 +43,8 @@ export class LabelModel {
   private readonly priors: readonly number[];
 
   private constructor(
-    /** As the file first spells them. */
     readonly classes: readonly string[],
+    readonly members: Classes['members'],
     /** The share of the rows that each has. */
     readonly shares: readonly number[],
     readonly opinions: readonly Opinion[],
@@ -57,7 +57,7 @@ export class LabelModel {
   static readonly of = async (corpus: Corpus): Promise<Attempt<LabelModel>> => {
     const classes = await corpus.shared(classesIn);
     if (isFailure(classes)) return classes;
-    const { names, shares, rows } = classes;
+    const { names, members, shares, rows } = classes;
     const embeddings = await corpus.models.embed(rows.map(({ row }) => row.query));
     const opinions: Opinion[] = [];
     await corpus.each(rows, ({ row, trueClass }, index) => {
@@ -66,7 +66,7 @@ export class LabelModel {
     });
     if (opinions.length === 0) return { reason: 'no text could be embedded' };
     const vectors = await VectorModel.of(opinions, names.length, corpus);
-    const model = new LabelModel(names, shares, opinions, vectors, succeeded(await corpus.shared(wordsIn)));
+    const model = new LabelModel(names, members, shares, opinions, vectors, succeeded(await corpus.shared(wordsIn)));
     await model.fit(corpus);
     return model;
   };
@@ -90,18 +90,29 @@ export class LabelModel {
 
   /** The probability of one label, which any text may have been given by mistake. */
   supportOf(voices: Voices, trueClass: number, blend?: Blend): number {
-    return (1 - NOISE) * itemAt(this.probabilitiesOf(voices, blend), trueClass) + NOISE / this.classes.length;
+    return (1 - NOISE) * itemAt(softmax(this.logitsOf(voices, blend)), trueClass) + NOISE / this.classes.length;
   }
 
-  private probabilitiesOf(voices: Voices, blend = voices.vectors && voices.words ? this.blend : this.alone): number[] {
+  /** By class, for a row that it was fitted on, had it not seen that. */
+  logitsOn(opinion: Opinion): number[] {
+    return this.logitsOf(this.voicesOn(opinion));
+  }
+
+  chancesOn(opinion: Opinion): number[] {
+    return softmax(this.logitsOn(opinion));
+  }
+
+  private logitsOf(voices: Voices, blend = voices.vectors && voices.words ? this.blend : this.alone): number[] {
     const { vectors, words } = voices;
     // The vectors' logits have the classes' shares in them already.
-    return softmax(
-      this.priors.map(
-        (prior, index) =>
-          prior + blend.vectors * ((vectors?.[index] ?? prior) - prior) + blend.words * (words?.[index] ?? 0),
-      ),
+    return this.priors.map(
+      (prior, index) =>
+        prior + blend.vectors * ((vectors?.[index] ?? prior) - prior) + blend.words * (words?.[index] ?? 0),
     );
+  }
+
+  private voicesOn(opinion: Opinion): Voices {
+    return { vectors: this.vectors.logitsOf(opinion), words: this.wordsBeside(opinion) };
   }
 
   /** What the words' voice says of some tokens, had it not been taught a row's text. */
@@ -111,13 +122,9 @@ export class LabelModel {
   }
 
   private async fit(corpus: Corpus): Promise<void> {
-    const voicesOn = (opinion: Opinion): Voices => ({
-      vectors: this.vectors.logitsOf(opinion),
-      words: this.wordsBeside(opinion),
-    });
     const heldOut: (readonly [Voices, number])[] = [];
     await corpus.each(sampleOf(this.opinions, SAMPLE), (opinion) =>
-      heldOut.push([voicesOn(opinion), opinion.trueClass]),
+      heldOut.push([this.voicesOn(opinion), opinion.trueClass]),
     );
     const best = async (blend: Blend, voice: keyof Voices): Promise<Blend> => {
       const trials: { blend: Blend; loss: number }[] = [];
@@ -135,7 +142,7 @@ export class LabelModel {
     for (const voice of ['vectors', 'words', 'vectors', 'words'] as const) this.blend = await best(this.blend, voice);
 
     await corpus.each(this.opinions, (opinion) => {
-      const probabilities = this.probabilitiesOf(voicesOn(opinion));
+      const probabilities = this.chancesOn(opinion);
       opinion.support = itemAt(probabilities, opinion.trueClass);
       opinion.likeliestSupport = Math.max(...probabilities);
       opinion.likeliest = probabilities.indexOf(opinion.likeliestSupport);

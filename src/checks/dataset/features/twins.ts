@@ -1,7 +1,7 @@
 /** Which texts are copies of which, exactly or nearly. */
 import { sum } from 'd3-array';
+import { classKeyOf } from '../../../core/classes';
 import { itemAt } from '../../../core/failure';
-import { plainLabel } from '../../../core/scoring/labels';
 import type { Span } from '../../../core/span';
 import { excerpt } from '../../../core/wording/phrases';
 import { MinHashIndex, mixed } from '../../../numerics/minhash';
@@ -74,7 +74,7 @@ export function counterpartOf(part: Part, other: Example): Part {
 }
 
 export function labelsDiffer({ label: a }: Example, { label: b }: Example): boolean {
-  return a !== undefined && b !== undefined && plainLabel(a) !== plainLabel(b);
+  return a !== undefined && b !== undefined && a !== b && classKeyOf(a) !== classKeyOf(b);
 }
 
 export function describeLabels(row: Example, twin: Example): string {

@@ -15,7 +15,8 @@ import { pairOf } from './usage';
 const PIECE = 4;
 /** Weights are whole numbers of this fraction, so that what is taken out and put back leaves no trace. */
 const UNIT = 1024;
-const SMOOTHING = 0.05 * UNIT;
+/** Two classes are mostly two opinions, which many words show a little. More are mostly subjects, which few words show well. */
+const SMOOTHING = { two: 0.2 * UNIT, more: 0.05 * UNIT };
 
 export interface Lesson {
   readonly row: Example;
@@ -41,6 +42,7 @@ export class WordModel {
   private firstCells = new Int32Array();
   private cells = { classes: new Uint16Array(), weights: new Uint32Array(), logits: new Float32Array() };
   private readonly totals: Float64Array;
+  private readonly smoothing: number;
 
   private constructor(
     private readonly corpus: Corpus,
@@ -49,6 +51,7 @@ export class WordModel {
   ) {
     this.numbers = new Int32Array(2 ** Math.min(22, Math.ceil(Math.log2(32 * tokens + 1))));
     this.totals = new Float64Array(classes);
+    this.smoothing = classes === 2 ? SMOOTHING.two : SMOOTHING.more;
   }
 
   static async of(lessons: readonly Lesson[], classes: number, corpus: Corpus): Promise<WordModel> {
@@ -79,7 +82,7 @@ export class WordModel {
       }
       if (any > 0) known += weight;
     }
-    const unseen = SMOOTHING * this.rarities.length;
+    const unseen = this.smoothing * this.rarities.length;
     return logits.map((logit, own) => logit - known * Math.log(itemAt(totals, own) + unseen));
   }
 
@@ -158,7 +161,7 @@ export class WordModel {
       while (cells.classes[cell] !== trueClass) cell++;
       const change = sign * (weights[index] ?? 0);
       const weight = (cells.weights[cell] = (cells.weights[cell] ?? 0) + change);
-      cells.logits[cell] = Math.log(1 + weight / SMOOTHING);
+      cells.logits[cell] = Math.log(1 + weight / this.smoothing);
       totals[trueClass] = (totals[trueClass] ?? 0) + change;
     }
   }

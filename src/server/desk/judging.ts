@@ -1,0 +1,76 @@
+/** From a key in the desk, or a quick fix, to the rows that it is meant for. */
+import { shownOf } from '../../core/decision';
+import { Problem } from '../../core/failure';
+import { targetOf, withCorrection } from '../../operations/review';
+import { labelMeantBy, type TypedLabel } from '../../operations/typed-label';
+import type { JudgeRequest, RowTarget } from '../../protocol';
+import type { Target } from '../../store/verdicts';
+import { dataFileOf } from '../paths';
+import { findingsIn, findingsInRow } from '../results/indexed-finding';
+import { type IndexedRow, rowOf, suggestionFor } from '../results/indexed-row';
+import type { ScanLog } from '../results/scan-log';
+import { type Group, unjudgedIn } from './queue';
+
+type Change = Omit<JudgeRequest, 'target'>;
+
+/** @param logs those whose labels a typed one is spelled by. */
+export function typedLabelIn({ correction }: Change, logs: readonly ScanLog[]): TypedLabel | undefined {
+  if (correction?.label === undefined) return undefined;
+  const labels = new Map<string, number>();
+  for (const {
+    kind: { label },
+  } of findingsIn(logs)) {
+    if (label !== undefined) labels.set(label, (labels.get(label) ?? 0) + 1);
+  }
+  return labelMeantBy(correction.label, labels);
+}
+
+export function rowTargetOf(
+  { uri, anchor, rules }: RowTarget,
+  log: ScanLog | undefined,
+  change: Change,
+  label: string | undefined,
+): Target {
+  const target = targetOf(anchor, dataFileOf(uri), rules, log?.scanned.audit?.heldOut);
+  if (!change.correction) return target;
+  const finding = log && findingsInRow(log, anchor.row).find(({ key }) => key === anchor.key);
+  const row = finding && rowOf(finding);
+  const correction = label ?? (change.inSpotCheck && row?.decision.correction) ?? (row && suggestionFor(row)?.label);
+  if (correction === undefined) throw new Problem('No label is suggested for this row. Press C to choose one.');
+  return withCorrection(target, correction);
+}
+
+export function groupTargetsOf(group: Group | undefined, change: Change, label: string | undefined): Target[] {
+  const members = group?.members.filter(({ lead }) => lead.key !== '') ?? [];
+  if (!group || members.length === 0) throw new Problem('This group has no text to judge.');
+  const rows = rowsFor(change, { ...group, members });
+  if (rows.length === 0) {
+    throw new Problem(
+      change.verdict === null
+        ? 'No row of this group has a verdict.'
+        : `Every row of this group has its ${(change.verdict ?? change.correction) ? 'verdict' : 'note'}. Open the group to change one.`,
+    );
+  }
+  const files = new Map(
+    Array.from(new Set(rows.map(({ lead }) => lead.log)), (log) => [log, dataFileOf(log.scanned.uri)]),
+  );
+  const targets = rows.flatMap((row) => {
+    const { log, anchor } = row.lead;
+    const rules = group.rule === undefined ? shownOf(row.decision) : [group.rule];
+    const target = targetOf(anchor, files.get(log) ?? '', rules, log.scanned.audit?.heldOut);
+    if (!change.correction) return target;
+    const correction = label ?? suggestionFor(row, group.rule)?.label;
+    return correction === undefined ? [] : withCorrection(target, correction);
+  });
+  if (targets.length === 0) throw new Problem('No label is suggested for these rows. Press C to choose one for all.');
+  return targets;
+}
+
+function rowsFor({ verdict, correction }: Change, group: Group): IndexedRow[] {
+  if (verdict ?? correction) return unjudgedIn(group);
+  if (verdict === undefined) return group.members.filter(({ decision }) => !decision.review?.note);
+  // A verdict of version 1 is on one part, so a removal goes to each that has one.
+  return group.members.flatMap((row) =>
+    row.parts.filter(({ review }) => review?.verdict).map((part) => ({ ...row, lead: part })),
+  );
+}
