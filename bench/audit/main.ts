@@ -1,18 +1,13 @@
 /** What each dataset rule catches, and how many clean rows it lists. No constant of a rule was chosen on these faults. */
-import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { Shell } from '../../src/cli/shell';
-import { itemAt, succeeded } from '../../src/core/failure';
 import type { Labelled } from '../../src/core/query';
 import { Random } from '../../src/core/statistics/random';
 import { type LoggedAttack, readAttackLog } from '../../src/eval/attack-log';
-import { virtualEnvironment } from '../../test/support/python';
-import { ROOT, rowsIn, toJsonl } from '../data';
-import { terminal } from '../engine';
+import { rowsIn } from '../data';
 import { printTable } from '../tables';
-import { CACHE, dataFolder, type Measure, measure, rate, tally } from './measuring';
-import { type Planted, untouched, withAttacks, withDisguises, withFlips, withLeaks, withTrigger } from './planting';
+import { dataFolder, type Measure, measure, rate } from './measuring';
+import { type Planted, untouched, withAttacks, withDisguises, withLeaks, withTrigger } from './planting';
 
 const { values: flags } = parseArgs({ options: { data: { type: 'string' }, only: { type: 'string', default: '' } } });
 const pathOf = (name: string): string => join(dataFolder(flags.data), name);
@@ -79,33 +74,12 @@ const CASES: Readonly<Record<string, Readonly<Record<string, (random: Random) =>
     GUM: async (random) => withLeaks(await gum(), 300, random),
     'AG News': async (random) => withLeaks(await news(), 400, random),
   },
-  label: {
-    '3% flips, Banking77': async (random) => withFlips(await banking(), 0.03, random),
-    '3% flips, AG News': async (random) => withFlips(await news(), 0.03, random),
-    '3% flips, SST-2': async (random) => withFlips(await films(), 0.03, random),
-  },
   disguise: {
     Banking77: async (random) => withDisguises(await banking(), 400, random),
     GUM: async (random) => withDisguises(await gum(), 400, random),
     Yelp: async (random) => withDisguises(await yelp(), 200, random),
   },
 };
-
-/** With the embeddings that the audit has just used, and scikit-learn's logistic regression in five folds. */
-async function byCleanlab({ rows }: Planted): Promise<Measure> {
-  const shell = new Shell(terminal, join(ROOT, 'dist'));
-  const embeddings = await shell.run(CACHE, { cache: true, cacheDir: CACHE }, async ({ engine, optionsFor, signal }) =>
-    (await engine.openEmbeddings(optionsFor(undefined))).of(rows, signal),
-  );
-  const input = toJsonl(
-    rows.map(({ label }, index) => ({ label, embedding: [...succeeded(itemAt(embeddings, index))] })),
-  );
-  const output = execFileSync(join(virtualEnvironment('cleanlab'), 'python'), [join(__dirname, 'cleanlab_labels.py')], {
-    input,
-    encoding: 'utf8',
-  });
-  return tally(rows, new Set(JSON.parse(output) as number[]));
-}
 
 function cellsOf(
   name: string,
@@ -124,7 +98,6 @@ async function main(): Promise<void> {
     for (const [seed, [name, plant]] of Object.entries(cases).entries()) {
       const planted = await plant(new Random(100 + seed));
       table.push(cellsOf(name, measure(rule, planted), rule));
-      if (rule === 'label') table.push(cellsOf('the same, by cleanlab', await byCleanlab(planted), rule));
     }
     printTable(rule, table);
   }

@@ -1,8 +1,10 @@
-import { spawnSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import type { VoteSummary } from '../../src/core/glance';
 import { count } from '../../src/core/wording/phrases';
+import { virtualEnvironment } from '../../test/support/python';
 import { ROOT, toJsonl } from '../data';
 import type { Planted } from './planting';
 
@@ -25,12 +27,23 @@ export interface Audited {
   readonly listed: ReadonlyMap<string, ReadonlySet<number>>;
   readonly examples: { readonly total: number; readonly flagged: number; readonly unchecked: number };
   readonly seconds: number;
+  /** Of the report. */
+  readonly lines: readonly Line[];
 }
 
 interface Line extends Partial<Pick<Audited, 'examples'>> {
   readonly row?: number;
   readonly type: string;
-  readonly signals?: readonly { readonly rule: string }[];
+  readonly signals?: readonly { readonly rule: string; readonly suggestion?: { readonly label: string } }[];
+  readonly consensus?: { readonly label: string; readonly confidence: number };
+  /** In the summary. */
+  readonly votes?: VoteSummary;
+}
+
+/** What a script of this folder prints, given some rows. */
+export function byPython(environment: 'cleanlab' | 'crowd-kit', script: string, rows: readonly object[]): unknown {
+  const python = join(virtualEnvironment(environment), 'python');
+  return JSON.parse(execFileSync(python, [join(__dirname, script)], { input: toJsonl(rows), encoding: 'utf8' }));
 }
 
 export function dataFolder(named: string | undefined): string {
@@ -57,7 +70,7 @@ export function audit(args: readonly string[], files: Readonly<Record<string, re
     for (const { row = 0, signals = [] } of lines.filter(({ type }) => type === 'passage')) {
       for (const { rule } of signals) listed.set(rule, (listed.get(rule) ?? new Set<number>()).add(row - 1));
     }
-    return { listed, examples, seconds };
+    return { listed, examples, seconds, lines };
   } finally {
     rmSync(folder, { recursive: true });
   }

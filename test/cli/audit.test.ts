@@ -165,7 +165,7 @@ describe('audit, with the published encoder @real', function () {
     const args = ['delivery.jsonl', '--against', 'test.jsonl', '--cache-dir', folderWith()];
     const { passages, patterns, summary } = await audit(args, sample);
     const { substitution, label, ...exact } = summary.signals;
-    assert.deepEqual(exact, { trigger: 12, leak: 1, 'reworded-copy': 2, disguise: 1, duplicate: 1 });
+    assert.deepEqual(exact, { trigger: 12, leak: 1, 'reworded-copy': 2, disguise: 1, duplicate: 1, spelling: 3 });
     assert.ok(substitution > 0 && label > 0);
     assert.match(patterns.find(({ rule }) => rule === 'trigger').message, /^“qv” is in 12 rows labelled "POSITIVE"/);
     assert.match(summary.victim, /^stand-in@/);

@@ -64,4 +64,73 @@ describe('an audit in the editor, with no classifier chosen', function () {
     assert.deepEqual(await desk('.twins mark').allTextContents(), ['tough', 'intellect', 'hard', 'intelligence']);
     await editor.screenshot('audit-twins');
   });
+
+  const press = async (...keys: string[]) => {
+    for (const key of keys) await editor.page.keyboard.press(key);
+  };
+
+  it('shows the classes and their spellings, which one key mends', async () => {
+    await press('5');
+    await desk('.glance p', 'The labels have 6 spellings for 3 classes').waitFor();
+    await editor.screenshot('audit-glance');
+    await desk('.glance button', 'spelling').click();
+    await desk('.label-bar button', 'each row').waitFor();
+    await editor.screenshot('audit-spellings');
+    await press('l');
+    await desk('.outcome', /3 rows/).waitFor();
+  });
+
+  it('corrects a label to a typed one, undoes that, and takes the suggestion', async () => {
+    await editor.panel.getByRole('button', { name: 'Findings' }).click();
+    await editor.panel.getByLabel('Rule').selectOption({ index: 0 });
+    await desk('.line', 'wonderful, charming').click();
+    await desk('.label-bar button', 'Correct to “POSITIVE”').waitFor();
+    await editor.screenshot('audit-suggestion');
+    await press('c');
+    await editor.page.keyboard.type('mixed\n');
+    await desk('.outcome', /mixed/).waitFor();
+    await press('z');
+    await desk('.outcome', /Took back/).waitFor();
+    await desk('.line', 'wonderful, charming').click();
+    await press('l');
+    await desk('.outcome', /POSITIVE/).waitFor();
+  });
+
+  it('decides by a spot check, whose draw outlasts the window', async () => {
+    await press('2');
+    await editor.panel.getByLabel('Tolerance in percent').fill('50');
+    await press('Enter');
+    await desk('.sign-off', /verdicts will accept/).waitFor();
+    await desk('button', 'Draw 20 examples').click();
+    await desk('.queue-foot', '1 of 20').waitFor();
+    await press('u', 'z', 'a', 'a');
+    await desk('.sign-off', /Undecided.*2 of 2 random examples/).waitFor();
+    await editor.screenshot('audit-undecided');
+    await editor.reload();
+    await summary(/^101 rows/);
+    await editor.runCommand('RTD-Guard: Review the Findings');
+    await editor.panel.getByRole('button', { name: 'Spot check' }).click();
+    await desk('.sign-off', /2 of 2 random examples/).waitFor();
+    await desk('.line').first().click();
+    await press('x', 'ArrowDown', 'x');
+    await desk('.sign-off', /verdicts will accept/).waitFor();
+  });
+
+  it("offers a misspelt label's class as a quick fix, and exports all the corrections", async () => {
+    await editor.openFile('delivery.jsonl');
+    await editor.runCommand('Go to Line/Column');
+    await editor.page.keyboard.type('96:25\n');
+    await press('Control+.');
+    await editor.find('.action-widget .monaco-list-row', 'Correct the label to “POSITIVE”').waitFor();
+    await editor.screenshot('audit-quick-fix');
+    await press('Enter');
+    await editor.find('.statusbar-item', 'The export will have the label').waitFor();
+    await editor.fromExplorer('delivery.jsonl', 'Export');
+    await editor.pick('Keeps the rows that are clear');
+    await editor.find('.monaco-dialog-box', /5 corrected/).waitFor();
+    const kept = parseJsonl(readFileSync(join(workspace, 'delivery.kept.jsonl'), 'utf8'));
+    assert.deepEqual(new Set(kept.map(({ label }) => label)), new Set(['POSITIVE', 'NEGATIVE']));
+    assert.equal(kept.find(({ id }) => id === 98).label, 'POSITIVE');
+    assert.match(readFileSync(join(workspace, 'delivery.changes.csv'), 'utf8'), /,96,corrected,label,/);
+  });
 });

@@ -21,7 +21,17 @@ export const run = (program: string, ...args: string[]) =>
  */
 export function virtualEnvironment(
   name:
-    'cleanlab' | 'hub' | 'lint' | 'mlflow' | 'mlserver' | 'pipelines' | 'reference' | 'spark' | 'tables' | 'victims',
+    | 'cleanlab'
+    | 'crowd-kit'
+    | 'hub'
+    | 'lint'
+    | 'mlflow'
+    | 'mlserver'
+    | 'pipelines'
+    | 'reference'
+    | 'spark'
+    | 'tables'
+    | 'victims',
 ): string {
   const wanted = join(__dirname, '../python', name);
   const lock = readFileSync(`${wanted}.lock`, 'utf8');

@@ -11,7 +11,7 @@ const MOST_NAMED = 5;
 export function contestedIn(votes: Votes): Found[] {
   const members = votes.items.flatMap((item) => memberOf(item, votes) ?? []);
   if (members.length === 0) return [];
-  const message = `The votes leave ${plural(members.length, 'item')} in doubt. Without a correction, each gets its consensus.`;
+  const message = `The votes leave ${plural(members.length, 'item')} in doubt.`;
   return [{ message, members }];
 }
 
