@@ -54,12 +54,14 @@ describe('a delivery of votes', () => {
 
   it('comes to the same as one file for each annotator, and as tasks of Label Studio', async () => {
     const names = ['ann', 'bo', 'cy', 'di'];
+    const respaced = ({ text, label, annotator }) => ({
+      text: annotator === 'bo' ? `${text.replace(' ', '\u00A0')} ` : text,
+      label,
+    });
     const own = (name: string) => votes.filter(({ annotator }) => annotator === name);
     const project = projectWith({
       'a.csv': csv(votes),
-      ...Object.fromEntries(
-        names.map((name) => [`each/${name}.csv`, csv(own(name).map(({ text, label }) => ({ text, label })))]),
-      ),
+      ...Object.fromEntries(names.map((name) => [`each/${name}.csv`, csv(own(name).map(respaced))])),
       'tasks.json': JSON.stringify(
         ITEMS.map(({ id, text }) => ({
           ...{ id, data: { text } },

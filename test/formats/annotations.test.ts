@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ROOT, toJsonl } from '../support/files';
 import { readAll, readAllOf } from '../support/reading';
@@ -46,6 +47,18 @@ describe("an annotation tool's export", () => {
     );
   });
 
+  it('takes the control that most annotations answer, and not an optional one that comes first', async () => {
+    const answer = (from_name: string, choice: string) => ({
+      from_name,
+      type: 'choices',
+      value: { choices: [choice] },
+    });
+    const tasks = [[answer('odd', 'yes'), answer('mood', 'good')], [answer('mood', 'bad')]].map((result, id) => ({
+      ...{ id, annotations: [{ result }], data: { text: 'The kettle boils.' } },
+    }));
+    assert.deepEqual((await readAllOf('a.json', tasks)).rows, ['The kettle boils.|good', 'The kettle boils.|bad']);
+  });
+
   it('has no label in an assignment that was rejected', async () => {
     assert.deepEqual(
       (await originsIn('mturk-three.csv')).slice(0, 3).map(({ label, item, withdrawn }) => [label, item, withdrawn]),
@@ -56,6 +69,18 @@ describe("an annotation tool's export", () => {
       ],
     );
   });
+});
+
+describe("Mechanical Turk's results, as a spreadsheet saves them", () => {
+  const source = readFileSync(join(ROOT, 'test/fixtures/annotations/mturk-three.csv'), 'utf8');
+  for (const [how, saved] of Object.entries({
+    'under a title and a row of empty cells': `"March"${',""'.repeat(8)}\n""${',""'.repeat(8)}\n${source}`,
+    'with spaces in the names': source.replace(/(?<=Assignment|Worker|HIT)(?=Id|Status)/g, ' '),
+  })) {
+    it(`read the same ${how}`, async () => {
+      assert.deepEqual((await readAllOf('a.csv', saved)).rows, (await readAllOf('a.csv', source)).rows);
+    });
+  }
 });
 
 describe('a set of labels', () => {

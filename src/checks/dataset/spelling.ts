@@ -32,7 +32,7 @@ export const spelling: DatasetRule = {
     if (members.length === 0) return [];
     const named = [...changes].slice(0, MOST_NAMED);
     const others = changes.size > named.length ? [`${count(changes.size - named.length)} more`] : [];
-    const message = `An unusual spelling of its label is in ${plural(members.length, 'row')}: ${listed([...named, ...others])}.`;
+    const message = `The label is spelled unusually in ${plural(members.length, 'row')}: ${listed([...named, ...others])}.`;
     return [{ message, members }];
   },
 };

@@ -1,4 +1,4 @@
-import { group } from 'd3-array';
+import { group, sort } from 'd3-array';
 import { type Annotation, type Control, inTypeOf, isFilled, isWithin } from '../labels/annotation';
 import { inOrderOf } from '../labels/field-control';
 import type { RowValues, Value } from '../rows/row';
@@ -18,7 +18,8 @@ export const labelStudio: Layout = {
   annotator: /^((annotations|completions)\[\]\.)?completed_by(\.id|\.email)?$/,
   controlsIn(rows) {
     const byName = group(rows.flatMap(resultsIn), ({ name }) => name);
-    const controls = Array.from(byName, ([name, results]): Control => {
+    // One that few annotations answer is optional, such as a box for "hard to say".
+    const controls = sort(byName, ([, results]) => -results.length).map(([name, results]): Control => {
       const values = results.flatMap((result) => result.values);
       const known = new Set(values.map(({ spelling }) => spelling));
       return {

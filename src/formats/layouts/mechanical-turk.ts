@@ -14,16 +14,18 @@ const ALL_ANSWERS = 'Answer.taskAnswers';
 /** A batch's results, with a row for each assignment. */
 export const mechanicalTurk: Layout = {
   tool: 'Mechanical Turk',
-  marks: [/^HITId$/i, /^(Input|Answer)\./i],
+  marks: [/^HIT[ _]?Id$/i, /^(Input|Answer)\./i],
   text: /^Input\./i,
   answers: /^Answer\./i,
   label: /^Answer\./i,
-  id: /^AssignmentId$/i,
-  item: /^HITId$/i,
-  annotator: /^WorkerId$/i,
+  id: /^Assignment[ _]?Id$/i,
+  item: /^HIT[ _]?Id$/i,
+  annotator: /^Worker[ _]?Id$/i,
   hasShortRows: true,
   isWithdrawn: (row) =>
-    row.all.some(({ field, spelling }) => /^AssignmentStatus$/i.test(field) && /^rejected$/i.test(spelling)),
+    row.all.some(
+      ({ field, spelling }) => /^Assignment[ _]?Status$/i.test(field) && /^rejected$/i.test(spelling.trim()),
+    ),
   controlsIn(given) {
     const rows = given.map(withAllAnswers);
     const answers = rows.flatMap((row) => row.all.filter((value) => /^Answer\./i.test(value.field) && isFilled(value)));

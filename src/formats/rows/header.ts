@@ -49,7 +49,7 @@ function guessed(top: readonly TopRow[], context: Context, describe: (number: nu
   const usualWidth = mode(widths);
   const isWidest = (index: number): boolean => widths.slice(0, index).every((width) => width < itemAt(widths, index));
   const columnsAt = (index: number): Column[] => columnsOf(itemAt(rows, index), rows.slice(index + 1));
-  const indices = [...rows.keys()].slice(0, TOP_ROWS);
+  const indices = [...rows.keys()].slice(0, TOP_ROWS).filter((index) => itemAt(widths, index) > 0);
 
   const isKnown = (index: number): boolean =>
     columnsAt(index).some(({ cell, below }, column) => {

@@ -178,8 +178,9 @@ function Patterns({
   );
 }
 
-function GroupRates({ field, count: groups, rates }: Comparison): JSX.Element | null {
-  const shown = [...group(rates, ({ rule }) => rule).values()].flatMap((own) =>
+function GroupRates({ field, count: groups, rates, byVotes }: Comparison): JSX.Element | null {
+  const others = rates.filter(({ rule }) => rule !== byVotes);
+  const shown = [...group(others, ({ rule }) => rule).values()].flatMap((own) =>
     own.filter(({ hits, standsOut }, rank) => standsOut || (hits > 0 && rank < MOST.groupsOfRule)),
   );
   if (shown.length === 0) return null;
@@ -197,7 +198,7 @@ function GroupRates({ field, count: groups, rates }: Comparison): JSX.Element | 
         The highest rates among {count(groups)} for each rule, with 95% intervals, leaving out what was judged fine. One
         stands out if chance does not explain its lead. It may also have been given harder rows.
       </p>
-      <Table rows={[['Rule', capitalised(inert(field)), 'Rate', 'The others', ''], ...rows]} wraps={[1, 2]} />
+      <Table rows={[['Rule', capitalised(inert(field)), 'Rate', 'The others', ''], ...rows]} wraps={[1]} />
     </>
   );
 }

@@ -32,6 +32,8 @@ export interface Comparison {
   readonly field: string;
   /** How many there are. */
   readonly count: number;
+  /** The rule whose rates are those of the scorecards, if there is one. */
+  readonly byVotes?: string;
   readonly rates: readonly GroupRate[];
 }
 
@@ -118,6 +120,7 @@ export class Groups {
     return {
       field: this.field,
       count: Math.max(groups.length, this.scorecards?.length ?? 0),
+      ...(this.scorecards && { byVotes: label.id }),
       rates: byRule.flatMap(([rule, shares]) => ratesOf(rule, shares, 0.05 / (shares.length * byRule.length))),
     };
   }

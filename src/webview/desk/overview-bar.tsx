@@ -123,13 +123,12 @@ function Progress({ overview }: Props): JSX.Element {
       </div>
       <p title="Attacks and other real faults among the flagged rows that you judged, leaving out the unsure">
         Precision so far: <strong>{describePrecision(verdicts) ?? 'unknown'}</strong>
-        {decision && (
-          <>
-            {' '}
-            · Sign-off: <strong>{decision}</strong>
-          </>
-        )}
       </p>
+      {decision && (
+        <p>
+          Sign-off: <strong>{decision}</strong>
+        </p>
+      )}
       <p title="What an export would do now">{describeOutcomes(overview)}</p>
       <div class="actions">
         <button class="primary" onClick={() => send({ type: 'export' })}>

@@ -5,6 +5,7 @@ import { splitNamedBy } from '../../../core/splits';
 import type { Corpus } from '../features/corpus';
 import type { Example } from '../features/example';
 import { labelsDiffer } from '../features/twins';
+import { textKeyOf } from './items';
 
 const OF_A_PERSON = /(^|[^a-z])(annotator|rater|label?ler|worker|coder|judge|vote)s?([^a-z]|$)/i;
 /** Files of such names that repeat one another are versions of one delivery. */
@@ -20,13 +21,13 @@ export function nameAnnotatorsByFile({ rows }: Corpus): string[] {
   if (byFile.size < 2 || unnamed.length < 2 * byFile.size) return [];
   const files = [...byFile.keys()].map((file) => file.split('\0'));
   const names = namesOf(files);
-  const byText = group(unnamed, ({ rank, text }) => `${rank} ${text}`);
+  const byText = group(unnamed, textKeyOf);
 
   return [...byFile.values()].flatMap((own, index) => {
     const [name = '', [path = '', inner] = []] = [names[index], files[index]];
     const isOwn = new Set(own);
     const rivalsOf = (row: Example): Example[] =>
-      byText.get(`${row.rank} ${row.text}`)?.filter((other) => !isOwn.has(other)) ?? [];
+      byText.get(textKeyOf(row))?.filter((other) => !isOwn.has(other)) ?? [];
     const shared = own.filter((row) => rivalsOf(row).length > 0);
     const isLabelled = (row: Example): boolean => [row, ...rivalsOf(row)].some(({ label }) => label !== undefined);
     const isSaid = OF_A_PERSON.test(name) || OF_A_PERSON.test(basename(dirname(path)));

@@ -7,13 +7,13 @@ export function itemsAmong(rows: readonly Example[]): Example[][] {
   const mayJoin = (row: Example): boolean => row.annotator !== undefined;
   const named = group(
     rows.filter((row) => mayJoin(row) && row.origin.item !== undefined),
-    ({ rank, origin, text }) => JSON.stringify([rank, origin.item, text.toLowerCase().replace(/\s+/g, '')]),
+    (row) => `${row.origin.item ?? ''}\0${textKeyOf(row)}`,
   );
   const items = [...named.values()].filter(({ length }) => length > 1);
   const placed = new Set(items.flat());
   const byText = group(
     rows.filter((row) => mayJoin(row) && !placed.has(row)),
-    ({ rank, text }) => `${rank} ${text}`,
+    textKeyOf,
   );
   const alone = rows.filter((row) => !mayJoin(row)).map((row) => [row]);
   return [...items, ...[...byText.values()].flatMap(byQuestion), ...alone].sort(
@@ -28,6 +28,11 @@ function byQuestion(rows: Example[]): Example[][] {
     own.some(({ unread }) => unread !== own[0]?.unread),
   );
   return isAskedTwice ? [...group(rows, ({ unread }) => unread).values()] : [rows];
+}
+
+/** An annotator's spreadsheet may have changed the spacing. */
+export function textKeyOf({ rank, text }: Example): string {
+  return `${rank} ${text.toLowerCase().replace(/\s+/g, ' ').trim()}`;
 }
 
 export function annotatorKeyOf({ annotator = '' }: { readonly annotator?: string }): string {
