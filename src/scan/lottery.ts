@@ -87,7 +87,8 @@ export class Lottery<T> {
     return this.leaders.size === 0;
   }
 
-  add(ticket: Ticket, example: T): void {
+  /** Whether it stands for its example, which a later copy does not. */
+  add(ticket: Ticket, example: T): boolean {
     const { decision, isOutvoted } = ticket;
     const id = this.idOf(ticket);
     if (decision.spotted) this.spotted.set(id, decision.spotted);
@@ -95,7 +96,7 @@ export class Lottery<T> {
     if (known === undefined) this.digest = (this.digest + id) % 2 ** 52;
     const isIn = !isOutvoted && decision.cause !== 'withdrawn';
     if (known !== true) this.seen.set(id, isIn);
-    if (known === true || !isIn) return;
+    if (known === true || !isIn) return false;
 
     const stratum = stratumOf(decision);
     itemAt(this.strata, stratum).population++;
@@ -104,11 +105,13 @@ export class Lottery<T> {
     for (const [seed, leaders] of this.leaders) {
       leaders.add({ example, id, stratum }, mixed(mixed(high ^ seed) + low), low);
     }
+    return true;
   }
 
-  /** For a drawn example that has had a verdict since it was added. */
+  /** For one that stands for its example, and whose verdict may have changed. */
   revise(before: Ticket, { decision }: Ticket): void {
     if (decision.spotted) this.spotted.set(this.idOf(before), decision.spotted);
+    else this.spotted.delete(this.idOf(before));
     itemAt(this.strata, stratumOf(before.decision)).unseen +=
       Number(isKeptUnseen(decision)) - Number(isKeptUnseen(before.decision));
   }

@@ -235,7 +235,7 @@ describe('the review desk', () => {
   });
 
   it('signs off by the verdicts of the spot check, and by no others', async () => {
-    const { page, desk, judgeAt, root } = await scanned();
+    const { page, desk, judgeAt, root, storage } = await scanned();
     const inSpotCheck = { show: 'spotCheck' };
     const signOff = async () => (await page()).overview.spotCheck.signOff;
     await desk.changeSpotCheck({ more: 300, tolerance: 0.2 });
@@ -249,6 +249,7 @@ describe('the review desk', () => {
     assert.deepEqual([decision, judged, faulty], ['accept', 40, 0]);
     await desk.undo();
     assert.equal((await signOff()).judged, 39);
+    assert.deepEqual(await signOff(), (await (await windowOn(root, storage)).page()).overview.spotCheck.signOff);
     assert.equal(JSON.parse(readFileSync(join(root, 'rtd-guard.json'), 'utf8')).tolerance, 0.2);
   });
 

@@ -26,7 +26,7 @@ import { groupTargetsOf, rowTargetOf, typedLabelIn } from './judging';
 import { copiesOf, describeGroup, describeRow, detailsOf, groupIdOf } from './lines';
 import { glancesAt, overviewOf } from './overview';
 import { isGroup, type Line, QueueBuilder, unjudgedIn } from './queue';
-import { changeSpotCheck, type DeskSpotCheck, spotCheckOf } from './spot-check';
+import { type DeskSpotCheck, SpotChecks } from './spot-check';
 
 /** A browser cannot scroll through many more. */
 const MOST_LINES = 500_000;
@@ -46,13 +46,16 @@ interface View {
 export class Desk {
   private readonly builder = new QueueBuilder();
   private readonly oneAtATime = new PQueue({ concurrency: 1 });
+  private readonly spotChecks: SpotChecks;
   private view: View | undefined;
 
   constructor(
     private readonly results: Results,
     private readonly refresher: Refresher,
     private readonly services: Pick<Services, 'verdicts' | 'workspace'>,
-  ) {}
+  ) {
+    this.spotChecks = new SpotChecks(services);
+  }
 
   async page({ query, cursor, top }: PageRequest): Promise<Page> {
     const view = await this.viewOf(query);
@@ -101,7 +104,7 @@ export class Desk {
   async changeSpotCheck(request: SpotCheckRequest): Promise<object> {
     await this.refresher.current();
     const logs = this.logsOf(request.uri);
-    await changeSpotCheck(logs, request, this.services);
+    await this.spotChecks.change(logs, request);
     this.results.touch(logs);
     return {};
   }
@@ -147,7 +150,7 @@ export class Desk {
         name: this.services.workspace.relativeNameOf(log.scanned.uri),
         needsScan: log.scanned.needsScan,
       }));
-      const spotCheck = spotCheckOf(logs, query.threshold, this.services);
+      const spotCheck = this.spotChecks.of(logs, query.threshold);
       const drawn = spotCheck.examples ?? [];
       const undecided = new Set<Line>(drawn.flatMap(({ example, foundAs }) => (foundAs ? [] : example)));
       const glances = glancesAt(logs, this.results.logs, query.show === 'dataset');
