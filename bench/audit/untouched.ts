@@ -53,7 +53,13 @@ const rules = RULES.map(({ id }) => id).filter((id) => !flags.skip.includes(id))
 const table = [['Data', 'Rows', 'Errors', ...rules.map((id) => `\`${id}\``)]];
 for (const file of [...UNSEEN, ...SEEN].filter((name) => new RegExp(flags.only).test(name))) {
   const field = FIELDS[file];
-  const args = [...(field ? ['--field', field] : []), ...flags.skip.flatMap((id) => ['--skip', id])];
+  // The crowds' files have every item's answer, which a delivery has not.
+  const args = [
+    '--gold-field',
+    '-',
+    ...(field ? ['--field', field] : []),
+    ...flags.skip.flatMap((id) => ['--skip', id]),
+  ];
   const { listed, examples } = audit([join(dataFolder(flags.data), file), ...args]);
   const flagged = [...union(...errors.map((id) => listed.get(id) ?? []))];
   const share = (rows: number): string => `${((100 * rows) / examples.total).toFixed(2)}%`;

@@ -39,6 +39,25 @@ describe('verdicts', () => {
     assert.deepEqual([JSON.parse(after[0]).version, before.filter((line) => !after.includes(line))], [2, []]);
   });
 
+  it("of version 1 hold on a tool's export, whose first annotation was then taken for the label", async () => {
+    const file = fileWith('a.json', readFileSync(join(ROOT, 'test/fixtures/annotations/ls-majority.json')));
+    const { key, label } = anchorOf((await readPath(file))[0]);
+    const record = { key, label: 'Negative', verdict: 'attack', file: 'a.json', row: 1, at: '2025-01-01T00:00:00Z' };
+    writeFileSync(beside(file), toJsonl([{ format: 'rtd-guard verdicts', version: 1 }, record]));
+    const { verdicts, lapsed } = await reviewed(file);
+    assert.deepEqual([label, verdicts[0], lapsed], ['Positive', 'attack', []]);
+  });
+
+  it('take neither of two corrections that a merge has left', async () => {
+    const file = dataFile();
+    const target = { ...anchorOf((await readPath(file))[0]), file, rules: [], correction: 'bad' };
+    await new Verdicts(recorder()).give([target], {});
+    assert.equal((await reviewed(file)).held[0].correction, 'bad');
+    appendFileSync(beside(file), readFileSync(beside(file), 'utf8').replace(/.*\n/, '').replace('"bad"', '"mixed"'));
+    const [{ verdict, correction }] = (await reviewed(file)).held;
+    assert.deepEqual([verdict, correction], ['mislabelled', undefined]);
+  });
+
   it('leave room for what later versions of a line hold', async () => {
     const [file, observer] = [dataFile(), recorder()];
     await judge(file, { 0: { verdict: 'mislabelled' } });
