@@ -3,7 +3,7 @@ import type { Entry } from '../core/passage';
 import type { Piece, Plan } from './export-plan';
 import type { Fields } from './fields/choice';
 import type { FieldSample } from './fields/sample';
-import type { Relabel } from './labels/revision';
+import type { Relabel } from './labels/change';
 import type { Bytes } from './text/bytes';
 import type { DecodingContext, Lines } from './text/lines';
 

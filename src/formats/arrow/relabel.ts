@@ -1,5 +1,6 @@
 import type { Data, DataType, RecordBatch } from 'apache-arrow';
-import { type Change, isList, isWithin, Literal, type Written } from '../labels/annotation';
+import { isWithin } from '../labels/annotation';
+import { type Change, isList, Literal, type Written } from '../labels/change';
 import type { Library } from './batches';
 
 /** A batch of one row, with a value changed. Undefined if its type cannot hold that. */

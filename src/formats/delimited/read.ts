@@ -4,12 +4,12 @@ import { type Attempt, isFailure, itemAt, mapSuccess, Problem } from '../../core
 import { isTextName, namesText } from '../fields/names';
 import { SAMPLE_ROWS } from '../fields/sample';
 import type { ReadingContext, TextFormat } from '../format';
-import { type Change, cellOf } from '../labels/annotation';
+import { cellOf, type Change, type Splice } from '../labels/change';
 import { layoutOf } from '../layouts';
 import { Lookahead } from '../lookahead';
 import { entriesOfRows } from '../rows/entries';
 import { indexOfHeader, TOP_ROWS } from '../rows/header';
-import { isMissing, type Row, type Splice, type Value } from '../rows/row';
+import { isMissing, type Row, type Value } from '../rows/row';
 import { withoutTotals } from '../rows/totals';
 import { atRowLines, splitText } from '../text/export';
 import { editorLines, type Line, type Lines, wholeLines } from '../text/lines';

@@ -2,7 +2,7 @@ import { plural } from '../../core/wording/phrases';
 import { csvLine, withoutFormulas } from '../delimited/write';
 import { checkCount, type Piece, type Plan, sideAt } from '../export-plan';
 import type { ExportContext } from '../format';
-import { cellOf } from '../labels/annotation';
+import { cellOf } from '../labels/change';
 import { revisionsFor } from '../labels/revision';
 import type { Value } from '../rows/row';
 

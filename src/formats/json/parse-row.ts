@@ -2,9 +2,9 @@ import { bisectRight } from 'd3-array';
 import { visit } from 'jsonc-parser';
 import { type Attempt, isFailure, itemAt, mapSuccess } from '../../core/failure';
 import { type MappedText, MappedTextBuilder, type Place } from '../../core/source-map';
-import type { Change } from '../labels/annotation';
+import type { Change, Splice } from '../labels/change';
 import { MOST_NESTING, TOO_DEEP } from '../limits';
-import type { Splice, Value } from '../rows/row';
+import type { Value } from '../rows/row';
 import { editNear } from './splice';
 
 /**

@@ -1,7 +1,8 @@
 /** Changes one value of a row in place, and leaves every other character as it is. */
 import { findNodeAtOffset, type Node, parseTree } from 'jsonc-parser';
 import type { Edit } from '../../core/span';
-import { type Change, isList, isWithin, jsonOf } from '../labels/annotation';
+import { isWithin } from '../labels/annotation';
+import { type Change, isList, jsonOf } from '../labels/change';
 
 /** @param near a value at or within the place to change, or else within the object that is to have it. */
 export function editNear(

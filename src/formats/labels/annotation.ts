@@ -1,5 +1,6 @@
 /** What a row says of its label, and how it would say another. */
 import type { RowValues, Value } from '../rows/row';
+import { type Change, Literal, type Written } from './change';
 
 /** One question that the annotators answered: a plain column, or a control of a tool's form. */
 export interface Control {
@@ -20,36 +21,6 @@ export interface Annotation {
   readonly isGroundTruth?: boolean;
   /** Undefined if the file cannot hold that label here. */
   changesFor(label: string): Change[] | undefined;
-}
-
-export interface Change {
-  /** Of a value, or of a list or an object that it replaces whole. */
-  readonly path: string;
-  readonly to: Written;
-}
-
-export type Written = string | Literal | readonly Written[] | ReadonlyMap<string, Written>;
-
-/** A number, `true` or `false`, which JSON writes without quotes. */
-export class Literal {
-  constructor(readonly spelling: string) {}
-}
-
-export function isList(written: Written): written is readonly Written[] {
-  return Array.isArray(written);
-}
-
-export function jsonOf(written: Written, comma = ', '): string {
-  if (typeof written === 'string') return JSON.stringify(written);
-  if (written instanceof Literal) return written.spelling;
-  if (isList(written)) return `[${written.map((item) => jsonOf(item, comma)).join(comma)}]`;
-  const colon = comma.replace(',', ':');
-  return `{${Array.from(written, ([key, value]) => JSON.stringify(key) + colon + jsonOf(value, comma)).join(comma)}}`;
-}
-
-/** For a format whose cells are all text. */
-export function cellOf(written: Written): string {
-  return typeof written === 'string' ? written : jsonOf(written);
 }
 
 /** A class, in the type that another value has. Undefined if that type cannot hold it. */

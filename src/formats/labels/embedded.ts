@@ -3,7 +3,8 @@ import { isFailure } from '../../core/failure';
 import { applyEdits } from '../../core/span';
 import { parseValue } from '../json/parse-row';
 import { RowValues, type Value } from '../rows/row';
-import { type Change, whole } from './annotation';
+import { whole } from './annotation';
+import type { Change } from './change';
 import { splicerOf } from './splices';
 
 /** The values within it, under its own path. Undefined if it holds no list or object. */

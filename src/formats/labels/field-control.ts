@@ -2,7 +2,8 @@
 import { group } from 'd3-array';
 import { classesOfSet } from '../../core/classes';
 import type { RowValues, Value } from '../rows/row';
-import { type Annotation, type Change, type Control, inTypeOf, isFilled, Literal, whole } from './annotation';
+import { type Annotation, type Control, inTypeOf, isFilled, whole } from './annotation';
+import { type Change, Literal } from './change';
 
 const LAST_INDEX = /\[\d+\]$/;
 const LIST_OF_VOTES = /(annotations|votes|judge?ments|ratings|responses)\[\]\.[^[]*(\[\])?$/i;

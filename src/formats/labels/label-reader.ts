@@ -9,7 +9,8 @@ import { keyIn } from '../fields/names';
 import { isSentence } from '../fields/prose';
 import type { FieldSample } from '../fields/sample';
 import type { RowValues } from '../rows/row';
-import { type Annotation, type Change, type Control, isFilled, whole } from './annotation';
+import { type Annotation, type Control, isFilled, whole } from './annotation';
+import type { Change } from './change';
 import { folded } from './embedded';
 import { beside, fieldControl, holdsSets } from './field-control';
 

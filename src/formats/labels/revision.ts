@@ -3,18 +3,10 @@ import { Problem } from '../../core/failure';
 import { excerpt } from '../../core/wording/phrases';
 import type { Plan } from '../export-plan';
 import type { ExportContext } from '../format';
-import type { Splice, Value } from '../rows/row';
-import { type Change, whole } from './annotation';
+import type { Value } from '../rows/row';
+import type { Change, Relabel, Revision, Splice } from './change';
+import { whole } from './annotation';
 import { splicerOf } from './splices';
-
-/** Of one row. A text format has splices, and any other changes. */
-export interface Revision {
-  readonly splices: readonly Splice[];
-  readonly changes: readonly Change[];
-}
-
-/** Undefined if the row cannot hold that label. `text` is the path of the text whose label it is. */
-export type Relabel = (label: string, text?: string) => Revision | undefined;
 
 export function revisionOf(changes: readonly Change[] | undefined, values: readonly Value[]): Revision | undefined {
   if (!changes) return undefined;

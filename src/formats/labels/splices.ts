@@ -1,5 +1,6 @@
-import type { Splice, Value } from '../rows/row';
-import { type Change, isWithin } from './annotation';
+import type { Value } from '../rows/row';
+import type { Change, Splice } from './change';
+import { isWithin } from './annotation';
 
 /** Finds where a change goes in the text of a row. An empty list and a missing key are found by what stands beside them. */
 export function splicerOf(values: readonly Value[]): (change: Change) => Splice | undefined {

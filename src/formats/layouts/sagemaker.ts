@@ -1,5 +1,6 @@
 import { sort } from 'd3-array';
-import { type Change, type Control, Literal, whole } from '../labels/annotation';
+import { type Control, whole } from '../labels/annotation';
+import { type Change, Literal } from '../labels/change';
 import { inOrderOf } from '../labels/field-control';
 import type { RowValues } from '../rows/row';
 import { fieldsIn, type Layout } from './layout';

@@ -20,7 +20,7 @@ import { DEFAULT_PARSERS } from 'hyparquet/src/convert.js';
 import { getMaxDefinitionLevel, getMaxRepetitionLevel, getSchemaPath } from 'hyparquet/src/schema.js';
 import { declared, itemAt } from '../../core/failure';
 import { checkCount, type Piece, type Plan, type Side, SIDES } from '../export-plan';
-import type { Change } from '../labels/annotation';
+import type { Change } from '../labels/change';
 import { cannotRelabel, type Revisions } from '../labels/revision';
 import type { ParquetFile } from './file';
 import { checkedPages } from './pages';

@@ -1,6 +1,7 @@
 import type { SchemaTree } from 'hyparquet';
 import { getMaxDefinitionLevel, getMaxRepetitionLevel } from 'hyparquet/src/schema.js';
-import { isList, Literal, whole, type Written } from '../labels/annotation';
+import { whole } from '../labels/annotation';
+import { isList, Literal, type Written } from '../labels/change';
 
 /** One value, or one null or empty list, with its place in the nesting. */
 export interface LeafValue {

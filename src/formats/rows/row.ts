@@ -1,7 +1,7 @@
 /** What the reader of a dataset format makes of its file. */
 import type { Attempt } from '../../core/failure';
-import type { MappedText, SourceRange } from '../../core/source-map';
-import type { Change } from '../labels/annotation';
+import type { MappedText } from '../../core/source-map';
+import type { Change, Splice } from '../labels/change';
 
 export interface Row {
   /** A file may have several tables, one after another, each with its own fields. */
@@ -33,11 +33,6 @@ export interface Value {
   decode(): MappedText;
   /** In a text format. The change is to this value, or to what holds it or stands beside it. Undefined if it cannot be made. */
   spliceFor?(change: Change): Splice | undefined;
-}
-
-/** What to put in the place of a stretch of a text file. */
-export interface Splice extends SourceRange {
-  readonly replacement: string;
 }
 
 /** The values of one row, which can be looked up. */

@@ -6,7 +6,7 @@ import type { Entry, Origin, Passage } from '../../core/passage';
 import { labelMapper } from '../../core/scoring/labels';
 import { MappedTextBuilder, partsOf, sourceRangeOf } from '../../core/source-map';
 import type { ReadingContext } from '../format';
-import type { Revision } from '../labels/revision';
+import type { Revision } from '../labels/change';
 import { MOST_ROW_CHARACTERS, TOO_LONG } from '../limits';
 import { editorLines, type Line, type Lines, wholeLines } from './lines';
 

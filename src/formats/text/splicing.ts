@@ -5,7 +5,7 @@ import { Problem } from '../../core/failure';
 import type { Place } from '../../core/source-map';
 import { applyEdits } from '../../core/span';
 import { excerpt } from '../../core/wording/phrases';
-import type { Splice } from '../rows/row';
+import type { Splice } from '../labels/change';
 import type { Line } from './lines';
 
 /**
