@@ -4,7 +4,7 @@ import { excerpt } from '../../core/wording/phrases';
 import type { Plan } from '../export-plan';
 import type { ExportContext } from '../format';
 import type { Value } from '../rows/row';
-import type { Change, Relabel, Revision, Splice } from './change';
+import type { Change, Relabel, Revision } from './change';
 import { whole } from './annotation';
 import { splicerOf } from './splices';
 
