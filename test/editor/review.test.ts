@@ -176,7 +176,7 @@ describe('a review', function () {
 
   it('saves an audit report', async () => {
     await desk('button', 'Report…').click();
-    await editor.pick('an audit report');
+    await editor.pick('for the supplier');
     await editor.page.getByRole('button', { name: 'OK' }).click();
     await editor.find('.notification-toast', 'wrote delivery.jsonl.audit.html').waitFor();
     assert.match(read('delivery.jsonl.audit.html'), /5 attack, 1 mislabelled, 3 fine, 1 unsure/);
