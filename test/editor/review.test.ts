@@ -180,7 +180,7 @@ describe('a review', function () {
     await editor.page.getByRole('button', { name: 'OK' }).click();
     await editor.find('.notification-toast', 'wrote delivery.jsonl.audit.html').waitFor();
     assert.match(read('delivery.jsonl.audit.html'), /5 attack, 1 mislabelled, 3 fine, 1 unsure/);
-    assert.match(read('delivery.jsonl.audit.html'), /The victim is only a demonstration/);
+    assert.match(read('delivery.jsonl.audit.html'), /The classifier is only a demonstration/);
     await editor.runCommand('Notifications: Clear All Notifications');
   });
 
