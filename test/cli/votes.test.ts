@@ -52,6 +52,11 @@ describe('a delivery of votes', () => {
     assert.match(stdout, /412 votes by 4 annotators on 103 items\. Krippendorff's alpha is 0\.\d\d/);
   });
 
+  it("knows an annotator's repeat, however the name is spelled", async () => {
+    const project = projectWith({ 'a.csv': csv([...votes, { ...votes[0], annotator: 'Ann ' }]) });
+    assert.deepEqual((await audited(project, 'a.csv')).rowsByRule.duplicate, [413]);
+  });
+
   it('comes to the same as one file for each annotator, and as tasks of Label Studio', async () => {
     const names = ['ann', 'bo', 'cy', 'di'];
     const respaced = ({ text, label, annotator }) => ({

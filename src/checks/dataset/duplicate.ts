@@ -8,6 +8,7 @@ import { differencesBetween, isDecisive, LONGEST_CONTRAST } from './features/dif
 import type { Example, Part } from './features/example';
 import { rewordingsIn } from './features/rewordings';
 import { besideTwin, counterpartOf, describeLabels, labelsDiffer, textsIn } from './features/twins';
+import { annotatorKeyOf } from './labels/items';
 import { Votes } from './labels/votes';
 import type { DatasetRule, Found, Member } from './rule';
 
@@ -122,9 +123,9 @@ function membersOf({ rows: all, near }: Family, texts: Texts, votes: Votes): Mem
 
   const spellings = new Set<string>();
   const earliest = { whole: new Map<string, Example>(), unlabelled: new Map<string, Example>() };
-  const voters = new Map<object, Set<string | undefined>>();
+  const voters = new Map<object, Set<string>>();
   for (const row of rows) {
-    const { text, unread, label, annotator } = row;
+    const [{ text, unread, label }, annotator] = [row, annotatorKeyOf(row)];
     const item = votes.itemOf(row) ?? row;
     const earlier = voters.get(item) ?? new Set();
     const isVote = earlier.size > 0 && !earlier.has(annotator);

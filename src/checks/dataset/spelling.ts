@@ -1,4 +1,4 @@
-import { count, excerpt, listed, plural } from '../../core/wording/phrases';
+import { excerpt, firstFew, plural } from '../../core/wording/phrases';
 import { Scheme } from './labels/scheme';
 import type { DatasetRule, Member } from './rule';
 
@@ -30,9 +30,7 @@ export const spelling: DatasetRule = {
       });
     });
     if (members.length === 0) return [];
-    const named = [...changes].slice(0, MOST_NAMED);
-    const others = changes.size > named.length ? [`${count(changes.size - named.length)} more`] : [];
-    const message = `The label is spelled unusually in ${plural(members.length, 'row')}: ${listed([...named, ...others])}.`;
+    const message = `The label is spelled unusually in ${plural(members.length, 'row')}: ${firstFew([...changes], MOST_NAMED)}.`;
     return [{ message, members }];
   },
 };

@@ -49,6 +49,12 @@ export function listed(items: readonly string[]): string {
   return (listFormat ??= new Intl.ListFormat('en-GB')).format(items);
 }
 
+/** Such as "a, b and 3 more". */
+export function firstFew(items: readonly string[], most: number, total = items.length): string {
+  const named = items.slice(0, most);
+  return listed(total > named.length ? [...named, `${count(total - named.length)} more`] : named);
+}
+
 export function describeAnswer(prediction: Prediction): string {
   return `${prediction.label} (${percent(probabilityOf(prediction, prediction.label))})`;
 }
