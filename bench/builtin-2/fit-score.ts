@@ -1,5 +1,5 @@
 /**
- * Fits the weights of rtd-cascade's scores to the rows that attacks.py wrote.
+ * Fits the weights that rtd-cascade gives to odd words, on the rows that attacks.py wrote.
  *
  *     npx tsx bench/builtin-2/fit-score.ts ROWS.jsonl
  *
@@ -8,17 +8,13 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { quantile, sum } from 'd3-array';
-import type { Comparison } from '../../src/checks/detectors/masking/masking';
 import { margin } from '../../src/checks/detectors/masking/rtd-plus';
 import {
-  fitTerms,
+  answeredTerms,
   type Formula,
-  maskingTerms,
-  restorationTerms,
+  readTerms,
   scoreBy,
   type Terms,
-  USUAL_FLOOR,
-  wordTerms,
 } from '../../src/checks/detectors/rtd-cascade/score';
 import { declared, itemAt } from '../../src/core/failure';
 import { sigmoid } from '../../src/core/scoring/prediction';
@@ -32,24 +28,13 @@ const REVIEWS = ['SST-2', 'film reviews', 'IMDB', 'paragraphs'];
 
 /** The most of clean reviews, and of clean everyday text, that a score above 0 may flag. */
 const FALSE_ALARMS = 0.008;
-/** The share of clean reviews that each stage hands on. They set the speed and the number of queries. */
-const HANDED_ON = { screen: 0.21, words: 0.15, masking: 0.04, wordsAlone: 0.1 };
 /** About a tenth of clean rows contradict their labels, so a tenth of those is 1% of all. Its unsure answers stand for them. */
 const CONTRADICTED = { flagged: 0.08, margin: 4 };
 
 type TermsOf = (row: Observed) => Terms | undefined;
 
-const comparisonOf = ({ text, evidence }: Observed): Comparison | undefined =>
-  evidence && { ...declared(evidence.masking), text, before: declared(evidence.before) };
-
-const STAGES = {
-  screen: ({ text, screened }) => wordTerms({ text, tokens: screened }),
-  words: wordTerms,
-  masking: (row) => row.evidence && maskingTerms(declared(comparisonOf(row))),
-  secondLook: (row) =>
-    row.evidence && restorationTerms(declared(comparisonOf(row)), declared(row.evidence.restoration)),
-  secondLookAlone: (row) => row.evidence && fitTerms(row, declared(row.evidence.restoration)),
-} satisfies Record<string, TermsOf>;
+const withVictim: TermsOf = (row) => row.restoration && answeredTerms(row);
+const alone: TermsOf = (row) => row.restoration && readTerms(row);
 
 /** A logistic regression, on the rows that reached the stage. */
 async function regress(rows: readonly Observed[], termsOf: TermsOf): Promise<Formula> {
@@ -92,37 +77,25 @@ async function fit(rows: readonly Observed[]): Promise<Record<string, Formula>> 
         return terms ? scoreBy(formula, terms) : -100;
       }),
     );
-  const thresholdOf = (formula: Formula, termsOf: TermsOf): number =>
-    Math.max(...[reviews, everyday].map((some) => passedBy(FALSE_ALARMS, some, formula, termsOf)));
-  const lowered = (formula: Formula, by: number): Formula => ({ ...formula, bias: formula.bias - by });
-  const handingOn = async (share: number, termsOf: TermsOf, threshold: number): Promise<Formula> => {
-    const formula = lowered(await regress(rows, termsOf), threshold);
-    return { ...formula, reach: USUAL_FLOOR - passedBy(share, reviews, formula, termsOf) };
+  const fitted = async (termsOf: TermsOf): Promise<Formula> => {
+    const formula = await regress(rows, termsOf);
+    const threshold = Math.max(...[reviews, everyday].map((some) => passedBy(FALSE_ALARMS, some, formula, termsOf)));
+    return { ...formula, bias: formula.bias - threshold };
   };
-
-  const [full, alone] = [await regress(rows, STAGES.secondLook), await regress(rows, STAGES.secondLookAlone)];
-  const [threshold, thresholdAlone] = [
-    thresholdOf(full, STAGES.secondLook),
-    thresholdOf(alone, STAGES.secondLookAlone),
-  ];
-  const secondLook = lowered(full, threshold);
+  const words = await fitted(withVictim);
 
   // Once the answer is known to be wrong, that it is unsure says nothing more.
   const unsure = reviews?.filter(
-    ({ evidence }) => evidence?.before && margin(evidence.before, evidence.before.label) < CONTRADICTED.margin,
+    ({ restoration, before }) => restoration && margin(before, before.label) < CONTRADICTED.margin,
   );
-  const regardless = { ...secondLook, weights: { ...secondLook.weights, sureness: 0 } };
+  const regardless = { ...words, weights: { ...words.weights, sureness: 0 } };
   return {
-    screen: await handingOn(HANDED_ON.screen, STAGES.screen, threshold),
-    words: await handingOn(HANDED_ON.words, STAGES.words, threshold),
-    masking: await handingOn(HANDED_ON.masking, STAGES.masking, threshold),
-    secondLook,
+    words,
     contradicted: {
-      bias: -passedBy(CONTRADICTED.flagged / EXAMINED, unsure, regardless, STAGES.secondLook),
-      weights: { sureness: -declared(secondLook.weights.sureness) },
+      bias: -passedBy(CONTRADICTED.flagged / EXAMINED, unsure, regardless, withVictim),
+      weights: { sureness: -declared(words.weights.sureness) },
     },
-    wordsAlone: await handingOn(HANDED_ON.wordsAlone, STAGES.words, thresholdAlone),
-    secondLookAlone: lowered(alone, thresholdAlone),
+    wordsAlone: await fitted(alone),
   };
 }
 

@@ -1,6 +1,6 @@
 import { declared } from '../core/failure';
 import type { Options } from '../core/options';
-import { byGravity, type Rule, type Signal } from '../core/signal';
+import { byGravity, formOf, type Rule, type Signal } from '../core/signal';
 import type { DatasetRule } from './dataset/rule';
 import * as datasetTable from './dataset/table';
 import type { Examined, PassageRule } from './passage/rule';
@@ -28,8 +28,12 @@ export function rulesOfScan(options: readonly Options[]): Rule[] {
   return PASSAGE_CHECKS.filter(({ runsWith }) => options.some(runsWith)).map(({ rule }) => rule);
 }
 
-export function ruleWith(id: string): Rule {
-  return declared(RULES.find((rule) => rule.id === id));
+/** Each of the `RULES`, and their milder forms. */
+export const FORMS: readonly Rule[] = RULES.flatMap((rule) => [rule, rule.milder ?? []].flat()).sort(byGravity);
+
+/** @param form an id, or what `formOf` gives. */
+export function ruleWith(form: string): Rule {
+  return declared(FORMS.find((rule) => formOf(rule) === form));
 }
 
 /** All the signals of a passage, the gravest first. */

@@ -1,13 +1,12 @@
 /** What the command line says around a scan, on standard error. */
 import { totalJudged } from '../core/review';
 import { OUTDATED_DRAW } from '../core/sign-off';
-import { excerpt, percent, plural } from '../core/wording/phrases';
+import { excerpt, plural } from '../core/wording/phrases';
 import type { Skipped } from '../scan/discovery';
 import { Scan } from '../scan/scan';
-import { SUGGESTED_SHARE, suggestedThresholdFor } from '../scan/tally';
 import { Terminal } from './terminal';
 
-export function warnOf({ lapsed, tally, criteria, spotCheck }: Scan, terminal: Terminal): void {
+export function warnOf({ lapsed, tally, spotCheck }: Scan, terminal: Terminal): void {
   terminal.clear();
   if (spotCheck?.isOutdated) terminal.notice({ kind: 'warning', message: OUTDATED_DRAW });
   for (const [file, records] of lapsed) {
@@ -18,11 +17,6 @@ export function warnOf({ lapsed, tally, criteria, spotCheck }: Scan, terminal: T
     terminal.notice({ kind: 'warning', message });
   }
   if (tally.warning !== undefined) terminal.notice({ kind: 'warning', message: tally.warning });
-  const [threshold, [criterion, another]] = [suggestedThresholdFor([tally]), criteria.values()];
-  if (threshold !== undefined && criterion && !another) {
-    const message = `To flag only the ${percent(SUGGESTED_SHARE)} that score highest here, add --detector ${criterion.detector} --threshold ${threshold}. The results are reused, unless the cache is off.`;
-    terminal.notice({ kind: 'info', message });
-  }
 }
 
 export function suggestNext({ tally, forecast, jobs, audit }: Scan, terminal: Terminal): void {

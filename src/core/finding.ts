@@ -22,8 +22,10 @@ export interface Unchecked extends Unreadable {
 export interface Assessment extends Criterion {
   readonly status: Outcome;
   readonly score: number;
-  /** Set if the check stopped early. Under a lower threshold than this, the passage is unchecked. */
-  readonly ceiling?: number;
+  /** Set if an audit warns of this score, should it be within the threshold. */
+  readonly isWorthWarning?: true;
+  /** By `isOrdinaryScore`. */
+  readonly isOrdinary: boolean;
   readonly evidence: Evidence;
   /** The gravest first. It is flagged if one is an error. */
   readonly signals: readonly Signal[];
@@ -46,6 +48,13 @@ export function urgencyOf(signals: readonly Signal[]): number {
 /** Whether its score is worth showing, which it is not where a dataset rule speaks first. */
 export function hasScore({ signals }: Assessment): boolean {
   return signals[0]?.pattern === undefined;
+}
+
+/** Whether its score rests on the victim's doubt more than on its words. What a label adds, it adds to the words. */
+export function restsOnDoubt({ score, evidence }: Pick<Assessment, 'score' | 'evidence'>): boolean {
+  if (!evidence.grounds) return false;
+  const [words, doubt] = [Math.exp(evidence.grounds.words), Math.exp(evidence.grounds.doubt)];
+  return 2 * doubt > (words + doubt) * Math.exp(Math.max(0, score - evidence.score));
 }
 
 /** Its status, or for a clear passage with a warning that warning's title. */

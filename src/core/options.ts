@@ -182,8 +182,6 @@ export interface Options
   readonly hasOwnVictim?: true;
   /** Whether the user named the detector, or a calibration did. */
   readonly hasOwnDetector?: true;
-  /** Whether the victim reads every text, even one whose check stops early. */
-  readonly answersAll?: boolean;
   readonly audit?: AuditOptions;
 }
 

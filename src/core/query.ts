@@ -6,18 +6,7 @@ export interface Query {
   readonly source?: string;
   /** Those of the `allowWords` option that stand in the text, in lower case. */
   readonly allowed?: readonly string[];
-  readonly depth?: Depth;
 }
-
-/** How far a detector that can stop early must go. */
-export interface Depth {
-  /** It may stop once the text cannot score above this. */
-  readonly floor: number;
-  /** Whether the victim must read the text even so. */
-  readonly needsAnswer: boolean;
-}
-
-export const EVERY_STAGE: Depth = { floor: -Infinity, needsAnswer: true };
 
 /** The other text of a sentence pair. It goes to the victim unchanged. */
 export interface Pair {
@@ -46,8 +35,8 @@ export function queriesOf(texts: readonly string[]): Query[] {
 
 /** Another text in the place of the query's own: a window of it, or a masked or reworded copy. */
 export function withText(query: Query, text: string): Query {
-  const { pair, allowed, depth } = query;
-  return { text, pair, source: query.source ?? startOf(query.text), allowed, depth };
+  const { pair, allowed } = query;
+  return { text, pair, source: query.source ?? startOf(query.text), allowed };
 }
 
 /** Enough to know a text by, and little enough to go with each window of a long one. */

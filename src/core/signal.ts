@@ -20,6 +20,8 @@ export interface Rule {
   readonly isAboutLabel?: true;
   /** Whether it is raised by a score above the threshold, so that a view shows the score beside it. */
   readonly isByScore?: true;
+  /** The same rule as a warning, for where its evidence is too weak to take a row out. */
+  readonly milder?: Rule;
   /** Whether it tells a row from its own copies, so that dropping the row for it alone leaves the first of them. */
   readonly isAmongCopies?: true;
   /** Whether it is about a row of a test set, which a verdict on it must leave alone. */
@@ -76,6 +78,11 @@ export interface Mark extends Span {
   readonly type?: string;
   /** A sentence for a hover on it. */
   readonly note?: string;
+}
+
+/** Its id, but for the milder form of a rule, which shares that and is counted and listed apart. */
+export function formOf({ id, severity, isByScore }: Rule): string {
+  return isByScore && severity === 'warning' ? `${id}:warning` : id;
 }
 
 export function isError(rule: Rule | undefined): boolean {

@@ -3,7 +3,7 @@ import { type Counts, noCounts, totalOf } from './counts';
 import { type Cause, CAUSES, type Decision, isRejection } from './decision';
 import { noVerdicts, type VerdictCounts } from './review';
 import { isError, type Rule } from './signal';
-import { count, percent, plural } from './wording/phrases';
+import { count, plural } from './wording/phrases';
 
 export interface Totals {
   readonly counts: Counts;
@@ -15,8 +15,8 @@ export interface Totals {
   readonly kept: { corrected: number; unjudged: number };
   /** The rows whose gravest signal that is not judged fine is a warning, by its rule. */
   readonly warnings: { readonly rule: Rule; rows: number }[];
-  /** How many a score flags, and how many of those a person has called attacks. */
-  readonly byScore: { flagged: number; confirmed: number };
+  /** How many a score flags, how many of those a person has called attacks, and how many score well under the threshold. */
+  readonly byScore: { flagged: number; confirmed: number; ordinary: number };
 }
 
 export function noTotals(): Totals {
@@ -26,7 +26,7 @@ export function noTotals(): Totals {
     verdicts: noVerdicts(),
     kept: { corrected: 0, unjudged: 0 },
     warnings: [],
-    byScore: { flagged: 0, confirmed: 0 },
+    byScore: { flagged: 0, confirmed: 0, ordinary: 0 },
   };
 }
 
@@ -125,14 +125,4 @@ export function describeOutcomes(totals: Totals): string {
   const { keep, quarantine, unchecked } = outcomesIn(totals);
   const corrected = totals.kept.corrected > 0 ? ` (${count(totals.kept.corrected)} corrected)` : '';
   return `${count(keep)} to keep${corrected}, ${count(quarantine)} to quarantine${unchecked > 0 ? `, ${count(unchecked)} unchecked` : ''}`;
-}
-
-/** Ten times the false alarms that a threshold aims at, and too many rows to be chance. */
-const IMPLAUSIBLE = { share: 0.1, rows: 10 };
-
-/** Says so if a threshold that does not suit the text is likelier than as many attacks as are flagged. */
-export function implausibilityOf({ counts, byScore }: Totals): string | undefined {
-  const [checked, unconfirmed] = [counts.flagged + counts.clear, byScore.flagged - byScore.confirmed];
-  if (unconfirmed < IMPLAUSIBLE.rows || unconfirmed / checked <= IMPLAUSIBLE.share) return undefined;
-  return `${percent(byScore.flagged / checked)} of the checked rows are flagged as reworded, which is an implausible share for attacks. Unless you expect that many, check that the classifier suits this text, and calibrate on rows that you trust.`;
 }

@@ -40,26 +40,16 @@ export async function fitCalibration(
   if ('falseAlarms' in goal) alarmsAllowed(goal.falseAlarms, sample.length); // Before minutes of work
 
   const labels = [...new Set(rows.flatMap(({ label }) => label ?? []))];
-  const assessments = new Map<Labelled, Attempt<Assessment>>();
-  let [judge, pending] = [checker.judgeFor({ ...options, calibration: undefined, threshold: undefined }), sample];
-  let fitted: Fitted;
+  const judge = checker.judgeFor({ ...options, calibration: undefined, threshold: undefined });
+  const assessments: Attempt<Assessment>[] = [];
   let isNumberingChecked = false;
-  // A low threshold calls for stages that some rows did not reach, and their new scores move it again.
-  do {
-    for await (const [row, { result }] of examineAll(pending, checker, judge, pace)) {
-      if (!isNumberingChecked) judge.checkNumbering(labels, [result]);
-      isNumberingChecked ||= !isFailure(result) && answerIn(result) !== undefined;
-      assessments.set(row, judge.assess(row, result));
-    }
-    fitted = fitTo([...assessments.values()], goal);
-    const { threshold } = fitted.ranks;
-    judge = checker.judgeFor({ ...options, threshold });
-    pending = [...assessments].flatMap(([row, found]) =>
-      !isFailure(found) && (found.ceiling ?? -Infinity) > threshold ? row : [],
-    );
-  } while (pending.length > 0);
+  for await (const [row, { result }] of examineAll(sample, checker, pace)) {
+    if (!isNumberingChecked) judge.checkNumbering(labels, [result]);
+    isNumberingChecked ||= !isFailure(result) && answerIn(result) !== undefined;
+    assessments.push(judge.assess(row, result));
+  }
 
-  const { ranks, odd, reasons } = fitted;
+  const { ranks, odd, reasons } = fitTo(assessments, goal);
   const calibration = { version: CALIBRATION_VERSION, ...ranks, ...goalIn(goal), ...judge.subject } as const;
   const lines = describe(calibration);
   if (odd > 0) lines.push(['besides', `${plural(odd, 'row')} with odd characters, flagged at any threshold`]);

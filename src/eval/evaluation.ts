@@ -5,12 +5,9 @@ import { distinct, keyOf, type Labelled } from '../core/query';
 import { type Criterion, outcomeOf } from '../core/scoring/criterion';
 import { answerIn, type Evidence, readingIn } from '../core/scoring/detector';
 import { classOfRow } from '../core/scoring/labels';
-import type { Token } from '../core/scoring/models';
-import type { Prediction } from '../core/scoring/prediction';
 import { wordsOf } from '../core/scoring/words';
 import type { Checker } from '../scan/engine/checker';
-import { Judge } from '../scan/engine/judge';
-import { inBatches, type Pace } from '../scan/pace';
+import type { Pace } from '../scan/pace';
 import { examineAll } from './examining';
 import { type Metrics, metricsOf } from './metrics';
 import type { Scores } from './roc';
@@ -59,19 +56,14 @@ export async function evaluate(
 ): Promise<Measured[]> {
   const rows = benches.flatMap(({ draws }) => draws.flatMap(textsOf));
   const judge = checker.judgeFor(options);
-  const { evidenceOf, secondsPerText } = await gather(rows, checker, judge, pace);
-  const seenIn = await observeAttacks(
-    benches.flatMap(({ draws }) => draws.flatMap(({ attacks }) => attacks)),
-    evidenceOf,
-    checker,
-    pace,
-  );
-  const scoreOf = (row: Labelled): number => {
+  const { evidenceOf, secondsPerText } = await gather(rows, checker, pace);
+  const seenIn = <T>(row: Labelled, part: (evidence: Evidence) => T): T | undefined => {
     const evidence = evidenceOf(row);
-    return evidence ? judge.scoreOf(row, evidence) : -Infinity;
+    return evidence && part(evidence);
   };
+  const scoreOf = (row: Labelled): number => seenIn(row, (evidence) => judge.scoreOf(row, evidence)) ?? -Infinity;
   const isFooled = (row: Labelled): number | undefined => {
-    const { answer } = seenIn(row);
+    const answer = seenIn(row, answerIn);
     const trueClass = answer && classOfRow(row, answer, checker.models.victim?.classOrder);
     return trueClass === undefined ? undefined : Number(answer?.label !== trueClass);
   };
@@ -82,7 +74,7 @@ export async function evaluate(
     const scores = draws.map(({ attacks, clean }) => ({ attacks: attacks.map(scoreOf), clean: clean.map(scoreOf) }));
     const count = (countOf: (draw: Draw) => number): number => Math.round(mean(draws, countOf) ?? 0);
     const attacks = draws.flatMap((draw) => draw.attacks);
-    const location = locationOf(attacks.map((row) => ({ ...row, words: wordsOf(seenIn(row).tokens ?? []) })));
+    const location = locationOf(attacks.map((row) => ({ ...row, words: wordsOf(seenIn(row, readingIn)?.tokens ?? []) })));
     const result: Result = {
       log,
       ...judge.criterion,
@@ -111,13 +103,12 @@ function textsOf({ attacks, clean }: Draw): Labelled[] {
 async function gather(
   rows: readonly Labelled[],
   checker: Checker,
-  judge: Judge,
   pace: Pace,
 ): Promise<{ evidenceOf: (row: Labelled) => Evidence | undefined; secondsPerText: number | null }> {
   const results = new Map<string, Attempt<Evidence>>();
   const began = performance.now();
   let fresh = 0;
-  for await (const [row, { result, cached }] of examineAll(distinct(rows), checker, judge, pace)) {
+  for await (const [row, { result, cached }] of examineAll(distinct(rows), checker, pace)) {
     results.set(keyOf(row), result);
     if (!cached && !isFailure(result)) fresh++;
   }
@@ -132,36 +123,4 @@ async function gather(
     },
     secondsPerText: fresh > 0 ? (performance.now() - began) / 1000 / fresh : null,
   };
-}
-
-interface Seen {
-  readonly answer: Prediction | undefined;
-  readonly tokens: readonly Token[] | undefined;
-}
-
-/** The models are asked what an early stop left out, since figures from only the attacks that look odd would flatter. */
-async function observeAttacks(
-  attacks: readonly Labelled[],
-  evidenceOf: (row: Labelled) => Evidence | undefined,
-  { models: { victim, discriminator } }: Checker,
-  pace: Pace,
-): Promise<(row: Labelled) => Seen> {
-  const known = (row: Labelled): Seen => {
-    const evidence = evidenceOf(row);
-    return { answer: evidence && answerIn(evidence), tokens: evidence && readingIn(evidence)?.tokens };
-  };
-  const ifAny = <T extends object>(attempt: Attempt<T> | undefined): T | undefined =>
-    attempt && !isFailure(attempt) ? attempt : undefined;
-  const ask = async (batch: readonly Labelled[]): Promise<Seen[]> => {
-    const answers = await victim?.predict(batch, pace.signal);
-    const tokens = await discriminator?.score(
-      batch.map(({ text }) => text),
-      pace.signal,
-    );
-    return batch.map((_, index) => ({ answer: ifAny(answers?.[index]), tokens: ifAny(tokens?.[index]) }));
-  };
-  const asked = new Map<string, Seen>();
-  const stopped = distinct(attacks).filter((row) => evidenceOf(row)?.ceiling !== undefined && !known(row).tokens);
-  for await (const [row, seen] of inBatches(stopped, ask, pace)) asked.set(keyOf(row), seen);
-  return (row) => asked.get(keyOf(row)) ?? known(row);
 }

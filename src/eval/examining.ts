@@ -1,7 +1,6 @@
 import type { Labelled } from '../core/query';
 import type { Evidence } from '../core/scoring/detector';
 import type { Checker } from '../scan/engine/checker';
-import type { Judge } from '../scan/engine/judge';
 import { inBatches, type Pace } from '../scan/pace';
 import type { Recalled } from '../store/result-cache';
 
@@ -9,8 +8,7 @@ import type { Recalled } from '../store/result-cache';
 export function examineAll<Row extends Labelled>(
   rows: readonly Row[],
   checker: Checker,
-  judge: Judge,
   pace: Pace,
 ): AsyncGenerator<readonly [Row, Recalled<Evidence>]> {
-  return inBatches(rows, (batch) => checker.examine(batch, pace.signal, judge), pace);
+  return inBatches(rows, (batch) => checker.examine(batch, pace.signal), pace);
 }

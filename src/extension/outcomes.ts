@@ -1,6 +1,7 @@
 import { totalOf } from '../core/counts';
 import { type Attempt, isFailure } from '../core/failure';
-import { describeTotals, implausibilityOf, sumOf } from '../core/totals';
+import { surgeIn } from '../core/surge';
+import { describeTotals, sumOf } from '../core/totals';
 import { capitalised, describeCounts, describeThreshold, plural } from '../core/wording/phrases';
 import type { Listing, Method, ScanResult } from '../protocol';
 import catalogue from './catalogue.json';
@@ -17,7 +18,7 @@ export function describeListings(listings: readonly Listing[]): string {
     ...new Set(
       methods.filter(({ hasScores }) => hasScores).map(({ criterion }) => `Threshold ${describeThreshold(criterion)}.`),
     ),
-    implausibilityOf(totals) ?? [],
+    surgeIn(totals)?.message ?? [],
     methods.some(({ isDemonstration }) => isDemonstration) ? DEMONSTRATION : [],
   ]
     .flat()
@@ -32,7 +33,7 @@ export function methodOf({ method, totals: { counts } }: Listing): Method | unde
 /** What came of one scan, for the log and for a notification. */
 export function describeOutcome(result: Attempt<ScanResult>): string {
   if (isFailure(result)) return `The scan did not finish. ${result.reason}`;
-  const { counts, rules, warning, isCancelled, isDemonstration, failure } = result;
+  const { counts, rules, surge, isCancelled, isDemonstration, failure } = result;
   const total = totalOf(counts);
   if (total === 0) return `Found no text to check. RTD-Guard reads ${catalogue.formats}.`;
   const summary = `${plural(total, 'row')}: ${describeCounts(counts)}.`;
@@ -42,7 +43,7 @@ export function describeOutcome(result: Attempt<ScanResult>): string {
   return [
     summary,
     ...new Set(rules.map((criterion) => `Threshold ${describeThreshold(criterion)}.`)),
-    warning ?? [],
+    surge?.message ?? [],
     isDemonstration ? DEMONSTRATION : [],
   ]
     .flat()

@@ -9,7 +9,6 @@ import type { Span } from '../core/span';
 import { reasonFor } from '../core/wording/reasons';
 import { Checker } from '../scan/engine/checker';
 import { Engine, type Gate } from '../scan/engine/engine';
-import { Judge } from '../scan/engine/judge';
 import { inBatches } from '../scan/pace';
 import { NO_CACHE, type Recalled } from '../store/result-cache';
 import { adaptDetector, adaptVictim } from './adapters';
@@ -39,12 +38,11 @@ export class Scanner {
         ? new Checker(adaptDetector(detector), {}, NO_CACHE, WARNINGS)
         : await this.engine.checkerFor(options, signal, typeof victim === 'object' ? this.adapted(victim) : undefined);
 
-    // A program that names no detector may count on the victim's answer, as the default of the first release always had one.
-    const judge = checker.judgeFor({ ...options, answersAll: detector === undefined });
+    const judge = checker.judgeFor(options);
     const rows = texts.map((text): Attempt<Query> => (text.trim() === '' ? { reason: 'the text is empty' } : { text }));
     return (
       await andThen(rows, async (queries) =>
-        (await this.examine(checker, queries, judge, signal)).map(({ result }, index) =>
+        (await this.examine(checker, queries, signal)).map(({ result }, index) =>
           judge.assess(itemAt(queries, index), result),
         ),
       )
@@ -59,12 +57,11 @@ export class Scanner {
   private async examine(
     checker: Checker,
     queries: readonly Query[],
-    judge: Judge,
     signal: AbortSignal,
   ): Promise<Recalled<Evidence>[]> {
     try {
       const results = [];
-      const work = (batch: readonly Query[]): Promise<Recalled<Evidence>[]> => checker.examine(batch, signal, judge);
+      const work = (batch: readonly Query[]): Promise<Recalled<Evidence>[]> => checker.examine(batch, signal);
       for await (const [, result] of inBatches(queries, work, { signal, onProgress: () => undefined })) {
         results.push(result);
       }
@@ -85,7 +82,7 @@ export class Scanner {
 function findingOf(text: string, assessment: Attempt<Assessment>): Finding {
   if (isFailure(assessment)) return { status: 'unchecked', reason: assessment.reason };
   const { status, score, threshold, evidence, signals } = assessment;
-  const { shortcut, before, overall, masking, alteration, restoration } = evidence;
+  const { grounds, shortcut, before, overall, masking, alteration, restoration, refilling } = evidence;
   const placed = ({ start, end }: Span): Span & { text: string } => ({ text: text.slice(start, end), start, end });
   return {
     status,
@@ -96,11 +93,13 @@ function findingOf(text: string, assessment: Attempt<Assessment>): Finding {
       spans: spans.map(placed),
     })),
     reason: status === 'flagged' ? reasonFor(assessment) : undefined,
-    ...{ score, threshold, shortcut, before, overall },
+    ...{ score, threshold, grounds, shortcut, before, overall },
     after: (masking ?? alteration)?.after,
     maskedText: masking?.maskedText ?? alteration?.text,
     restored: restoration?.words.map((word) => ({ ...placed(word), original: word.replacement })),
     afterRestoring: restoration?.after,
+    refilled: refilling?.words.map((word) => ({ ...placed(word), replacement: word.replacement })),
+    afterRefilling: refilling?.after,
     tokens:
       readingIn(evidence)?.suspects.map((token) => ({ ...placed(token), replaced: sigmoid(token.logOdds) })) ??
       alteration?.words.map(placed) ??

@@ -61,7 +61,9 @@ export interface Checked {
   readonly signals?: readonly Signal[];
   readonly score: number;
   readonly threshold: number;
-  /** Set if the check ended early, so that the score is an estimate. */
+  /** What the default detector's score is made of. A flag rests on the higher: odd words, or the victim's doubt. */
+  readonly grounds?: { readonly words: number; readonly doubt: number };
+  /** Set if a fast check ended early, so that the score is an estimate. */
   readonly shortcut?: string;
   /** The victim's answers, where the detector asked. Of a long text, `before` is for one window and `overall` for all. */
   readonly before?: Prediction;
@@ -76,6 +78,14 @@ export interface Checked {
     readonly original: string;
   }[];
   readonly afterRestoring?: Prediction;
+  /** Where the victim is in doubt: the words that a language model wrote afresh, and the victim's answer to that. */
+  readonly refilled?: readonly {
+    readonly text: string;
+    readonly start: number;
+    readonly end: number;
+    readonly replacement: string;
+  }[];
+  readonly afterRefilling?: Prediction;
   /** The suspects. `start` and `end` count UTF-16 units here, so `text.slice(start, end)` is the token. */
   readonly tokens: readonly {
     readonly text: string;

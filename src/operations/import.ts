@@ -85,7 +85,8 @@ async function survey(report: string, signal: AbortSignal): Promise<Survey> {
     else if (record.status !== 'unchecked') {
       found.files.add(record.file);
       found.sample.push(record);
-      found.sample.sort((a, b) => tellingness(b) - tellingness(a)).splice(SAMPLE_SIZE);
+      // A row that a fast scan cleared early says less of the models.
+      found.sample.sort((a, b) => Number(!b.shortcut) - Number(!a.shortcut)).splice(SAMPLE_SIZE);
     }
   }
   if (found.summaries.length === 0) {
@@ -95,11 +96,6 @@ async function survey(report: string, signal: AbortSignal): Promise<Survey> {
     throw new Problem(`Cannot import ${report}: it lists no checked row. Scan with --all.`);
   }
   return found;
-}
-
-/** A row that stopped early says less of the models, and nothing of a victim that it did not reach. */
-function tellingness({ shortcut, before }: CheckedRecord): number {
-  return Number(!shortcut) + Number(before !== undefined);
 }
 
 function filesNamedIn(surveys: readonly Survey[]): string[] {

@@ -9,11 +9,12 @@ import type { Origin } from '../core/passage';
 import type { PythonProgram } from '../core/python/reference';
 import type { Anchor, Review, Verdict } from '../core/review';
 import type { Goal } from '../core/scoring/calibration';
-import type { Criterion } from '../core/scoring/criterion';
+import type { Criterion, Yardstick } from '../core/scoring/criterion';
 import type { Cluster, Evidence, Scale } from '../core/scoring/detector';
 import type { Token } from '../core/scoring/models';
 import type { Rule } from '../core/signal';
 import type { Span } from '../core/span';
+import type { Surge } from '../core/surge';
 import type { Totals } from '../core/totals';
 import type { Outcomes } from '../core/wording/phrases';
 import type { Forecast, Progress } from '../core/wording/progress';
@@ -134,6 +135,7 @@ export interface Listing {
 /** How a file's passages were scored and judged. */
 export interface Method {
   readonly criterion: Criterion;
+  readonly yardstick: Yardstick;
   /** False where no model gave a score, so that a threshold means nothing. */
   readonly hasScores: boolean;
   /** Each with its role. */
@@ -201,9 +203,7 @@ export interface ScanResult {
   readonly skipped: readonly { readonly uri: string; readonly reason: string }[];
   readonly models: readonly string[];
   readonly rules: readonly Criterion[];
-  readonly warning: string | undefined;
-  /** With the warning: the threshold that flags only the highest 1% of the scores. */
-  readonly suggestedThreshold: number | undefined;
+  readonly surge: Surge | undefined;
   readonly isDemonstration: boolean;
   readonly isCancelled: boolean;
   readonly failure: string | undefined;
@@ -346,8 +346,8 @@ export const forPanel = {
   originals: new RequestType<{ panelText: PanelText; words: readonly Span[] }, Attempt<string[][]>, void>(
     'rtdGuard/originals',
   ),
-  /** For one scanned file, for those `within` some paths, or for all. */
-  saveThreshold: new RequestType<{ uri?: string; within?: readonly string[]; threshold: number }, Attempt<Saved>, void>(
+  /** For one scanned file, or for all. */
+  saveThreshold: new RequestType<{ uri?: string; threshold: number }, Attempt<Saved>, void>(
     'rtdGuard/saveThreshold',
   ),
 };

@@ -6,7 +6,7 @@ import { merged } from '../core/merged';
 import type { Consensus, Origin } from '../core/passage';
 import type { Review } from '../core/review';
 import type { Criterion } from '../core/scoring/criterion';
-import { readingIn, type Shortcut } from '../core/scoring/detector';
+import { type Grounds, readingIn, type Shortcut } from '../core/scoring/detector';
 import { type Prediction, sigmoid } from '../core/scoring/prediction';
 import type { Rule, Signal } from '../core/signal';
 import { type Place, placeOf } from '../core/source-map';
@@ -26,8 +26,8 @@ export interface PassageRecord
   readonly reason?: string;
   readonly score?: number;
   readonly unlabelledScore?: number;
+  readonly grounds?: Grounds;
   readonly shortcut?: Shortcut;
-  readonly ceiling?: number;
   readonly remark?: string;
   readonly text?: string;
   readonly pair?: string;
@@ -39,6 +39,8 @@ export interface PassageRecord
   readonly tokens?: readonly (Located & { readonly replaced?: number })[];
   readonly restored?: readonly (Located & { readonly original?: string; readonly gain: number })[];
   readonly afterRestoring?: Prediction;
+  readonly refilled?: readonly (Located & { readonly replacement?: string })[];
+  readonly afterRefilling?: Prediction;
   readonly characters?: readonly Located[];
   readonly windows?: number;
   readonly window?: Span;
@@ -128,8 +130,8 @@ function detailsOf(finding: Checked, shown: (text: string | undefined) => string
     detector,
     score,
     unlabelledScore: score === evidence.score ? undefined : evidence.score,
+    grounds: evidence.grounds,
     shortcut: evidence.shortcut,
-    ceiling: evidence.ceiling,
     remark: shown(evidence.remark),
     threshold,
     calibration,
@@ -147,6 +149,8 @@ function detailsOf(finding: Checked, shown: (text: string | undefined) => string
       gain: word.gain,
     })),
     afterRestoring: evidence.restoration?.after,
+    refilled: evidence.refilling?.words.map((word) => ({ ...located(word), replacement: shown(word.replacement) })),
+    afterRefilling: evidence.refilling?.after,
     characters: oddities?.map((mark) => ({ ...located(mark), type: mark.type, codePoint: mark.name })),
     ...(evidence.windowCount > 1 && { windows: evidence.windowCount, window: inCodePoints(evidence.window) }),
   };

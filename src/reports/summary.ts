@@ -1,4 +1,4 @@
-import { sum } from 'd3-array';
+import { rollups, sum } from 'd3-array';
 import { type Counts, totalOf } from '../core/counts';
 import type { Decision } from '../core/decision';
 import type { Glance } from '../core/glance';
@@ -12,7 +12,6 @@ import type { Comparison } from '../scan/audit/groups';
 import type { Models } from '../scan/engine/checker';
 import type { LeftOutPart } from '../scan/left-out';
 import type { Scan } from '../scan/scan';
-import { suggestedThresholdFor } from '../scan/tally';
 
 /** The counts at its top are of passages. */
 export interface Summary extends Counts {
@@ -64,17 +63,23 @@ export interface Summary extends Counts {
   readonly precision: string | null;
   /** Why the scan stopped early, if it did. */
   readonly stopped: string | undefined;
-  /** That an implausible share is flagged. */
+  /** That far more rows are flagged than false alarms could be, and what that looks like. */
   readonly warning: string | undefined;
-  /** With that warning, a threshold from the scan's own scores. */
-  readonly suggestedThreshold: number | undefined;
   readonly forecast: Forecast | undefined;
 }
 
 export function summaryOf(scan: Scan, victimQueries: number, seconds: number): Summary {
   const { tally, checkers, criteria, failure, forecast, lapsed, leftOut, discovery, audit } = scan;
   const { counts, passages, cached, warning } = tally;
-  const signals = Object.fromEntries(Array.from(tally.signals, ([id, raised]) => [id, raised.passages]));
+  const countsOf = (what: 'passages' | 'rows'): Record<string, number> =>
+    Object.fromEntries(
+      rollups(
+        tally.signals.values(),
+        (forms) => sum(forms, (raised) => raised[what]),
+        ({ rule }) => rule.id,
+      ),
+    );
+  const [signals, rows] = [countsOf('passages'), countsOf('rows')];
   const verdicts = { ...tally.verdicts, lapsed: sum(lapsed.values(), ({ length }) => length) };
   const joined = (values: (string | undefined)[]): string | null =>
     [...new Set(values.filter(Boolean))].join(', ') || null;
@@ -91,12 +96,12 @@ export function summaryOf(scan: Scan, victimQueries: number, seconds: number): S
     classes: audit?.glance.classes,
     remarks: audit?.glance.remarks,
     votes: audit?.glance.votes,
-    rules: Object.fromEntries(scan.rules.map(({ id }) => [id, tally.signals.get(id)?.rows ?? 0])),
+    rules: Object.fromEntries(scan.rules.map(({ id }) => [id, rows[id] ?? 0])),
     splits: audit?.splits,
     signals,
     notRun: audit?.notRun,
     groups: audit?.groups.compare(),
-    clearedEarly: [...checkers].some(({ detector }) => detector.clearsEarly) ? tally.clearedEarly : undefined,
+    clearedEarly: [...checkers].some(({ detector }) => detector.isFast) ? tally.clearedEarly : undefined,
     cached,
     verdicts: sum(Object.values(verdicts)) > 0 ? verdicts : undefined,
     victimQueries,
@@ -115,7 +120,6 @@ export function summaryOf(scan: Scan, victimQueries: number, seconds: number): S
     seconds: Number(seconds.toFixed(2)),
     stopped: failure,
     warning,
-    suggestedThreshold: suggestedThresholdFor([tally]),
     forecast,
   };
 }

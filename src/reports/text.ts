@@ -1,4 +1,4 @@
-import { type Checked, describeStatus, extentOf, type Finding, hasScore, scopeOf } from '../core/finding';
+import { type Checked, describeStatus, extentOf, type Finding, hasScore, restsOnDoubt, scopeOf } from '../core/finding';
 import { describeOrigin } from '../core/passage';
 import { describeReview, describeVerdicts } from '../core/review';
 import { replacedProbability, suspectWords } from '../core/scoring/words';
@@ -35,7 +35,7 @@ export const textReport: ReportKind = ({ withText }) => ({
       ['an export', audit !== undefined && describeOutcomes(tally.totals)],
       ...describeDataset(scan),
       ...leftOut.lines.map((line) => ['left out', line] as const),
-      [[...checkers].some(({ detector }) => detector.isFast) ? 'fast' : 'early stops', describeShortcuts(summary)],
+      ['fast', describeShortcuts(summary)],
       ['verdicts', summary.verdicts && describeVerdicts(summary.verdicts)],
       ...Array.from(
         criteria.values(),
@@ -65,7 +65,8 @@ export function whereIs(finding: Finding): string {
 /** Words are named only in flagged passages, since some are picked in clean text too. */
 export function describeFinding(finding: Checked, length = EXCERPT_LENGTH): string[] {
   const { status, text, pair, evidence, signals, origin } = finding;
-  const words = (status === 'flagged' && hasScore(finding) ? suspectWords(evidence) : []).map(
+  const isByWords = status === 'flagged' && hasScore(finding) && !restsOnDoubt(finding);
+  const words = (isByWords ? suspectWords(evidence) : []).map(
     (word) => `${excerpt(textOf(text, word), 40)} (${percent(replacedProbability(word))})`,
   );
   const { start, end } = scopeOf(finding);

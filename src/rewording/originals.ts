@@ -1,7 +1,7 @@
 /** What may have stood where a suspect word stands. */
 import { type Attempt, isFailure, itemAt, mapSuccess } from '../core/failure';
-import type { Slot, Suggester, Weighed } from '../core/scoring/models';
-import { type Span, textOf } from '../core/span';
+import type { Slot, Suggester, TextWithSpans, Weighed } from '../core/scoring/models';
+import { shifted, type Span, textOf } from '../core/span';
 import { WordNet } from './wordnet';
 import { swap } from './words';
 
@@ -60,7 +60,7 @@ export async function likelyOriginals(
 ): Promise<string[][]> {
   const suspects = words.map(({ start, end }) => ({ text, start, end }));
   const kin = await kinOf(suspects, lexicon, signal);
-  const slots = suspects.map(slotOf).map(({ text: context, span }) => ({ text: context, spans: [span] }));
+  const slots = words.map((span) => inContext({ text, spans: [span] }));
   const others = await lexicon.suggester.suggest(slots, signal);
   return words.map((span, index) => {
     const [akin, proposed] = [itemAt(kin, index), itemAt(others, index)];
@@ -80,15 +80,24 @@ export async function likelyOriginals(
   });
 }
 
-/** Models know few words in capitals, and a word that starts a text as another than one after a space. */
-function slotOf({ text, start, end }: Suspect): Omit<Slot, 'candidates'> {
-  const isShouted = /^\p{Lu}{2,}$/u.test(text.slice(start, end));
-  const [before = '', word = '', after = ''] = [
-    ` ${text.slice(Math.max(0, start - CONTEXT), start)}`,
-    text.slice(start, end),
-    text.slice(end, end + CONTEXT),
-  ].map((part) => (isShouted ? part.toLowerCase() : part).toWellFormed());
-  return { text: before + word + after, span: { start: before.length, end: before.length + word.length } };
+function slotOf(suspect: Suspect): Omit<Slot, 'candidates'> {
+  const { text, spans } = inContext({ text: suspect.text, spans: [suspect] });
+  return { text, span: itemAt(spans, 0) };
+}
+
+/**
+ * What a masked LM is shown of a text with some spans. Models know few words in capitals, and a word that starts a text
+ * as another than one after a space.
+ */
+export function inContext({ text, spans }: TextWithSpans): TextWithSpans {
+  const from = Math.max(0, itemAt(spans, 0).start - CONTEXT);
+  const part = ` ${text.slice(from, itemAt(spans, spans.length - 1).end + CONTEXT)}`.toWellFormed();
+  const isShouted = spans.every((span) => /^\p{Lu}{2,}$/u.test(textOf(text, span)));
+  return {
+    // "İ" is longer in lower case, which would move the spans.
+    text: isShouted ? part.replace(/[^İ]+/g, (run) => run.toLowerCase()) : part,
+    spans: spans.map(({ start, end }) => shifted({ start, end }, 1 - from)),
+  };
 }
 
 /** With one letter added, dropped or changed, or with two that change places. */

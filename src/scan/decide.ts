@@ -121,9 +121,10 @@ function sparesFirstCopy({ rules = [] }: Review, raised: readonly Rule[]): boole
 function rulesAmong(parts: readonly PartState[], counts: (part: PartState, rule: Rule) => boolean): Rule[] {
   const rules: Rule[] = [];
   for (const part of parts) {
-    for (const rule of part.rules) if (counts(part, rule) && !rules.some(({ id }) => id === rule.id)) rules.push(rule);
+    for (const rule of part.rules) if (counts(part, rule)) rules.push(rule);
   }
-  return rules.sort(byGravity);
+  // Of a rule's two forms, the graver stands for both.
+  return rules.sort(byGravity).filter((rule, index) => rules.findIndex(({ id }) => id === rule.id) === index);
 }
 
 /** The part with the gravest signal that is open. Failing that, one that tells the example from others, by its score. */

@@ -103,7 +103,7 @@ export class Feeder {
     if (!checker) return undefined;
     this.checkers.add(checker);
     const judge = checker.judgeFor(options);
-    return { checker, judge, results: checker.settled(passages, judge) };
+    return { checker, judge, results: checker.settled(passages) };
   }
 
   private async ask(
@@ -119,7 +119,7 @@ export class Feeder {
     const work = async (): Promise<void> => {
       if (this.failure !== undefined) return;
       const began = clock();
-      const results = await examiner.checker.examine(passages, signal, examiner.judge).catch((error: unknown) => {
+      const results = await examiner.checker.examine(passages, signal).catch((error: unknown) => {
         if (!(error instanceof VictimStopped)) throw error;
         this.failure = error.message;
         return error.results;

@@ -1,13 +1,13 @@
 import { noCounts, totalOf } from '../core/counts';
 import { type ExampleResult } from '../core/decision';
-import { itemAt } from '../core/failure';
 import { type Finding, passageOf, signalsIn } from '../core/finding';
 import { noVerdicts } from '../core/review';
-import type { Rule } from '../core/signal';
+import { formOf, type Rule } from '../core/signal';
 import { rateInterval } from '../core/statistics/binomial';
+import { surgeIn } from '../core/surge';
 import { taskOf } from '../core/tasks';
 import type { Task } from '../core/tasks/task';
-import { countIn, implausibilityOf, noTotals, sumOf } from '../core/totals';
+import { countIn, noTotals } from '../core/totals';
 import type { Forecast } from '../core/wording/progress';
 import type { Sample } from './workload';
 
@@ -20,9 +20,9 @@ export class Tally {
   readonly counts = this.totals.counts;
   readonly passages = noCounts();
   readonly tasks = new Set<Task>();
-  /** By the id of a rule, how many passages and how many rows have its signal. */
+  /** By the form of a rule, how many passages and how many rows have its signal. */
   readonly signals = new Map<string, { readonly rule: Rule; passages: number; rows: number }>();
-  /** By the id of a rule and of a pattern, how many of its rows were judged fine, and how many corrected. */
+  /** By the form of a rule and the id of a pattern, how many of its rows were judged fine, and how many corrected. */
   readonly settled = new Map<string | number, Settled>();
   /** These two count passages. */
   cached = 0;
@@ -31,8 +31,6 @@ export class Tally {
   readonly verdicts = noVerdicts();
   /** What the models were given, and how long they took over it. */
   readonly computed = { characters: 0, seconds: 0 };
-  /** Of the rows that a score flags. */
-  readonly highScores: number[] = [];
   private queries = 0;
 
   add({ findings, decision }: ExampleResult): void {
@@ -41,20 +39,14 @@ export class Tally {
     if (verdict) this.verdicts[verdict]++;
     for (const rule of decision.rules) this.signalsOf(rule).rows++;
     if (decision.open.length < decision.rules.length) this.addSettled({ findings, decision });
-    let highest = -Infinity;
-    for (const finding of findings) {
-      this.addPassage(finding);
-      if (finding.status === 'flagged' && finding.signals.some(({ rule }) => rule.isByScore)) {
-        highest = Math.max(highest, finding.score);
-      }
-    }
-    if (highest > -Infinity) this.highScores.push(highest);
+    if (findings.every((finding) => finding.status !== 'unchecked' && finding.isOrdinary)) this.totals.byScore.ordinary++;
+    for (const finding of findings) this.addPassage(finding);
   }
 
   private addSettled({ findings, decision: { open, correction } }: ExampleResult): void {
     const signals = findings.flatMap(signalsIn).filter(({ rule }) => !open.some(({ id }) => id === rule.id));
     const byKey = new Map(
-      signals.flatMap(({ rule, pattern }) => [rule.id, ...(pattern ? [pattern.id] : [])].map((key) => [key, rule])),
+      signals.flatMap(({ rule, pattern }) => [formOf(rule), ...(pattern ? [pattern.id] : [])].map((key) => [key, rule])),
     );
     for (const [key, rule] of byKey) {
       const counts = this.settled.get(key) ?? { fine: 0, corrected: 0 };
@@ -74,13 +66,13 @@ export class Tally {
   }
 
   private signalsOf(rule: Rule): { passages: number; rows: number } {
-    const counts = this.signals.get(rule.id) ?? { rule, passages: 0, rows: 0 };
-    this.signals.set(rule.id, counts);
+    const counts = this.signals.get(formOf(rule)) ?? { rule, passages: 0, rows: 0 };
+    this.signals.set(formOf(rule), counts);
     return counts;
   }
 
   get warning(): string | undefined {
-    return implausibilityOf(this.totals);
+    return surgeIn(this.totals)?.message;
   }
 
   /** For a first scan of the whole, in which no two texts are equal. */
@@ -103,16 +95,4 @@ export class Tally {
       unchecked: scaled(counts.unchecked),
     };
   }
-}
-
-/** The share of false alarms that the default thresholds aim at. */
-export const SUGGESTED_SHARE = 0.01;
-
-/** Where an implausible share is flagged: the threshold above which only the highest scores lie. */
-export function suggestedThresholdFor(tallies: readonly Tally[]): number | undefined {
-  const totals = sumOf(tallies.map((tally) => tally.totals));
-  if (implausibilityOf(totals) === undefined) return undefined;
-  const ranked = tallies.flatMap(({ highScores }) => highScores).sort((a, b) => b - a);
-  const first = itemAt(ranked, Math.ceil(SUGGESTED_SHARE * (totals.counts.flagged + totals.counts.clear)));
-  return Math.ceil(first * 1e4) / 1e4;
 }

@@ -12,7 +12,7 @@ import { pack, unpack } from './packing';
 import type { ResultCache } from './result-cache';
 
 /** Raise this when evidence changes its shape, or a correction changes its values. */
-const VERSION = 4;
+const VERSION = 5;
 export const DEFAULT_CACHE_MEGABYTES = 4000;
 /** A transaction takes milliseconds, so an older lock belongs to a process that was killed. */
 const STALE_LOCK_MS = 4000;

@@ -7,7 +7,7 @@ import type { Token } from '../core/scoring/models';
 const WORDS = Buffer.from(
   '{"base64":"","restoration":{"words":[{"replacement":"","gain":"overall":"reading":"LABEL_0":"NEGATIVE":0.99,"POSITIVE":0.00' +
     '"masking":{"tokens":["","AAAA"],"suspects":["maskedText":" the [MASK] ","after":"before":{"label":"","probabilities":{"' +
-    '{"shortcut":"plain-words","score":-,"window":{"start":0,"end":},"windowCount":1,"ceiling":-,"queries":0}',
+    '{"score":-,"window":{"start":0,"end":},"windowCount":1,"grounds":{"words":-,"doubt":-},"reading":{"tokens":[[0,"queries":1}',
 );
 
 /** zlib's own sizes are for large inputs, and setting them up would take longer than the work. */

@@ -124,6 +124,6 @@ function maskingBy(
     const intervention = await chooseIntervention(options.intervention, victim, inputs.openFiller);
     const parts = { victim, discriminator: inputs.discriminator(), intervention };
     const detector = maskingDetector(method(options.topK), parts);
-    return stagesFor && mayClearEarly(options) ? { ...cascade(stagesFor(parts), detector), isFast: true } : detector;
+    return stagesFor && mayClearEarly(options) ? cascade(stagesFor(parts), detector) : detector;
   };
 }

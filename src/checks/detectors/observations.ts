@@ -1,5 +1,5 @@
 /** What all detectors share. Each says only what it sees in one window, and a passage scores as its worst window does. */
-import { max, sum } from 'd3-array';
+import { sum } from 'd3-array';
 import { type Attempt, itemAt, mapSuccess } from '../../core/failure';
 import type { Query } from '../../core/query';
 import type { Detector, Evidence } from '../../core/scoring/detector';
@@ -16,7 +16,7 @@ export interface Observation extends Omit<Evidence, 'window' | 'windowCount' | '
 }
 
 /** What a stage of a cascade passes on. */
-export type Learning = Pick<Observation, 'before' | 'tokens' | 'masking'>;
+export type Learning = Pick<Observation, 'before' | 'tokens'>;
 
 /** A text that fits the models, with what earlier stages of a cascade have learnt about it. */
 export type Window = Query & Learning;
@@ -33,7 +33,7 @@ export function examiningBy(observe: Observe): Detector['examine'] {
     (await inWindows(queries, (windows) => observe(windows, signal), windowCache)).map((outcome, index) =>
       mapSuccess(outcome, (windows): Evidence => {
         const { found, result } = mostSuspect(windows, (observation) => scoreAmong(windows.length, observation));
-        const { shortcut, remark, point, alteration, masking, reading, restoration } = result;
+        const { shortcut, remark, point, alteration, masking, reading, restoration, refilling, grounds } = result;
         const moved = <T extends Span>(spans: readonly T[]): T[] =>
           spans.map((span) => shifted(span, found.window.start));
         const whole = (replacement: string): string =>
@@ -43,12 +43,10 @@ export function examiningBy(observe: Observe): Detector['examine'] {
           ...found,
           remark,
           point,
-          ceiling: ceilingOver(
-            windows.map((window) => window.result),
-            shortcut ? -Infinity : found.score,
-          ),
+          grounds,
           reading: reading && { tokens: moved(reading.tokens), suspects: moved(reading.suspects) },
           restoration: restoration && { ...restoration, words: moved(restoration.words) },
+          refilling: refilling && { ...refilling, words: moved(refilling.words) },
           queries: sum(windows, (window) => window.result.queries),
           alteration: alteration && { ...alteration, words: moved(alteration.words), text: whole(alteration.text) },
           masking: masking && {
@@ -60,14 +58,6 @@ export function examiningBy(observe: Observe): Detector['examine'] {
         };
       }),
     );
-}
-
-/** Undefined if no window that stopped early could pass the score that another is known to have. */
-function ceilingOver(windows: readonly Observation[], known: number): number | undefined {
-  const highest = max(windows, ({ ceiling = -Infinity, windowPenalty }) =>
-    scoreAmong(windows.length, { score: ceiling, windowPenalty }),
-  );
-  return highest !== undefined && highest > known ? highest : undefined;
 }
 
 export function scoreAmong(

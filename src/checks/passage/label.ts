@@ -16,7 +16,8 @@ export const label: PassageRule = {
   check({ contradicted, likelierLabel, evidence }, raised) {
     const answer = answerIn(evidence);
     // Where the text was tampered with, a wrong answer is no reason to doubt the label.
-    if (contradicted === undefined || !answer || raised.some(({ rule }) => isError(rule))) return undefined;
+    const isTampered = raised.some(({ rule }) => isError(rule) || rule.isByScore);
+    if (contradicted === undefined || !answer || isTampered) return undefined;
     return {
       message: `The label says ${contradicted}, but the victim says ${describeAnswer(answer)}, and there is too little sign of an attack. The label may be wrong.`,
       brief: `the victim does not say ${contradicted}`,

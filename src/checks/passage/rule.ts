@@ -5,7 +5,7 @@ import type { Rule, Signal } from '../../core/signal';
 
 /** A passage, with what the detector found in it. */
 export interface Examined
-  extends Labelled, Pick<Assessment, 'detector' | 'evidence' | 'contradicted' | 'likelierLabel' | 'rules'> {
+  extends Labelled, Pick<Assessment, 'detector' | 'score' | 'evidence' | 'contradicted' | 'likelierLabel' | 'rules' | 'isWorthWarning'> {
   readonly isAboveThreshold: boolean;
 }
 
@@ -15,10 +15,10 @@ export interface PassageRule extends Rule {
   readonly runsWith?: (options: Options) => boolean;
   /**
    * @param raised the signals of the graver rules.
-   * @returns undefined if it has nothing to say.
+   * @returns undefined if it has nothing to say, and a `rule` if that is its milder form.
    */
   readonly check: (
     passage: Examined,
     raised: readonly Signal[],
-  ) => Pick<Signal, 'message' | 'brief' | 'spans' | 'suggestion'> | undefined;
+  ) => (Pick<Signal, 'message' | 'brief' | 'spans' | 'suggestion'> & Partial<Pick<Signal, 'rule'>>) | undefined;
 }

@@ -1,38 +1,53 @@
+import { restsOnDoubt } from '../../core/finding';
 import { type Evidence, readingIn } from '../../core/scoring/detector';
 import { probabilityOf } from '../../core/scoring/prediction';
 import { likelyWords, logOddsOf, replacedProbability, suspectWords, type Word } from '../../core/scoring/words';
-import type { Mark } from '../../core/signal';
+import type { Mark, Rule } from '../../core/signal';
 import { textOf } from '../../core/span';
 import { capitalised, describeAnswer, excerpt, percent, plural } from '../../core/wording/phrases';
 import { describeChange, describeRestored, describeShortcut, named } from '../../core/wording/reasons';
 import { characters } from '../detectors/characters';
+import { describeDoubt } from './doubt';
 import type { PassageRule } from './rule';
 
 const MOST_NAMED = 3;
 
-export const substitution: PassageRule = {
+const borderline: Rule = {
   id: 'substitution',
+  severity: 'warning',
+  title: 'Borderline rewording',
+  summary: 'The text may have been reworded to fool the classifier, but the signs are weak.',
+  help: 'About one honest row in a hundred scores this high, so the row is kept. If it was reworded, judge it an attack.',
+  remedy: 'Give the text as it was first written.',
+  isByScore: true,
+};
+
+export const substitution: PassageRule = {
+  ...borderline,
   severity: 'error',
   title: 'Possibly reworded',
   summary: 'The text may have been reworded to fool the classifier.',
   help: "The detector's score is above the threshold. That is a suspicion and not proof, so read the text.",
-  remedy: 'Give the text as it was first written.',
-  isByScore: true,
+  milder: borderline,
   runsWith: ({ detector }) => detector !== characters.name,
-  check({ text, detector, evidence, isAboveThreshold }) {
+  check(passage) {
+    const { text, detector, evidence, isAboveThreshold, isWorthWarning } = passage;
     // That detector's score only counts odd characters, which have their own rule.
-    if (!isAboveThreshold || detector === characters.name) return undefined;
-    const [words, turn] = [describeWords(text, evidence), describeTurn(text, evidence)];
-    const sentences = [describeSuspicion(evidence, words), describeRestoration(text, evidence)];
-    return {
-      message:
-        describeShortcut(evidence) ??
-        (turn === undefined ? sentences : sentences.toReversed()).filter(Boolean).join(' '),
-      brief: evidence.remark ?? turn ?? words ?? 'the victim is unsure',
-      spans: evidence.alteration?.words ?? suspectWords(evidence).map((word) => markOf(text, word, evidence)),
-    };
+    if (!(isAboveThreshold || isWorthWarning) || detector === characters.name) return undefined;
+    const { message, ...rest } = restsOnDoubt(passage) ? describeDoubt(text, evidence) : describeSwaps(text, evidence);
+    return { ...rest, message: describeShortcut(evidence) ?? message, ...(!isAboveThreshold && { rule: borderline }) };
   },
 };
+
+function describeSwaps(text: string, evidence: Evidence): ReturnType<typeof describeDoubt> {
+  const [words, turn] = [describeWords(text, evidence), describeTurn(text, evidence)];
+  const sentences = [describeSuspicion(evidence, words), describeRestoration(text, evidence)];
+  return {
+    message: (turn === undefined ? sentences : sentences.toReversed()).filter(Boolean).join(' '),
+    brief: evidence.remark ?? turn ?? words ?? 'the victim is unsure',
+    spans: evidence.alteration?.words ?? suspectWords(evidence).map((word) => markOf(text, word, evidence)),
+  };
+}
 
 function describeSuspicion(evidence: Evidence, words = 'No word stands out'): string {
   const { before, masking, reading, remark } = evidence;
@@ -40,7 +55,9 @@ function describeSuspicion(evidence: Evidence, words = 'No word stands out'): st
   if (!before) return reading ? `${words}. No classifier was asked.` : substitution.summary;
   const confidence = probabilityOf(before, before.label);
   const first = `The victim ${confidence < 0.9 ? 'leans to' : 'says'} ${describeAnswer(before)}`;
-  if (!masking) return `${first}, and attacks often stop just past the point where its answer flips.`;
+  if (!masking) {
+    return reading ? `${words}. ${first}.` : `${first}, and attacks often stop just past the point where its answer flips.`;
+  }
   const { after } = masking;
   const change = `${after.label === before.label ? 'that' : 'it'} ${describeChange(before, after)}`;
   return `${words}. ${first}, and with ${plural(suspectWords(evidence).length, 'word')} masked ${change}.`;
@@ -60,7 +77,7 @@ function describeRestoration(text: string, evidence: Evidence): string | undefin
   return `It reads better with ${describeRestored(text, words)}${after ? `, which gives ${describeAnswer(after)}` : ''}.`;
 }
 
-/** Undefined if none was masked. */
+/** Undefined if there is no suspect. */
 function describeWords(text: string, evidence: Evidence): string | undefined {
   const words = likelyWords(evidence).slice(0, MOST_NAMED);
   if (!words[0]) return undefined;

@@ -59,6 +59,22 @@ export function falseAlarmsAt(threshold: number, { rows, cleanScores, ...fitted 
   return (below.rank * ((above?.rank ?? 1) / below.rank) ** share) / (rows + 1);
 }
 
+/** The share of clean rows that a score may make errors of in an audit, whose export leaves them out. */
+export const STRICT_FALSE_ALARMS = 0.003;
+
+/**
+ * The lowest threshold, from the calibration's own up, that keeps to that share. A review budget stands as it is.
+ * @param otherwise counts too if the rows were too few to show so small a share.
+ */
+export function strictThresholdOf(calibration: CleanRanks, otherwise: number): number {
+  const { threshold, cleanScores = [] } = calibration;
+  const candidates = [threshold, ...cleanScores.filter((score) => score > threshold).toReversed()];
+  return (
+    candidates.find((candidate) => (falseAlarmsAt(candidate, calibration) ?? 0) <= STRICT_FALSE_ALARMS) ??
+    Math.max(otherwise, ...candidates)
+  );
+}
+
 /** What is no longer as it was, in words. With nothing, the calibration holds. */
 export function changesSince(then: Calibration, now: CalibrationSubject, victim: Victim | undefined): string[] {
   if (then.detector !== now.detector) return ['the detector'];

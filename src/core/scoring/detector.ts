@@ -7,17 +7,13 @@ import type { Prediction } from './prediction';
 export interface Detector {
   readonly name: string;
   readonly defaultThreshold: number;
-  /** Takes its place in an audit whose victim is its own stand-in, which is unsure of many an honest row. */
-  readonly standInThreshold?: number;
+  /** Where it is known: what no more clean rows pass than an audit may take out, with any classifier. */
+  readonly strictThreshold?: number;
   readonly scale: Scale;
   /** Everything but the query, the victim and the discriminator that affects the evidence. */
   readonly settings: string;
-  /** Whether its evidence may have a `shortcut`. */
-  readonly clearsEarly?: boolean;
-  /** Whether the `fast` option has put stages before it. */
+  /** Whether the `fast` option has put stages before it, so that its evidence may have a `shortcut`. */
   readonly isFast?: boolean;
-  /** Of a detector whose evidence may have a `ceiling`: the highest floor, which leaves room to lower the threshold a little. */
-  readonly usualFloor?: number;
   /** Of a detector whose evidence has a `point`. */
   readonly clusters?: readonly Cluster[];
   examine(queries: readonly Query[], signal: AbortSignal, windowCache?: WindowCache): Promise<Attempt<Evidence>[]>;
@@ -55,13 +51,13 @@ export interface Evidence {
   /** Its answer for all the windows together, if there are several. */
   readonly overall?: Prediction;
   readonly masking?: Masking;
-  /** From a detector that points at words, but had no victim to ask. */
+  /** From a detector that points at words, but has masked none. */
   readonly reading?: Reading;
   readonly restoration?: Restoration;
-  /** Set if the check ended before its last stage. The score is then an estimate. */
+  readonly refilling?: Refilling;
+  readonly grounds?: Grounds;
+  /** Set if a stage of the `fast` option cleared the text. The score is then an estimate. */
   readonly shortcut?: Shortcut;
-  /** The most that the stages which did not run could make of the score. It does not settle a lower threshold. */
-  readonly ceiling?: number;
   /** Set if it was read from a report, which holds only the tokens that were masked, and no `point`. */
   readonly isImported?: true;
   /** From a detector without a discriminator: what is suspect about the window, as a clause. */
@@ -71,7 +67,7 @@ export interface Evidence {
 }
 
 /** What was enough to clear a text. `core/wording/reasons.ts` says what each means. */
-export const SHORTCUTS = ['sure-victim', 'plain-words', 'no-second-look'] as const;
+export const SHORTCUTS = ['sure-victim', 'plain-words'] as const;
 export type Shortcut = (typeof SHORTCUTS)[number];
 
 /** The suspects whose likely originals fit better than they do, and what the victim says once those are put back. */
@@ -80,6 +76,19 @@ export interface Restoration {
   readonly words: readonly Restored[];
   /** Absent without a victim, or if no word was put back. */
   readonly after?: Prediction;
+}
+
+/** What a masked LM writes in the place of the oddest words, and what the victim says to that. */
+export interface Refilling {
+  /** In text order. With none, it wrote the very same, and the answer is the first one. */
+  readonly words: readonly Edit[];
+  readonly after: Prediction;
+}
+
+/** What a score is made of, on its own scale. The higher is what a flag rests on. */
+export interface Grounds {
+  readonly words: number;
+  readonly doubt: number;
 }
 
 export interface Restored extends Edit {

@@ -32,6 +32,12 @@ export function marginOf(prediction: Prediction, label: string): number {
   return own === rival ? 0 : Math.log(own) - Math.log(rival);
 }
 
+/** The second likeliest class. */
+export function rivalOf(prediction: Prediction): string {
+  const isRival = (name: string): boolean => name !== prediction.label;
+  return maxBy(Object.keys(prediction.probabilities), (name) => (isRival(name) ? probabilityOf(prediction, name) : -1));
+}
+
 export function sigmoid(logOdds: number): number {
   return 1 / (1 + Math.exp(-logOdds));
 }

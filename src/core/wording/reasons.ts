@@ -5,7 +5,7 @@ import type { Criterion } from '../scoring/criterion';
 import type { Evidence, Restored, Shortcut } from '../scoring/detector';
 import { type Prediction, probabilityOf } from '../scoring/prediction';
 import type { Rule } from '../signal';
-import { type Span, textOf } from '../span';
+import { type Edit, type Span, textOf } from '../span';
 import { capitalised, describeAnswer, describeScore, excerpt, listed, percent } from './phrases';
 
 const MOST_NAMED = 3;
@@ -13,7 +13,6 @@ const MOST_NAMED = 3;
 const STOPPED_SINCE: Readonly<Record<Shortcut, string>> = {
   'sure-victim': 'the victim is very sure',
   'plain-words': 'no word looks replaced',
-  'no-second-look': 'masking its odd words gave no cause for a second look',
 };
 
 export function reasonFor({ status, signals, evidence, contradicted }: Assessment): string {
@@ -43,12 +42,8 @@ export function withoutAdvice(reason: string): string {
   return reason.replace(/\. (See|Give|Use|Name|Choose with) .*(--\w|" option).*/s, '');
 }
 
-export function describeShortcut({ shortcut, ceiling }: Evidence): string | undefined {
-  // Only the shortcuts of `fast` in rtd-plus go without a ceiling.
-  return (
-    shortcut &&
-    `The ${ceiling === undefined ? 'fast ' : ''}check stopped early, since ${STOPPED_SINCE[shortcut]}, so the score is an estimate.`
-  );
+export function describeShortcut({ shortcut }: Evidence): string | undefined {
+  return shortcut && `The fast check stopped early, since ${STOPPED_SINCE[shortcut]}, so the score is an estimate.`;
 }
 
 export function named(text: string, words: readonly Span[]): string {
@@ -66,13 +61,10 @@ export function describeChange(before: Prediction, after: Prediction): string {
     : `flips to ${describeAnswer(after)}`;
 }
 
-/** Why a text whose check stopped early is not known to be clear. */
-export const STOPPED_TOO_EARLY = 'its check stopped too early for a threshold this low';
-
 /** Such as “thin” for “lean”. */
-export function describeRestored(text: string, words: readonly Restored[]): string {
+export function describeRestored(text: string, words: readonly (Edit & Partial<Restored>)[]): string {
   const first = words
-    .toSorted((a, b) => b.gain - a.gain)
+    .toSorted((a, b) => (b.gain ?? 0) - (a.gain ?? 0))
     .slice(0, MOST_NAMED)
     .map((word) => `“${word.replacement}” for “${excerpt(textOf(text, word), 40)}”`);
   return listed(words.length > first.length ? [...first, 'others'] : first);

@@ -9,6 +9,7 @@ import {
 } from 'vscode';
 import { totalOf } from '../../core/counts';
 import { type Attempt, isFailure, itemAt, succeeded } from '../../core/failure';
+import type { Surge } from '../../core/surge';
 import { describeCounts } from '../../core/wording/phrases';
 import { describeForecast, describeProgress } from '../../core/wording/progress';
 import { forPanel, type Listing, type ScanRequest, type ScanResult, toExtension, toServer } from '../../protocol';
@@ -81,7 +82,7 @@ export class Scans {
     if (!isFailure(result) && result.forecast) {
       const lines = [
         asSentences(describeForecast(result.forecast)),
-        result.warning ?? [],
+        result.surge?.message ?? [],
         result.isDemonstration ? DEMONSTRATION : [],
       ];
       void this.showForecast(lines.flat(), result.fastOffer, targets);
@@ -139,7 +140,7 @@ export class Scans {
     log.info([outcome, ...(isFailure(result) ? [] : result.models)].join('\n'));
     if (isFailure(result) || result.failure !== undefined || (result.rules.length === 0 && !result.isCancelled)) {
       void this.showFailure(outcome);
-    } else if (result.warning !== undefined) void this.offerThreshold(result, paths);
+    } else if (result.surge) void warnOf(result.surge);
     await saved;
     return isFailure(result) ? undefined : result;
   }
@@ -254,25 +255,6 @@ export class Scans {
   }
 
   /** A file's choice is kept with its data, so that the command line resumes the same scan. A folder may hold many configurations. */
-  private async offerThreshold(
-    { warning, suggestedThreshold: threshold, rules }: ScanResult,
-    paths: readonly string[],
-  ): Promise<void> {
-    const hasOneScale = new Set(rules.map(({ detector }) => detector)).size === 1;
-    const answer = await tell(
-      'warning',
-      `RTD-Guard: ${warning ?? ''}`,
-      ...(hasOneScale ? [FLAG_HIGHEST] : []),
-      'Calibrate',
-    );
-    if (answer === 'Calibrate') await commands.executeCommand('rtdGuard.calibrate');
-    if (answer !== FLAG_HIGHEST || threshold === undefined) return;
-    const saved = await this.parts.server.request(forPanel.saveThreshold, { threshold, within: paths });
-    void (isFailure(saved)
-      ? tell('error', saved.reason)
-      : tell('info', `RTD-Guard saved the threshold ${threshold} in ${saved.path}.`));
-  }
-
   private async turnFastOn(path: string): Promise<void> {
     if (isFolder(Uri.file(path))) await settings().update('fast', true, workspace.workspaceFolders === undefined);
     else {
@@ -285,7 +267,11 @@ export class Scans {
 }
 
 const SCAN_FAST = 'Scan Fast';
-const FLAG_HIGHEST = 'Flag the Highest 1%';
+
+async function warnOf({ isPoisoning, message }: Surge): Promise<void> {
+  const [action, command] = isPoisoning ? ['Review', 'rtdGuard.review'] : ['Calibrate', 'rtdGuard.calibrate'];
+  if (await tell('warning', `RTD-Guard: ${message}`, action)) await commands.executeCommand(command);
+}
 
 async function targetsOf(clicked?: Uri, selected?: Uri[]): Promise<Uri[] | undefined> {
   if (Array.isArray(selected) && selected.length > 0) return selected;

@@ -1,7 +1,7 @@
 /** What the reports, a review and an export all say of the rules. */
 import { group } from 'd3-array';
-import { RULES } from '../../checks';
-import type { Pattern, Rule } from '../../core/signal';
+import { FORMS } from '../../checks';
+import { formOf, type Pattern, type Rule } from '../../core/signal';
 import { SPLITS } from '../../core/splits';
 import { count, listed, type Outcomes, percent, plural } from '../../core/wording/phrases';
 import type { Audit } from '../../scan/audit/audit';
@@ -35,12 +35,18 @@ export function outcomesOf({ rules, notRun, patterns }: Audit, { tally }: Scan):
     standing.filter(({ rows }) => rows > 0),
     ({ rule }) => rule.id,
   );
-  return RULES.map((rule) => ({
-    rule,
-    standing: rules.includes(rule) ? standingOf(rule.id, tally.signals.get(rule.id)?.rows) : undefined,
-    reason: notRun[rule.id] ?? (rules.includes(rule) ? undefined : 'it was not asked for'),
-    patterns: byRule.get(rule.id) ?? [],
-  }));
+  return FORMS.flatMap((rule): RuleOutcome | [] => {
+    const [hasRun, form] = [rules.some(({ id }) => id === rule.id), formOf(rule)];
+    const rows = tally.signals.get(form)?.rows;
+    // A milder form has a line only where it has rows, and its rule's line says what did not run.
+    if (form !== rule.id) return rows ? { rule, standing: standingOf(form, rows), reason: undefined, patterns: [] } : [];
+    return {
+      rule,
+      standing: hasRun ? standingOf(form, rows) : undefined,
+      reason: notRun[rule.id] ?? (hasRun ? undefined : 'it was not asked for'),
+      patterns: byRule.get(rule.id) ?? [],
+    };
+  });
 }
 
 /** Such as "3 of them corrected, and 2 more judged fine". Empty without a verdict. */

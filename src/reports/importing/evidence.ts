@@ -14,12 +14,13 @@ export function queryIn({ text, pair, pairIsFirst = false }: CheckedRecord): Que
 
 /** @param classes as the victim's answers list them. A tool may have sorted the report's keys. */
 export function evidenceIn(record: CheckedRecord, classes: readonly string[]): Evidence {
-  const { text, score, unlabelledScore, shortcut, ceiling, remark, maskedText, restored, windows = 1 } = record;
-  const [before, after, overall, afterRestoring] = [
+  const { text, score, unlabelledScore, grounds, shortcut, remark, maskedText, restored, refilled, windows = 1 } = record;
+  const [before, after, overall, afterRestoring, afterRefilling] = [
     record.before,
     record.after,
     record.overall,
     record.afterRestoring,
+    record.afterRefilling,
   ].map(
     (answer) =>
       answer && {
@@ -38,15 +39,19 @@ export function evidenceIn(record: CheckedRecord, classes: readonly string[]): E
     score: unlabelledScore ?? score,
     window: record.window ? inText(record.window) : { start: 0, end: text.length },
     windowCount: windows,
-    queries: windows * [before, after, afterRestoring].filter(Boolean).length,
+    queries: windows * [before, after, afterRestoring, refilled?.[0]].filter(Boolean).length,
     before,
     overall,
+    grounds,
     shortcut,
-    ceiling,
     remark,
     restoration: restored && {
       words: restored.map(({ original, gain, ...word }) => ({ ...inText(word), replacement: original, gain })),
       after: afterRestoring,
+    },
+    refilling: afterRefilling && {
+      words: (refilled ?? []).map((word) => ({ ...inText(word), replacement: word.replacement })),
+      after: afterRefilling,
     },
     isImported: true,
   } as const;

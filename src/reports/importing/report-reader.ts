@@ -21,8 +21,9 @@ const checkedSchema = z.object({
   detector: z.string(),
   score: z.number(),
   unlabelledScore: z.number().optional(),
-  shortcut: z.enum(SHORTCUTS).optional(),
-  ceiling: z.number().optional(),
+  grounds: z.object({ words: z.number(), doubt: z.number() }).optional(),
+  // One that we do not know is of other settings, which the summary will name.
+  shortcut: z.enum(SHORTCUTS).optional().catch(undefined),
   remark: z.string().optional(),
   text: z.string('it was written with --no-text, so its texts cannot be compared'),
   pair: z.string().optional(),
@@ -34,6 +35,8 @@ const checkedSchema = z.object({
   tokens: z.array(span.extend({ replaced: z.number().min(0).max(1).optional() })),
   restored: z.array(span.extend({ original: z.string(), gain: z.number() })).optional(),
   afterRestoring: prediction.optional(),
+  refilled: z.array(span.extend({ replacement: z.string() })).optional(),
+  afterRefilling: prediction.optional(),
   windows: z.int().min(1).optional(),
   window: span.optional(),
 });

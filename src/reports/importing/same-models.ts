@@ -40,16 +40,9 @@ export async function checkSameModels(
   }
 }
 
-async function repeats(all: readonly CheckedRecord[], checker: Checker, signal: AbortSignal): Promise<boolean> {
+async function repeats(sample: readonly CheckedRecord[], checker: Checker, signal: AbortSignal): Promise<boolean> {
   const tolerance = TOLERANCE[checker.models.placement?.precision === 'int8' ? 'int8' : 'float'];
-  const answered = all.filter(({ before }) => before);
-  const sample = answered.length > 0 ? answered : all;
-  // Each goes as far as it went there.
-  const queries = sample.map((record) => ({
-    ...queryIn(record),
-    depth: { floor: (record.ceiling ?? -Infinity) + tolerance, needsAnswer: record.before !== undefined },
-  }));
-  const gaps = (await checker.examineAfresh(queries, signal)).map((ours, index) => {
+  const gaps = (await checker.examineAfresh(sample.map(queryIn), signal)).map((ours, index) => {
     if (isFailure(ours)) return Infinity;
     const { score, before } = evidenceIn(itemAt(sample, index), Object.keys(ours.before?.probabilities ?? {}));
     const inAnswers = before && ours.before ? distanceBetween(before, ours.before) : 0;

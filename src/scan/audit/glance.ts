@@ -7,7 +7,7 @@ import { Votes } from '../../checks/dataset/labels/votes';
 import { amountIn, classKeyOf } from '../../core/classes';
 import type { ClassCount, Glance } from '../../core/glance';
 import { SPLITS } from '../../core/splits';
-import { count, excerpt, listed, plural } from '../../core/wording/phrases';
+import { count, excerpt, firstFew, plural } from '../../core/wording/phrases';
 import { summaryOfVotes } from './scorecards';
 
 const MOST_NAMED = 5;
@@ -86,7 +86,7 @@ function describeUntrained(classes: readonly ClassCount[], { against }: Corpus, 
     ...(scheme.hasClasses && unknown.length < tested.length ? unknown : []),
   ];
   if (lacking.length === 0) return undefined;
-  return `No training row has the ${lacking.length > 1 ? 'classes' : 'class'} ${firstFew(lacking.map((name) => `"${excerpt(name, 40)}"`))}, on which a model will be tested.`;
+  return `No training row has the ${lacking.length > 1 ? 'classes' : 'class'} ${firstFew(lacking.map((name) => `"${excerpt(name, 40)}"`), MOST_NAMED)}, on which a model will be tested.`;
 }
 
 function describeUnlabelled(rows: readonly Example[]): string | undefined {
@@ -95,6 +95,7 @@ function describeUnlabelled(rows: readonly Example[]): string | undefined {
   const mark = rows.find(({ writtenLabel }) => writtenLabel?.trim())?.writtenLabel;
   const places = firstFew(
     rows.slice(0, MOST_NAMED).map((row, index) => row.placeFor(rows[index - 1])),
+    MOST_NAMED,
     rows.length,
   );
   return `${plural(rows.length, 'example')} ${rows.length > 1 ? 'have' : 'has'} no label${mark ? `, as "${excerpt(mark, 20)}" is taken for none` : ''}: ${places}.`;
@@ -127,10 +128,5 @@ function describeIds(rows: readonly Example[]): string | undefined {
   const named = [...clashes]
     .slice(0, MOST_NAMED)
     .map(([first, row]) => `"${excerpt(first.origin.id ?? '', 40)}" (${first.placeFor(row)} and ${row.placeFor()})`);
-  return `${plural(clashes.size, 'id')} ${clashes.size > 1 ? 'stand' : 'stands'} for rows with different texts: ${firstFew(named, clashes.size)}.`;
-}
-
-function firstFew(items: readonly string[], total = items.length): string {
-  const named = items.slice(0, MOST_NAMED);
-  return listed(total > named.length ? [...named, `${count(total - named.length)} more`] : named);
+  return `${plural(clashes.size, 'id')} ${clashes.size > 1 ? 'stand' : 'stands'} for rows with different texts: ${firstFew(named, MOST_NAMED, clashes.size)}.`;
 }

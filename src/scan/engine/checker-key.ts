@@ -15,7 +15,7 @@ const NOT_THE_CHECKERS = new Set<string>([
 /** Equal for options that can share a checker. */
 export function checkerKey(options: Options): string {
   return JSON.stringify(
-    Object.entries({ ...options, clearsEarly: mayClearEarly(options), audit: options.audit?.standIn })
+    Object.entries({ ...options, isFast: mayClearEarly(options), audit: options.audit?.standIn })
       .filter(([key]) => !NOT_THE_CHECKERS.has(key))
       .sort(([a], [b]) => a.localeCompare(b)),
   );

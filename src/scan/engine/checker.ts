@@ -1,13 +1,13 @@
 import { createHash } from 'node:crypto';
 import { allowing } from '../../checks/detectors/allowed-words';
 import type { LanguageCheck } from '../../checks/detectors/language';
-import { andThen, type Attempt, declared, isFailure, itemAt, mapSuccess, Problem, stopAmong } from '../../core/failure';
+import { andThen, type Attempt, itemAt, Problem, stopAmong } from '../../core/failure';
 import type { Observer } from '../../core/observer';
 import { DEFAULT_VICTIM, type Options } from '../../core/options';
-import { distinct, keyOf, type Labelled, type Query } from '../../core/query';
+import { keyOf, type Query } from '../../core/query';
 import { BATCH_CHARACTERS } from '../../core/scoring/batches';
 import type { Detector, Evidence, WindowCache } from '../../core/scoring/detector';
-import type { Discriminator, Model, Victim } from '../../core/scoring/models';
+import type { Discriminator, Model, Suggester, Victim } from '../../core/scoring/models';
 import type { Placement } from '../../models/devices/devices';
 import { type Recalled, type ResultCache, throughCache } from '../../store/result-cache';
 import { Judge } from './judge';
@@ -18,7 +18,7 @@ export interface Models {
   readonly discriminator?: Discriminator;
   readonly languageModel?: Model;
   readonly filler?: Model;
-  readonly suggester?: Model;
+  readonly suggester?: Suggester;
   readonly placement?: Placement;
   readonly languages?: readonly string[];
   readonly checkLanguage?: LanguageCheck;
@@ -102,73 +102,27 @@ export class Checker {
     return known;
   }
 
-  /** The rows that the cache has all the evidence for. */
-  settled<Row extends Labelled>(rows: readonly Row[], judge: Judge): Map<Row, Recalled<Evidence>> {
+  /** The rows that the cache has evidence for. */
+  settled<Row extends Query>(rows: readonly Row[]): Map<Row, Recalled<Evidence>> {
     const keys = rows.map((row) => keyOf(this.withAllowed(row)));
     const known = this.cache.recall(this.identity, keys);
     const settled = new Map<Row, Recalled<Evidence>>();
     for (const [index, row] of rows.entries()) {
       const result = known.get(itemAt(keys, index));
-      if (result && !judge.missingDepthOf(row, result)) settled.set(row, { result, cached: true });
+      if (result) settled.set(row, { result, cached: true });
     }
     return settled;
   }
 
-  /** @param judge has a detector that can stop early go as far as its threshold and the rows' labels call for. */
-  async examine(rows: readonly Labelled[], signal: AbortSignal, judge?: Judge): Promise<Recalled<Evidence>[]> {
+  async examine(rows: readonly Query[], signal: AbortSignal): Promise<Recalled<Evidence>[]> {
     const windowCache = rows.some(({ text }) => text.length > LONG_TEXT) ? this.windowCache : undefined;
-    const queries = rows.map((row) =>
-      this.withAllowed({
-        text: row.text,
-        pair: row.pair,
-        source: row.source,
-        depth: judge?.usualDepthOf(row) ?? row.depth,
-      }),
-    );
-    const first = await throughCache(this.cache, this.identity, queries, (unknown) =>
+    const queries = rows.map(({ text, pair, source }) => this.withAllowed({ text, pair, source }));
+    const results = await throughCache(this.cache, this.identity, queries, (unknown) =>
       this.compute(unknown, signal, windowCache),
     );
-    const isStopped = stopAmong(first.map(({ result }) => result)) !== undefined;
-    const results = judge && !isStopped ? await this.deepened(rows, first, judge, signal) : first;
     const stop = stopAmong(results.map(({ result }) => result));
     if (stop !== undefined) throw new VictimStopped(stop, results);
     return results;
-  }
-
-  /** Runs the stages that some of the evidence lacks, and keeps the fuller evidence in its place. */
-  private async deepened(
-    rows: readonly Labelled[],
-    results: readonly Recalled<Evidence>[],
-    judge: Judge,
-    signal: AbortSignal,
-    isLast = false,
-  ): Promise<Recalled<Evidence>[]> {
-    const resumed = results.map(({ result }, index) => {
-      const row = itemAt(rows, index);
-      const depth = isFailure(result) ? undefined : judge.missingDepthOf(row, result);
-      const before = !isFailure(result) && result.windowCount === 1 ? result.before : undefined;
-      return depth && { ...this.withAllowed(row), depth, before };
-    });
-    const wanted = resumed.filter((query) => query !== undefined);
-    if (wanted.length === 0) return [...results];
-    // Of equal texts with different labels, the last counts.
-    const queries = distinct(wanted.toSorted((a, b) => b.depth.floor - a.depth.floor));
-    const deeper = new Map(
-      (await this.compute(queries, signal)).map((attempt, index) => {
-        const query = itemAt(queries, index);
-        return [
-          keyOf(query),
-          mapSuccess(attempt, (evidence) => ({ ...evidence, queries: evidence.queries + (query.before ? 1 : 0) })),
-        ];
-      }),
-    );
-    this.cache.store(this.identity, new Map([...deeper].filter(([, result]) => !isFailure(result))));
-    const merged = results.map((recalled, index) => {
-      const query = resumed[index];
-      return query ? { result: declared(deeper.get(keyOf(query))), cached: false } : recalled;
-    });
-    // The victim's first answer may be what shows that a labelled row has further to go.
-    return isLast ? merged : this.deepened(rows, merged, judge, signal, true);
   }
 
   private compute(

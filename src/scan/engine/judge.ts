@@ -1,13 +1,13 @@
 import { signalsOf } from '../../checks';
 import { characterEvidence, characters } from '../../checks/detectors/characters';
-import { type Attempt, declared, type Failure, isFailure, mapSuccess } from '../../core/failure';
+import { type Attempt, type Failure, isFailure } from '../../core/failure';
 import { type Assessment, type Finding, unchecked } from '../../core/finding';
 import { merged } from '../../core/merged';
 import type { AuditOptions, Options } from '../../core/options';
 import type { Passage } from '../../core/passage';
-import type { Depth, Labelled } from '../../core/query';
-import { type Calibration, type CalibrationSubject, changesSince } from '../../core/scoring/calibration';
-import { type Criterion, outcomeOf } from '../../core/scoring/criterion';
+import type { Labelled } from '../../core/query';
+import { type Calibration, type CalibrationSubject, changesSince, strictThresholdOf } from '../../core/scoring/calibration';
+import { type Criterion, isOrdinaryScore, outcomeOf } from '../../core/scoring/criterion';
 import { answerIn, type Detector, type Evidence } from '../../core/scoring/detector';
 import {
   answerLike,
@@ -21,7 +21,6 @@ import type { Model, Victim } from '../../core/scoring/models';
 import { recordOf } from '../../core/scoring/victim-record';
 import { isError, type Signal } from '../../core/signal';
 import { listed } from '../../core/wording/phrases';
-import { STOPPED_TOO_EARLY } from '../../core/wording/reasons';
 
 const BY_CHARACTERS: Criterion = {
   detector: characters.name,
@@ -29,16 +28,15 @@ const BY_CHARACTERS: Criterion = {
   calibration: 'manual',
 };
 
-const ROUNDING = 1e-9;
-
 /** Turns evidence into findings. It asks no model, so a new threshold or label costs nothing. */
 export class Judge {
   readonly criterion: Criterion;
   readonly subject: CalibrationSubject;
   /** If it still holds, whether or not its threshold is in force. */
   readonly calibration: Calibration | undefined;
+  /** What a scan would flag. An audit asks more of an error, and warns of the scores between. */
+  private readonly usualThreshold: number;
   private readonly classOrder: ClassOrder;
-  private readonly answersAll: boolean;
   private readonly hasLabelMap: boolean;
   private readonly audit: AuditOptions | undefined;
 
@@ -63,12 +61,12 @@ export class Judge {
       ...recordOf(victim, [discriminator, filler, suggester, languageModel]),
     };
     this.classOrder = victim?.classOrder;
-    this.answersAll = options.answersAll ?? false;
     this.hasLabelMap = options.labelMap !== undefined;
     this.audit = options.audit;
     const { calibration } = options;
     this.calibration =
       calibration && changesSince(calibration, this.subject, victim).length === 0 ? calibration : undefined;
+    this.usualThreshold = this.calibration?.threshold ?? detector.defaultThreshold;
     this.criterion = { detector: detector.name, ...this.chooseThreshold(options, victim) };
   }
 
@@ -80,10 +78,7 @@ export class Judge {
   }
 
   /** A rule that needs no model flags a text also where the detector could not read it. */
-  assess(row: Labelled, given: Attempt<Evidence>, fromPatterns?: readonly Signal[]): Attempt<Assessment> {
-    const attempt = mapSuccess<Evidence, Evidence>(given, (found) =>
-      this.missingDepthOf(row, found) ? { reason: STOPPED_TOO_EARLY } : found,
-    );
+  assess(row: Labelled, attempt: Attempt<Evidence>, fromPatterns?: readonly Signal[]): Attempt<Assessment> {
     const [criterion, evidence] = isFailure(attempt)
       ? [BY_CHARACTERS, characterEvidence(row.text)]
       : [this.criterion, attempt];
@@ -96,27 +91,18 @@ export class Judge {
         ? answerLike(row.label ?? '', answer, this.classOrder)
         : undefined;
     const isAboveThreshold = outcomeOf(score, criterion.threshold) === 'flagged';
-    const rules = this.audit?.rules;
-    const signals = signalsOf(
-      merged(row, { detector: criterion.detector, evidence, contradicted, likelierLabel, isAboveThreshold, rules }),
-      fromPatterns,
-    );
+    const ofAudit = this.audit && {
+      rules: this.audit.rules,
+      ...(!isFailure(attempt) && score > this.usualThreshold && { isWorthWarning: true as const }),
+    };
+    const isOrdinary = !isFailure(attempt) && isOrdinaryScore(score, criterion.threshold, this.detector);
+    const found = { score, isOrdinary, evidence, contradicted, likelierLabel, ...ofAudit };
+    const signals = signalsOf(merged(row, { detector: criterion.detector, isAboveThreshold, ...found }), fromPatterns);
     const status = isError(signals[0]?.rule) ? 'flagged' : 'clear';
     const isSpared = ({ language }: Failure): boolean =>
       language !== undefined && (this.audit?.sparedLanguages?.includes(language) ?? false);
     if (isFailure(attempt) && status === 'clear' && !isSpared(attempt)) return attempt;
-    const ceiling = this.ceilingOf(row, evidence);
-    return {
-      status,
-      ...criterion,
-      score,
-      ceiling,
-      evidence,
-      signals,
-      contradicted,
-      likelierLabel,
-      ...(rules && { rules }),
-    };
+    return { status, ...criterion, signals, ...found };
   }
 
   scoreOf(row: Labelled, evidence: Evidence): number {
@@ -124,32 +110,6 @@ export class Judge {
     const given = trueClass === undefined ? undefined : this.detector.scoreGiven?.(row.text, evidence, trueClass);
     // A label that agrees with the victim clears a row of having fooled it. In an audit, the label may have been changed too.
     return this.audit ? Math.max(given ?? -Infinity, evidence.score) : (given ?? evidence.score);
-  }
-
-  /** The lowest threshold that the evidence settles. Undefined if it settles all. */
-  ceilingOf(row: Labelled, evidence: Evidence): number | undefined {
-    return evidence.ceiling === undefined ? undefined : this.scoreOf(row, { ...evidence, score: evidence.ceiling });
-  }
-
-  /** Undefined for a detector that has no use for it. */
-  usualDepthOf({ label }: Labelled): Depth | undefined {
-    const { usualFloor, scoreGiven } = this.detector;
-    if (usualFloor === undefined) return undefined;
-    const isLabelled = this.subject.trustLabels && label !== undefined;
-    const needsAnswer = scoreGiven !== undefined && (isLabelled || this.answersAll);
-    return { floor: Math.min(usualFloor, this.criterion.threshold), needsAnswer };
-  }
-
-  /** How far the check must go on. Undefined if the evidence settles the row, under its label and this threshold. */
-  missingDepthOf(row: Labelled, evidence: Evidence): Depth | undefined {
-    const usual = this.usualDepthOf(row);
-    if (!usual) return undefined;
-    const isAnswered = (evidence.windowCount > 1 ? evidence.overall : evidence.before) !== undefined;
-    if (usual.needsAnswer && !isAnswered) return usual;
-    const ceiling = this.ceilingOf(row, evidence) ?? -Infinity;
-    if (ceiling <= this.criterion.threshold) return undefined;
-    const byLabel = ceiling - declared(evidence.ceiling);
-    return { ...usual, floor: usual.floor - Math.max(0, byLabel) - ROUNDING };
   }
 
   /** Throws if trusted labels count from 1. The evidence shows which classes the victim has. */
@@ -176,12 +136,15 @@ export class Judge {
     victim: Victim | undefined,
   ): Omit<Criterion, 'detector'> {
     if (threshold !== undefined) return { threshold, calibration: 'manual' };
-    const { defaultThreshold, standInThreshold = defaultThreshold } = this.detector;
-    const fallback = this.audit?.standIn === undefined ? defaultThreshold : standInThreshold;
+    const { defaultThreshold, strictThreshold = defaultThreshold } = this.detector;
+    const fallback = this.audit ? strictThreshold : defaultThreshold;
     if (this.detector === characters) return BY_CHARACTERS;
     if (!calibration) return { threshold: fallback, calibration: 'uncalibrated' };
     const changes = changesSince(calibration, this.subject, victim);
-    if (changes.length === 0) return { threshold: calibration.threshold, calibration: 'calibrated' };
+    if (changes.length === 0) {
+      const fitted = this.audit ? strictThresholdOf(calibration, strictThreshold) : calibration.threshold;
+      return { threshold: fitted, calibration: 'calibrated' };
+    }
     this.warn(
       `The calibration is stale, because ${listed(changes)} changed. The default threshold applies until you calibrate again.`,
     );

@@ -114,10 +114,8 @@ export class Desk {
   }
 
   /** In the configuration of each file in view. Gives the path of the first. */
-  saveThreshold(uri: string | undefined, threshold: number, within?: readonly string[]): string {
-    const files = this.logsOf(uri)
-      .map(({ scanned }) => URI.parse(scanned.uri).fsPath)
-      .filter((file) => !within || areWithin([file], within));
+  saveThreshold(uri: string | undefined, threshold: number): string {
+    const files = this.logsOf(uri).map(({ scanned }) => URI.parse(scanned.uri).fsPath);
     const oneInEachFolder = new Map(
       files.sort((a, b) => dirname(a).localeCompare(dirname(b))).map((file) => [dirname(file), file]),
     );

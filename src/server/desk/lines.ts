@@ -9,7 +9,7 @@ import { copyKeyOf } from '../../operations/review';
 import type { DeskQuery, GroupLine, RowDetails, RowLine } from '../../protocol';
 import type { Target } from '../../store/verdicts';
 import { dataFileOf, nameOf } from '../paths';
-import { causeAt, findingsWith, idOf, rulesOf, sideOf } from '../results/indexed-finding';
+import { findingsWith, idOf, rulesOf, sideOf } from '../results/indexed-finding';
 import { type IndexedRow, suggestionFor, totalsOf } from '../results/indexed-row';
 import { ScanLog } from '../results/scan-log';
 import { cellsIn, SNIPPET_LENGTH } from '../results/stored-finding';
@@ -65,7 +65,7 @@ export function describeRow(row: IndexedRow, { threshold }: DeskQuery, isNamed: 
         : snippet,
     place: where.flat().join(', '),
     label: lead.kind.label,
-    reason: reason ?? causeAt(lead, threshold),
+    reason,
     cells: stored.row && cellsIn(itemAt(ScanLog.storedOf(parts.slice(0, 1)), 0)),
     review: decision.review,
     lapsed: lapsedOf(row),
@@ -74,7 +74,7 @@ export function describeRow(row: IndexedRow, { threshold }: DeskQuery, isNamed: 
 
 export function detailsOf(row: IndexedRow, logs: readonly ScanLog[], threshold: number | undefined): RowDetails {
   const { parts, lead, decision } = row;
-  const noted = parts.filter((part) => part !== lead && (rulesOf(part, threshold)[0] ?? causeAt(part, threshold)));
+  const noted = parts.filter((part) => part !== lead && (rulesOf(part, threshold)[0] ?? part.kind.cause));
   // The first part with each rule comes first, so that no rule is among those that are cut off.
   const firsts = decision.rules.flatMap(
     ({ id }) => noted.find((part) => rulesOf(part, threshold).some((rule) => rule.id === id)) ?? [],
@@ -86,7 +86,7 @@ export function detailsOf(row: IndexedRow, logs: readonly ScanLog[], threshold: 
     const remarks = rulesOf(part, threshold).map(({ title }, position) => `${title}: ${briefs[position] ?? ''}`);
     return {
       name: part.kind.field ?? '',
-      remark: remarks.join(' ') || `Not checked: ${reason ?? causeAt(part, threshold) ?? ''}`,
+      remark: remarks.join(' ') || `Not checked: ${reason ?? ''}`,
       snippet,
     };
   });

@@ -7,7 +7,7 @@ import { histogramOf } from '../../core/statistics/histogram';
 import { countIn, noTotals } from '../../core/totals';
 import { listed } from '../../core/wording/phrases';
 import type { Overview, Scores } from '../../protocol';
-import { causeAt, findingsIn } from '../results/indexed-finding';
+import { findingsIn } from '../results/indexed-finding';
 import { type IndexedRow, rowsIn } from '../results/indexed-row';
 import type { ScanLog } from '../results/scan-log';
 
@@ -22,7 +22,7 @@ export function overviewOf(
   const [labels, reasons, scores] = [new Set<string>(), new Map<string, number>(), [] as number[]];
   const totals = noTotals();
   for (const { parts, lead, decision } of rowsIn(logs, threshold)) {
-    const [{ label, rows }, reason] = [lead.kind, causeAt(lead, threshold)];
+    const { label, rows, cause: reason } = lead.kind;
     countIn(totals, decision, rows);
     if (label !== undefined && labels.size < MOST_LABELS) labels.add(label);
     if (reason !== undefined) reasons.set(reason, (reasons.get(reason) ?? 0) + rows);

@@ -2,8 +2,9 @@
 import { filter, rollup, sum } from 'd3-array';
 import { itemAt } from '../../core/failure';
 import type { Review } from '../../core/review';
+import { formOf } from '../../core/signal';
 import type { DeskQuery, Grouping } from '../../protocol';
-import { causeAt, type IndexedFinding } from '../results/indexed-finding';
+import type { IndexedFinding } from '../results/indexed-finding';
 import { type IndexedRow, rowsIn, totalsOf } from '../results/indexed-row';
 import type { ScanLog } from '../results/scan-log';
 import { cellsIn, type StoredFinding } from '../results/stored-finding';
@@ -36,7 +37,7 @@ export function unjudgedIn(line: Line): IndexedRow[] {
     ({ decision: { review, open, correction, needsVerdict } }) =>
       // A correction answers only for the label.
       (!review?.verdict || (correction !== undefined && needsVerdict)) &&
-      (rule === undefined || open.some(({ id }) => id === rule)),
+      (rule === undefined || open.some((own) => formOf(own) === rule)),
   );
 }
 
@@ -52,7 +53,7 @@ export class QueueBuilder {
     const candidates = CANDIDATES[show](logs, query);
     const filtered = candidates.filter(
       (row) =>
-        (rule === undefined || row.decision.rules.some(({ id }) => id === rule)) &&
+        (rule === undefined || row.decision.rules.some((own) => formOf(own) === rule)) &&
         (label === undefined || row.lead.kind.label === label) &&
         (verdict === 'lapsed'
           ? lapsedOf(row)
@@ -98,7 +99,7 @@ export class QueueBuilder {
     const namesIn = (stored: StoredFinding, part: IndexedFinding): readonly string[] => {
       if (column !== undefined) return [cellsIn(stored)[column] ?? ''];
       if (grouping === 'pattern') return this.patternsIn(stored);
-      const cause = causeAt(part, threshold);
+      const { cause } = part.kind;
       return cause === undefined && stored.words?.length ? stored.words : [cause ?? ''];
     };
     // A clear row that someone has judged is listed among the findings, but is none, and must not count against its group.
@@ -106,7 +107,7 @@ export class QueueBuilder {
     const members = rows.filter(({ decision }) => !isOfFindings || decision.rules.length > 0);
     const namesOfPart = await this.groupNames.of(
       members.concat(population).flatMap(tellingParts),
-      show === 'unchecked' ? `${grouping} at ${threshold ?? 'its own threshold'}` : grouping,
+      grouping,
       namesIn,
     );
     const namesOf = (row: IndexedRow): string[] => [...new Set(tellingParts(row).flatMap(namesOfPart))];

@@ -101,7 +101,7 @@ export class DocumentSession {
 
   private async examine(entries: readonly Entry[], checker: Checker, judge: Judge, signal: AbortSignal): Promise<void> {
     const passages = passagesIn(entries);
-    this.keepEvidenceOf(passages, checker, judge);
+    this.keepEvidenceOf(passages, checker);
     const worklist = (this.worklist = new Worklist(passages.filter((passage) => !this.evidence.has(keyOf(passage)))));
     worklist.setVisible(this.visible);
     const labels = await numbersWithoutZero(entries, signal);
@@ -114,7 +114,7 @@ export class DocumentSession {
       const priority = worklist.priority === 'open' && isScanned ? 'workspace' : worklist.priority;
       await this.services.scheduler.run(priority, signal, async () => {
         const batch = worklist.takeBatch();
-        const results = await checker.examine(batch, signal, judge);
+        const results = await checker.examine(batch, signal);
         signal.throwIfAborted();
         judge.checkNumbering(
           labels,
@@ -130,17 +130,11 @@ export class DocumentSession {
     this.publish(entries, judge);
   }
 
-  /** Drops the evidence of texts that are gone, of another detector or of too few stages, and gives failures another try. */
-  private keepEvidenceOf(passages: readonly Passage[], checker: Checker, judge: Judge): void {
+  /** Drops the evidence of texts that are gone or of another detector, and gives failures another try. */
+  private keepEvidenceOf(passages: readonly Passage[], checker: Checker): void {
     const identity = JSON.stringify([checker.identity, checker.allowWords]);
     const keys = new Set(identity === this.identity ? passages.map(keyOf) : []);
     this.evidence = new Map([...this.evidence].filter(([key, evidence]) => keys.has(key) && !isFailure(evidence)));
-    for (const passage of passages) {
-      const evidence = this.evidence.get(keyOf(passage));
-      if (evidence && !isFailure(evidence) && judge.missingDepthOf(passage, evidence)) {
-        this.evidence.delete(keyOf(passage));
-      }
-    }
     this.identity = identity;
   }
 

@@ -2,7 +2,8 @@
 import { type Attempt, isFailure, itemAt, mapSuccess, stopAmong } from '../../core/failure';
 import type { Assessment } from '../../core/finding';
 import type { Options } from '../../core/options';
-import { EVERY_STAGE, keyOf } from '../../core/query';
+import { keyOf, type Query } from '../../core/query';
+import type { Evidence } from '../../core/scoring/detector';
 import type { ExplainRequest, Explanation, ParamsOf, ProbeRequest } from '../../protocol';
 import { likelyOriginals } from '../../rewording/originals';
 import { type Checker, VictimStopped } from '../../scan/engine/checker';
@@ -17,14 +18,13 @@ export async function explain(
   const options = optionsOf(panelText.uri);
   return withChecker(engine, options, signal, async (checker) => {
     const { victim, discriminator } = checker.models;
-    let evidence =
+    const known =
       checker.recall([panelText]).get(keyOf(panelText)) ??
       itemAt(await scheduler.run('command', signal, () => checker.examine([panelText], signal)), 0).result;
-    // A person who looks at a passage is shown all that there is to see.
-    if (!isFailure(evidence) && (evidence.isImported ?? evidence.ceiling !== undefined)) {
-      const whole = [{ ...panelText, depth: EVERY_STAGE }];
-      evidence = itemAt(await scheduler.run('command', signal, () => checker.examineAfresh(whole, signal)), 0);
-    }
+    const evidence =
+      isFailure(known) || !(known.isImported ?? (known.reading && known.before))
+        ? known
+        : await scheduler.run('command', signal, () => inFull(panelText, known, checker, signal));
     const patterns = patternsAt(panelText.uri);
     const found = panelText.anchor && typeof patterns === 'function' ? patterns(panelText.anchor) : [];
     return mapSuccess(
@@ -40,6 +40,14 @@ export async function explain(
       }),
     );
   });
+}
+
+/** A person who looks at a passage is shown every word and what masks do, also where its score has no use for them. */
+async function inFull(query: Query, known: Evidence, checker: Checker, signal: AbortSignal): Promise<Attempt<Evidence>> {
+  const evidence = known.isImported ? itemAt(await checker.examineAfresh([query], signal), 0) : known;
+  if (isFailure(evidence) || !evidence.reading) return evidence;
+  const masked = await checker.detector.probe?.(query, evidence, evidence.reading.suspects, signal);
+  return mapSuccess(masked ?? evidence, ({ masking }) => ({ ...evidence, masking }));
 }
 
 export async function probe(

@@ -1,8 +1,8 @@
 import { basename } from 'node:path';
 import { type Hover, MarkupKind, type Position } from 'vscode-languageserver';
-import { type Checked, extentOf, hasScore } from '../../core/finding';
+import { type Checked, extentOf, hasScore, restsOnDoubt } from '../../core/finding';
 import { describePlace, type Origin } from '../../core/passage';
-import { type Prediction, probabilityOf } from '../../core/scoring/prediction';
+import { type Prediction, probabilityOf, rivalOf } from '../../core/scoring/prediction';
 import type { Mark } from '../../core/signal';
 import { describeScore, excerpt, percent } from '../../core/wording/phrases';
 import { reasonFor } from '../../core/wording/reasons';
@@ -21,14 +21,13 @@ export function hoverAt(uri: string, listed: readonly Checked[], position: Posit
       (candidate) => contains(rangeOf(candidate, extentOf(candidate)), position) || marksHere(candidate).length > 0,
     );
   if (!finding) return null;
-  const { before, masking } = finding.evidence;
   const marks = marksHere(finding);
   const paragraphs = [
     plain(reasonFor(finding), 800),
     ...marks.flatMap(({ note }) => (note === undefined ? [] : plain(note, 400).replace(/“([^”]+)”/, '“**$1**”'))),
     ...finding.signals.flatMap(({ related: [origin], twin }) => (origin && twin ? twinOf(origin, twin) : [])),
     [panelLink(uri, position), hasScore(finding) ? describeScore(finding) : []].flat().join(' · '),
-    ...(before && masking && hasScore(finding) ? [answerTable(before, masking.after)] : []),
+    ...(hasScore(finding) ? answerTable(finding) : []),
   ];
   return {
     contents: { kind: MarkupKind.Markdown, value: paragraphs.join('\n\n') },
@@ -43,15 +42,21 @@ function twinOf(origin: Origin, twin: Snippet): string {
   return `[${name}](<${locationOfRow(origin).uri}#L${line}${column ? `,${column}` : ''}>): ${parts.join('')}`;
 }
 
-function answerTable(before: Prediction, after: Prediction): string {
+/** The shift in confidence, by the change that the score rests on. Empty if no word was changed. */
+function answerTable(finding: Checked): string[] {
+  const { before, masking, refilling } = finding.evidence;
+  const isByDoubt = restsOnDoubt(finding);
+  const [change, after] =
+    isByDoubt && refilling?.words[0] ? ['refilling', refilling.after] : ['masking', masking?.after];
+  if (!before || !after) return [];
   const cell = (prediction: Prediction, label: string): string => {
     const share = plain(percent(probabilityOf(prediction, label)));
     return label === prediction.label ? `**${share}**` : share;
   };
-  const rows = [...new Set([before.label, after.label])].map(
+  const rows = [...new Set([before.label, ...(isByDoubt ? [rivalOf(before)] : []), after.label])].map(
     (label) => `| ${plain(label)} | ${cell(before, label)} | ${cell(after, label)} |`,
   );
-  return ['| Victim | &emsp;Before masking | &emsp;After masking |', '|:--|--:|--:|', ...rows].join('\n');
+  return [[`| Victim | &emsp;Before ${change} | &emsp;After ${change} |`, '|:--|--:|--:|', ...rows].join('\n')];
 }
 
 function panelLink(uri: string, position: Position): string {

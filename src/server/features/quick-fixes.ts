@@ -1,5 +1,5 @@
 import { type CodeAction, CodeActionKind, type Position } from 'vscode-languageserver';
-import { type Checked, extentOf } from '../../core/finding';
+import { type Checked, extentOf, restsOnDoubt } from '../../core/finding';
 import { pointedAt, suspectWords } from '../../core/scoring/words';
 import { textOf } from '../../core/span';
 import { excerpt } from '../../core/wording/phrases';
@@ -22,11 +22,12 @@ export function quickFixesAt(uri: string, listed: readonly Checked[], position: 
     listed.find((candidate) => contains(rangeOf(candidate, extentOf(candidate)), position)) ??
     listed.find((candidate) => sharesLine(candidate, { start: position, end: position }));
   if (!finding) return [];
-  const { text, evidence, score, threshold } = finding;
+  const { text, evidence, signals } = finding;
+  const isByWords = signals.some(({ rule }) => rule.isByScore) && !restsOnDoubt(finding);
   const underCursor = suspectWords(evidence).filter((word) => contains(rangeOf(finding, word), position));
-  const words = score > threshold ? [...underCursor, ...pointedAt(evidence)].map((word) => textOf(text, word)) : [];
-  const rules = finding.signals.map(({ rule }) => rule.id);
-  const label = finding.signals.find(({ suggestion }) => suggestion)?.suggestion?.label;
+  const words = isByWords ? [...underCursor, ...pointedAt(evidence)].map((word) => textOf(text, word)) : [];
+  const rules = signals.map(({ rule }) => rule.id);
+  const label = signals.find(({ suggestion }) => suggestion)?.suggestion?.label;
   return fixesFor({ uri, anchor: anchorOf(finding), rules }, position, words, label);
 }
 

@@ -5,7 +5,8 @@ import { URI } from 'vscode-uri';
 import { noCounts } from '../../core/counts';
 import { type Dataset, withPaths } from '../../core/dataset';
 import { declared, messageOf } from '../../core/failure';
-import { implausibilityOf, sumOf } from '../../core/totals';
+import { surgeIn } from '../../core/surge';
+import { sumOf } from '../../core/totals';
 import type { Progress } from '../../core/wording/progress';
 import { areWithin } from '../../disk/paths';
 import { passOver } from '../../operations/audit';
@@ -16,7 +17,6 @@ import { firstFileIn } from '../../operations/scan';
 import type { ScanProgress, ScanRequest, ScanResult } from '../../protocol';
 import type { Discovery } from '../../scan/discovery';
 import { Scan } from '../../scan/scan';
-import { suggestedThresholdFor } from '../../scan/tally';
 import { contextOf } from '../commands';
 import { dataFileOf } from '../paths';
 import type { Services } from '../services';
@@ -173,8 +173,7 @@ function resultOf(scans: readonly Scan[], { skipped }: Discovery, isCancelled: b
     skipped: skipped.map(({ file, reason }) => ({ uri: URI.file(file).toString(), reason })),
     models: [...new Set(checkers.flatMap(namesIn))],
     rules: scans.flatMap(({ criteria }) => [...criteria.values()]),
-    warning: implausibilityOf(totals),
-    suggestedThreshold: suggestedThresholdFor(scans.map(({ tally }) => tally)),
+    surge: surgeIn(totals),
     isDemonstration: checkers.some(({ isDemonstration }) => isDemonstration),
     isCancelled,
     failure: scans.find(({ failure }) => failure !== undefined)?.failure,

@@ -28,7 +28,6 @@ export class FindingIndex {
   readonly offsets = new Column(Float64Array);
   readonly lengths = new Column(Uint32Array);
   readonly scores = new Column(Float64Array);
-  readonly ceilings = new Column(Float64Array);
   readonly keys = new TextColumn('hex');
   readonly partKeys = new TextColumn('hex');
   /** The position of the first part of its example. */
@@ -52,7 +51,7 @@ export class FindingIndex {
   }
 
   add(stored: StoredFinding, offset: number, length: number): void {
-    const { panelText, reason, parts = 1, rows = 1, score = -Number.MAX_VALUE, ceiling = -Infinity, signals } = stored;
+    const { panelText, reason, parts = 1, rows = 1, score = -Number.MAX_VALUE, signals } = stored;
     const anchor: Anchor = panelText?.anchor ?? { ...stored.row, key: '' };
     const { key, partKey = '', label, labelNumber, row = NO_ROW, field, split, isShared, mentions, id } = anchor;
     const [within, above, cause] = [signals?.within.rules ?? [], signals?.above.rules ?? [], reason && causeOf(reason)];
@@ -74,7 +73,6 @@ export class FindingIndex {
     this.offsets.push(offset);
     this.lengths.push(length);
     this.scores.push(score);
-    this.ceilings.push(ceiling);
     this.keys.push(key);
     this.ids.push(id === undefined ? '' : JSON.stringify(id));
     this.rows.push(row);

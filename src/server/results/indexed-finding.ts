@@ -1,7 +1,7 @@
 /** The finding on one part, as far as memory knows it, and what it comes to under a threshold. */
 import type { Anchor, Review } from '../../core/review';
-import { isError, type Rule } from '../../core/signal';
-import { STOPPED_TOO_EARLY } from '../../core/wording/reasons';
+import { isOrdinaryScore } from '../../core/scoring/criterion';
+import type { Rule } from '../../core/signal';
 import type { Kind } from './finding-index';
 import type { ScanLog } from './scan-log';
 import type { EitherSide } from './stored-finding';
@@ -17,11 +17,6 @@ export class IndexedFinding {
   ) {
     this.kind = log.index.kindAt(position);
     this.score = log.index.scores.at(position);
-  }
-
-  /** The lowest threshold that it is checked for. */
-  get ceiling(): number {
-    return this.log.index.ceilings.at(this.position);
   }
 
   get urgency(): number {
@@ -84,30 +79,22 @@ export function findingsInRow(log: ScanLog, row = 0): IndexedFinding[] {
 }
 
 /** @param threshold in place of the one in force. */
-export function sideOf(
-  { score, ceiling, log }: IndexedFinding,
-  threshold = thresholdOf(log),
-): keyof EitherSide<unknown> {
-  return score > threshold && ceiling <= threshold ? 'above' : 'within';
+export function sideOf({ score, log }: IndexedFinding, threshold = thresholdOf(log)): keyof EitherSide<unknown> {
+  return score > threshold ? 'above' : 'within';
+}
+
+export function isOrdinary({ score, kind, log }: IndexedFinding): boolean {
+  const { method } = log.scanned;
+  return method !== undefined && kind.cause === undefined && isOrdinaryScore(score, thresholdOf(log), method.yardstick);
 }
 
 function thresholdOf({ scanned }: ScanLog): number {
   return scanned.method?.criterion.threshold ?? Infinity;
 }
 
-/** Why it is unchecked, if it is. What a rule flags without a score stays flagged. */
-export function causeAt(
-  { kind: { cause, rules }, ceiling, log }: IndexedFinding,
-  threshold = thresholdOf(log),
-): string | undefined {
-  return cause ?? (ceiling > threshold && !isError(rules.within[0]) ? STOPPED_TOO_EARLY : undefined);
-}
-
 export function rulesOf(finding: IndexedFinding, threshold?: number): readonly Rule[] {
-  return causeAt(finding, threshold) === undefined ? finding.kind.rules[sideOf(finding, threshold)] : NO_RULES;
+  return finding.kind.rules[sideOf(finding, threshold)];
 }
-
-const NO_RULES: readonly Rule[] = [];
 
 /** It names the file, the place and the text, so that the finding is found again after rows have moved. */
 export function idOf({ log, position, key, partKey = key }: IndexedFinding): string {

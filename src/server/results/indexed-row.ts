@@ -5,7 +5,7 @@ import { itemAt } from '../../core/failure';
 import type { Rule, Suggestion } from '../../core/signal';
 import { countIn, noTotals, type Totals } from '../../core/totals';
 import { decide, type PartState } from '../../scan/decide';
-import { causeAt, IndexedFinding, rulesOf, sideOf } from './indexed-finding';
+import { IndexedFinding, isOrdinary, rulesOf, sideOf } from './indexed-finding';
 import { ScanLog } from './scan-log';
 
 export interface IndexedRow {
@@ -53,7 +53,10 @@ export function suggestionFor({ parts }: IndexedRow, rule?: string, threshold?: 
 
 export function totalsOf(rows: Iterable<IndexedRow>): Totals {
   const totals = noTotals();
-  for (const { decision, lead } of rows) countIn(totals, decision, lead.kind.rows);
+  for (const { decision, lead, parts } of rows) {
+    countIn(totals, decision, lead.kind.rows);
+    if (parts.every(isOrdinary)) totals.byScore.ordinary++;
+  }
   return totals;
 }
 
@@ -73,7 +76,7 @@ function decisionOn(parts: readonly IndexedFinding[], threshold: number | undefi
 
 function stateOf(part: IndexedFinding, threshold: number | undefined): PartState {
   const { kind, score, review } = part;
-  const isUnchecked = causeAt(part, threshold) !== undefined;
+  const isUnchecked = kind.cause !== undefined;
   return {
     rules: rulesOf(part, threshold),
     redundantBy: isUnchecked ? undefined : kind.redundantBy,

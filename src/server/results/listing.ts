@@ -6,7 +6,7 @@ import { declared, itemAt } from '../../core/failure';
 import { causeOf } from '../../core/finding';
 import { isError, type Rule } from '../../core/signal';
 import { excerpt } from '../../core/wording/phrases';
-import { headlineOf, STOPPED_TOO_EARLY } from '../../core/wording/reasons';
+import { headlineOf } from '../../core/wording/reasons';
 import { Worst } from '../../core/worst';
 import {
   EDITOR_LIMITS,
@@ -84,8 +84,8 @@ function openRuleOf(part: IndexedFinding): Rule | undefined {
 }
 
 function listedOf({ parts, lead, decision }: IndexedRow, stored: StoredFinding): ListedFinding {
-  const { line, place, reason = STOPPED_TOO_EARLY, panelText } = stored;
-  if (decision.status === 'unchecked') return { status: 'unchecked', line, place, reason };
+  const { line, place, reason, panelText } = stored;
+  if (decision.status === 'unchecked') return { status: 'unchecked', line, place, reason: declared(reason) };
   const verdict = decision.review?.verdict === 'fine' ? undefined : decision.review?.verdict;
   const partOf = (part: IndexedFinding, own: StoredFinding): ListedPart => {
     const rule = declared(openRuleOf(part));

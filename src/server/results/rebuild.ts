@@ -1,6 +1,5 @@
 /** Brings a file's results up to date from the result cache. No model is run, and no server is contacted. */
 import { setImmediate as nextTick } from 'node:timers/promises';
-import { every } from 'd3-array';
 import { URI } from 'vscode-uri';
 import type { Observer } from '../../core/observer';
 import { passOver } from '../../operations/audit';
@@ -10,7 +9,6 @@ import { Checker } from '../../scan/engine/checker';
 import type { ScanParts } from '../../scan/scan';
 import { dataFileOf } from '../paths';
 import type { Services } from '../services';
-import { findingsIn } from './indexed-finding';
 import { judgedBy, Recorder } from './recorder';
 import { Results } from './results';
 import { ScanLog, type ScannedFile } from './scan-log';
@@ -77,14 +75,14 @@ export async function rebuild(
   return [...recorder.logs.values()];
 }
 
-/** A new threshold needs no reading, unless it calls for other stages than some rows had. Says whether it could be applied. */
+/** A new threshold needs no reading. Says whether it could be applied. */
 export async function rejudge(
   log: ScanLog,
   stamp: Stamp,
   { engine, optionsOf }: Parts,
   signal: AbortSignal,
 ): Promise<boolean> {
-  const { uri, identity, method, needsScan } = log.scanned;
+  const { uri, identity, method } = log.scanned;
   const options = optionsOf(uri);
   let judged: Partial<ScannedFile> = {};
   if (method && options.threshold !== undefined) {
@@ -95,11 +93,6 @@ export async function rejudge(
     const checker = await engine.cachedCheckerFor(options, '', signal);
     if (checker.identity === identity) judged = judgedBy(checker, checker.judgeFor(options));
   }
-  const threshold = judged.method?.criterion.threshold;
-  // What awaits a scan may have stopped too early for the last threshold, and not for this one.
-  const mayHaveGained = needsScan !== undefined && options.detector === 'rtd-cascade';
-  if (threshold !== undefined && !mayHaveGained && every(findingsIn([log]), ({ ceiling }) => ceiling <= threshold)) {
-    log.note({ stamp, ...judged });
-  }
+  if (judged.method) log.note({ stamp, ...judged });
   return changesBetween(log.scanned.stamp, stamp).length === 0;
 }

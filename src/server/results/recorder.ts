@@ -119,7 +119,8 @@ export class Recorder {
 export function judgedBy(checker: Checker, { criterion, calibration }: Judge): Partial<ScannedFile> {
   const { identity, isDemonstration } = checker;
   const hasScores = Object.values(checker.models).some(Boolean);
-  return { identity, calibration, method: { criterion, hasScores, models: namesIn(checker), isDemonstration } };
+  const yardstick = { scale: checker.detector.scale, defaultThreshold: checker.detector.defaultThreshold };
+  return { identity, calibration, method: { criterion, yardstick, hasScores, models: namesIn(checker), isDemonstration } };
 }
 
 export function namesIn({ detector, models }: Checker): string[] {

@@ -163,12 +163,14 @@ export class Refresher {
 
   private async run(job: Job, reason: string, signal: AbortSignal): Promise<void> {
     const { results } = this.parts;
-    const { uri, stamp } = job.log.scanned;
+    const { uri, stamp, audit } = job.log.scanned;
     signal.throwIfAborted();
     if (results.of(uri) !== job.log) return;
     job.isBehind = false;
     const changes = changesBetween(stamp, job.stamp);
-    const isThresholdOnly = changes.length > 0 && changes.every((key) => THRESHOLD_OPTIONS.includes(key));
+    // A calibration also decides which rows an audit warns of, and a log holds that as it was.
+    const movable = audit ? ['threshold'] : THRESHOLD_OPTIONS;
+    const isThresholdOnly = changes.length > 0 && changes.every((key) => movable.includes(key));
     const { log: before } = job;
     if (isThresholdOnly && (await rejudge(before, job.stamp, this.parts, signal)) && job.log === before) {
       return results.touch([before]);

@@ -4,7 +4,7 @@ import type { ExampleResult } from '../../core/decision';
 import { type Checked, extentOf, type Finding, passageOf, urgencyOf } from '../../core/finding';
 import { describePlace } from '../../core/passage';
 import type { Anchor } from '../../core/review';
-import { likelyMarks, type Signal, type Suggestion } from '../../core/signal';
+import { formOf, likelyMarks, type Signal, type Suggestion } from '../../core/signal';
 import { textOf } from '../../core/span';
 import { type Snippet, snippetOf } from '../../core/wording/snippet';
 import type { PanelText } from '../../protocol';
@@ -31,7 +31,6 @@ export interface StoredFinding {
   readonly reason?: string;
   readonly rows?: number;
   readonly score?: number;
-  readonly ceiling?: number;
   readonly signals?: EitherSide<StoredSignals>;
   /** The signals that dataset rules raised, which cannot be worked out again from the passage alone. */
   readonly fromPatterns?: readonly Signal[];
@@ -44,7 +43,7 @@ export interface StoredFinding {
 }
 
 export interface StoredSignals {
-  /** The ids of their rules, the gravest first. */
+  /** The forms of their rules, the gravest first. */
   readonly rules: readonly string[];
   /** In the same order. */
   readonly briefs: readonly string[];
@@ -83,7 +82,7 @@ function storedPart(uri: string, finding: Finding, hasCells: boolean): StoredFin
     const { id, label, row, field } = origin;
     return { ...shared, reason, row: { id, label, row, field, cells: hasCells ? cells : undefined } };
   }
-  const { text, score, ceiling } = finding;
+  const { text, score } = finding;
   const fromPatterns = finding.signals.filter(({ pattern }) => pattern !== undefined);
   const signalsIf = (isAboveThreshold: boolean): Signal[] => signalsOf({ ...finding, isAboveThreshold }, fromPatterns);
   const [within, above] = [signalsIf(false), signalsIf(true)];
@@ -92,7 +91,6 @@ function storedPart(uri: string, finding: Finding, hasCells: boolean): StoredFin
     ...shared,
     snippet: snippetOf(text, marks, SNIPPET_LENGTH),
     score,
-    ceiling,
     signals: { within: stored(finding, within), above: stored(finding, above) },
     urgency: urgencyOf(within) || undefined,
     fromPatterns: fromPatterns.length > 0 ? fromPatterns : undefined,
@@ -105,7 +103,7 @@ function stored(finding: Checked, signals: readonly Signal[]): StoredSignals {
   const suggestions = signals.flatMap(({ rule, suggestion }) => (suggestion ? [[rule.id, suggestion] as const] : []));
   return {
     ...(suggestions.length > 0 && { suggestions: Object.fromEntries(suggestions) }),
-    rules: signals.map(({ rule }) => rule.id),
+    rules: signals.map(({ rule }) => formOf(rule)),
     briefs: signals.map(({ message, brief = message }) => brief),
     range: finding.map.length > 0 ? rangeOf(finding, extent) : undefined,
     offset: extent.start,

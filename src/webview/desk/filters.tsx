@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { useRef } from 'preact/hooks';
 import { VERDICTS } from '../../core/review';
+import { formOf } from '../../core/signal';
 import { inert } from '../../core/wording/inert';
 import { capitalised, count, excerpt } from '../../core/wording/phrases';
 import type { DeskQuery, Grouping, Overview } from '../../protocol';
@@ -80,7 +81,7 @@ export function Filters({
             name="Rule"
             none="All rules"
             value={rule}
-            choices={signals.map(([{ id, title }, rows]) => [id, `${title} (${count(rows)})`])}
+            choices={signals.map(([own, rows]) => [formOf(own), `${own.title} (${count(rows)})`])}
             onChange={(chosen) => desk.filter({ rule: chosen })}
           />
         )}

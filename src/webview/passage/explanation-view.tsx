@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { isFailure } from '../../core/failure';
-import type { Assessment } from '../../core/finding';
+import { type Assessment, restsOnDoubt } from '../../core/finding';
 import { describePlace } from '../../core/passage';
 import type { Evidence } from '../../core/scoring/detector';
 import { type Prediction, probabilityOf } from '../../core/scoring/prediction';
@@ -35,6 +35,7 @@ export function ExplanationView({
   const masks = useMasks(request, assessment);
   const { probe } = masks;
   const outcome = assessment.status === 'flagged' ? 'Flagged' : (assessment.signals[0]?.rule.title ?? 'Clear');
+  const [isSuspect, isByDoubt] = [assessment.signals.some(({ rule }) => rule.isByScore), restsOnDoubt(assessment)];
   return (
     <main>
       <Heading panelText={panelText} outcome={outcome} />
@@ -45,8 +46,9 @@ export function ExplanationView({
         .map((signal) => (
           <SignalSection text={text} signal={signal} />
         ))}
+      {isSuspect && isByDoubt && <Refilled text={text} evidence={assessment.evidence} />}
       <TextSection text={text} evidence={assessment.evidence} masks={masks} />
-      {assessment.score > assessment.threshold && <Originals panelText={panelText} evidence={assessment.evidence} />}
+      {isSuspect && !isByDoubt && <Originals panelText={panelText} evidence={assessment.evidence} />}
       {pair && (
         <section>
           <h2>The victim reads this {pair.isFirst ? 'before' : 'after'} it</h2>
@@ -107,6 +109,23 @@ function SignalSection({
           </p>
         )}
       </div>
+    </section>
+  );
+}
+
+/** The shift that a score rests on, where that is the victim's doubt. */
+function Refilled({ text, evidence }: { text: string; evidence: Evidence }): JSX.Element | null {
+  const { before, refilling, window } = evidence;
+  if (!before || !refilling?.words[0]) return null;
+  return (
+    <section>
+      <h2>With the oddest words refilled</h2>
+      <p class="text refilled-text">{marked(text, window, refilling.words)}</p>
+      <ClassBars before={before} after={refilling.after} />
+      <p class="hint">
+        A language model wrote the marked words. After an attack, that tends to make the victim sure of another class.
+        An honest hard text tends to stay in doubt.
+      </p>
     </section>
   );
 }

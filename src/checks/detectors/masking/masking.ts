@@ -1,8 +1,8 @@
 /** What the masking detectors share: mask the suspect tokens of each window, and compare the victim's two answers. */
-import { andThen, type Attempt, isFailure, itemAt, mapSuccess } from '../../../core/failure';
+import { andThen, type Attempt, declared, isFailure, itemAt, mapSuccess } from '../../../core/failure';
 import { merged } from '../../../core/merged';
 import { type Query, withText } from '../../../core/query';
-import type { Detector, Evidence, Masking } from '../../../core/scoring/detector';
+import { type Detector, type Evidence, type Grounds, type Masking, readingIn } from '../../../core/scoring/detector';
 import type { Discriminator, Token, Victim } from '../../../core/scoring/models';
 import type { Prediction } from '../../../core/scoring/prediction';
 import { applyEdits, shifted, type Span, textOf } from '../../../core/span';
@@ -24,7 +24,7 @@ export interface MaskingParts {
 }
 
 /** All that a score is made from. The tokens' spans are those of the text that comes with it. */
-export interface Comparison extends Omit<Masking, 'maskedText'>, Pick<Evidence, 'restoration'> {
+export interface Comparison extends Omit<Masking, 'maskedText'>, Pick<Evidence, 'restoration' | 'refilling'> {
   readonly text: string;
   readonly before: Prediction;
 }
@@ -37,6 +37,7 @@ export interface Method
   /** What one mask takes the place of. */
   spansOf(suspects: readonly Token[]): Span[];
   score(comparison: Comparison): number;
+  readonly groundsOf?: (comparison: Comparison) => Grounds;
   scoreGiven?(comparison: Comparison & Pick<Evidence, 'score'>, isContradicted: boolean, trueClass: string): number;
 }
 
@@ -97,15 +98,17 @@ export function maskingDetector(method: Method, { discriminator, victim, interve
       const masked = itemAt(await mask([chosen], signal), 0);
       if (isFailure(masked)) return masked;
       return mapSuccess(itemAt(await victim.predict([withText(query, masked.maskedText)], signal), 0), (after) => {
-        const comparison = { ...comparisonIn(query, evidence), suspects, after };
+        const { tokens } = declared(readingIn(evidence));
+        const comparison = { ...evidence, text, before: declared(evidence.before), tokens, suspects, after };
         const maskedText = applyEdits(text, [{ ...window, replacement: masked.maskedText }]);
         const score = scoreAmong(windowCount, { score: method.score(comparison), windowPenalty });
-        return { ...evidence, score, masking: { tokens: comparison.tokens, suspects, maskedText, after } };
+        const masking = { tokens, suspects, maskedText, after };
+        return { ...evidence, score, grounds: method.groundsOf?.(comparison), reading: undefined, masking };
       });
     },
 
     scoreGiven(text, evidence, trueClass) {
-      const comparison = { ...comparisonIn({ text }, evidence), score: evidence.score };
+      const comparison = { ...declared(evidence.masking), text, before: declared(evidence.before), score: evidence.score };
       const isContradicted = (evidence.overall ?? comparison.before).label !== trueClass;
       return method.scoreGiven?.(comparison, isContradicted, trueClass) ?? evidence.score;
     },
@@ -136,9 +139,4 @@ export async function withTokens(
             : { reason: 'the text holds nothing that the discriminator can read' },
         ),
   );
-}
-
-function comparisonIn({ text }: Query, { before, masking, restoration }: Evidence): Comparison {
-  if (!before || !masking) throw new RangeError('The evidence is from a detector that masks nothing.');
-  return { ...masking, text, before, restoration };
 }

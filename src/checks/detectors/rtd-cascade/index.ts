@@ -1,37 +1,31 @@
 /**
- * The default detector. The discriminator reads every text; those with odd words go to the victim, as they are and
- * masked; and the most suspect get a second look. Each stage sets a ceiling that the later ones keep under, so a text
- * that stops early has the very outcome that all the stages would have given it.
+ * The default detector. The discriminator reads every text, and the victim answers it. Where the words look odd, they
+ * are masked, and then get their likely originals. Where the victim is in doubt, they are refilled. Which stages a text
+ * gets depends on that text alone, and never on a threshold or a label, so its score is the same everywhere.
  */
 
 import { createHash } from 'node:crypto';
-import { declared, itemAt, mapSuccess } from '../../../core/failure';
-import { answerIn, type Detector, type Evidence } from '../../../core/scoring/detector';
+import { andThen, type Attempt, declared, itemAt, mapSuccess } from '../../../core/failure';
+import { merged } from '../../../core/merged';
+import { answerIn, type Detector, type Evidence, type Reading } from '../../../core/scoring/detector';
 import type { Discriminator, Victim } from '../../../core/scoring/models';
+import type { Prediction } from '../../../core/scoring/prediction';
 import { wordsOf } from '../../../core/scoring/words';
 import type { Lexicon } from '../../../rewording/originals';
 import { cascade, type Stage } from '../cascade';
-import {
-  type Comparison,
-  maskingDetector,
-  type MaskingParts,
-  type Method,
-  suspectsIn,
-  withTokens,
-} from '../masking/masking';
+import { maskingDetector, type MaskingParts, type Method, suspectsIn, withTokens } from '../masking/masking';
 import { oddestWords } from '../masking/rtd-plus';
-import { examiningBy, type Observation, type Observe, type Window, type WindowDetector } from '../observations';
+import { examiningBy, type Observe, type Window, type WindowDetector } from '../observations';
+import { refill } from './refilling';
 import {
-  answerTerms,
-  estimateBy,
-  fitTerms,
-  type Formula,
+  changeByLabel,
   FORMULAS,
-  maskingTerms,
-  restorationTerms,
+  groundsOf,
+  hasOddWords,
+  isWorthRefilling,
+  readTerms,
   scoreBy,
-  USUAL_FLOOR,
-  wordTerms,
+  scoreOf,
 } from './score';
 import { restore } from './second-look';
 import { inWholeWords } from './whole-words';
@@ -45,29 +39,28 @@ export interface CascadeParts {
   readonly screen?: Discriminator;
 }
 
-/** Raise this with any change to the stages, so that old calibrations go stale. A change of weights does that by itself. */
-const REVISION = 1;
+/** Raise this with any change to the stages or the score, so that old calibrations go stale. Fitted weights do that by themselves. */
+const REVISION = 2;
 const DIGEST = createHash('sha256').update(JSON.stringify(FORMULAS)).digest('hex').slice(0, 8);
 
-/** About one honest row in 500 passes this in casual writing, and fewer in edited text. */
-const STAND_IN_THRESHOLD = 1.1;
+const STRICT_THRESHOLD = 1;
 const WINDOW_PENALTY = 0.4;
-/** An attack must contradict a true label, so one that agrees all but clears a row. */
-const AGREED = -4;
+/** The screen hands on about twice the texts that the discriminator will find odd. */
+const SCREEN_SLACK = 0.4;
+
+/** A window, with all that the stages have learnt of it so far. */
+type Seen = Window & Reading & Pick<Evidence, 'masking' | 'restoration' | 'refilling'>;
 
 export function rtdCascade({ lexicon, asking, screen, ...parts }: CascadeParts, topK?: number): Detector {
   const discriminator = inWholeWords(parts.discriminator);
   const method = methodOf(topK);
-  const [stages, last] = asking
-    ? withVictim(method, { ...asking, discriminator }, lexicon)
+  const detector = asking
+    ? withVictim(method, { ...asking, discriminator }, lexicon, topK)
     : withoutVictim(method, discriminator, lexicon);
-  const all = [...(screen ? [screening(inWholeWords(screen))] : []), ...stages];
   return {
-    ...cascade(asking ? all.with(0, answering(itemAt(all, 0), asking.victim)) : all, last),
-    settings: `${last.settings}, originals from ${lexicon.suggester.name}`,
-    isFast: screen !== undefined,
-    usualFloor: USUAL_FLOOR,
-    standInThreshold: STAND_IN_THRESHOLD,
+    ...(screen ? cascade([screening(method, inWholeWords(screen), asking?.victim)], detector) : detector),
+    settings: `${detector.settings}, originals from ${lexicon.suggester.name}`,
+    strictThreshold: STRICT_THRESHOLD,
   };
 }
 
@@ -76,143 +69,146 @@ function methodOf(topK: number | undefined): Method {
     name: 'rtd-cascade',
     defaultThreshold: 0,
     scale: {
-      low: -8,
+      low: -6,
       high: 6,
-      meaning: 'The score weighs how much of the text looks replaced with what masking and restoring those words does.',
+      meaning: 'The score rises with words that look replaced, and with the doubt of the victim.',
     },
     settings: `revision ${REVISION}, weights ${DIGEST}, top ${topK ?? 'by length'}`,
     choose: oddestWords(topK),
     spansOf: wordsOf,
     windowPenalty: WINDOW_PENALTY,
-    score(comparison) {
-      const { restoration } = comparison;
-      const { score, ceiling } = estimateBy(FORMULAS.masking, maskingTerms(comparison));
-      return Math.min(
-        estimateBy(FORMULAS.words, wordTerms(comparison)).ceiling,
-        ceiling,
-        restoration ? scoreBy(FORMULAS.secondLook, restorationTerms(comparison, restoration)) : score,
-      );
-    },
+    score: (comparison) => scoreOf(groundsOf(comparison)),
+    groundsOf,
   };
 }
 
-function withVictim(method: Method, parts: MaskingParts, lexicon: Lexicon): [Stage[], WindowDetector] {
+function withVictim(method: Method, parts: MaskingParts, lexicon: Lexicon, topK: number | undefined): WindowDetector {
   const { discriminator, victim } = parts;
   const masker = maskingDetector(method, parts);
-  const comparisonOf = ({ text, before, masking }: Window): Comparison => ({
-    ...declared(masking),
-    text,
-    before: declared(before),
-  });
-  const masking: Stage = {
-    shortcut: 'no-second-look',
-    handsOver: mayPassFloor,
-    observe: async (windows, signal) =>
-      (await masker.observe(windows, signal)).map((attempt, index) =>
-        mapSuccess(attempt, (seen) => {
-          const terms = maskingTerms(comparisonOf({ ...itemAt(windows, index), ...seen }));
-          return { ...seen, ceiling: estimateBy(FORMULAS.masking, terms).ceiling };
-        }),
-      ),
-  };
-  const secondLook: Observe = async (windows, signal) => {
-    const suspected = windows.map((window) => ({ ...window, suspects: declared(window.masking).suspects }));
-    return (await restore(suspected, lexicon, victim, signal)).map((attempt, index) =>
-      mapSuccess(attempt, (restoration) => {
-        const window = itemAt(windows, index);
-        const score = method.score({ ...comparisonOf(window), restoration });
-        const queries = restoration.after ? 1 : 0;
+  const observe: Observe = async (windows, signal) => {
+    let seen = await answered(await read(windows, method, discriminator, signal), victim, signal);
+    seen = await adding(seen, 'masking', hasOddWords, async (odd) =>
+      (await masker.observe(odd, signal)).map((attempt) => mapSuccess(attempt, ({ masking }) => declared(masking))),
+    );
+    seen = await adding(seen, 'restoration', hasOddWords, (odd) => restore(odd, lexicon, victim, signal));
+    seen = await adding(seen, 'refilling', isWorthRefilling, (doubted) =>
+      refill(doubted, { suggester: lexicon.suggester, victim, topK }, signal),
+    );
+    return seen.map((attempt, index) =>
+      mapSuccess(attempt, (all) => {
+        const { before, tokens, suspects, masking, restoration, refilling } = all;
+        const grounds = groundsOf({ ...all, after: masking?.after });
+        const asked = [!itemAt(windows, index).before, masking, restoration?.after, refilling?.words[0]];
         return {
-          score,
-          queries,
-          restoration,
-          before: window.before,
-          masking: window.masking,
+          ...{ score: scoreOf(grounds), grounds, before, masking, restoration, refilling },
+          reading: masking ? undefined : { tokens, suspects },
+          queries: asked.filter(Boolean).length,
           windowPenalty: WINDOW_PENALTY,
         };
       }),
     );
   };
-  const reading = plainWords(discriminator, FORMULAS.words);
-  return [[reading, masking], { ...masker, observe: secondLook, scoreGiven }];
+  return {
+    ...masker,
+    observe,
+    examine: examiningBy(observe),
+    scoreGiven: (_text, evidence, trueClass) =>
+      evidence.score + changeByLabel(declared(evidence.grounds), declared(answerIn(evidence)), trueClass),
+  };
 }
 
-function withoutVictim(method: Method, discriminator: Discriminator, lexicon: Lexicon): [Stage[], WindowDetector] {
+function withoutVictim(method: Method, discriminator: Discriminator, lexicon: Lexicon): WindowDetector {
   const observe: Observe = async (windows, signal) => {
-    const read = windows.map((window) => {
-      const rated = { ...window, tokens: declared(window.tokens) };
-      return { ...rated, suspects: suspectsIn(rated, method) };
-    });
-    return (await restore(read, lexicon, undefined, signal)).map((attempt, index) =>
-      mapSuccess(attempt, (restoration) => {
-        const { text, tokens, suspects } = itemAt(read, index);
-        const score = scoreBy(FORMULAS.secondLookAlone, fitTerms({ text, tokens }, restoration));
-        return { score, restoration, reading: { tokens, suspects }, queries: 0, windowPenalty: WINDOW_PENALTY };
-      }),
+    const seen = await adding(await read(windows, method, discriminator, signal), 'restoration', hasOddWords, (odd) =>
+      restore(odd, lexicon, undefined, signal),
+    );
+    return seen.map((attempt) =>
+      mapSuccess(attempt, (all) => ({
+        score: scoreBy(FORMULAS.wordsAlone, readTerms(all)),
+        reading: { tokens: all.tokens, suspects: all.suspects },
+        restoration: all.restoration,
+        queries: 0,
+        windowPenalty: WINDOW_PENALTY,
+      })),
     );
   };
   const { name, defaultThreshold, settings } = method;
   const scale = {
-    ...method.scale,
+    low: -10,
+    high: 6,
     meaning: 'The score weighs how much of the text looks replaced, and how much better other words would fit.',
   };
-  return [
-    [plainWords(discriminator, FORMULAS.wordsAlone)],
-    { name, defaultThreshold, scale, settings: `${settings}, no victim`, observe, examine: examiningBy(observe) },
-  ];
+  return { name, defaultThreshold, scale, settings: `${settings}, no victim`, observe, examine: examiningBy(observe) };
 }
 
-function plainWords(discriminator: Discriminator, formula: Required<Formula>): Stage {
-  return {
-    shortcut: 'plain-words',
-    handsOver: mayPassFloor,
-    observe: async (windows, signal) =>
-      (await withTokens(windows, discriminator, signal)).map((attempt) =>
-        mapSuccess(attempt, (read) => ({
-          tokens: read.tokens,
-          before: read.before,
-          queries: 0,
-          windowPenalty: WINDOW_PENALTY,
-          ...estimateBy(formula, wordTerms(read)),
-        })),
-      ),
-  };
-}
-
-/** The later stages have the text read again, by the discriminator itself. */
-function screening(screen: Discriminator): Stage {
-  const stage = plainWords(screen, FORMULAS.screen);
-  return {
-    ...stage,
-    observe: async (windows, signal) =>
-      (await stage.observe(windows, signal)).map((attempt) =>
-        mapSuccess(attempt, (seen) => ({ ...seen, tokens: undefined })),
-      ),
-  };
-}
-
-/** The same stage, in which the victim also reads the windows whose depth asks for that. */
-function answering(stage: Stage, victim: Victim): Stage {
+/** It scores a text that would get no later stage. The discriminator itself reads any other again. */
+function screening(method: Method, screen: Discriminator, victim: Victim | undefined): Stage {
+  const common = (isPlain: boolean) => ({ windowPenalty: WINDOW_PENALTY, ...(isPlain && { shortcut }) });
+  const shortcut = 'plain-words' as const;
   const observe: Observe = async (windows, signal) => {
-    const unanswered = windows.filter(({ depth, before }) => depth?.needsAnswer && !before);
-    const seen = await stage.observe(windows, signal);
-    const answers = unanswered.length > 0 ? await victim.predict(unanswered, signal) : [];
-    return windows.map((window, index) => {
-      const answer = answers[unanswered.indexOf(window)];
-      return mapSuccess(itemAt(seen, index), (read) =>
-        answer ? mapSuccess(answer, (before) => ({ ...read, before, queries: read.queries + 1 })) : read,
+    const seen = await read(windows, method, screen, signal);
+    if (!victim) {
+      return seen.map((attempt) =>
+        mapSuccess(attempt, (all) => ({
+          ...common(!hasOddWords(all, SCREEN_SLACK)),
+          score: scoreBy(FORMULAS.wordsAlone, readTerms(all)),
+          queries: 0,
+        })),
       );
-    });
+    }
+    return (await answered(seen, victim, signal)).map((attempt) =>
+      mapSuccess(attempt, (all) => ({
+        ...common(!hasOddWords(all, SCREEN_SLACK) && !isWorthRefilling(all)),
+        score: scoreOf(groundsOf(all)),
+        grounds: groundsOf(all),
+        before: all.before,
+        queries: 1,
+      })),
+    );
   };
-  return { ...stage, observe };
+  return { shortcut, observe, handsOver: (seen) => !seen.shortcut };
 }
 
-function mayPassFloor({ ceiling = Infinity }: Observation, { depth }: Window): boolean {
-  return ceiling > (depth?.floor ?? USUAL_FLOOR);
+async function read(
+  windows: readonly Window[],
+  method: Method,
+  discriminator: Discriminator,
+  signal: AbortSignal,
+): Promise<Attempt<Seen>[]> {
+  return (await withTokens(windows, discriminator, signal)).map((attempt) =>
+    mapSuccess(attempt, (rated) => merged(rated, { suspects: suspectsIn(rated, method) })),
+  );
 }
 
-/** It only shifts the score, by what the victim's first answer decides, so that it holds for a ceiling too. */
-function scoreGiven(_text: string, evidence: Evidence, trueClass: string): number {
-  const answer = declared(answerIn(evidence));
-  return evidence.score + (answer.label === trueClass ? AGREED : scoreBy(FORMULAS.contradicted, answerTerms(answer)));
+async function answered(
+  seen: readonly Attempt<Seen>[],
+  victim: Victim,
+  signal: AbortSignal,
+): Promise<Attempt<Seen & { readonly before: Prediction }>[]> {
+  const all = await adding(
+    seen,
+    'before',
+    ({ before }) => !before,
+    (unanswered) => victim.predict(unanswered, signal),
+  );
+  return all.map((attempt) => mapSuccess(attempt, (one) => merged(one, { before: declared(one.before) })));
+}
+
+/** Runs a stage on the windows that call for it, and keeps what it finds under its name. */
+function adding<T extends Seen, Name extends keyof Seen>(
+  seen: readonly Attempt<T>[],
+  name: Name,
+  isCalledFor: (window: T) => boolean,
+  stage: (windows: readonly T[]) => Promise<Attempt<NonNullable<Seen[Name]> & object>[]>,
+): Promise<Attempt<T>[]> {
+  return andThen(seen, async (batch) => {
+    const chosen = batch.filter((window) => isCalledFor(window));
+    const found = chosen.length > 0 ? await stage(chosen) : [];
+    let taken = 0;
+    return batch.map((window) =>
+      window === chosen[taken]
+        ? mapSuccess(itemAt(found, taken++), (result): T => merged(window, { [name]: result }))
+        : window,
+    );
+  });
 }

@@ -1,4 +1,4 @@
-/** The last stage: put each suspect's likely original back, and ask the victim again. */
+/** For words that look odd: put each suspect's likely original back, and ask the victim again. */
 
 import { andThen, type Attempt, isFailure, itemAt, mapSuccess } from '../../../core/failure';
 import { type Query, withText } from '../../../core/query';

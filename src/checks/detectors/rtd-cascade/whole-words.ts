@@ -2,10 +2,13 @@ import { mean } from 'd3-array';
 import { itemAt, mapSuccess } from '../../../core/failure';
 import type { Discriminator, Token } from '../../../core/scoring/models';
 import { logOddsOf, type Word, wordsOf } from '../../../core/scoring/words';
-import { textOf } from '../../../core/span';
+import { overlaps, textOf } from '../../../core/span';
+import { ALLOWED } from '../allowed-words';
 
 /** Tokenizers cut "isn't", "f*ck" and "gr8" apart. To a reader each is one word. */
 const WORD = /[\p{LC}\p{M}\p{N}]+(?:['’*@$#!_]+[\p{LC}\p{M}\p{N}]+)*/gu;
+/** Handles, addresses and entities look odd to a discriminator, and no attack rewords them. */
+const NO_WORD = /(?<![\p{L}\p{N}])@\w+|\bhttps?:\/\/\S+|&(?:amp|lt|gt|quot|nbsp);/gu;
 
 /** The same discriminator, with one token for each word. */
 export function inWholeWords(discriminator: Discriminator): Discriminator {
@@ -26,9 +29,12 @@ function wholeWordsOf(text: string, tokens: readonly Token[]): Token[] {
     if (withinWords[word.start]) runs.at(-1)?.push(word);
     else runs.push([word]);
   }
+  const spared = Array.from(text.matchAll(NO_WORD), ({ 0: { length }, index }) => ({ start: index, end: index + length }));
   return runs.map((parts, word) => {
     const lettered = parts.filter((part) => /\p{L}/u.test(textOf(text, part)));
     const [first, last] = [itemAt(parts, 0), itemAt(parts, parts.length - 1)];
-    return { start: first.start, end: last.end, word, logOdds: mean(lettered, logOddsOf) ?? logOddsOf(first) };
+    const span = { start: first.start, end: last.end };
+    const isSpared = spared.some((other) => overlaps(other, span));
+    return { ...span, word, logOdds: isSpared ? ALLOWED : (mean(lettered, logOddsOf) ?? logOddsOf(first)) };
   });
 }

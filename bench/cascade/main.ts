@@ -2,14 +2,14 @@
 
 import { join, resolve } from 'node:path';
 import { Option, program } from 'commander';
-import { declared, itemAt } from '../src/core/failure';
-import { Random } from '../src/core/statistics/random';
-import { percent } from '../src/core/wording/phrases';
-import type { Summary } from '../src/reports/summary';
-import { paragraphsIn, ROOT, textsIn } from './data';
-import { onCommandLine } from './speed/runs';
-import { Steps } from './steps';
-import { EVALUATION_HEADINGS, evaluationRow, figure, printTable } from './tables';
+import { declared, itemAt } from '../../src/core/failure';
+import { Random } from '../../src/core/statistics/random';
+import { percent } from '../../src/core/wording/phrases';
+import type { Summary } from '../../src/reports/summary';
+import { paragraphsIn, ROOT, textsIn } from '../data';
+import { onCommandLine } from '../speed/runs';
+import { Steps } from '../steps';
+import { EVALUATION_HEADINGS, evaluationRow, figure, printTable } from '../tables';
 
 const TABLES = { published, own, everyday, speed };
 
