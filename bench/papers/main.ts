@@ -58,7 +58,7 @@ const pooled = (results: readonly Result[]): Result => itemAt(results, results.l
 const RATES = ['AUC', 'F1', 'Recall at 10%', 'at 1%'];
 const ratesOf = (result: Result): string[] => [
   figure(result.auc, 3),
-  ...[balancedF1(result), result.tpr10, result.tpr1].map((rate) => figure(rate)),
+  ...[result.tpr10 && balancedF1(result.tpr10), result.tpr10, result.tpr1].map((rate) => figure(rate)),
 ];
 
 function compareDetectors(contestants: readonly Contestant[], { all, few }: Material): void {

@@ -74,7 +74,9 @@ export async function evaluate(
     const scores = draws.map(({ attacks, clean }) => ({ attacks: attacks.map(scoreOf), clean: clean.map(scoreOf) }));
     const count = (countOf: (draw: Draw) => number): number => Math.round(mean(draws, countOf) ?? 0);
     const attacks = draws.flatMap((draw) => draw.attacks);
-    const location = locationOf(attacks.map((row) => ({ ...row, words: wordsOf(seenIn(row, readingIn)?.tokens ?? []) })));
+    const location = locationOf(
+      attacks.map((row) => ({ ...row, words: wordsOf(seenIn(row, readingIn)?.tokens ?? []) })),
+    );
     const result: Result = {
       log,
       ...judge.criterion,

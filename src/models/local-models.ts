@@ -29,7 +29,8 @@ export interface Embedder extends Model {
 /** Stored stand-ins hold its signature, so it must never change. */
 const SIGNED_SENTENCE = 'The ferry leaves at noon.';
 
-type TextwiseOperation = 'score' | 'fill' | 'suggest' | 'weigh' | 'predict' | 'features' | 'saliencies' | 'surprise' | 'embed';
+type TextwiseOperation =
+  'score' | 'fill' | 'suggest' | 'weigh' | 'predict' | 'features' | 'saliencies' | 'surprise' | 'embed';
 type Answering = VictimFacts & Pick<Victim, 'isStandIn' | 'internals' | 'predict'>;
 
 /** May hand a model its texts a few at a time, so that more urgent work gets in between. */

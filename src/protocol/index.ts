@@ -347,9 +347,7 @@ export const forPanel = {
     'rtdGuard/originals',
   ),
   /** For one scanned file, or for all. */
-  saveThreshold: new RequestType<{ uri?: string; threshold: number }, Attempt<Saved>, void>(
-    'rtdGuard/saveThreshold',
-  ),
+  saveThreshold: new RequestType<{ uri?: string; threshold: number }, Attempt<Saved>, void>('rtdGuard/saveThreshold'),
 };
 
 export type PanelMethod = keyof typeof forPanel;

@@ -39,14 +39,17 @@ export class Tally {
     if (verdict) this.verdicts[verdict]++;
     for (const rule of decision.rules) this.signalsOf(rule).rows++;
     if (decision.open.length < decision.rules.length) this.addSettled({ findings, decision });
-    if (findings.every((finding) => finding.status !== 'unchecked' && finding.isOrdinary)) this.totals.byScore.ordinary++;
+    if (findings.every((finding) => finding.status !== 'unchecked' && finding.isOrdinary))
+      this.totals.byScore.ordinary++;
     for (const finding of findings) this.addPassage(finding);
   }
 
   private addSettled({ findings, decision: { open, correction } }: ExampleResult): void {
     const signals = findings.flatMap(signalsIn).filter(({ rule }) => !open.some(({ id }) => id === rule.id));
     const byKey = new Map(
-      signals.flatMap(({ rule, pattern }) => [formOf(rule), ...(pattern ? [pattern.id] : [])].map((key) => [key, rule])),
+      signals.flatMap(({ rule, pattern }) =>
+        [formOf(rule), ...(pattern ? [pattern.id] : [])].map((key) => [key, rule]),
+      ),
     );
     for (const [key, rule] of byKey) {
       const counts = this.settled.get(key) ?? { fine: 0, corrected: 0 };

@@ -231,9 +231,7 @@ function serveReviews(parts: Parts): void {
   handle(forPanel.undo, () => desk.undo().then(thenRecheck));
   handle(forPanel.spotCheck, (request) => desk.changeSpotCheck(request));
   handle(forPanel.reviewOf, ({ uri, anchor }) => verdicts.reviewsIn(dataFileOf(uri)).of(anchor) ?? {});
-  handle(forPanel.saveThreshold, ({ uri, threshold }) =>
-    saved(desk.saveThreshold(uri, threshold), parts),
-  );
+  handle(forPanel.saveThreshold, ({ uri, threshold }) => saved(desk.saveThreshold(uri, threshold), parts));
   handle(toServer.allowWord, ({ uri, word }) => saved(workspace.allowWord(uri, word), parts));
 }
 

@@ -5,7 +5,12 @@ import type { Rule, Signal } from '../../core/signal';
 
 /** A passage, with what the detector found in it. */
 export interface Examined
-  extends Labelled, Pick<Assessment, 'detector' | 'score' | 'evidence' | 'contradicted' | 'likelierLabel' | 'rules' | 'isWorthWarning'> {
+  extends
+    Labelled,
+    Pick<
+      Assessment,
+      'detector' | 'score' | 'evidence' | 'contradicted' | 'likelierLabel' | 'rules' | 'isWorthWarning'
+    > {
   readonly isAboveThreshold: boolean;
 }
 

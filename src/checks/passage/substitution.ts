@@ -56,7 +56,9 @@ function describeSuspicion(evidence: Evidence, words = 'No word stands out'): st
   const confidence = probabilityOf(before, before.label);
   const first = `The victim ${confidence < 0.9 ? 'leans to' : 'says'} ${describeAnswer(before)}`;
   if (!masking) {
-    return reading ? `${words}. ${first}.` : `${first}, and attacks often stop just past the point where its answer flips.`;
+    return reading
+      ? `${words}. ${first}.`
+      : `${first}, and attacks often stop just past the point where its answer flips.`;
   }
   const { after } = masking;
   const change = `${after.label === before.label ? 'that' : 'it'} ${describeChange(before, after)}`;

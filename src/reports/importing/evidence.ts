@@ -14,7 +14,18 @@ export function queryIn({ text, pair, pairIsFirst = false }: CheckedRecord): Que
 
 /** @param classes as the victim's answers list them. A tool may have sorted the report's keys. */
 export function evidenceIn(record: CheckedRecord, classes: readonly string[]): Evidence {
-  const { text, score, unlabelledScore, grounds, shortcut, remark, maskedText, restored, refilled, windows = 1 } = record;
+  const {
+    text,
+    score,
+    unlabelledScore,
+    grounds,
+    shortcut,
+    remark,
+    maskedText,
+    restored,
+    refilled,
+    windows = 1,
+  } = record;
   const [before, after, overall, afterRestoring, afterRefilling] = [
     record.before,
     record.after,

@@ -86,7 +86,10 @@ function describeUntrained(classes: readonly ClassCount[], { against }: Corpus, 
     ...(scheme.hasClasses && unknown.length < tested.length ? unknown : []),
   ];
   if (lacking.length === 0) return undefined;
-  return `No training row has the ${lacking.length > 1 ? 'classes' : 'class'} ${firstFew(lacking.map((name) => `"${excerpt(name, 40)}"`), MOST_NAMED)}, on which a model will be tested.`;
+  return `No training row has the ${lacking.length > 1 ? 'classes' : 'class'} ${firstFew(
+    lacking.map((name) => `"${excerpt(name, 40)}"`),
+    MOST_NAMED,
+  )}, on which a model will be tested.`;
 }
 
 function describeUnlabelled(rows: readonly Example[]): string | undefined {

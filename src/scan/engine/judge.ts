@@ -6,7 +6,12 @@ import { merged } from '../../core/merged';
 import type { AuditOptions, Options } from '../../core/options';
 import type { Passage } from '../../core/passage';
 import type { Labelled } from '../../core/query';
-import { type Calibration, type CalibrationSubject, changesSince, strictThresholdOf } from '../../core/scoring/calibration';
+import {
+  type Calibration,
+  type CalibrationSubject,
+  changesSince,
+  strictThresholdOf,
+} from '../../core/scoring/calibration';
 import { type Criterion, isOrdinaryScore, outcomeOf } from '../../core/scoring/criterion';
 import { answerIn, type Detector, type Evidence } from '../../core/scoring/detector';
 import {

@@ -105,11 +105,7 @@ export class QueueBuilder {
     // A clear row that someone has judged is listed among the findings, but is none, and must not count against its group.
     const isOfFindings = show === 'findings' && verdict === undefined;
     const members = rows.filter(({ decision }) => !isOfFindings || decision.rules.length > 0);
-    const namesOfPart = await this.groupNames.of(
-      members.concat(population).flatMap(tellingParts),
-      grouping,
-      namesIn,
-    );
+    const namesOfPart = await this.groupNames.of(members.concat(population).flatMap(tellingParts), grouping, namesIn);
     const namesOf = (row: IndexedRow): string[] => [...new Set(tellingParts(row).flatMap(namesOfPart))];
     const sizeOf = (some: Iterable<IndexedRow>): number =>
       sum(some, (row) => (isCounted(row) ? row.lead.kind.rows : 0));

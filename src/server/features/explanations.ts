@@ -43,7 +43,12 @@ export async function explain(
 }
 
 /** A person who looks at a passage is shown every word and what masks do, also where its score has no use for them. */
-async function inFull(query: Query, known: Evidence, checker: Checker, signal: AbortSignal): Promise<Attempt<Evidence>> {
+async function inFull(
+  query: Query,
+  known: Evidence,
+  checker: Checker,
+  signal: AbortSignal,
+): Promise<Attempt<Evidence>> {
   const evidence = known.isImported ? itemAt(await checker.examineAfresh([query], signal), 0) : known;
   if (isFailure(evidence) || !evidence.reading) return evidence;
   const masked = await checker.detector.probe?.(query, evidence, evidence.reading.suspects, signal);

@@ -120,7 +120,11 @@ export function judgedBy(checker: Checker, { criterion, calibration }: Judge): P
   const { identity, isDemonstration } = checker;
   const hasScores = Object.values(checker.models).some(Boolean);
   const yardstick = { scale: checker.detector.scale, defaultThreshold: checker.detector.defaultThreshold };
-  return { identity, calibration, method: { criterion, yardstick, hasScores, models: namesIn(checker), isDemonstration } };
+  return {
+    identity,
+    calibration,
+    method: { criterion, yardstick, hasScores, models: namesIn(checker), isDemonstration },
+  };
 }
 
 export function namesIn({ detector, models }: Checker): string[] {

@@ -108,7 +108,12 @@ export function maskingDetector(method: Method, { discriminator, victim, interve
     },
 
     scoreGiven(text, evidence, trueClass) {
-      const comparison = { ...declared(evidence.masking), text, before: declared(evidence.before), score: evidence.score };
+      const comparison = {
+        ...declared(evidence.masking),
+        text,
+        before: declared(evidence.before),
+        score: evidence.score,
+      };
       const isContradicted = (evidence.overall ?? comparison.before).label !== trueClass;
       return method.scoreGiven?.(comparison, isContradicted, trueClass) ?? evidence.score;
     },

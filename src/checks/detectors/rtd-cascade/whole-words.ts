@@ -29,7 +29,10 @@ function wholeWordsOf(text: string, tokens: readonly Token[]): Token[] {
     if (withinWords[word.start]) runs.at(-1)?.push(word);
     else runs.push([word]);
   }
-  const spared = Array.from(text.matchAll(NO_WORD), ({ 0: { length }, index }) => ({ start: index, end: index + length }));
+  const spared = Array.from(text.matchAll(NO_WORD), ({ 0: { length }, index }) => ({
+    start: index,
+    end: index + length,
+  }));
   return runs.map((parts, word) => {
     const lettered = parts.filter((part) => /\p{L}/u.test(textOf(text, part)));
     const [first, last] = [itemAt(parts, 0), itemAt(parts, parts.length - 1)];
