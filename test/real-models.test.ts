@@ -65,12 +65,13 @@ describe('published models @real', function () {
   it('find the same rows fast, with scores that do not depend on the other rows', async () => {
     const flaggedIn = ({ passages }) => passages.filter(({ score }) => score > 1).map(({ id }) => id);
     const [full, fast] = [await scan([SAMPLE]), await scan([SAMPLE, '--fast', '--device', 'cpu'])];
+    assert.ok(flaggedIn(full).length > 0);
     assert.deepEqual(
       flaggedIn(full).filter((id) => fast.passages.find((row) => row.id === id).status !== 'flagged'),
       [],
     );
-    const { precision, clearedEarly, victimQueries } = fast.summary;
-    assert.deepEqual([precision, clearedEarly > 5, victimQueries < 24], ['int8', true, true]);
+    const { precision, clearedEarly } = fast.summary;
+    assert.deepEqual([precision, clearedEarly > 5, fast.passages.every(({ before }) => before)], ['int8', true, true]);
     assert.equal(fast.passages.filter(({ shortcut }) => shortcut).length, clearedEarly);
 
     const some = fast.passages.filter((_, index) => index % 3 === 1).reverse();

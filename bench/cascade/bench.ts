@@ -2,7 +2,7 @@
 import { NEVER } from '../../src/cli/shell';
 import { isFailure } from '../../src/core/failure';
 import { type Options, resolveOptions } from '../../src/core/options';
-import type { Query } from '../../src/core/query';
+import type { Labelled } from '../../src/core/query';
 import type { Evidence } from '../../src/core/scoring/detector';
 import type { Victim } from '../../src/core/scoring/models';
 import { examineAll } from '../../src/eval/examining';
@@ -16,12 +16,12 @@ export interface Bench {
   readonly engine: Engine;
 }
 
-export type Examined = Query & Evidence;
+export type Examined = Labelled & Evidence;
 
 /** A text that cannot be checked, such as one in another language, is left out. */
 export async function examined(
   { engine }: Bench,
-  queries: readonly Query[],
+  queries: readonly Labelled[],
   victim: Victim | string | undefined,
 ): Promise<Examined[]> {
   const [named, own] = typeof victim === 'object' ? [undefined, victim] : [victim, undefined];

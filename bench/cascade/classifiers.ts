@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { mean } from 'd3-array';
 import { type Answered, groundsOf, oddnessOf, scoreOf } from '../../src/checks/detectors/rtd-cascade/score';
 import { NEVER } from '../../src/cli/shell';
-import { declared, mapSuccess } from '../../src/core/failure';
+import { declared, itemAt, mapSuccess } from '../../src/core/failure';
 import { resolveOptions } from '../../src/core/options';
 import type { Labelled, Query } from '../../src/core/query';
 import { readingIn } from '../../src/core/scoring/detector';
@@ -16,6 +16,9 @@ import { once, run, virtualEnvironment } from '../../test/support/python';
 import { rowsIn } from '../data';
 import { figure, printTable } from '../tables';
 import { type Bench, type Examined, examined, figuresOf, recalls } from './bench';
+import { SYNONYM_LOGS } from './reviews';
+
+type Sets = readonly [attacks: readonly Examined[], clean: readonly Examined[]];
 
 const BAE = ['bae', '--row-budget', '200'];
 const PWWS = ['pwws', '--row-budget', '600'];
@@ -39,8 +42,9 @@ export async function stages(bench: Bench): Promise<void> {
     'PWWS, on to 0.9': attack(bench, 'news-pwws-sure', victim, attacked.slice(0, 150), [...PWWS, ...UNTIL_SURE]),
   };
   const honest = await examined(bench, clean, victim);
-  const sets: Examined[][] = [];
-  for (const attacks of Object.values(adversaries)) sets.push(await examined(bench, await attacks, victim));
+  const sets: Sets[] = [];
+  for (const attacks of Object.values(adversaries)) sets.push([await examined(bench, await attacks, victim), honest]);
+  sets.push(await onFilmReviews(bench));
   const answered = (row: Examined): Answered => ({
     ...row,
     ...declared(readingIn(row)),
@@ -48,11 +52,11 @@ export async function stages(bench: Bench): Promise<void> {
     after: row.masking?.after,
   });
   printTable('What each stage adds', [
-    ['Recall at 10% / at 1%', ...Object.keys(adversaries)],
-    ['Attacks', ...sets.map(({ length }) => String(length))],
+    ['Recall at 10% / at 1%', ...Object.keys(adversaries), 'SST-2'],
+    ['Attacks', ...sets.map(([{ length }]) => String(length))],
     ...Object.entries(STAGES).map(([name, score]) => [
       name,
-      ...sets.map((attacks) => recalls(figuresOf(attacks, honest, (row) => score(answered(row))))),
+      ...sets.map((both) => recalls(figuresOf(...both, (row) => score(answered(row))))),
     ]),
   ]);
   const right = mean(clean, ({ label }, index) => Number(honest[index]?.before?.label === label));
@@ -70,8 +74,8 @@ export async function classifiers(bench: Bench): Promise<void> {
     bench.steps.run(name, 'fit', 'victim', writeLabelled(bench, name, training), '--output', name);
     const victim = join(bench.steps.folder, name);
     const attacks = [
-      await attack(bench, `${name}-bae`, victim, attacked.slice(0, 300), BAE),
-      await attack(bench, `${name}-pwws`, victim, attacked.slice(0, 150), PWWS),
+      await attack(bench, `${name}-bae`, victim, attacked.slice(0, 200), BAE),
+      await attack(bench, `${name}-pwws`, victim, attacked.slice(0, 100), PWWS),
     ];
     return { victim, attacks };
   };
@@ -101,6 +105,24 @@ export async function classifiers(bench: Bench): Promise<void> {
     rows.push([name, ...cells, ...above.map((share) => `${figure(100 * share)}%`), figure(queries)]);
   }
   printTable('Any classifier', [['Classifier', 'BAE', 'PWWS', 'Clean above 0', 'above 1', 'Queries'], ...rows]);
+}
+
+/** The synonym swaps that fool the default victim. */
+async function onFilmReviews(bench: Bench): Promise<Sets> {
+  const logs = await Promise.all(SYNONYM_LOGS.map((log) => readAttackLog(bench.data(log))));
+  const rows = logs.flat().filter(({ result }) => result === 'Successful');
+  const isRight = ({ label = '', before }: Examined): boolean => (label === '#1') === (before?.label === 'POSITIVE');
+  const answered = (side: 'original' | 'perturbed'): Promise<Examined[]> =>
+    examined(
+      bench,
+      rows.map((row) => ({ text: row[side].text, label: row.label })),
+      undefined,
+    );
+  const originals = await answered('original');
+  const attacks = (await answered('perturbed')).filter(
+    (row, index) => isRight(itemAt(originals, index)) && !isRight(row),
+  );
+  return [attacks, await examined(bench, await rowsIn(bench.data('sst2/clean-test.tsv')), undefined)];
 }
 
 async function newsClassifier(bench: Bench): Promise<string> {

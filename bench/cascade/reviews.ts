@@ -2,9 +2,11 @@
 import { EVALUATION_HEADINGS, evaluationRow, printTable } from '../tables';
 import type { Bench } from './bench';
 
+export const SYNONYM_LOGS = ['distilbert-textfooler', 'bert-textfooler', 'bert-pwws'].map((name) => `sst2/${name}.csv`);
+
 export function reviews({ data, steps }: Bench): void {
   const sst = data('sst2/clean-test.tsv');
-  const synonyms = ['distilbert-textfooler', 'bert-textfooler', 'bert-pwws'].map((name) => data(`sst2/${name}.csv`));
+  const synonyms = SYNONYM_LOGS.map(data);
   const measure = (name: string, logs: readonly string[], ...args: string[]): string[] =>
     evaluationRow(name, steps.evaluate(name.replace(/\W+/g, '-'), ...logs, '--clean', sst, ...args));
   const own = (name: string, ...recipe: string[]): string[] => {

@@ -169,7 +169,7 @@ describe('audit, with the published encoder @real', function () {
     assert.ok(substitution > 0 && label > 0);
     assert.match(patterns.find(({ rule }) => rule === 'trigger').message, /^“qv” is in 12 rows labelled "POSITIVE"/);
     assert.match(summary.victim, /^stand-in@/);
-    assert.equal(passages.find(({ detector }) => detector === 'rtd-cascade').threshold, 1.1);
+    assert.equal(passages.find(({ detector }) => detector === 'rtd-cascade').threshold, 1);
     assert.deepEqual(summary.notRun, {});
 
     const out = folderWith();

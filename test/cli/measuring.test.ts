@@ -185,7 +185,7 @@ describe('rtd-guard calibrate', () => {
       /^\{\n {2}\/\/ Ours\n {2}"topK": 2,[^]*"data\/\*\*": \{\s+"calibration"/,
     );
     const { summary, stderr } = await scan(['data', ...MODELS], { cwd });
-    assert.deepEqual([summary.flagged, /15\.0% .* an implausible share/.test(stderr)], [30, true]);
+    assert.deepEqual([summary.flagged, /15\.0% of the checked rows are flagged/.test(stderr)], [30, true]);
   });
 
   it('knows a server again by its answers, without the cache', async () => {

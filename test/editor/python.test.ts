@@ -54,15 +54,16 @@ describe('a cloned repository whose classifier is Python', function () {
     assert.equal(hasRun(), false);
   });
 
-  it('runs once that is given, and an implausible share of findings is mended in one step', async () => {
+  it('runs once that is given, and a classifier that flags every row is not answered with a higher threshold', async () => {
     await editor.runCommand('Notifications: Clear All Notifications');
     await editor.fromExplorer('rows.jsonl', 'Scan');
     await click('Run');
     await outcome(/^30 rows: 30 flagged/).waitFor();
     await editor.runCommand('Notifications: Show Notifications');
-    await editor.screenshot('implausible-light');
-    await click('Flag the Highest 1%');
-    await outcome(/^30 rows: [01] flagged, \d+ clear, 0 unchecked/).waitFor();
+    const warning = editor.find('.notification-list-item', 'few rows look ordinary');
+    assert.deepEqual(await warning.locator('.monaco-button').allInnerTexts(), ['Calibrate']);
+    await editor.screenshot('misfit-light');
+    await editor.runCommand('Notifications: Clear All Notifications');
   });
 
   it('is asked afresh after its file has been edited, with no second question', async () => {
@@ -71,7 +72,7 @@ describe('a cloned repository whose classifier is Python', function () {
     await editor.runCommand('RTD-Guard: Review');
     await outcome(/^30 rows: 0 flagged, 0 clear, 30 unchecked/).waitFor();
     await editor.fromExplorer('rows.jsonl', 'Scan');
-    await outcome(/^30 rows: [01] flagged, \d+ clear, 0 unchecked/).waitFor();
+    await outcome(/^30 rows: 30 flagged/).waitFor();
   });
 });
 

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { appendFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { cli, scan } from '../support/cli';
 import { folderWith, tinyModel, toJsonl } from '../support/files';
@@ -19,24 +19,16 @@ const ROWS = Array.from({ length: 40 }, (_, id) => ({
 const projectWith = (options: object) =>
   folderWith({ 'a.jsonl': toJsonl(ROWS), 'rtd-guard.json': JSON.stringify({ ...MODELS, ...options }) });
 
-describe('rows that stopped early', () => {
-  it('are unchecked in the desk below their ceilings, until a scan has run their other stages', async () => {
+describe('the default detector', () => {
+  it('has a score for every row, so that the desk can take any threshold without a scan', async () => {
     const root = projectWith({ detector: 'rtd-cascade' });
     const client = await languageClient({ folders: [root], storage: folderWith(), cacheDir: folderWith() });
     try {
       const counts = async (query = {}) => (await client.page(query)).overview.counts;
       await client.request('scan', { paths: [root] });
       assert.deepEqual(await counts(), { flagged: 20, clear: 20, unchecked: 0 });
-      assert.deepEqual(await counts({ threshold: -50 }), { flagged: 20, clear: 0, unchecked: 20 });
-      const { lines, chosen } = await client.page({ threshold: -50, show: 'unchecked' });
-      assert.deepEqual([lines.length, lines[0].reason], [20, 'its check stopped too early for a threshold this low']);
-      const { assessment } = await client.request('explain', { panelText: chosen.panelText });
-      assert.deepEqual([assessment.status, assessment.evidence.masking.tokens.length], ['clear', 3]);
-
+      assert.deepEqual(await counts({ threshold: -50 }), { flagged: 40, clear: 0, unchecked: 0 });
       await client.request('saveThreshold', { uri: uriOf(join(root, 'a.jsonl')), threshold: -50 });
-      assert.equal((await counts()).clear, 0);
-      assert.notEqual((await client.page()).overview.files[0].needsScan, undefined);
-      await client.request('scan', { paths: [root] });
       assert.deepEqual(await counts(), { flagged: 40, clear: 0, unchecked: 0 });
     } finally {
       client.stop();
@@ -44,37 +36,50 @@ describe('rows that stopped early', () => {
   });
 
   for (const victim of [MODELS.victim, 'none']) {
-    it(`are imported with their ceilings, and the others with their second looks: ${victim === 'none' ? 'no' : 'a'} victim`, async () => {
+    it(`is imported with all that its stages found: ${victim === 'none' ? 'no' : 'a'} victim`, async () => {
       const cwd = projectWith({ detector: 'rtd-cascade', victim });
+      const long = { id: 40, text: 'the dull plot was a joy and '.repeat(4).trim() };
+      appendFileSync(join(cwd, 'a.jsonl'), toJsonl([long]));
       const there = await scan(['a.jsonl'], { cwd });
+      assert.equal(there.passages.at(-1).refilled?.length > 0, victim !== 'none');
       await cli(['scan', 'a.jsonl', '--format', 'jsonl', '--all', '--no-cache', '--output', 'report.jsonl'], { cwd });
       assert.equal((await cli(['import', 'report.jsonl', '--cache-dir', 'cache'], { cwd })).code, 0);
       const here = await scan(['a.jsonl', '--cache-dir', 'cache'], { cwd });
       const essence = ({ passages }) =>
-        passages.map(({ score, ceiling, restored, reason }) => [score, ceiling, restored, reason?.slice(0, 12)]);
-      assert.deepEqual([here.summary.cached, essence(here)], [40, essence(there)]);
-      assert.equal((await scan(['a.jsonl', '--cache-dir', 'cache', '--threshold=-50'], { cwd })).summary.cached, 20);
+        passages.map((row) => ['score', 'grounds', 'restored', 'refilled', 'afterRefilling'].map((name) => row[name]));
+      assert.deepEqual([here.summary.cached, essence(here)], [41, essence(there)]);
     });
   }
 });
 
-describe('an implausible share of findings', () => {
-  it("brings a threshold from the scan's own scores, in the terminal and in the editor alike", async () => {
-    const cwd = projectWith({ detector: 'rtd-cascade', victim: 'none', allowWords: [] });
-    const { stderr, summary } = await scan(['a.jsonl'], { cwd });
-    const flags = /add (--detector \S+ --threshold \S+)\./.exec(stderr)[1].split(' ');
-    assert.deepEqual([summary.flagged, Number(flags[3])], [40, summary.suggestedThreshold]);
-    assert.ok((await scan(['a.jsonl', ...flags], { cwd })).summary.flagged <= 1);
+describe('a large share of findings', () => {
+  const cases = [
+    [
+      'among ordinary rows is called a poisoned delivery',
+      3,
+      /^33\.3% .* may be poisoned.* leave the threshold as it is/,
+    ],
+    ['with no ordinary row is laid to the classifier', 1, /^100\.0% .* does not suit this text/],
+  ] as const;
+  for (const [name, every, expected] of cases) {
+    it(`${name}, in the terminal and in the editor alike`, async () => {
+      const cwd = projectWith({ detector: 'rtd-cascade', victim: 'none' });
+      const rows = Array.from({ length: 42 }, (_, id) => ({ text: ROWS[id % every ? 1 : 0].text + id }));
+      writeFileSync(join(cwd, 'a.jsonl'), toJsonl(rows));
+      const { stderr, summary } = await scan(['a.jsonl'], { cwd });
+      assert.match(summary.warning, expected);
+      assert.ok(stderr.includes(summary.warning));
+      assert.doesNotMatch(stderr, /--threshold|implausible/);
 
-    const client = await languageClient({ folders: [cwd], storage: folderWith(), cacheDir: folderWith() });
-    try {
-      const { suggestedThreshold: threshold } = await client.request('scan', { paths: [cwd] });
-      await client.request('saveThreshold', { threshold, within: [cwd] });
-      assert.equal(JSON.parse(readFileSync(join(cwd, 'rtd-guard.json'), 'utf8')).threshold, summary.suggestedThreshold);
-    } finally {
-      client.stop();
-    }
-  });
+      const client = await languageClient({ folders: [cwd], storage: folderWith(), cacheDir: folderWith() });
+      try {
+        const { surge } = await client.request('scan', { paths: [cwd] });
+        assert.deepEqual(surge, { isPoisoning: every > 1, message: summary.warning });
+      } finally {
+        client.stop();
+      }
+    });
+  }
 });
 
 describe('a project with a threshold and no detector', () => {

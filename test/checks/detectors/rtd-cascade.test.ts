@@ -1,99 +1,35 @@
 import assert from 'node:assert/strict';
-import { join } from 'node:path';
-import { chooseIntervention } from '../../../src/checks/detectors/masking/interventions';
-import { rtdCascade } from '../../../src/checks/detectors/rtd-cascade';
+import { restsOnDoubt } from '../../../src/core/finding';
 import { resolveOptions } from '../../../src/core/options';
-import { EVERY_STAGE } from '../../../src/core/query';
-import { predictionOf, sigmoid } from '../../../src/core/scoring/prediction';
 import { Random } from '../../../src/core/statistics/random';
 import { reasonFor } from '../../../src/core/wording/reasons';
 import { fitCalibration } from '../../../src/eval/calibration';
-import { WordNet } from '../../../src/rewording/wordnet';
-import { Checker } from '../../../src/scan/engine/checker';
-import { MemoryCache } from '../../../src/store/result-cache';
-import { NEVER, recorder } from '../../support/fakes';
-import { ROOT } from '../../support/files';
+import { hoverAt } from '../../../src/server/features/hover';
+import { ATTACK, cascadeWith, FLUENT, HARD, ODD, PLAIN } from '../../support/cascade';
+import { NEVER } from '../../support/fakes';
 
-const ODDNESS = { lean: 7, terrxble: 7, ck: 9, quirky: 2.5, offbeat: 0, plain: -2, simple: -4 };
-const PULL = { thin: -12, terrible: -12, lean: 2, terrxble: 2, good: 6, dull: -6, poison: NaN };
-const FITTING = ['thin', 'terrible'];
-const [PLAIN, ODD, ATTACK] = ['the plot is good', 'the plot is good and good and quirky', 'the plot is lean'];
+const PACE = { signal: NEVER, onProgress: () => undefined };
 
-let wordNet;
-
-async function cascadeWith({ hasVictim = true, isFast = false, wordLimit = Infinity } = {}) {
-  wordNet ??= await WordNet.read(join(ROOT, 'dist/wordnet.json'));
-  const seen = { victim: [], discriminator: [], suggester: [] };
-  const reader = (texts) =>
-    texts.map((text) => {
-      const tokens = [...text.matchAll(/[a-z]+|\S/gi)].map(({ 0: piece, index: start }, word) => ({
-        ...{ start, end: start + piece.length, word },
-        logOdds: ODDNESS[piece.toLowerCase()] ?? -7,
-      }));
-      return tokens.length > wordLimit ? { reason: 'too long', overflow: tokens.length / wordLimit } : tokens;
-    });
-  const discriminator = { name: 'words', score: async (texts) => (seen.discriminator.push(...texts), reader(texts)) };
-  const victim = {
-    ...{ name: 'pulls', maskToken: '[MASK]', unknownToken: undefined, classOrder: ['bad', 'good'] },
-    predict: async (queries) =>
-      queries.map(({ text }) => {
-        seen.victim.push(text);
-        const good = sigmoid(
-          text
-            .toLowerCase()
-            .split(/\W+/)
-            .reduce((total, word) => total + (PULL[word] ?? 0), 0),
-        );
-        return Number.isNaN(good)
-          ? { reason: 'the victim choked' }
-          : predictionOf([
-              ['bad', 1 - good],
-              ['good', good],
-            ]);
-      }),
-  };
-  const suggester = {
-    name: 'fits',
-    weigh: async (slots) =>
-      slots.map(({ text, candidates }) => {
-        seen.suggester.push(text);
-        return candidates.map((word) => ({ word, gain: FITTING.includes(word.toLowerCase()) ? 8 : -3 }));
-      }),
-  };
-  const detector = rtdCascade({
-    discriminator,
-    lexicon: { suggester, wordNet },
-    asking: hasVictim ? { victim, intervention: await chooseIntervention('mask', victim, undefined) } : undefined,
-    screen: isFast ? { name: 'screen', score: async (texts) => reader(texts) } : undefined,
-  });
-  const checker = new Checker(
-    detector,
-    { discriminator, victim: hasVictim ? victim : undefined },
-    new MemoryCache(),
-    recorder(),
-  );
-  async function check(rows, options = {}, by = checker) {
-    const labelled = rows.map((row) => (typeof row === 'string' ? { text: row } : row));
-    const judge = by.judgeFor(resolveOptions(options));
-    return (await by.examine(labelled, NEVER, judge)).map(({ result }, index) => judge.assess(labelled[index], result));
-  }
-  return { seen, checker, check };
-}
+const random = new Random(0);
+const WORDS = ['the', 'plot', 'is', 'good', 'dull', 'plain', 'simple', 'passable', 'offbeat', 'quirky', 'lean', 'film'];
+const ROWS = Array.from({ length: 400 }, () => ({
+  text: Array.from({ length: 1 + random.below(45) }, () => random.pick(WORDS)).join(' '),
+}));
 
 describe('rtd-cascade', () => {
-  it('asks the victim nothing about plain words, twice about odd ones, and again about the most suspect', async () => {
+  it('asks once about plain words and a sure answer, and again only where words are odd or the answer is unsure', async () => {
     const { check, seen } = await cascadeWith();
-    const found = await check([PLAIN, ODD, ATTACK]);
+    const found = await check([PLAIN, ODD, ATTACK, FLUENT]);
     assert.deepEqual(
-      found.map(({ status, evidence }) => [status, evidence.shortcut, evidence.queries]),
+      found.map(({ status, evidence }) => [status, evidence.queries]),
       [
-        ['clear', 'plain-words', 0],
-        ['clear', 'no-second-look', 2],
-        ['flagged', undefined, 3],
+        ['clear', 1],
+        ['clear', 2],
+        ['flagged', 3],
+        ['flagged', 2],
       ],
     );
-    assert.deepEqual([seen.victim.length, seen.victim.at(-1), seen.suggester.length], [5, 'the plot is thin', 1]);
-    assert.match(reasonFor(found[0]), /stopped early, since no word looks replaced/);
+    assert.equal(seen.victim.length, 8);
   });
 
   it('leads with the likely original, in the letter case of its suspect, and knows a typo too', async () => {
@@ -114,80 +50,41 @@ describe('rtd-cascade', () => {
     );
   });
 
+  it('does not take a handle or an address for a swapped word', async () => {
+    const found = await (await cascadeWith()).check(['@lean good plot', 'good plot https://t.co/lean', 'lean plot']);
+    assert.deepEqual(
+      found.map(({ status }) => status),
+      ['clear', 'clear', 'flagged'],
+    );
+  });
+
   it('leaves a row unchecked when the victim fails on it, and only that row', async () => {
-    const found = await (await cascadeWith()).check([`${ATTACK} poison`, ATTACK]);
-    assert.deepEqual([found[0].reason, found[1].status], ['the victim choked', 'flagged']);
+    const found = await (await cascadeWith()).check([`${ATTACK} poison`, `${PLAIN} poison`, ATTACK]);
+    assert.deepEqual(
+      found.map(({ reason, status }) => reason ?? status),
+      ['the victim choked', 'the victim choked', 'flagged'],
+    );
   });
 
-  describe('under a lower threshold', () => {
-    it('runs the missing stages once, without asking the first question again', async () => {
-      const { check, seen } = await cascadeWith();
-      await check([PLAIN, ODD, ATTACK]);
-      seen.victim.length = 0;
-      for (let round = 0; round < 2; round++) {
-        const found = await check([PLAIN, ODD, ATTACK], { threshold: -100 });
-        assert.deepEqual(
-          found.map(({ status, evidence }) => [status, evidence.shortcut]),
-          Array(3).fill(['flagged', undefined]),
-        );
-        assert.deepEqual(
-          seen.victim.filter((text) => !text.includes('[MASK]')),
-          [PLAIN],
-        );
-      }
-    });
-
-    it('calls such rows unchecked where no model may run', async () => {
-      const { check, checker } = await cascadeWith();
-      const [plain] = await check([PLAIN, ATTACK]);
-      const low = { threshold: plain.ceiling - 0.1 };
-      const found = await check([PLAIN, ATTACK], low, checker.fromCacheOnly('it awaits a scan'));
-      assert.deepEqual([found[0].reason, found[1].status], ['it awaits a scan', 'flagged']);
-      assert.match(
-        checker.judgeFor(resolveOptions(low)).assess({ text: PLAIN }, plain.evidence).reason,
-        /stopped too early/,
-      );
-    });
-  });
-
-  it('has the victim read every row once with trusted labels, also those that were checked without them', async () => {
-    const { check, seen } = await cascadeWith();
+  it('asks no model again for a new threshold, or for trusted labels', async () => {
+    const { check, checker } = await cascadeWith();
     const rows = [
       { text: PLAIN, label: 'good' },
       { text: 'a dull film', label: 'good' },
     ];
-    await check(rows.slice(0, 1));
-    const found = await check(rows, { trustLabels: true });
-    assert.deepEqual(seen.victim.filter((text) => !text.includes('[MASK]')).sort(), ['a dull film', PLAIN]);
-    assert.deepEqual(
-      found.map(({ status, signals }) => [status, signals[0]?.rule.id]),
-      [
-        ['clear', undefined],
-        ['clear', 'label'],
-      ],
-    );
+    await check(rows);
+    const outcomes = async (options) =>
+      (await check(rows, options, checker.fromCacheOnly('no model may run'))).map(({ signals }) => signals[0]?.rule.id);
+    assert.deepEqual(await outcomes({ threshold: -100 }), ['substitution', 'substitution']);
+    assert.deepEqual(await outcomes({ trustLabels: true }), [undefined, 'label']);
   });
 
-  it('is not put off a fast check by a victim that is sure, and reads plain rows with its screen alone', async () => {
-    const { check, seen } = await cascadeWith({ isFast: true });
-    const sure = 'good good good lean lean terrxble';
-    const found = await check([PLAIN, sure]);
-    assert.deepEqual([found[1].evidence.shortcut, seen.discriminator], [undefined, [sure]]);
-    assert.ok(found[1].evidence.before.probabilities.good > 0.99999);
-  });
-
-  for (const isFast of [false, true]) {
-    it(`gives every text the victim's answer for a caller that counts on one${isFast ? ', also when fast' : ''}`, async () => {
-      const { check, seen } = await cascadeWith({ isFast });
-      const found = await check([PLAIN, ATTACK], { answersAll: true });
-      assert.deepEqual(
-        found.map(({ evidence }) => [evidence.before.label, evidence.queries]),
-        [
-          ['good', 1],
-          ['good', 3],
-        ],
-      );
-      assert.equal(seen.victim.length, 4);
+  for (const variant of [{}, { wordLimit: 30 }, { isFast: true }, { hasVictim: false }]) {
+    it(`gives a row the same score in any batch: ${JSON.stringify(variant)}`, async () => {
+      const together = await (await cascadeWith(variant)).check(ROWS);
+      const { check } = await cascadeWith(variant);
+      for (const [index, row] of ROWS.entries()) assert.equal((await check([row]))[0].score, together[index].score);
+      assert.ok(new Set(together.map(({ score }) => score)).size > 200);
     });
   }
 
@@ -202,47 +99,104 @@ describe('rtd-cascade', () => {
     assert.notEqual(alone.checker.settings, usual.checker.settings);
   });
 
-  const random = new Random(0);
-  const words = ['the', 'plot', 'is', 'good', 'dull', 'plain', 'simple', 'simple', 'offbeat', 'quirky', 'lean', 'film'];
-  const rows = Array.from({ length: 300 }, () => ({
-    text: Array.from({ length: 1 + random.below(14) }, () => random.pick(words)).join(' '),
-    label: ['good', 'bad'][random.below(3)],
-  }));
+  describe('with a victim in doubt', () => {
+    it('tells a fluent swap, which turns it once refilled, from an honest hard text with the same first answer', async () => {
+      const [fluent, hard] = await (await cascadeWith()).check([FLUENT, HARD]);
+      assert.deepEqual(fluent.evidence.before, hard.evidence.before);
+      assert.deepEqual([fluent.status, hard.status], ['flagged', 'clear']);
+    });
 
-  for (const variant of [{}, { wordLimit: 6 }, { isFast: true }, { hasVictim: false }]) {
-    it(`gives every row the outcome of all its stages, at any threshold: ${JSON.stringify(variant)}`, async () => {
-      const { checker, check } = await cascadeWith(variant);
-      const whole = await checker.examineAfresh(
-        rows.map((row) => ({ ...row, depth: EVERY_STAGE })),
-        NEVER,
+    it('says that the flag rests on the doubt, shows the shift, and accuses no word', async () => {
+      const [fluent, attack] = await (await cascadeWith()).check([FLUENT, ATTACK]);
+      assert.deepEqual([restsOnDoubt(fluent), restsOnDoubt(attack)], [true, false]);
+      assert.match(
+        reasonFor(fluent),
+        /^This rests on the victim's doubt, more than on any word: it is torn between good \(52\.5%\) and bad \(47\.5%\)\. With “dull” for “passable”, it .*bad \(99\.8%\)/,
       );
-      const outcomes = new Set();
-      for (const trustLabels of variant.isFast ? [false] : [false, true]) {
-        for (const threshold of [3, 0, -2, -5, -9]) {
-          const judge = checker.judgeFor(resolveOptions({ threshold, trustLabels }));
-          const found = await check(rows, { threshold, trustLabels });
-          assert.deepEqual(
-            found.map(({ status }) => status),
-            rows.map((row, index) => judge.assess(row, whole[index]).status),
-          );
-          for (const { status, evidence } of found) outcomes.add(`${status} ${evidence.shortcut !== undefined}`);
-        }
-      }
-      assert.deepEqual([...outcomes].sort(), ['clear false', 'clear true', 'flagged false']);
+      assert.match(fluent.signals[0].spans[0].note, /may well be the original/);
+    });
+
+    it('has a hover with both classes, before and after', async () => {
+      const [fluent] = await (await cascadeWith()).check([FLUENT]);
+      const finding = {
+        file: 'a.txt',
+        text: FLUENT,
+        map: [{ start: 0, end: FLUENT.length, width: FLUENT.length, line: 1, column: 1 }],
+        ...fluent,
+      };
+      const { value } = hoverAt('file:///a.txt', [finding], { line: 0, character: FLUENT.length - 1 }).contents;
+      assert.match(
+        value.replaceAll('\\', ''),
+        /After refilling.*\n.*\n\| good \| \*\*52\.5%\*\* \| 0\.2% \|\n\| bad \| 47\.5% \|/,
+      );
+    });
+  });
+
+  const victims = {
+    'that is always sure': { sureness: 20 },
+    'that gives only a label': { sureness: Infinity },
+    'of 77 classes, that is never sure': { sureness: 0.05, otherClasses: 75 },
+  };
+  for (const [name, victim] of Object.entries(victims)) {
+    it(`flags a swap and clears plain text, with a victim ${name}`, async () => {
+      const found = await (await cascadeWith(victim)).check([PLAIN, HARD, ATTACK]);
+      assert.deepEqual(
+        found.map(({ status }) => status),
+        ['clear', 'clear', 'flagged'],
+      );
     });
   }
 
-  it('is calibrated on true scores, however low the threshold falls', async () => {
-    const { checker, check } = await cascadeWith();
-    const pace = { signal: NEVER, onProgress: () => undefined };
-    const { calibration } = await fitCalibration(rows, { reviewBudget: 250 }, checker, resolveOptions(), pace);
-    const found = await (await cascadeWith()).check(rows, { calibration });
-    assert.ok(calibration.threshold < -2 && calibration.flagged > 230, JSON.stringify(calibration));
-    assert.equal(found.filter(({ status }) => status === 'flagged').length, calibration.flagged);
+  it('when fast, reads with its screen alone only what has plain words and a sure answer', async () => {
+    const { check, seen } = await cascadeWith({ isFast: true });
+    const sure = 'good good good lean lean terrxble';
+    const found = await check([PLAIN, sure, FLUENT]);
     assert.deepEqual(
-      await check(rows, { calibration }, checker.fromCacheOnly('no')).then((all) => all.filter(({ reason }) => reason)),
-      [],
+      found.map(({ evidence }) => evidence.shortcut),
+      ['plain-words', undefined, undefined],
     );
+    assert.deepEqual(seen.discriminator, [sure, FLUENT]);
+    assert.equal(seen.victim.filter((text) => text === FLUENT).length, 1);
+  });
+
+  it('says that a calibration of an earlier score is stale, and does not use it', async () => {
+    const { checker, check, notices } = await cascadeWith();
+    const { calibration } = await fitCalibration(ROWS, { reviewBudget: 390 }, checker, resolveOptions(), PACE);
+    const earlier = { ...calibration, settings: calibration.settings.replace(/revision \d+/, 'revision 1') };
+    const [[held], [stale]] = [await check([ODD], { calibration }), await check([ODD], { calibration: earlier })];
+    assert.deepEqual([held.calibration, stale.calibration, stale.threshold], ['calibrated', 'stale', 0]);
+    assert.match(notices.at(-1).message, /^The calibration is stale/);
+  });
+
+  describe('in an audit', () => {
+    const audit = { rules: ['substitution'] };
+    const gravityOf = ({ status, signals }) => `${status} ${signals[0]?.rule.severity}`;
+
+    it('warns of what a scan would only just flag, and keeps the row', async () => {
+      const { check } = await cascadeWith();
+      const scanned = await check(ROWS);
+      const texts = [
+        PLAIN,
+        ROWS[scanned.findIndex(({ score }) => score > 0 && score < 1)],
+        ROWS[scanned.findIndex(({ score }) => score > 1)],
+      ];
+      assert.deepEqual((await check(texts, { audit })).map(gravityOf), [
+        'clear undefined',
+        'clear warning',
+        'flagged error',
+      ]);
+      assert.equal(gravityOf((await check(texts, { audit, threshold: 0 }))[1]), 'flagged error');
+    });
+
+    it('makes errors of at most 0.3% of the rows that it was calibrated on, and warns of the rest of the goal', async () => {
+      const { checker, check } = await cascadeWith();
+      const { calibration } = await fitCalibration(ROWS, { falseAlarms: 0.05 }, checker, resolveOptions(), PACE);
+      const found = (await check(ROWS, { audit, calibration })).map(gravityOf);
+      const [errors, warnings] = ['flagged error', 'clear warning'].map((kind) => found.filter((one) => one === kind));
+      assert.ok(errors.length <= 0.003 * ROWS.length, String(errors.length));
+      assert.equal(errors.length + warnings.length, calibration.flagged);
+      assert.ok(warnings.length > 10);
+    });
   });
 });
 
