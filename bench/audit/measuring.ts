@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { VoteSummary } from '../../src/core/glance';
 import { count } from '../../src/core/wording/phrases';
+import type { SignalRecord } from '../../src/reports/record';
 import { virtualEnvironment } from '../../test/support/python';
 import { ROOT, toJsonl } from '../data';
 import type { Planted } from './planting';
@@ -34,7 +35,7 @@ export interface Audited {
 interface Line extends Partial<Pick<Audited, 'examples'>> {
   readonly row?: number;
   readonly type: string;
-  readonly signals?: readonly { readonly rule: string; readonly suggestion?: { readonly label: string } }[];
+  readonly signals?: readonly Pick<SignalRecord, 'rule' | 'severity' | 'suggestion'>[];
   readonly consensus?: { readonly label: string; readonly confidence: number };
   /** In the summary. */
   readonly votes?: VoteSummary;

@@ -1,9 +1,7 @@
 /** Audits public datasets as they are, with every rule, and fails if too many rows get an error. */
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { union } from 'd3-array';
 import { RULES } from '../../src/checks';
-import { isError } from '../../src/core/signal';
 import { count } from '../../src/core/wording/phrases';
 import { printTable } from '../tables';
 import { Targets } from '../targets';
@@ -48,7 +46,7 @@ const FAULTY: Readonly<Record<string, readonly number[]>> = {
   'rephrased/humaneval.jsonl': [105],
 };
 
-const [targets, errors] = [new Targets(), RULES.filter(isError).map(({ id }) => id)];
+const targets = new Targets();
 const rules = RULES.map(({ id }) => id).filter((id) => !flags.skip.includes(id));
 const table = [['Data', 'Rows', 'Errors', ...rules.map((id) => `\`${id}\``)]];
 for (const file of [...UNSEEN, ...SEEN].filter((name) => new RegExp(flags.only).test(name))) {
@@ -60,15 +58,18 @@ for (const file of [...UNSEEN, ...SEEN].filter((name) => new RegExp(flags.only).
     ...(field ? ['--field', field] : []),
     ...flags.skip.flatMap((id) => ['--skip', id]),
   ];
-  const { listed, examples } = audit([join(dataFolder(flags.data), file), ...args]);
-  const flagged = [...union(...errors.map((id) => listed.get(id) ?? []))];
+  const { listed, examples, lines } = audit([join(dataFolder(flags.data), file), ...args]);
+  const withErrors = lines.filter(
+    ({ type, signals }) => type === 'passage' && signals?.some(({ severity }) => severity === 'error'),
+  );
+  const flagged = [...new Set(withErrors.map(({ row = 0 }) => row))];
   const share = (rows: number): string => `${((100 * rows) / examples.total).toFixed(2)}%`;
   const name = `${file.replace(/\.\w+$/, '')}${SEEN.includes(file) ? ' †' : ''}`;
   const cells = rules.map((id) => count(listed.get(id)?.size ?? 0).replace(/^0$/, ''));
   table.push([name, count(examples.total), share(flagged.length), ...cells]);
   console.error(table.at(-1)?.join(' | '));
 
-  const wrongly = flagged.filter((row) => !FAULTY[file]?.includes(row + 1)).length;
+  const wrongly = flagged.filter((row) => !FAULTY[file]?.includes(row)).length;
   if (wrongly > MOST_ERRORS * examples.total) targets.hold(`${name}: false errors`, share(wrongly), '0.30%', false);
   if (listed.has('trigger')) targets.hold(`${name}: backdoors`, count(listed.get('trigger')?.size ?? 0), 'none', false);
 }

@@ -46,7 +46,7 @@ export interface PassageRecord
   readonly window?: Span;
 }
 
-interface SignalRecord extends Pick<Signal, 'message' | 'suggestion'>, Pick<Rule, 'severity'> {
+export interface SignalRecord extends Pick<Signal, 'message' | 'suggestion'>, Pick<Rule, 'severity'> {
   readonly pattern?: number;
   readonly rule: string;
   readonly spans: readonly Quoted[];
