@@ -20,7 +20,7 @@ export function describeDoubt(text: string, evidence: Evidence): Required<Pick<S
       start,
       end,
       probability: 1 / words.length,
-      note: `A language model would write “${replacement}” for “${excerpt(textOf(text, { start, end }), 80)}”. The word may well be the original.`,
+      note: `“${excerpt(textOf(text, { start, end }), 80)}” may well be the author's word. A language model would write “${replacement}”.`,
     })),
   };
 }

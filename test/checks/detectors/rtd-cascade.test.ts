@@ -113,7 +113,7 @@ describe('rtd-cascade', () => {
         reasonFor(fluent),
         /^This rests on the victim's doubt, more than on any word: it is torn between good \(52\.5%\) and bad \(47\.5%\)\. With “dull” for “passable”, it .*bad \(99\.8%\)/,
       );
-      assert.match(fluent.signals[0].spans[0].note, /may well be the original/);
+      assert.match(fluent.signals[0].spans[0].note, /^“passable” may well be the author's word.*“dull”/);
     });
 
     it('has a hover with both classes, before and after', async () => {
