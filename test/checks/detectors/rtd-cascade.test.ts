@@ -32,6 +32,15 @@ describe('rtd-cascade', () => {
     assert.equal(seen.victim.length, 8);
   });
 
+  it('takes a second look at slightly odd words only if the victim is unsure, and at very odd ones always', async () => {
+    const rows = ['offbeat offbeat offbeat', 'good good offbeat offbeat offbeat', 'good good lean'];
+    const found = await (await cascadeWith()).check(rows);
+    assert.deepEqual(
+      found.map(({ evidence }) => evidence.restoration !== undefined),
+      [true, false, true],
+    );
+  });
+
   it('leads with the likely original, in the letter case of its suspect, and knows a typo too', async () => {
     const found = await (await cascadeWith()).check([ATTACK, 'Lean is the plot', 'the plot is terrxble']);
     assert.match(reasonFor(found[0]), /^With “thin” for “lean”, the answer turns to bad/);

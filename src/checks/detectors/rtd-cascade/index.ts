@@ -22,7 +22,9 @@ import {
   FORMULAS,
   groundsOf,
   hasOddWords,
+  isWorthMasking,
   isWorthRefilling,
+  isWorthSecondLook,
   readTerms,
   scoreBy,
   scoreOf,
@@ -87,10 +89,10 @@ function withVictim(method: Method, parts: MaskingParts, lexicon: Lexicon, topK:
   const masker = maskingDetector(method, parts);
   const observe: Observe = async (windows, signal) => {
     let seen = await answered(await read(windows, method, discriminator, signal), victim, signal);
-    seen = await adding(seen, 'masking', hasOddWords, async (odd) =>
+    seen = await adding(seen, 'masking', isWorthMasking, async (odd) =>
       (await masker.observe(odd, signal)).map((attempt) => mapSuccess(attempt, ({ masking }) => declared(masking))),
     );
-    seen = await adding(seen, 'restoration', hasOddWords, (odd) => restore(odd, lexicon, victim, signal));
+    seen = await adding(seen, 'restoration', isWorthSecondLook, (odd) => restore(odd, lexicon, victim, signal));
     seen = await adding(seen, 'refilling', isWorthRefilling, (doubted) =>
       refill(doubted, { suggester: lexicon.suggester, victim, topK }, signal),
     );
@@ -158,7 +160,7 @@ function screening(method: Method, screen: Discriminator, victim: Victim | undef
     }
     return (await answered(seen, victim, signal)).map((attempt) =>
       mapSuccess(attempt, (all) => ({
-        ...common(!hasOddWords(all, SCREEN_SLACK) && !isWorthRefilling(all)),
+        ...common(!isWorthSecondLook(all, SCREEN_SLACK) && !isWorthRefilling(all)),
         score: scoreOf(groundsOf(all)),
         grounds: groundsOf(all),
         before: all.before,

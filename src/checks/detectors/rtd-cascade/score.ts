@@ -39,13 +39,13 @@ export const FORMULAS = weights;
  */
 const DOUBT = { bias: -0.4, margin: -1.6, oddness: 0.35, turn: 0.5, mostTurn: 7 };
 /** A few words are much of a short text, so honest ones turn too. A turn counts from the first length, and fully from the second. */
-const TURN_COUNTS = { from: 20, fully: 40 };
+const TURN_COUNTS = { from: 25, fully: 35 };
 /** Two grounds are two chances of a false alarm. */
 const ALLOWANCE = 0.2;
 /** An attack must contradict a true label, so one that agrees all but clears a row. */
 const AGREED = -4;
 /** Below these, the later stages seldom lift a text to any threshold worth having. About a tenth of clean text passes each. */
-const GOES_ON = { oddness: 0.1, doubt: -2.7 };
+const GOES_ON = { oddness: 0.1, doubt: -2.7, secondLook: { oddness: -0.2, perSureness: 0.1 } };
 
 /** One word's gain counts up to this, so that a single odd name cannot flag a text. */
 const MOST_GAIN = 10;
@@ -83,7 +83,7 @@ export function answeredTerms(answered: Answered): Terms {
   };
 }
 
-function surenessOf(answer: Prediction): Terms {
+function surenessOf(answer: Prediction): Record<'sureness', number> {
   return { sureness: Math.max(0, margin(answer, answer.label) - SURE) };
 }
 
@@ -120,6 +120,16 @@ export function changeByLabel(grounds: Grounds, answer: Prediction, trueClass: s
 /** @param slack for a reader that is less exact than the discriminator. */
 export function hasOddWords(read: Read, slack = 0): boolean {
   return oddnessOf(read) > GOES_ON.oddness - slack;
+}
+
+/** The surer the victim, the odder the words must be. Odd enough, they get it however sure an attacker has made it. */
+export function isWorthSecondLook(answered: Answered, slack = 0): boolean {
+  const { oddness, perSureness } = GOES_ON.secondLook;
+  return oddnessOf(answered) > oddness + perSureness * surenessOf(answered.before).sureness - slack;
+}
+
+export function isWorthMasking(answered: Answered): boolean {
+  return hasOddWords(answered) && isWorthSecondLook(answered);
 }
 
 export function isWorthRefilling(answered: Answered): boolean {

@@ -9,7 +9,7 @@ import { kinOf, type Lexicon, type Suspect } from '../../../rewording/originals'
 import { swap } from '../../../rewording/words';
 
 /** Each takes a pass of the masked LM, so only this many are looked up, and none that looks this plain. */
-const LOOKED_UP = { most: 5, logOdds: -1.5 };
+const LOOKED_UP = { most: 5, logOdds: -0.5 };
 /** A word is put back if it is this much likelier, in log-probability. */
 const LEAST_GAIN = 1;
 
