@@ -38,6 +38,7 @@ export async function cascadeWith({
   wordLimit = Infinity,
   sureness = 1,
   otherClasses = 0,
+  trustLabels = false,
 } = {}) {
   wordNet ??= await WordNet.read(join(ROOT, 'dist/wordnet.json'));
   const seen = { victim: [], discriminator: [] };
@@ -71,18 +72,21 @@ export async function cascadeWith({
         candidates.map((word) => ({ word, gain: FITTING.includes(word.toLowerCase()) ? 8 : -3 })),
       ),
   };
-  const detector = rtdCascade({
-    discriminator,
-    lexicon: { suggester, wordNet },
-    asking: hasVictim ? { victim, intervention: await chooseIntervention('mask', victim, undefined) } : undefined,
-    screen: isFast ? { name: 'screen', score: async (texts) => reader(texts) } : undefined,
-  });
+  const detector = rtdCascade(
+    {
+      discriminator,
+      lexicon: { suggester, wordNet },
+      asking: hasVictim ? { victim, intervention: await chooseIntervention('mask', victim, undefined) } : undefined,
+      screen: isFast ? { name: 'screen', score: async (texts) => reader(texts) } : undefined,
+    },
+    { trustLabels },
+  );
   const observer = recorder();
   const models = { discriminator, victim: hasVictim ? victim : undefined };
   const checker = new Checker(detector, models, new MemoryCache(), observer);
   async function check(rows, options = {}, by = checker) {
     const labelled = rows.map((row) => (typeof row === 'string' ? { text: row } : row));
-    const judge = by.judgeFor({ ...resolveOptions(), ...options });
+    const judge = by.judgeFor({ ...resolveOptions(), trustLabels, ...options });
     return (await by.examine(labelled, NEVER)).map(({ result }, index) => judge.assess(labelled[index], result));
   }
   return { seen, checker, check, notices: observer.notices };

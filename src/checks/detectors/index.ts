@@ -96,7 +96,7 @@ export function mayNeedFiller({ intervention, detector, discriminator, filler }:
 }
 
 /** With a trusted label, a sure answer that contradicts it is the very sign of an attack. */
-export function mayClearEarly({ fast, trustLabels }: Options): boolean {
+function mayClearEarly({ fast, trustLabels }: Options): boolean {
   return fast === true && !trustLabels;
 }
 
@@ -111,7 +111,7 @@ async function openCascade(inputs: DetectorInputs, options: Options): Promise<De
     },
     screen: mayClearEarly(options) ? await inputs.openScreen() : undefined,
   };
-  return rtdCascade(parts, options.topK);
+  return rtdCascade(parts, options);
 }
 
 /** @param stagesFor gives what the `fast` option puts before the detector. */

@@ -1,11 +1,9 @@
-import { mayClearEarly } from '../../checks/detectors';
 import { type Options, READING_OPTIONS } from '../../core/options';
 
 /** The options that only choose texts, or judge the evidence. */
 const NOT_THE_CHECKERS = new Set<string>([
   'threshold',
   'calibration',
-  'trustLabels',
   'groupField',
   'hasOwnVictim',
   'hasOwnDetector',
@@ -15,7 +13,7 @@ const NOT_THE_CHECKERS = new Set<string>([
 /** Equal for options that can share a checker. */
 export function checkerKey(options: Options): string {
   return JSON.stringify(
-    Object.entries({ ...options, isFast: mayClearEarly(options), audit: options.audit?.standIn })
+    Object.entries({ ...options, audit: options.audit?.standIn })
       .filter(([key]) => !NOT_THE_CHECKERS.has(key))
       .sort(([a], [b]) => a.localeCompare(b)),
   );

@@ -11,7 +11,7 @@ import { ScanLog, type ScannedFile } from './scan-log';
 import { changesBetween } from './stamps';
 
 /** These change how a scan's evidence is judged, or the evidence of few rows, so its work is still of use. */
-const HARMLESS = ['threshold', 'calibration', 'trustLabels', 'allowWords', 'labelMap'];
+const HARMLESS = ['threshold', 'calibration', 'allowWords', 'labelMap'];
 
 const CANCELLED = 'the scan was cancelled';
 

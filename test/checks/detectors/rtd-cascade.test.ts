@@ -75,17 +75,26 @@ describe('rtd-cascade', () => {
     );
   });
 
-  it('asks no model again for a new threshold, or for trusted labels', async () => {
+  it('asks no model again for a new threshold', async () => {
     const { check, checker } = await cascadeWith();
-    const rows = [
-      { text: PLAIN, label: 'good' },
+    await check([PLAIN]);
+    const [{ status }] = await check([PLAIN], { threshold: -100 }, checker.fromCacheOnly('no model may run'));
+    assert.equal(status, 'flagged');
+  });
+
+  it('with trusted labels, lets no sure answer spare slightly odd words, and keeps those results apart', async () => {
+    const [trusting, usual] = [await cascadeWith({ trustLabels: true }), await cascadeWith()];
+    const [agreed, plain, odd] = await trusting.check([
+      { text: ATTACK, label: 'good' },
       { text: 'a dull film', label: 'good' },
-    ];
-    await check(rows);
-    const outcomes = async (options) =>
-      (await check(rows, options, checker.fromCacheOnly('no model may run'))).map(({ signals }) => signals[0]?.rule.id);
-    assert.deepEqual(await outcomes({ threshold: -100 }), ['substitution', 'substitution']);
-    assert.deepEqual(await outcomes({ trustLabels: true }), [undefined, 'label']);
+      { text: 'good good offbeat offbeat offbeat', label: 'bad' },
+    ]);
+    assert.deepEqual(
+      [agreed.score < (await usual.check([ATTACK]))[0].score, plain.signals[0].rule.id],
+      [true, 'label'],
+    );
+    assert.ok(odd.evidence.restoration);
+    assert.notEqual(trusting.checker.settings, usual.checker.settings);
   });
 
   for (const variant of [{}, { wordLimit: 30 }, { isFast: true }, { hasVictim: false }]) {

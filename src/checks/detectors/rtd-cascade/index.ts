@@ -1,12 +1,13 @@
 /**
  * The default detector. The discriminator reads every text, and the victim answers it. Where the words look odd, they
  * are masked, and then get their likely originals. Where the victim is in doubt, they are refilled. Which stages a text
- * gets depends on that text alone, and never on a threshold or a label, so its score is the same everywhere.
+ * gets depends on that text alone, and never on a threshold or on its label, so its score is the same in any batch.
  */
 
 import { createHash } from 'node:crypto';
 import { andThen, type Attempt, declared, itemAt, mapSuccess } from '../../../core/failure';
 import { merged } from '../../../core/merged';
+import type { Options } from '../../../core/options';
 import { answerIn, type Detector, type Evidence, type Reading } from '../../../core/scoring/detector';
 import type { Discriminator, Victim } from '../../../core/scoring/models';
 import type { Prediction } from '../../../core/scoring/prediction';
@@ -18,13 +19,14 @@ import { oddestWords } from '../masking/rtd-plus';
 import { examiningBy, type Observe, type Window, type WindowDetector } from '../observations';
 import { refill } from './refilling';
 import {
+  type Answered,
   changeByLabel,
   FORMULAS,
   groundsOf,
   hasOddWords,
-  isWorthMasking,
   isWorthRefilling,
   isWorthSecondLook,
+  isWorthSecondLookGivenLabel,
   readTerms,
   scoreBy,
   scoreOf,
@@ -53,11 +55,13 @@ const SCREEN_SLACK = 0.4;
 /** A window, with all that the stages have learnt of it so far. */
 type Seen = Window & Reading & Pick<Evidence, 'masking' | 'restoration' | 'refilling'>;
 
-export function rtdCascade({ lexicon, asking, screen, ...parts }: CascadeParts, topK?: number): Detector {
+type Settings = Pick<Options, 'topK' | 'trustLabels'>;
+
+export function rtdCascade({ lexicon, asking, screen, ...parts }: CascadeParts, settings: Settings = {}): Detector {
   const discriminator = inWholeWords(parts.discriminator);
-  const method = methodOf(topK);
+  const method = methodOf(settings);
   const detector = asking
-    ? withVictim(method, { ...asking, discriminator }, lexicon, topK)
+    ? withVictim(method, { ...asking, discriminator }, lexicon, settings)
     : withoutVictim(method, discriminator, lexicon);
   return {
     ...(screen ? cascade([screening(method, inWholeWords(screen), asking?.victim)], detector) : detector),
@@ -66,7 +70,7 @@ export function rtdCascade({ lexicon, asking, screen, ...parts }: CascadeParts, 
   };
 }
 
-function methodOf(topK: number | undefined): Method {
+function methodOf({ topK, trustLabels }: Settings): Method {
   return {
     name: 'rtd-cascade',
     defaultThreshold: 0,
@@ -75,7 +79,7 @@ function methodOf(topK: number | undefined): Method {
       high: 6,
       meaning: 'The score rises with words that look replaced, and with the doubt of the victim.',
     },
-    settings: `revision ${REVISION}, weights ${DIGEST}, top ${topK ?? 'by length'}`,
+    settings: `revision ${REVISION}, weights ${DIGEST}, top ${topK ?? 'by length'}${trustLabels ? ', for labels' : ''}`,
     choose: oddestWords(topK),
     spansOf: wordsOf,
     windowPenalty: WINDOW_PENALTY,
@@ -84,15 +88,22 @@ function methodOf(topK: number | undefined): Method {
   };
 }
 
-function withVictim(method: Method, parts: MaskingParts, lexicon: Lexicon, topK: number | undefined): WindowDetector {
+function withVictim(
+  method: Method,
+  parts: MaskingParts,
+  lexicon: Lexicon,
+  { topK, trustLabels }: Settings,
+): WindowDetector {
   const { discriminator, victim } = parts;
+  const isWorthRestoring = trustLabels ? isWorthSecondLookGivenLabel : isWorthSecondLook;
+  const isWorthMasking = (answered: Answered): boolean => hasOddWords(answered) && isWorthRestoring(answered);
   const masker = maskingDetector(method, parts);
   const observe: Observe = async (windows, signal) => {
     let seen = await answered(await read(windows, method, discriminator, signal), victim, signal);
     seen = await adding(seen, 'masking', isWorthMasking, async (odd) =>
       (await masker.observe(odd, signal)).map((attempt) => mapSuccess(attempt, ({ masking }) => declared(masking))),
     );
-    seen = await adding(seen, 'restoration', isWorthSecondLook, (odd) => restore(odd, lexicon, victim, signal));
+    seen = await adding(seen, 'restoration', isWorthRestoring, (odd) => restore(odd, lexicon, victim, signal));
     seen = await adding(seen, 'refilling', isWorthRefilling, (doubted) =>
       refill(doubted, { suggester: lexicon.suggester, victim, topK }, signal),
     );

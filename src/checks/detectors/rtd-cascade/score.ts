@@ -45,7 +45,7 @@ const ALLOWANCE = 0.2;
 /** An attack must contradict a true label, so one that agrees all but clears a row. */
 const AGREED = -4;
 /** Below these, the later stages seldom lift a text to any threshold worth having. About a tenth of clean text passes each. */
-const GOES_ON = { oddness: 0.1, doubt: -2.7, secondLook: { oddness: -0.2, perSureness: 0.1 } };
+const GOES_ON = { oddness: 0.1, doubt: -2.7, secondLook: { oddness: -0.2, perSureness: 0.1, givenLabel: -0.3 } };
 
 /** One word's gain counts up to this, so that a single odd name cannot flag a text. */
 const MOST_GAIN = 10;
@@ -128,8 +128,9 @@ export function isWorthSecondLook(answered: Answered, slack = 0): boolean {
   return oddnessOf(answered) > oddness + perSureness * surenessOf(answered.before).sureness - slack;
 }
 
-export function isWorthMasking(answered: Answered): boolean {
-  return hasOddWords(answered) && isWorthSecondLook(answered);
+/** An answer that contradicts a true label is no excuse however sure it is, and less is needed to flag the text. */
+export function isWorthSecondLookGivenLabel(read: Read): boolean {
+  return oddnessOf(read) > GOES_ON.secondLook.givenLabel;
 }
 
 export function isWorthRefilling(answered: Answered): boolean {
