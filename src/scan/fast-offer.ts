@@ -1,9 +1,9 @@
-import { duration } from '../core/wording/phrases';
+import { duration, plural } from '../core/wording/phrases';
 import type { Checker } from './engine/checker';
 
-/** From docs/speed.md. The least speed-up is without VNNI. With it, that of rtd-cascade is an estimate. */
+/** From docs/speed.md. The least speed-up is without VNNI, where that of rtd-cascade is an estimate. */
 const GAINS: Readonly<Record<string, { leastSpeedUp: number; mostSpeedUp: number; recallPoints: number }>> = {
-  'rtd-cascade': { leastSpeedUp: 1.15, mostSpeedUp: 2, recallPoints: 3 },
+  'rtd-cascade': { leastSpeedUp: 1.15, mostSpeedUp: 2, recallPoints: 1 },
   'rtd-plus': { leastSpeedUp: 1.3, mostSpeedUp: 3.5, recallPoints: 2 },
 };
 
@@ -25,5 +25,5 @@ export function fastOffer(checkers: Iterable<Checker>, seconds: { whole: number;
     placement.precision !== 'int8' &&
     victim?.fingerprint === undefined;
   if (seconds.left < LONG_SECONDS || longest >= seconds.left || !all.every(wouldGain)) return undefined;
-  return `A fast scan would take ${duration(shortest)} to ${duration(longest)}, and not ${duration(seconds.left)}. On film reviews it costs about ${gain.recallPoints} points of recall at 1% false alarms.`;
+  return `A fast scan would take ${duration(shortest)} to ${duration(longest)}, and not ${duration(seconds.left)}. On film reviews it costs about ${plural(gain.recallPoints, 'point')} of recall at 1% false alarms.`;
 }

@@ -10,7 +10,7 @@ describe('the offer of a fast scan', () => {
 
   it('gives its time and its cost', () => {
     assert.match(fastOffer([checker()], HOURS), /take 34 min to 1 h 32 min, and not 2 h 0 min.* 2 points of recall/);
-    assert.match(fastOffer([checker('rtd-cascade')], HOURS), /take 60 min to 1 h 44 min.* 3 points of recall/);
+    assert.match(fastOffer([checker('rtd-cascade')], HOURS), /take 60 min to 1 h 44 min.* 1 point of recall/);
   });
 
   it('is not made where it would gain little, or an unknown amount', () => {
