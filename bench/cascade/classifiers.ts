@@ -70,7 +70,11 @@ export async function classifiers(bench: Bench): Promise<void> {
     await attack(bench, 'news-bae', folder, news.attacked, BAE),
     await attack(bench, 'news-pwws', folder, news.attacked.slice(0, 250), PWWS),
   ];
-  const standIn = async (name: string, training: readonly Labelled[], attacked: readonly Labelled[]) => {
+  const standIn = async (
+    name: string,
+    training: readonly Labelled[],
+    attacked: readonly Labelled[],
+  ): Promise<{ victim: string; attacks: Query[][] }> => {
     bench.steps.run(name, 'fit', 'victim', writeLabelled(bench, name, training), '--output', name);
     const victim = join(bench.steps.folder, name);
     const attacks = [

@@ -11,7 +11,7 @@ import { Random } from '../../src/core/statistics/random';
 import { readAttackLog } from '../../src/eval/attack-log';
 import { balancedF1, type Dataset, PUBLISHED, RECIPES } from '../papers/published';
 import { figure, printTable } from '../tables';
-import { type Bench, examined, figuresOf } from './bench';
+import { type Bench, type Examined, examined, figuresOf } from './bench';
 
 interface Logs {
   /** In the order of the paper's columns. */
@@ -51,7 +51,7 @@ export async function paper(bench: Bench): Promise<void> {
         (file ? await replayable(bench.data(file)) : []).filter(({ original }) => isUnseen(original.text.trim())),
       ),
     );
-    const drawn = (queries: readonly Query[], count: number) =>
+    const drawn = (queries: readonly Query[], count: number): Promise<Examined[]> =>
       examined(bench, new Random(0).shuffled(distinct(queries)).slice(0, count), REPLAY);
     const clean = await drawn(
       logs.flat().map(({ original }) => original),

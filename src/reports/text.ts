@@ -29,7 +29,7 @@ export const textReport: ReportKind = ({ withText }) => ({
     return lines(heading, ...describeFinding(finding), ...(note === undefined ? [] : [`  note     ${note}`]), '');
   },
   end(summary, scan) {
-    const { checkers, criteria, tally, audit, leftOut } = scan;
+    const { criteria, tally, audit, leftOut } = scan;
     const facts: (readonly [string, string | false | undefined])[] = [
       ...(summary.signOff ? describeSignOff(summary.signOff) : []),
       ['an export', audit !== undefined && describeOutcomes(tally.totals)],

@@ -39,8 +39,9 @@ export class Tally {
     if (verdict) this.verdicts[verdict]++;
     for (const rule of decision.rules) this.signalsOf(rule).rows++;
     if (decision.open.length < decision.rules.length) this.addSettled({ findings, decision });
-    if (findings.every((finding) => finding.status !== 'unchecked' && finding.isOrdinary))
+    if (findings.every((finding) => finding.status !== 'unchecked' && finding.isOrdinary)) {
       this.totals.byScore.ordinary++;
+    }
     for (const finding of findings) this.addPassage(finding);
   }
 

@@ -12,7 +12,7 @@ import { type Attempt, isFailure, itemAt, succeeded } from '../../core/failure';
 import type { Surge } from '../../core/surge';
 import { describeCounts } from '../../core/wording/phrases';
 import { describeForecast, describeProgress } from '../../core/wording/progress';
-import { forPanel, type Listing, type ScanRequest, type ScanResult, toExtension, toServer } from '../../protocol';
+import { type Listing, type ScanRequest, type ScanResult, toExtension, toServer } from '../../protocol';
 import { activeFile, chooseFile, isDataset, isFolder } from '../files';
 import type { Findings } from '../findings';
 import type { Server } from '../language-server';

@@ -39,8 +39,9 @@ export function outcomesOf({ rules, notRun, patterns }: Audit, { tally }: Scan):
     const [hasRun, form] = [rules.some(({ id }) => id === rule.id), formOf(rule)];
     const rows = tally.signals.get(form)?.rows;
     // A milder form has a line only where it has rows, and its rule's line says what did not run.
-    if (form !== rule.id)
+    if (form !== rule.id) {
       return rows ? { rule, standing: standingOf(form, rows), reason: undefined, patterns: [] } : [];
+    }
     return {
       rule,
       standing: hasRun ? standingOf(form, rows) : undefined,

@@ -2,7 +2,6 @@ import { dirname } from 'node:path';
 import PQueue from 'p-queue';
 import { URI } from 'vscode-uri';
 import { itemAt } from '../../core/failure';
-import { areWithin } from '../../disk/paths';
 import type {
   Cursor,
   DeskQuery,

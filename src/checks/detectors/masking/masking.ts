@@ -1,7 +1,7 @@
 /** What the masking detectors share: mask the suspect tokens of each window, and compare the victim's two answers. */
 import { andThen, type Attempt, declared, isFailure, itemAt, mapSuccess } from '../../../core/failure';
 import { merged } from '../../../core/merged';
-import { type Query, withText } from '../../../core/query';
+import { withText } from '../../../core/query';
 import { type Detector, type Evidence, type Grounds, type Masking, readingIn } from '../../../core/scoring/detector';
 import type { Discriminator, Token, Victim } from '../../../core/scoring/models';
 import type { Prediction } from '../../../core/scoring/prediction';

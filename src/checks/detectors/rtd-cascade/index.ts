@@ -156,8 +156,11 @@ function withoutVictim(method: Method, discriminator: Discriminator, lexicon: Le
 
 /** It scores a text that would get no later stage. The discriminator itself reads any other again. */
 function screening(method: Method, screen: Discriminator, victim: Victim | undefined): Stage {
-  const common = (isPlain: boolean) => ({ windowPenalty: WINDOW_PENALTY, ...(isPlain && { shortcut }) });
-  const shortcut = 'plain-words' as const;
+  const shortcut = 'plain-words';
+  const common = (isPlain: boolean): Pick<Evidence, 'shortcut'> & { windowPenalty: number } => ({
+    windowPenalty: WINDOW_PENALTY,
+    ...(isPlain && { shortcut }),
+  });
   const observe: Observe = async (windows, signal) => {
     const seen = await read(windows, method, screen, signal);
     if (!victim) {
