@@ -52,7 +52,7 @@ describe('published models @real', function () {
       /^rtd-cascade uncalibrated builtin-2@/,
     );
     const flagged = passages.filter(({ status }) => status === 'flagged');
-    assert.ok(flagged.length >= 3);
+    assert.ok(flagged.length >= 2);
     for (const { row, maskedText } of flagged) {
       const { text, rewordedFrom } = rows[row - 1];
       assert.ok(

@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { DiskCache } from '../../src/store/disk-cache';
 import { pack } from '../../src/store/packing';
 import { recorder } from '../support/fakes';
@@ -18,8 +18,8 @@ describe('the result cache', () => {
   const store = () => open().store('detector', results);
   beforeEach(() => {
     [cacheDir, observer] = [folderWith(), recorder()];
-    file = join(cacheDir, 'evidence-4.sqlite');
     store();
+    file = join(cacheDir, readdirSync(cacheDir)[0]);
   });
 
   /** Another process, which stores batches of 50 and prints the number of each once it is in. */
@@ -67,7 +67,7 @@ describe('the result cache', () => {
   it("removes an older version's file, which holds the user's text", () => {
     writeFileSync(join(cacheDir, 'evidence-3.sqlite'), 'old');
     store();
-    assert.deepEqual(readdirSync(cacheDir), ['evidence-4.sqlite']);
+    assert.deepEqual(readdirSync(cacheDir), [basename(file)]);
   });
 
   it('starts afresh when it is damaged', () => {
@@ -96,9 +96,13 @@ describe('the result cache', () => {
     for (let round = 0; round < 6; round++) {
       const { child, output, keys, ended } = startWriter(`round ${round}`, Infinity);
       await until('a later batch in each round', () => output.stdout && keys().length > 50 * round);
-      // The log exists only in mid-write.
-      while (!statSync(`${file}-wal`, { throwIfNoEntry: false })?.size);
+      // The log exists only in mid-write. Mocha cannot time out a loop that never yields.
+      const deadline = Date.now() + 30_000;
+      let isWriting = false;
+      while (!isWriting && Date.now() < deadline)
+        isWriting = statSync(`${file}-wal`, { throwIfNoEntry: false })?.size > 0;
       child.kill('SIGKILL');
+      assert.ok(isWriting);
       await ended;
       stored.set(`round ${round}`, keys());
       rmSync(`${file}.lock`, { recursive: true, force: true }); // To save the wait for it to go stale
