@@ -146,7 +146,7 @@ export class BrowserEditor {
   }
 
   /** The window comes before the extension's menus, and a menu that is already open does not gain them. */
-  private async contributed(): Promise<void> {
+  async contributed(): Promise<void> {
     await this.find('.activitybar [aria-label^=RTD-Guard]').first().waitFor();
   }
 
