@@ -99,8 +99,9 @@ describe('the result cache', () => {
       // The log exists only in mid-write. Mocha cannot time out a loop that never yields.
       const deadline = Date.now() + 30_000;
       let isWriting = false;
-      while (!isWriting && Date.now() < deadline)
+      while (!isWriting && Date.now() < deadline) {
         isWriting = statSync(`${file}-wal`, { throwIfNoEntry: false })?.size > 0;
+      }
       child.kill('SIGKILL');
       assert.ok(isWriting);
       await ended;
