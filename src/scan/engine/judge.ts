@@ -12,7 +12,7 @@ import {
   changesSince,
   strictThresholdOf,
 } from '../../core/scoring/calibration';
-import { type Criterion, isOrdinaryScore, outcomeOf } from '../../core/scoring/criterion';
+import { type Criterion, outcomeOf } from '../../core/scoring/criterion';
 import { answerIn, type Detector, type Evidence } from '../../core/scoring/detector';
 import {
   answerLike,
@@ -24,6 +24,7 @@ import {
 } from '../../core/scoring/labels';
 import type { Model, Victim } from '../../core/scoring/models';
 import { recordOf } from '../../core/scoring/victim-record';
+import { isOrdinaryScore } from '../../core/scoring/yardstick';
 import { isError, type Signal } from '../../core/signal';
 import { listed } from '../../core/wording/phrases';
 

@@ -1,6 +1,6 @@
 /** The finding on one part, as far as memory knows it, and what it comes to under a threshold. */
 import type { Anchor, Review } from '../../core/review';
-import { isOrdinaryScore } from '../../core/scoring/criterion';
+import { isOrdinaryScore } from '../../core/scoring/yardstick';
 import type { Rule } from '../../core/signal';
 import type { Kind } from './finding-index';
 import type { ScanLog } from './scan-log';
