@@ -23,11 +23,16 @@ describe('datasets, scanned from the Explorer', function () {
         ? { text: `Rain and wind on day ${index}.`, label: 'weather' }
         : { text: `A goal in minute ${index}.`, label: 'sport' },
     );
+    const second = folderWith({ 'other.txt': ATTACK, 'picture.png': 'x' });
+    symlinkSync(second, join(second, 'loop'));
     workspace = folderWith({
       'reviews.parquet': readFileSync(dataset('reviews.parquet')),
       'excel.csv': excelCsv(),
       'wide.json': JSON.stringify([{ padding: '0'.repeat(50_000), text: sample[0].text }, { text: ATTACK }]),
       'topics.jsonl': toJsonl(labelled),
+      'two.code-workspace': JSON.stringify({
+        folders: [{ path: folderWith({ 'one.txt': ATTACK }) }, { path: second }],
+      }),
     });
     const settings = {
       ...STEADY_SETTINGS,
@@ -92,21 +97,8 @@ describe('datasets, scanned from the Explorer', function () {
   });
 
   it('scans every root of a workspace, through a loop of links, and lists what it skipped', async () => {
-    const second = folderWith({ 'other.txt': ATTACK, 'picture.png': 'x' });
-    symlinkSync(second, join(second, 'loop'));
-    // In a browser, VS Code starts from an empty copy of a .code-workspace file, and may miss the real one. So a root is added.
-    const address = new URL(editor.page.url());
-    address.search = new URLSearchParams({ folder: folderWith({ 'one.txt': ATTACK }) }).toString();
-    await editor.page.goto(address.href);
-    await editor.find('.explorer-item', 'one.txt').waitFor();
-    await editor.runCommand('Workspaces: Add Folder to Workspace');
-    await editor.find('.quick-input-title', 'Add Folder').waitFor();
-    await editor.find('.quick-input-list .monaco-list-row', '..').first().waitFor();
-    await editor.enter(`${second}/`);
-    await editor.find('.quick-input-list .monaco-list-row', 'loop').waitFor();
-    await editor.page.keyboard.press('Enter');
+    await editor.loadWorkspaceFile(join(workspace, 'two.code-workspace'));
     await editor.find('.explorer-item', 'other.txt').waitFor();
-    await editor.contributed();
     await editor.runCommand('RTD-Guard: Scan Workspace');
     await outcome(/^2 rows: 2 flagged/).waitFor();
     await row('Skipped').click();

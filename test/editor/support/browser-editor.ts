@@ -1,6 +1,6 @@
 import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, delimiter, dirname, join } from 'node:path';
 import { type Browser, chromium, type FrameLocator, type Locator, type Page } from 'playwright-core';
 import { contributes } from '../../../package.json';
@@ -145,8 +145,24 @@ export class BrowserEditor {
     await this.contributed();
   }
 
+  /**
+   * In a browser, VS Code starts from its cached copy of a .code-workspace file, and misses the real one if that arrives
+   * first. So another window makes the copy.
+   */
+  async loadWorkspaceFile(path: string): Promise<void> {
+    const address = `http://${this.host}/?workspace=${encodeURIComponent(path)}`;
+    const other = await this.chrome.newPage();
+    await other.goto(address);
+    const copies = join(this.home, 'data/User/caches/CachedConfigurations/workspaces');
+    const isWritten = (id: string) => statSync(join(copies, id, 'workspace.json'), { throwIfNoEntry: false })?.size;
+    await until('a copy of the workspace file', () => existsSync(copies) && readdirSync(copies).some(isWritten));
+    await other.close();
+    await this.page.goto(address);
+    await this.contributed();
+  }
+
   /** The window comes before the extension's menus, and a menu that is already open does not gain them. */
-  async contributed(): Promise<void> {
+  private async contributed(): Promise<void> {
     await this.find('.activitybar [aria-label^=RTD-Guard]').first().waitFor();
   }
 
