@@ -173,13 +173,16 @@ function screening(method: Method, screen: Discriminator, victim: Victim | undef
       );
     }
     return (await answered(seen, victim, signal)).map((attempt) =>
-      mapSuccess(attempt, (all) => ({
-        ...common(!isWorthSecondLook(all, SCREEN_SLACK) && !isWorthRefilling(all)),
-        score: scoreOf(groundsOf(all)),
-        grounds: groundsOf(all),
-        before: all.before,
-        queries: 1,
-      })),
+      mapSuccess(attempt, (all) => {
+        const grounds = groundsOf(all);
+        return {
+          ...common(!isWorthSecondLook(all, SCREEN_SLACK) && !isWorthRefilling(all)),
+          score: scoreOf(grounds),
+          grounds,
+          before: all.before,
+          queries: 1,
+        };
+      }),
     );
   };
   return { shortcut, observe, handsOver: (seen) => !seen.shortcut };
