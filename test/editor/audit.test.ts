@@ -96,26 +96,6 @@ describe('an audit in the editor, with no classifier chosen', function () {
     await desk('.outcome', /POSITIVE/).waitFor();
   });
 
-  it('decides by a spot check, whose draw outlasts the window', async () => {
-    await press('2');
-    await editor.panel.getByLabel('Tolerance in percent').fill('50');
-    await press('Enter');
-    await desk('.sign-off', /verdicts will accept/).waitFor();
-    await desk('button', 'Draw 20 examples').click();
-    await desk('.queue-foot', '1 of 20').waitFor();
-    await press('u', 'z', 'a', 'a');
-    await desk('.sign-off', /Undecided.*2 of 2 random examples/).waitFor();
-    await editor.screenshot('audit-undecided');
-    await editor.reload();
-    await summary(/^101 rows/);
-    await editor.runCommand('RTD-Guard: Review the Findings');
-    await editor.panel.getByRole('button', { name: 'Spot check' }).click();
-    await desk('.sign-off', /2 of 2 random examples/).waitFor();
-    await desk('.line').first().click();
-    await press('x', 'ArrowDown', 'x');
-    await desk('.sign-off', /verdicts will accept/).waitFor();
-  });
-
   it("offers a misspelt label's class as a quick fix, and exports all the corrections", async () => {
     await editor.openFile('delivery.jsonl');
     await editor.runCommand('Go to Line/Column');
@@ -132,5 +112,29 @@ describe('an audit in the editor, with no classifier chosen', function () {
     assert.deepEqual(new Set(kept.map(({ label }) => label)), new Set(['POSITIVE', 'NEGATIVE']));
     assert.equal(kept.find(({ id }) => id === 98).label, 'POSITIVE');
     assert.match(readFileSync(join(workspace, 'delivery.changes.csv'), 'utf8'), /,96,corrected,label,/);
+    await editor.find('.monaco-dialog-box .monaco-button', 'OK').click();
+  });
+
+  // Last, since the draw is random and may replace the verdict of any row.
+  it('decides by a spot check, whose draw outlasts the window', async () => {
+    await editor.find('.activitybar a[aria-label^=RTD-Guard]').click();
+    await editor.runCommand('RTD-Guard: Review the Findings');
+    await editor.panel.getByRole('button', { name: 'Spot check' }).click();
+    await editor.panel.getByLabel('Tolerance in percent').fill('50');
+    await press('Enter');
+    await desk('.sign-off', /verdicts will accept/).waitFor();
+    await desk('button', 'Draw 20 examples').click();
+    await desk('.queue-foot', '1 of 20').waitFor();
+    await press('u', 'z', 'a', 'a');
+    await desk('.sign-off', /Undecided.*2 of 2 random examples/).waitFor();
+    await editor.screenshot('audit-undecided');
+    await editor.reload();
+    await summary(/^101 rows/);
+    await editor.runCommand('RTD-Guard: Review the Findings');
+    await editor.panel.getByRole('button', { name: 'Spot check' }).click();
+    await desk('.sign-off', /2 of 2 random examples/).waitFor();
+    await desk('.line').first().click();
+    await press('x', 'ArrowDown', 'x');
+    await desk('.sign-off', /verdicts will accept/).waitFor();
   });
 });
