@@ -112,12 +112,12 @@ describe('an audit in the editor, with no classifier chosen', function () {
     assert.deepEqual(new Set(kept.map(({ label }) => label)), new Set(['POSITIVE', 'NEGATIVE']));
     assert.equal(kept.find(({ id }) => id === 98).label, 'POSITIVE');
     assert.match(readFileSync(join(workspace, 'delivery.changes.csv'), 'utf8'), /,96,corrected,label,/);
-    await editor.find('.monaco-dialog-box .monaco-button', 'OK').click();
+    await editor.page.getByRole('button', { name: 'OK' }).click();
   });
 
   // Last, since the draw is random and may replace the verdict of any row.
   it('decides by a spot check, whose draw outlasts the window', async () => {
-    await editor.find('.activitybar a[aria-label^=RTD-Guard]').click();
+    await editor.activityIcon.click();
     await editor.runCommand('RTD-Guard: Review the Findings');
     await editor.panel.getByRole('button', { name: 'Spot check' }).click();
     await editor.panel.getByLabel('Tolerance in percent').fill('50');

@@ -30,7 +30,7 @@ describe('a new user, in an empty profile and with no models', function () {
   after(() => hub?.close());
 
   it('follows the walkthrough through the download to a first finding', async () => {
-    await editor.find('.activitybar [aria-label^=RTD-Guard]').first().click();
+    await editor.activityIcon.click();
     await editor.page.getByText('follow the walkthrough').click();
     await editor.find('.gettingStartedContainer').getByText('Try the Sample').click();
     await editor.find('.monaco-dialog-box', /first has to download about 771 MB/).waitFor();

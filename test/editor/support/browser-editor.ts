@@ -163,7 +163,7 @@ export class BrowserEditor {
 
   /** The window comes before the extension's menus, and a menu that is already open does not gain them. */
   private async contributed(): Promise<void> {
-    await this.find('.activitybar [aria-label^=RTD-Guard]').first().waitFor();
+    await this.activityIcon.waitFor();
   }
 
   async runCommand(title: string): Promise<void> {
@@ -278,6 +278,10 @@ export class BrowserEditor {
   async hoverOver(word: string): Promise<void> {
     const { x, y } = (await this.wordBox(word))!;
     await this.page.mouse.move(x + 10, y + 8, { steps: 4 });
+  }
+
+  get activityIcon(): Locator {
+    return this.find('.activitybar [aria-label^=RTD-Guard]').first();
   }
 
   get panel(): FrameLocator {
