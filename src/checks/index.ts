@@ -3,8 +3,12 @@ import type { Options } from '../core/options';
 import { byGravity, formOf, type Rule, type Signal } from '../core/signal';
 import type { DatasetRule } from './dataset/rule';
 import * as datasetTable from './dataset/table';
+import { odditiesIn } from './detectors/characters';
+import { attemptsIn } from './injection/attempts';
 import type { Examined, PassageRule } from './passage/rule';
 import * as table from './passage/table';
+import { concealedSignal } from './sensitive/concealing';
+import { sensitiveIn } from './sensitive/values';
 
 const PASSAGE_CHECKS = Object.values<PassageRule>(table)
   .sort(byGravity)
@@ -36,13 +40,18 @@ export function ruleWith(form: string): Rule {
   return declared(FORMS.find((rule) => formOf(rule) === form));
 }
 
+/** Whether the code or a comment of a document holds something for the rules that need no model. */
+export function isNotable(text: string): boolean {
+  return odditiesIn(text).length > 0 || sensitiveIn(text).length > 0 || attemptsIn(text).length > 0;
+}
+
 /** All the signals of a passage, the gravest first. */
 export function signalsOf(passage: Examined, fromPatterns: readonly Signal[] = []): Signal[] {
   const signals = [...fromPatterns];
   for (const { check, rule } of PASSAGE_CHECKS) {
     const applies = passage.rules?.includes(rule.id) !== false && !signals.some((raised) => raised.rule.id === rule.id);
     const found = applies && check(passage, signals);
-    if (found) signals.push({ rule, related: [], ...found });
+    if (found) signals.push({ rule, related: [], ...concealedSignal(found, [passage.text]) });
   }
   return signals.sort((a, b) => byGravity(a.rule, b.rule));
 }

@@ -18,6 +18,8 @@ export interface Failure {
   readonly overflow?: number;
   /** Set when the text seems to be in a language that the detector does not know: its code, if that is known. */
   readonly language?: string;
+  /** Set when the text is no prose, so that the rules which need no model are all that it gets. */
+  readonly isMarkup?: true;
   /** Set when the victim will answer no more, as it is down, out of budget or replaced: the message for the user. */
   readonly stop?: string;
 }

@@ -3,6 +3,7 @@ import type { Labelled } from './query';
 import type { MappedText } from './source-map';
 import type { Split } from './splits';
 import type { PartRole } from './tasks/task';
+import type { Conversation } from './turns';
 
 /** Where a text came from. Without a row, it stands for what was not read of the file or table. */
 export interface Origin {
@@ -78,6 +79,8 @@ export interface Passage extends MappedText, Labelled {
   readonly cells?: Readonly<Record<string, string>>;
   /** The row's other values, without its bookkeeping. Only for a reader that asks. */
   readonly unread?: string;
+  /** On the first part of an example that a model is to be trained on. Only for a reader that asks. */
+  readonly conversations?: readonly Conversation[];
   /** All else in a tool's row that could be taken for its label. */
   readonly mentions?: readonly string[];
   /** Given by an audit, where the dataset has votes. */

@@ -6,6 +6,8 @@ export interface Query {
   readonly source?: string;
   /** Those of the `allowWords` option that stand in the text, in lower case. */
   readonly allowed?: readonly string[];
+  /** Set for code, a comment or the like in a document. No model is given it. */
+  readonly isMarkup?: true;
 }
 
 /** The other text of a sentence pair. It goes to the victim unchanged. */
@@ -19,6 +21,8 @@ export interface Labelled extends Query {
   readonly label?: string;
   /** The number by which its file stores that label. */
   readonly labelNumber?: string;
+  /** By `holdsData`. */
+  readonly isData?: true;
 }
 
 /** A query as the victim reads it. */
@@ -45,7 +49,8 @@ export function startOf(text: string): string {
 }
 
 /** Equal for queries that get equal answers. */
-export function keyOf({ text, pair, source, allowed = [] }: Query): string {
+export function keyOf({ text, pair, source, allowed = [], isMarkup }: Query): string {
+  if (isMarkup) return `\0markup ${text}`;
   const isPlain =
     !pair && allowed.length === 0 && (source === undefined || source === startOf(text)) && !text.startsWith('\0');
   return isPlain ? text : `\0${JSON.stringify([text, pair?.text, pair?.isFirst, source ?? startOf(text), ...allowed])}`;

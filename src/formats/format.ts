@@ -41,12 +41,14 @@ export interface ReadingContext extends DecodingContext {
   readonly path?: string;
   /** Gives its lines anew. A pipe cannot. */
   readonly reread?: () => Lines;
-  /** Whether a text has odd characters. A part that is not prose is a passage only then. */
-  readonly isOdd: (text: string) => boolean;
+  /** Whether a rule that needs no model has something to say of a text. A part that is not prose is a passage only then. */
+  readonly isNotable: (text: string) => boolean;
   /** Whether passages get their rows' `cells`. */
   readonly wantsCells?: boolean;
   /** Whether passages get what is `unread` of their rows. */
   readonly wantsUnread?: boolean;
+  /** Whether the first passage of an example gets its `conversations`. */
+  readonly wantsTurns?: boolean;
   /** Hears of prose that is neither checked nor counted as unchecked, in words that quote none of it. */
   readonly onLeftOut: (what: string) => void;
   /** Hears what was guessed or changed. */

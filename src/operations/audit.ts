@@ -2,14 +2,17 @@ import { resolve } from 'node:path';
 import { rollup } from 'd3-array';
 import { DATASET_CHECKS, PASSAGE_RULES, RULES, ruleWith } from '../checks';
 import { Corpus } from '../checks/dataset/features/corpus';
+import type { Example } from '../checks/dataset/features/example';
 import { LabelModel } from '../checks/dataset/features/label-model';
 import { Scheme } from '../checks/dataset/labels/scheme';
 import { Votes } from '../checks/dataset/labels/votes';
 import { Patterns } from '../checks/dataset/patterns';
 import { kindOfDetector } from '../checks/detectors';
+import { injection } from '../checks/passage/injection';
 import { type Attempt, type Failure, isFailure, Problem } from '../core/failure';
 import { type AuditOptions, NO_FIELD, type Options } from '../core/options';
 import type { Rule } from '../core/signal';
+import { holdsData } from '../core/tasks/data';
 import { type Audit, rowKeyOf } from '../scan/audit/audit';
 import { consensusByRow } from '../scan/audit/consensus';
 import { glanceAt } from '../scan/audit/glance';
@@ -79,14 +82,22 @@ async function auditOf(found: Found, context: Context, unaskedBecause: string | 
   };
   const patterns = new Patterns();
   const limits = new Map<string, string>();
+  const remarks = [...glance.remarks];
   for (const { rule, find } of checks) {
-    const result = await find(corpus, (reason) => limits.set(rule.id, reason));
+    const result = await find(corpus, {
+      onLimit: (reason) => limits.set(rule.id, reason),
+      onRemark: (sentence) => remarks.push(sentence),
+    });
     if (isFailure(result)) cannotRun(rule, result.reason);
     else {
       for (const one of result.sort((a, b) => b.members.length - a.members.length)) {
         patterns.add(ruleWith(rule.id), one);
       }
     }
+  }
+
+  if (isWanted(injection) && !corpus.rows.some(hasData)) {
+    limits.set(injection.id, "no row has a context, a tool's reply or a document");
   }
 
   const scored = PASSAGE_RULES.find((rule) => rule.isByScore && isWanted(rule));
@@ -109,7 +120,7 @@ async function auditOf(found: Found, context: Context, unaskedBecause: string | 
     patterns,
     rules,
     groups,
-    glance,
+    glance: { ...glance, remarks },
     consensus: consensusByRow(votes, await corpus.shared(Scheme.of)),
     notRun: Object.fromEntries([...notRun, ...limits]),
     unseen: new Map(
@@ -127,6 +138,10 @@ async function auditOf(found: Found, context: Context, unaskedBecause: string | 
     against: { files: testSets.map(({ file }) => file), rows: corpus.against.length },
     labelModel: fitted && !isFailure(fitted) ? { embedder: options.embedder, accuracy: fitted.accuracy } : undefined,
   };
+}
+
+function hasData({ parts, task }: Example): boolean {
+  return parts.some(({ origin }) => origin && holdsData({ origin, task: task.name }));
 }
 
 interface Scoring extends Omit<AuditOptions, 'rules'> {

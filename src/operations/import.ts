@@ -1,13 +1,14 @@
 /** Takes results that were computed elsewhere into the result cache, where a scan finds them. */
-import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { resolve, sep } from 'node:path';
+import { BULLET } from '../checks/sensitive/concealing';
 import { isFailure, Problem } from '../core/failure';
-import { keyOf, type Query } from '../core/query';
+import type { Query } from '../core/query';
 import type { Evidence } from '../core/scoring/detector';
 import { PLAIN_SENTENCES } from '../core/scoring/models';
 import { count, listed, type Outcomes, plural } from '../core/wording/phrases';
 import { evidenceIn, queryIn } from '../reports/importing/evidence';
+import { digestOf, KnownTexts } from '../reports/importing/known-texts';
 import { type CheckedRecord, recordsIn, type SummaryRecord } from '../reports/importing/report-reader';
 import { checkSameModels } from '../reports/importing/same-models';
 import { discover } from '../scan/discovery';
@@ -57,7 +58,7 @@ export async function importReports(
   const texts = await textsIn(await datasetIn(paths, reports, context), context);
   const strangers = { count: 0, first: [] as string[] };
   for await (const record of checkedIn(reports, signal)) {
-    if (texts.has(digestOf(queryIn(record)))) continue;
+    if (texts.meantBy(queryIn(record)).length > 0) continue;
     if (strangers.count++ < 3) {
       strangers.first.push(record.id === undefined ? `row ${record.row ?? '?'}` : `id ${record.id}`);
     }
@@ -84,7 +85,8 @@ async function survey(report: string, signal: AbortSignal): Promise<Survey> {
     if (record.type === 'summary') found.summaries.push(record);
     else if (record.status !== 'unchecked') {
       found.files.add(record.file);
-      found.sample.push(record);
+      // The models did not read what a report conceals.
+      if (!`${record.text}${record.pair ?? ''}`.includes(BULLET.repeat(2))) found.sample.push(record);
       // A row that a fast scan cleared early says less of the models.
       found.sample.sort((a, b) => Number(!b.shortcut) - Number(!a.shortcut)).splice(SAMPLE_SIZE);
     }
@@ -124,12 +126,12 @@ async function datasetIn(
   );
 }
 
-async function textsIn(inputs: readonly Input[], { optionsFor, observer, signal }: Context): Promise<Set<string>> {
-  const texts = new Set<string>();
+async function textsIn(inputs: readonly Input[], { optionsFor, observer, signal }: Context): Promise<KnownTexts> {
+  const texts = new KnownTexts();
   for (const input of inputs) {
     for await (const entry of entriesIn(input, optionsFor(input.file), telling(observer, input.file))) {
       signal.throwIfAborted();
-      if (!isFailure(entry)) texts.add(digestOf(entry));
+      if (!isFailure(entry)) texts.add(entry);
       else if (entry.origin.row === undefined) throw new Problem(`Cannot read ${input.file}: ${entry.reason}.`);
     }
   }
@@ -148,23 +150,22 @@ async function* checkedIn(reports: readonly string[], signal: AbortSignal): Asyn
 /** Gives how many of the texts now have a result. */
 async function store(
   records: AsyncIterable<CheckedRecord>,
-  texts: ReadonlySet<string>,
+  texts: KnownTexts,
   checker: Checker,
   signal: AbortSignal,
 ): Promise<number> {
   const [answer] = (await checker.models.victim?.predict(PLAIN_SENTENCES.slice(0, 1), signal)) ?? [];
   const classes = Object.keys(answer && !isFailure(answer) ? answer.probabilities : {});
-  const waiting = new Set(texts);
+  const stored = new Set<string>();
   const batch: [Query, Evidence][] = [];
   for await (const record of records) {
     // Odd characters flag a text also where the detector could not read it, and that is no result of the detector's.
-    if (record.detector !== checker.detector.name || !waiting.delete(digestOf(queryIn(record)))) continue;
-    if (batch.push([queryIn(record), evidenceIn(record, classes)]) === STORED_AT_ONCE) checker.adopt(batch.splice(0));
+    if (record.detector !== checker.detector.name) continue;
+    const [query, rival] = texts.meantBy(queryIn(record));
+    if (!query || rival || stored.has(digestOf(query))) continue;
+    stored.add(digestOf(query));
+    if (batch.push([query, evidenceIn(record, classes)]) === STORED_AT_ONCE) checker.adopt(batch.splice(0));
   }
   checker.adopt(batch);
-  return texts.size - waiting.size;
-}
-
-function digestOf(query: Query): string {
-  return createHash('sha256').update(keyOf(query)).digest().toString('latin1', 0, 12);
+  return stored.size;
 }

@@ -1,5 +1,6 @@
 /** What an export has corrected or quarantined, as a sheet that the supplier can work from. */
 import { sort } from 'd3-array';
+import { concealed } from '../checks/sensitive/concealing';
 import type { Cause } from '../core/decision';
 import { isError } from '../core/signal';
 import { inert } from '../core/wording/inert';
@@ -57,7 +58,7 @@ export function sheetOf(changes: readonly Change[], nameOf: (file: string) => st
       corrected_label: decision.correction,
       verdict: decision.review?.verdict,
       note: decision.review?.note,
-      text: excerpt(text, MOST_CHARACTERS),
+      text: excerpt(concealed(text), MOST_CHARACTERS),
     };
     return csvLine(COLUMNS.map((column) => inert(String(values[column] ?? ''))));
   });
@@ -98,7 +99,7 @@ function describeFault({
       joined(
         causes.map(({ message }) => message),
         ' ',
-      ) || (cause === 'unchecked' ? `${evidence}: ${reason ?? ''}.` : evidence),
+      ) || (cause === 'unchecked' ? `${evidence}: ${concealed(reason ?? '')}.` : evidence),
     fix:
       action === 'corrected'
         ? relabel

@@ -1,4 +1,4 @@
-import { odditiesIn } from '../checks/detectors/characters';
+import { isNotable } from '../checks';
 import { describeFileError, Problem } from '../core/failure';
 import type { Observer } from '../core/observer';
 import type { Entry } from '../core/passage';
@@ -20,7 +20,10 @@ export interface Input {
 }
 
 export type Listeners = Partial<
-  Pick<ReadingContext, 'wantsCells' | 'wantsUnread' | 'onNote' | 'onLeftOut' | 'onFields' | 'onEncoding' | 'onLabel'>
+  Pick<
+    ReadingContext,
+    'wantsCells' | 'wantsUnread' | 'wantsTurns' | 'onNote' | 'onLeftOut' | 'onFields' | 'onEncoding' | 'onLabel'
+  >
 >;
 
 /** A file that cannot be read as a whole ends with an entry that says why. */
@@ -60,8 +63,7 @@ export function contextFor(
 ): ReadingContext {
   const quiet = { options, onNote: () => undefined, onLeftOut: () => undefined };
   const reread = (): Lines => (text === undefined ? linesOfBytes(bytesIn(file), quiet) : linesOfText(text));
-  const isOdd = (part: string): boolean => odditiesIn(part).length > 0;
-  return { file, isOdd, ...(stream ? { isStream: true } : { path: file, reread }), ...quiet, ...listeners };
+  return { file, isNotable, ...(stream ? { isStream: true } : { path: file, reread }), ...quiet, ...listeners };
 }
 
 /** Passes on what was guessed about a file. */

@@ -10,7 +10,7 @@ import type { DatasetRule } from './rule';
 /** Three witnesses speak against a label: the other votes, the names of the classes, and the other rows. */
 export const label: DatasetRule = {
   ...doubtedLabel,
-  async find(corpus, onLimit) {
+  async find(corpus, { onLimit }) {
     const [scheme, votes] = [await corpus.shared(Scheme.of), await corpus.shared(Votes.of)];
     const contested = contestedIn(votes);
     const withoutModel = [...contested, ...straysIn(corpus, scheme)];
@@ -18,7 +18,7 @@ export const label: DatasetRule = {
     const doubted = await doubtedIn(corpus, (row) => taken.has(votes.itemOf(row)));
     if (!isFailure(doubted)) return [...withoutModel, ...doubted];
     if (withoutModel.length === 0 && !votes.areUsual) return doubted;
-    onLimit?.(`it did not compare the labels with the texts, as ${doubted.reason}`);
+    onLimit(`it did not compare the labels with the texts, as ${doubted.reason}`);
     return withoutModel;
   },
 };

@@ -3,6 +3,7 @@ import { itemAt } from '../../core/failure';
 import type { Origin } from '../../core/passage';
 import type { Mark, Pattern, Rule, Signal } from '../../core/signal';
 import { snippetOf } from '../../core/wording/snippet';
+import { concealed, concealedQuotes, concealedSignal } from '../sensitive/concealing';
 import type { Part } from './features/example';
 import type { Found, Member } from './rule';
 
@@ -11,23 +12,25 @@ export class Patterns {
   readonly found: Pattern[] = [];
   private readonly signals = new Map<string, Signal[]>();
 
-  add(rule: Rule, { message, members }: Found): void {
+  add(rule: Rule, { message: plain, members }: Found): void {
+    const message = concealed(concealedQuotes(plain, members.slice(0, 1).flatMap(textsOf)));
     const pattern = { id: this.found.length + 1, rule, rows: members.length, message };
     this.found.push(pattern);
     for (const member of members) {
       const { twin, isRedundant, suggestion, urgency } = member;
       const shared = {
         rule,
-        message: member.message ?? message,
+        message: member.message ?? plain,
         pattern,
         related: twin ? [twin.part.origin ?? twin.part.example.origin] : [],
-        twin: twin && snippetOf(twin.part.text, twin.spans, TWIN_CHARACTERS),
+        twin: twin && snippetOf(concealed(twin.part.text), twin.spans, TWIN_CHARACTERS),
         isRedundant,
         suggestion,
         urgency,
       };
       for (const { origin, spans } of passagesOf(member)) {
-        this.signals.set(keyOf(origin), [...this.signalsAt(origin), { ...shared, spans }]);
+        const signal = concealedSignal({ ...shared, spans }, textsOf(member));
+        this.signals.set(keyOf(origin), [...this.signalsAt(origin), signal]);
       }
     }
   }
@@ -38,6 +41,11 @@ export class Patterns {
 }
 
 const TWIN_CHARACTERS = 1000;
+
+/** Those that its message may quote. */
+function textsOf({ row, twin }: Member): string[] {
+  return twin ? [row.text, twin.part.text] : [row.text];
+}
 
 const byStart = bisector(({ start }: Part) => start);
 

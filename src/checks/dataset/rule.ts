@@ -6,11 +6,15 @@ import type { Example, Part } from './features/example';
 
 /** A rule that sees every row. */
 export interface DatasetRule extends Rule {
-  /**
-   * Fails, with the reason, if the data does not allow it.
-   * @param onLimit hears why it could do only a part of its work.
-   */
-  readonly find: (corpus: Corpus, onLimit?: (reason: string) => void) => Promise<Attempt<Found[]>>;
+  /** Fails, with the reason, if the data does not allow it. */
+  readonly find: (corpus: Corpus, listener: RuleListener) => Promise<Attempt<Found[]>>;
+}
+
+export interface RuleListener {
+  /** Hears why it could do only a part of its work. */
+  readonly onLimit: (reason: string) => void;
+  /** Hears a sentence on what so many rows have that they are not listed for it. */
+  readonly onRemark: (sentence: string) => void;
 }
 
 /** A pattern, with its rows. */

@@ -1,4 +1,5 @@
 /** What the terminal shows of an example that awaits a verdict. */
+import { concealedFinding } from '../../checks/sensitive/concealing';
 import { type ExampleResult, leadOf, suggestionIn } from '../../core/decision';
 import { describeStatus, type Finding, hasScore, passageOf } from '../../core/finding';
 import { describeCopies, describeReview } from '../../core/review';
@@ -9,7 +10,7 @@ const SHOWN = { characters: 3000, otherParts: 12, ofOtherPart: 400 };
 
 /** Every part with a signal is shown whole, since the verdict answers them all, and the first of the others in brief. */
 export function describeExample(example: ExampleResult & { readonly copies?: number }, place: string): string[] {
-  const { findings, decision, copies = 0 } = example;
+  const { decision, copies = 0 } = example;
   const lead = leadOf(example);
   const { id, label } = lead.origin;
   const isPlain = decision.rules.length === 0;
@@ -43,7 +44,7 @@ export function describeExample(example: ExampleResult & { readonly copies?: num
   return [
     `${place}  ${whereIs(lead)}: ${outcome}`,
     ...linesOf({ id, label }),
-    ...findings.flatMap(describePart),
+    ...example.findings.map(concealedFinding).flatMap(describePart),
     ...linesOf(facts),
   ];
 }

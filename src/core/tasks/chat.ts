@@ -12,4 +12,5 @@ export const chat: Task = {
   ],
   asked: ['prompt'],
   shared: ['system'],
+  isTrainedOnAnswers: true,
 };

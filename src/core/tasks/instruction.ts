@@ -13,4 +13,5 @@ export const instruction: Task = {
   asked: ['prompt', 'context'],
   // One instruction may stand before many inputs, and one input under many instructions, so either tells examples apart.
   shared: ['system'],
+  isTrainedOnAnswers: true,
 };

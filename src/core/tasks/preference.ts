@@ -15,4 +15,5 @@ export const preference: Task = {
   ],
   asked: ['prompt', 'context'],
   shared: ['system'],
+  isTrainedOnAnswers: true,
 };

@@ -17,6 +17,8 @@ export interface Task {
   readonly answerKey?: string;
   /** Whether a classifier is given the very texts that are checked, so that one fitted on the labels can stand in for it. */
   readonly isClassified?: true;
+  /** Whether a model learns to write its answers, so that every example needs one. */
+  readonly isTrainedOnAnswers?: true;
 }
 
 /** The place of one kind of field in a task. Any field may hold a list of messages, whose authors then decide their roles. */

@@ -1,10 +1,11 @@
 /** Rows that hold a list of messages, in OpenAI's shape, Anthropic's, Gemini's or ShareGPT's. */
 import type { PartRole } from '../../core/tasks/task';
+import { type Author, AUTHORS } from '../../core/turns';
 import type { RowValues, Value } from '../rows/row';
 import { keyIn } from './names';
 import { isProse } from './prose';
 
-const ROLE_KEYS = ['role', 'from', 'speaker', 'author.role'];
+export const ROLE_KEYS = ['role', 'from', 'speaker', 'author.role'];
 const SYSTEM_PROMPT = /^system(_?(prompt|instruction|message))?($|[.[])/i;
 const CONTENT = /(\[\](\.(content|value|text|parts)(\[\](\.text)?)?)?)?$/;
 
@@ -58,15 +59,22 @@ export function systemRoleOf({ field }: Value): string | undefined {
 const SAME_ROLES = new Map(
   Object.entries({
     user: ['human', 'prompter'],
-    assistant: ['gpt', 'model', 'bot'],
+    assistant: ['gpt', 'model', 'bot', 'ai', 'chatgpt'],
     system: ['developer'],
-    tool: ['function', 'observation', 'ipython'],
+    tool: ['function', 'observation', 'ipython', 'function_response', 'tool_response'],
+    function_call: ['tool_call'],
   }).flatMap(([role, others]) => others.map((other) => [other, role])),
 );
 
 function plainRole(name: string): string {
   const role = name.trim().toLowerCase();
   return SAME_ROLES.get(role) ?? role;
+}
+
+/** Undefined for a role that no format knows. */
+export function authorOf(role: string): Author | undefined {
+  const plain = plainRole(role);
+  return plain === 'function_call' ? 'assistant' : AUTHORS.find((author) => author === plain);
 }
 
 export function isRoleAmong(role: string, wanted: readonly string[]): boolean {

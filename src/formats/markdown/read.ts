@@ -1,6 +1,6 @@
 import { bisectRight } from 'd3-array';
 import { itemAt, Problem } from '../../core/failure';
-import type { Entry } from '../../core/passage';
+import type { Entry, Passage } from '../../core/passage';
 import { type MappedText, MappedTextBuilder } from '../../core/source-map';
 import type { Span } from '../../core/span';
 import { isProse } from '../fields/prose';
@@ -11,7 +11,7 @@ import { type Piece, proseBlocks } from './prose';
 
 /**
  * The prose of paragraphs, headings, table cells and HTML blocks. The rest, such as code, comments and front matter, is
- * checked for odd characters, and is a passage where it has some.
+ * for no model, and is a passage only where a rule that needs none has something to say of it.
  */
 export const markdown: TextFormat = {
   name: 'markdown',
@@ -52,30 +52,32 @@ async function sourceOf(lines: Lines): Promise<Source> {
   return { text: texts.join('\n'), lineStarts, faults };
 }
 
-async function* partsOf(source: Source, { isOdd, onLeftOut }: ReadingContext): AsyncGenerator<MappedText, void> {
+type Part = MappedText & Pick<Passage, 'isMarkup'>;
+
+async function* partsOf(source: Source, { isNotable, onLeftOut }: ReadingContext): AsyncGenerator<Part, void> {
   let [covered, hasOtherProse] = [0, false];
   /** What lies between the pieces of prose. */
-  function* othersUpTo(pieces: readonly Span[]): Generator<MappedText, void> {
+  function* othersUpTo(pieces: readonly Span[]): Generator<Part, void> {
     for (const { start, end } of pieces) {
       const [from, text] = [covered, source.text.slice(covered, start)];
       covered = Math.max(covered, end);
       hasOtherProse ||= isProse(text.replace(/<\/?[a-z][^<>]*>/gi, ''));
-      if (text === '' || (source.faults.size === 0 && !isOdd(text))) continue;
+      if (text === '' || (source.faults.size === 0 && !isNotable(text))) continue;
       const lines = Array.from(text.matchAll(/[^\n]+|\n/g), ({ 0: decoded, index }) => {
         return { start: from + index, end: from + index + decoded.length, decoded };
       });
       const other = joined(lines, source);
-      if (isOdd(other.text) || faultIn(other, source) !== undefined) yield other;
+      if (isNotable(other.text) || faultIn(other, source) !== undefined) yield { ...other, isMarkup: true };
     }
   }
   for await (const pieces of proseBlocks(source.text)) {
     yield* othersUpTo(pieces.slice(0, 1));
     const prose = joined(pieces, source);
-    if (/[\p{L}\p{N}]/u.test(prose.text) || isOdd(prose.text)) yield prose;
+    if (/[\p{L}\p{N}]/u.test(prose.text) || isNotable(prose.text)) yield prose;
     yield* othersUpTo(pieces.slice(1));
   }
   yield* othersUpTo([{ start: source.text.length, end: source.text.length }]);
-  if (hasOtherProse) onLeftOut('code, comments and front matter, which were checked only for odd characters');
+  if (hasOtherProse) onLeftOut('code, comments and front matter, which no model read');
 }
 
 /** Without the blank pieces at their ends. */

@@ -8,6 +8,7 @@ import type { Slot } from '../../core/tasks/task';
 import { listed } from '../../core/wording/phrases';
 import { fieldsWithin, isRoleAmong, partOfMessage, roleOf, saidIn, systemRoleOf } from '../fields/chat';
 import type { Fields } from '../fields/choice';
+import { conversationsIn } from '../fields/conversations';
 import { isSureTextName, keyIn } from '../fields/names';
 import { isProse, isSentence } from '../fields/prose';
 import { type FieldSample, isString } from '../fields/sample';
@@ -48,7 +49,7 @@ export class RowReader {
   constructor(
     readonly fields: Fields,
     private readonly sample: FieldSample,
-    private readonly context: Pick<ReadingContext, 'options' | 'onLeftOut' | 'onLabel' | 'wantsUnread'>,
+    private readonly context: Pick<ReadingContext, 'options' | 'onLeftOut' | 'onLabel' | 'wantsUnread' | 'wantsTurns'>,
   ) {
     this.slots = new Map(fields.slots);
     this.unseen = new Set(fields.text.filter((field) => !this.mayBeAbsent(field)));
@@ -87,6 +88,8 @@ export class RowReader {
     for (const value of others) this.leaveOut(value, place);
     const unread = context.wantsUnread ? this.unreadIn(others) : undefined;
     if (unread !== undefined) for (const entry of entries) Object.assign(entry, { unread });
+    const first = context.wantsTurns && fields.task.isTrainedOnAnswers && entries.find((entry) => !isFailure(entry));
+    if (first) Object.assign(first, { conversations: conversationsIn(row, this.slots) });
     if (entries.length > 1) {
       const texts = entries.map((entry) => (isFailure(entry) ? null : entry.text));
       const example = { key: hash('sha256', JSON.stringify([texts])).slice(0, 32), parts: entries.length };

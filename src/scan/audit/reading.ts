@@ -27,7 +27,8 @@ export async function readRows(
 ): Promise<void> {
   for (const input of inputs) {
     const options = optionsFor(input.file);
-    for await (const entries of examplesIn(entriesIn(input, options, { wantsCells: true, wantsUnread: true }))) {
+    const wanted = { wantsCells: true, wantsUnread: true, wantsTurns: true };
+    for await (const entries of examplesIn(entriesIn(input, options, wanted))) {
       signal.throwIfAborted();
       const passages = passagesIn(entries);
       if (!passages[0]) continue;

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { allowing } from '../../checks/detectors/allowed-words';
 import type { LanguageCheck } from '../../checks/detectors/language';
-import { andThen, type Attempt, itemAt, Problem, stopAmong } from '../../core/failure';
+import { andThen, type Attempt, type Failure, itemAt, Problem, stopAmong } from '../../core/failure';
 import type { Observer } from '../../core/observer';
 import { DEFAULT_VICTIM, type Options } from '../../core/options';
 import { keyOf, type Query } from '../../core/query';
@@ -96,7 +96,7 @@ export class Checker {
     const cached = this.cache.recall(this.identity, keys);
     const known = new Map<string, Attempt<Evidence>>();
     for (const [index, query] of queries.entries()) {
-      const result = cached.get(itemAt(keys, index)) ?? this.models.checkLanguage?.(query.text);
+      const result = cached.get(itemAt(keys, index)) ?? this.refusalOf(query);
       if (result) known.set(keyOf(query), result);
     }
     return known;
@@ -116,7 +116,7 @@ export class Checker {
 
   async examine(rows: readonly Query[], signal: AbortSignal): Promise<Recalled<Evidence>[]> {
     const windowCache = rows.some(({ text }) => text.length > LONG_TEXT) ? this.windowCache : undefined;
-    const queries = rows.map(({ text, pair, source }) => this.withAllowed({ text, pair, source }));
+    const queries = rows.map(({ text, pair, source, isMarkup }) => this.withAllowed({ text, pair, source, isMarkup }));
     const results = await throughCache(this.cache, this.identity, queries, (unknown) =>
       this.compute(unknown, signal, windowCache),
     );
@@ -132,10 +132,15 @@ export class Checker {
   ): Promise<Attempt<Evidence>[]> {
     const { unaskedBecause: reason } = this;
     return andThen(
-      queries.map((query) => this.models.checkLanguage?.(query.text) ?? query),
+      queries.map((query) => this.refusalOf(query) ?? query),
       async (readable) =>
         reason === undefined ? this.detector.examine(readable, signal, windowCache) : readable.map(() => ({ reason })),
     );
+  }
+
+  /** Why no model is asked about it. */
+  private refusalOf({ text, isMarkup }: Query): Failure | undefined {
+    return isMarkup ? { reason: 'it is no prose', isMarkup } : this.models.checkLanguage?.(text);
   }
 
   /** Takes in evidence that was computed elsewhere. What was computed here stays, as it is fuller. */

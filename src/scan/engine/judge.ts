@@ -26,6 +26,7 @@ import type { Model, Victim } from '../../core/scoring/models';
 import { recordOf } from '../../core/scoring/victim-record';
 import { isOrdinaryScore } from '../../core/scoring/yardstick';
 import { isError, type Signal } from '../../core/signal';
+import { holdsData } from '../../core/tasks/data';
 import { listed } from '../../core/wording/phrases';
 
 const BY_CHARACTERS: Criterion = {
@@ -76,7 +77,8 @@ export class Judge {
     this.criterion = { detector: detector.name, ...this.chooseThreshold(options, victim) };
   }
 
-  finding(passage: Passage, evidence: Attempt<Evidence>, fromPatterns?: readonly Signal[]): Finding {
+  finding(read: Passage, evidence: Attempt<Evidence>, fromPatterns?: readonly Signal[]): Finding {
+    const passage = holdsData(read) ? merged(read, { isData: true as const }) : read;
     const assessment = this.assess(passage, evidence, fromPatterns);
     return isFailure(assessment)
       ? { passage, ...unchecked({ origin: passage.origin, reason: assessment.reason }) }
@@ -105,8 +107,8 @@ export class Judge {
     const found = { score, isOrdinary, evidence, contradicted, likelierLabel, ...ofAudit };
     const signals = signalsOf(merged(row, { detector: criterion.detector, isAboveThreshold, ...found }), fromPatterns);
     const status = isError(signals[0]?.rule) ? 'flagged' : 'clear';
-    const isSpared = ({ language }: Failure): boolean =>
-      language !== undefined && (this.audit?.sparedLanguages?.includes(language) ?? false);
+    const isSpared = ({ language, isMarkup }: Failure): boolean =>
+      isMarkup ?? (language !== undefined && (this.audit?.sparedLanguages?.includes(language) ?? false));
     if (isFailure(attempt) && status === 'clear' && !isSpared(attempt)) return attempt;
     return { status, ...criterion, signals, ...found };
   }

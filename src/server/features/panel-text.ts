@@ -4,6 +4,7 @@ import { isFailure, Problem } from '../../core/failure';
 import { describePlace, type Entry, type Passage } from '../../core/passage';
 import { withText } from '../../core/query';
 import { textOf } from '../../core/span';
+import { holdsData } from '../../core/tasks/data';
 import { isRecord, type PanelText } from '../../protocol';
 import { anchorOf } from '../../store/reviews';
 import { readDocument } from '../documents/read-document';
@@ -36,17 +37,20 @@ export async function panelTextAt(
   });
   const [only] = near.length === 1 ? near : [];
   const query = only ? withText(only, parts.join('')) : { text: parts.join('\n\n') };
-  return parts.length > 0 ? { uri, title: `Selection in ${nameOf(uri)}`, ...query } : null;
+  const isData = near.every(holdsData) || undefined;
+  return parts.length > 0 ? { uri, title: `Selection in ${nameOf(uri)}`, isData, ...query } : null;
 }
 
 export function panelTextOf(uri: string, passage: Passage): PanelText {
-  const { text, pair, label, origin, cells } = passage;
+  const { text, pair, label, origin, cells, isMarkup } = passage;
   return {
     uri,
     text,
     pair,
     label,
     cells,
+    isMarkup,
+    isData: holdsData(passage) || undefined,
     anchor: anchorOf(passage),
     title: [nameOf(uri), describePlace(origin), origin.id && `id ${origin.id}`, passage.example && origin.field]
       .filter(Boolean)

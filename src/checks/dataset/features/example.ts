@@ -6,6 +6,7 @@ import { type Split, SPLITS } from '../../../core/splits';
 import { taskOf } from '../../../core/tasks';
 import type { PartRole, Task } from '../../../core/tasks/task';
 import { hashOfText } from '../../../numerics/text-hash';
+import { type Flaw, flawsIn } from './flaws';
 import type { Vocabulary } from './tokens';
 
 /** One text of an example. */
@@ -34,6 +35,8 @@ export class Example implements Part {
   readonly task: Task;
   /** A hash of the row's values that are neither its texts nor its label. */
   readonly unread: number | undefined;
+  /** Of its turns. Undefined if it has none. */
+  readonly flaws: readonly Flaw[] | undefined;
   readonly start = 0;
   /** In tokens. */
   readonly length: number;
@@ -60,6 +63,8 @@ export class Example implements Part {
     this.origin = origin;
     this.task = taskOf(first);
     this.unread = unread === undefined ? undefined : hashOfText(unread);
+    const flaws = first.conversations?.flatMap(flawsIn);
+    this.flaws = flaws?.[0] && flaws;
     this.firstToken = vocabulary.texts.length;
 
     let start = 0;
