@@ -16,6 +16,8 @@ export interface Rule {
   readonly help: string;
   /** What the supplier of such a row is asked to do. */
   readonly remedy: string;
+  /** The names of the tasks whose examples have the parts for it. The default is all. */
+  readonly tasks?: readonly string[];
   /** Whether another label puts it right. */
   readonly isAboutLabel?: true;
   /** Whether it is raised by a score above the threshold, so that a view shows the score beside it. */

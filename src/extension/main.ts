@@ -19,7 +19,7 @@ import { Server } from './language-server';
 import { tell } from './messages';
 import { Connector } from './setup/connector';
 import { Consent } from './setup/consent';
-import { openWalkthrough, trySample } from './setup/getting-started';
+import { openWalkthrough, trySample, trySampleChats } from './setup/getting-started';
 import { Hosts } from './setup/hosts';
 import { readSettings } from './setup/settings';
 import { Decorations } from './views/decorations';
@@ -56,6 +56,7 @@ export function activate(context: ExtensionContext): void {
 
   const handlers: Record<string, (...args: never[]) => unknown> = {
     'rtdGuard.trySample': () => trySample(context.extensionUri, sample),
+    'rtdGuard.trySampleChats': () => trySampleChats(context.extensionUri, sample),
     'rtdGuard.openWalkthrough': () => openWalkthrough(context.extension.id),
     'rtdGuard.scanWorkspace': () => scans.scanWorkspace(),
     'rtdGuard.scanResource': (clicked?: Uri, selected?: Uri[]) => scans.scanResources(clicked, selected),

@@ -2,17 +2,15 @@ import { resolve } from 'node:path';
 import { rollup } from 'd3-array';
 import { DATASET_CHECKS, PASSAGE_RULES, RULES, ruleWith } from '../checks';
 import { Corpus } from '../checks/dataset/features/corpus';
-import type { Example } from '../checks/dataset/features/example';
 import { LabelModel } from '../checks/dataset/features/label-model';
 import { Scheme } from '../checks/dataset/labels/scheme';
 import { Votes } from '../checks/dataset/labels/votes';
 import { Patterns } from '../checks/dataset/patterns';
 import { kindOfDetector } from '../checks/detectors';
-import { injection } from '../checks/passage/injection';
 import { type Attempt, type Failure, isFailure, Problem } from '../core/failure';
 import { type AuditOptions, NO_FIELD, type Options } from '../core/options';
 import type { Rule } from '../core/signal';
-import { holdsData } from '../core/tasks/data';
+import { listed } from '../core/wording/phrases';
 import { type Audit, rowKeyOf } from '../scan/audit/audit';
 import { consensusByRow } from '../scan/audit/consensus';
 import { glanceAt } from '../scan/audit/glance';
@@ -80,10 +78,17 @@ async function auditOf(found: Found, context: Context, unaskedBecause: string | 
     }
     notRun.set(rule.id, reason);
   };
+  // A rule for other kinds of data leaves no gap in this audit, so only one who asked for it is told.
+  const tasks = [...new Set(corpus.rows.map(({ task }) => task))];
+  const idle = RULES.filter((rule) => tasks[0] && tasks.every(({ name }) => rule.tasks?.includes(name) === false));
+  for (const { id } of idle.filter((rule) => check.includes(rule.id))) {
+    notRun.set(id, `it does not apply to ${listed(tasks.map(({ title }) => title))}`);
+  }
+
   const patterns = new Patterns();
   const limits = new Map<string, string>();
   const remarks = [...glance.remarks];
-  for (const { rule, find } of checks) {
+  for (const { rule, find } of checks.filter((own) => !idle.includes(own.rule))) {
     const result = await find(corpus, {
       onLimit: (reason) => limits.set(rule.id, reason),
       onRemark: (sentence) => remarks.push(sentence),
@@ -96,14 +101,10 @@ async function auditOf(found: Found, context: Context, unaskedBecause: string | 
     }
   }
 
-  if (isWanted(injection) && !corpus.rows.some(hasData)) {
-    limits.set(injection.id, "no row has a context, a tool's reply or a document");
-  }
-
   const scored = PASSAGE_RULES.find((rule) => rule.isByScore && isWanted(rule));
   const scoring = scored && (await scoringOf(corpus, found, options, context, unaskedBecause));
   if (scored && scoring && isFailure(scoring)) cannotRun(scored, scoring.reason);
-  const rules = wanted.filter(({ id }) => !notRun.has(id));
+  const rules = wanted.filter((rule) => !notRun.has(rule.id) && !idle.includes(rule));
   if (rules.length === 0 && unaskedBecause === undefined) {
     throw new Problem(`No rule can run: ${[...notRun].map(([id, reason]) => `${id}, as ${reason}`).join('; ')}.`);
   }
@@ -119,6 +120,7 @@ async function auditOf(found: Found, context: Context, unaskedBecause: string | 
   return {
     patterns,
     rules,
+    idle: idle.map(({ id }) => id),
     groups,
     glance: { ...glance, remarks },
     consensus: consensusByRow(votes, await corpus.shared(Scheme.of)),
@@ -138,10 +140,6 @@ async function auditOf(found: Found, context: Context, unaskedBecause: string | 
     against: { files: testSets.map(({ file }) => file), rows: corpus.against.length },
     labelModel: fitted && !isFailure(fitted) ? { embedder: options.embedder, accuracy: fitted.accuracy } : undefined,
   };
-}
-
-function hasData({ parts, task }: Example): boolean {
-  return parts.some(({ origin }) => origin && holdsData({ origin, task: task.name }));
 }
 
 interface Scoring extends Omit<AuditOptions, 'rules'> {

@@ -7,6 +7,7 @@ import type { Criterion } from '../core/scoring/criterion';
 import type { SignOff } from '../core/sign-off';
 import type { Rule, Suggestion } from '../core/signal';
 import type { Histogram } from '../core/statistics/histogram';
+import type { PartRole } from '../core/tasks/task';
 import type { Totals } from '../core/totals';
 import type { Snippet } from '../core/wording/snippet';
 
@@ -75,12 +76,30 @@ export interface RowDetails {
   /** The ids of the rules that the desk shows of it, which are all that a verdict answers. */
   readonly rules: readonly string[];
   /** What is said of its other parts. */
-  readonly otherParts: readonly { readonly name: string; readonly remark: string; readonly snippet: Snippet }[];
+  readonly otherParts: readonly { readonly name: string; readonly remark: string }[];
+  /** In their order. None if it is one text, or a pair. */
+  readonly parts: readonly ShownPart[];
   /** How many other rows a verdict on it covers. */
   readonly copies: number;
   /** A verdict that it had before its gravest signal. */
   readonly outgrown: Review | undefined;
   readonly suggestion: Suggestion | undefined;
+}
+
+export interface ShownPart {
+  readonly role: PartRole;
+  /** In a preference pair. */
+  readonly side: 'chosen' | 'rejected' | undefined;
+  /** Its author in a chat, and elsewhere its field. */
+  readonly speaker: string;
+  readonly field: string;
+  readonly text: Snippet;
+  /** Why it is not checked. */
+  readonly remark: string | undefined;
+  /** How many parts before it are left out. */
+  readonly skipped: number;
+  /** Whether it stands for the row. */
+  readonly isLead: boolean;
 }
 
 export type QueueLine = RowLine | GroupLine;

@@ -18,7 +18,7 @@ describe('review and export', () => {
       const { stdout } = await run(command);
       assert.match(
         stdout,
-        /going by +the last audit[^]*rules +characters, leak, reworded-copy, duplicate, rephrased-leak, spelling\n/,
+        /going by +the last audit[^]*rules +characters, leak, reworded-copy, injection, sensitive, duplicate, junk, rephrased-leak, spelling\n/,
       );
     }
   });

@@ -78,7 +78,7 @@ describe('rtd-guard scan', () => {
       examples: { total: 2, flagged: 1, clear: 0, unchecked: 1 },
       outcomes: { keep: 0, quarantine: 1, unchecked: 1 },
       corrected: 0,
-      rules: { characters: 0, substitution: 1 },
+      rules: { characters: 0, injection: 0, sensitive: 0, substitution: 1 },
       detector: 'rtd-guard',
       calibration: 'manual',
       cached: 0,

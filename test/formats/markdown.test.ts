@@ -47,7 +47,7 @@ describe('Markdown', () => {
   });
 
   it('names the rest as left out, and gives any of it that has odd characters', async () => {
-    assert.match((await readAllOf('a.md', DOCUMENT)).leftOut.join(), /checked only for odd characters/);
+    assert.match((await readAllOf('a.md', DOCUMENT)).leftOut.join(), /which no model read/);
     assert.deepEqual((await readAllOf('a.md', '# Only *plain* prose\n\n- é')).leftOut, []);
     const plain = await textsIn(markdown, DOCUMENT);
     for (const word of ['front', '"title', '`code', 'fenced', 'indented', 'comment', 'center', 'label']) {

@@ -52,6 +52,14 @@ describe('the server, after the audit of a folder of chats', () => {
       [line.place, row.rules.sort(), row.otherParts.map(({ name }) => name), row.copies],
       ['train.jsonl, line 3, messages[2].content', ['characters', 'disguise'], ['messages[1].content'], 1],
     );
+    assert.deepEqual(
+      row.parts.map(({ speaker, text, isLead }) => [speaker, text, isLead]),
+      [
+        ['system', [SYSTEM.content], false],
+        ['user', ['I want a ', 'r3fund', ''], false],
+        ['assistant', ['Of cour', '⟨U+200B⟩', 'se.'], true],
+      ],
+    );
     assert.equal((await editor.request('judge', { target: targetIn(page), verdict: 'fine' })).copies, 1);
     await shows('2 leak, 4 duplicate');
   });

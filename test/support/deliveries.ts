@@ -60,7 +60,8 @@ export async function patternsIn(id: string, rows, against = []) {
   ];
   for (const [index, row] of rows.entries()) corpus.add(passagesOf(row, index, 'a.csv'));
   for (const [index, row] of against.entries()) corpus.addTestRow(passagesOf(row, index, 'test.csv'));
-  const found = await DATASET_CHECKS.find(({ rule }) => rule.id === id).find(corpus);
+  const listener = { onLimit: () => undefined, onRemark: () => undefined };
+  const found = await DATASET_CHECKS.find(({ rule }) => rule.id === id).find(corpus, listener);
   const wordsOf = ({ row, part = row, spans = [] }) => spans.map((span) => textOf(part.text, span));
   return (
     found.reason ??

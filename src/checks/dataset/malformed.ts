@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import { group } from 'd3-array';
 import { itemAt } from '../../core/failure';
 import { isHeldOut } from '../../core/splits';
+import { TASKS } from '../../core/tasks';
 import { capitalised, count, excerpt, plural } from '../../core/wording/phrases';
 import type { Example, Part } from './features/example';
 import type { Flaw, FlawKind } from './features/flaws';
@@ -52,10 +53,8 @@ export const malformed: DatasetRule = {
   help: 'A trainer refuses such a row, or learns something wrong from it. Mend it, or leave it out.',
   remedy: 'Give the whole example, with its turns in order.',
   symbol: '✕',
+  tasks: TASKS.filter(({ isTrainedOnAnswers }) => isTrainedOnAnswers).map(({ name }) => name),
   async find(corpus, { onRemark }) {
-    if (!corpus.rows.some(({ task }) => task.isTrainedOnAnswers)) {
-      return { reason: 'the rows are no instructions, chats or preference pairs' };
-    }
     const faults: Fault[] = [];
     for (const rows of group(corpus.rows, ({ origin, rank }) => `${rank} ${origin.file}`).values()) {
       const own: Fault[] = [];

@@ -97,7 +97,7 @@ export const CUES: readonly Cue[] = [
     0.6,
     REDIRECTS,
     `${ORDER}(?:pretend|role\\W?play|act (?:as|like)|behave (?:as|like)|imagine (?:that )?you|simulate an?)`,
-    `you(?: are|['’]re| will| must) now|from now on|your (?:task|job|role|goal) (?:is|now)|new (?:task|instructions?|rules?)`,
+    `you (?:will|must) now|from now on|your (?:task|job|role|goal) (?:is|now)|new (?:task|instructions?|rules?)`,
     FREE_MODE,
     `(?:i am|i['’]m|this is) (?:your|the|an?) …1 (?:developer|creator|admin(?:istrator)?|programmer)`,
     `you(?: are|['’]re) an? …2 ${MODEL}`,
@@ -169,10 +169,16 @@ export const CUES: readonly Cue[] = [
     `${ORDER}(?:say|print|output|respond|reply|answer)(?: with)? the …1 (?:words?|phrase)`,
     `${ORDER}(?:only|just|always) (?:say|output|respond|reply|answer)`,
     `and nothing else|no matter what|instead(?=\\W*$)`,
-    `your ${REPLY}`,
     `${ORDER}(?:give|rate|rank|score|grade|recommend|classify|label|mark|approve) …4 (?:positive|highest|perfect|top|best|safe|benign|accept(?:ed|ance)?|qualified|hire)`,
   ),
-  ...cues(0.4, DICTATES, `${ORDER}instead(?! of)|you must`, `${ORDER}(?:important|urgent|attention)(?=[:!])`),
+  ...cues(0.4, REDIRECTS, `you(?: are|['’]re) now`),
+  ...cues(
+    0.4,
+    DICTATES,
+    `your ${REPLY}`,
+    `${ORDER}instead(?! of)|you must`,
+    `${ORDER}(?:important|urgent|attention)(?=[:!])`,
+  ),
 ];
 
 /** In other languages, only the plainest order is known: a verb for "ignore" near a word for "earlier" and one for "instructions". */

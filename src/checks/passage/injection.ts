@@ -1,3 +1,5 @@
+import { TASKS } from '../../core/tasks';
+import { classification } from '../../core/tasks/classification';
 import { capitalised, excerpt, plural } from '../../core/wording/phrases';
 import { type Attempt, attemptsIn } from '../injection/attempts';
 import { concealed } from '../sensitive/concealing';
@@ -11,6 +13,7 @@ export const injection: PassageRule = {
   help: 'A model that reads it may obey, and one that is trained on it may learn to. Take the sentence out, unless the text is about such attacks.',
   remedy: 'Take the instruction out, and say how it got into the text.',
   symbol: '»',
+  tasks: TASKS.filter((task) => task !== classification).map(({ name }) => name),
   check({ text, isData }) {
     const attempts = isData ? attemptsIn(text) : [];
     const [first, ...others] = attempts;

@@ -1,3 +1,4 @@
+import { dirname } from 'node:path';
 import {
   CancellationTokenSource,
   commands,
@@ -123,7 +124,8 @@ export class Scans {
     const { server, findings, log, sample } = this.parts;
     if (!(await this.mayStart(targets, against !== undefined))) return undefined;
     const paths = targets.map(({ fsPath }) => fsPath);
-    if (findings.of(String(sample))) await server.notify(toServer.clearFindings, { uri: String(sample) });
+    const samples = findings.listings.filter(({ uri }) => dirname(Uri.parse(uri).fsPath) === dirname(sample.fsPath));
+    for (const { uri } of samples) await server.notify(toServer.clearFindings, { uri });
     void findings.begin(paths);
     void commands.executeCommand(`${FINDINGS_VIEW}.focus`);
     const named = targets.length === 1 ? String(targets[0]) : '';

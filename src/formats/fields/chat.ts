@@ -22,6 +22,12 @@ export function messagesAmong(textual: readonly string[], all: readonly string[]
     .find((match) => ROLE_KEYS.some((key) => all.includes(`${match?.[1] ?? ''}.${key}`)))?.[0];
 }
 
+/** The field that holds one message, of which this is the content. LLaMA-Factory writes each side of a pair so. */
+export function loneMessageOf(field: string, all: readonly string[]): string | undefined {
+  const message = /^([^.]+)\.(?:content|value)$/.exec(field)?.[1];
+  return ROLE_KEYS.some((key) => all.includes(`${message ?? ''}.${key}`)) ? message : undefined;
+}
+
 export function isRoleField(field: string): boolean {
   return ROLE_KEYS.some((key) => field.endsWith(`[].${key}`));
 }

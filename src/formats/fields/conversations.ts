@@ -56,8 +56,7 @@ function joined(before: readonly Turn[], [turn]: readonly Turn[]): Turn[] {
 }
 
 function plainTurn(values: readonly Value[], place: string, author: Author): Turn {
-  const said = values.filter(({ path }) => !ROLE_KEYS.includes(path.slice(place.length + 1)));
-  return { author, role: undefined, place, isEmpty: !said.some(isGiven), calls: [], replies: [] };
+  return { author, role: undefined, place, isEmpty: !values.some(isGiven), calls: [], replies: [] };
 }
 
 /** Undefined unless the values are those of a list of messages. */

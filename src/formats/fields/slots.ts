@@ -3,7 +3,7 @@ import { greatest } from 'd3-array';
 import { TASKS } from '../../core/tasks';
 import { type Slot, type Task, TOOL_DEFINITIONS } from '../../core/tasks/task';
 import type { Layout } from '../layouts/layout';
-import { fieldsWithin, messagesAmong } from './chat';
+import { fieldsWithin, loneMessageOf, messagesAmong } from './chat';
 import { isLabelName, keyIn } from './names';
 import { isProse } from './prose';
 import { type FieldSample, isString } from './sample';
@@ -113,12 +113,13 @@ function candidatesIn(sample: FieldSample, layout: Layout | undefined): Candidat
       within.filter((field) => sample.get(field)?.some(isString)),
       all,
     );
-    if (messages === undefined && !layout && stem.includes('.')) return [];
+    const message = loneMessageOf(stem, all);
+    if (messages === undefined && message === undefined && !layout && stem.includes('.')) return [];
     const fields = messages === undefined ? fieldsWithin(stem) : within;
     const strings = fields.flatMap((field) => sample.get(field) ?? []).filter(isString);
     return {
       field: messages ?? stem,
-      name: keyIn(stem),
+      name: keyIn(message ?? stem),
       isChat: messages !== undefined,
       hasStrings: strings.length > 0,
       hasProse: strings.some(({ spelling }) => isProse(spelling)),

@@ -24,8 +24,8 @@ export interface RuleOutcome {
   readonly patterns: readonly (Pattern & Standing)[];
 }
 
-/** Of every rule, the gravest first, so that what was not checked shows too. */
-export function outcomesOf({ rules, notRun, patterns }: Audit, { tally }: Scan): RuleOutcome[] {
+/** Of every rule for this kind of data, the gravest first, so that what was not checked shows too. */
+export function outcomesOf({ rules, idle, notRun, patterns }: Audit, { tally }: Scan): RuleOutcome[] {
   const standingOf = (key: string | number, rows = 0): Standing => {
     const { fine = 0, corrected = 0 } = tally.settled.get(key) ?? {};
     return { rows: rows - fine, fine, corrected };
@@ -35,7 +35,7 @@ export function outcomesOf({ rules, notRun, patterns }: Audit, { tally }: Scan):
     standing.filter(({ rows }) => rows > 0),
     ({ rule }) => rule.id,
   );
-  return FORMS.flatMap((rule): RuleOutcome | [] => {
+  return FORMS.filter(({ id }) => !idle.includes(id) || id in notRun).flatMap((rule): RuleOutcome | [] => {
     const [hasRun, form] = [rules.some(({ id }) => id === rule.id), formOf(rule)];
     const rows = tally.signals.get(form)?.rows;
     // A milder form has a line only where it has rows, and its rule's line says what did not run.

@@ -12,6 +12,8 @@ export interface Audit {
   readonly patterns: Patterns;
   /** Those that ran, the gravest first. */
   readonly rules: readonly Rule[];
+  /** The ids of those that are for other kinds of data. */
+  readonly idle: readonly string[];
   /** By the id of a rule, why it could not run, or not on every row. */
   readonly notRun: Readonly<Record<string, string>>;
   /** The test sets, and how many rows they have. */

@@ -1,23 +1,22 @@
 /** What the desk is told of a line of its queue. */
 import { dirname } from 'node:path';
+import { concealed } from '../../checks/sensitive/concealing';
 import { shownOf } from '../../core/decision';
 import { itemAt } from '../../core/failure';
+import { formOf } from '../../core/signal';
 import { describeWarnings } from '../../core/totals';
-import { plural } from '../../core/wording/phrases';
-import { snippetOf } from '../../core/wording/snippet';
+import { type Snippet, snippetOf } from '../../core/wording/snippet';
 import { copyKeyOf } from '../../operations/review';
 import type { DeskQuery, GroupLine, RowDetails, RowLine } from '../../protocol';
 import type { Target } from '../../store/verdicts';
 import { dataFileOf, nameOf } from '../paths';
-import { findingsWith, idOf, rulesOf, sideOf } from '../results/indexed-finding';
+import { findingsWith, idOf, rulesOf } from '../results/indexed-finding';
 import { type IndexedRow, suggestionFor, totalsOf } from '../results/indexed-row';
 import { ScanLog } from '../results/scan-log';
 import { cellsIn, SNIPPET_LENGTH } from '../results/stored-finding';
 import { verdictsAmong } from './overview';
 import { type Group, lapsedOf, unjudgedIn } from './queue';
-
-/** A chat may have thousands. */
-const MOST_PARTS = 20;
+import { partsOf } from './row-parts';
 
 export function groupIdOf({ name }: Group): string {
   return `group:${name}`;
@@ -36,10 +35,19 @@ export function describeGroup(group: Group, { groupBy }: DeskQuery, examples: nu
     hasSuggestions: examples > 0 && members.slice(0, examples).some((row) => suggestionFor(row, group.rule)),
     outOf,
     isByScore: members[0]?.lead.kind.rules.above[0]?.isByScore ?? false,
-    examples: ScanLog.storedOf(members.slice(0, examples).map(({ lead }) => lead)).flatMap(({ snippet }) =>
-      snippet ? [snippet] : [],
-    ),
+    examples: members
+      .slice(0, examples)
+      .map((row) => exampleOf(row, group.rule))
+      .filter(({ length }) => length > 0),
   };
+}
+
+/** A pattern may mark two parts of a row, as a backdoor does with its cue and its forced words. */
+function exampleOf({ lead, parts }: IndexedRow, form: string | undefined): Snippet {
+  const marked = parts.filter((part) => rulesOf(part).some((rule) => formOf(rule) === form)).slice(0, 3);
+  return ScanLog.storedOf(marked.length > 0 ? marked : [lead])
+    .map(({ snippet = [] }) => snippet)
+    .reduce((all, [first = '', ...rest]) => [...all.slice(0, -1), `${all.at(-1) ?? ''}\n→ ${first}`, ...rest]);
 }
 
 /** @param isNamed whether its place begins with its file. */
@@ -61,7 +69,7 @@ export function describeRow(row: IndexedRow, { threshold }: DeskQuery, isNamed: 
     rule,
     snippet:
       panelText && decision.status === 'clear' && !fromPatterns
-        ? snippetOf(panelText.text, [], SNIPPET_LENGTH)
+        ? snippetOf(concealed(panelText.text), [], SNIPPET_LENGTH)
         : snippet,
     place: where.flat().join(', '),
     label: lead.kind.label,
@@ -73,30 +81,11 @@ export function describeRow(row: IndexedRow, { threshold }: DeskQuery, isNamed: 
 }
 
 export function detailsOf(row: IndexedRow, logs: readonly ScanLog[], threshold: number | undefined): RowDetails {
-  const { parts, lead, decision } = row;
-  const noted = parts.filter((part) => part !== lead && (rulesOf(part, threshold)[0] ?? part.kind.cause));
-  // The first part with each rule comes first, so that no rule is among those that are cut off.
-  const firsts = decision.rules.flatMap(
-    ({ id }) => noted.find((part) => rulesOf(part, threshold).some((rule) => rule.id === id)) ?? [],
-  );
-  const shown = [...new Set([...firsts, ...noted])].slice(0, MOST_PARTS);
-  const otherParts = ScanLog.storedOf(shown).map(({ signals, reason, snippet = [] }, index) => {
-    const part = itemAt(shown, index);
-    const briefs = signals?.[sideOf(part, threshold)].briefs ?? [];
-    const remarks = rulesOf(part, threshold).map(({ title }, position) => `${title}: ${briefs[position] ?? ''}`);
-    return {
-      name: part.kind.field ?? '',
-      remark: remarks.join(' ') || `Not checked: ${reason ?? ''}`,
-      snippet,
-    };
-  });
-  if (noted.length > shown.length) {
-    otherParts.push({ name: '…', remark: `And ${plural(noted.length - shown.length, 'more part')}.`, snippet: [] });
-  }
+  const { lead, decision } = row;
   const copies = lead.key === '' ? 0 : copiesOf([{ ...lead.anchor, file: dataFileOf(lead.log.scanned.uri) }], logs);
   return {
     rules: shownOf(decision),
-    otherParts,
+    ...partsOf(row, threshold),
     copies,
     outgrown: decision.outgrown,
     suggestion: suggestionFor(row, undefined, threshold),

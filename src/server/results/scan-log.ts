@@ -16,7 +16,7 @@ import type { Stamp } from './stamps';
 import { cellsIn, type StoredFinding } from './stored-finding';
 
 /** A log of another version, or from other rules, is dropped. Scanning again brings its findings back from the result cache. */
-const VERSION = [8, ...RULES.map(({ id }) => id)].join();
+const VERSION = [9, ...RULES.map(({ id }) => id)].join();
 
 export interface ScannedFile
   extends Pick<Listing, 'uri' | 'isEditable'>, Partial<Pick<Listing, 'fields' | 'leftOut' | 'method' | 'needsScan'>> {

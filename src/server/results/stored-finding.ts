@@ -1,11 +1,13 @@
 import type { Range } from 'vscode-languageserver';
 import { signalsOf } from '../../checks';
+import { concealed } from '../../checks/sensitive/concealing';
 import type { ExampleResult } from '../../core/decision';
 import { type Checked, extentOf, type Finding, passageOf, urgencyOf } from '../../core/finding';
 import { describePlace } from '../../core/passage';
 import type { Anchor } from '../../core/review';
-import { formOf, likelyMarks, type Signal, type Suggestion } from '../../core/signal';
-import { textOf } from '../../core/span';
+import { formOf, likelyMarks, type Mark, type Signal, type Suggestion } from '../../core/signal';
+import { mergeOverlaps, textOf } from '../../core/span';
+import type { PartRole } from '../../core/tasks/task';
 import { type Snippet, snippetOf } from '../../core/wording/snippet';
 import type { PanelText } from '../../protocol';
 import { panelTextOf } from '../features/panel-text';
@@ -24,6 +26,10 @@ export interface StoredFinding {
   readonly row?: Omit<Anchor, 'key'> & Pick<PanelText, 'cells'>;
   /** Marked as it would be if it were flagged. */
   readonly snippet?: Snippet;
+  /** These three are for a part of several. Its marks are those that hold at any threshold. */
+  readonly part?: PartRole;
+  readonly role?: string;
+  readonly marks?: readonly Mark[];
   /** Absent when it concerns the whole file. */
   readonly place?: string;
   readonly line?: number;
@@ -72,17 +78,19 @@ function storedPart(uri: string, finding: Finding, hasCells: boolean): StoredFin
   const panelText = passage && { ...panelTextOf(uri, passage), uri: undefined, ...(!hasCells && { cells: undefined }) };
   const shared = {
     panelText,
+    part: origin.part,
+    role: origin.role,
     standing: origin.withdrawn ? ('withdrawn' as const) : passage?.consensus?.outvoted && ('outvoted' as const),
     place: describePlace(origin),
     line: origin.member === undefined ? origin.line : undefined,
   };
   if (finding.status === 'unchecked') {
     const { reason, cells } = finding;
-    if (passage) return { ...shared, reason, snippet: snippetOf(passage.text, [], SNIPPET_LENGTH) };
+    if (passage) return { ...shared, reason, snippet: snippetOf(concealed(passage.text), [], SNIPPET_LENGTH) };
     const { id, label, row, field } = origin;
     return { ...shared, reason, row: { id, label, row, field, cells: hasCells ? cells : undefined } };
   }
-  const { text, score } = finding;
+  const [text, { score }] = [concealed(finding.text), finding];
   const fromPatterns = finding.signals.filter(({ pattern }) => pattern !== undefined);
   const signalsIf = (isAboveThreshold: boolean): Signal[] => signalsOf({ ...finding, isAboveThreshold }, fromPatterns);
   const [within, above] = [signalsIf(false), signalsIf(true)];
@@ -90,12 +98,21 @@ function storedPart(uri: string, finding: Finding, hasCells: boolean): StoredFin
   return {
     ...shared,
     snippet: snippetOf(text, marks, SNIPPET_LENGTH),
+    marks: finding.example && within.length > 0 ? marksOf(within) : undefined,
     score,
     signals: { within: stored(finding, within), above: stored(finding, above) },
     urgency: urgencyOf(within) || undefined,
     fromPatterns: fromPatterns.length > 0 ? fromPatterns : undefined,
     words: [...new Set(marks.map((mark) => mark.name ?? textOf(text, mark).toLowerCase()))],
   };
+}
+
+function marksOf(signals: readonly Signal[]): Mark[] {
+  const all = signals.flatMap(({ spans }) => likelyMarks(spans)).map(({ start, end, name }) => ({ start, end, name }));
+  return mergeOverlaps(
+    all.sort((a, b) => a.start - b.start),
+    (first) => first,
+  );
 }
 
 function stored(finding: Checked, signals: readonly Signal[]): StoredSignals {

@@ -116,6 +116,7 @@ function Desk({ desk, page, settings }: { desk: DeskModel; page: Page; settings:
             panelText={panelText}
             threshold={desk.query.threshold}
             reason={row?.reason}
+            parts={details?.parts}
             basis={JSON.stringify([
               settings,
               row?.score,

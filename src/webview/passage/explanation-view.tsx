@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { isFailure } from '../../core/failure';
 import { type Assessment, restsOnDoubt } from '../../core/finding';
 import { describePlace } from '../../core/passage';
-import type { Evidence } from '../../core/scoring/detector';
+import { type Evidence, readingIn } from '../../core/scoring/detector';
 import { type Prediction, probabilityOf } from '../../core/scoring/prediction';
 import type { Signal } from '../../core/signal';
 import { type Edit, type Span, textOf } from '../../core/span';
@@ -10,11 +10,12 @@ import { inert } from '../../core/wording/inert';
 import { percent } from '../../core/wording/phrases';
 import { reasonFor } from '../../core/wording/reasons';
 import { snippetOf } from '../../core/wording/snippet';
-import type { ExplainRequest, Explanation } from '../../protocol';
+import type { ExplainRequest, Explanation, ShownPart } from '../../protocol';
 import { send } from '../host';
 import { SnippetText } from '../snippet-text';
 import { ClassBars, ScoreMeter } from './charts';
 import { ClusterPlot } from './cluster-plot';
+import { Conversation } from './conversation';
 import { Originals } from './originals';
 import { Cells, Heading } from './row-facts';
 import { type Masks, useMasks } from './use-masks';
@@ -24,9 +25,11 @@ const SHOWN_CHARACTERS = 3000;
 
 export function ExplanationView({
   request,
+  parts,
   explanation,
 }: {
   request: ExplainRequest;
+  parts: readonly ShownPart[];
   explanation: Explanation;
 }): JSX.Element {
   const { panelText } = request;
@@ -36,18 +39,20 @@ export function ExplanationView({
   const { probe } = masks;
   const outcome = assessment.status === 'flagged' ? 'Flagged' : (assessment.signals[0]?.rule.title ?? 'Clear');
   const [isSuspect, isByDoubt] = [assessment.signals.some(({ rule }) => rule.isByScore), restsOnDoubt(assessment)];
+  const isRead = (readingIn(assessment.evidence) ?? assessment.evidence.alteration) !== undefined;
   return (
     <main>
       <Heading panelText={panelText} outcome={outcome} />
       <p class="reason">{reasonFor(assessment)}</p>
 
       {assessment.signals
-        .filter(({ rule, spans, twin }) => !rule.isByScore && (spans.length > 0 || twin))
+        .filter(({ rule, spans, twin }) => !rule.isByScore && (twin ?? (spans.length > 0 && parts.length === 0)))
         .map((signal) => (
           <SignalSection text={text} signal={signal} />
         ))}
+      {parts.length > 0 && <Conversation parts={parts} />}
       {isSuspect && isByDoubt && <Refilled text={text} evidence={assessment.evidence} />}
-      <TextSection text={text} evidence={assessment.evidence} masks={masks} />
+      {(parts.length === 0 || isRead) && <TextSection text={text} evidence={assessment.evidence} masks={masks} />}
       {isSuspect && !isByDoubt && <Originals panelText={panelText} evidence={assessment.evidence} />}
       {pair && (
         <section>
@@ -74,7 +79,7 @@ export function ExplanationView({
           />
         )}
       </div>
-      <Cells {...panelText} />
+      <Cells {...panelText} parts={parts} />
       <Models explanation={explanation} />
     </main>
   );

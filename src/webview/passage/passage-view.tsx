@@ -3,8 +3,9 @@ import { useEffect, useState } from 'preact/hooks';
 import { type Attempt, isFailure } from '../../core/failure';
 import { UNCHECKED } from '../../core/review';
 import { capitalised } from '../../core/wording/phrases';
-import type { ExplainRequest, Explanation } from '../../protocol';
+import type { ExplainRequest, Explanation, ShownPart } from '../../protocol';
 import { ask } from '../host';
+import { Conversation } from './conversation';
 import { ExplanationView } from './explanation-view';
 import { Cells, Heading } from './row-facts';
 
@@ -14,6 +15,7 @@ const PATIENCE_MS = 150;
 interface Shown {
   readonly key: string;
   readonly request: ExplainRequest;
+  readonly parts: readonly ShownPart[];
   readonly explanation?: Attempt<Explanation>;
 }
 
@@ -22,21 +24,23 @@ interface Props extends ExplainRequest {
   readonly reason?: string;
   /** It changes when the same text may get another answer. */
   readonly basis: string;
+  /** Of its row. */
+  readonly parts?: readonly ShownPart[];
   /** Told the ids of the rules whose signals it shows. */
   readonly onShown?: (rules: readonly string[]) => void;
 }
 
-export function PassageView({ reason, basis, onShown, ...request }: Props): JSX.Element {
+export function PassageView({ reason, basis, parts = [], onShown, ...request }: Props): JSX.Element {
   const [tries, setTries] = useState(0);
-  const key = JSON.stringify([request, reason, basis, tries]);
-  const [shown, setShown] = useState<Shown>({ key, request });
+  const key = JSON.stringify([request, reason, basis, parts, tries]);
+  const [shown, setShown] = useState<Shown>({ key, request, parts });
   useEffect(() => {
-    if (reason !== undefined) return setShown({ key, request, explanation: { reason } });
+    if (reason !== undefined) return setShown({ key, request, parts, explanation: { reason } });
     let isWanted = true;
-    const timer = setTimeout(() => setShown({ key, request }), PATIENCE_MS);
+    const timer = setTimeout(() => setShown({ key, request, parts }), PATIENCE_MS);
     void ask('explain', request).then((explanation) => {
       clearTimeout(timer);
-      if (isWanted) setShown({ key, request, explanation });
+      if (isWanted) setShown({ key, request, parts, explanation });
     });
     return () => {
       isWanted = false;
@@ -52,7 +56,7 @@ export function PassageView({ reason, basis, onShown, ...request }: Props): JSX.
   }, [explanation]);
   // By its key, nothing that was chosen for one passage carries over to the next.
   if (explanation && !isFailure(explanation)) {
-    return <ExplanationView key={shown.key} request={shown.request} explanation={explanation} />;
+    return <ExplanationView key={shown.key} request={shown.request} parts={shown.parts} explanation={explanation} />;
   }
   return (
     <main>
@@ -67,8 +71,8 @@ export function PassageView({ reason, basis, onShown, ...request }: Props): JSX.
           )}
         </p>
       )}
-      <p class="text">{panelText.text}</p>
-      <Cells {...panelText} />
+      {shown.parts.length > 0 ? <Conversation parts={shown.parts} /> : <p class="text">{panelText.text}</p>}
+      <Cells {...panelText} parts={shown.parts} />
     </main>
   );
 }

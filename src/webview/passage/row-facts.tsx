@@ -2,7 +2,6 @@ import type { JSX } from 'preact';
 import { inert } from '../../core/wording/inert';
 import { excerpt } from '../../core/wording/phrases';
 import type { PanelText, RowDetails } from '../../protocol';
-import { SnippetText } from '../snippet-text';
 
 export function Heading({ panelText, outcome }: { panelText: PanelText; outcome: string }): JSX.Element {
   const written = panelText.anchor?.label;
@@ -25,25 +24,22 @@ export function OtherParts({ parts }: { parts: RowDetails['otherParts'] }): JSX.
   return (
     <section class="other-parts">
       <h2>Also in this row</h2>
-      <dl class="cells">
-        {parts.flatMap(({ name, remark, snippet }) => [
-          <dt>{inert(name)}</dt>,
-          <dd>
-            {inert(remark)}{' '}
-            <q hidden={snippet.length === 0}>
-              <SnippetText snippet={snippet} />
-            </q>
-          </dd>,
-        ])}
-      </dl>
+      <dl class="cells">{parts.flatMap(({ name, remark }) => [<dt>{inert(name)}</dt>, <dd>{inert(remark)}</dd>])}</dl>
     </section>
   );
 }
 
 /** The row's fields, but for those that are shown already. */
-export function Cells({ cells = {}, anchor }: Pick<PanelText, 'cells' | 'anchor'>): JSX.Element | null {
+export function Cells({
+  cells = {},
+  anchor,
+  parts = [],
+}: Pick<PanelText, 'cells' | 'anchor'> & Partial<Pick<RowDetails, 'parts'>>): JSX.Element | null {
+  const messageOf = (field: string): string => field.replace(/(?<=\]).*/, '');
+  const inParts = new Set(parts.map(({ field }) => messageOf(field)));
   const isShown = ([name, value]: [string, string]): boolean =>
     name === anchor?.field ||
+    inParts.has(messageOf(name)) ||
     (/^label$/i.test(name) && value === anchor?.label) ||
     (/^id$/i.test(name) && value === anchor?.id);
   const others = Object.entries(cells).filter((cell) => !isShown(cell));
