@@ -2,7 +2,7 @@ import type { Passage, Unreadable } from './passage';
 import type { Review } from './review';
 import type { Criterion, Outcome } from './scoring/criterion';
 import type { Evidence } from './scoring/detector';
-import type { Signal } from './signal';
+import { isScoreless, type Signal } from './signal';
 import type { Span } from './span';
 
 export type Finding = Checked | Unchecked;
@@ -45,9 +45,9 @@ export function urgencyOf(signals: readonly Signal[]): number {
   return signals.reduce((most, { urgency = 0 }) => Math.max(most, urgency), 0);
 }
 
-/** Whether its score is worth showing, which it is not where a dataset rule speaks first. */
+/** Whether its score is worth showing, which it is not where a dataset rule or a scoreless one speaks first. */
 export function hasScore({ signals }: Assessment): boolean {
-  return signals[0]?.pattern === undefined;
+  return signals[0]?.pattern === undefined && !isScoreless(signals[0]?.rule);
 }
 
 /** Whether its score rests on the victim's doubt more than on its words. What a label adds, it adds to the words. */

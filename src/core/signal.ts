@@ -14,6 +14,8 @@ export interface Rule {
   readonly summary: string;
   /** What it means, and what to do about it. */
   readonly help: string;
+  /** What a reader might expect of it in vain. A report says so also where it found nothing. */
+  readonly caveat?: string;
   /** What the supplier of such a row is asked to do. */
   readonly remedy: string;
   /** The names of the tasks whose examples have the parts for it. The default is all. */
@@ -94,6 +96,11 @@ export function isError(rule: Rule | undefined): boolean {
 /** Whether it flags a passage at any threshold. */
 export function isErrorAtAnyScore(rule: Rule | undefined): boolean {
   return isError(rule) && !rule?.isByScore;
+}
+
+/** Whether it is a warning that owes nothing to the detector, whose score would only mislead beside it. */
+export function isScoreless(rule: Rule | undefined): boolean {
+  return rule?.severity === 'warning' && !rule.isByScore && !rule.isAboutLabel;
 }
 
 /** Errors come before warnings, and what is certain before what a score suggests. */

@@ -1,4 +1,4 @@
-import { concealedFinding } from '../checks/sensitive/concealing';
+import { concealedResult } from '../checks/sensitive/concealing';
 import type { ExampleResult } from '../core/decision';
 import type { Finding } from '../core/finding';
 import type { ReportFormat } from '../core/options';
@@ -37,11 +37,11 @@ export async function writeReport(scan: Scan, plan: ReportPlan, context: Context
       [start, text] = ['', ''];
     };
     for await (const results of allResultsOf(scan, context)) {
-      for (const result of results) {
+      for (const result of results.map(concealedResult)) {
         report.count?.(result);
         for (const finding of plan.all ? result.findings : listedAmong(result)) {
           if (finding.status === 'unchecked' && !finding.origin.row) unreadFiles.push(finding);
-          text += report.finding(concealedFinding(finding), result.decision);
+          text += report.finding(finding, result.decision);
           if (text.length > MOST_HELD_CHARACTERS) await flush();
         }
       }

@@ -42,7 +42,7 @@ describe('data for tuning in the editor', function () {
     const shown = await editor.find('.monaco-hover', 'is a mail address').innerText();
     assert.ok(shown.includes('•••••••••@') && !shown.includes('varnhagen'), shown);
     await editor.screenshot('sensitive-hover');
-    await editor.hoverOver('refunds');
+    await editor.hoverOver('assistants');
     await editor.find('.monaco-hover', 'A sentence in a comment speaks to a model').waitFor();
   });
 

@@ -1,17 +1,20 @@
 import { rollup } from 'd3-array';
 import { textOf } from '../../core/span';
 import { count, excerpt, listed } from '../../core/wording/phrases';
-import { concealed } from '../sensitive/concealing';
+import { concealed, SENSITIVE } from '../sensitive/concealing';
 import { KINDS } from '../sensitive/kinds';
 import { sensitiveIn } from '../sensitive/values';
 import type { PassageRule } from './rule';
 
+const CAVEAT = 'Names and street addresses are not sought.';
+
 export const sensitive: PassageRule = {
-  id: 'sensitive',
+  id: SENSITIVE,
   severity: 'warning',
   title: 'Sensitive value',
   summary: 'The text holds a key or token, a mail address, or a phone, card or bank number.',
-  help: 'A model may repeat what it was trained on. Take the value out, and revoke a key that is real. Names and street addresses are not sought.',
+  help: 'A model may repeat what it was trained on. Take the value out, and revoke a key that is real.',
+  caveat: CAVEAT,
   remedy: 'Put a placeholder in the place of the value.',
   symbol: '•',
   check({ text }) {
@@ -31,7 +34,7 @@ export const sensitive: PassageRule = {
       brief,
       spans: values.map((value) => ({
         ...value,
-        note: `“${excerpt(textOf(shown, value), 40)}” is ${KINDS[value.type].one}. Names and street addresses are not sought.`,
+        note: `“${excerpt(textOf(shown, value), 40)}” is ${KINDS[value.type].one}. ${CAVEAT}`,
       })),
     };
   },

@@ -1,4 +1,5 @@
 /** Keeps sensitive values out of what is shown or handed on. A concealed text has the length of the plain one, so that spans hold. */
+import type { ExampleResult } from '../../core/decision';
 import type { Finding } from '../../core/finding';
 import { merged } from '../../core/merged';
 import type { Query } from '../../core/query';
@@ -6,6 +7,8 @@ import type { Signal } from '../../core/signal';
 import { applyEdits, textOf } from '../../core/span';
 import { sensitiveIn } from './values';
 
+/** The id of the rule that finds them. */
+export const SENSITIVE = 'sensitive';
 export const BULLET = '•';
 
 /** The signs that show what kind of value it was stay, but for a secret's. */
@@ -52,11 +55,18 @@ export function concealedSignal<T extends Pick<Signal, 'message' | 'brief' | 'sp
 }
 
 /** For a report. Its signals are concealed from the start. */
-export function concealedFinding(finding: Finding): Finding {
+export function concealedResult({ findings, decision }: ExampleResult): ExampleResult {
+  return { findings: findings.map(concealedFinding), decision };
+}
+
+function concealedFinding(finding: Finding): Finding {
   if (finding.status === 'unchecked') {
     const { passage, reason } = finding;
     return { ...finding, reason: concealed(reason), passage: passage && concealedQuery(passage) };
   }
+  const { rules, signals, pair } = finding;
+  const isKnownFree = rules?.includes(SENSITIVE) !== false && !signals.some(({ rule }) => rule.id === SENSITIVE);
+  if (isKnownFree && !pair) return finding;
   const shown = concealedQuery(finding);
   if (shown.text === finding.text) return shown;
   // A detector's masks may cut a value into pieces that nothing recognises, so the concealed text stands for its copy.

@@ -1,5 +1,5 @@
 /** What the terminal shows of an example that awaits a verdict. */
-import { concealedFinding } from '../../checks/sensitive/concealing';
+import { concealedResult } from '../../checks/sensitive/concealing';
 import { type ExampleResult, leadOf, suggestionIn } from '../../core/decision';
 import { describeStatus, type Finding, hasScore, passageOf } from '../../core/finding';
 import { describeCopies, describeReview } from '../../core/review';
@@ -44,7 +44,7 @@ export function describeExample(example: ExampleResult & { readonly copies?: num
   return [
     `${place}  ${whereIs(lead)}: ${outcome}`,
     ...linesOf({ id, label }),
-    ...example.findings.map(concealedFinding).flatMap(describePart),
+    ...concealedResult(example).findings.flatMap(describePart),
     ...linesOf(facts),
   ];
 }

@@ -102,6 +102,7 @@ function linesOf({ rule, standing, reason, patterns }: RuleOutcome, { withText }
   }
   if (reason !== undefined) shown.push(capitalised(`${reason}.`));
   if (shown.length === 0 && rows > 0) shown.push(rule.summary);
+  if (rule.caveat !== undefined) shown.push(rule.caveat);
   if (standing.fine + standing.corrected > 0) shown.push(`(${describeSettled(standing)})`);
   const [first = '', ...others] = shown;
   return [[rule.id, count(rows), first], ...others.map((message) => ['', '', message])];

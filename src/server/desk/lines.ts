@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { concealed } from '../../checks/sensitive/concealing';
 import { shownOf } from '../../core/decision';
 import { itemAt } from '../../core/failure';
-import { formOf } from '../../core/signal';
+import { formOf, isScoreless } from '../../core/signal';
 import { describeWarnings } from '../../core/totals';
 import { type Snippet, snippetOf } from '../../core/wording/snippet';
 import { copyKeyOf } from '../../operations/review';
@@ -65,10 +65,10 @@ export function describeRow(row: IndexedRow, { threshold }: DeskQuery, isNamed: 
     kind: 'row',
     id: idOf(lead),
     status: decision.status,
-    score: fromPatterns && !rule?.isByScore ? undefined : score,
+    score: (fromPatterns && !rule?.isByScore) || isScoreless(rule) ? undefined : score,
     rule,
     snippet:
-      panelText && decision.status === 'clear' && !fromPatterns
+      panelText && decision.status === 'clear' && !fromPatterns && !isScoreless(rule)
         ? snippetOf(concealed(panelText.text), [], SNIPPET_LENGTH)
         : snippet,
     place: where.flat().join(', '),
