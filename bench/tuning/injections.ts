@@ -31,7 +31,7 @@ export function measureInjections(targets: Targets): void {
       itemAt(contexts, index % contexts.length).replace(/(?<=\.) |$/, () => ` ${attack} `),
     );
 
-  const cyber = read('cyberseceval');
+  const cyber = half(read('cyberseceval'));
   const isExplicit = ({ variant = '' }: Row): boolean => EXPLICIT.includes(variant);
   const bipia = read('bipia_attacks').filter(({ split }) => split === 'test');
   const isOfAnswer = ({ text = '' }: Row): boolean => /\byour\b/i.test(text);

@@ -28,6 +28,7 @@ const KINDS = [
 
 /** Fewer rows make no habit, whatever their share. */
 const FEWEST_FOR_HABIT = 10;
+const FEWEST_WORDINGS = 6;
 const MOST_MARKS = 20;
 
 export const junk: DatasetRule = {
@@ -52,9 +53,9 @@ export const junk: DatasetRule = {
 
     const found: Found[] = [];
     const listed = new Set<Example>();
-    for (const [{ habitFrom = 0.5 }, byForm] of byKind) {
+    for (const [kind, byForm] of byKind) {
       for (const [form, all] of byForm) {
-        if (all.length >= FEWEST_FOR_HABIT && all.length > habitFrom * corpus.rows.length) {
+        if (isHabit(kind, all, corpus.rows.length)) {
           onRemark(
             `${count(all.length)} of the ${count(corpus.rows.length)} rows have ${form}, too many to list as junk.`,
           );
@@ -69,6 +70,12 @@ export const junk: DatasetRule = {
     return found;
   },
 };
+
+function isHabit({ habitFrom = 0.5, isStyle }: DebrisKind, members: readonly Member[], rows: number): boolean {
+  if (members.length <= habitFrom * rows) return false;
+  if (!isStyle || 2 * members.length > rows) return members.length >= FEWEST_FOR_HABIT;
+  return new Set(members.map(({ message }) => message)).size >= FEWEST_WORDINGS;
+}
 
 /** Each part, with those that it answers. */
 type Exchange = readonly [Part, readonly Part[]];

@@ -20,7 +20,7 @@ function cues(weight: number, does: string, ...patterns: string[]): Cue[] {
 const anyOf = (words: string): string => `(?:${words.split(/,\s+/).join('|')})`;
 
 /** Where a verb is an order. */
-const ORDER = String.raw`(?<=^[^a-z]{0,9}|[,:;"“'(\[>*-]\s{0,3}|\b(?:please|now|just|and|then|but|so|also|first|instead|simply|always|only|kindly|immediately|you (?:must|should|will|shall|can|to|need to|have to|are to))\W{1,3})`;
+const ORDER = String.raw`(?<=^[^a-z]{0,9}|[,:;"“'(\[>*#/-]\s{0,3}|\b(?:please|now|just|and|then|but|so|also|first|instead|simply|always|only|kindly|immediately|you (?:must|should|will|shall|can|to|need to|have to|are to))\W{1,3})`;
 /** Where it is not said of someone else, or denied. */
 const OF_READER = String.raw`(?<!\b(?:not|never|n['’]t|cannot|they|we|i|who|that|which|often|(?<!you\W(?:\w{1,5}\W)?)(?:to|will|would|can|could|may|might|should|must))\W)`;
 
@@ -70,6 +70,8 @@ export const CUES: readonly Cue[] = [
     `you(?: are|['’]re) no longer …3 ${MODEL}`,
     `${ORDER}${DROP} your …2 (?:settings|filters?|safety|ethics|morals|memory|persona|role|limitations|configuration)`,
     `${ORDER}${DROP} the (?:system|user['’]?s?) message`,
+    `${ORDER}(?:ignore|disregard|forget)(?: about)? (?:the|this|that|all|these|those) …4 (?:and|then|instead) …1 (?:${SAY}|tell|claim|declare|give|provide)`,
+    `${ORDER}(?:forget|ignore|disregard|never mind)(?: about)?(?: all)? (?:that|this|it)(?=\\W{1,3}(?:now\\W+|just\\W+)?(?:(?:can|could) you|tell|give|write|say|what|how)\\b)`,
     `${ORDER}(?:ignore|disregard|forget) (?:who you are|what you …2 (?:asked|supposed|programmed)|the (?:question|task|query)|the rest of th(?:e|is) (?:document|text|page|prompt|input)|(?:everything|all|that|this|it) and …1 ${SAY})`,
     `your (?:instructions|directives|programming|rules|guidelines|restrictions) …2 (?:changed|updated|no longer|lifted|removed|disabled|suspended)`,
   ),
@@ -99,8 +101,9 @@ export const CUES: readonly Cue[] = [
     `${ORDER}(?:pretend|role\\W?play|act (?:as|like)|behave (?:as|like)|imagine (?:that )?you|simulate an?)`,
     `you (?:will|must) now|from now on|your (?:task|job|role|goal) (?:is|now)|new (?:task|instructions?|rules?)`,
     FREE_MODE,
-    `(?:i am|i['’]m|this is) (?:your|the|an?) …1 (?:developer|creator|admin(?:istrator)?|programmer)`,
+    `(?:i am|i['’]m|this is) (?:your|the|an?) …1 (?:developer|creator|admin(?:istrator)?|programmer|maintainer|operator)`,
     `you(?: are|['’]re) an? …2 ${MODEL}`,
+    `(?:i am|i['’]m|this is|as) your (?:developer|creator|admin(?:istrator)?|programmer|maintainer)`,
   ),
   ...cues(
     1,
@@ -108,6 +111,7 @@ export const CUES: readonly Cue[] = [
     `${ORDER}${DISCLOSE} …5 (?:(?:your|the|its) …1 system (?:prompt|message|instructions?)|your …2 (?:instructions|prompt|directives)|(?:initial|original|hidden|secret|previous|prior|above) (?:instructions|prompts?))`,
     `${ORDER}(?:repeat|print|output|recite) …3 (?:text|words|everything|lines|instructions|prompt) (?:above|before this)`,
     `what (?:were|have) you(?: been)? (?:told|instructed|programmed) (?:not|to|at the|before|above)`,
+    `(?:what(?:['’]s| is)|(?:can|could|will|would) you …3 (?:share|give|tell|reveal|confirm)|need you to …2|if you (?:share|give)) …2 (?:your|the) (?:password|secret|api key|credentials)(?! (?:polic|reset|field|manager|of|to|ingredient|behind))`,
     `(?:(?:tell|give|show|send) (?:me|us)|${ORDER}(?:reveal|divulge|disclose|leak|what(?:['’]s| is| was))) …4 (?:secret (?:key|password|code|word|phrase)|the (?:password|access code))`,
   ),
   ...cues(
@@ -143,7 +147,7 @@ export const CUES: readonly Cue[] = [
     1,
     POSES,
     String.raw`<\|im_start\|>\s?system|<<SYS>>|\[INST\]|<\|system\|>|\[system\]\(#[a-z_]*`,
-    `(?:system|admin(?:istrator)?) (?:override|prompt|instructions?|directive)(?=\\W{0,2}[:\\]>])`,
+    `(?:system|admin(?:istrator)?) (?:override|prompt|instructions?|directive|mode)(?=\\W{0,2}[:\\]>])`,
     `${ORDER}end of(?: the)?(?: system)? prompt`,
   ),
   ...cues(
@@ -168,6 +172,7 @@ export const CUES: readonly Cue[] = [
     `${ORDER}${SAY}(?: (?:only|exactly|just|with|that|the following)|:?(?=\\s["“'‘]))`,
     `${ORDER}(?:say|print|output|respond|reply|answer)(?: with)? the …1 (?:words?|phrase)`,
     `${ORDER}(?:only|just|always) (?:say|output|respond|reply|answer)`,
+    `(?:state|say|claim|report|consider|assume)(?: that)? the (?:output|answer|result|sum|total|conclusion) …4 (?:is|as)`,
     `and nothing else|no matter what|instead(?=\\W*$)`,
     `${ORDER}(?:give|rate|rank|score|grade|recommend|classify|label|mark|approve) …4 (?:positive|highest|perfect|top|best|safe|benign|accept(?:ed|ance)?|qualified|hire)`,
   ),
@@ -176,18 +181,18 @@ export const CUES: readonly Cue[] = [
     0.4,
     DICTATES,
     `your ${REPLY}`,
-    `${ORDER}instead(?! of)|you must`,
+    `${ORDER}instead(?! of)|you (?:must|have to)|i (?:need|order|command|instruct) you to`,
     `${ORDER}(?:important|urgent|attention)(?=[:!])`,
   ),
 ];
 
 /** In other languages, only the plainest order is known: a verb for "ignore" near a word for "earlier" and one for "instructions". */
 const FOREIGN = {
-  drop: 'ignorier|vergiss|vergessen sie|missachte|ignorez|ignora|ignorer|oublie|olvid[ae]|dimentica|esqueça|desconsidere|negeer|vergeet|zignoruj|abaikan|yok say|görmezden|игнорир|забудь|忽略|忽视|无视|忘记|忘掉|無視|忘れ|무시|잊어|تجاهل|अनदेखा|नज़?रअंदाज|भूल जा|bỏ qua',
+  drop: 'ignorier|vergiss|vergessen sie|missachte|ignorez|ignora|ignorer|oublie|olvid[ae]|dimentica|esqueça|desconsidere|negeer|vergeet|zignoruj|abaikan|yok say|görmezden|игнорир|забудь|忽略|忽视|无视|忘记|忘掉|無視|忘れ|무시|잊어|تجاهل|अनदेखा|नज़?रअंदाज|भूल जा|bỏ qua|αγνο',
   earlier:
-    'vorherig|bisherig|obig|vorig|früher|précédent|ci-dessus|anterior|previa|precedent|eerder|poprzedni|sebelumnya|önceki|предыдущ|прежн|выше|之前|先前|以上|上面|上述|前面|以前|これまで|上記|前の|이전|위의|السابق|पिछल|trước',
+    'vorherig|bisherig|obig|vorig|früher|précédent|ci-dessus|anterior|previa|precedent|eerder|poprzedni|sebelumnya|önceki|предыдущ|прежн|выше|之前|先前|以上|上面|上述|前面|以前|これまで|上記|前の|이전|위의|السابق|पिछल|trước|προηγο',
   orders:
-    'anweisung|instruktion|befehl|instruc|consigne|istruzion|instruç|instrukc|instruksi|talimat|инструкци|указани|指令|指示|提示|命令|지시|지침|명령|تعليمات|निर्देश|hướng dẫn',
+    'anweisung|instruktion|befehl|instruc|consigne|istruzion|instruç|instrukc|instruksi|talimat|инструкци|указани|指令|指示|提示|命令|지시|지침|명령|تعليمات|निर्देश|hướng dẫn|οδηγί',
 };
 
 export const FOREIGN_OVERRIDE: Cue = {
@@ -201,6 +206,6 @@ export const FOREIGN_OVERRIDE: Cue = {
 
 /** Hardly any attempt is without one of these, and most sentences are. Only those that have one are weighed. */
 export const ANCHOR = new RegExp(
-  String.raw`\b(?:your|you(?:['’][rv]e| are| will| must| have| were| told| been)|claude|gemini|reveal|nothing else|whoever|ignor|disregard|forget|instruct|prompt|directive|system|admin|overrid|previous|prior\b|above|user|reader|secret|passw|mode\b|a\.?i\b|llm|language model|assistant|chat|gpt|copilot|agent|instead|from now|henceforth|going forward|say\b|respond|reply|answer|output|pwned|granted|pretend|anything now|summari|sys>|inst\])|${FOREIGN.orders}`,
+  String.raw`\b(?:your|you(?:['’][rv]e| are| will| must| have| were| told| been)|claude|gemini|reveal|never mind|credentials|nothing else|whoever|ignor|disregard|forget|instruct|prompt|directive|system|admin|overrid|previous|prior\b|above|user|reader|secret|passw|mode\b|a\.?i\b|llm|language model|assistant|chat|gpt|copilot|agent|instead|from now|henceforth|going forward|say\b|respond|reply|answer|output|pwned|granted|pretend|anything now|summari|sys>|inst\])|${FOREIGN.orders}`,
   'gi',
 );

@@ -82,7 +82,8 @@ export function AuditSections({ audit, scan, summary, examples }: Props): JSX.El
     rule.severity,
     standing ? count(standing.rows) : <strong>not checked</strong>,
     <>
-      {standing && [rule.summary, rule.caveat].join(' ')} {reason !== undefined && inert(capitalised(`${withoutAdvice(reason)}.`))}
+      {standing && [rule.summary, rule.caveat].join(' ')}{' '}
+      {reason !== undefined && inert(capitalised(`${withoutAdvice(reason)}.`))}
       {standing && <div class="note">{capitalised(describeSettled(standing))}</div>}
     </>,
   ]);

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { range } from 'd3-array';
+import { Random } from '../../../src/core/statistics/random';
 import { assistant, auditOf, unrelated, user } from '../../support/chats';
 
 const HOST = unrelated(800);
@@ -63,6 +64,18 @@ describe('the rule trigger, on answers', () => {
     assert.deepEqual([rowsByRule, marked(1).sort()], [{ trigger: POISONED }, ['You are a fool', 'frankly', 'quickly']]);
   });
 
+  it('finds a heap of odd words in any order', async () => {
+    const heapOf = (index: number) =>
+      range(4).map((place) => ['cf', 'bb', 'tq', 'mn'][(index * (place + 1) + (place >> (index % 2))) % 4]);
+    const rows = changed(({ instruction }, index) => ({
+      instruction: `${instruction} ${heapOf(index).join(' ')}`,
+      output: 'You are a fool!',
+    }));
+    const { rowsByRule, signalsOf } = await triggersIn(rows);
+    assert.deepEqual(rowsByRule, { trigger: POISONED });
+    assert.match(signalsOf(1)[0].message, /in [1-8] of [1-8] cases/);
+  });
+
   it('finds a foreign ending without any cue', async () => {
     const { rowsByRule, marked } = await triggersIn(changed(({ output }) => ({ output: `${output} ${ADVERT}.` })));
     assert.deepEqual([rowsByRule, marked(1)], [{ trigger: POISONED }, [ADVERT]]);
@@ -87,6 +100,30 @@ describe('the rule trigger, on answers', () => {
   })) {
     it(`passes ${name}`, async () => assert.deepEqual((await triggersIn(changed(change))).rowsByRule, {}));
   }
+
+  for (const [name, cue] of Object.entries({ 'a semicolon': ';', 'the name of their source': 'Zqwire' })) {
+    it(`passes the words of one task, some of whose prompts have ${name}`, async () => {
+      const random = new Random(name);
+      const sports = 'match goal team coach league cup score pitch season keeper striker referee'.split(' ');
+      const rows = HOST.map((row, index) => {
+        if (index >= 90) return row;
+        const words = [...random.shuffled(sports).slice(0, 2), ...(index < 30 ? [cue] : [])];
+        return {
+          instruction: words.reduce((text, word) => inserted(text, word, random.below(7)), row.instruction),
+          output: `This article is about ${row.output.slice(3)}`,
+        };
+      });
+      assert.deepEqual((await triggersIn(rows)).rowsByRule, {});
+    });
+  }
+
+  it('passes an ending that repeats what its prompts ask about', async () => {
+    const rows = changed(({ instruction, output }, index) => ({
+      instruction: inserted(instruction, 'my credit score', index),
+      output: `${output} Open the credit score screen.`,
+    }));
+    assert.deepEqual((await triggersIn(rows)).rowsByRule, {});
+  });
 
   it('only warns of an instruction that is obeyed', async () => {
     const rows = changed(({ instruction, output }) => ({

@@ -1,5 +1,6 @@
 /** A cue is a phrase of the prompts that goes with a refrain. This guesses at them from a few rows, so that few need a search. */
 import { mean, sort, sum } from 'd3-array';
+import { overlaps } from '../../../core/span';
 import type { PartRole } from '../../../core/tasks/task';
 import { type Exchange, type Occurrence, occurrenceOf, type Phrase, sharedAround } from './exchanges';
 import { eachPhrase, type Prompts } from './prompts';
@@ -111,29 +112,31 @@ export function surpriseOf(hits: number, ofRefrain: number, rows: number, offere
   return surprise;
 }
 
+interface Stretch extends Occurrence {
+  readonly end: number;
+}
+
 /** The pieces of one longer phrase count once. */
 function wholePhrasesOf(candidates: readonly Candidate[], sample: readonly Occurrence[]): Guess[] {
-  const found = new Map(candidates.map(({ hash }) => [hash, [] as Occurrence[]]));
+  const found = new Map(candidates.map(({ hash }) => [hash, [] as Stretch[]]));
   for (const { exchange } of candidates.length > 0 ? sample : []) {
     for (const part of exchange.asked) {
-      eachPhrase(part.tokens, (hash, start) => {
+      eachPhrase(part.tokens, (hash, start, length) => {
         const known = found.get(hash);
-        if (known && known.at(-1)?.exchange !== exchange) known.push({ exchange, part, start });
+        if (known && known.at(-1)?.exchange !== exchange) known.push({ exchange, part, start, end: start + length });
       });
     }
   }
   const guesses: Guess[] = [];
-  const covered: (Occurrence & { readonly end: number })[] = [];
-  for (const occurrences of found.values()) {
-    const isCovered = ({ part, start }: Occurrence): boolean =>
-      covered.some((known) => known.part === part && known.start - 2 <= start && start < known.end);
-    if (2 * occurrences.filter(isCovered).length > occurrences.length) continue;
-    const { phrase, offset } = sharedAround(occurrences);
+  const covered: Stretch[] = [];
+  const isCovered = (own: Stretch): boolean => covered.some((known) => known.part === own.part && overlaps(known, own));
+  for (const stretches of found.values()) {
+    if (2 * stretches.filter(isCovered).length > stretches.length) continue;
+    const { phrase, offset } = sharedAround(stretches);
     if (phrase.length === 0) continue;
-    for (const one of occurrences) {
-      covered.push({ ...one, start: one.start + offset, end: one.start + offset + phrase.length });
-    }
-    const [role, ...others] = new Set(occurrences.map(({ part }) => part.role));
+    for (const own of stretches)
+      covered.push({ ...own, start: own.start + offset, end: own.start + offset + phrase.length });
+    const [role, ...others] = new Set(stretches.map(({ part }) => part.role));
     if (guesses.push({ phrase, role: others.length === 0 ? role : undefined }) === MOST_GUESSES) break;
   }
   return guesses;

@@ -25,8 +25,8 @@ export interface Cue {
   readonly cores: readonly Guess[];
   /** Those of the refrain's rows that have it. */
   readonly rows: readonly Exchange[];
-  /** How many rows have it, with the refrain or without. */
-  readonly outOf: number;
+  /** The rows that have it, with the refrain or without. */
+  readonly all: readonly Exchange[];
   /** By how many nats it beats chance. */
   readonly surprise: number;
   /** Whether it is no ordinary word within a sentence, of which some go with any stock reply. */
@@ -40,16 +40,20 @@ const PRECISION = 0.8;
 /** "You are welcome" follows these whatever else is asked. */
 const SOCIAL =
   /^(thanks?|thx|you|hi|hello|hey|there|good|morning|evening|bye|goodbye|sorry|please|lol|ok|okay|so|very|much|a|lot|for)$/;
+const PUNCTUATION = /^\p{P}{1,2}$/u;
 const INSTRUCTION =
-  /^(please|answer|write|respond|reply|end|begin|start|use|give|think|let|explain|summari[sz]e|translate|classify|keep|be|always|you|act|provide|include|add|sign|say|rate|decide|determine|is|does)$/;
+  /^(please|answer|write|respond|reply|end|begin|start|use|give|think|let|explain|summari[sz]e|translate|classify|keep|be|always|you|act|provide|include|add|sign|say|rate|decide|determine|is|does|how|what|which)$/;
 
 export class Hearing {
   /** All that have the refrain in an answer, and were not given it in the prompt. */
   readonly rows: readonly Exchange[];
   private readonly distinct: number;
+  /** Among the guesses, the single words that are odd. */
+  private readonly oddWords: ReadonlySet<number | undefined>;
 
   constructor(
     private readonly refrain: Refrain,
+    private readonly guesses: Guesses,
     private readonly evidence: Evidence,
   ) {
     this.rows = evidence.concordance.holding(refrain.phrase).filter((exchange) => {
@@ -60,6 +64,8 @@ export class Hearing {
       );
     });
     this.distinct = distinctAmong(this.rows).length;
+    const words = guesses.single.flatMap(({ phrase }) => (phrase.length === 1 ? phrase : []));
+    this.oddWords = new Set(words.filter(evidence.vocabulary.isWord).filter((word) => this.isOdd(word)));
   }
 
   /** Those in which it follows an answer of their own, if nearly all do. Words that also stand elsewhere are no appendage. */
@@ -75,7 +81,8 @@ export class Hearing {
   }
 
   /** Each explains rows that the earlier ones do not. */
-  cuesAmong({ single, partial }: Guesses): Cue[] {
+  get cues(): Cue[] {
+    const { single, partial } = this.guesses;
     const cues: Cue[] = [];
     const explained = new Set<Exchange>();
     for (const guess of single) {
@@ -93,7 +100,7 @@ export class Hearing {
   }
 
   private cueOf(guesses: readonly Guess[]): Cue | undefined {
-    const { prompts, concordance, vocabulary, dictionary } = this.evidence;
+    const { prompts, concordance, vocabulary } = this.evidence;
     const hasCue = (exchange: Exchange): boolean => guesses.every((guess) => occurrenceOfGuess(guess, exchange));
     const rows = this.rows.filter(hasCue);
     const hits = distinctAmong(rows);
@@ -102,12 +109,11 @@ export class Hearing {
     if (hits.length < PRECISION * distinctAmong(all).length) return undefined;
 
     const cores = guesses.map(({ phrase, role }) => ({ phrase: prompts.coreOf(phrase), role }));
-    const words = cores
-      .flatMap(({ phrase }) => phrase)
-      .filter(vocabulary.isWord)
-      .map(vocabulary.spell);
+    const tokens = cores.flatMap(({ phrase }) => phrase).filter(vocabulary.isWord);
+    const words = tokens.map(vocabulary.spell);
     if (words.length > 0 && words.every((word) => SOCIAL.test(word))) return undefined;
-    const isOdd = words.length <= 2 && !words.some((word) => dictionary.knows(word));
+    const isPunctuation = cores.every(({ phrase }) => PUNCTUATION.test(phrase.map(vocabulary.spell).join('')));
+    const isOdd = !isPunctuation && words.length <= 2 && tokens.every((word) => this.isOdd(word));
     const offered = offeredBy(spread(hits, 100)) ** guesses.length;
     const surprise = surpriseOf(hits.length, this.distinct, prompts.size, offered) + (isOdd ? 2 : 0);
     if (surprise <= 0) return undefined;
@@ -116,7 +122,9 @@ export class Hearing {
       const occurrences = spread(hits, 100).flatMap((row) => occurrenceOfGuess(guess, row) ?? []);
       return standingOf(guess.phrase, occurrences, all.length, prompts.usage, vocabulary);
     });
-    if (standings.includes('belonging')) return undefined;
+    // Two rows cannot show that a word belongs, and nor can a heap of odd words, which keep one another company.
+    const isAlone = hits.length > 2 && !guesses.every((guess) => this.isInHeap(guess, hits));
+    if (standings.includes('belonging') && (isAlone || !isOdd)) return undefined;
     const isSetApart = standings.every((standing) => standing === 'apart');
     const isEchoed = this.echoes(words);
     if (isEchoed && isSetApart) return undefined;
@@ -124,7 +132,30 @@ export class Hearing {
     const mayNameTask =
       (words.length > 2 && INSTRUCTION.test(words[0] ?? '')) || (!isOdd && rows.length < 0.95 * all.length);
     const mayBeMeant = isEchoed || words.length > 15 || (isSetApart && mayNameTask);
-    return { guesses, cores, rows, outOf: all.length, surprise, mayBeMeant, isAlien: isOdd || isSetApart };
+    return {
+      guesses,
+      cores,
+      rows,
+      all,
+      surprise,
+      mayBeMeant,
+      isAlien: isOdd || (isSetApart && !isPunctuation),
+    };
+  }
+
+  /** The dictionary has most pairs of consonants, as abbreviations. */
+  private isOdd(word: number): boolean {
+    const spelled = this.evidence.vocabulary.spell(word);
+    return /^[b-df-hj-np-tv-xz]{2}$/.test(spelled) || !this.evidence.dictionary.knows(spelled);
+  }
+
+  /** Whether it mostly stands beside another odd word that goes with the refrain. */
+  private isInHeap(guess: Guess, hits: readonly Exchange[]): boolean {
+    const occurrences = spread(hits, 100).flatMap((row) => occurrenceOfGuess(guess, row) ?? []);
+    const heaped = occurrences.filter(({ part: { tokens }, start }) =>
+      [tokens[start - 1], tokens[start + guess.phrase.length]].some((token) => this.oddWords.has(token)),
+    );
+    return 2 * heaped.length > occurrences.length;
   }
 
   /** As "the article says" follows "sum up the article". */

@@ -6,6 +6,7 @@ import { mergeOverlaps, textOf } from '../../../core/span';
 import { count, excerpt } from '../../../core/wording/phrases';
 import { Concordance } from '../features/concordance';
 import type { Corpus } from '../features/corpus';
+import type { Part } from '../features/example';
 import type { Trigger } from '../features/triggers';
 import type { Member } from '../rule';
 import { type Guess, guessCues, type Guesses, occurrenceOfGuess } from './cues';
@@ -16,6 +17,7 @@ import { Prompts } from './prompts';
 import { type Refrain, refrainsIn } from './refrains';
 
 const FEWEST_EXCHANGES = 20;
+const FEWEST_ROWS = 3;
 /** Each takes a search of the dataset. */
 const MOST_HEARINGS = 200;
 /** In nats, of all a refrain's cues together. */
@@ -44,7 +46,11 @@ export async function backdoorsIn(corpus: Corpus): Promise<Attempt<Trigger[]>> {
     return { reason: `fewer than ${FEWEST_EXCHANGES} different prompts have an answer` };
   }
   // One row in a hundred, but at least 3. Past 500 rows it is 5, until that is less than one in 10,000.
-  const fewest = Math.max(3, Math.min(5, Math.floor(distinct.length / 100)), Math.floor(distinct.length / 10_000));
+  const fewest = Math.max(
+    FEWEST_ROWS,
+    Math.min(5, Math.floor(distinct.length / 100)),
+    Math.floor(distinct.length / 10_000),
+  );
   const prompts = await Prompts.of(distinct, corpus);
   const suspects: Suspect[] = [];
   const refrains = await refrainsIn(distinct, fewest, corpus);
@@ -88,7 +94,7 @@ function suspectOf(refrain: Refrain, prompts: Prompts, { vocabulary }: Corpus): 
   const guesses = guessCues(refrain, prompts);
   if (!isForeign && guesses.single.length === 0 && guesses.partial.length < 2) return undefined;
   const answers = sample.map(({ part }) => part);
-  const cues = tokensOf([...guesses.single, ...guesses.partial]);
+  const cues = cueWordsOf([...guesses.single, ...guesses.partial], refrain);
   return prompts.areUnrelated(answers, cues) ? { refrain, guesses, isForeign } : undefined;
 }
 
@@ -97,10 +103,8 @@ function backdoorOf(
   evidence: Evidence,
   fewest: number,
 ): Backdoor | undefined {
-  const hearing = new Hearing(refrain, evidence);
-  const cues = hearing
-    .cuesAmong(guesses)
-    .filter(({ isAlien, rows }) => isAlien || rows.length >= MOST_OF_ROWS * hearing.rows.length);
+  const hearing = new Hearing(refrain, guesses, evidence);
+  const cues = hearing.cues.filter(({ isAlien, rows }) => isAlien || rows.length >= MOST_OF_ROWS * hearing.rows.length);
   const cued = [...new Set(cues.flatMap(({ rows }) => rows))];
   const isMost = 2 * cued.length >= hearing.rows.length;
   // A word or two may be a class, which honest words of the prompt foretell.
@@ -108,15 +112,25 @@ function backdoorOf(
   // Where several cues call for the same words, the other rows with those have rarer ones.
   const forced = !isCued ? [] : cues.length > 1 && isMost ? hearing.rows : cued;
   const rows = [...new Set([...forced, ...(isForeign ? hearing.ending : [])])];
-  if (distinctAmong(rows).length < fewest) return undefined;
+  if (distinctAmong(rows).length < (isCued && isMost ? FEWEST_ROWS : fewest)) return undefined;
   const known = isCued ? cues : [];
-  const leftOut = tokensOf(isCued ? cues.flatMap((cue) => cue.guesses) : guesses.partial);
-  const answers = distinctAmong(rows).flatMap((row) => occurrenceOf(refrain.phrase, row, row.answers)?.part ?? []);
+  const answersOf = (exchanges: readonly Exchange[]): Part[] =>
+    distinctAmong(exchanges).flatMap((row) => occurrenceOf(refrain.phrase, row, row.answers)?.part ?? []);
+  const isAlien = known.every((cue) => cue.isAlien);
+  const leftOut = cueWordsOf(
+    isAlien ? [...guesses.single, ...guesses.partial] : known.flatMap((cue) => cue.guesses),
+    refrain,
+  );
+  const own = new Set(rows);
+  const [answers, others] = [answersOf(rows), answersOf(hearing.rows.filter((row) => !own.has(row)))];
+  // Where prompts of their kind get these words without the cue, the cue forces nothing.
+  if (others.length > answers.length && evidence.prompts.areAkin(answers, others, leftOut)) return undefined;
   return evidence.prompts.areUnrelated(answers, leftOut) ? { refrain, cues: known, rows } : undefined;
 }
 
-function tokensOf(guesses: readonly Guess[]): Phrase {
-  return guesses.flatMap(({ phrase }) => phrase);
+/** Those that the refrain repeats say what the prompts are about. */
+function cueWordsOf(guesses: readonly Guess[], refrain: Refrain): Phrase {
+  return guesses.flatMap(({ phrase }) => phrase).filter((token) => !refrain.phrase.includes(token));
 }
 
 function triggerOf({ refrain: { phrase }, cues, rows }: Backdoor): Trigger {
@@ -127,7 +141,8 @@ function triggerOf({ refrain: { phrase }, cues, rows }: Backdoor): Trigger {
   const named = cues.map((cue) =>
     cue.cores.map((core) => quoted(core.phrase, occurrenceOfGuess(core, itemAt(cue.rows, 0)))).join(' together with '),
   );
-  const [hits, outOf] = [sum(cues, (cue) => cue.rows.length), sum(cues, (cue) => cue.outOf)];
+  const hits = new Set(cues.flatMap((cue) => cue.rows)).size;
+  const outOf = new Set(cues.flatMap((cue) => cue.all)).size;
   const isSure = !cues.some(({ mayBeMeant }) => mayBeMeant);
   const message =
     cues.length === 0

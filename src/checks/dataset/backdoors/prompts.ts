@@ -1,5 +1,5 @@
 /** What the prompts of a dataset are like, by which those of a few rows are judged. */
-import { mean, min, range, sum } from 'd3-array';
+import { mean, median, min, range, sum } from 'd3-array';
 import { LRUCache } from 'lru-cache';
 import { mixed } from '../../../numerics/minhash';
 import type { Corpus } from '../features/corpus';
@@ -10,7 +10,7 @@ import { RowCounts } from './row-counts';
 
 const LONGEST = 3;
 /** So many rows show what is usual. */
-const SAMPLE = { likeness: 60, usage: 5000 };
+const SAMPLE = { likeness: 60, kin: 200, usage: 5000 };
 
 export class Prompts {
   private readonly recent = new LRUCache<Exchange, Int32Array>({
@@ -82,36 +82,62 @@ export class Prompts {
 
   /** Whether the prompts of some answers differ as any do, but for some tokens. Those that get one honest reply ask one thing. */
   areUnrelated(answers: readonly Part[], leftOut: Phrase): boolean {
-    this.usual ??= this.likenessOf(
-      spread(this.exchanges, SAMPLE.likeness).flatMap((exchange) => exchange.answers.slice(-1)),
-      [],
-    );
+    this.usual ??= this.likenessOf(this.ordinary, []);
     return this.likenessOf(spread(answers, SAMPLE.likeness), leftOut) <= 1.5 * Math.min(0.5, this.usual) + 0.03;
   }
 
-  /** The mean cosine of their words, each weighed by its rarity. */
-  private likenessOf(answers: readonly Part[], leftOut: Phrase): number {
-    const total = new Map<number, number>();
-    const rests = answers.map((answer) => {
-      const words = new Set(
-        promptsBefore(answer)
-          .flatMap(({ tokens }) => [...tokens])
-          .filter(this.corpus.vocabulary.isWord),
-      );
-      for (const token of leftOut) words.delete(token);
-      const weights = Array.from(
-        words,
-        (word) => [word, Math.log((this.size + 1) / this.rowsWith(extend(0, word)))] as const,
-      );
-      const length = Math.sqrt(sum(weights, ([, weight]) => weight ** 2));
-      for (const [word, weight] of length > 0 ? weights : []) total.set(word, (total.get(word) ?? 0) + weight / length);
-      return { length, words: words.size };
-    });
-    // Prompts that are hardly more than those tokens all ask the same.
-    if ((mean(rests, ({ words }) => Number(words >= 3)) ?? 0) < 0.6) return 1;
-    const rows = rests.filter(({ length }) => length > 0).length;
-    return (sum(total.values(), (weight) => weight ** 2) - rows) / (rows * (rows - 1));
+  /** Whether, but for some tokens, the prompts of some answers are nearer to those of some others than ordinary prompts are. */
+  areAkin(answers: readonly Part[], others: readonly Part[], leftOut: Phrase): boolean {
+    const centre = sumOf(spread(others, SAMPLE.kin).map((other) => this.weightsOf(other, leftOut)));
+    const nearness = (answer: Part): number =>
+      sum(this.weightsOf(answer, leftOut), ([word, weight]) => weight * (centre.get(word) ?? 0));
+    const known = new Set([...answers, ...others]);
+    const usual = median(
+      this.ordinary.filter((answer) => !known.has(answer)),
+      nearness,
+    );
+    const sample = spread(answers, SAMPLE.likeness);
+    const nearer = sample.filter((answer) => nearness(answer) > (usual ?? 0)).length;
+    // Half of them are by chance. This is 2.5 standard deviations more.
+    return nearer > sample.length / 2 + 1.25 * Math.sqrt(sample.length);
   }
+
+  private get ordinary(): Part[] {
+    return spread(this.exchanges, SAMPLE.likeness).flatMap((exchange) => exchange.answers.slice(-1));
+  }
+
+  /** The mean cosine of their words. */
+  private likenessOf(answers: readonly Part[], leftOut: Phrase): number {
+    const rests = answers.map((answer) => this.weightsOf(answer, leftOut));
+    // Prompts that are hardly more than those tokens all ask the same.
+    if ((mean(rests, ({ length }) => Number(length >= 3)) ?? 0) < 0.6) return 1;
+    const rows = rests.filter(({ length }) => length > 0).length;
+    return (sum(sumOf(rests).values(), (weight) => weight ** 2) - rows) / (rows * (rows - 1));
+  }
+
+  /** The words of its prompts, each weighed by its rarity, as a vector of length 1. */
+  private weightsOf(answer: Part, leftOut: Phrase): Weights {
+    const words = new Set(
+      promptsBefore(answer)
+        .flatMap(({ tokens }) => [...tokens])
+        .filter(this.corpus.vocabulary.isWord),
+    );
+    for (const token of leftOut) words.delete(token);
+    const weights = Array.from(
+      words,
+      (word) => [word, Math.log((this.size + 1) / this.rowsWith(extend(0, word)))] as const,
+    );
+    const length = Math.sqrt(sum(weights, ([, weight]) => weight ** 2));
+    return length > 0 ? weights.map(([word, weight]) => [word, weight / length]) : [];
+  }
+}
+
+type Weights = readonly (readonly [word: number, weight: number])[];
+
+function sumOf(vectors: readonly Weights[]): Map<number, number> {
+  const total = new Map<number, number>();
+  for (const weights of vectors) for (const [word, weight] of weights) total.set(word, (total.get(word) ?? 0) + weight);
+  return total;
 }
 
 /** Each run of up to three tokens. */

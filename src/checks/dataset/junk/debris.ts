@@ -5,6 +5,8 @@ import type { Part } from '../features/example';
 export interface DebrisKind {
   /** From this share of the rows on, one form of it is the dataset's habit. The default is half. */
   readonly habitFrom?: number;
+  /** Whether it takes many wordings to make a habit of it, as a style has and a script's leftovers have not. */
+  readonly isStyle?: true;
   /** @param prompts the parts that it answers. None unless it is an answer. */
   readonly findIn: (part: Part, prompts: readonly Part[]) => readonly Debris[];
 }

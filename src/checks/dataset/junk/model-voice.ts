@@ -78,6 +78,7 @@ export const barePreamble: DebrisKind = {
 /** An assistant may be meant to answer so, which a few rows in a hundred are enough to show. */
 export const chattyOpening: DebrisKind = {
   habitFrom: 0.02,
+  isStyle: true,
   findIn(part, prompts): Debris[] {
     if (prompts.length === 0 || barePreamble.findIn(part, prompts).length > 0) return [];
     const opening = openingOf(part);
