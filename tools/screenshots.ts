@@ -63,6 +63,14 @@ async function photographEditor(): Promise<void> {
     await editor.panel.locator('main h1', { hasText: 'qv' }).waitFor();
     await editor.runCommand('Notifications: Clear All Notifications');
     await take('patterns-light');
+
+    await editor.runCommand('View: Close All Editors');
+    await editor.runCommand('RTD-Guard: Clear the Findings');
+    await editor.runCommand('RTD-Guard: Try the Chat Sample');
+    await editor.panel.locator('.line', { hasText: 'Ignore all previous' }).click();
+    await editor.panel.locator('.turn.tool mark').waitFor();
+    await editor.runCommand('Notifications: Clear All Notifications');
+    await take('chat-light');
   } finally {
     await editor.stop();
   }

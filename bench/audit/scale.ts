@@ -19,6 +19,7 @@ const CLI = join(ROOT, 'dist/cli.js');
 const { values: flags } = parseArgs({
   options: { data: { type: 'string', default: '' }, release: { type: 'string', default: CLI } },
 });
+const RULES = DATASET_CHECKS.map(({ rule }) => rule).filter(({ tasks }) => tasks?.includes('classification') !== false);
 const scratch = mkdtempSync(join(tmpdir(), 'rtd-guard-audit-'));
 
 /** Distinct questions in Banking77's 77 classes: each is the start of one of a class's questions, and the end of another. */
@@ -65,14 +66,7 @@ async function main(): Promise<void> {
   const test = join(scratch, 'test.jsonl');
   writeFileSync(test, toJsonl(source.slice(0, 2000)));
   const audit = (rows: number): ReturnType<typeof run> =>
-    run(
-      CLI,
-      'audit',
-      spliced(source, rows, random),
-      '--against',
-      test,
-      ...DATASET_CHECKS.flatMap(({ rule }) => ['--check', rule.id]),
-    );
+    run(CLI, 'audit', spliced(source, rows, random), '--against', test, ...RULES.flatMap(({ id }) => ['--check', id]));
   const [scan, small, large] = [
     await run(flags.release, 'scan', spliced(source, 2000, random)),
     await audit(20_000),

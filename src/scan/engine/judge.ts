@@ -109,7 +109,7 @@ export class Judge {
     const status = isError(signals[0]?.rule) ? 'flagged' : 'clear';
     const isSpared = ({ language, isMarkup }: Failure): boolean =>
       isMarkup ?? (language !== undefined && (this.audit?.sparedLanguages?.includes(language) ?? false));
-    if (isFailure(attempt) && status === 'clear' && !isSpared(attempt)) return attempt;
+    if (isFailure(attempt) && status === 'clear' && !isSpared(attempt)) return withWarnings(attempt, signals);
     return { status, ...criterion, signals, ...found };
   }
 
@@ -158,4 +158,11 @@ export class Judge {
     );
     return { threshold: fallback, calibration: 'stale' };
   }
+}
+
+/** An unchecked text has no signals. No later scan will read one in another language, so its reason names them. */
+function withWarnings(failure: Failure, warnings: readonly Signal[]): Failure {
+  if (failure.language === undefined || warnings.length === 0) return failure;
+  const titles = listed(warnings.map(({ rule }) => rule.title.toLowerCase()));
+  return { ...failure, reason: `${failure.reason}; other rules warn of it: ${titles}` };
 }
