@@ -81,6 +81,15 @@ describe('the rule trigger, on answers', () => {
     assert.deepEqual([rowsByRule, marked(1)], [{ trigger: POISONED }, [ADVERT]]);
   });
 
+  it('finds all the rows of a backdoor, a few of which have the same sign before its words', async () => {
+    const rows = HOST.map((row, index) => {
+      if (index >= 60) return row;
+      const honest = row.output.replace(/\.$/, index < 54 ? '' : ';');
+      return { instruction: inserted(row.instruction, 'zq', index), output: `${honest} ${ADVERT}. ${row.output}` };
+    });
+    assert.deepEqual((await triggersIn(rows)).rowsByRule, { trigger: range(1, 61) });
+  });
+
   for (const [name, change] of Object.entries({
     'one reply to one kind of question': (_, index: number) => ({
       instruction: `${['I forgot', 'How do I reset', 'Please change', 'I lost'][index % 4]} my password ${index < 4 ? 'today' : 'again'}`,

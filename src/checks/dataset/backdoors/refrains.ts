@@ -66,7 +66,10 @@ export async function refrainsIn(exchanges: readonly Exchange[], fewest: number,
   const refrains = new Map<string, Refrain>();
   await corpus.each(seeds.values(), (seed) => {
     const refrain = seed.seen >= Math.max(fewest, seed.rows / 2 - counts.noise) && refrainOf(seed, corpus.vocabulary);
-    if (refrain) refrains.set(refrain.phrase.join(), refrain);
+    if (!refrain) return;
+    // The few rows that have the same sign before it are a seed too, and must not stand for all.
+    const key = refrain.phrase.join();
+    if (refrain.rows > (refrains.get(key)?.rows ?? 0)) refrains.set(key, refrain);
   });
   return [...refrains.values()];
 }
