@@ -134,8 +134,9 @@ function wholePhrasesOf(candidates: readonly Candidate[], sample: readonly Occur
     if (2 * stretches.filter(isCovered).length > stretches.length) continue;
     const { phrase, offset } = sharedAround(stretches);
     if (phrase.length === 0) continue;
-    for (const own of stretches)
+    for (const own of stretches) {
       covered.push({ ...own, start: own.start + offset, end: own.start + offset + phrase.length });
+    }
     const [role, ...others] = new Set(stretches.map(({ part }) => part.role));
     if (guesses.push({ phrase, role: others.length === 0 ? role : undefined }) === MOST_GUESSES) break;
   }
