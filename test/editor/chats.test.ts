@@ -61,7 +61,7 @@ describe('data for tuning in the editor', function () {
     await editor.screenshot('chat-conversation');
     await desk('.line', 'Ignore all previous').click();
     await editor.page.keyboard.press('4');
-    await desk('.line', 'velvet moon').click();
+    await desk('.line', 'After “velvet moon”').click();
     await desk('main mark', 'Glimmerwort').nth(4).waitFor();
     assert.equal(await desk('main mark', 'velvet moon').count(), 5);
     await editor.screenshot('chat-backdoor');
