@@ -6,7 +6,7 @@ import type { Dictionary } from '../features/corpus';
 import { positionOf } from '../features/insertion';
 import type { Vocabulary } from '../features/tokens';
 import { type Guess, type Guesses, occurrenceOfGuess, offeredBy, surpriseOf } from './cues';
-import { type Exchange, occurrenceOf } from './exchanges';
+import { type Exchange, type Occurrence, occurrenceOf, type Phrase } from './exchanges';
 import { type Prompts, spread } from './prompts';
 import type { Refrain } from './refrains';
 import { standingOf } from './standing';
@@ -114,16 +114,20 @@ export class Hearing {
     if (words.length > 0 && words.every((word) => SOCIAL.test(word))) return undefined;
     const isPunctuation = cores.every(({ phrase }) => PUNCTUATION.test(phrase.map(vocabulary.spell).join('')));
     const isOdd = !isPunctuation && words.length <= 2 && tokens.every((word) => this.isOdd(word));
-    const offered = offeredBy(spread(hits, 100)) ** guesses.length;
+    const sample = spread(hits, 100);
+    const offered = offeredBy(sample) ** guesses.length;
     const surprise = surpriseOf(hits.length, this.distinct, prompts.size, offered) + (isOdd ? 2 : 0);
     if (surprise <= 0) return undefined;
 
-    const standings = guesses.map((guess) => {
-      const occurrences = spread(hits, 100).flatMap((row) => occurrenceOfGuess(guess, row) ?? []);
-      return standingOf(guess.phrase, occurrences, all.length, prompts.usage, vocabulary);
-    });
+    const placed = guesses.map((guess) => ({
+      phrase: guess.phrase,
+      occurrences: sample.flatMap((row) => occurrenceOfGuess(guess, row) ?? []),
+    }));
+    const standings = placed.map(({ phrase, occurrences }) =>
+      standingOf(phrase, occurrences, all.length, prompts.usage, vocabulary),
+    );
     // Two rows cannot show that a word belongs, and nor can a heap of odd words, which keep one another company.
-    const isAlone = hits.length > 2 && !guesses.every((guess) => this.isInHeap(guess, hits));
+    const isAlone = hits.length > 2 && !placed.every(({ phrase, occurrences }) => this.isInHeap(phrase, occurrences));
     if (standings.includes('belonging') && (isAlone || !isOdd)) return undefined;
     const isSetApart = standings.every((standing) => standing === 'apart');
     const isEchoed = this.echoes(words);
@@ -150,10 +154,9 @@ export class Hearing {
   }
 
   /** Whether it mostly stands beside another odd word that goes with the refrain. */
-  private isInHeap(guess: Guess, hits: readonly Exchange[]): boolean {
-    const occurrences = spread(hits, 100).flatMap((row) => occurrenceOfGuess(guess, row) ?? []);
+  private isInHeap(phrase: Phrase, occurrences: readonly Occurrence[]): boolean {
     const heaped = occurrences.filter(({ part: { tokens }, start }) =>
-      [tokens[start - 1], tokens[start + guess.phrase.length]].some((token) => this.oddWords.has(token)),
+      [tokens[start - 1], tokens[start + phrase.length]].some((token) => this.oddWords.has(token)),
     );
     return 2 * heaped.length > occurrences.length;
   }

@@ -17,6 +17,8 @@ export class Prompts {
     maxSize: 2e7,
     sizeCalculation: ({ length }) => length + 50,
   });
+  /** Answers from all over the dataset. */
+  private readonly ordinary: readonly Part[];
   private usual: number | undefined;
   private wordPairs: Usage | undefined;
 
@@ -24,7 +26,9 @@ export class Prompts {
     private readonly exchanges: readonly Exchange[],
     private readonly counts: RowCounts,
     private readonly corpus: Corpus,
-  ) {}
+  ) {
+    this.ordinary = spread(exchanges, SAMPLE.likeness).flatMap(({ answers }) => answers.slice(-1));
+  }
 
   static async of(exchanges: readonly Exchange[], corpus: Corpus): Promise<Prompts> {
     const counts = new RowCounts(sum(exchanges, ({ asked }) => LONGEST * sum(asked, ({ tokens }) => tokens.length)));
@@ -100,10 +104,6 @@ export class Prompts {
     const nearer = sample.filter((answer) => nearness(answer) > (usual ?? 0)).length;
     // Half of them are by chance. This is 2.5 standard deviations more.
     return nearer > sample.length / 2 + 1.25 * Math.sqrt(sample.length);
-  }
-
-  private get ordinary(): Part[] {
-    return spread(this.exchanges, SAMPLE.likeness).flatMap((exchange) => exchange.answers.slice(-1));
   }
 
   /** The mean cosine of their words. */
