@@ -5,7 +5,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { COMPRESSIONS } from '../src/core/compression';
-import { TRUSTED_OPTIONS } from '../src/core/options';
 import { FORMATS, READABLE_FORMATS } from '../src/formats';
 import type { Format } from '../src/formats/format';
 import { PROTOCOLS } from '../src/models/remote/protocols';
@@ -26,10 +25,10 @@ export function generatedFiles(): Record<string, string> {
   const globOf = (formats: readonly Format[]): string =>
     `**/*.{${extensionsOf(formats.filter((format) => 'read' in format && format.name !== 'json')).join()}}`;
 
-  manifest.capabilities.untrustedWorkspaces.restrictedConfigurations = ['include', ...TRUSTED_OPTIONS].map(
-    (key) => `rtdGuard.${key}`,
-  );
-  manifest.contributes.configuration = settingsByGroup();
+  const groups = settingsByGroup();
+  manifest.contributes.configuration = groups;
+  // Nearly any of them can make a file look clear.
+  manifest.capabilities.untrustedWorkspaces.restrictedConfigurations = groups.flatMap(({ properties }) => Object.keys(properties));
   manifest.contributes.menus['explorer/context'] = [
     {
       command: 'rtdGuard.audit',

@@ -81,7 +81,7 @@ const GROUPS: Readonly<Record<string, readonly string[]>> = {
   'Privacy and Network': ['allowHost', 'allowPython', 'sendWhileTyping', 'caFile'],
 };
 
-export function settingsByGroup(): object[] {
+export function settingsByGroup(): { readonly title: string; readonly order: number; readonly properties: object }[] {
   const options = Object.entries(settableSchema.shape).map(
     ([key, schema]) => [key, settingOf(key, schema.unwrap())] as const,
   );

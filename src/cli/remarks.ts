@@ -24,6 +24,7 @@ export function suggestNext({ tally, forecast, jobs, audit }: Scan, terminal: Te
   const unjudged = tally.counts.flagged - totalJudged(tally.totals.verdicts);
   if (forecast) suggest('To check every row, leave out --sample.');
   else if (audit) {
+    if (audit.notRun.leak !== undefined) suggest('To look for leaks, name a test set with --against.');
     suggest(
       'For every row, add --format html or csv. To go on, run "rtd-guard review" and then "export", which go by this audit.',
     );

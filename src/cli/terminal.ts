@@ -5,6 +5,7 @@ import { describeProgress } from '../core/wording/progress';
 import { type Output, print, standardOutput } from '../disk/output';
 import { formatTable, type Rows } from '../reports/table';
 import { Scan } from '../scan/scan';
+import { withHint } from './hints';
 
 /** How often progress is shown. A log gets a line now and then, and a terminal has one line rewritten. */
 const INTERVAL_MS = { terminal: 100, log: 10_000 };
@@ -24,7 +25,7 @@ export class Terminal implements Observer {
     if (kind !== 'warning' && this.said.has(message)) return;
     this.said.add(message);
     this.line(
-      `${kind === 'warning' ? 'warning' : 'note'}: ${message}${kind === 'demonstration' ? ' See --victim.' : ''}`,
+      `${kind === 'warning' ? 'warning' : 'note'}: ${withHint(message)}${kind === 'demonstration' ? ' See --victim.' : ''}`,
     );
   }
 
@@ -63,7 +64,7 @@ export class Terminal implements Observer {
   readonly output: Output = { ...standardOutput, write: (text) => (this.clear(), standardOutput.write(text)) };
 
   error(message: string, code?: string): void {
-    this.line(`error: ${message}`);
+    this.line(`error: ${withHint(message)}`);
     for (const line of code === undefined ? [] : ['', ...code.trimEnd().split('\n')]) this.line(line);
   }
 

@@ -1,15 +1,17 @@
 /**
- * Stores what a user chooses for a dataset, by one rule. It goes into the rtd-guard.json that the dataset reads, and a
- * new one is made only if there is none. There, fields are kept for the dataset's own files, since its neighbours may have
- * others. The rest is kept for its folder, where the next delivery will find it.
+ * Stores what a user chooses for a dataset. It goes into the rtd-guard.json that the dataset reads, and a new one is
+ * made only if there is none. However far a choice reaches, it is in force for its own dataset, and leaves the narrower
+ * choices of other datasets alone.
  */
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { type Dataset, withPaths } from '../core/dataset';
-import { messageOf, Problem } from '../core/failure';
+import { Problem } from '../core/failure';
 import { isRemote, urlOf } from '../core/network/hosts';
-import { CONFIGURATION_FILE, ENDPOINT_OPTIONS, type OptionLayer, READING_OPTIONS } from '../core/options';
+import { CONFIGURATION_FILE, type OptionLayer, type Reach, READING_OPTIONS, type Saved, without } from '../core/options';
 import type { Calibration } from '../core/scoring/calibration';
+import { STAND_IN_FILE } from '../core/own-files';
+import { listed } from '../core/wording/phrases';
 import { folderAround, isFolder, isWithin } from '../disk/paths';
 import {
   type ConfigurationFile,
@@ -21,11 +23,8 @@ import {
 } from './configuration-file';
 import { type Configurations, entriesFor } from './configurations';
 import { withFoldersRelativeTo } from './folders';
+import { describeScope, editsToClear, editsToSet, keysReplacedBy, liesIn, type Scope, scopeOf } from './scopes';
 
-/** A glob under `files`, or undefined for all that is under the configuration. */
-type Scope = string | undefined;
-
-/** Each method gives the path of the configuration that now holds the choice. */
 export class Choices {
   /** @param projectOf gives the top of the project that a folder is in, where that is known. */
   constructor(
@@ -33,20 +32,40 @@ export class Choices {
     private readonly projectOf: (folder: string) => string | undefined = () => undefined,
   ) {}
 
-  /** @param paths the files or folders of a dataset. */
-  save(paths: readonly string[], choice: OptionLayer): string {
+  /**
+   * Fields are always kept for the dataset's own files, since its neighbours may have others.
+   * @param paths the files or folders of a dataset.
+   */
+  save(paths: readonly string[], choice: OptionLayer, reach = this.usualReachOf(paths, choice)): Saved {
     const file = this.homeOf(folderAround(paths));
     const top = dirname(file);
-    const reading = Object.fromEntries(Object.entries(choice).filter(isReading));
-    const others: OptionLayer = Object.fromEntries(Object.entries(choice).filter((entry) => !isReading(entry)));
-    const folderScope = this.isFirstClassifier(others, top) ? undefined : scopeOf(top, folderAround(paths));
-    for (const path of paths) this.write(file, scopeOf(top, path), reading);
-    return this.write(file, folderScope, others);
+    const [own, others] = [paths.map((path) => scopeOf(top, path)), without(choice, READING_OPTIONS)];
+    const scopes = { dataset: own, folder: [scopeOf(top, folderAround(paths))], all: [undefined] }[reach];
+    for (const scope of own) this.write(file, scope, without(choice, Object.keys(others)));
+    for (const scope of scopes) this.write(file, scope, others);
+    for (const path of paths) this.clearWay(file, path, scopes, others);
+    return { path: this.edit(file, () => []), covers: listed(scopes.map(describeScope)) };
+  }
+
+  /**
+   * A stand-in knows only its own dataset's labels, and a threshold only its own classifier's scores. The first classifier
+   * serves all that would have only the demonstration. The rest is for the folder, where the next delivery will find it.
+   */
+  usualReachOf(paths: readonly string[], { victim, threshold, calibration }: OptionLayer): Reach {
+    const chain = this.configurations.above(folderAround(paths));
+    if (victim === undefined) {
+      const hasOwnClassifier = (path: string): boolean =>
+        chain.some(({ file, files }) => files[globOf(dirname(file), path)]?.victim !== undefined);
+      return (threshold ?? calibration) !== undefined && paths.some(hasOwnClassifier) ? 'dataset' : 'folder';
+    }
+    if (existsSync(join(victim, STAND_IN_FILE))) return 'dataset';
+    const layers = chain.flatMap(({ options, files }) => [options, ...Object.values(files)]);
+    return layers.every((layer) => layer.victim === undefined) ? 'all' : 'folder';
   }
 
   /** For all the data under the configuration that applies in a folder. */
-  saveForAll(folder: string, choice: OptionLayer): string {
-    return this.write(this.homeOf(folder), undefined, choice);
+  saveForAll(folder: string, choice: OptionLayer): Saved {
+    return { path: this.write(this.homeOf(folder), undefined, choice), covers: describeScope(undefined) };
   }
 
   /** Its files, splits, test sets and rules, in place of any dataset that it takes a path from. */
@@ -58,24 +77,14 @@ export class Choices {
     return this.edit(file, () => [[['datasets'], asWritten(file, [...others, dataset])]]);
   }
 
-  /** @param dataset without one, it goes to all the data that has the classifier of the rows that it was fitted on. */
-  saveCalibration(calibration: Calibration, rows: string, dataset: string | undefined): string {
-    const folder = folderAround([dataset ?? rows]);
-    const file = this.homeOf(folder);
+  /** For all the data that has the classifier of the rows that it was fitted on. */
+  saveCalibration(calibration: Calibration, rows: string): Saved {
+    const file = this.homeOf(dirname(rows));
     const configuration = this.read(file);
-    const [ofClassifier] =
+    const [scope] =
       (configuration && entriesFor(rows, configuration).findLast(([, layer]) => layer.victim ?? layer.calibration)) ??
       [];
-    const scope = dataset === undefined ? ofClassifier : scopeOf(dirname(file), folder);
-    if ((scope === undefined ? configuration?.options : configuration?.files[scope])?.threshold !== undefined) {
-      const message = `"threshold" in ${file} beats the calibration until you remove it.`;
-      this.configurations.observer.notice({ kind: 'warning', message });
-    }
-    try {
-      return this.write(file, scope, { calibration });
-    } catch (error) {
-      throw new Problem(`${messageOf(error)} The threshold is ${calibration.threshold}.`);
-    }
+    return { path: this.write(file, scope, { calibration }), covers: describeScope(scope) };
   }
 
   /** Keeps the choices with a file or folder that has moved. Undefined if there were none. */
@@ -112,13 +121,15 @@ export class Choices {
     return Object.fromEntries(entries.filter(isReading));
   }
 
-  /** It serves the datasets that would otherwise have only the demonstration. A stand-in knows only its own dataset's labels. */
-  private isFirstClassifier({ victim }: OptionLayer, top: string): boolean {
-    if (victim === undefined || existsSync(join(victim, 'victim.json'))) return false;
-    return this.configurations
-      .above(top)
-      .flatMap(({ options, files }) => [options, ...Object.values(files)])
-      .every((layer) => layer.victim === undefined);
+  /** Takes away what would beat a choice for one of its dataset's paths, or failing that says it again for that path. */
+  private clearWay(file: string, path: string, chosen: readonly Scope[], choice: OptionLayer): void {
+    const own = scopeOf(dirname(file), path);
+    const keys = keysReplacedBy(choice);
+    this.edit(file, (written) => editsToClear(written, keys, (glob) => !chosen.includes(glob) && liesIn(glob, own)));
+    const configuration = this.read(file);
+    const [last] =
+      (configuration && entriesFor(path, configuration).findLast(([, layer]) => keys.some((key) => key in layer))) ?? [];
+    if (last !== undefined && !chosen.includes(last)) this.write(file, own, choice);
   }
 
   private homeOf(folder: string): string {
@@ -131,7 +142,6 @@ export class Choices {
     return this.configurations.above(dirname(file)).find((configuration) => configuration.file === file);
   }
 
-  /** A new classifier takes with it all that described the last one's server. */
   private write(file: string, scope: Scope, choice: OptionLayer): string {
     const { victim } = choice;
     if (victim !== undefined && isRemote(victim) && urlOf(victim).search !== '') {
@@ -140,24 +150,15 @@ export class Choices {
       );
     }
     const values = withFoldersRelativeTo(dirname(file), choice);
-    if (Object.keys(values).length === 0) return this.edit(file, () => []);
-    return this.edit(file, (written) => {
-      const present = (scope === undefined ? written : written.files?.[scope]) ?? {};
-      const outdated = victim === undefined ? [] : ENDPOINT_OPTIONS.filter((key) => key in present);
-      const changes = { ...Object.fromEntries(outdated.map((key) => [key, undefined])), ...values };
-      if (scope === undefined) return Object.entries(changes).map(([key, value]) => [[key], value]);
-      if (!isFollowed(scope, Object.keys(values), written)) {
-        return Object.entries(changes).map(([key, value]) => [['files', scope, key], value]);
-      }
-      return [
-        [['files', scope], undefined],
-        [['files', scope], { ...present, ...changes }],
-      ];
-    });
+    return this.edit(file, (written) => editsToSet(written, scope, values));
   }
 
   private edit(file: string, editsFor: (written: Written) => readonly Edit[]): string {
-    const saved = editConfiguration(file, this.configurations.reader, editsFor);
+    const { texts, reader } = this.configurations;
+    if (!reader.isTrusted) {
+      throw new Problem(`Nothing is saved in ${CONFIGURATION_FILE}, which is ignored until you trust this workspace.`);
+    }
+    const saved = editConfiguration(file, texts, reader, editsFor);
     this.configurations.refresh();
     return saved;
   }
@@ -165,19 +166,6 @@ export class Choices {
 
 function isReading([key]: [string, unknown]): boolean {
   return READING_OPTIONS.some((name) => name === key);
-}
-
-function scopeOf(top: string, path: string): Scope {
-  const glob = globOf(top, path);
-  if (glob === '') return undefined;
-  return isFolder(path) ? `${glob}/**` : glob;
-}
-
-/** Whether a later entry sets one of these keys for some of the same files, so that this one must move behind it. */
-function isFollowed(scope: string, keys: readonly string[], { files = {} }: Written): boolean {
-  const globs = Object.keys(files);
-  const later = globs.includes(scope) ? globs.slice(globs.indexOf(scope) + 1) : [];
-  return later.some((glob) => glob.includes('*') && keys.some((key) => key in (files[glob] ?? {})));
 }
 
 function asWritten(file: string, datasets: readonly Omit<Dataset, 'method'>[]): object[] {

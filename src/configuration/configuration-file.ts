@@ -1,16 +1,14 @@
 /** Reading and editing one rtd-guard.json. */
-import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { dirname, join, relative, resolve, sep } from 'node:path';
-import { legacyHookDecode as decode } from '@exodus/bytes/encoding-lite.js';
 import { applyEdits, type JSONPath, modify, parse, type ParseError, printParseErrorCode } from 'jsonc-parser';
 import { z } from 'zod';
 import { type Dataset, withPaths } from '../core/dataset';
 import { describeFileError, messageOf, Problem } from '../core/failure';
-import { CONFIGURATION_FILE, type OptionLayer, parseOptions, TRUSTED_OPTIONS } from '../core/options';
-import { replaceFile } from '../disk/replace-file';
+import { CONFIGURATION_FILE, type OptionLayer, parseOptions } from '../core/options';
 import { withFoldersFrom } from './folders';
 import { type Migrated, type Reader, upgradesOf } from './migration';
 import { CONFIGURATION_VERSION, configurationSchema, layerSchema, runSchema } from './schema';
+import type { Texts } from './texts';
 
 /** Its paths are absolute. */
 export interface ConfigurationFile {
@@ -30,28 +28,23 @@ export type Edit = readonly [path: JSONPath, value: unknown];
 const NOT_FROM_A_FILE = ['output', 'cacheDir', 'cacheSize', 'allowHost', 'allowPython'];
 
 /** The nearest one, walking up from the folder. */
-export function configurationAbove(folder: string): string | undefined {
+export function configurationAbove(folder: string, texts: Texts): string | undefined {
   const here = resolve(folder);
   const file = join(here, CONFIGURATION_FILE);
-  if (existsSync(file)) return file;
-  return dirname(here) === here ? undefined : configurationAbove(dirname(here));
+  if (texts.has(file)) return file;
+  return dirname(here) === here ? undefined : configurationAbove(dirname(here), texts);
 }
 
-export function outerConfigurationOf(file: string): string | undefined {
+export function outerConfigurationOf(file: string, texts: Texts): string | undefined {
   const folder = dirname(file);
-  return dirname(folder) === folder ? undefined : configurationAbove(dirname(folder));
+  return dirname(folder) === folder ? undefined : configurationAbove(dirname(folder), texts);
 }
 
-export function readConfiguration(file: string, reader: Reader, warn: (message: string) => void): ConfigurationFile {
-  // A dataset says which files are read, and which rules are not run.
-  const untrusted: readonly string[] = reader.isTrusted ? [] : [...TRUSTED_OPTIONS, 'datasets'];
+export function readConfiguration(file: string, texts: Texts, reader: Reader, warn: (message: string) => void): ConfigurationFile {
   const allowedIn = (written: object): Record<string, unknown> => {
     const isAllowed = ([key]: [string, unknown]): boolean => {
-      if (!NOT_FROM_A_FILE.includes(key) && !untrusted.includes(key)) return true;
-      const why = untrusted.includes(key)
-        ? 'the workspace is not trusted'
-        : 'only a flag or your own settings can set it';
-      warn(`"${key}" in ${file} is ignored, because ${why}.`);
+      if (!NOT_FROM_A_FILE.includes(key)) return true;
+      warn(`"${key}" in ${file} is ignored, because only a flag or your own settings can set it.`);
       return false;
     };
     return Object.fromEntries(Object.entries(written).filter(isAllowed));
@@ -59,7 +52,7 @@ export function readConfiguration(file: string, reader: Reader, warn: (message: 
   const layerOf = (values: object): OptionLayer =>
     withFoldersFrom(dirname(file), z.object(layerSchema.shape).parse(values));
   try {
-    const written = allowedIn(parseObject(textOf(file)));
+    const written = allowedIn(parseObject(texts.read(file)));
     const values = parseOptions(
       configurationSchema,
       { ...written, ...upgradesOf(written, true, reader) },
@@ -87,23 +80,21 @@ export function readConfiguration(file: string, reader: Reader, warn: (message: 
  */
 export function editConfiguration(
   file: string,
+  texts: Texts,
   reader: Reader,
   editsFor: (written: Written) => readonly Edit[],
 ): string {
-  const isNew = !existsSync(file);
-  const target = isNew ? file : realpathSync(file);
   try {
-    let text = isNew ? `{\n  "version": ${CONFIGURATION_VERSION}\n}\n` : textOf(file);
+    let text = texts.has(file) ? texts.read(file) : `{\n  "version": ${CONFIGURATION_VERSION}\n}\n`;
     const written: Written = parseObject(text);
-    const upgrades = Object.entries(upgradesOf(written, outerConfigurationOf(file) !== undefined, reader));
+    const upgrades = Object.entries(upgradesOf(written, outerConfigurationOf(file, texts) !== undefined, reader));
     for (const [path, value] of [...upgrades.map(([key, value]): Edit => [[key], value]), ...editsFor(written)]) {
       text = applyEdits(text, modify(text, path, value, { formattingOptions: { insertSpaces: true, tabSize: 2 } }));
     }
-    replaceFile(target, text);
+    return texts.write(file, text);
   } catch (error) {
-    throw new Problem(`Cannot write ${target}: ${describeFileError(error)}.`);
+    throw new Problem(`Cannot write ${file}: ${describeFileError(error)}.`);
   }
-  return target;
 }
 
 export interface Written extends Migrated {
@@ -118,10 +109,6 @@ export function keyIn(folder: string, path: string): string {
 /** It matches that path alone. */
 export function globOf(folder: string, path: string): string {
   return keyIn(folder, path).replace(/[*?[\]{}()!+@|\\]/g, '\\$&');
-}
-
-function textOf(file: string): string {
-  return decode(readFileSync(file));
 }
 
 function parseObject(text: string): Record<string, unknown> {

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname, extname, resolve } from 'node:path';
 import picomatch from 'picomatch';
 import type { Dataset } from '../core/dataset';
-import type { Observer } from '../core/observer';
+import { type Observer, SILENT } from '../core/observer';
 import { type OptionLayer, overlaid } from '../core/options';
 import { areWithin, folderAround } from '../disk/paths';
 import {
@@ -13,6 +13,7 @@ import {
   readConfiguration,
 } from './configuration-file';
 import type { Reader } from './migration';
+import { draftsOver, ON_DISK, type Texts } from './texts';
 
 /** Says what the rtd-guard.json files above some data choose for it, and reads each one once. */
 export class Configurations {
@@ -23,11 +24,17 @@ export class Configurations {
   constructor(
     readonly observer: Observer,
     public reader: Reader = { isTrusted: true },
+    readonly texts: Texts = ON_DISK,
   ) {}
+
+  /** A copy in which choices can be saved without touching the disk. */
+  drafted(): Configurations {
+    return new Configurations(SILENT, this.reader, draftsOver(this.texts));
+  }
 
   /** Those that apply in a folder, the nearest last. */
   above(folder: string): readonly ConfigurationFile[] {
-    const chain = this.byFolder.get(resolve(folder)) ?? this.chainFrom(configurationAbove(folder));
+    const chain = this.byFolder.get(resolve(folder)) ?? this.chainFrom(configurationAbove(folder, this.texts));
     this.byFolder.set(resolve(folder), chain);
     return chain;
   }
@@ -81,10 +88,14 @@ export class Configurations {
 
   private chainFrom(file: string | undefined): readonly ConfigurationFile[] {
     if (file === undefined) return [];
+    if (!this.reader.isTrusted) {
+      this.warnOnce(`${file} is ignored, because the workspace is not trusted.`);
+      return [];
+    }
     let chain = this.byFile.get(file);
     if (!chain) {
-      const own = readConfiguration(file, this.reader, (message) => this.warnOnce(message));
-      chain = [...(own.inherits ? this.chainFrom(outerConfigurationOf(file)) : []), own];
+      const own = readConfiguration(file, this.texts, this.reader, (message) => this.warnOnce(message));
+      chain = [...(own.inherits ? this.chainFrom(outerConfigurationOf(file, this.texts)) : []), own];
       this.byFile.set(file, chain);
     }
     return chain;

@@ -12,6 +12,7 @@ export interface Migrated extends Readonly<Record<string, unknown>> {
 
 /** What the meaning of a configuration depends on, besides its text. */
 export interface Reader {
+  /** If not, it means nothing: nearly any option can make a file look clear. */
   readonly isTrusted: boolean;
   /** Whether the editor's settings name a detector. */
   readonly hasDetector?: boolean;

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { RULES } from '../checks';
 import { DETECTORS } from '../checks/detectors';
-import { optionsSchema, REPORT_FORMATS } from '../core/options';
+import { type OptionLayer, optionsSchema, parseOptions, REPORT_FORMATS } from '../core/options';
 import { calibrationSchema } from '../core/scoring/calibration';
 import { SPLITS } from '../core/splits';
 import { versionSchema } from '../core/version';
@@ -13,6 +13,10 @@ export const settableSchema = optionsSchema.extend({
   detector: among(DETECTORS, optionsSchema.shape.detector),
   protocol: among(PROTOCOLS, optionsSchema.shape.protocol),
 });
+
+export function parseChoice(choice: object): OptionLayer {
+  return parseOptions(settableSchema, choice, (key) => `"${key}"`);
+}
 
 export const CONFIGURATION_VERSION = 2;
 

@@ -21,3 +21,5 @@ export interface DownloadProgress {
   /** Set on the last report about a file, whether it arrived or not. */
   readonly ended: boolean;
 }
+
+export const SILENT: Observer = { notice: () => undefined, download: () => undefined };

@@ -146,6 +146,17 @@ export const optionsSchema = z
 /** What one source sets: the flags, a configuration file or the editor's settings. */
 export type OptionLayer = z.output<typeof optionsSchema> & { readonly calibration?: Calibration };
 
+/** What a choice for a dataset is saved for: its own files, its folder, or all the data that has made no such choice. */
+export const REACHES = ['dataset', 'folder', 'all'] as const;
+export type Reach = (typeof REACHES)[number];
+
+export interface Saved {
+  /** Of the configuration that now holds a choice. */
+  readonly path: string;
+  /** The data that it is for, in words. */
+  readonly covers: string;
+}
+
 export const CONFIGURATION_FILE = 'rtd-guard.json';
 
 export const DEFAULT_VICTIM = 'distilbert/distilbert-base-uncased-finetuned-sst-2-english';
@@ -200,9 +211,6 @@ export const READING_OPTIONS = readingSchema.keyof().options;
 export const ENDPOINT_OPTIONS = z.object(endpointOptions).keyof().options;
 export const TRAFFIC_OPTIONS = z.object(trafficOptions).keyof().options;
 
-/** What an untrusted workspace cannot set. */
-export const TRUSTED_OPTIONS = [...MODEL_OPTIONS, 'fitted', ...ENDPOINT_OPTIONS, ...TRAFFIC_OPTIONS];
-
 /** A later layer beats an earlier one, and its calibration beats an earlier threshold. A calibration names its own detector. */
 export function resolveOptions(...layers: OptionLayer[]): Options {
   const chosen = layers.reduce<OptionLayer>(
@@ -220,12 +228,19 @@ export function resolveOptions(...layers: OptionLayer[]): Options {
 
 /** A choice for some data over a wider or an earlier one, without what described the classifier or the scores that it replaces. */
 export function overlaid(outer: OptionLayer, inner: OptionLayer): OptionLayer {
-  const replaces = (key: 'victim' | 'detector'): boolean => inner[key] !== undefined && inner[key] !== outer[key];
-  const outdated: readonly string[] = [
-    ...(replaces('victim') ? ENDPOINT_OPTIONS : []),
-    ...(inner.calibration || replaces('detector') ? ['threshold'] : []),
-  ];
-  return { ...Object.fromEntries(Object.entries(outer).filter(([key]) => !outdated.includes(key))), ...inner };
+  const isOtherDetector = inner.detector !== undefined && inner.detector !== outer.detector;
+  const outdated = inner.calibration || isOtherDetector ? ['threshold'] : [];
+  return { ...without(forVictimOf(inner, outer), outdated), ...inner };
+}
+
+/** The outer layer, without what it says of a classifier that the inner one replaces. */
+export function forVictimOf(inner: OptionLayer, outer: OptionLayer): OptionLayer {
+  const isReplaced = outer.victim !== undefined && (inner.victim ?? outer.victim) !== outer.victim;
+  return isReplaced ? without(outer, [...ENDPOINT_OPTIONS, 'threshold']) : outer;
+}
+
+export function without(layer: OptionLayer, keys: readonly string[]): OptionLayer {
+  return Object.fromEntries(Object.entries(layer).filter(([key]) => !keys.includes(key)));
 }
 
 /** @param spell names an option as its source does, for the message. */

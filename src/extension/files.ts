@@ -1,6 +1,8 @@
 /** Which files we read, and which one a command means. */
 import { statSync } from 'node:fs';
+import { basename, sep } from 'node:path';
 import { languages, type Tab, type TextDocument, type Uri, window, workspace } from 'vscode';
+import { isOwnName } from '../core/own-files';
 import { RECORD_SCHEME } from '../protocol';
 import catalogue from './catalogue.json';
 
@@ -24,6 +26,11 @@ export function isDataset(uri: Uri | undefined): uri is Uri {
 
 export function isFolder(uri: Uri | undefined): boolean {
   return uri?.scheme === 'file' && (statSync(uri.fsPath, { throwIfNoEntry: false })?.isDirectory() ?? false);
+}
+
+/** Or is that file. */
+export function holds(folder: Uri, file: Uri): boolean {
+  return file.scheme === 'file' && (file.fsPath + sep).startsWith(folder.fsPath + sep);
 }
 
 export function isSupported(document: TextDocument): boolean {
@@ -55,5 +62,5 @@ export async function browse(title: string): Promise<Uri | undefined> {
 /** By the tab, since a large or binary file has no editor that an extension can see. */
 function fileIn(tab: Tab | undefined): Uri | undefined {
   const { uri } = (tab?.input ?? {}) as { uri?: Uri };
-  return uri?.scheme === 'file' ? uri : undefined;
+  return uri?.scheme === 'file' && !isOwnName(basename(uri.fsPath)) ? uri : undefined;
 }

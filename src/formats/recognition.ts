@@ -2,7 +2,7 @@
 import { extname } from 'node:path';
 import { sum } from 'd3-array';
 import { COMPRESSED } from '../core/compression';
-import { VERDICTS_FILE } from '../core/review';
+import { isOwnName } from '../core/own-files';
 import { isTextName } from './fields/names';
 import { isProse } from './fields/prose';
 import type { Format } from './format';
@@ -22,7 +22,7 @@ const extensions = (list: string): RegExp => new RegExp(`\\.(${list.trim().split
 
 /** Settings, the files of a model or a saved dataset, and what Office and macOS keep beside a document. */
 const TOOL_FILES =
-  /^((package(-lock)?|[jt]sconfig.*|rtd-guard|head|victim|detector|config|tokenizer(_config)?|special_tokens_map|vocab|dataset_(infos?|dict))\.json|(vocab|merges|requirements.*|CMakeLists)\.txt|(Make|Docker|Jenkins|Proc|Gem|Pip|Just)file|CODEOWNERS|(~\$|\._).*|\.[^.]*|\.(env|eslintrc|prettierrc)\..*)$/;
+  /^((package(-lock)?|[jt]sconfig.*|config|tokenizer(_config)?|special_tokens_map|vocab|dataset_(infos?|dict))\.json|(vocab|merges|requirements.*|CMakeLists)\.txt|(Make|Docker|Jenkins|Proc|Gem|Pip|Just)file|CODEOWNERS|(~\$|\._).*|\.[^.]*|\.(env|eslintrc|prettierrc)\..*)$/;
 const CODE_AND_MEDIA = extensions(`
   py pyc pyi ipynb r rmd jl [cm]?[jt]sx? map java class jar scala kt go rs rb php pl lua swift cs c cc cpp h hpp o a so dll dylib
   exe wasm whl vsix sh bash zsh bat cmd ps1 mk css scss vue svelte toml ini cfg conf jsonc json5 properties lock env log
@@ -50,7 +50,7 @@ export async function recogniseFile(
   bytes: () => Bytes,
   formats: readonly Format[],
 ): Promise<Recognition> {
-  if (TOOL_FILES.test(name) || name === VERDICTS_FILE) return { skipped: "a tool's file" };
+  if (TOOL_FILES.test(name) || isOwnName(name)) return { skipped: "a tool's file" };
   const [format, inner] = [formatByName(name, formats), name.replace(COMPRESSED, '')];
   if (format) return { format };
   if (CODE_AND_MEDIA.test(inner) || /^(pytorch_model|training_args).*\.bin$/.test(inner)) return NOT_DATA;
@@ -66,7 +66,7 @@ export async function recogniseFile(
   if (found) return { format: found };
   const mayHoldText = start.length === START_BYTES || text.includes('\0') || text.split('\n').some(isProse);
   return mayHoldText
-    ? { unreadable: 'its name does not say what format it has. Give it an extension, or name it with --input-format' }
+    ? { unreadable: 'its name does not say what format it has. Give it an extension' }
     : NOT_DATA;
 }
 

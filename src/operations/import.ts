@@ -95,7 +95,7 @@ async function survey(report: string, signal: AbortSignal): Promise<Survey> {
     throw new Problem(`Cannot import ${report}: it has no summary, so its scan did not finish.`);
   }
   if (found.files.size === 0) {
-    throw new Problem(`Cannot import ${report}: it lists no checked row. Scan with --all.`);
+    throw new Problem(`Cannot import ${report}: it lists no checked row.`);
   }
   return found;
 }
@@ -106,7 +106,7 @@ function filesNamedIn(surveys: readonly Survey[]): string[] {
   if (missing === undefined) return files;
   const source = missing === '-' ? 'standard input' : `${missing}, which is not here`;
   throw new Problem(
-    `The results are for ${source}. Name the dataset with --dataset, so that the texts can be compared.`,
+    `The results are for ${source}. Name the dataset, so that the texts can be compared.`,
   );
 }
 

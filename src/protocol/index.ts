@@ -4,7 +4,7 @@ import type { Counts } from '../core/counts';
 import type { Attempt } from '../core/failure';
 import type { Assessment } from '../core/finding';
 import type { DownloadProgress, Notice } from '../core/observer';
-import type { ReadingOptions, ReportFormat } from '../core/options';
+import type { Reach, ReadingOptions, ReportFormat, Saved } from '../core/options';
 import type { Origin } from '../core/passage';
 import type { PythonProgram } from '../core/python/reference';
 import type { Anchor, Review, Verdict } from '../core/review';
@@ -224,16 +224,21 @@ export interface FieldPreview {
   readonly chosen: FieldChoice;
 }
 
-export interface ConnectionTest {
+export interface Connection {
   /** The victim and what describes its server, not yet validated. */
   readonly choice: object;
+  /** The URI of the file that it is chosen for. */
   readonly dataset: string | undefined;
+  /** Whether the editor's settings are to hold it, and no rtd-guard.json. */
+  readonly isInSettings: boolean;
 }
 
-export interface ConnectionReport {
-  readonly lines: Outcomes;
-  /** Whether a configuration file would beat the choice. */
-  readonly isOverridden: boolean;
+/** What would come of saving a classifier in one way. */
+export interface ConnectionPlan {
+  /** Undefined for the editor's settings. */
+  readonly reach: Reach | undefined;
+  /** Each with the classifier that it has now. */
+  readonly datasets: readonly { readonly uri: string; readonly name: string; readonly classifier: string; readonly isCovered: boolean }[];
 }
 
 export interface CalibrationRequest {
@@ -275,11 +280,6 @@ export interface ImportRequest {
   readonly matchingOnly?: boolean;
 }
 
-/** The configuration file that now holds a choice. */
-export interface Saved {
-  readonly path: string;
-}
-
 export const toServer = {
   configure: new NotificationType<EditorSettings>('rtdGuard/configure'),
   /** What is on screen, by document. */
@@ -290,7 +290,12 @@ export const toServer = {
     string | null,
     void
   >('rtdGuard/pendingDownload'),
-  testConnection: new RequestType<ConnectionTest, Attempt<ConnectionReport>, void>('rtdGuard/testConnection'),
+  /** The URIs of the tables that are listed or lie in the workspace. */
+  findDatasets: new RequestType<object, Attempt<readonly string[]>, void>('rtdGuard/findDatasets'),
+  /** `isSampled` lets it compare the answers with the dataset's labels. */
+  testConnection: new RequestType<Connection & { isSampled: boolean }, Attempt<Outcomes>, void>('rtdGuard/testConnection'),
+  planConnection: new RequestType<Connection, Attempt<readonly ConnectionPlan[]>, void>('rtdGuard/planConnection'),
+  saveConnection: new RequestType<Connection & { reach: Reach }, Attempt<Saved>, void>('rtdGuard/saveConnection'),
   /** The decoded text in a range, or the passage at an empty one. */
   panelTextAt: new RequestType<{ uri: string; range: Range }, PanelText | null, void>('rtdGuard/panelTextAt'),
   recordAt: new RequestType<{ uri: string }, PanelText | null, void>('rtdGuard/recordAt'),

@@ -4,6 +4,7 @@ import { basename, join, sep } from 'node:path';
 import { COMPRESSED, COMPRESSIONS } from '../core/compression';
 import { describeFileError, Problem } from '../core/failure';
 import type { ReadingOptions } from '../core/options';
+import { isOwnName, isOwnReport, TELLING_LENGTH } from '../core/own-files';
 import type { Unreadable } from '../core/passage';
 import { listed } from '../core/wording/phrases';
 import { formatOfFile, FORMATS } from '../formats';
@@ -47,8 +48,6 @@ export const TOOL_FOLDERS = new Set([
   'node_modules',
   '__pycache__',
 ]);
-const OWN_REPORT =
-  /^(\{"type":"(passage","file|summary","version)":|file,row,line,field,id,label,status,|\uFEFFfile,row,id,action,fault,)/;
 const READABLE = FORMATS.flatMap((format) => format.extensions).join(', ');
 
 const PACKED = listed(COMPRESSIONS.map((extension) => `.${extension}`));
@@ -82,7 +81,7 @@ export async function discover(
     else if (isLenient) await walk.guarded(path, () => walk.visit(path, basename(path)));
     else {
       throw new Problem(
-        `Cannot read ${path}: its format is not supported. The supported ones are ${READABLE}, and ${PACKED} of those that are text. If only its name is unusual, use --input-format.`,
+        `Cannot read ${path}: its format is not supported. The supported ones are ${READABLE}, and ${PACKED} of those that are text.`,
       );
     }
   }
@@ -158,7 +157,7 @@ class Walk {
     const facts = await stat(file);
     const skip = (reason: string): void => void this.found.skipped.push({ file, reason });
     if (facts.isDirectory()) {
-      const isTools = TOOL_FOLDERS.has(name) || existsSync(join(file, 'pyvenv.cfg'));
+      const isTools = TOOL_FOLDERS.has(name) || isOwnName(name) || existsSync(join(file, 'pyvenv.cfg'));
       if (existsSync(join(file, EXPORT_MARK))) return skip('an export of other files in this scan');
       return isTools ? skip("a tool's folder") : this.folder(file);
     }
@@ -167,8 +166,8 @@ class Walk {
     const found = await recogniseFile(name, () => bytesIn(file), FORMATS);
     if (!('format' in found) && (await this.isLabels(file))) return;
     if ('skipped' in found) this.found.skipped.push({ file, reason: found.skipped, isProse: found.isProse });
+    else if (await isReport(file, facts.size)) skip('a report by RTD-Guard');
     else if ('unreadable' in found) this.found.unreadable.push({ origin: { file }, reason: found.unreadable });
-    else if (OWN_REPORT.test(await startOf(file))) skip('a report by RTD-Guard');
     else {
       const settings = found.format === json ? await asSettings(file, this.optionsFor(file)) : undefined;
       if (settings) this.found.skipped.push(settings);
@@ -207,10 +206,14 @@ async function asSettings(file: string, options: ReadingOptions): Promise<Skippe
   }
 }
 
-async function startOf(file: string): Promise<string> {
+async function isReport(file: string, size: number): Promise<boolean> {
   const handle = await open(file);
+  const textAt = async (position: number): Promise<string> => {
+    const { buffer, bytesRead } = await handle.read({ buffer: Buffer.alloc(TELLING_LENGTH), position });
+    return buffer.toString('utf8', 0, bytesRead);
+  };
   try {
-    return (await handle.read(Buffer.alloc(40), 0, 40)).buffer.toString();
+    return isOwnReport(await textAt(0), await textAt(Math.max(0, size - TELLING_LENGTH)));
   } finally {
     await handle.close();
   }

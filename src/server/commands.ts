@@ -4,12 +4,10 @@ import { URI } from 'vscode-uri';
 import type { OptionLayer } from '../core/options';
 import type { Outcomes } from '../core/wording/phrases';
 import { calibrate } from '../operations/calibrate';
-import { checkModels } from '../operations/check';
 import type { Context } from '../operations/context';
 import { fitVictim } from '../operations/fit-victim';
 import { importReports, Mismatch } from '../operations/import';
-import { findInputs } from '../operations/scan';
-import type { CalibrationRequest, ConnectionReport, ConnectionTest, ImportRequest, StandInRequest } from '../protocol';
+import type { CalibrationRequest, ImportRequest, StandInRequest } from '../protocol';
 import type { Services } from './services';
 
 /**
@@ -48,9 +46,10 @@ export function calibrateOn(
   services: Services,
   signal: AbortSignal,
 ): Promise<Outcomes> {
+  const { choices, configurations } = services.workspace;
   return calibrate(
     { file: URI.parse(uri).fsPath, ...request },
-    services.workspace.choices,
+    { choices, configurations, lastRuns: services.lastRuns },
     contextOf(services, signal),
   );
 }
@@ -61,21 +60,4 @@ export function fitStandInOn(
   signal: AbortSignal,
 ): Promise<Outcomes> {
   return fitVictim([URI.parse(uri).fsPath], { output: folder }, contextOf(services, signal));
-}
-
-/** Tries a classifier before it is saved. */
-export async function testConnection(
-  { choice, dataset }: ConnectionTest,
-  services: Services,
-  signal: AbortSignal,
-): Promise<ConnectionReport> {
-  const { workspace, scheduler } = services;
-  const context: Context = {
-    ...contextOf(services, signal),
-    optionsFor: () => workspace.optionsFor(dataset, choice),
-    schedule: (work) => scheduler.run('command', signal, work),
-  };
-  const { inputs } = await findInputs(dataset === undefined ? [] : [URI.parse(dataset).fsPath], {}, context);
-  const isOverridden = workspace.fileOptionsFor(dataset).victim !== undefined;
-  return { lines: await checkModels(inputs[0], context), isOverridden };
 }

@@ -3,16 +3,18 @@ import type { Connection } from 'vscode-languageserver';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import { CodeActionKind, TextDocuments, TextDocumentSyncKind } from 'vscode-languageserver/node';
 import { modelsNeededBy } from '../checks/detectors';
-import { CONFIGURATION_FILE } from '../core/options';
+import { parseChoice } from '../configuration/schema';
+import { CONFIGURATION_FILE, resolveOptions, type Saved } from '../core/options';
 import { VERDICTS_FILE } from '../core/review';
 import { describeDownload } from '../models/inventory';
-import { type EditorSettings, forPanel, type Saved, toExtension, toServer } from '../protocol';
+import { type EditorSettings, forPanel, toExtension, toServer } from '../protocol';
 import { Engine, type Gate } from '../scan/engine/engine';
 import { Scheduler } from '../scan/engine/scheduler';
 import { LastRuns } from '../store/last-runs';
 import { Verdicts } from '../store/verdicts';
 import { ChosenCache } from './chosen-cache';
-import { calibrateOn, fitStandInOn, importInto, testConnection } from './commands';
+import { calibrateOn, fitStandInOn, importInto } from './commands';
+import { datasetsIn, planConnection, saveConnection, testConnection } from './connecting';
 import { Desk } from './desk/desk';
 import { OpenDocuments } from './documents/open-documents';
 import { explain, originals, probe } from './features/explanations';
@@ -239,16 +241,20 @@ function serveSetUp(parts: Parts): void {
   const { connection, workspace, engine } = parts;
   const handle = handlerOn(connection);
   connection.onRequest(toServer.pendingDownload, async ({ uri, choice, isAudit }) => {
-    const options = workspace.optionsFor(uri, choice);
+    const inForce = workspace.soundOptionsFor(uri);
+    const options = resolveOptions(inForce ?? {}, parseChoice(choice ?? {}));
     const { victim, ...others } = modelsNeededBy(options);
     const needed = [
       ...Object.values(others),
       ...(isAudit ? [options.embedder] : []),
-      ...(victim && (!isAudit || options.hasOwnVictim) ? [victim] : []),
+      ...(victim && (!isAudit || inForce?.hasOwnVictim) ? [victim] : []),
     ];
     return (await describeDownload(engine.library, needed)) ?? null;
   });
-  handle(toServer.testConnection, (test, signal) => testConnection(test, parts, signal));
+  handle(toServer.findDatasets, (_, signal) => datasetsIn(parts, signal));
+  handle(toServer.testConnection, (request, signal) => testConnection(request, parts, signal));
+  handle(toServer.planConnection, (request, signal) => planConnection(request, parts, signal));
+  handle(toServer.saveConnection, async (request, signal) => saved(await saveConnection(request, parts, signal), parts));
   handle(toServer.previewFields, ({ uri }, signal) => previewFields(uri, workspace, signal));
   handle(toServer.saveFields, ({ uri, choice }) => saved(workspace.choices.save([dataFileOf(uri)], choice), parts));
   handle(toServer.isSavedDataset, ({ path }) => ({
@@ -259,7 +265,7 @@ function serveSetUp(parts: Parts): void {
 }
 
 /** A configuration file may lie where the editor does not watch. */
-function saved(path: string, parts: Parts): Saved {
+function saved(choice: Saved, parts: Parts): Saved {
   recheck(parts);
-  return { path };
+  return choice;
 }

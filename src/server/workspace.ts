@@ -3,17 +3,19 @@ import picomatch from 'picomatch';
 import { Choices } from '../configuration/choices';
 import { Configurations } from '../configuration/configurations';
 import { withFoldersFrom } from '../configuration/folders';
-import { settableSchema } from '../configuration/schema';
+import { parseChoice, settableSchema } from '../configuration/schema';
 import { Problem } from '../core/failure';
 import { isRemote, namesHost, urlOf } from '../core/network/hosts';
-import type { Observer } from '../core/observer';
+import { type Observer, SILENT } from '../core/observer';
 import {
   ENDPOINT_OPTIONS,
   type OptionLayer,
   type Options,
-  overlaid,
+  forVictimOf,
   parseOptions,
   resolveOptions,
+  type Saved,
+  without,
 } from '../core/options';
 import { describeProgram, isPython } from '../core/python/reference';
 import { isWithin } from '../disk/paths';
@@ -24,15 +26,14 @@ import { threadsBesideEditor } from './thread-count';
 
 /** Which documents are checked as they are edited, and with which options. */
 export class Workspace {
-  readonly configurations: Configurations;
   private fromSettings: OptionLayer | undefined;
   private readonly threads = threadsBesideEditor();
 
   constructor(
     private settings: EditorSettings,
     observer: Observer,
+    readonly configurations = new Configurations(observer),
   ) {
-    this.configurations = new Configurations(observer);
     this.configure(settings);
   }
 
@@ -48,6 +49,19 @@ export class Workspace {
   /** Forgets the configuration files that have been read. */
   refresh(): void {
     this.configurations.refresh();
+  }
+
+  /**
+   * A copy in which choices can be saved without touching the disk.
+   * @param classifier takes the place of the one in the settings.
+   */
+  drafted(classifier?: OptionLayer): Workspace {
+    const options = classifier && { ...without(this.settings.options, ENDPOINT_OPTIONS), ...classifier };
+    return new Workspace({ ...this.settings, ...(options && { options }) }, SILENT, this.configurations.drafted());
+  }
+
+  get folders(): readonly string[] {
+    return this.settings.folders;
   }
 
   get choices(): Choices {
@@ -75,20 +89,27 @@ export class Workspace {
     );
   }
 
-  /** @param choice a victim that is being tried out, which replaces the one in force and all that describes it. */
-  optionsFor(uri: string | undefined, choice?: object): Options {
-    const options = this.optionsOver(uri, {});
-    if (!choice) return options;
-    const cleared = Object.fromEntries(ENDPOINT_OPTIONS.map((key) => [key, undefined]));
-    return { ...options, ...cleared, ...parseChoice(choice) };
+  optionsFor(uri: string | undefined): Options {
+    return this.optionsOver(uri, {});
+  }
+
+  /** Undefined if its configuration has a mistake, which must not hold up other data. */
+  soundOptionsFor(uri: string | undefined): Options | undefined {
+    try {
+      return this.optionsFor(uri);
+    } catch (error) {
+      if (error instanceof Problem) return undefined;
+      throw error;
+    }
   }
 
   optionsOver(uri: string | undefined, layer: OptionLayer): Options {
-    return resolveOptions({ threads: this.threads }, this.optionsInSettings(), this.fileOptionsFor(uri), layer);
+    const configured = this.fileOptionsFor(uri);
+    return resolveOptions({ threads: this.threads }, forVictimOf(configured, this.optionsInSettings()), configured, layer);
   }
 
   /** A resource that is not a file gets the configuration of the workspace's first folder. */
-  fileOptionsFor(uri: string | undefined): OptionLayer {
+  private fileOptionsFor(uri: string | undefined): OptionLayer {
     const path = uri === undefined ? undefined : pathOf(uri);
     if (path !== undefined) return this.configurations.optionsFor(path);
     const [folder] = this.settings.folders;
@@ -98,17 +119,17 @@ export class Workspace {
   /** The editor's settings that no configuration file beats. The command line needs them to come to the same results. */
   settingsInForceFor(file: string): OptionLayer {
     const configured = this.configurations.optionsFor(file);
-    const all = overlaid(this.optionsInSettings(), configured);
-    return Object.fromEntries(Object.entries(all).filter(([key]) => !(key in configured) && key !== 'threads'));
+    const beaten = [...Object.keys(configured), 'threads', ...(configured.calibration ? ['threshold'] : [])];
+    return without(forVictimOf(configured, this.optionsInSettings()), beaten);
   }
 
-  allowWord(uri: string | undefined, word: string): string {
+  allowWord(uri: string | undefined, word: string): Saved {
     const allowWords = [...new Set([...(this.optionsFor(uri).allowWords ?? []), word.toLowerCase()])].sort();
     const path = uri === undefined ? undefined : pathOf(uri);
     return this.choices.saveForAll(path === undefined ? this.firstFolder() : dirname(path), { allowWords });
   }
 
-  saveOptions(uri: string, choice: object): string {
+  saveOptions(uri: string, choice: object): Saved {
     const [path, options] = [pathOf(uri), parseChoice(choice)];
     return path === undefined
       ? this.choices.saveForAll(this.firstFolder(), options)
@@ -145,8 +166,4 @@ export class Workspace {
     if (root === undefined) throw new Problem('Open a folder, in which this can be saved.');
     return root;
   }
-}
-
-function parseChoice(choice: object): OptionLayer {
-  return parseOptions(settableSchema, choice, (key) => `"${key}"`);
 }

@@ -27,7 +27,7 @@ export function addMeasuringCommands(program: Command, shell: Shell): void {
         const { falseAlarms, reviewBudget, dataset } = flags;
         const goal = reviewBudget === undefined ? { falseAlarms } : { reviewBudget };
         const lines = await shell.run(file, flags, (context) =>
-          calibrate({ file, goal, dataset }, shell.choices, context),
+          calibrate({ file, goal, dataset }, shell, context),
         );
         if (shell.optionsFor(file, flags).victim !== shell.optionsFor(file, {}).victim) {
           lines.push(['victim', 'it holds only with the same --victim, which "rtd-guard check --save" keeps']);

@@ -39,7 +39,7 @@ export function headlineOf(
 
 /** For a reader who does not run the command, and has no use for its options. */
 export function withoutAdvice(reason: string): string {
-  return reason.replace(/\. (See|Give|Use|Name|Choose with) .*(--\w|" option).*/s, '');
+  return reason.replace(/\. (See|Give|Use|Name|Choose with) .*" option.*/s, '');
 }
 
 export function describeShortcut({ shortcut }: Evidence): string | undefined {

@@ -1,9 +1,9 @@
-import { basename, dirname } from 'node:path';
-import { type LogOutputChannel, type Uri, window, workspace } from 'vscode';
-import { isFailure } from '../../core/failure';
+import { basename } from 'node:path';
+import { type LogOutputChannel, Uri, window, workspace } from 'vscode';
+import { isFailure, succeeded } from '../../core/failure';
 import type { Goal } from '../../core/scoring/calibration';
 import { toServer } from '../../protocol';
-import { activeFile, browse, chooseFile, isDataset, isFolder } from '../files';
+import { activeFile, browse, chooseFile, holds, isDataset, isFolder } from '../files';
 import type { Findings } from '../findings';
 import type { Server } from '../language-server';
 import { asSentences, tell } from '../messages';
@@ -50,11 +50,12 @@ export class Calibrator {
 
   /** Trusted rows often lie apart from the data that they are for. Undefined if the user backs out. */
   private async chooseOwner(rows: Uri): Promise<{ dataset?: Uri } | undefined> {
-    const elsewhere = this.findings.datasets.filter(
-      (dataset) =>
-        (isFolder(dataset) || isDataset(dataset)) &&
-        ![dataset.fsPath, dirname(dataset.fsPath)].includes(dirname(rows.fsPath)),
-    );
+    const { datasets } = this.findings;
+    const tables = succeeded(await this.server.request(toServer.findDatasets, {})).map((uri) => Uri.parse(uri));
+    const elsewhere = [
+      ...datasets.filter((dataset) => isFolder(dataset) || isDataset(dataset)),
+      ...tables.filter((table) => !datasets.some((dataset) => holds(dataset, table))),
+    ].filter((dataset) => !holds(dataset, rows));
     if (elsewhere.length === 0) return {};
     const items = elsewhere.map((dataset) => ({ dataset, label: workspace.asRelativePath(dataset) }));
     const all = { dataset: undefined, label: `All the data that has the classifier of ${basename(rows.fsPath)}` };

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
-import { basename, dirname, join, sep } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { type QuickPickItem, QuickPickItemKind, Uri, window, workspace } from 'vscode';
 import { COMPRESSED } from '../../core/compression';
 import { type Attempt, Problem, succeeded } from '../../core/failure';
 import type { ReportFormat } from '../../core/options';
 import { listed, type Outcomes } from '../../core/wording/phrases';
 import { type ExportRequest, type OutputRequest, type Scope, toServer } from '../../protocol';
-import { activeFile, chooseFile, isDataset, isFolder } from '../files';
+import { activeFile, chooseFile, holds, isDataset, isFolder } from '../files';
 import type { Findings } from '../findings';
 import type { Server } from '../language-server';
 import { asSentences, tell } from '../messages';
@@ -109,11 +109,6 @@ export class Exporter {
     const items = scanned.map((uri) => ({ uri, label: workspace.asRelativePath(uri) }));
     return (await window.showQuickPick(items, { title: 'Which dataset?' }))?.uri;
   }
-}
-
-/** Or is that file. */
-function holds(folder: Uri, file: Uri): boolean {
-  return file.scheme === 'file' && (file.fsPath + sep).startsWith(folder.fsPath + sep);
 }
 
 function describeMoved(threshold: number | undefined): string {

@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { commands, type LogOutputChannel, Uri, window, workspace } from 'vscode';
-import { isFailure, succeeded } from '../../core/failure';
+import { declared, isFailure, succeeded } from '../../core/failure';
 import { isRemote } from '../../core/network/hosts';
 import { DEFAULT_EMBEDDER, ENDPOINT_OPTIONS, NO_VICTIM } from '../../core/options';
-import { toServer } from '../../protocol';
+import { STAND_IN_FILE } from '../../core/own-files';
+import { type Connection, toServer } from '../../protocol';
 import { withSteps } from '../commands/progress';
 import { activeFile, browse, isDataset, openDatasets } from '../files';
 import type { Findings } from '../findings';
@@ -12,17 +13,17 @@ import type { Server } from '../language-server';
 import { asSentences, tell } from '../messages';
 import { type Choice, chooseVictim } from './choose-victim';
 import type { Consent } from './consent';
+import { choosePlan } from './coverage';
 import type { Hosts } from './hosts';
 import { askForInterpreter } from './python';
 import { updateSetting } from './settings';
 
-interface ConnectionTest {
+interface Trial extends Connection {
   readonly choice: Choice;
-  /** Whose labels the classifier is compared with. */
-  readonly dataset: Uri | undefined;
+  /** Whether the classifier is compared with the dataset's labels. */
+  readonly isSampled: boolean;
+  /** What the training of a stand-in showed, which says more of it than a test does. */
   readonly remarks: readonly string[];
-  /** The file whose rtd-guard.json will hold the choice. Without one, the settings will. */
-  readonly keptBy: Uri | undefined;
 }
 
 /** "Connect a Classifier": ask, try, show what came of it, and only then save. */
@@ -42,7 +43,7 @@ export class Connector {
       uri !== undefined && dirname(uri.fsPath) !== dirname(this.sample.fsPath);
     // A dataset is audited from the Explorer, and need never be opened.
     const listed = this.findings.listings.map(({ uri }) => Uri.parse(uri)).filter(isDataset);
-    let dataset = [...openDatasets(), ...listed].find(isOwn);
+    let dataset = [...(await this.withoutOthersFiles(openDatasets())), ...listed].find(isOwn);
     let remarks: string[] = [];
     const choice = await chooseVictim(async () => {
       dataset ??= await browse('The labelled dataset to train on');
@@ -57,15 +58,21 @@ export class Connector {
     const isSampled = !url || !dataset || (await asksForSample(dataset, url));
     if (isSampled === undefined) return;
     // A URL's query may hold a key, and an untrusted workspace's file cannot name a victim.
-    const keptBy = workspace.isTrusted && !url?.search ? (dataset ?? [activeFile()].find(isOwn)) : undefined;
-    const kept = await this.tryOut({ choice, dataset: isSampled ? dataset : undefined, remarks, keptBy });
-    if (kept) await (keptBy ? this.saveBeside(keptBy, kept) : saveInSettings(kept));
+    const keptBy = dataset ?? [activeFile()].find(isOwn);
+    const isInSettings = !workspace.isTrusted || Boolean(url?.search) || !keptBy;
+    await this.tryOut({ choice, dataset: keptBy?.toString(), isInSettings, isSampled: isSampled && Boolean(dataset), remarks });
+  }
+
+  /** A report or a tool's settings may have the name of a table. */
+  private async withoutOthersFiles(open: readonly Uri[]): Promise<Uri[]> {
+    const tables = open.length > 0 ? succeeded(await this.server.request(toServer.findDatasets, {})) : [];
+    return open.filter((uri) => tables.includes(uri.toString()) || !workspace.getWorkspaceFolder(uri));
   }
 
   private async fitStandIn(dataset: Uri): Promise<{ folder: string; remarks: string[] } | undefined> {
     if (!(await this.consent.allowsCommand(dataset, { victim: DEFAULT_EMBEDDER }))) return undefined;
     let folder = `${dataset.fsPath}.victim`;
-    for (let copy = 2; existsSync(join(folder, 'victim.json')); copy++) folder = `${dataset.fsPath}.victim-${copy}`;
+    for (let copy = 2; existsSync(join(folder, STAND_IN_FILE)); copy++) folder = `${dataset.fsPath}.victim-${copy}`;
     const request = { uri: dataset.toString(), folder };
     const result = await withSteps(this.server, 'training a stand-in', toServer.fitStandIn, request);
     if (!result) return undefined;
@@ -78,38 +85,31 @@ export class Connector {
     return undefined;
   }
 
-  /** The choice that the user wants to keep, if any. */
-  private async tryOut(test: ConnectionTest): Promise<Choice | undefined> {
-    const { choice, dataset, remarks, keptBy } = test;
-    const request = { choice, dataset: dataset?.toString() };
-    const result = await withSteps(this.server, 'trying the classifier', toServer.testConnection, request);
-    if (!result) return undefined;
-    if (isFailure(result)) return this.afterFailure(test, result.reason);
-    // What its training showed says more of a stand-in than the test does.
-    const lines = remarks.length > 0 ? [...remarks] : asSentences(result.lines);
-    if (keptBy) lines.push('The choice is kept in rtd-guard.json, which the command line reads too.');
-    else if (result.isOverridden) {
-      lines.push('An rtd-guard.json names another victim, and beats this choice for the files below it.');
-    } else lines.push('The choice is kept in your settings, which the command line does not read.');
+  private async tryOut(trial: Trial): Promise<void> {
+    const result = await withSteps(this.server, 'trying the classifier', toServer.testConnection, trial);
+    if (!result) return;
+    if (isFailure(result)) return this.afterFailure(trial, result.reason);
+    const lines = trial.remarks.length > 0 ? trial.remarks : asSentences(result);
     this.log.info(lines.join('\n'));
-    const title = choice.victim === NO_VICTIM ? 'The detector works.' : 'The classifier answers.';
-    return (
-      (await window.showInformationMessage(title, { modal: true, detail: lines.join('\n\n') }, 'Use It')) && choice
-    );
+    await this.save(trial, trial.choice.victim === NO_VICTIM ? 'The detector works.' : 'The classifier answers.', lines);
   }
 
-  private async afterFailure(test: ConnectionTest, reason: string): Promise<Choice | undefined> {
+  private async afterFailure(trial: Trial, reason: string): Promise<void> {
     this.log.error(reason);
-    const remedies = test.choice.python === undefined ? [] : ['Another Interpreter'];
+    const remedies = trial.choice.python === undefined ? [] : ['Another Interpreter'];
     const answer = await tell('error', `RTD-Guard: ${reason}`, ...remedies, 'Try Again', 'Save Anyway');
-    if (answer === 'Try Again') return this.tryOut(test);
-    if (answer !== 'Another Interpreter') return answer === undefined ? undefined : test.choice;
-    const python = await askForInterpreter();
-    return python === undefined ? undefined : this.tryOut({ ...test, choice: { ...test.choice, python } });
+    if (answer === 'Try Again') return this.tryOut(trial);
+    if (answer === 'Save Anyway') return this.save(trial, 'The classifier did not answer.', []);
+    const python = answer && (await askForInterpreter());
+    if (python) await this.tryOut({ ...trial, choice: { ...trial.choice, python } });
   }
 
-  private async saveBeside(file: Uri, choice: Choice): Promise<void> {
-    const { path } = succeeded(await this.server.request(toServer.saveOptions, { uri: file.toString(), choice }));
+  private async save(trial: Trial, title: string, lines: readonly string[]): Promise<void> {
+    const plan = await choosePlan(title, lines, succeeded(await this.server.request(toServer.planConnection, trial)));
+    if (!plan) return;
+    if (!plan.reach) return saveInSettings(trial.choice);
+    const { path } = succeeded(await this.server.request(toServer.saveConnection, { ...trial, reach: plan.reach }));
+    const file = Uri.parse(declared(trial.dataset));
     await this.server.configure();
     const saved = `RTD-Guard saved the classifier in ${workspace.asRelativePath(path)}.`;
     if (!isDataset(file)) return void tell('info', saved);

@@ -99,10 +99,8 @@ async function readingOf(lines: Lookahead<Line>, context: ReadingContext, named?
   if (shape === 'fastText' || TABLES[shape]) return { shape };
   if (isOneExample) return { shape: 'paragraphs', folderClass };
   if (isOneBlock(top)) {
-    const [taken, other] = shape === 'lines' ? ['examples', 'text'] : ['a paragraph', 'lines'];
-    onNote(
-      `its lines may be a paragraph, or an example each. They are read as ${taken}, unless --input-format is ${other}`,
-    );
+    const taken = shape === 'lines' ? 'examples' : 'a paragraph';
+    onNote(`its lines may be a paragraph, or an example each. They are read as ${taken}`);
   }
   return { shape, folderClass };
 }

@@ -8,6 +8,7 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { itemAt, Problem } from '../../core/failure';
+import { STAND_IN_FILE } from '../../core/own-files';
 import type { Query } from '../../core/query';
 import { type Prediction, predictionOf, softmax } from '../../core/scoring/prediction';
 import { versionSchema } from '../../core/version';
@@ -19,7 +20,7 @@ import { readFloats } from '../checkpoint/tensor';
 import { readJsonFile } from '../files/json-file';
 import { resolvedReference, storedReference } from './encoder-reference';
 
-const FILES = { manifest: 'victim.json', weights: 'victim.safetensors', texts: 'victim.hashes' } as const;
+const FILES = { manifest: STAND_IN_FILE, weights: 'victim.safetensors', texts: 'victim.hashes' } as const;
 const VERSION = 1;
 
 const manifestSchema = z.object({

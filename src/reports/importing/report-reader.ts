@@ -25,7 +25,7 @@ const checkedSchema = z.object({
   // One that we do not know is of other settings, which the summary will name.
   shortcut: z.enum(SHORTCUTS).optional().catch(undefined),
   remark: z.string().optional(),
-  text: z.string('it was written with --no-text, so its texts cannot be compared'),
+  text: z.string('it was written without its texts, so they cannot be compared'),
   pair: z.string().optional(),
   pairIsFirst: z.boolean().optional(),
   maskedText: z.string().optional(),
@@ -60,7 +60,7 @@ const recordSchema = z.discriminatedUnion(
     z.discriminatedUnion('status', [checkedSchema, z.object({ ...place, status: z.literal('unchecked') })]),
     summarySchema,
   ],
-  'it is not a record of "scan --format jsonl"',
+  'it is not a record of the JSONL report of a scan',
 );
 
 export type CheckedRecord = z.output<typeof checkedSchema>;
@@ -112,7 +112,7 @@ function parse(line: string): z.output<typeof recordSchema> {
   try {
     value = JSON.parse(line);
   } catch {
-    throw new Problem('it is not JSON. Reports are imported from "scan --format jsonl"');
+    throw new Problem('it is not JSON. Only the JSONL report of a scan can be imported');
   }
   const { data, error } = recordSchema.safeParse(value);
   if (data) return data;

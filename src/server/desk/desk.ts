@@ -1,7 +1,10 @@
 import { dirname } from 'node:path';
+import { groups, sort } from 'd3-array';
 import PQueue from 'p-queue';
-import { URI } from 'vscode-uri';
 import { itemAt } from '../../core/failure';
+import type { Saved } from '../../core/options';
+import { listed } from '../../core/wording/phrases';
+import { isWithin } from '../../disk/paths';
 import type {
   Cursor,
   DeskQuery,
@@ -112,16 +115,15 @@ export class Desk {
     return this.afterJudging(await this.services.verdicts.undo());
   }
 
-  /** In the configuration of each file in view. Gives the path of the first. */
-  saveThreshold(uri: string | undefined, threshold: number): string {
-    const files = this.logsOf(uri).map(({ scanned }) => URI.parse(scanned.uri).fsPath);
-    const oneInEachFolder = new Map(
-      files.sort((a, b) => dirname(a).localeCompare(dirname(b))).map((file) => [dirname(file), file]),
+  /** For the files in view, and their folders unless that would move the threshold of another file in the list. */
+  saveThreshold(uri: string | undefined, threshold: number): Saved {
+    const shown = this.logsOf(uri);
+    const others = this.results.logs.filter((log) => !shown.includes(log)).map(({ scanned }) => dataFileOf(scanned.uri));
+    const byFolder = groups(shown.map(({ scanned }) => dataFileOf(scanned.uri)), (file) => dirname(file));
+    const saved = sort(byFolder, ([folder]) => folder).map(([folder, files]) =>
+      this.services.workspace.choices.save(files, { threshold }, others.some((file) => isWithin(file, folder)) ? 'dataset' : undefined),
     );
-    const paths = [...oneInEachFolder.values()].map((file) =>
-      this.services.workspace.choices.save([file], { threshold }),
-    );
-    return itemAt(paths, 0);
+    return { path: itemAt(saved, 0).path, covers: listed([...new Set(saved.map(({ covers }) => covers))]) };
   }
 
   private logsOf(uri: string | undefined): ScanLog[] {

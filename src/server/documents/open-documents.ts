@@ -4,7 +4,7 @@ import type { Checked } from '../../core/finding';
 import { isRecord } from '../../protocol';
 import { pathOf } from '../paths';
 import type { Services } from '../services';
-import { isReadable } from './read-document';
+import { isOwnFile, isReadable } from './read-document';
 import { DocumentSession, type Publish } from './session';
 
 interface Listeners {
@@ -77,8 +77,7 @@ export class OpenDocuments {
 
   private isWanted(document: TextDocument): boolean {
     const { uri } = document;
-    return (
-      (isRecord(uri) || this.editor.isScanned(uri) || this.services.workspace.includes(uri)) && isReadable(document)
-    );
+    const isIncluded = this.services.workspace.includes(uri) && !isOwnFile(document);
+    return (isRecord(uri) || this.editor.isScanned(uri) || isIncluded) && isReadable(document);
   }
 }

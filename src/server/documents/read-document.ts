@@ -5,6 +5,7 @@ import type { TextDocument } from 'vscode-languageserver-textdocument';
 import { URI } from 'vscode-uri';
 import { COMPRESSED } from '../../core/compression';
 import { Problem } from '../../core/failure';
+import { isOwnName, isOwnReport, TELLING_LENGTH } from '../../core/own-files';
 import type { Entry, Passage } from '../../core/passage';
 import { MappedTextBuilder } from '../../core/source-map';
 import { formatNamed, formatOfFile } from '../../formats';
@@ -16,10 +17,12 @@ import { nameOf } from '../paths';
 import type { Services } from '../services';
 
 export function isReadable(document: TextDocument): boolean {
-  return (
-    isRecord(document.uri) ||
-    (formatOf(document) !== undefined && document.getText().length <= EDITOR_LIMITS.liveCharacters)
-  );
+  return isRecord(document.uri) || (formatOf(document) !== undefined && document.getText().length <= EDITOR_LIMITS.liveCharacters);
+}
+
+export function isOwnFile(document: TextDocument): boolean {
+  const text = document.getText();
+  return isOwnName(nameOf(document.uri)) || isOwnReport(text.slice(0, TELLING_LENGTH), text.slice(-TELLING_LENGTH));
 }
 
 /** Reading pauses this often, so that a large document does not hold up a hover. */

@@ -1,7 +1,7 @@
 /** Brings a file's results up to date from the result cache. No model is run, and no server is contacted. */
 import { setImmediate as nextTick } from 'node:timers/promises';
 import { URI } from 'vscode-uri';
-import type { Observer } from '../../core/observer';
+import { SILENT } from '../../core/observer';
 import { passOver } from '../../operations/audit';
 import { findDataset } from '../../operations/dataset';
 import { scanOf } from '../../operations/scan';
@@ -15,9 +15,6 @@ import { ScanLog, type ScannedFile } from './scan-log';
 import { changesBetween, type Stamp } from './stamps';
 
 type Parts = Services & { readonly results: Results };
-
-/** What a scan would remark on, it has said before or will say. */
-const SILENT: Observer = { notice: () => undefined, download: () => undefined };
 
 /**
  * Gives new logs, which no view shows yet: of the file, unless a scan skips it, and of all that it is audited with.
@@ -34,6 +31,7 @@ export async function rebuild(
   const context = {
     ...parts,
     signal,
+    // What a scan would remark on, it has said before or will say.
     observer: SILENT,
     optionsFor: (path?: string) => workspace.optionsFor(path === undefined ? uri : URI.file(path).toString()),
     onProgress: quiet,

@@ -67,7 +67,7 @@ export class Recorder {
     const { dataset } = this;
     if (!audit || !dataset) return;
     const notRun = Object.entries(audit.notRun).map(
-      ([id, reason]) => `Not checked for ${id}: ${reason.replace(/\. See --.*/, '')}.`,
+      ([id, reason]) => `Not checked for ${id}: ${reason}.`,
     );
     const groups = audit.groups.compare();
     const standouts = groups ? describeStandouts(groups) : [];

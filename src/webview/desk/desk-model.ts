@@ -170,7 +170,8 @@ export class DeskModel {
     this.actions.add(async () => {
       const { uri, threshold } = this.applied;
       if (threshold === undefined) return;
-      this.actions.say(`Saved the threshold in ${succeeded(await ask('saveThreshold', { uri, threshold })).path}.`);
+      const { path, covers } = succeeded(await ask('saveThreshold', { uri, threshold }));
+      this.actions.say(`Saved the threshold for ${covers}, in ${path}.`);
       this.apply({ threshold: undefined });
       await this.load(this.cursor);
     });
