@@ -12,7 +12,7 @@ const MAY_IMPORT = {
   ...Object.fromEntries(PARTS.map((part) => [part, []])),
   checks: ['rewording', 'numerics'],
   models: ['numerics', 'disk'],
-  store: ['disk'],
+  store: ['disk', 'numerics'],
   configuration: ['checks', 'models', 'disk'],
   scan: PARTS,
   eval: ['scan', ...PARTS],

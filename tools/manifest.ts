@@ -28,7 +28,9 @@ export function generatedFiles(): Record<string, string> {
   const groups = settingsByGroup();
   manifest.contributes.configuration = groups;
   // Nearly any of them can make a file look clear.
-  manifest.capabilities.untrustedWorkspaces.restrictedConfigurations = groups.flatMap(({ properties }) => Object.keys(properties));
+  manifest.capabilities.untrustedWorkspaces.restrictedConfigurations = groups.flatMap(({ properties }) =>
+    Object.keys(properties),
+  );
   manifest.contributes.menus['explorer/context'] = [
     {
       command: 'rtdGuard.audit',

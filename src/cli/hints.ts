@@ -3,6 +3,7 @@ const HINTS: readonly (readonly [cause: RegExp, hint: string])[] = [
   [/no test set was named/, 'See --against.'],
   [/may be a paragraph, or an example each/, 'See --input-format text and --input-format lines.'],
   [/its format is not supported/, 'If only its name is unusual, use --input-format.'],
+  [/ lapsed, as the text or label/, 'To end this notice, run "rtd-guard review --dismiss-lapsed".'],
   [/it lists no checked row/, 'Scan with --all.'],
   [/^The results are for /, 'See --dataset.'],
   [/written without its texts/, 'Scan without --no-text.'],

@@ -1,5 +1,4 @@
 /** What the command line says around a scan, on standard error. */
-import { totalJudged } from '../core/review';
 import { OUTDATED_DRAW } from '../core/sign-off';
 import { excerpt, plural } from '../core/wording/phrases';
 import type { Skipped } from '../scan/discovery';
@@ -21,7 +20,7 @@ export function warnOf({ lapsed, tally, spotCheck }: Scan, terminal: Terminal): 
 
 export function suggestNext({ tally, forecast, jobs, audit }: Scan, terminal: Terminal): void {
   const suggest = (message: string): void => terminal.notice({ kind: 'info', message });
-  const unjudged = tally.counts.flagged - totalJudged(tally.totals.verdicts);
+  const unjudged = tally.totals.review.left;
   if (forecast) suggest('To check every row, leave out --sample.');
   else if (audit) {
     if (audit.notRun.leak !== undefined) suggest('To look for leaks, name a test set with --against.');

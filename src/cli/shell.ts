@@ -78,7 +78,8 @@ export class Shell {
 
   /** For `--save`: keeps options for a dataset, or without one for all that is under the working folder's configuration. */
   save(options: OptionLayer, dataset: string | undefined): Outcomes {
-    const { path, covers } = dataset === undefined ? this.choices.saveForAll('.', options) : this.choices.save([dataset], options);
+    const { path, covers } =
+      dataset === undefined ? this.choices.saveForAll('.', options) : this.choices.save([dataset], options);
     return [['applies to', covers], ...this.describeSaved(path, options)];
   }
 

@@ -8,7 +8,14 @@ import { dirname, join, resolve } from 'node:path';
 import { type Dataset, withPaths } from '../core/dataset';
 import { Problem } from '../core/failure';
 import { isRemote, urlOf } from '../core/network/hosts';
-import { CONFIGURATION_FILE, type OptionLayer, type Reach, READING_OPTIONS, type Saved, without } from '../core/options';
+import {
+  CONFIGURATION_FILE,
+  type OptionLayer,
+  type Reach,
+  READING_OPTIONS,
+  type Saved,
+  without,
+} from '../core/options';
 import type { Calibration } from '../core/scoring/calibration';
 import { STAND_IN_FILE } from '../core/own-files';
 import { listed } from '../core/wording/phrases';
@@ -128,7 +135,8 @@ export class Choices {
     this.edit(file, (written) => editsToClear(written, keys, (glob) => !chosen.includes(glob) && liesIn(glob, own)));
     const configuration = this.read(file);
     const [last] =
-      (configuration && entriesFor(path, configuration).findLast(([, layer]) => keys.some((key) => key in layer))) ?? [];
+      (configuration && entriesFor(path, configuration).findLast(([, layer]) => keys.some((key) => key in layer))) ??
+      [];
     if (last !== undefined && !chosen.includes(last)) this.write(file, own, choice);
   }
 

@@ -40,7 +40,12 @@ export function outerConfigurationOf(file: string, texts: Texts): string | undef
   return dirname(folder) === folder ? undefined : configurationAbove(dirname(folder), texts);
 }
 
-export function readConfiguration(file: string, texts: Texts, reader: Reader, warn: (message: string) => void): ConfigurationFile {
+export function readConfiguration(
+  file: string,
+  texts: Texts,
+  reader: Reader,
+  warn: (message: string) => void,
+): ConfigurationFile {
   const allowedIn = (written: object): Record<string, unknown> => {
     const isAllowed = ([key]: [string, unknown]): boolean => {
       if (!NOT_FROM_A_FILE.includes(key)) return true;

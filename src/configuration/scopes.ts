@@ -36,8 +36,14 @@ export function editsToSet(written: Written, scope: Scope, values: OptionLayer):
   const { files = {} } = written;
   const keys = keysReplacedBy(values);
   const present = (scope === undefined ? written : files[scope]) ?? {};
-  const changes = { ...Object.fromEntries(keys.filter((key) => key in present).map((key) => [key, undefined])), ...values };
-  const inPlace = Object.entries(changes).map(([key, value]): Edit => [scope === undefined ? [key] : ['files', scope, key], value]);
+  const changes = {
+    ...Object.fromEntries(keys.filter((key) => key in present).map((key) => [key, undefined])),
+    ...values,
+  };
+  const inPlace = Object.entries(changes).map(([key, value]): Edit => [
+    scope === undefined ? [key] : ['files', scope, key],
+    value,
+  ]);
   if (scope === undefined || keys.length === 0) return inPlace;
 
   const globs = Object.keys(files);
@@ -52,7 +58,11 @@ export function editsToSet(written: Written, scope: Scope, values: OptionLayer):
 }
 
 /** Removes some keys from some entries, and an entry that has no others. */
-export function editsToClear({ files = {} }: Written, keys: readonly string[], isMeant: (glob: string) => boolean): Edit[] {
+export function editsToClear(
+  { files = {} }: Written,
+  keys: readonly string[],
+  isMeant: (glob: string) => boolean,
+): Edit[] {
   return Object.entries(files).flatMap(([glob, layer]): Edit[] => {
     const gone = isMeant(glob) ? Object.keys(layer).filter((key) => keys.includes(key)) : [];
     if (gone.length > 0 && gone.length === Object.keys(layer).length) return [[['files', glob], undefined]];

@@ -65,3 +65,8 @@ export function shownOf({ rules, status }: Decision): string[] {
 export function isRejection(cause: Cause | undefined): boolean {
   return cause?.startsWith('judged') ?? false;
 }
+
+/** Whether a person has taken out a row in which no rule finds anything, so that no signal would show it. */
+export function isRejectedUnseen({ cause, open, status }: Decision): boolean {
+  return isRejection(cause) && open.length === 0 && status !== 'unchecked';
+}

@@ -1,5 +1,6 @@
 /** A person's word on an example. */
 import type { Origin } from './passage';
+import type { Rule } from './signal';
 import { count, excerpt } from './wording/phrases';
 
 /** `drop` is for a fault that is real, and is no attack. */
@@ -12,6 +13,20 @@ export type Verdict = (typeof VERDICTS)[number];
 
 /** Stands among the rules of a verdict that was given in the knowledge that the row was not checked. */
 export const UNCHECKED = 'unchecked';
+
+/** Stands in the lists for a row that no rule flags, and that a person has taken out. */
+export const REJECTED: Rule = {
+  id: 'verdict',
+  severity: 'error',
+  title: 'Rejected by a verdict',
+  summary: 'A reviewer took this row out.',
+  help: 'No rule flags it. An export quarantines it until the verdict is removed.',
+  remedy: "See the reviewer's note.",
+};
+
+export function describeRejection(review: Review | undefined): string {
+  return `${REJECTED.title}: ${describeReview(review) ?? ''}, so an export quarantines it.`;
+}
 
 /** It may be only a note. */
 export interface Review {

@@ -13,6 +13,8 @@ export interface Totals {
   readonly verdicts: VerdictCounts;
   /** Of the rows that are kept, how many get another label, and how many have a warning that awaits a verdict. */
   readonly kept: { corrected: number; unjudged: number };
+  /** The rows with a signal, be it an error or a warning, and those among them that await a verdict. */
+  readonly review: { all: number; left: number };
   /** The rows whose gravest signal that is not judged fine is a warning, by its rule. */
   readonly warnings: { readonly rule: Rule; rows: number }[];
   /** How many a score flags, how many of those a person has called attacks, and how many score well under the threshold. */
@@ -25,6 +27,7 @@ export function noTotals(): Totals {
     causes: Object.fromEntries(CAUSES.map((cause) => [cause, 0])) as Totals['causes'],
     verdicts: noVerdicts(),
     kept: { corrected: 0, unjudged: 0 },
+    review: { all: 0, left: 0 },
     warnings: [],
     byScore: { flagged: 0, confirmed: 0, ordinary: 0 },
   };
@@ -37,6 +40,8 @@ export function countIn(totals: Totals, decision: Decision, rows = 1): void {
   totals.counts[status] += rows;
   if (cause) totals.causes[cause] += rows;
   else if (correction !== undefined) totals.kept.corrected++;
+  if (rules.length > 0) totals.review.all++;
+  if (needsVerdict) totals.review.left++;
   if (!cause && needsVerdict) totals.kept.unjudged++;
   if (open[0] && !isError(open[0])) addWarnings(totals, open[0], 1);
   if (status === 'flagged') {
@@ -57,11 +62,12 @@ export function sumOf(parts: readonly Totals[]): Totals {
   const add = <K extends string>(into: Record<K, number>, from: Record<K, number>): void => {
     for (const key in from) into[key] += from[key];
   };
-  for (const { counts, causes, verdicts, kept, byScore, warnings } of parts) {
+  for (const { counts, causes, verdicts, kept, review, byScore, warnings } of parts) {
     add(all.counts, counts);
     add(all.causes, causes);
     add(all.verdicts, verdicts);
     add(all.kept, kept);
+    add(all.review, review);
     add(all.byScore, byScore);
     for (const { rule, rows } of warnings) addWarnings(all, rule, rows);
   }
@@ -114,10 +120,13 @@ export function describeWarnings({ warnings }: Totals): string[] {
 }
 
 /** The rows that no rule flags, and that a person has taken out all the same. */
-function describeRejected({ causes, verdicts }: Totals): string[] {
+export function rejectedIn({ causes, verdicts }: Totals): number {
   const all = CAUSES.filter(isRejection).reduce((total, cause) => total + causes[cause], 0);
-  const rows = all - verdicts.attack - verdicts.mislabelled - verdicts.drop;
-  return rows > 0 ? [`${count(rows)} rejected by a verdict`] : [];
+  return all - verdicts.attack - verdicts.mislabelled - verdicts.drop;
+}
+
+function describeRejected(totals: Totals): string[] {
+  return rejectedIn(totals) > 0 ? [`${count(rejectedIn(totals))} rejected by a verdict`] : [];
 }
 
 /** Such as "90 to keep, 8 to quarantine, 2 unchecked". */

@@ -65,9 +65,7 @@ export async function recogniseFile(
   const found = formats.find((other) => other.name === (binary?.[0] ?? formatOfText(text)));
   if (found) return { format: found };
   const mayHoldText = start.length === START_BYTES || text.includes('\0') || text.split('\n').some(isProse);
-  return mayHoldText
-    ? { unreadable: 'its name does not say what format it has. Give it an extension' }
-    : NOT_DATA;
+  return mayHoldText ? { unreadable: 'its name does not say what format it has. Give it an extension' } : NOT_DATA;
 }
 
 function formatOfText(text: string): string | undefined {

@@ -171,11 +171,11 @@ async function scoringOf(
   if (model && isFailure(model)) {
     return { reason: `no classifier is configured, and none can be fitted, as ${model.reason}` };
   }
-  const place = JSON.stringify([options.embedder, whole.inputs.map(({ file }) => resolve(file))]);
+  const place = JSON.stringify(whole.inputs.map(({ file }) => resolve(file)));
   // A rule that is asked for by name must see every row.
   const spared = dataset.check?.length ? undefined : foreign;
   return {
-    standIn: model && engine.standIns.keep(model, place),
+    standIn: model && engine.standIns.keep(model, options.embedder, place),
     sparedLanguages: spared?.languages,
     remark: spared?.reason,
   };

@@ -42,7 +42,8 @@ export async function calibrate(
   const replaced = earlier.threshold ?? earlier.calibration?.threshold;
   let saved: Saved;
   try {
-    saved = dataset === undefined ? choices.saveCalibration(calibration, file) : choices.save([dataset], { calibration });
+    saved =
+      dataset === undefined ? choices.saveCalibration(calibration, file) : choices.save([dataset], { calibration });
   } catch (error) {
     throw new Problem(`${messageOf(error)} The threshold is ${calibration.threshold}.`);
   }
@@ -55,7 +56,11 @@ export async function calibrate(
 }
 
 /** A dataset that is audited without a classifier is scored by the audit's stand-in, and not by the demonstration. */
-async function optionsThatScore(file: string, { configurations, lastRuns }: Memory, context: Context): Promise<Options> {
+async function optionsThatScore(
+  file: string,
+  { configurations, lastRuns }: Memory,
+  context: Context,
+): Promise<Options> {
   const options = context.optionsFor(file);
   const [last] = options.hasOwnVictim ? [] : lastRuns.of([file]);
   const dataset = last?.dataset ?? configurations.datasetWith([file]);

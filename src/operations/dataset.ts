@@ -41,7 +41,7 @@ export async function findDataset(
 ): Promise<Found> {
   const isAudit = dataset.method === 'audit';
   const met = asShown(await findInputs(dataset.paths, reading, context));
-  const against = await findInputs(isAudit ? (dataset.against ?? []) : [], {}, context);
+  const against = asShown(await findInputs(isAudit ? (dataset.against ?? []) : [], {}, context));
   if (against.unreadable[0]) throw cannotRead(against.unreadable[0]);
   const sources = new Sources([met, against], context.optionsFor);
   const testSets = withoutNotes(against).inputs;

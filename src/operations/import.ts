@@ -105,9 +105,7 @@ function filesNamedIn(surveys: readonly Survey[]): string[] {
   const missing = files.find((file) => !existsSync(file));
   if (missing === undefined) return files;
   const source = missing === '-' ? 'standard input' : `${missing}, which is not here`;
-  throw new Problem(
-    `The results are for ${source}. Name the dataset, so that the texts can be compared.`,
-  );
+  throw new Problem(`The results are for ${source}. Name the dataset, so that the texts can be compared.`);
 }
 
 /** Without the reports: they hold the texts too, and would match themselves. */

@@ -28,9 +28,10 @@ export interface DeskQuery {
   readonly rule?: string;
   readonly label?: string;
   readonly verdict?: Verdict | 'none' | 'lapsed';
+  /** Among findings, it finds every other row that holds it too. */
   readonly text?: string;
   readonly groupBy?: Grouping;
-  /** The one group whose passages are listed. */
+  /** The key of the one group whose rows are listed. */
   readonly openGroup?: string;
   /** In place of the one in force. */
   readonly threshold?: number;
@@ -128,13 +129,16 @@ export interface RowLine {
 export interface GroupLine {
   readonly kind: 'group';
   readonly id: string;
+  readonly key: string;
   readonly name: string;
-  /** Among findings, its flagged passages, so that a rate never counts a row that is clear. Elsewhere all of them. */
+  /** Of a pattern, where several datasets are shown. */
+  readonly dataset: string | undefined;
+  /** Among findings, its flagged rows that are not judged fine, so that a rate never counts a sound row. Elsewhere all of them. */
   readonly size: number;
   /** What its rate is taken of: the passages with this value of the column, or else all. Among findings, only the checked. */
   readonly outOf: number;
-  /** Its warnings, in words. */
-  readonly warnings: readonly string[];
+  /** The commonest first. */
+  readonly signals: readonly (readonly [rule: string, rows: number])[];
   /** Of all its members. */
   readonly verdicts: VerdictCounts;
   readonly unjudged: number;
@@ -156,7 +160,8 @@ export interface Overview extends Totals {
   readonly signals: readonly (readonly [rule: Rule, rows: number])[];
   /** Why rows are unchecked, the commonest first. */
   readonly reasons: readonly (readonly [reason: string, rows: number])[];
-  readonly lapsed: number;
+  /** How many verdicts have, and how many rows are marked for that. The others have gone, or cannot be told. */
+  readonly lapsed: { readonly verdicts: number; readonly rows: number };
   readonly spotCheck: SpotCheckState;
   /** Of each audited dataset. Its tables are given only while they are shown. */
   readonly glances: readonly (Glance & { readonly name: string })[];

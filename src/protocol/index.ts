@@ -96,6 +96,8 @@ export const RECORD_SCHEME = 'rtd-guard';
 
 export const RECORD_IS_GONE = 'The last scan no longer lists this text. Open it again from the Findings view.';
 
+export const UNREACHED = 'the scan has not come this far yet';
+
 export function isRecord(uri: string): boolean {
   return uri.startsWith(`${RECORD_SCHEME}:`);
 }
@@ -113,10 +115,13 @@ export interface Listing {
   readonly uri: string;
   /** The paths of the dataset that it was audited in, if it was. */
   readonly dataset: readonly string[] | undefined;
+  readonly testSets: readonly string[];
   /** Why some rows are unchecked that a scan would check. They are not among the `findings`. */
   readonly needsScan: string | undefined;
   /** How many those are. */
   readonly awaitingScan: number;
+  /** How many rows the scan that is under way has yet to reach. They count as unchecked too. */
+  readonly unreached: number;
   /** Whether the editor shows it as it was read, and can check it as it is edited. */
   readonly isEditable: boolean;
   readonly fields: { readonly description: string; readonly isGuessed: boolean } | undefined;
@@ -148,7 +153,7 @@ export type ListedFinding = ListedChecked | ListedUnchecked;
 
 /** A row, by the part that stands for it. */
 export interface ListedChecked extends ListedPart {
-  /** A clear row is listed only if it has a warning. */
+  /** A clear row is listed only if it has a warning, or a verdict has taken it out. */
   readonly status: 'flagged' | 'clear';
   readonly excerpt: string;
   readonly score: number;
@@ -238,7 +243,12 @@ export interface ConnectionPlan {
   /** Undefined for the editor's settings. */
   readonly reach: Reach | undefined;
   /** Each with the classifier that it has now. */
-  readonly datasets: readonly { readonly uri: string; readonly name: string; readonly classifier: string; readonly isCovered: boolean }[];
+  readonly datasets: readonly {
+    readonly uri: string;
+    readonly name: string;
+    readonly classifier: string;
+    readonly isCovered: boolean;
+  }[];
 }
 
 export interface CalibrationRequest {
@@ -293,7 +303,9 @@ export const toServer = {
   /** The URIs of the tables that are listed or lie in the workspace. */
   findDatasets: new RequestType<object, Attempt<readonly string[]>, void>('rtdGuard/findDatasets'),
   /** `isSampled` lets it compare the answers with the dataset's labels. */
-  testConnection: new RequestType<Connection & { isSampled: boolean }, Attempt<Outcomes>, void>('rtdGuard/testConnection'),
+  testConnection: new RequestType<Connection & { isSampled: boolean }, Attempt<Outcomes>, void>(
+    'rtdGuard/testConnection',
+  ),
   planConnection: new RequestType<Connection, Attempt<readonly ConnectionPlan[]>, void>('rtdGuard/planConnection'),
   saveConnection: new RequestType<Connection & { reach: Reach }, Attempt<Saved>, void>('rtdGuard/saveConnection'),
   /** The decoded text in a range, or the passage at an empty one. */
@@ -345,6 +357,8 @@ export const forPanel = {
   judge: new RequestType<JudgeRequest, Attempt<Judged>, void>('rtdGuard/judge'),
   undo: new RequestType<object, Attempt<Judged>, void>('rtdGuard/undo'),
   spotCheck: new RequestType<SpotCheckRequest, Attempt<object>, void>('rtdGuard/spotCheck'),
+  /** Of one scanned file, or of all. */
+  dismissLapsed: new RequestType<{ uri?: string }, Attempt<object>, void>('rtdGuard/dismissLapsed'),
   reviewOf: new RequestType<{ uri: string; anchor: Anchor }, Attempt<Review>, void>('rtdGuard/reviewOf'),
   explain: new RequestType<ExplainRequest, Attempt<Explanation>, void>('rtdGuard/explain'),
   probe: new RequestType<ProbeRequest, Attempt<Assessment>, void>('rtdGuard/probe'),

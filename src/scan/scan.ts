@@ -155,10 +155,16 @@ export class Scan {
   }
 
   get remainder(): Remainder[] {
-    return Array.from(this.unfinished, ([job, done]) => {
-      const total = this.workload?.loads.get(job)?.rows;
-      return { file: job.input.file, rows: total === undefined ? undefined : Math.max(0, total - done) };
-    }).filter(({ rows }) => rows !== 0);
+    return Array.from(this.unfinished.keys(), (job) => ({ file: job.input.file, rows: this.rowsLeftOf(job) })).filter(
+      ({ rows }) => rows !== 0,
+    );
+  }
+
+  /** Undefined if the file has not been counted yet. */
+  rowsLeftOf(job: Job): number | undefined {
+    const [done, total] = [this.unfinished.get(job), this.workload?.loads.get(job)?.rows];
+    if (done === undefined) return 0;
+    return total === undefined ? undefined : Math.max(0, total - done);
   }
 
   /** Throws if the first file's models cannot be opened. */
@@ -204,7 +210,7 @@ export class Scan {
     }
     this.unfinished.delete(job);
     const lapsed = this.sample ? undefined : reviews?.lapsed();
-    if (lapsed?.size) this.lapsed.set(file, [...lapsed.values()]);
+    if (lapsed?.length) this.lapsed.set(file, lapsed);
     if (change) yield this.counted([resultOf([unchecked(change)])]);
   }
 

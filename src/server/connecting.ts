@@ -4,7 +4,15 @@ import { URI } from 'vscode-uri';
 import { parseChoice } from '../configuration/schema';
 import { Problem } from '../core/failure';
 import { isRemote, urlOf } from '../core/network/hosts';
-import { DEFAULT_VICTIM, NO_VICTIM, type OptionLayer, type Options, type Reach, REACHES, type Saved } from '../core/options';
+import {
+  DEFAULT_VICTIM,
+  NO_VICTIM,
+  type OptionLayer,
+  type Options,
+  type Reach,
+  REACHES,
+  type Saved,
+} from '../core/options';
 import type { Outcomes } from '../core/wording/phrases';
 import { checkModels } from '../operations/check';
 import type { Context } from '../operations/context';
@@ -50,7 +58,11 @@ export async function testConnection(
 }
 
 /** The ways to save it that differ in whom they reach, the usual one first. */
-export async function planConnection(connection: Connection, parts: Parts, signal: AbortSignal): Promise<ConnectionPlan[]> {
+export async function planConnection(
+  connection: Connection,
+  parts: Parts,
+  signal: AbortSignal,
+): Promise<ConnectionPlan[]> {
   const { workspace } = parts;
   const [choice, { dataset, isInSettings }] = [parseChoice(connection.choice), connection];
   const all = [...new Set([dataset ?? [], await datasetsIn(parts, signal)].flat())];
@@ -61,7 +73,10 @@ export async function planConnection(connection: Connection, parts: Parts, signa
   const planFor = (reach: Reach | undefined): ConnectionPlan => {
     const tried = workspace.drafted(isInSettings ? choice : undefined);
     if (!isInSettings) saveIn(tried, connection, reach, all, parts);
-    return { reach, datasets: datasets.map((one) => ({ ...one, isCovered: isChosen(tried.optionsFor(one.uri), choice) })) };
+    return {
+      reach,
+      datasets: datasets.map((one) => ({ ...one, isCovered: isChosen(tried.optionsFor(one.uri), choice) })),
+    };
   };
   if (isInSettings) return [planFor(undefined)];
   const usual = workspace.choices.usualReachOf(pathsOf(connection, parts), choice);
@@ -80,7 +95,13 @@ export async function saveConnection(
 }
 
 /** A choice for all goes to each dataset without a classifier, also where its own rtd-guard.json hides the one above. */
-function saveIn(workspace: Workspace, connection: Connection, reach: Reach | undefined, all: readonly string[], parts: Parts): Saved {
+function saveIn(
+  workspace: Workspace,
+  connection: Connection,
+  reach: Reach | undefined,
+  all: readonly string[],
+  parts: Parts,
+): Saved {
   const choice = parseChoice(connection.choice);
   const saved = workspace.choices.save(pathsOf(connection, parts), choice, reach);
   for (const uri of reach === 'all' ? all : []) {

@@ -1,11 +1,12 @@
 import { basename } from 'node:path';
-import type { Connection } from 'vscode-languageserver';
+import type { Connection, Position } from 'vscode-languageserver';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import { CodeActionKind, TextDocuments, TextDocumentSyncKind } from 'vscode-languageserver/node';
 import { modelsNeededBy } from '../checks/detectors';
 import { parseChoice } from '../configuration/schema';
 import { CONFIGURATION_FILE, resolveOptions, type Saved } from '../core/options';
 import { VERDICTS_FILE } from '../core/review';
+import { areWithin } from '../disk/paths';
 import { describeDownload } from '../models/inventory';
 import { type EditorSettings, forPanel, toExtension, toServer } from '../protocol';
 import { Engine, type Gate } from '../scan/engine/engine';
@@ -17,12 +18,13 @@ import { calibrateOn, fitStandInOn, importInto } from './commands';
 import { datasetsIn, planConnection, saveConnection, testConnection } from './connecting';
 import { Desk } from './desk/desk';
 import { OpenDocuments } from './documents/open-documents';
+import type { Shown } from './documents/presentation';
 import { explain, originals, probe } from './features/explanations';
 import { previewFields } from './features/field-preview';
 import { hoverAt } from './features/hover';
 import { panelTextAt } from './features/panel-text';
 import { Problems } from './features/problems';
-import { quickFixesAt, scannedFixesAt } from './features/quick-fixes';
+import { quickFixesAt } from './features/quick-fixes';
 import { exportPath, saveReport } from './hand-on';
 import { handlerOn, observerOver, stepsOver } from './messaging';
 import { dataFileOf } from './paths';
@@ -32,6 +34,7 @@ import { Refresher } from './results/refresher';
 import { Renames } from './results/renames';
 import { Results } from './results/results';
 import { ScanLog } from './results/scan-log';
+import { shownAt } from './results/shown-findings';
 import { changesBetween, Stamps } from './results/stamps';
 import type { Services } from './services';
 import { Workspace } from './workspace';
@@ -105,7 +108,7 @@ function partsFor(
     stamps: new Stamps(documents, workspace),
     verdicts: new Verdicts(observer),
     lastRuns: new LastRuns(observer, process.env),
-    scanning: new Set(),
+    scanning: { files: new Set(), isPaused: false },
     onSteps: stepsOver(connection),
     optionsOf: (uri) => ({ ...workspace.optionsFor(uri), ...results.logAt(uri)?.scanned.audit?.overrides }),
     patternsAt(uri) {
@@ -120,14 +123,16 @@ function partsFor(
     sendDiagnostics: (params) => void connection.sendDiagnostics(params),
     sendState: (state) => void connection.sendNotification(toExtension.documentState, state),
     holds: (uri) => results.isPublished(uri) && [results.of(uri) ?? []].flat().some(holds),
+    isPaused: (uri) => services.scanning.isPaused && services.scanning.files.has(dataFileOf(uri)),
   });
-  const results: Results = new Results(settings.storage, services, (changed, uris) => {
+  const results: Results = new Results(settings.storage, !settings.noCache, services, (changed, uris) => {
     problems.showScans(changed, uris);
     void connection.sendNotification(toExtension.listings, { changed, uris });
     open.followResults(changed.filter(({ auditRemarks }) => auditRemarks).map(({ uri }) => uri));
   });
   const refresher: Refresher = new Refresher({ ...services, results }, (scanned) => renames.noteGone(scanned));
   const renames = new Renames({ ...services, results, refresher });
+  refresher.waitFor(refresher.ready.then(() => renames.seekAmong([])));
   const open = new OpenDocuments(
     documents,
     services,
@@ -148,19 +153,28 @@ function partsFor(
 /** Whatever can make a result untrue. */
 function serveChanges(parts: Parts, debounceMs: number): void {
   const { connection, documents, open, workspace, cache, engine, results, refresher, renames } = parts;
+  /** Itself, and the files that it is a test set of. */
+  const dependingOn = (uri: string): string[] => [
+    uri,
+    ...results.logs.flatMap(({ scanned }) =>
+      areWithin([dataFileOf(uri)], scanned.audit?.dataset.against ?? []) ? scanned.uri : [],
+    ),
+  ];
   documents.onDidChangeContent(({ document }) => {
     open.update(document);
-    refresher.check([document.uri], debounceMs);
+    refresher.check(dependingOn(document.uri), debounceMs);
   });
   documents.onDidClose(({ document: { uri } }) => {
     open.end(uri);
-    refresher.check([uri]);
+    refresher.check(dependingOn(uri));
   });
   connection.onNotification(toServer.configure, (changed) => {
     const isOtherCache = cache.follow(changed);
     workspace.configure(changed);
     engine.refresh();
-    results.touch([]);
+    for (const { uri, audit } of results.setStored(!changed.noCache)) {
+      refresher.include(uri, 'its stored results were removed, as "noCache" is on', audit?.dataset);
+    }
     recheck(parts);
     if (isOtherCache) refresher.renew();
   });
@@ -193,11 +207,14 @@ function serveDocuments(parts: Parts): void {
   const { connection, documents, open, problems, results } = parts;
   const handle = handlerOn(connection);
   connection.onNotification(toServer.visibleRanges, (ranges) => open.setVisible(ranges));
-  connection.onHover(({ textDocument: { uri }, position }) => hoverAt(uri, open.listedIn(uri), position));
-  connection.onCodeAction(({ textDocument: { uri }, range: { start } }) => {
+  const underlinedAt = (uri: string, position: Position): readonly Shown[] => {
     const listing = problems.listingShownFor(uri);
-    return listing ? scannedFixesAt(listing, results, start) : quickFixesAt(uri, open.listedIn(uri), start);
-  });
+    return listing ? shownAt(listing, results, position) : open.listedIn(uri);
+  };
+  connection.onHover(({ textDocument: { uri }, position }) => hoverAt(uri, underlinedAt(uri, position), position));
+  connection.onCodeAction(({ textDocument: { uri }, range: { start } }) =>
+    quickFixesAt(uri, underlinedAt(uri, start), start),
+  );
   connection.onRequest(toServer.panelTextAt, ({ uri, range }) => panelTextAt(documents.get(uri), range, parts));
   handle(forPanel.explain, (request, signal) => explain(request, parts, signal).finally(() => open.recheckRecords()));
   handle(forPanel.probe, (request, signal) => probe(request, parts, signal));
@@ -205,13 +222,19 @@ function serveDocuments(parts: Parts): void {
 }
 
 function serveScans(parts: Parts): void {
-  const { connection, open, results, refresher } = parts;
+  const { connection, documents, open, results, refresher } = parts;
   const handle = handlerOn(connection);
   const scans = new DiskScans(parts, (progress) => connection.sendNotification(toExtension.scanProgress, progress));
   /** What a command has checked is in the cache, where the views find it. */
   const thenRenew = <T>(work: Promise<T>): Promise<T> => work.finally(() => (recheck(parts), refresher.renew()));
-  handle(toServer.scan, (request, signal) => scans.run(request, signal).finally(() => open.recheckAll()));
-  connection.onNotification(toServer.pauseScan, ({ isPaused }) => scans.setPaused(isPaused));
+  handle(toServer.scan, (request, signal) =>
+    scans.run(request, signal).finally(() => {
+      open.recheckAll();
+      // A document's own check may have come further than a scan that was cancelled.
+      refresher.renew(documents.keys());
+    }),
+  );
+  connection.onNotification(toServer.pauseScan, ({ isPaused }) => (scans.setPaused(isPaused), open.recheckAll()));
   connection.onRequest(toServer.recordAt, ({ uri }) => parts.recordAt(uri));
   connection.onRequest(toServer.locate, ({ id }) => refresher.current('ended').then(() => results.locate(id)));
   connection.onNotification(toServer.clearFindings, async ({ uri }) => {
@@ -226,11 +249,15 @@ function serveScans(parts: Parts): void {
 
 function serveReviews(parts: Parts): void {
   const { connection, open, results, refresher, verdicts, workspace } = parts;
-  const [handle, desk] = [handlerOn(connection), new Desk(results, refresher, parts)];
+  const [handle, desk] = [
+    handlerOn(connection),
+    new Desk(results, refresher, parts, (uri, row) => open.traceIn(uri, row)),
+  ];
   const thenRecheck = <T>(result: T): T => (open.recheckAll(), result);
   handle(forPanel.page, (request) => desk.page(request));
   handle(forPanel.judge, (request) => desk.judge(request).then(thenRecheck));
   handle(forPanel.undo, () => desk.undo().then(thenRecheck));
+  handle(forPanel.dismissLapsed, ({ uri }) => desk.dismissLapsed(uri).then(thenRecheck));
   handle(forPanel.spotCheck, (request) => desk.changeSpotCheck(request));
   handle(forPanel.reviewOf, ({ uri, anchor }) => verdicts.reviewsIn(dataFileOf(uri)).of(anchor) ?? {});
   handle(forPanel.saveThreshold, ({ uri, threshold }) => saved(desk.saveThreshold(uri, threshold), parts));
@@ -254,7 +281,9 @@ function serveSetUp(parts: Parts): void {
   handle(toServer.findDatasets, (_, signal) => datasetsIn(parts, signal));
   handle(toServer.testConnection, (request, signal) => testConnection(request, parts, signal));
   handle(toServer.planConnection, (request, signal) => planConnection(request, parts, signal));
-  handle(toServer.saveConnection, async (request, signal) => saved(await saveConnection(request, parts, signal), parts));
+  handle(toServer.saveConnection, async (request, signal) =>
+    saved(await saveConnection(request, parts, signal), parts),
+  );
   handle(toServer.previewFields, ({ uri }, signal) => previewFields(uri, workspace, signal));
   handle(toServer.saveFields, ({ uri, choice }) => saved(workspace.choices.save([dataFileOf(uri)], choice), parts));
   handle(toServer.isSavedDataset, ({ path }) => ({

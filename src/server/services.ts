@@ -24,8 +24,8 @@ export interface Services {
   readonly verdicts: Verdicts;
   readonly lastRuns: LastRuns;
   readonly scheduler: Scheduler;
-  /** The files of the scan that is under way. */
-  readonly scanning: Set<string>;
+  /** Of the scan that is under way. */
+  readonly scanning: { readonly files: Set<string>; isPaused: boolean };
   readonly observer: Observer;
   /** Shows how far a command has come. */
   readonly onSteps: (done: number, total: number) => void;

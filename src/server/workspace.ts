@@ -105,7 +105,12 @@ export class Workspace {
 
   optionsOver(uri: string | undefined, layer: OptionLayer): Options {
     const configured = this.fileOptionsFor(uri);
-    return resolveOptions({ threads: this.threads }, forVictimOf(configured, this.optionsInSettings()), configured, layer);
+    return resolveOptions(
+      { threads: this.threads },
+      forVictimOf(configured, this.optionsInSettings()),
+      configured,
+      layer,
+    );
   }
 
   /** A resource that is not a file gets the configuration of the workspace's first folder. */

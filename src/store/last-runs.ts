@@ -72,8 +72,15 @@ export class LastRuns {
       mkdirSync(shelf, { recursive: true, mode: 0o700 });
       replaceFile(join(shelf, `${digestOf(JSON.stringify(whole.paths))}.json`), JSON.stringify(stored));
     } catch (error) {
-      const message = `This ${dataset.method} cannot be remembered in ${this.folder}, as ${describeFileError(error)}. Give "review" and "export" its flags again.`;
+      const message = `This ${dataset.method} cannot be remembered in ${this.folder}, as ${describeFileError(error)}. An export will not go by it.`;
       this.observer.notice({ kind: 'warning', message });
+    }
+  }
+
+  /** @param now gives the present path of any file or folder. */
+  followMove(files: readonly string[], now: (path: string) => string): void {
+    for (const { dataset, options, inputFormat, files: read } of this.of(files).reverse()) {
+      this.remember({ dataset: withPaths(dataset, now), options, inputFormat }, [...read].map(now));
     }
   }
 

@@ -2,6 +2,7 @@
 import { hash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { max, rollup, sort } from 'd3-array';
 import { classesOfSet, labelOfSet } from '../core/classes';
 import type { Passage } from '../core/passage';
 import { sidesOf } from '../core/query';
@@ -22,11 +23,15 @@ export function textKeyOf(passage: Passage): string {
   return hash('sha256', JSON.stringify([passage.text, ...(passage.pair ? sidesOf(passage) : [])])).slice(0, 32);
 }
 
+export function exampleKeyOf(passage: Passage): string {
+  return passage.example?.key ?? textKeyOf(passage);
+}
+
 export function anchorOf(passage: Passage): Anchor {
   const { label, labelNumber, split, row, field, id, votes, part = 'text' } = passage.origin;
   const { example, mentions = votes && [...new Set(votes.map((vote) => vote.label))].sort() } = passage;
   return {
-    key: example?.key ?? textKeyOf(passage),
+    key: exampleKeyOf(passage),
     ...(example && { partKey: textKeyOf(passage) }),
     ...(example && taskOf(passage).shared.includes(part) && { isShared: true }),
     label,
@@ -109,7 +114,8 @@ export function reviewFrom(records: readonly Recorded[]): Review | undefined {
 /** The reviews of one data file, for one pass over its passages. */
 export class Reviews {
   private readonly used = new Set<Recorded>();
-  private readonly reviewedPlaces = new Set<string>();
+  /** The ids of the rows that have a review. */
+  private readonly reviewedIds = new Set<string | undefined>();
 
   constructor(
     private readonly file: string,
@@ -125,7 +131,7 @@ export class Reviews {
     const onPart = recordsOnPart(anchor, this.file, this.records);
     if (own.length + onPart.length === 0) return this.carriedOver(anchor);
     for (const record of [...own, ...onPart]) this.used.add(record);
-    this.reviewedPlaces.add(placeKey(anchor));
+    this.reviewedIds.add(anchor.id);
     const review = reviewFrom(own.some(({ verdict }) => verdict) ? own : [...own, ...onPart]);
     // A row without a label, once corrected, has that label in the copy.
     const isCopy = review?.correction === anchor.label && own.some(({ label }) => label !== anchor.label);
@@ -140,10 +146,10 @@ export class Reviews {
   }
 
   /**
-   * Once `of` has seen every passage: the verdicts whose text or label has changed or gone, by `placeKey`. They count
-   * until the row at that place is judged again.
+   * Once `of` has seen every passage: the verdicts whose text or label has changed or gone, the latest of each row. They
+   * count until they are dismissed, or their row is judged again.
    */
-  lapsed(): Map<string, Recorded> {
+  lapsed(): Recorded[] {
     const formerNames = [...new Set(Array.from(this.used, ({ file }) => file))].filter(
       (name) => !existsSync(join(dirname(this.file), name)),
     );
@@ -151,12 +157,21 @@ export class Reviews {
     const unused = [...this.records.values()]
       .flat()
       .filter((record) => names.has(record.file) && !this.used.has(record));
-    const latestLast = unused.sort((a, b) => a.at.localeCompare(b.at));
-    return new Map(
-      latestLast
-        .map((record) => [placeKey(record), record] as const)
-        .filter(([place]) => !this.reviewedPlaces.has(place)),
+    const usedKeys = new Set(Array.from(this.used, ({ key }) => key));
+    const judgedAt = rollup(this.used, (same) => max(same, ({ at }) => at) ?? '', placeKey);
+    const isAnswered = (record: Recorded): boolean =>
+      record.id === undefined
+        ? usedKeys.has(record.key) || (!record.near && (judgedAt.get(placeKey(record)) ?? '') > record.at)
+        : this.reviewedIds.has(record.id);
+    const latestLast = sort(
+      unused,
+      ({ at }) => at,
+      ({ dismissed = false }) => dismissed,
     );
+    const byRow = new Map(
+      latestLast.map((record) => [record.id === undefined ? record.key : placeKey(record), record]),
+    );
+    return [...byRow.values()].filter((record) => !record.dismissed && !isAnswered(record));
   }
 }
 
@@ -165,6 +180,6 @@ function carried({ verdict, rules, note }: Review): Review {
 }
 
 /** A row is known by its id, or else by its number. */
-export function placeKey({ id, row, field }: Anchor): string {
+function placeKey({ id, row, field }: Anchor): string {
   return JSON.stringify([id ?? row, field]);
 }

@@ -35,6 +35,11 @@ const recordSchema = z.object({
   row: z.int().optional(),
   field: z.string().optional(),
   id: z.string().optional(),
+  /** The starts of the keys of the two rows above and the two below, and a sketch of its wording. See lineage.ts. */
+  near: z.array(z.string()).optional(),
+  sketch: z.string().optional(),
+  /** That someone has seen that it lapsed, so that nobody is told again. */
+  dismissed: z.literal(true).optional(),
   at: z.string(),
 });
 
@@ -64,6 +69,11 @@ export type Records = ReadonlyMap<string, readonly Recorded[]>;
 export function recorded(fields: z.output<typeof recordSchema>): Recorded {
   const ordered = recordSchema.parse(fields);
   return { ...ordered, line: jsonLine(ordered) };
+}
+
+/** It still holds if its row returns. */
+export function dismissed(record: Recorded): Recorded {
+  return { ...record, dismissed: true, line: jsonLine({ ...(JSON.parse(record.line) as object), dismissed: true }) };
 }
 
 interface Contents {

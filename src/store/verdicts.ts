@@ -5,10 +5,11 @@ import { classKeyOf } from '../core/classes';
 import { Problem } from '../core/failure';
 import type { Observer } from '../core/observer';
 import type { Anchor, Review, Verdict } from '../core/review';
+import type { Trace } from './lineage';
 import { recordsOn, recordsOnPart, reviewFrom, Reviews } from './reviews';
-import { type Draw, type Recorded, recorded, type Records, VerdictFile } from './verdict-file';
+import { dismissed, type Draw, type Recorded, recorded, type Records, VerdictFile } from './verdict-file';
 
-export interface Target extends Anchor {
+export interface Target extends Anchor, Trace {
   readonly file: string;
   /** The ids of the rules that the person sees. */
   readonly rules?: readonly string[];
@@ -31,7 +32,7 @@ export interface Change {
 /** What a change did to the records of one key. */
 interface Edit {
   readonly target: Target;
-  /** The target's, or that of its part. */
+  /** The target's, or that of its part or of a lapsed verdict. */
   readonly key: string;
   readonly removed: readonly Recorded[];
   readonly added: readonly Recorded[];
@@ -65,20 +66,18 @@ export class Verdicts {
 
   /** One undo takes back all of it. */
   give(targets: readonly Target[], change: Change): Promise<void> {
-    return this.queue.add(async () => {
-      const step: Edit[][] = [];
-      try {
-        for (const [file, inFolder] of group(targets, (target) => this.beside(target.file))) {
-          step.push(
-            await file.change((records) =>
-              inFolder.flatMap((target) => editsFor(records, target, change).map((edit) => apply(records, edit))),
-            ),
-          );
-        }
-      } finally {
-        if (step.length > 0) this.history.push(step.flat());
-      }
-    });
+    return this.edit(targets, (records, target) => [
+      ...dismissalIn(records, target),
+      ...editsFor(records, target, change),
+    ]);
+  }
+
+  /** @param lapsed by their data file. */
+  dismiss(lapsed: Iterable<readonly [file: string, records: readonly Recorded[]]>): Promise<void> {
+    const targets = [...lapsed].flatMap(([file, own]) =>
+      own.map((record): Target => ({ ...record, file, replaces: record })),
+    );
+    return this.edit(targets, dismissalIn);
   }
 
   /** Gives the examples that it restored. One that was judged again since, in another window, is left alone. */
@@ -88,12 +87,10 @@ export class Verdicts {
       if (!step) throw new Problem('There is nothing to undo.');
       for (const [file, edits] of group(step.toReversed(), ({ target }) => this.beside(target.file))) {
         await file.change((records) => {
-          for (const { target, key, added, removed } of edits) {
-            const now =
-              key === target.key
-                ? recordsOn(target, target.file, records)
-                : recordsOnPart(target, target.file, records);
-            if (linesOf(now) === linesOf(added)) apply(records, { target, key, removed: added, added: removed });
+          for (const edit of edits) {
+            if (linesOf(presentOf(edit, records)) === linesOf(edit.added)) {
+              apply(records, { ...edit, removed: edit.added, added: edit.removed });
+            }
           }
         });
       }
@@ -115,12 +112,42 @@ export class Verdicts {
     });
   }
 
+  private edit(targets: readonly Target[], editsOf: (records: Records, target: Target) => Edit[]): Promise<void> {
+    return this.queue.add(async () => {
+      const step: Edit[][] = [];
+      try {
+        for (const [file, inFolder] of group(targets, (target) => this.beside(target.file))) {
+          step.push(
+            await file.change((records) =>
+              inFolder.flatMap((target) => editsOf(records, target).map((edit) => apply(records, edit))),
+            ),
+          );
+        }
+      } finally {
+        if (step.length > 0) this.history.push(step.flat());
+      }
+    });
+  }
+
   private beside(dataFile: string): VerdictFile {
     const folder = dirname(resolve(dataFile));
     const file = this.files.get(folder) ?? new VerdictFile(folder, this.observer);
     this.files.set(folder, file);
     return file;
   }
+}
+
+function dismissalIn(records: Records, target: Target): Edit[] {
+  const { key = '', line } = target.replaces ?? {};
+  const removed = records.get(key)?.filter((record) => record.line === line) ?? [];
+  return removed.length > 0 ? [{ target, key, removed, added: removed.map(dismissed) }] : [];
+}
+
+/** What stands now in the place of the records that an edit added. */
+function presentOf({ target, key, added }: Edit, records: Records): Recorded[] {
+  const [first] = added;
+  if (first?.dismissed) return records.get(key)?.filter(({ line }) => line === first.line) ?? [];
+  return (key === target.key ? recordsOn : recordsOnPart)(target, target.file, records);
 }
 
 function linesOf(records: readonly Recorded[]): string {

@@ -4,7 +4,7 @@ import { DeskModel } from './desk/desk-model';
 import { DeskView } from './desk/desk-view';
 import { listen, send } from './host';
 import { SingleView } from './single-view';
-import { tameClicks } from './use-keys';
+import { spareChords, tameClicks } from './use-keys';
 
 /** While there is one, it is shown in place of the desk. */
 let single: PanelText | undefined;
@@ -27,6 +27,7 @@ listen((message) => {
 });
 for (const type of ['keydown', 'pointerdown', 'wheel']) window.addEventListener(type, () => desk.takeOver());
 tameClicks();
+spareChords();
 send({ type: 'ready' });
 
 function showQueue(id?: string): void {

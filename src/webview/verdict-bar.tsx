@@ -21,6 +21,16 @@ interface Props {
   readonly labelBar?: ComponentChildren;
 }
 
+/** Through each part of the pane in turn. A line or two of the last screenful stays in view. */
+function scrollPassage(direction: 1 | -1): void {
+  const parts = [...document.querySelectorAll('.pane, .pane .other-parts, .pane main, .glance')];
+  for (const part of direction > 0 ? parts : parts.reverse()) {
+    const before = part.scrollTop;
+    part.scrollBy({ top: direction * 0.8 * part.clientHeight });
+    if (Math.abs(part.scrollTop - before) >= 1) return;
+  }
+}
+
 /** Each verdict's key is its first letter. */
 export function VerdictBar({
   canJudge,
@@ -45,6 +55,7 @@ export function VerdictBar({
     ...Object.fromEntries(VERDICTS.map((verdict) => [verdict.charAt(0), () => onJudge(verdict, false)])),
     x: () => onJudge(null, false),
     z: onUndo,
+    ' ': (_, isShifted) => scrollPassage(isShifted ? -1 : 1),
     n() {
       note.current?.focus();
       note.current?.setSelectionRange(saved.length, saved.length);

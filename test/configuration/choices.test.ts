@@ -44,7 +44,7 @@ describe('a choice for a dataset', () => {
   it("of a classifier or a calibration serves its folder, and leaves other datasets' alone", () => {
     const { path, choices, optionsOf } = projectOf({ 'rtd-guard.json': { victim: 'org/ours' }, 'trusted/t.csv': '' });
     choices.save([path('data/a.csv')], { victim: 'org/new' });
-    choices.saveCalibration(calibration, path('trusted/t.csv'), path('data/a.csv'));
+    choices.save([path('data/a.csv')], { calibration });
     assert.deepEqual(
       ['data/b.csv', 'other/c.csv'].map(optionsOf).map((options) => [options.victim, options.calibration]),
       [

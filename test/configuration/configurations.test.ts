@@ -77,11 +77,17 @@ describe('rtd-guard.json', () => {
     assert.throws(() => load('{"version": 3}'), /update RTD-Guard/);
   });
 
-  it('cannot name a place to write, nor a model in an untrusted workspace', () => {
+  it('cannot name a place to write', () => {
     const observer = recorder();
-    assert.deepEqual(load('{"output": "x", "cacheDir": "y", "victim": "a/b", "topK": 2}', observer, false).options, {
-      topK: 2,
-    });
-    assert.equal(observer.notices.length, 3);
+    assert.deepEqual(load('{"output": "x", "cacheDir": "y", "topK": 2}', observer).options, { topK: 2 });
+    assert.equal(observer.notices.length, 2);
+  });
+
+  it('means nothing in an untrusted workspace, where nothing is saved in it', () => {
+    const observer = recorder();
+    assert.equal(load('{"detector": "characters", "threshold": 99, "field": "id"}', observer, false), undefined);
+    assert.match(observer.notices[0].message, /is ignored, because the workspace is not trusted/);
+    const choices = new Choices(new Configurations(observer, { isTrusted: false }));
+    assert.throws(() => choices.saveForAll(folderWith(), { topK: 2 }), /until you trust this workspace/);
   });
 });

@@ -38,7 +38,7 @@ describe('a .txt file', () => {
     assert.deepEqual(rows.slice(0, 3), ['i feel fine|joy', 'i feel low, today|sadness', 'i feel fine|joy']);
   });
 
-  it('gives an example for each line unless they are wrapped, and says how to choose', async () => {
+  it('gives an example for each line unless they are wrapped, and says which it took them for', async () => {
     const examples = [A, B, 'no stop here', A, B];
     const wrapped =
       'We stayed for three nights in\nearly spring and found all the\nrooms warm, the beds firm and\nthe staff ready with a map or\nan umbrella.';
@@ -46,7 +46,7 @@ describe('a .txt file', () => {
     assert.deepEqual([lines.rows, prose.rows], [examples, [wrapped]]);
     assert.match(
       lines.notes + prose.notes,
-      /as examples, unless --input-format is text.*a paragraph, unless --input-format is lines/,
+      /read as examples.*read as a paragraph/,
     );
     assert.deepEqual(await textsIn(plainText, examples.join('\n')), [examples.join('\n')]);
     assert.deepEqual((await readAllOf('a.txt', `\t${A}\n\t${B}`)).rows, [`${A}\n${B}`]);

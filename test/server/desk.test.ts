@@ -46,12 +46,12 @@ async function windowOn(root = folderWith({ 'a.jsonl': `${toJsonl(ROWS)}{"text":
     verdicts: new Verdicts(observer),
     lastRuns: new LastRuns(observer, process.env),
     scheduler: new Scheduler(),
-    scanning: new Set(),
+    scanning: { files: new Set(), isPaused: false },
     observer,
     onSteps: () => undefined,
   };
   const listings = [];
-  const results = new Results(storage, services, (changed) => listings.push(...changed));
+  const results = new Results(storage, true, services, (changed) => listings.push(...changed));
   const refresher = new Refresher({ ...services, results }, () => undefined);
   const desk = new Desk(results, refresher, services);
   const queryOf = (query) => ({ show: 'findings', ...query });
@@ -295,7 +295,7 @@ describe('the review desk', () => {
     const { overview, lines, chosen } = await page({ verdict: 'lapsed' });
     assert.deepEqual(
       [overview.lapsed, lines.length, chosen.panelText.text, chosen.line.lapsed],
-      [1, 1, 'now calm', { verdict: 'fine', rules: ['substitution'] }],
+      [{ verdicts: 1, rows: 1 }, 1, 'now calm', { verdict: 'fine', rules: ['substitution'] }],
     );
   });
 
@@ -335,6 +335,7 @@ describe('the review desk', () => {
       sendDiagnostics: ({ diagnostics }) => sent.push(diagnostics),
       sendState: () => undefined,
       holds: () => true,
+      isPaused: () => false,
     });
     const state = { uri, totals: listing.totals, pending: 0 };
     problems.showScans([listing], [uri]);

@@ -31,7 +31,7 @@ async function open(text: string, name = 'a.jsonl', settings = {}) {
     optionsOf: (uri) => workspace.optionsFor(uri),
     patternsAt: () => undefined,
     scheduler,
-    scanning: new Set<string>(),
+    scanning: { files: new Set<string>(), isPaused: false },
     verdicts: new Verdicts(recorder()),
     observer: recorder(),
   };
@@ -87,7 +87,7 @@ describe('an open document', () => {
 
   it('does not hold up the scan of its own file', async () => {
     const { document, services, scheduler, asked, settled } = await open(rows(600, 'fine'), 'a.jsonl');
-    services.scanning.add(URI.parse(document.uri).fsPath);
+    services.scanning.files.add(URI.parse(document.uri).fsPath);
     const ended = settled();
     const askedBefore = await scheduler.run('workspace', NEVER, async () => asked.length);
     await ended;
@@ -166,7 +166,7 @@ describe('an open document', () => {
   it('drops the diagnostic of a finding judged fine, until its text changes', async () => {
     const { document, session, services, settled, edit } = await open(rows(2, 'dreadfulness'));
     await settled();
-    const target = { ...anchorOf(session.listed[0]), file: URI.parse(document.uri).fsPath, rules: ['substitution'] };
+    const target = { ...anchorOf(session.listed[0]), ...session.reviews.traceOf(1), file: URI.parse(document.uri).fsPath, rules: ['substitution'] };
     await services.verdicts.give([target], { verdict: 'fine' });
     const judged = await settled();
     assert.deepEqual(

@@ -18,7 +18,7 @@ const beside = (file: string, name = 'rtd-guard.verdicts') => join(dirname(file)
 async function reviewed(file: string, observer = recorder()) {
   const reviews = new Verdicts(observer).reviewsIn(file);
   const held = (await readPath(file)).map((passage) => reviews.of(anchorOf(passage)));
-  const lapsed = [...reviews.lapsed().values()].map(({ id, verdict }) => [id, verdict]);
+  const lapsed = reviews.lapsed().map(({ id, verdict }) => [id, verdict]);
   return { held, lapsed, verdicts: held.map((review) => review?.verdict) };
 }
 

@@ -1,6 +1,7 @@
 import { PassThrough } from 'node:stream';
 import { join } from 'node:path';
 import {
+  CancellationTokenSource,
   createConnection,
   createMessageConnection,
   Range,
@@ -25,7 +26,8 @@ export async function languageClient(given: { folders: string[]; storage: string
   const client = createMessageConnection(new StreamMessageReader(down), new StreamMessageWriter(up));
   const stop = serve(server, { installation: join(ROOT, 'dist'), debounceMs: 0 });
   const [listings, diagnostics, states, versions] = [new Map(), new Map(), new Map(), new Map()];
-  const notices = [];
+  const [notices, progress] = [[], []];
+  client.onNotification(toExtension.scanProgress.method, (sent) => void progress.push(sent));
   client.onRequest(toExtension.openGate.method, () => ({ key: undefined }));
   client.onNotification(toExtension.notice.method, (notice) => void notices.push(notice));
   client.onNotification('textDocument/publishDiagnostics', (sent) => void diagnostics.set(sent.uri, sent.diagnostics));
@@ -43,14 +45,23 @@ export async function languageClient(given: { folders: string[]; storage: string
     client.sendRequest({ ...toServer, ...forPanel }[name].method, params);
   const notify = (name: string, params: object) => client.sendNotification(toServer[name].method, params);
   return {
-    ...{ listings, diagnostics, states, notices, versions, request, notify },
+    ...{ listings, diagnostics, states, notices, progress, versions, request, notify },
     configure: (changes: object) => notify('configure', Object.assign(settings, changes)),
     page: (query = {}, cursor = {}, top = undefined) =>
       request('page', { query: { show: 'findings', ...query }, cursor, top }),
-    quickFixes: (path: string, line: number) =>
+    startScan(params: object, { isPaused = false } = {}) {
+      const cancellation = new CancellationTokenSource();
+      progress.length = 0;
+      const ended = client.sendRequest(toServer.scan.method, params, cancellation.token);
+      if (isPaused) void notify('pauseScan', { isPaused });
+      return { ended, cancel: () => (cancellation.cancel(), ended) };
+    },
+    hover: (path: string, line: number, character: number) =>
+      client.sendRequest('textDocument/hover', { textDocument: { uri: uriOf(path) }, position: { line, character } }),
+    quickFixes: (path: string, line: number, character = 0) =>
       client.sendRequest('textDocument/codeAction', {
         textDocument: { uri: uriOf(path) },
-        range: Range.create(line, 0, line, 0),
+        range: Range.create(line, character, line, character),
         context: { diagnostics: [] },
       }),
     /** Opens the file with this text, or changes it to that. */

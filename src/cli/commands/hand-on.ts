@@ -16,7 +16,7 @@ import { addAuditFlags, type DatasetFlags } from '../audit-flags';
 import { addSharedFlags, inputFormatFlag, optionsInFlags, wholeNumber } from '../flags';
 import { interruptionByUser } from '../interruption';
 import { warnOf } from '../remarks';
-import { reviewFindings, spotCheck } from '../review';
+import { dismissLapsed, reviewFindings, spotCheck } from '../review';
 import type { Shell } from '../shell';
 
 interface Flags extends DatasetFlags {
@@ -24,6 +24,7 @@ interface Flags extends DatasetFlags {
   readonly scan?: true;
   readonly consensus?: boolean;
   readonly spotCheck?: number;
+  readonly dismissLapsed?: true;
 }
 
 export function addHandOnCommands(program: Command, shell: Shell): void {
@@ -48,6 +49,11 @@ export function addHandOnCommands(program: Command, shell: Shell): void {
       '--spot-check <examples>',
       'Judge so many more examples of a random draw, to sign the delivery off.',
       wholeNumber(1),
+    )
+    .addOption(
+      new Option('--dismiss-lapsed', 'Judge nothing, and end the notices of the verdicts that have lapsed.').conflicts(
+        'spotCheck',
+      ),
     )
     .action((paths: string[], flags: Flags) => review(paths, flags, shell));
 
@@ -90,6 +96,7 @@ async function review(paths: readonly string[], given: Flags, shell: Shell): Pro
   });
   warnOf(pass, shell.terminal);
   shell.terminal.table([basis, ...describeRules(pass), ['found', describeTotals(pass.tally.totals)]]);
+  if (given.dismissLapsed) return shell.terminal.table(await dismissLapsed(pass, verdicts));
   shell.terminal.table(
     await (given.spotCheck === undefined
       ? reviewFindings(docket, pass, verdicts)

@@ -26,9 +26,7 @@ export function addMeasuringCommands(program: Command, shell: Shell): void {
       async (file: string, flags: SharedFlags & { falseAlarms: number; reviewBudget?: number; dataset?: string }) => {
         const { falseAlarms, reviewBudget, dataset } = flags;
         const goal = reviewBudget === undefined ? { falseAlarms } : { reviewBudget };
-        const lines = await shell.run(file, flags, (context) =>
-          calibrate({ file, goal, dataset }, shell, context),
-        );
+        const lines = await shell.run(file, flags, (context) => calibrate({ file, goal, dataset }, shell, context));
         if (shell.optionsFor(file, flags).victim !== shell.optionsFor(file, {}).victim) {
           lines.push(['victim', 'it holds only with the same --victim, which "rtd-guard check --save" keeps']);
         }

@@ -8,7 +8,7 @@ import { type Verdict, VERDICTS } from '../../core/review';
 import type { Pattern } from '../../core/signal';
 import { inert } from '../../core/wording/inert';
 import { count } from '../../core/wording/phrases';
-import { targetOf, withCorrection } from '../../operations/review';
+import { type Docket, targetOf, withCorrection } from '../../operations/review';
 import { labelMeantBy } from '../../operations/typed-label';
 import { resultOf } from '../../scan/decide';
 import { anchorOf } from '../../store/reviews';
@@ -20,13 +20,11 @@ const KEYS = [
   'l takes the suggested label, and l NAME gives another. Enter skips, z undoes, q quits.',
 ];
 
-export interface Hearing {
+export interface Hearing extends Pick<Docket, 'labels' | 'traceOf'> {
   readonly queue: readonly ExampleResult[];
   readonly verdicts: Verdicts;
   /** The files of the dataset's test sets. */
   readonly heldOut: readonly string[];
-  /** How often the dataset writes each label. */
-  readonly labels: ReadonlyMap<string, number>;
   /** Set in a spot check, in which every example is asked about by itself. It draws up to a position, and gives the draw's seed. */
   readonly drawUpTo?: (position: number) => Promise<number>;
 }
@@ -142,7 +140,8 @@ export class Dialogue {
 
   private targetFor(example: ExampleResult, rules: readonly string[]): Target {
     const passage = declared(passageOf(leadOf(example)) ?? example.findings.map(passageOf).find(Boolean));
-    return targetOf(anchorOf(passage), passage.origin.file, rules, this.hearing.heldOut);
+    const { heldOut, traceOf } = this.hearing;
+    return { ...targetOf(anchorOf(passage), passage.origin.file, rules, heldOut), ...traceOf(passage.origin) };
   }
 }
 

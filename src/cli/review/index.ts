@@ -3,16 +3,16 @@ import { rollups, sort, sum } from 'd3-array';
 import { declared } from '../../core/failure';
 import { VERDICTS } from '../../core/review';
 import { describeSignOff } from '../../core/sign-off';
-import { count, type Outcomes } from '../../core/wording/phrases';
+import { count, type Outcomes, plural } from '../../core/wording/phrases';
 import type { Docket } from '../../operations/review';
 import { ticketOf } from '../../scan/lottery';
 import type { Scan } from '../../scan/scan';
 import type { Verdicts } from '../../store/verdicts';
 import { awaitsVerdict, Dialogue, type Given, underVerdicts } from './dialogue';
 
-export async function reviewFindings({ queue, labels }: Docket, scan: Scan, verdicts: Verdicts): Promise<Outcomes> {
-  const given = await new Dialogue({ queue, labels, verdicts, heldOut: scan.audit?.heldOut ?? [] }).run();
-  const left = queue.filter((example) => awaitsVerdict(example, verdicts)).length;
+export async function reviewFindings(docket: Docket, scan: Scan, verdicts: Verdicts): Promise<Outcomes> {
+  const given = await new Dialogue({ ...docket, verdicts, heldOut: scan.audit?.heldOut ?? [] }).run();
+  const left = docket.queue.filter((example) => awaitsVerdict(example, verdicts)).length;
   return [
     ['judged now', describeGiven(given)],
     ['left to judge', count(left)],
@@ -26,7 +26,7 @@ export async function reviewFindings({ queue, labels }: Docket, scan: Scan, verd
 }
 
 /** Asks about the next examples of the draw that have had no verdict in it, and when none is left about the unsure ones. */
-export async function spotCheck(wanted: number, { labels }: Docket, scan: Scan, verdicts: Verdicts): Promise<Outcomes> {
+export async function spotCheck(wanted: number, docket: Docket, scan: Scan, verdicts: Verdicts): Promise<Outcomes> {
   const [lottery, { tolerance }] = [declared(scan.lottery), scan];
   const { examples } = lottery.spotCheck(tolerance);
   const next = [undefined, 'unsure']
@@ -34,8 +34,8 @@ export async function spotCheck(wanted: number, { labels }: Docket, scan: Scan, 
     .slice(0, wanted);
   await lottery.drawUpTo(wanted, tolerance);
   const given = await new Dialogue({
+    ...docket,
     queue: next.map(([, { example }]) => example),
-    labels,
     verdicts,
     heldOut: scan.audit?.heldOut ?? [],
     drawUpTo: async (position) => (await lottery.drawUpTo((next[position]?.[0] ?? 0) + 1, tolerance)).seed,
@@ -53,6 +53,19 @@ export async function spotCheck(wanted: number, { labels }: Docket, scan: Scan, 
     ['judged now', describeGiven(given)],
     ...(signOff ? describeSignOff(signOff) : []),
     ['next', signOff && more === undefined ? afterwards : `run this again with --spot-check ${more ?? wanted}`],
+  ];
+}
+
+export async function dismissLapsed({ lapsed }: Scan, verdicts: Verdicts): Promise<Outcomes> {
+  await verdicts.dismiss(lapsed);
+  return [
+    [
+      'dismissed',
+      plural(
+        sum(lapsed.values(), ({ length }) => length),
+        'lapsed verdict',
+      ),
+    ],
   ];
 }
 

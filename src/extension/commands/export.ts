@@ -30,7 +30,7 @@ export class Exporter {
 
   async export(clicked?: Uri): Promise<void> {
     const dataset = clicked ?? (await this.chooseDataset());
-    if (!dataset || !(await saveFirst([dataset]))) return;
+    if (!dataset || !(await saveFirst(this.withTestSets([dataset])))) return;
     const threshold = this.thresholdFor([dataset]);
     const hasVotes = this.findings.listings.some(
       (listing) => listing.hasVotes && holds(dataset, Uri.parse(listing.uri)),
@@ -59,7 +59,7 @@ export class Exporter {
     const [first] = files;
     if (!first && isAudited) return;
     if (!first) throw new Problem('There is nothing to report yet. Scan a file first.');
-    if (!(await saveFirst(files))) return;
+    if (!(await saveFirst(this.withTestSets(files)))) return;
     const threshold = this.thresholdFor(files);
     const items = [true, false].flatMap((withText) => [
       {
@@ -90,14 +90,17 @@ export class Exporter {
     if (lines) void tell('info', `RTD-Guard wrote ${workspace.asRelativePath(output)}. ${lines.join(' ')}.`);
   }
 
+  /** All that the results of these files depend on. */
+  private withTestSets(files: readonly Uri[]): Uri[] {
+    const listings = this.findings.listings.filter(({ uri }) => files.some((file) => holds(file, Uri.parse(uri))));
+    const paths = new Set(listings.flatMap(({ dataset = [], testSets }) => [...dataset, ...testSets]));
+    return [...files, ...Array.from(paths, (path) => Uri.file(path))];
+  }
+
   private thresholdFor(files: readonly Uri[]): number | undefined {
     const { uri, threshold } = this.desk.scope;
-    const shown =
-      uri === undefined
-        ? [...this.findings.listings.map((listing) => listing.uri), ...this.findings.datasets.map(String)]
-        : [uri];
-    const isShown = (file: Uri): boolean => shown.includes(String(file));
-    return files.every(isShown) ? threshold : undefined;
+    const shown = uri === undefined ? this.findings.listings.map((listing) => listing.uri) : [uri];
+    return files.every((file) => shown.some((own) => holds(file, Uri.parse(own)))) ? threshold : undefined;
   }
 
   private async chooseDataset(): Promise<Uri | undefined> {

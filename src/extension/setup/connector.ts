@@ -60,7 +60,13 @@ export class Connector {
     // A URL's query may hold a key, and an untrusted workspace's file cannot name a victim.
     const keptBy = dataset ?? [activeFile()].find(isOwn);
     const isInSettings = !workspace.isTrusted || Boolean(url?.search) || !keptBy;
-    await this.tryOut({ choice, dataset: keptBy?.toString(), isInSettings, isSampled: isSampled && Boolean(dataset), remarks });
+    await this.tryOut({
+      choice,
+      dataset: keptBy?.toString(),
+      isInSettings,
+      isSampled: isSampled && Boolean(dataset),
+      remarks,
+    });
   }
 
   /** A report or a tool's settings may have the name of a table. */
@@ -91,7 +97,11 @@ export class Connector {
     if (isFailure(result)) return this.afterFailure(trial, result.reason);
     const lines = trial.remarks.length > 0 ? trial.remarks : asSentences(result);
     this.log.info(lines.join('\n'));
-    await this.save(trial, trial.choice.victim === NO_VICTIM ? 'The detector works.' : 'The classifier answers.', lines);
+    await this.save(
+      trial,
+      trial.choice.victim === NO_VICTIM ? 'The detector works.' : 'The classifier answers.',
+      lines,
+    );
   }
 
   private async afterFailure(trial: Trial, reason: string): Promise<void> {

@@ -20,7 +20,7 @@ export async function choosePlan(
   lines: readonly string[],
   plans: readonly ConnectionPlan[],
 ): Promise<ConnectionPlan | undefined> {
-  for (let plan: ConnectionPlan | undefined = itemAt(plans, 0); plan; ) {
+  for (let plan: ConnectionPlan | undefined = itemAt(plans, 0); plan;) {
     const others = new Map<string, ConnectionPlan>(
       plans.flatMap((other) => (other.reach && other !== plan ? [[BUTTONS[other.reach], other]] : [])),
     );

@@ -11,6 +11,7 @@ import {
   workspace,
 } from 'vscode';
 import { COMPRESSED } from '../../core/compression';
+import { REJECTED } from '../../core/review';
 import { briefTotals } from '../../core/totals';
 import { briefScore, count, excerpt } from '../../core/wording/phrases';
 import { EDITOR_LIMITS, type ListedChecked, type ListedUnchecked, type Listing } from '../../protocol';
@@ -41,7 +42,8 @@ export function showFindingsTree(findings: Findings): Disposable {
 function rootsOf({ listings, lastScan }: Findings): Node[] {
   const skipped = lastScan?.skipped ?? [];
   const models = [...new Set(listings.flatMap((listing) => methodOf(listing)?.models ?? []))];
-  const isNoted = ({ findings, needsScan }: Listing): boolean => findings.length > 0 || needsScan !== undefined;
+  const isNoted = ({ findings, needsScan, unreached }: Listing): boolean =>
+    findings.length + unreached > 0 || needsScan !== undefined;
   const [noted, clear] = [listings.filter(isNoted), listings.filter((listing) => !isNoted(listing))];
   return [
     ...(listings.length > 0 ? [REVIEW] : []),
@@ -74,7 +76,9 @@ function fileNode(listing: Listing, collapsibleState: TreeItemCollapsibleState):
   const open = counts.flagged - verdicts.fine;
   const summary = briefTotals(totals) || (counts.clear > 0 ? `${count(counts.clear)} clear` : 'no text');
   const uncheckedRows =
-    unchecked.length < EDITOR_LIMITS.diagnostics ? unchecked.length : counts.unchecked - awaitingScan;
+    unchecked.length < EDITOR_LIMITS.diagnostics
+      ? unchecked.length
+      : counts.unchecked - awaitingScan - listing.unreached;
   return {
     id: `${collapsibleState} ${listing.uri}`,
     label: workspace.getWorkspaceFolder(uri) ? workspace.asRelativePath(uri) : basename(uri.fsPath),
@@ -97,9 +101,16 @@ function fileNode(listing: Listing, collapsibleState: TreeItemCollapsibleState):
         ? unchecked.map(nodeOf)
         : group('Unchecked', `unchecked ${listing.uri}`, 'question', unchecked, nodeOf, uncheckedRows)),
       ...warnings.flatMap(({ rule: { id, title }, rows }) => {
-        const warned = checked.filter(({ rule }) => rule.id === id);
+        const warned = checked.filter(({ rule, status }) => rule.id === id && status === 'clear');
         return group(`${title}s`, `${id} ${listing.uri}`, 'info', warned, checkedNode, rows);
       }),
+      ...group(
+        REJECTED.title,
+        `${REJECTED.id} ${listing.uri}`,
+        'circle-slash',
+        checked.filter(({ rule }) => rule.id === REJECTED.id),
+        checkedNode,
+      ),
       ...capped(flagged, checkedNode, open),
     ],
   };

@@ -10,7 +10,7 @@ const BINS = 40;
 
 /** On a log scale, since the few rows that matter would vanish beside the many. */
 export function ScoreChart({ scores, criterion }: { scores: readonly number[]; criterion: Criterion }): JSX.Element {
-  const { low, high, counts } = histogramOf(scores, criterion.threshold, BINS);
+  const { low, high, counts, above } = histogramOf(scores, criterion.threshold, BINS);
   const decades = Math.max(1, Math.ceil(Math.log10(max(counts) ?? 1)));
   const x = linear(low, high, String);
   const y: Axis = {
@@ -27,14 +27,11 @@ export function ScoreChart({ scores, criterion }: { scores: readonly number[]; c
       y={y}
       keys={['within the threshold', 'above it']}
     >
-      {counts.map((rows, bin) => (
-        <Bar
-          from={xOf(x, edge(bin))}
-          to={xOf(x, edge(bin + 1)) - 1}
-          top={yOf(y, rows)}
-          colour={Number(edge(bin + 0.5) > criterion.threshold)}
-        />
-      ))}
+      {[counts, above].map((series, colour) =>
+        series.map((rows, bin) => (
+          <Bar from={xOf(x, edge(bin))} to={xOf(x, edge(bin + 1)) - 1} top={yOf(y, rows)} colour={colour} />
+        )),
+      )}
       <path
         d={`M${xOf(x, criterion.threshold)} ${PLOT.top}V${PLOT.bottom}`}
         stroke="currentColor"

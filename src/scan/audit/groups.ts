@@ -1,10 +1,11 @@
 import { sum } from 'd3-array';
 import { RULES } from '../../checks';
 import { label } from '../../checks/passage/label';
-import { type ExampleResult, leadOf } from '../../core/decision';
+import { type Decision, type ExampleResult, leadOf } from '../../core/decision';
 import type { Scorecard } from '../../core/glance';
 import { NO_FIELD } from '../../core/options';
 import type { Origin, Passage } from '../../core/passage';
+import type { Rule } from '../../core/signal';
 import { type Interval, rateInterval, type Share, standsOut } from '../../core/statistics/binomial';
 import { count, excerpt, percent } from '../../core/wording/phrases';
 import { plainName } from '../../formats/fields/names';
@@ -37,16 +38,31 @@ export interface Comparison {
   readonly rates: readonly GroupRate[];
 }
 
-/** Compares the annotators or sources of a dataset by their rate of each rule's signals. */
+/** What the groups of a dataset are compared by, besides their rows. */
+export interface Comparing {
+  readonly field: string;
+  /** With these, an annotator's rate of doubted labels is that of disagreeing with the others. */
+  readonly scorecards?: readonly Pick<Scorecard, 'annotator' | 'compared' | 'agreed' | 'standsOut'>[];
+}
+
+/** The same for the spellings of one name. */
+export function groupKeyOf(name: string): string {
+  return name.trim().toLowerCase();
+}
+
+/** The rules that count against a row's group. A label that had to be corrected was delivered wrong. */
+export function standingRulesOf({ rules, open, correction }: Decision): readonly Rule[] {
+  return correction === undefined ? open : rules.filter((rule) => open.includes(rule) || rule.isAboutLabel);
+}
+
+/** Knows which annotator or source each row of a dataset is from. */
 export class Groups {
   /** The column, once one has been found. */
   field: string | undefined;
   private readonly byRow = new Map<string, (string | undefined)[]>();
-  private readonly tallies = new Map<
-    string,
-    { readonly name: string; passages: number; readonly hits: Map<string, number> }
-  >();
-
+  /** By key, as each was first spelled. */
+  private readonly names = new Map<string, string>();
+  private readonly tallies = new GroupTallies();
   private scorecards: readonly Scorecard[] | undefined;
   private areAnnotators = true;
 
@@ -73,40 +89,62 @@ export class Groups {
     if (this.field === ANNOTATOR) this.assign(origin, name);
   }
 
-  /** From then on, an annotator's rate of doubted labels is that of disagreeing with the others. */
   goByVotes(scorecards: readonly Scorecard[]): void {
     if (this.areAnnotators) this.scorecards = scorecards;
   }
 
-  private assign({ file, row = 0 }: Origin, name: string): void {
-    const key = name.toLowerCase();
-    if (!this.tallies.has(key)) this.tallies.set(key, { name: name || '(none)', passages: 0, hits: new Map() });
-    const rows = this.byRow.get(file) ?? [];
-    this.byRow.set(file, rows);
-    rows[row] = key;
+  /** Undefined if no column names any groups. */
+  get comparing(): Comparing | undefined {
+    const scorecards = this.scorecards?.map(({ annotator, compared, agreed, standsOut }) => ({
+      annotator,
+      compared,
+      agreed,
+      standsOut,
+    }));
+    return this.field === undefined ? undefined : { field: this.field, scorecards };
+  }
+
+  nameAt({ file, row = -1 }: Origin): string | undefined {
+    return this.byRow.get(file)?.[row];
   }
 
   count(results: readonly ExampleResult[]): void {
     for (const result of results) {
-      const { file, row = -1 } = leadOf(result).origin;
-      const key = this.byRow.get(file)?.[row];
-      const tally = key === undefined ? undefined : this.tallies.get(key);
-      if (!tally || result.decision.status === 'unchecked') continue;
-      tally.passages++;
-      const { rules, open, correction } = result.decision;
-      // A label that had to be corrected was delivered wrong.
-      const standing = rules.filter((rule) => open.includes(rule) || (rule.isAboutLabel && correction !== undefined));
-      for (const { id } of standing) tally.hits.set(id, (tally.hits.get(id) ?? 0) + 1);
+      const name = this.nameAt(leadOf(result).origin);
+      if (name !== undefined) this.tallies.count(name, result.decision);
     }
   }
 
-  /** Undefined if no column names any groups. */
   compare(): Comparison | undefined {
-    if (this.field === undefined) return undefined;
-    const groups = [...this.tallies.values()].filter(({ passages }) => passages > 0);
+    const { comparing } = this;
+    return comparing && this.tallies.compare(comparing);
+  }
+
+  private assign({ file, row = 0 }: Origin, name: string): void {
+    const [key, rows] = [groupKeyOf(name), this.byRow.get(file) ?? []];
+    if (!this.names.has(key)) this.names.set(key, name);
+    this.byRow.set(file, rows);
+    rows[row] = this.names.get(key);
+  }
+}
+
+/** Compares groups by their rate of each rule's signals. */
+export class GroupTallies {
+  private readonly tallies = new Map<string, { passages: number; readonly hits: Map<string, number> }>();
+
+  count(name: string, decision: Decision): void {
+    if (decision.status === 'unchecked') return;
+    const tally = this.tallies.get(name) ?? { passages: 0, hits: new Map<string, number>() };
+    this.tallies.set(name, tally);
+    tally.passages++;
+    for (const { id } of standingRulesOf(decision)) tally.hits.set(id, (tally.hits.get(id) ?? 0) + 1);
+  }
+
+  compare({ field, scorecards }: Comparing): Comparison {
+    const groups = Array.from(this.tallies, ([name, tally]) => ({ name: name || '(none)', ...tally }));
     const sharesOf = (rule: string): Named[] =>
-      rule === label.id && this.scorecards
-        ? this.scorecards.map(({ annotator, compared, agreed, standsOut }) => ({
+      rule === label.id && scorecards
+        ? scorecards.map(({ annotator, compared, agreed, standsOut }) => ({
             name: annotator,
             hits: compared - agreed,
             trials: compared,
@@ -114,13 +152,12 @@ export class Groups {
           }))
         : groups.map(({ name, passages, hits }) => ({ name, hits: hits.get(rule) ?? 0, trials: passages }));
     const byRule = RULES.map(({ id }) => [id, sharesOf(id).filter(({ trials }) => trials > 0)] as const).filter(
-      ([id, shares]) =>
-        shares.length > 1 && (shares.some(({ hits }) => hits > 0) || (id === label.id && this.scorecards)),
+      ([id, shares]) => shares.length > 1 && (shares.some(({ hits }) => hits > 0) || (id === label.id && scorecards)),
     );
     return {
-      field: this.field,
-      count: Math.max(groups.length, this.scorecards?.length ?? 0),
-      ...(this.scorecards && { byVotes: label.id }),
+      field,
+      count: Math.max(groups.length, scorecards?.length ?? 0),
+      ...(scorecards && { byVotes: label.id }),
       rates: byRule.flatMap(([rule, shares]) => ratesOf(rule, shares, 0.05 / (shares.length * byRule.length))),
     };
   }

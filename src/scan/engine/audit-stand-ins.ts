@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { LabelModel } from '../../checks/dataset/features/label-model';
 import { directionOf } from '../../checks/dataset/features/vector-model';
-import { declared, itemAt, mapSuccess, Problem } from '../../core/failure';
+import { itemAt, mapSuccess, Problem } from '../../core/failure';
 import type { Query } from '../../core/query';
 import type { Victim } from '../../core/scoring/models';
 import { type Prediction, predictionOf, softmax } from '../../core/scoring/prediction';
@@ -33,24 +33,26 @@ export class AuditStandIns {
 
   /**
    * Gives the name of the stand-in that is to serve.
-   * @param place what tells this dataset and its encoder from others.
+   * @param place what tells this dataset from others. The very same rows are known in another place too, as after a rename.
    */
-  keep(model: LabelModel, place: string): string {
+  keep(model: LabelModel, embedder: string, place: string): string {
     const hashes = Uint32Array.from(model.opinions, ({ row }) =>
       hashOfSource({ text: `${row.label ?? ''} ${row.text}` }),
     );
     const sketch = [...new Set(hashes.sort().subarray(0, SKETCH))];
-    const key = JSON.stringify([place, model.classes.toSorted()]);
-    let stored = this.cache.recall<Stored>(IDENTITY, [key]).get(key);
-    const shared = sketch.filter((hash) => stored?.sketch.includes(hash)).length;
+    const keys = [place, hash('sha256', hashes)].map((own) =>
+      JSON.stringify([own, embedder, model.classes.toSorted()]),
+    );
+    const known = this.cache.recall<Stored>(IDENTITY, keys);
+    let stored = keys.map((key) => known.get(key)).findLast(Boolean);
+    const shared = sketch.filter((own) => stored?.sketch.includes(own)).length;
     if (!stored || shared < SAME_ROWS * Math.max(sketch.length, stored.sketch.length)) {
       const weights = model.logitWeights.map(({ buffer }) => Buffer.from(buffer).toString('base64'));
-      const digest = createHash('sha256')
-        .update(JSON.stringify([model.classes, weights]))
-        .digest('hex');
+      const digest = hash('sha256', JSON.stringify([model.classes, weights]));
       stored = { name: `stand-in@${digest.slice(0, 12)}`, classes: model.classes, weights, sketch };
-      this.cache.store(IDENTITY, new Map([key, stored.name].map((own) => [own, declared(stored)])));
     }
+    const unknown = keys.filter((key) => known.get(key)?.name !== stored.name);
+    if (unknown.length > 0) this.cache.store(IDENTITY, new Map([...unknown, stored.name].map((key) => [key, stored])));
     this.held.set(stored.name, stored);
     return stored.name;
   }

@@ -1,5 +1,5 @@
 import { dirname } from 'node:path';
-import { groups, sort } from 'd3-array';
+import { groups, sort, sum } from 'd3-array';
 import PQueue from 'p-queue';
 import { itemAt } from '../../core/failure';
 import type { Saved } from '../../core/options';
@@ -27,13 +27,20 @@ import type { Services } from '../services';
 import { groupTargetsOf, rowTargetOf, typedLabelIn } from './judging';
 import { copiesOf, describeGroup, describeRow, detailsOf, groupIdOf } from './lines';
 import { glancesAt, overviewOf } from './overview';
-import { isGroup, type Line, QueueBuilder, unjudgedIn } from './queue';
+import { isGroup, type Line, linesOf, MOST_LINES, unjudgedIn } from './queue';
 import { type DeskSpotCheck, SpotChecks } from './spot-check';
+import { Survey } from './survey';
 
-/** A browser cannot scroll through many more. */
-const MOST_LINES = 500_000;
 const PAGE = { before: 40, length: 120 };
 const EXAMPLES = 8;
+
+/** What is the same for all the queries on some files at one threshold. */
+interface Surveyed {
+  readonly key: string;
+  readonly survey: Survey;
+  readonly overview: Omit<Overview, 'glances'>;
+  readonly spotCheck: DeskSpotCheck;
+}
 
 interface View {
   readonly key: string;
@@ -46,15 +53,16 @@ interface View {
 
 /** Serves the review desk. */
 export class Desk {
-  private readonly builder = new QueueBuilder();
   private readonly oneAtATime = new PQueue({ concurrency: 1 });
   private readonly spotChecks: SpotChecks;
+  private surveyed: Surveyed | undefined;
   private view: View | undefined;
 
   constructor(
     private readonly results: Results,
     private readonly refresher: Refresher,
     private readonly services: Pick<Services, 'verdicts' | 'workspace'>,
+    private readonly traceInDocument: Parameters<typeof rowTargetOf>[4] = () => ({}),
   ) {
     this.spotChecks = new SpotChecks(services);
   }
@@ -84,12 +92,15 @@ export class Desk {
 
   async judge({ target, ...change }: JudgeRequest): Promise<Judged> {
     const log = 'anchor' in target ? this.results.logAt(target.uri) : undefined;
-    const typed = typedLabelIn(change, 'anchor' in target ? this.datasetOf(log) : this.logsOf(target.query.uri));
+    const typed = typedLabelIn(
+      change,
+      'anchor' in target ? (log ? this.results.datasetOf(log) : []) : this.logsOf(target.query.uri),
+    );
     const targets =
       'anchor' in target
-        ? [rowTargetOf(target, log, change, typed?.label)]
+        ? [rowTargetOf(target, log, change, typed?.label, this.traceInDocument)]
         : groupTargetsOf(
-            (await this.viewOf(target.query)).lines.filter(isGroup).find(({ name }) => name === target.group),
+            (await this.viewOf(target.query)).lines.filter(isGroup).find(({ key }) => key === target.group),
             change,
             typed?.label,
           );
@@ -111,6 +122,14 @@ export class Desk {
     return {};
   }
 
+  async dismissLapsed(uri: string | undefined): Promise<object> {
+    await this.refresher.current();
+    const lapsed = this.results.review(this.logsOf(uri));
+    await this.services.verdicts.dismiss(lapsed);
+    this.results.touchBeside([...lapsed.keys()]);
+    return {};
+  }
+
   async undo(): Promise<Judged> {
     return this.afterJudging(await this.services.verdicts.undo());
   }
@@ -118,10 +137,19 @@ export class Desk {
   /** For the files in view, and their folders unless that would move the threshold of another file in the list. */
   saveThreshold(uri: string | undefined, threshold: number): Saved {
     const shown = this.logsOf(uri);
-    const others = this.results.logs.filter((log) => !shown.includes(log)).map(({ scanned }) => dataFileOf(scanned.uri));
-    const byFolder = groups(shown.map(({ scanned }) => dataFileOf(scanned.uri)), (file) => dirname(file));
+    const others = this.results.logs
+      .filter((log) => !shown.includes(log))
+      .map(({ scanned }) => dataFileOf(scanned.uri));
+    const byFolder = groups(
+      shown.map(({ scanned }) => dataFileOf(scanned.uri)),
+      (file) => dirname(file),
+    );
     const saved = sort(byFolder, ([folder]) => folder).map(([folder, files]) =>
-      this.services.workspace.choices.save(files, { threshold }, others.some((file) => isWithin(file, folder)) ? 'dataset' : undefined),
+      this.services.workspace.choices.save(
+        files,
+        { threshold },
+        others.some((file) => isWithin(file, folder)) ? 'dataset' : undefined,
+      ),
     );
     return { path: itemAt(saved, 0).path, covers: listed([...new Set(saved.map(({ covers }) => covers))]) };
   }
@@ -132,39 +160,50 @@ export class Desk {
     return chosen.length > 0 ? chosen : logs;
   }
 
-  private datasetOf(log: ScanLog | undefined): ScanLog[] {
-    const keyOf = (own: ScanLog | undefined): string => JSON.stringify(own?.scanned.audit?.dataset ?? own?.scanned.uri);
-    return this.results.logs.filter((other) => keyOf(other) === keyOf(log));
-  }
-
   private viewOf(query: DeskQuery): Promise<View> {
     return this.oneAtATime.add(async () => {
       await this.refresher.current();
-      const logs = this.logsOf(query.uri);
-      const lapsed = this.results.review(logs);
-      const key = JSON.stringify([query, this.results.revision]);
+      const { survey, overview, spotCheck, key: basis } = this.surveyOf(query);
+      const key = JSON.stringify([query, basis]);
       if (this.view?.key === key) return this.view;
-      const files = this.results.logs.map((log) => ({
-        uri: log.scanned.uri,
-        name: this.services.workspace.relativeNameOf(log.scanned.uri),
-        needsScan: log.scanned.needsScan,
-      }));
-      const spotCheck = this.spotChecks.of(logs, query.threshold);
+      const { show } = query;
       const drawn = spotCheck.examples ?? [];
       const undecided = new Set<Line>(drawn.flatMap(({ example, foundAs }) => (foundAs ? [] : example)));
-      const glances = glancesAt(logs, this.results.logs, query.show === 'dataset');
+      // A spot check lists all its examples, in their order and one by one, or the reviewer would choose what counts.
+      const ofOthers = show === 'spotCheck' ? drawn.map(({ example }) => example) : [];
       return (this.view = {
         key,
-        lines: await this.builder.build(
-          logs,
-          query,
-          drawn.map(({ example }) => example),
-        ),
-        overview: { ...overviewOf(logs, query.threshold), files, lapsed, glances, spotCheck: spotCheck.state },
+        lines: show === 'findings' || show === 'unchecked' ? await linesOf(survey, query) : ofOthers,
+        overview: { ...overview, glances: glancesAt(survey.logs, this.results.logs, show === 'dataset') },
         spotCheck,
-        awaits: (line) => (query.show === 'spotCheck' ? undecided.has(line) : unjudgedIn(line).length > 0),
+        awaits: (line) => (show === 'spotCheck' ? undecided.has(line) : unjudgedIn(line).length > 0),
       });
     });
+  }
+
+  private surveyOf({ uri, threshold }: DeskQuery): Surveyed {
+    const { results } = this;
+    const logs = this.logsOf(uri);
+    const lapsed = results.review(logs);
+    // Who stands out depends on the verdicts in all the files of a dataset.
+    results.review(results.logs.filter(({ scanned }) => scanned.audit?.groups));
+    const key = JSON.stringify([uri, threshold, results.revision]);
+    if (this.surveyed?.key === key) return this.surveyed;
+    const [survey, spotCheck] = [new Survey(logs, threshold), this.spotChecks.of(logs, threshold)];
+    const overview = {
+      ...overviewOf(survey, results.logs),
+      files: results.logs.map(({ scanned: { uri: own, needsScan } }) => ({
+        uri: own,
+        name: this.services.workspace.relativeNameOf(own),
+        needsScan,
+      })),
+      lapsed: {
+        verdicts: sum(lapsed.values(), ({ length }) => length),
+        rows: sum(logs, ({ index }) => index.lapsed.size),
+      },
+      spotCheck: spotCheck.state,
+    };
+    return (this.surveyed = { key, survey, overview, spotCheck });
   }
 
   /** Undefined past the last line without a verdict, so that one key too many changes none. */

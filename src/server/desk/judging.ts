@@ -4,12 +4,14 @@ import { Problem } from '../../core/failure';
 import { targetOf, withCorrection } from '../../operations/review';
 import { labelMeantBy, type TypedLabel } from '../../operations/typed-label';
 import type { JudgeRequest, RowTarget } from '../../protocol';
+import { type Trace, traceOf } from '../../store/lineage';
 import type { Target } from '../../store/verdicts';
 import { dataFileOf } from '../paths';
 import { findingsIn, findingsInRow } from '../results/indexed-finding';
-import { type IndexedRow, rowOf, suggestionFor } from '../results/indexed-row';
+import { type IndexedRow, lapsedOn, rowOf, suggestionFor } from '../results/indexed-row';
 import type { ScanLog } from '../results/scan-log';
-import { type Group, unjudgedIn } from './queue';
+import type { Group } from './groups';
+import { unjudgedIn } from './queue';
 
 type Change = Omit<JudgeRequest, 'target'>;
 
@@ -25,16 +27,19 @@ export function typedLabelIn({ correction }: Change, logs: readonly ScanLog[]): 
   return labelMeantBy(correction.label, labels);
 }
 
+/** @param traceInDocument serves for a row that no scan has found. */
 export function rowTargetOf(
   { uri, anchor, rules }: RowTarget,
   log: ScanLog | undefined,
   change: Change,
   label: string | undefined,
+  traceInDocument: (uri: string, row: number | undefined) => Trace,
 ): Target {
-  const target = targetOf(anchor, dataFileOf(uri), rules, log?.scanned.audit?.heldOut);
-  if (!change.correction) return target;
   const finding = log && findingsInRow(log, anchor.row).find(({ key }) => key === anchor.key);
   const row = finding && rowOf(finding);
+  const trace = row ? traceIn(row) : traceInDocument(uri, anchor.row);
+  const target = { ...targetOf(anchor, dataFileOf(uri), rules, log?.scanned.audit?.heldOut), ...trace };
+  if (!change.correction) return target;
   const correction = label ?? (change.inSpotCheck && row?.decision.correction) ?? (row && suggestionFor(row)?.label);
   if (correction === undefined) throw new Problem('No label is suggested for this row. Press C to choose one.');
   return withCorrection(target, correction);
@@ -57,13 +62,18 @@ export function groupTargetsOf(group: Group | undefined, change: Change, label: 
   const targets = rows.flatMap((row) => {
     const { log, anchor } = row.lead;
     const rules = group.rule === undefined ? shownOf(row.decision) : [group.rule];
-    const target = targetOf(anchor, files.get(log) ?? '', rules, log.scanned.audit?.heldOut);
+    const target = { ...targetOf(anchor, files.get(log) ?? '', rules, log.scanned.audit?.heldOut), ...traceIn(row) };
     if (!change.correction) return target;
     const correction = label ?? suggestionFor(row, group.rule)?.label;
     return correction === undefined ? [] : withCorrection(target, correction);
   });
   if (targets.length === 0) throw new Problem('No label is suggested for these rows. Press C to choose one for all.');
   return targets;
+}
+
+function traceIn(row: IndexedRow): Trace {
+  const { index } = row.lead.log;
+  return { ...traceOf(index.examples, index.rowAt(row.lead.position)), replaces: lapsedOn(row) };
 }
 
 function rowsFor({ verdict, correction }: Change, group: Group): IndexedRow[] {

@@ -1,36 +1,40 @@
 /** What the desk is told of a line of its queue. */
 import { dirname } from 'node:path';
+import { sort, sum } from 'd3-array';
 import { concealed } from '../../checks/sensitive/concealing';
 import { shownOf } from '../../core/decision';
 import { itemAt } from '../../core/failure';
 import { formOf, isScoreless } from '../../core/signal';
-import { describeWarnings } from '../../core/totals';
 import { type Snippet, snippetOf } from '../../core/wording/snippet';
 import { copyKeyOf } from '../../operations/review';
 import type { DeskQuery, GroupLine, RowDetails, RowLine } from '../../protocol';
+import { standingRulesOf } from '../../scan/audit/groups';
 import type { Target } from '../../store/verdicts';
 import { dataFileOf, nameOf } from '../paths';
 import { findingsWith, idOf, rulesOf } from '../results/indexed-finding';
-import { type IndexedRow, suggestionFor, totalsOf } from '../results/indexed-row';
+import { type IndexedRow, suggestionFor } from '../results/indexed-row';
 import { ScanLog } from '../results/scan-log';
 import { cellsIn, SNIPPET_LENGTH } from '../results/stored-finding';
+import type { Group } from './groups';
 import { verdictsAmong } from './overview';
-import { type Group, lapsedOf, unjudgedIn } from './queue';
+import { lapsedOf, unjudgedIn } from './queue';
 import { partsOf } from './row-parts';
 
-export function groupIdOf({ name }: Group): string {
-  return `group:${name}`;
+export function groupIdOf({ key }: Group): string {
+  return `group:${key}`;
 }
 
 export function describeGroup(group: Group, { groupBy }: DeskQuery, examples: number): GroupLine {
-  const { name, members, size, outOf } = group;
+  const { key, name, dataset, members, size, outOf } = group;
   return {
     kind: 'group',
     id: groupIdOf(group),
+    key,
     name,
+    dataset,
     size,
-    warnings: groupBy === 'pattern' ? [] : describeWarnings(totalsOf(members)),
-    unjudged: unjudgedIn(group).filter(({ lead }) => lead.key !== '').length,
+    signals: groupBy === 'pattern' ? [] : signalsAmong(group),
+    unjudged: sum(unjudgedIn(group), ({ lead }) => Number(lead.kind.cause === undefined || lead.key !== '')),
     verdicts: verdictsAmong(members),
     hasSuggestions: examples > 0 && members.slice(0, examples).some((row) => suggestionFor(row, group.rule)),
     outOf,
@@ -40,6 +44,17 @@ export function describeGroup(group: Group, { groupBy }: DeskQuery, examples: nu
       .map((row) => exampleOf(row, group.rule))
       .filter(({ length }) => length > 0),
   };
+}
+
+/** As the report counts them: a row counts for each of its rules, until that is judged fine. */
+function signalsAmong({ members, rule }: Group): GroupLine['signals'] {
+  const counts = new Map<string, number>();
+  for (const { decision } of members) {
+    for (const own of decision.status === 'unchecked' ? [] : standingRulesOf(decision)) {
+      if ((rule ?? formOf(own)) === formOf(own)) counts.set(own.id, (counts.get(own.id) ?? 0) + 1);
+    }
+  }
+  return sort(counts, ([, rows]) => -rows);
 }
 
 /** A pattern may mark two parts of a row, as a backdoor does with its cue and its forced words. */

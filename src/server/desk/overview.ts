@@ -1,43 +1,41 @@
 import { basename } from 'node:path';
-import { max, some } from 'd3-array';
+import { group, some } from 'd3-array';
 import { noVerdicts, type VerdictCounts } from '../../core/review';
 import { falseAlarmsAt } from '../../core/scoring/calibration';
-import { byGravity, isError, type Rule } from '../../core/signal';
+import { byGravity } from '../../core/signal';
 import { histogramOf } from '../../core/statistics/histogram';
-import { countIn, noTotals } from '../../core/totals';
 import { listed } from '../../core/wording/phrases';
 import type { Overview, Scores } from '../../protocol';
 import { findingsIn } from '../results/indexed-finding';
-import { type IndexedRow, rowsIn } from '../results/indexed-row';
+import type { IndexedRow } from '../results/indexed-row';
+import { datasetKeyOf } from '../results/results';
 import type { ScanLog } from '../results/scan-log';
+import { standoutsIn } from '../results/standouts';
+import { columnsOf } from './groups';
+import type { Survey } from './survey';
 
 const BINS = 60;
-const MOST_LABELS = 200;
 
+/** @param all every log, since those of one dataset are compared together. */
 export function overviewOf(
-  logs: readonly ScanLog[],
-  threshold: number | undefined,
+  survey: Survey,
+  all: readonly ScanLog[],
 ): Omit<Overview, 'files' | 'lapsed' | 'spotCheck' | 'glances'> {
-  const signals = new Map<Rule, number>();
-  const [labels, reasons, scores] = [new Set<string>(), new Map<string, number>(), [] as number[]];
-  const totals = noTotals();
-  for (const { parts, lead, decision } of rowsIn(logs, threshold)) {
-    const { label, rows, cause: reason } = lead.kind;
-    countIn(totals, decision, rows);
-    if (label !== undefined && labels.size < MOST_LABELS) labels.add(label);
-    if (reason !== undefined) reasons.set(reason, (reasons.get(reason) ?? 0) + rows);
-    const isByScore = parts.every(({ kind }) => kind.cause === undefined && !isError(kind.rules.within[0]));
-    if (isByScore) scores.push(max(parts, ({ score }) => score) ?? lead.score);
-    for (const rule of decision.rules) signals.set(rule, (signals.get(rule) ?? 0) + 1);
-  }
+  const { logs, threshold, totals, labels, signals, reasons, scores } = survey;
+  const audited = logs.filter(({ scanned }) => scanned.audit);
+  const datasets = group(all, datasetKeyOf);
+  const standouts = [...new Set(audited.map(datasetKeyOf))].flatMap((key) =>
+    standoutsIn(datasets.get(key) ?? [], threshold),
+  );
   const hasScores = logs.some(({ scanned }) => scanned.method?.hasScores);
   return {
     ...totals,
-    auditRemarks: logs.some(({ scanned }) => scanned.audit)
-      ? [...new Set(logs.flatMap(({ scanned }) => scanned.audit?.remarks ?? []))]
-      : undefined,
+    auditRemarks:
+      audited.length > 0
+        ? [...new Set([...standouts, ...audited.flatMap(({ scanned }) => scanned.audit?.remarks ?? [])])]
+        : undefined,
     labels: [...labels].sort(),
-    columns: [...new Set(logs.flatMap(({ columns }) => [...columns]))],
+    columns: columnsOf(logs),
     signals: [...signals].sort(([a], [b]) => byGravity(a, b)),
     reasons: [...reasons].sort(([, a], [, b]) => b - a),
     scores: hasScores ? scoresOf(logs, scores, threshold) : undefined,
@@ -76,7 +74,7 @@ function scoresOf(
   if (!criterion || kinds.size > 1 || scores.length === 0) return undefined;
   const rate = calibration && falseAlarmsAt(threshold ?? criterion.threshold, calibration);
   return {
-    ...histogramOf(scores, criterion.threshold, BINS),
+    ...histogramOf(scores, criterion.threshold, BINS, threshold),
     criterion,
     falseAlarms: rate === undefined ? undefined : rate * scores.length,
   };

@@ -2,6 +2,7 @@ import type { Range, TextDocuments } from 'vscode-languageserver';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
 import type { Checked } from '../../core/finding';
 import { isRecord } from '../../protocol';
+import type { Trace } from '../../store/lineage';
 import { pathOf } from '../paths';
 import type { Services } from '../services';
 import { isOwnFile, isReadable } from './read-document';
@@ -28,6 +29,10 @@ export class OpenDocuments {
 
   listedIn(uri: string): readonly Checked[] {
     return this.sessions.get(uri)?.listed ?? [];
+  }
+
+  traceIn(uri: string, row: number | undefined): Trace {
+    return (isRecord(uri) ? undefined : this.sessions.get(uri)?.reviews?.traceOf(row)) ?? {};
   }
 
   /**

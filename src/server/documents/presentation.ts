@@ -1,14 +1,15 @@
 /** What the editor is told of an open document. */
 import { type Diagnostic, Range } from 'vscode-languageserver';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
-import type { ExampleResult } from '../../core/decision';
+import { type ExampleResult, isRejectedUnseen, leadOf } from '../../core/decision';
 import { itemAt } from '../../core/failure';
-import { type Checked, extentOf, type Finding } from '../../core/finding';
+import { type Checked, extentOf, type Finding, passageOf } from '../../core/finding';
+import { describeRejection, REJECTED } from '../../core/review';
 import type { Criterion } from '../../core/scoring/criterion';
 import { isError } from '../../core/signal';
 import { countIn, countUnchecked, noTotals } from '../../core/totals';
 import { headlineOf } from '../../core/wording/reasons';
-import { type DocumentState, EDITOR_LIMITS } from '../../protocol';
+import { type DocumentState, EDITOR_LIMITS, type PanelText } from '../../protocol';
 import { isSettled } from '../../scan/decide';
 import {
   failureDiagnostic,
@@ -23,6 +24,9 @@ import { rangeOf, wholeRangeOf } from '../ranges';
 import type { DocumentReviews } from './reviews';
 
 const MOST_SHOWN = EDITOR_LIMITS.diagnostics;
+
+/** A part that is underlined. One that comes from a scan's log brings its anchor. */
+export type Shown = Checked & Pick<PanelText, 'anchor'>;
 
 export interface Presentation {
   readonly state: DocumentState;
@@ -57,6 +61,7 @@ export function present(
   const unchecked = faulty.slice(0, Math.max(0, MOST_SHOWN - flagged.length));
   const warned = open.filter(({ signals }) => !isError(signals[0]?.rule));
   const listed = [...flagged, ...warned].slice(0, MOST_SHOWN - unchecked.length);
+  const rejected = results.filter(({ decision }) => isRejectedUnseen(decision));
   const top = lineRange(document, 1);
   const diagnostics = withinLimit(
     [
@@ -64,9 +69,10 @@ export function present(
       ...unchecked.map(({ reason, origin }) =>
         uncheckedDiagnostic(reason, { range: lineRange(document, origin.line) }),
       ),
+      ...rejected.flatMap(rejectionDiagnostic),
       ...lapsed.map(({ verdict, passage }) => lapsedDiagnostic(verdict, wholeRangeOf(passage))),
     ],
-    open.length + faulty.length + lapsed.length,
+    open.length + faulty.length + rejected.length + lapsed.length,
     'Scan the file to list more.',
     top,
   );
@@ -87,7 +93,7 @@ export function present(
   };
 }
 
-function withOpenSignals(finding: Finding): Checked[] {
+export function withOpenSignals(finding: Finding): Checked[] {
   if (finding.status === 'unchecked') return [];
   const signals = finding.signals.filter(({ rule }) => !isSettled(finding, rule.id));
   return signals.length > 0 ? [{ ...finding, signals }] : [];
@@ -108,6 +114,13 @@ function diagnosticOf(finding: Checked): Diagnostic {
     { range: rangeOf(finding, extentOf(finding)) },
     finding.signals.flatMap(({ related }) => related),
   );
+}
+
+function rejectionDiagnostic(result: ExampleResult): Diagnostic[] {
+  const passage = passageOf(leadOf(result));
+  return passage
+    ? [signalDiagnostic(REJECTED, describeRejection(result.decision.review), { range: wholeRangeOf(passage) }, [])]
+    : [];
 }
 
 function lineRange(document: TextDocument, line = 1): Range {

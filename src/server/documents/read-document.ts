@@ -17,7 +17,10 @@ import { nameOf } from '../paths';
 import type { Services } from '../services';
 
 export function isReadable(document: TextDocument): boolean {
-  return isRecord(document.uri) || (formatOf(document) !== undefined && document.getText().length <= EDITOR_LIMITS.liveCharacters);
+  return (
+    isRecord(document.uri) ||
+    (formatOf(document) !== undefined && document.getText().length <= EDITOR_LIMITS.liveCharacters)
+  );
 }
 
 export function isOwnFile(document: TextDocument): boolean {

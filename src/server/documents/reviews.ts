@@ -1,24 +1,45 @@
-import type { Passage } from '../../core/passage';
+import { type Entry, ExampleGatherer, type Passage, passagesIn } from '../../core/passage';
 import type { Review, Verdict } from '../../core/review';
 import { isRecord } from '../../protocol';
-import { anchorOf, placeKey } from '../../store/reviews';
+import { ExampleList, successorsOf, type Trace, traceOf } from '../../store/lineage';
+import { anchorOf } from '../../store/reviews';
+import type { Recorded } from '../../store/verdict-file';
 import type { Verdicts } from '../../store/verdicts';
 import { dataFileOf } from '../paths';
 
-export interface DocumentReviews {
+/** What people have said of the rows of an open document. */
+export class DocumentReviews {
   readonly held: ReadonlyMap<Passage, Review | undefined>;
-  /** The passages that stand where one was judged that has since changed. */
+  /** The rows that were judged before they changed. */
   readonly lapsed: readonly { readonly passage: Passage; readonly verdict: Verdict }[];
-}
+  private readonly byRow: ReadonlyMap<number | undefined, Recorded>;
 
-export function reviewsOf(uri: string, passages: readonly Passage[], verdicts: Verdicts): DocumentReviews {
-  const reviews = verdicts.reviewsIn(dataFileOf(uri));
-  const anchored = reviews.isEmpty ? [] : passages.map((passage) => [passage, anchorOf(passage)] as const);
-  const held = new Map(anchored.map(([passage, anchor]) => [passage, reviews.of(anchor)]));
-  const records = reviews.lapsed();
-  const lapsed = (isRecord(uri) ? [] : anchored).flatMap(([passage, anchor]) => {
-    const verdict = records.get(placeKey(anchor))?.verdict;
-    return verdict ? { passage, verdict } : [];
-  });
-  return { held, lapsed };
+  constructor(
+    uri: string,
+    private readonly entries: readonly Entry[],
+    verdicts: Verdicts,
+  ) {
+    const reviews = verdicts.reviewsIn(dataFileOf(uri));
+    const passages = reviews.isEmpty ? [] : passagesIn(entries);
+    this.held = new Map(passages.map((passage) => [passage, reviews.of(anchorOf(passage))]));
+    const records = isRecord(uri) ? [] : reviews.lapsed();
+    const judged = new Set(passages.flatMap((passage) => (this.held.get(passage) ? [passage.origin.row] : [])));
+    const rows = records.length > 0 ? successorsOf(records, this.examples(), (row) => judged.has(row)) : [];
+    this.byRow = new Map(Array.from(rows, ([record, row]) => [row, record]));
+    this.lapsed = passages.flatMap((passage, index) => {
+      const { row } = passage.origin;
+      const verdict = this.byRow.get(row)?.verdict;
+      return verdict && passages[index - 1]?.origin.row !== row ? { passage, verdict } : [];
+    });
+  }
+
+  traceOf(row: number | undefined): Trace {
+    return { ...traceOf(this.examples(), row), replaces: this.byRow.get(row) };
+  }
+
+  private examples(): ExampleList {
+    const [examples, gatherer] = [new ExampleList(), new ExampleGatherer<Entry>()];
+    for (const entry of this.entries) examples.add(passagesIn(gatherer.add(entry, entry) ?? []));
+    return examples;
+  }
 }

@@ -18,7 +18,7 @@ import { anchorOf } from '../../store/reviews';
 import type { Services } from '../services';
 import { present } from './presentation';
 import { readDocument } from './read-document';
-import { type DocumentReviews, reviewsOf } from './reviews';
+import { DocumentReviews } from './reviews';
 import { Worklist } from './worklist';
 
 export type Publish = (state: DocumentState, diagnostics: Diagnostic[]) => void;
@@ -27,6 +27,8 @@ const PUBLISH_INTERVAL_MS = 250;
 
 /** Keeps one open document checked. Evidence is kept by text, so an edit costs only the passages that it changed. */
 export class DocumentSession {
+  /** Undefined until the document has been read. */
+  reviews: DocumentReviews | undefined;
   private evidence = new Map<string, Attempt<Evidence>>();
   /** Of the detector that the evidence came from. */
   private identity: string | undefined;
@@ -34,7 +36,6 @@ export class DocumentSession {
   /** Why the document gets only what scans have left in the cache. */
   private onlyByScan: string | undefined;
   private published: { version: number; listed: Checked[]; nextDue: number } | undefined;
-  private reviews: DocumentReviews = { held: new Map(), lapsed: [] };
   private worklist = new Worklist([]);
   private visible: readonly Range[] = [];
   private run = new AbortController();
@@ -69,7 +70,7 @@ export class DocumentSession {
   }
 
   private async checkAfter(delayMs: number, signal: AbortSignal): Promise<void> {
-    const { engine, workspace, scheduler } = this.services;
+    const { engine, scheduler } = this.services;
     const { uri } = this.document;
     let entries: Entry[] = [];
     let judge: Judge | undefined;
@@ -80,10 +81,8 @@ export class DocumentSession {
       );
       signal.throwIfAborted();
       const options = this.services.optionsOf(uri);
-      this.reviews = reviewsOf(uri, passagesIn(entries), this.services.verdicts);
-      this.onlyByScan = this.services.patternsAt(uri)
-        ? 'an audit checks a file as a whole, and only when you ask'
-        : workspace.whyOnlyByScan(uri);
+      this.reviews = new DocumentReviews(uri, entries, this.services.verdicts);
+      this.onlyByScan = this.whyOnlyByScan();
       // Opening other models can take minutes, and what the last ones found must not show meanwhile.
       if (this.options !== JSON.stringify(options)) this.publish(entries, undefined);
       const checker = await (this.onlyByScan === undefined
@@ -99,6 +98,16 @@ export class DocumentSession {
     }
   }
 
+  private get isBeingScanned(): boolean {
+    return this.services.scanning.files.has(URI.parse(this.document.uri).fsPath);
+  }
+
+  private whyOnlyByScan(): string | undefined {
+    const [{ uri }, { scanning, patternsAt, workspace }] = [this.document, this.services];
+    if (scanning.isPaused && this.isBeingScanned) return 'the scan is paused';
+    return patternsAt(uri) ? 'an audit checks a file as a whole, and only when you ask' : workspace.whyOnlyByScan(uri);
+  }
+
   private async examine(entries: readonly Entry[], checker: Checker, judge: Judge, signal: AbortSignal): Promise<void> {
     const passages = passagesIn(entries);
     this.keepEvidenceOf(passages, checker);
@@ -110,8 +119,7 @@ export class DocumentSession {
 
     while (!worklist.isEmpty) {
       // A file that is being scanned shares the scan's turns, or that would stand still until all of it was checked.
-      const isScanned = this.services.scanning.has(URI.parse(this.document.uri).fsPath);
-      const priority = worklist.priority === 'open' && isScanned ? 'workspace' : worklist.priority;
+      const priority = worklist.priority === 'open' && this.isBeingScanned ? 'workspace' : worklist.priority;
       await this.services.scheduler.run(priority, signal, async () => {
         const batch = worklist.takeBatch();
         const results = await checker.examine(batch, signal);
@@ -150,7 +158,7 @@ export class DocumentSession {
       const finding = isFailure(signals)
         ? judge.finding(entry, { reason: this.onlyByScan ?? signals.reason })
         : judge.finding(entry, evidence, signals);
-      return [{ ...finding, review: this.reviews.held.get(entry) }];
+      return [{ ...finding, review: this.reviews?.held.get(entry) }];
     };
     const gatherer = new ExampleGatherer<Entry>();
     const results: ExampleResult[] = [];
@@ -164,7 +172,7 @@ export class DocumentSession {
     const { state, diagnostics, listed } = present(this.document, results, waiting, judge?.criterion, {
       failure,
       onlyByScan: this.onlyByScan,
-      lapsed: this.reviews.lapsed,
+      lapsed: this.reviews?.lapsed ?? [],
     });
     // A large document takes long to judge, and that must not crowd out the models.
     const nextDue = began + Math.max(PUBLISH_INTERVAL_MS, 10 * (performance.now() - began));

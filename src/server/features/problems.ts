@@ -1,6 +1,7 @@
 import { sum } from 'd3-array';
 import { type Diagnostic, type PublishDiagnosticsParams, Range } from 'vscode-languageserver';
-import type { DocumentState, ListedFinding, Listing } from '../../protocol';
+import { rejectedIn } from '../../core/totals';
+import { type DocumentState, type ListedFinding, type Listing, UNREACHED } from '../../protocol';
 import { notChecked, note, signalDiagnostic, uncheckedDiagnostic, withinLimit } from './diagnostics';
 
 interface Check {
@@ -13,6 +14,8 @@ interface Editor {
   readonly sendState: (state: DocumentState) => void;
   /** Whether a file's listing is of its text and settings as they are now. */
   readonly holds: (uri: string) => boolean;
+  /** Whether the file is in a scan that is paused. Every view then shows how far that has come. */
+  readonly isPaused: (uri: string) => boolean;
 }
 
 /**
@@ -49,7 +52,7 @@ export class Problems {
   /** The file's results, if they still hold and are what the editor shows of it. */
   listingShownFor(uri: string): Listing | undefined {
     const [listing, state] = [this.listings.get(uri), this.checks.get(uri)?.state];
-    const unknown = state ? state.totals.counts.unchecked + state.pending : Infinity;
+    const unknown = state && !this.editor.isPaused(uri) ? state.totals.counts.unchecked + state.pending : Infinity;
     return listing && listing.totals.counts.unchecked < unknown && this.editor.holds(uri) ? listing : undefined;
   }
 
@@ -71,17 +74,21 @@ export class Problems {
   }
 }
 
-function diagnosticsOf({
-  findings,
-  totals: { counts, verdicts, warnings },
-  needsScan,
-  awaitingScan,
-}: Listing): Diagnostic[] {
+function diagnosticsOf({ findings, totals, needsScan, awaitingScan, unreached }: Listing): Diagnostic[] {
+  const { counts, verdicts, warnings } = totals;
   const all = findings.flatMap(diagnosticsAt);
   const rows =
-    counts.flagged - verdicts.fine + counts.unchecked - awaitingScan + sum(warnings, (warning) => warning.rows);
+    counts.flagged -
+    verdicts.fine +
+    counts.unchecked -
+    awaitingScan -
+    unreached +
+    rejectedIn(totals) +
+    sum(warnings, (warning) => warning.rows);
   const diagnostics = withinLimit(all, rows + all.length - findings.length, 'The review desk has them all.');
-  return needsScan === undefined ? diagnostics : [...diagnostics, note(`${notChecked(awaitingScan)}: ${needsScan}.`)];
+  if (needsScan !== undefined) diagnostics.push(note(`${notChecked(awaitingScan)}: ${needsScan}.`));
+  if (unreached > 0) diagnostics.push(note(`${notChecked(unreached)}: ${UNREACHED}.`));
+  return diagnostics;
 }
 
 function diagnosticsAt(finding: ListedFinding): Diagnostic[] {

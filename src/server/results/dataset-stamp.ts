@@ -1,9 +1,9 @@
 /** An audit's word on one file also depends on all the files that it was compared with. */
 import { hash } from 'node:crypto';
 import { existsSync, readdirSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import type { Dataset } from '../../core/dataset';
-import { CONFIGURATION_FILE } from '../../core/options';
+import { isOwnName } from '../../core/own-files';
 import { isFolder } from '../../disk/paths';
 import { stampOf } from '../../disk/stamp';
 import { formatOfFile } from '../../formats';
@@ -30,6 +30,6 @@ function stampsUnder(path: string): string[] {
     if (entry.isDirectory()) {
       return TOOL_FOLDERS.has(entry.name) || existsSync(join(inner, EXPORT_MARK)) ? [] : stampsUnder(inner);
     }
-    return formatOfFile(inner) && basename(inner) !== CONFIGURATION_FILE ? `${entry.name} ${stampOf(inner)}` : [];
+    return formatOfFile(inner) && !isOwnName(entry.name) ? `${entry.name} ${stampOf(inner)}` : [];
   });
 }

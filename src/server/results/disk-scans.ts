@@ -30,7 +30,6 @@ const REPORT_INTERVAL_MS = 3000;
 
 /** Scans from disk, since the editor hides files above 50 MB from extensions. Only a file that is open is read from there. */
 export class DiskScans {
-  private isPaused = false;
   private readonly events = new EventEmitter();
 
   constructor(
@@ -40,13 +39,13 @@ export class DiskScans {
 
   /** It takes effect after the batch that is under way. */
   setPaused(isPaused: boolean): void {
-    this.isPaused = isPaused;
+    this.parts.scanning.isPaused = isPaused;
     if (!isPaused) this.events.emit('resume');
   }
 
   async run({ paths, against, sample }: ScanRequest, cancellation: AbortSignal): Promise<ScanResult> {
     const { stamps, results, refresher, workspace, lastRuns } = this.parts;
-    this.isPaused = false;
+    this.setPaused(false);
     const outdated = new AbortController();
     const context = contextOf(this.parts, AbortSignal.any([cancellation, outdated.signal]));
     await refresher.current();
@@ -74,6 +73,7 @@ export class DiskScans {
       }
       if (sample === undefined && !context.signal.aborted) this.dropOthers(discovery);
     } finally {
+      this.setPaused(false);
       refresher.check(); // The scan may have found a model replaced.
       // Other files may hold the same texts. The small ones are worth a look.
       const files = new Set(discovery.inputs.map(({ file }) => file));
@@ -117,7 +117,7 @@ export class DiskScans {
       await this.report({ ...progress, isPaused });
     };
     const whilePaused = async (): Promise<void> => {
-      if (this.isPaused) {
+      if (this.parts.scanning.isPaused) {
         await Promise.all([
           once(this.events, 'resume', { signal }),
           tell(latest ?? { counts: noCounts(), progress: progressOf(0) }, true),

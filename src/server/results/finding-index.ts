@@ -1,10 +1,13 @@
-/** What sorts and filters the findings of one log. It is kept in columns, at about 60 bytes and the id for each. */
+/** What sorts and filters the findings of one log. It is kept in columns, at about 100 bytes and the id for each. */
 import { bisectLeft, bisectRight, range } from 'd3-array';
 import { ruleWith } from '../../checks';
 import { itemAt } from '../../core/failure';
 import { causeOf } from '../../core/finding';
 import type { Anchor, Review } from '../../core/review';
 import type { Rule } from '../../core/signal';
+import type { Examples } from '../../store/lineage';
+import type { Recorded } from '../../store/verdict-file';
+import { Column, TextColumn } from './columns';
 import type { EitherSide, StoredFinding } from './stored-finding';
 
 /** Millions of findings share a few of these. */
@@ -37,7 +40,13 @@ export class FindingIndex {
   /** Of the few that have one. */
   readonly urgencies = new Map<number, number>();
   readonly reviews = new Map<number, Review>();
-  readonly lapsed = new Map<number, Review>();
+  /** On the first part of a row. */
+  readonly lapsed = new Map<number, Recorded>();
+  readonly examples: Examples;
+  /** Of each of those, the row, the position of its first part with text, and the sketch. */
+  private readonly exampleRows: number[] = [];
+  private readonly examplePositions = new Column(Uint32Array);
+  private readonly sketches = new TextColumn('hex');
   /** As JSON, which tells an empty id from none, and keeps half a surrogate pair. */
   private readonly ids = new TextColumn('utf8');
   private readonly rows = new Column(Uint32Array);
@@ -45,6 +54,15 @@ export class FindingIndex {
   private readonly kinds: Kind[] = [];
   private readonly numberOfKind = new Map<string, number>();
   private partsToCome = 0;
+
+  constructor() {
+    this.examples = {
+      rows: this.exampleRows,
+      keyAt: (index) => this.keys.at(this.examplePositions.at(index)),
+      idAt: (index) => this.idAt(this.examplePositions.at(index)),
+      sketchAt: (index) => this.sketches.at(index),
+    };
+  }
 
   get length(): number {
     return this.offsets.length;
@@ -68,6 +86,11 @@ export class FindingIndex {
     if (isFirst) this.rowCount += rows;
     this.starts.push(isFirst ? this.length : this.starts.at(this.length - 1));
     if (stored.urgency !== undefined) this.urgencies.set(this.length, stored.urgency);
+    if (stored.sketch !== undefined) {
+      this.exampleRows.push(row);
+      this.examplePositions.push(this.length);
+      this.sketches.push(stored.sketch);
+    }
     this.partKeys.push(partKey);
     this.kindNumbers.push(this.numberOfKind.get(kind) ?? NaN);
     this.offsets.push(offset);
@@ -102,62 +125,5 @@ export class FindingIndex {
   positionsIn(row: number): number[] {
     const { values, length } = this.rows;
     return range(bisectLeft(values, row, 0, length), bisectRight(values, row, 0, length));
-  }
-}
-
-class Column<Values extends Float64Array | Uint32Array> {
-  length = 0;
-  /** It has room to spare at its end. */
-  values: Values;
-
-  constructor(private readonly Values: new (length: number) => Values) {
-    this.values = new Values(8);
-  }
-
-  push(value: number): void {
-    if (this.length === this.values.length) {
-      const larger = new this.Values(2 * this.length);
-      larger.set(this.values);
-      this.values = larger;
-    }
-    this.values[this.length++] = value;
-  }
-
-  at(position: number): number {
-    return this.values[position] ?? 0;
-  }
-}
-
-class TextColumn {
-  private readonly ends = new Column(Uint32Array);
-  private bytes = Buffer.alloc(0);
-
-  constructor(private readonly encoding: BufferEncoding) {}
-
-  push(text: string): void {
-    const start = this.ends.at(this.ends.length - 1);
-    const end = start + Buffer.byteLength(text, this.encoding);
-    if (end > this.bytes.length) {
-      const larger = Buffer.alloc(2 * end);
-      larger.set(this.bytes);
-      this.bytes = larger;
-    }
-    this.bytes.write(text, start, this.encoding);
-    this.ends.push(end);
-  }
-
-  at(position: number): string {
-    return this.bytes.toString(this.encoding, this.ends.at(position - 1), this.ends.at(position));
-  }
-
-  positionsOf(text: string): number[] {
-    const { values, length } = this.ends;
-    const [sought, positions] = [Buffer.from(text, this.encoding), [] as number[]];
-    if (text === '') return range(length).filter((position) => this.at(position) === '');
-    for (let at = -1; (at = this.bytes.indexOf(sought, at + 1)) >= 0;) {
-      const position = bisectRight(values, at, 0, length);
-      if (this.ends.at(position - 1) === at && this.at(position) === text) positions.push(position);
-    }
-    return positions;
   }
 }

@@ -53,10 +53,6 @@ export class IndexedFinding {
   get review(): Review | undefined {
     return this.log.index.reviews.get(this.position);
   }
-
-  get lapsed(): Review | undefined {
-    return this.log.index.lapsed.get(this.position);
-  }
 }
 
 /** In the order of the files. */

@@ -5,6 +5,7 @@ import { itemAt } from '../../core/failure';
 import type { Rule, Suggestion } from '../../core/signal';
 import { countIn, noTotals, type Totals } from '../../core/totals';
 import { decide, type PartState } from '../../scan/decide';
+import type { Recorded } from '../../store/verdict-file';
 import { IndexedFinding, isOrdinary, rulesOf, sideOf } from './indexed-finding';
 import { ScanLog } from './scan-log';
 
@@ -32,7 +33,9 @@ export function* rowsIn(logs: readonly ScanLog[], threshold?: number): Generator
 /** The row that has a part. */
 export function rowOf({ log, position }: Pick<IndexedFinding, 'log' | 'position'>, threshold?: number): IndexedRow {
   const { index } = log;
-  const parts = range(index.starts.at(position), index.endOf(position)).map((own) => new IndexedFinding(log, own));
+  const [start, end] = [index.starts.at(position), index.endOf(position)];
+  const parts =
+    end - start === 1 ? [new IndexedFinding(log, start)] : range(start, end).map((own) => new IndexedFinding(log, own));
   const decision = decisionOn(parts, threshold);
   return { parts, lead: itemAt(parts, decision.lead), decision };
 }
@@ -40,6 +43,11 @@ export function rowOf({ log, position }: Pick<IndexedFinding, 'log' | 'position'
 export function hasPart({ parts }: IndexedRow, { log, position }: IndexedFinding): boolean {
   const first = itemAt(parts, 0);
   return first.log === log && first.position === log.index.starts.at(position);
+}
+
+/** The verdict that it had before its text or label changed. */
+export function lapsedOn({ lead: { log, position } }: IndexedRow): Recorded | undefined {
+  return log.index.lapsed.get(log.index.starts.at(position));
 }
 
 /** Of the gravest signal that has one, or of one rule's. */

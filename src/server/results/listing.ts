@@ -2,9 +2,12 @@
 import { sort } from 'd3-array';
 import { Range } from 'vscode-languageserver';
 import { URI, Utils } from 'vscode-uri';
+import { isRejectedUnseen } from '../../core/decision';
 import { declared, itemAt } from '../../core/failure';
 import { causeOf } from '../../core/finding';
+import { describeRejection, REJECTED } from '../../core/review';
 import { isError, type Rule } from '../../core/signal';
+import { countUnchecked } from '../../core/totals';
 import { excerpt } from '../../core/wording/phrases';
 import { headlineOf } from '../../core/wording/reasons';
 import { Worst } from '../../core/worst';
@@ -26,25 +29,30 @@ import type { StoredFinding } from './stored-finding';
 /** A chat may have thousands. */
 const MOST_PARTS = 20;
 
-export function listingOf(log: ScanLog): Listing {
+/** @param standouts of its dataset. */
+export function listingOf(log: ScanLog, standouts: readonly string[]): Listing {
   const { uri, isEditable, fields, leftOut, method, needsScan, audit } = log.scanned;
   const { worst, awaitingScan } = worstIn(log);
   const findings = ScanLog.storedOf(worst.map(({ lead }) => lead)).map((stored, index) =>
     listedOf(itemAt(worst, index), stored),
   );
   findings.sort((a, b) => orderOf(a) - orderOf(b));
+  const [totals, { unreached }] = [totalsOf(rowsIn([log])), log];
+  countUnchecked(totals, unreached);
   return {
     uri,
     dataset: audit?.dataset.paths,
+    testSets: audit?.dataset.against ?? [],
+    unreached,
     isEditable,
     fields,
     leftOut,
     method,
     needsScan,
     awaitingScan,
-    auditRemarks: audit && (audit.remarks ?? []),
+    auditRemarks: audit && [...standouts, ...(audit.remarks ?? [])],
     hasVotes: audit?.hasVotes ?? false,
-    totals: totalsOf(rowsIn([log])),
+    totals,
     findings,
   };
 }
@@ -62,9 +70,10 @@ function worstIn(log: ScanLog): { worst: IndexedRow[]; awaitingScan: number } {
     else if (status === 'unchecked') {
       // What concerns the whole file comes last in a scan, so the last two are never left out.
       if (unchecked.push(row) > most) unchecked.splice(-3, 1);
-    } else if (open[0] && openRuleOf(row.lead)) {
-      const kind = isError(open[0]) ? flagged : (warned.get(open[0].id) ?? new Worst(most));
-      if (kind !== flagged) warned.set(open[0].id, kind);
+    } else if (isRejectedUnseen(row.decision) || (open[0] && openRuleOf(row.lead))) {
+      const { id } = open[0] ?? REJECTED;
+      const kind = isError(open[0]) ? flagged : (warned.get(id) ?? new Worst(most));
+      if (kind !== flagged) warned.set(id, kind);
       kind.add(row, kind === flagged ? 0 : row.lead.urgency, row.lead.score);
     }
   }
@@ -88,13 +97,14 @@ function listedOf({ parts, lead, decision }: IndexedRow, stored: StoredFinding):
   if (decision.status === 'unchecked') return { status: 'unchecked', line, place, reason: declared(reason) };
   const verdict = decision.review?.verdict === 'fine' ? undefined : decision.review?.verdict;
   const partOf = (part: IndexedFinding, own: StoredFinding): ListedPart => {
-    const rule = declared(openRuleOf(part));
+    const rule = openRuleOf(part) ?? REJECTED;
     const brief = own.signals?.[sideOf(part)].briefs[rulesOf(part).indexOf(rule)] ?? '';
     const scored = { ...declared(part.log.scanned.method).criterion, score: part.score };
     return {
       id: idOf(part),
       rule,
-      headline: headlineOf(rule, brief, scored, decision.review),
+      headline:
+        rule === REJECTED ? describeRejection(decision.review) : headlineOf(rule, brief, scored, decision.review),
       related: own.fromPatterns?.flatMap(({ related }) => related) ?? [],
       location: locationOf(part, own),
     };

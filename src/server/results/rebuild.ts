@@ -52,6 +52,7 @@ export async function rebuild(
   const scan = isEmpty
     ? scanOf(found.whole, context, extras)
     : await passOver(found, context, { ...extras, unaskedBecause: reason });
+  recorder.noteAudit(scan);
   try {
     for await (const batch of scan.run(signal)) {
       const isLacking = batch.some(({ findings }) =>
@@ -64,7 +65,6 @@ export async function rebuild(
     for (const log of recorder.logs.values()) log.remove();
     throw error;
   }
-  recorder.noteAudit(scan);
   for (const { input, options } of scan.jobs) {
     const isAsked = checkers.has(JSON.stringify(options));
     recorder.logOf(input.file).note({ identity: isAsked ? engine.lastIdentityFor(options) : undefined });

@@ -3,11 +3,11 @@ import { group } from 'd3-array';
 import { URI } from 'vscode-uri';
 import type { Dataset } from '../../core/dataset';
 import { type ExampleResult, leadOf } from '../../core/decision';
-import { capitalised } from '../../core/wording/phrases';
+import { stampOf } from '../../disk/stamp';
 import { describeTexts, type Fields } from '../../formats/fields/choice';
 import type { Found } from '../../operations/dataset';
 import type { Listing } from '../../protocol';
-import { describeStandouts } from '../../scan/audit/groups';
+import type { Groups } from '../../scan/audit/groups';
 import { Checker } from '../../scan/engine/checker';
 import { Judge } from '../../scan/engine/judge';
 import { Scan, type ScanParts } from '../../scan/scan';
@@ -23,6 +23,7 @@ export class Recorder {
   /** Undefined unless it is audited. */
   readonly dataset: Dataset | undefined;
   private readonly changed = new Set<ScanLog>();
+  private groups: Groups | undefined;
 
   /** @param begin gives the log for a file, once the scan has findings for it. */
   constructor(
@@ -57,29 +58,28 @@ export class Recorder {
   add(results: readonly ExampleResult[], needsScan?: string): void {
     for (const [file, inFile] of group(results, (result) => leadOf(result).origin.file)) {
       const log = this.logOf(file);
-      if (!log.isRemoved) log.append(inFile.flatMap((result) => toStored(log.scanned.uri, result)));
+      if (!log.isRemoved)
+        log.append(
+          inFile.flatMap((result) => toStored(log.scanned.uri, result, this.groups?.nameAt(leadOf(result).origin))),
+        );
       if (needsScan !== undefined) log.note({ needsScan });
     }
   }
 
-  /** To be called when an audit's dataset rules have run, and again at its end. */
+  /** To be called when an audit's dataset rules have run. */
   noteAudit({ audit, jobs }: Scan): void {
     const { dataset } = this;
     if (!audit || !dataset) return;
-    const notRun = Object.entries(audit.notRun).map(
-      ([id, reason]) => `Not checked for ${id}: ${reason}.`,
-    );
-    const groups = audit.groups.compare();
-    const standouts = groups ? describeStandouts(groups) : [];
-    const remarks = [...standouts.slice(0, 10).map(capitalised), ...notRun];
+    const remarks = Object.entries(audit.notRun).map(([id, reason]) => `Not checked for ${id}: ${reason}.`);
+    const testSets = Object.fromEntries(dataset.against?.map((path) => [path, stampOf(path)]) ?? []);
+    const groups = (this.groups = audit.groups).comparing;
     const heldOutByFolder = group(audit.heldOut, (file) => dirname(file));
     const hasVotes = audit.consensus.size > 0;
     for (const [index, { file }] of jobs.map(({ input }) => input).entries()) {
       const overrides = { ...this.found.ownFields.get(file), ...audit.overrides };
       const heldOut = heldOutByFolder.get(dirname(file)) ?? [];
-      this.note(file, {
-        audit: { dataset, overrides, heldOut, remarks, hasVotes, glance: index === 0 ? audit.glance : undefined },
-      });
+      const whole = index === 0 ? { glance: audit.glance, groups } : { groups: groups && { field: groups.field } };
+      this.note(file, { audit: { dataset, testSets, overrides, heldOut, remarks, hasVotes, ...whole } });
     }
   }
 

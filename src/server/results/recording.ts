@@ -1,8 +1,9 @@
 import { URI } from 'vscode-uri';
-import type { ExampleResult } from '../../core/decision';
+import { type ExampleResult, leadOf } from '../../core/decision';
 import { declared } from '../../core/failure';
 import type { Found } from '../../operations/dataset';
 import { Scan } from '../../scan/scan';
+import type { Job } from '../../scan/workload';
 import type { Services } from '../services';
 import { Recorder } from './recorder';
 import { Refresher } from './refresher';
@@ -19,6 +20,7 @@ const CANCELLED = 'the scan was cancelled';
 export class Recording {
   readonly recorder: Recorder;
   private scan: Scan | undefined;
+  private jobs = new Map<string, Job>();
 
   /** @param onOutdated told when the settings have changed so much that the scan is of no more use. */
   constructor(
@@ -33,22 +35,25 @@ export class Recording {
       return log;
     };
     this.recorder = new Recorder(parts.stamps, begin, found);
+    for (const file of this.recorder.files) parts.scanning.files.add(file);
   }
 
   begin(scan: Scan): void {
     this.scan = scan;
     this.recorder.noteAudit(scan);
-    for (const file of this.recorder.files) this.parts.scanning.add(file);
+    this.jobs = new Map(scan.jobs.map((job) => [job.input.file, job]));
   }
 
   add(results: readonly ExampleResult[]): void {
     this.recorder.add(results, this.scan?.failure && stoppedBy(this.scan.failure));
+    this.countUnreached(new Set(results.map((result) => leadOf(result).origin.file)));
   }
 
   /** Makes what has come so far known to the editor. */
   show({ isLast = false } = {}): void {
     const { results, refresher } = this.parts;
     const urisOf = (logs: ScanLog[]): string[] => logs.map(({ scanned }) => scanned.uri);
+    if (!isLast) this.countUnreached(this.recorder.files.filter((file) => this.isWaiting(file)));
     const changed = this.recorder.takeChanged();
     results.touch(changed);
     refresher.check(urisOf(changed));
@@ -57,14 +62,13 @@ export class Recording {
       isUrgent: isLast,
     });
     results.publish();
-    if (isLast) this.parts.scanning.clear();
+    if (isLast) this.parts.scanning.files.clear();
     else if (this.hasOtherSettings()) this.onOutdated();
   }
 
   end(): void {
     const [{ recorder }, scan] = [this, declared(this.scan)];
     const unfinished = new Map(scan.remainder.map(({ file, rows }) => [file, rows]));
-    recorder.noteAudit(scan);
     for (const file of new Set([...this.recorder.files, ...recorder.logs.keys()])) {
       if (!unfinished.has(file)) recorder.logOf(file).note({ ending: 'whole' });
       else if (recorder.logs.has(file) || !this.parts.results.of(URI.file(file).toString())) {
@@ -78,10 +82,25 @@ export class Recording {
   abandon(failure: string | undefined): void {
     const reason = failure === undefined ? CANCELLED : stoppedBy(failure);
     for (const file of this.recorder.files) {
-      this.recorder.logs.get(file)?.endEarly(reason);
+      const log = this.recorder.logs.get(file);
+      log?.endEarly(reason, Math.max(1, log.unreached));
       this.parts.refresher.include(URI.file(file).toString(), reason, this.recorder.dataset);
     }
     this.show({ isLast: true });
+  }
+
+  /** In a pause, the files that the scan has not come to are listed too, unless they have earlier findings. */
+  private isWaiting(file: string): boolean {
+    const [log, { scanning, results }] = [this.recorder.logs.get(file), this.parts];
+    return log ? log.unreached > 0 : scanning.isPaused && !results.of(URI.file(file).toString());
+  }
+
+  /** A file that has not been counted yet has at least one row to come. */
+  private countUnreached(files: Iterable<string>): void {
+    for (const file of files) {
+      const job = this.jobs.get(file);
+      this.recorder.logOf(file).unreached = this.scan && !job ? 0 : ((job && this.scan?.rowsLeftOf(job)) ?? 1);
+    }
   }
 
   private hasOtherSettings(): boolean {

@@ -1,5 +1,5 @@
-import { existsSync } from 'node:fs';
-import { dirname, sep } from 'node:path';
+import { existsSync, readdirSync } from 'node:fs';
+import { basename, dirname, join, sep } from 'node:path';
 import { URI } from 'vscode-uri';
 import { withPaths } from '../../core/dataset';
 import { messageOf } from '../../core/failure';
@@ -24,6 +24,7 @@ export class Renames {
 
   /** Looks for the files that have gone in their old places, and among new paths, which may be folders. */
   seekAmong(created: readonly string[]): void {
+    this.seekTestSets(created);
     for (const [old, { stamp }] of this.gone) {
       if (existsSync(old)) this.follow(old, old);
       for (let folder = old; this.gone.has(old) && folder !== dirname(folder); folder = dirname(folder)) {
@@ -36,8 +37,23 @@ export class Renames {
     }
   }
 
+  /** A test set has no results of its own. It may have been renamed while no window was open, so its folder is searched too. */
+  private seekTestSets(created: readonly string[]): void {
+    const known = new Map(
+      this.parts.results.logs.flatMap(({ scanned }) => Object.entries(scanned.audit?.testSets ?? {})),
+    );
+    for (const [old, stamp] of known) {
+      const folder = dirname(old);
+      if (existsSync(old)) continue;
+      const beside = existsSync(folder) ? readdirSync(folder).map((name) => join(folder, name)) : [];
+      const places = [...created, ...beside].flatMap((path) => [path, join(path, basename(old))]);
+      const to = places.find((path) => stampOf(path) === stamp);
+      if (to !== undefined && !this.gone.has(old)) this.follow(old, to);
+    }
+  }
+
   follow(from: string, to: string): void {
-    const { workspace, verdicts, observer, results, refresher } = this.parts;
+    const { workspace, verdicts, lastRuns, observer, results, refresher } = this.parts;
     const isWithin = (path: string): boolean => (path + sep).startsWith(from + sep);
     const isAffected = ({ uri, audit }: ScannedFile): boolean =>
       [dataFileOf(uri), ...(audit?.dataset.against ?? [])].some(isWithin);
@@ -53,7 +69,13 @@ export class Renames {
         kind: 'warning',
         message: `The fields or verdicts of ${from} could not follow it. ${messageOf(error)}`,
       });
+    const now = (path: string): string => (isWithin(path) ? to + path.slice(from.length) : path);
     try {
+      if (from !== to)
+        lastRuns.followMove(
+          moved.map(([path]) => path),
+          now,
+        );
       const saved = from === to ? undefined : workspace.choices.followRename(from, to);
       if (saved !== undefined) {
         observer.notice({ kind: 'info', message: `The chosen fields went with ${to}, in ${saved}.` });
@@ -62,7 +84,6 @@ export class Renames {
       warn(error);
     }
     refresher.waitFor(verdicts.followMove(from, to).then(() => results.touchBeside([to]), warn));
-    const now = (path: string): string => (isWithin(path) ? to + path.slice(from.length) : path);
     for (const [path, { audit }] of moved.filter(([old]) => existsSync(now(old)))) {
       const dataset = audit && withPaths(audit.dataset, now);
       // A file that has left its dataset's folder stands alone.

@@ -1,15 +1,17 @@
-import { readdir } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
-import { least, sort, sum } from 'd3-array';
+import { rm } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { group, least, sort } from 'd3-array';
 import { URI } from 'vscode-uri';
 import { itemAt, messageOf } from '../../core/failure';
 import type { Listing, Location, PanelText } from '../../protocol';
+import type { Recorded } from '../../store/verdict-file';
 import { dataFileOf, pathOf } from '../paths';
 import type { Services } from '../services';
 import { findingsWith, idOf, IndexedFinding } from './indexed-finding';
 import { listingOf, locationOf } from './listing';
 import { LogReviews } from './log-reviews';
 import { ScanLog, type ScannedFile } from './scan-log';
+import { standoutsIn } from './standouts';
 
 /** Each redraws the tree and the desk, on the same cores that run the models. */
 const PUBLISH_INTERVAL_MS = 250;
@@ -29,8 +31,10 @@ export class Results {
   private interval = PUBLISH_INTERVAL_MS;
   private timer: NodeJS.Timeout | undefined;
 
+  /** @param isStored whether new logs are written to the folder. If not, they last as long as the window. */
   constructor(
     private readonly folder: string,
+    private isStored: boolean,
     private readonly services: Pick<Services, 'observer' | 'verdicts'>,
     private readonly send: (changed: Listing[], uris: string[]) => void,
   ) {
@@ -45,13 +49,27 @@ export class Results {
     return this.byUri.get(uri);
   }
 
+  /** Those that were audited together with it, or else itself. */
+  datasetOf(log: ScanLog): ScanLog[] {
+    const key = datasetKeyOf(log);
+    return this.logs.filter((other) => datasetKeyOf(other) === key);
+  }
+
+  /** Gives the files whose logs it has taken off the disk, which must be rebuilt. */
+  setStored(isStored: boolean): ScannedFile[] {
+    const removed = this.isStored && !isStored ? this.logs : [];
+    this.isStored = isStored;
+    this.remove(removed);
+    return removed.map(({ scanned }) => scanned);
+  }
+
   isPublished(uri: string): boolean {
     return ![...this.unpublished].some(({ scanned }) => scanned.uri === uri);
   }
 
   /** A new log, which no view shows until it is `put`. */
   draft(scanned: ScannedFile): ScanLog {
-    return ScanLog.begin(this.folder, scanned, this.services.observer);
+    return ScanLog.begin(this.isStored ? this.folder : undefined, scanned, this.services.observer);
   }
 
   put(log: ScanLog): void {
@@ -90,21 +108,28 @@ export class Results {
   publish(): void {
     if (!this.timer) return;
     this.timer = void clearTimeout(this.timer);
-    const changed = this.logs.filter((log) => this.unpublished.has(log));
+    // A verdict in one file can change who stands out in all of its dataset.
+    const datasets = [...group(this.logs, datasetKeyOf).values()]
+      .filter((logs) => logs.some((log) => this.unpublished.has(log)))
+      .map((logs) => logs.filter((log) => this.unpublished.has(log) || log.scanned.audit?.groups));
     this.unpublished.clear();
     try {
-      this.review(changed);
+      this.review(datasets.flat());
     } catch (error) {
       this.services.observer.notice({ kind: 'warning', message: messageOf(error) });
     }
     const began = performance.now();
-    this.send(changed.map(listingOf), [...this.byUri.keys()]);
+    const changed = datasets.flatMap((logs) => {
+      const standouts = standoutsIn(logs);
+      return logs.map((log) => listingOf(log, standouts));
+    });
+    this.send(changed, [...this.byUri.keys()]);
     this.interval = Math.max(PUBLISH_INTERVAL_MS, (performance.now() - began) / MOST_SHARE_OF_TIME);
   }
 
-  /** Brings the findings' reviews up to date with the files of verdicts. Gives how many verdicts have lapsed. */
-  review(logs: readonly ScanLog[]): number {
-    return sum(logs, (log) => this.reviews.update(log));
+  /** Brings the findings' reviews up to date with the files of verdicts. Gives those that have lapsed, by data file. */
+  review(logs: readonly ScanLog[]): Map<string, readonly Recorded[]> {
+    return new Map(logs.map((log) => [dataFileOf(log.scanned.uri), this.reviews.update(log)]));
   }
 
   /** After an edit, it is the passage with the same text that lies nearest to where it was. */
@@ -135,11 +160,8 @@ export class Results {
 
   /** What the last window left. A draft that it had not finished gives way to the log that it was to replace. */
   async load(): Promise<void> {
-    const logs: ScanLog[] = [];
-    for (const name of await readdir(this.folder).catch(() => [])) {
-      const log = await ScanLog.load(join(this.folder, name), this.services.observer).catch(() => undefined);
-      if (log) logs.push(log);
-    }
+    if (!this.isStored) await rm(this.folder, { recursive: true, force: true }).catch(() => undefined);
+    const logs = await ScanLog.loadAll(this.folder, this.services.observer);
     for (const log of sort(
       logs,
       ({ scanned }) => scanned.uri,
@@ -150,6 +172,10 @@ export class Results {
     }
     this.touch([]);
   }
+}
+
+export function datasetKeyOf({ scanned }: ScanLog): string {
+  return JSON.stringify(scanned.audit?.dataset ?? scanned.uri);
 }
 
 export function panelTextIn(finding: IndexedFinding): PanelText | undefined {

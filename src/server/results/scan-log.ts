@@ -1,7 +1,8 @@
 /** What a scan found in one file. The findings are lines of a log on disk, and memory holds only what sorts and filters them. */
 import { createHash } from 'node:crypto';
-import { appendFileSync, closeSync, mkdirSync, openSync, readSync, rmSync, truncateSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { readdir, rm, truncate } from 'node:fs/promises';
+import { join } from 'node:path';
+import { rollup } from 'd3-array';
 import { RULES } from '../../checks';
 import type { Dataset } from '../../core/dataset';
 import { itemAt, messageOf } from '../../core/failure';
@@ -11,12 +12,16 @@ import type { Options } from '../../core/options';
 import type { CleanRanks } from '../../core/scoring/calibration';
 import { bytesIn } from '../../formats/text/bytes';
 import type { Listing } from '../../protocol';
+import type { Comparing } from '../../scan/audit/groups';
+import { Facets } from './facets';
 import { FindingIndex } from './finding-index';
+import { SearchIndex } from './search-index';
+import { Shelf } from './shelf';
 import type { Stamp } from './stamps';
-import { cellsIn, type StoredFinding } from './stored-finding';
+import type { StoredFinding } from './stored-finding';
 
 /** A log of another version, or from other rules, is dropped. Scanning again brings its findings back from the result cache. */
-const VERSION = [9, ...RULES.map(({ id }) => id)].join();
+const VERSION = [10, ...RULES.map(({ id }) => id)].join();
 
 export interface ScannedFile
   extends Pick<Listing, 'uri' | 'isEditable'>, Partial<Pick<Listing, 'fields' | 'leftOut' | 'method' | 'needsScan'>> {
@@ -34,11 +39,16 @@ export interface ScannedFile
 export interface AuditFacts {
   /** Its paths are absolute. */
   readonly dataset: Dataset;
+  /** By path, the stamps of its test sets, by which one is known again after it has moved. */
+  readonly testSets?: Readonly<Record<string, string>>;
   /** What the audit changed in the file's options. This and the rest are absent until its dataset rules have run. */
   readonly overrides?: Partial<Options>;
   /** The files that a verdict on a leak must leave alone. */
   readonly heldOut?: readonly string[];
+  /** Which rules did not run, and why. */
   readonly remarks?: readonly string[];
+  /** Absent if no column names annotators or sources. Only the dataset's first file has the scorecards. */
+  readonly groups?: Comparing;
   readonly hasVotes?: boolean;
   /** Only the dataset's first file has it. */
   readonly glance?: Glance;
@@ -46,36 +56,53 @@ export interface AuditFacts {
 
 type LogLine = StoredFinding & { readonly version?: string; readonly scanned?: ScannedFile };
 
-const MOST_COLUMNS = 100;
+const SEARCH_SUFFIX = '.search';
 
 export class ScanLog {
   readonly name: string;
   readonly index = new FindingIndex();
-  readonly columns = new Set<string>();
+  readonly facets = new Facets();
   /** A scan may still hold it, and must not write it again. */
   isRemoved = false;
-  /** By position, the findings that could not be written. */
-  private readonly unwritten = new Map<number, StoredFinding>();
-  /** Undefined once a write has failed. */
-  private size: number | undefined = 0;
+  /** How many rows the scan that is writing it has yet to reach. They count as unchecked. */
+  unreached = 0;
+  private readonly search: SearchIndex;
+  private lines: Shelf;
+  /** The log that it was voided from, whose files go with it. */
+  private replaced: ScanLog | undefined;
 
+  /** @param path without one, it is only in memory. */
   private constructor(
-    private readonly path: string,
+    path: string | undefined,
     public scanned: ScannedFile,
     private readonly observer: Observer,
   ) {
     this.name = createHash('sha256').update(scanned.uri).digest('hex').slice(0, 16);
+    this.lines = this.shelfAt(path, 0);
+    this.search = new SearchIndex(path && path + SEARCH_SUFFIX);
   }
 
-  static begin(folder: string, scanned: ScannedFile, observer: Observer): ScanLog {
-    const log = new ScanLog(join(folder, `${crypto.randomUUID()}.log`), scanned, observer);
+  static begin(folder: string | undefined, scanned: ScannedFile, observer: Observer): ScanLog {
+    const log = new ScanLog(folder && join(folder, `${crypto.randomUUID()}.log`), scanned, observer);
     log.append([{ version: VERSION, scanned }]);
     return log;
   }
 
+  /** All that a folder has. What is no log of this version is removed. */
+  static async loadAll(folder: string, observer: Observer): Promise<ScanLog[]> {
+    const paths = (await readdir(folder).catch(() => [])).map((name) => join(folder, name));
+    const logs: ScanLog[] = [];
+    for (const path of paths.filter((own) => own.endsWith(SEARCH_SUFFIX))) await rm(path, { force: true });
+    for (const path of paths.filter((own) => !own.endsWith(SEARCH_SUFFIX))) {
+      const log = await ScanLog.load(path, observer).catch(() => undefined);
+      if (log) logs.push(log);
+    }
+    return logs;
+  }
+
   /** As far as its examples are whole. */
-  static async load(path: string, observer: Observer): Promise<ScanLog | undefined> {
-    let log: ScanLog | undefined;
+  private static async load(path: string, observer: Observer): Promise<ScanLog | undefined> {
+    let [log, size]: [ScanLog | undefined, number] = [undefined, 0];
     try {
       let rest = Buffer.alloc(0);
       let parts: [line: LogLine, length: number][] = [];
@@ -85,67 +112,64 @@ export class ScanLog {
           const line = JSON.parse(rest.toString('utf8', 0, end)) as LogLine;
           if (line.version === VERSION && line.scanned) log ??= new ScanLog(path, line.scanned, observer);
           if (parts.push([line, end]) < (parts[0]?.[0].parts ?? 1)) continue;
-          for (const part of parts) log?.take(...part);
+          size = log?.take(parts, size) ?? size;
           parts = [];
         }
       }
     } catch {
       // What is missing shows as a scan that was interrupted.
     }
-    if (log) truncateSync(path, log.size);
-    else rmSync(path, { force: true });
+    if (!log) return void (await rm(path, { force: true }));
+    await truncate(path, size);
+    log.lines = log.shelfAt(path, size);
     return log;
   }
 
   note(changes: Partial<ScannedFile>): void {
     const scanned = { ...this.scanned, ...changes };
+    if (scanned.ending) this.unreached = 0;
     if (JSON.stringify(scanned) !== JSON.stringify(this.scanned)) this.append([{ scanned }]);
   }
 
   append(lines: readonly LogLine[]): void {
     if (this.isRemoved) return;
     const texts = lines.map((line) => `${JSON.stringify(line)}\n`);
-    try {
-      if (this.size === 0) mkdirSync(dirname(this.path), { recursive: true });
-      if (this.size !== undefined) appendFileSync(this.path, texts.join(''), { mode: 0o600 });
-    } catch (error) {
-      this.size = undefined;
-      const message = `The findings cannot be saved (${messageOf(error)}), so they last only as long as this window.`;
-      this.observer.notice({ kind: 'warning', message });
-    }
-    for (const [position, line] of lines.entries()) this.take(line, Buffer.byteLength(itemAt(texts, position)));
+    this.take(
+      lines.map((line, index) => [line, Buffer.byteLength(itemAt(texts, index))]),
+      this.lines.size,
+    );
+    this.lines.append(texts.join(''));
   }
 
   /** The findings may be of several logs. */
   static storedOf(findings: readonly { readonly log: ScanLog; readonly position: number }[]): StoredFinding[] {
-    let open: { path: string; descriptor: number } | undefined;
-    try {
-      return findings.map(({ log: { path, index, unwritten }, position }) => {
-        const kept = unwritten.get(position);
-        if (kept) return kept;
-        const [offset, length] = [index.offsets.at(position), index.lengths.at(position)];
-        if (open && open.path !== path) open = void closeSync(open.descriptor);
-        open ??= { path, descriptor: openSync(path, 'r') };
-        const bytes = Buffer.allocUnsafe(length);
-        return JSON.parse(
-          bytes.toString('utf8', 0, readSync(open.descriptor, bytes, 0, length, offset)),
-        ) as StoredFinding;
-      });
-    } finally {
-      if (open) closeSync(open.descriptor);
-    }
+    const read = rollup(
+      findings,
+      (own) => {
+        const { lines, index } = itemAt(own, 0).log;
+        return lines.read(own.map(({ position }) => [index.offsets.at(position), index.lengths.at(position)])).values();
+      },
+      ({ log }) => log,
+    );
+    return findings.map(({ log }) => JSON.parse(String(read.get(log)?.next().value)) as StoredFinding);
   }
 
-  /** Takes the place of a log that no longer holds: as many rows, all unchecked. The file on disk stays until it is removed. */
+  /** The positions of the findings that hold a text. */
+  find(text: string): Promise<Set<number>> {
+    return this.search.find(text, () => this.isRemoved);
+  }
+
+  /** Takes the place of a log that no longer holds: as many rows, all unchecked. The files on disk stay until it is removed. */
   voided(reason: string, stamp: Stamp): ScanLog {
     const { uri, isEditable, audit } = this.scanned;
+    const kept = audit && { dataset: audit.dataset, testSets: audit.testSets };
     const log = new ScanLog(
-      this.path,
-      { uri, isEditable, audit: audit && { dataset: audit.dataset }, stamp, needsScan: reason, ending: 'partial' },
+      undefined,
+      { uri, isEditable, audit: kept, stamp, needsScan: reason, ending: 'partial' },
       this.observer,
     );
-    [this.isRemoved, log.size] = [true, undefined];
-    log.append([{ reason, rows: Math.max(1, this.index.rowCount) }]);
+    [this.isRemoved, log.replaced] = [true, this.replaced ?? this];
+    log.append([{ reason, rows: Math.max(1, this.index.rowCount + this.unreached) }]);
     return log;
   }
 
@@ -157,21 +181,29 @@ export class ScanLog {
 
   remove(): void {
     this.isRemoved = true;
-    try {
-      rmSync(this.path, { force: true });
-    } catch {
-      // The next window finds that it no longer holds.
-    }
+    for (const part of [this.lines, this.search, this.replaced]) part?.remove();
   }
 
-  private take(line: LogLine, length: number): void {
-    const offset = this.size;
-    if (this.size !== undefined) this.size += length;
-    if (line.scanned) return void (this.scanned = line.scanned);
-    if (offset === undefined) this.unwritten.set(this.index.length, line);
-    for (const column of Object.keys(cellsIn(line))) {
-      if (this.columns.size < MOST_COLUMNS) this.columns.add(column);
+  private shelfAt(path: string | undefined, size: number): Shelf {
+    const warn = (error: unknown): void => {
+      const message = `The findings cannot be saved (${messageOf(error)}), so they last only as long as this window.`;
+      this.observer.notice({ kind: 'warning', message });
+    };
+    return new Shelf(path, warn, size);
+  }
+
+  /** Gives the offset after them. */
+  private take(lines: readonly (readonly [line: LogLine, length: number])[], start: number): number {
+    let offset = start;
+    for (const [line, length] of lines) {
+      if (line.scanned) this.scanned = line.scanned;
+      else {
+        this.facets.add(this.index.length, line);
+        this.index.add(line, offset, length);
+      }
+      offset += length;
     }
-    this.index.add(line, offset ?? 0, length);
+    this.search.add(lines.flatMap(([line]) => (line.scanned ? [] : line)));
+    return offset;
   }
 }

@@ -10,13 +10,15 @@ import { COMPRESSED } from '../../core/compression';
 import type { Dataset } from '../../core/dataset';
 import { Problem } from '../../core/failure';
 import { MODEL_OPTIONS, type Options, TRAFFIC_OPTIONS } from '../../core/options';
+import type { Unreadable } from '../../core/passage';
 import { pythonFunctionIn } from '../../core/python/reference';
 import { quoted } from '../../core/wording/phrases';
+import { areWithin } from '../../disk/paths';
 import { stampOf } from '../../disk/stamp';
 import { formatOfFile } from '../../formats';
 import { type Neighbours, neighboursOf } from '../../formats/text/neighbours';
 import { textFile } from '../../formats/text/read';
-import { EDITOR_LIMITS } from '../../protocol';
+import { EDITOR_LIMITS, isRecord } from '../../protocol';
 import type { Discovery } from '../../scan/discovery';
 import type { Input } from '../../scan/input';
 import { dataFileOf } from '../paths';
@@ -40,7 +42,7 @@ export class Stamps {
   private lastOptions: { readonly key: string; readonly stamp: Stamp } | undefined;
 
   constructor(
-    private readonly documents: Pick<TextDocuments<TextDocument>, 'get'>,
+    private readonly documents: Pick<TextDocuments<TextDocument>, 'get' | 'keys'>,
     private readonly workspace: Workspace,
   ) {}
 
@@ -54,6 +56,7 @@ export class Stamps {
       text === undefined ? (digest ?? fileStamp) : digestOf(text),
       ...stampsOfLabels(dataFileOf(uri)),
       stampOfOthers(dataFileOf(uri), dataset),
+      ...this.editsUnder(dataset?.against ?? []),
     ].join();
     try {
       return { content, ...this.ofOptions(this.workspace.optionsFor(uri)) };
@@ -72,10 +75,21 @@ export class Stamps {
     return this.diskOf(uri).digest !== undefined;
   }
 
-  /** The same inputs, of which those that are open are read from the editor. */
+  /** The same inputs, of which those that are open are read from the editor. A mistake in a configuration holds up only its own files. */
   readonly asShown = (discovery: Discovery): Discovery => {
-    const shown = (input: Input): Input => ({ ...input, text: this.textOf(URI.file(input.file).toString()) });
-    return { ...discovery, inputs: discovery.inputs.map(shown) };
+    const [inputs, faults]: [Input[], Unreadable[]] = [[], []];
+    for (const input of discovery.inputs) {
+      const uri = URI.file(input.file).toString();
+      try {
+        this.workspace.optionsFor(uri);
+        inputs.push({ ...input, text: this.textOf(uri) });
+      } catch (error) {
+        if (!(error instanceof Problem)) throw error;
+        faults.push({ origin: { file: input.file }, reason: error.message.replace(/\.$/, '') });
+      }
+    }
+    if (faults[0] && inputs.length === 0) throw new Problem(`${faults[0].reason}.`);
+    return { ...discovery, inputs, unreadable: [...discovery.unreadable, ...faults] };
   };
 
   /** Thousands of files may share their options, and be compared in one go. */
@@ -86,6 +100,14 @@ export class Stamps {
       queueMicrotask(() => (this.lastOptions = undefined));
     }
     return this.lastOptions.stamp;
+  }
+
+  /** The digests of the documents that differ from their files. */
+  private editsUnder(paths: readonly string[]): string[] {
+    return (paths.length > 0 ? [...this.documents.keys()] : []).flatMap((uri) => {
+      const text = !isRecord(uri) && areWithin([dataFileOf(uri)], paths) ? this.textOf(uri) : undefined;
+      return text === undefined || digestOf(text) === this.diskOf(uri).digest ? [] : digestOf(text);
+    });
   }
 
   private textOf(uri: string): string | undefined {

@@ -5,11 +5,13 @@ import type { ExampleResult } from '../../core/decision';
 import { type Checked, extentOf, type Finding, passageOf, urgencyOf } from '../../core/finding';
 import { describePlace } from '../../core/passage';
 import type { Anchor } from '../../core/review';
+import { suspectWords } from '../../core/scoring/words';
 import { formOf, likelyMarks, type Mark, type Signal, type Suggestion } from '../../core/signal';
 import { mergeOverlaps, textOf } from '../../core/span';
 import type { PartRole } from '../../core/tasks/task';
 import { type Snippet, snippetOf } from '../../core/wording/snippet';
 import type { PanelText } from '../../protocol';
+import { sketchOfExample } from '../../store/lineage';
 import { panelTextOf } from '../features/panel-text';
 import { rangeOf } from '../ranges';
 
@@ -44,6 +46,15 @@ export interface StoredFinding {
   readonly urgency?: number;
   /** Set if it is a vote that its item's others overrule, or that its tool has as rejected. */
   readonly standing?: 'outvoted' | 'withdrawn';
+  /** All else that its hover and its quick fixes are made from. */
+  readonly grounds?: Pick<
+    Checked,
+    'map' | 'detector' | 'evidence' | 'contradicted' | 'likelierLabel' | 'rules' | 'isWorthWarning'
+  >;
+  /** On the first part with text: what its example is known by after a change. */
+  readonly sketch?: string;
+  /** On the first part: its annotator or source, where an audit compares those. */
+  readonly group?: string;
   /** What the snippet marks, in lower case or by name. */
   readonly words?: readonly string[];
 }
@@ -66,9 +77,13 @@ export function cellsIn({ panelText, row }: StoredFinding): NonNullable<PanelTex
   return (panelText ?? row)?.cells ?? {};
 }
 
-export function toStored(uri: string, { findings }: ExampleResult): StoredFinding[] {
+export function toStored(uri: string, { findings }: ExampleResult, group?: string): StoredFinding[] {
+  const passages = findings.flatMap((finding) => passageOf(finding) ?? []);
+  const first = findings.findIndex((finding) => passageOf(finding));
   return findings.map((finding, index) => ({
     parts: index === 0 && findings.length > 1 ? findings.length : undefined,
+    group: index === 0 ? group : undefined,
+    sketch: index === first ? sketchOfExample(passages) : undefined,
     ...storedPart(uri, finding, index === 0),
   }));
 }
@@ -103,8 +118,30 @@ function storedPart(uri: string, finding: Finding, hasCells: boolean): StoredFin
     signals: { within: stored(finding, within), above: stored(finding, above) },
     urgency: urgencyOf(within) || undefined,
     fromPatterns: fromPatterns.length > 0 ? fromPatterns : undefined,
+    grounds: groundsOf(finding),
     words: [...new Set(marks.map((mark) => mark.name ?? textOf(text, mark).toLowerCase()))],
   };
+}
+
+/** Of the evidence, without the other words' tokens and the copies of the text, which are most of it. */
+function groundsOf({
+  map,
+  detector,
+  evidence,
+  contradicted,
+  likelierLabel,
+  rules,
+  isWorthWarning,
+}: Checked): StoredFinding['grounds'] {
+  const { masking, reading, alteration } = evidence;
+  const tokens = suspectWords(evidence).flatMap(({ pieces }) => pieces);
+  const slim = {
+    ...evidence,
+    masking: masking && { ...masking, tokens, maskedText: '' },
+    reading: reading && { ...reading, tokens },
+    alteration: alteration && { ...alteration, text: '' },
+  };
+  return { map, detector, evidence: slim, contradicted, likelierLabel, rules, isWorthWarning };
 }
 
 function marksOf(signals: readonly Signal[]): Mark[] {

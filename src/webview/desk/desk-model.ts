@@ -66,6 +66,8 @@ export class DeskModel {
 
   /** Starts again from the first line without a verdict. */
   filter(changes: Partial<DeskQuery>): void {
+    // What was said of one file's row must not stand beside another's.
+    if ('uri' in changes && changes.uri !== this.query.uri) this.actions.message = undefined;
     this.refresh({ openGroup: undefined, ...changes }, true);
   }
 
@@ -166,6 +168,15 @@ export class DeskModel {
     this.actions.add(run, () => 'an undo');
   }
 
+  dismissLapsed(): void {
+    this.actions.add(async () => {
+      succeeded(await ask('dismissLapsed', { uri: this.applied.uri }));
+      this.actions.say('Dismissed the lapsed verdicts. Z takes that back.');
+      if (this.applied.verdict === 'lapsed') this.apply({ verdict: undefined });
+      await this.load(this.cursor);
+    });
+  }
+
   saveThreshold(): void {
     this.actions.add(async () => {
       const { uri, threshold } = this.applied;
@@ -200,7 +211,7 @@ export class DeskModel {
   private target(): { target: JudgeRequest['target']; place?: string } {
     const { line, panelText, row } = this.page?.chosen ?? {};
     if (!line) throw new Problem('No line is chosen, so nothing was changed.');
-    if (line.kind === 'group') return { target: { query: this.applied, group: line.name } };
+    if (line.kind === 'group') return { target: { query: this.applied, group: line.key } };
     if (!panelText?.anchor) throw new Problem('This row has no text to judge.');
     return { target: { uri: panelText.uri, anchor: panelText.anchor, rules: row?.rules ?? [] }, place: line.place };
   }
@@ -208,11 +219,11 @@ export class DeskModel {
   /** Opens or closes the chosen group, or closes the one that the chosen row is in. */
   private async foldNow(wanted?: 'open' | 'closed'): Promise<void> {
     const line = this.page?.chosen?.line;
-    const name = line?.kind === 'group' ? line.name : this.applied.openGroup;
-    const opens = wanted ? wanted === 'open' : name !== this.applied.openGroup;
-    if (name === undefined || (opens && line?.kind !== 'group')) return;
-    this.apply({ openGroup: opens ? name : undefined });
-    await this.load({ id: `group:${name}` });
+    const key = line?.kind === 'group' ? line.key : this.applied.openGroup;
+    const opens = wanted ? wanted === 'open' : key !== this.applied.openGroup;
+    if (key === undefined || (opens && line?.kind !== 'group')) return;
+    this.apply({ openGroup: opens ? key : undefined });
+    await this.load({ id: `group:${key}` });
   }
 
   private refresh(changes: Partial<DeskQuery>, restarts: boolean): void {

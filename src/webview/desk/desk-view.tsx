@@ -1,4 +1,5 @@
 import type { JSX } from 'preact';
+import { useLayoutEffect } from 'preact/hooks';
 import { totalOf } from '../../core/counts';
 import { describeVerdicts, totalJudged } from '../../core/review';
 import { count, plural } from '../../core/wording/phrases';
@@ -74,6 +75,7 @@ function Desk({ desk, page, settings }: { desk: DeskModel; page: Page; settings:
     ArrowRight: () => desk.fold('open'),
     ArrowLeft: () => desk.fold('closed'),
   });
+  useLayoutEffect(() => document.querySelector('.pane')?.scrollTo({ top: 0 }), [line?.id]);
   const { overview } = page;
   const { show } = desk.query;
   return (
@@ -144,15 +146,14 @@ function Desk({ desk, page, settings }: { desk: DeskModel; page: Page; settings:
 }
 
 function End({
-  overview: { counts, verdicts, spotCheck },
+  overview: { review, spotCheck },
   isSpotCheck,
 }: {
   overview: Overview;
   isSpotCheck: boolean;
 }): JSX.Element {
-  const left = counts.flagged - totalJudged(verdicts);
   const ofFindings =
-    left > 0 ? `Still without a verdict: ${plural(left, 'flagged row')}.` : 'Every flagged row has its verdict.';
+    review.left > 0 ? `Still without a verdict: ${plural(review.left, 'finding')}.` : 'Every finding has its verdict.';
   const ofDraw = spotCheck.isExhausted ? 'Every example has been drawn.' : `Press Enter to draw ${DRAWS} more.`;
   return (
     <main>
@@ -173,7 +174,7 @@ const NOTHING = {
 };
 
 function Empty({ desk, overview: { counts } }: { desk: DeskModel; overview: Overview }): JSX.Element {
-  const { show, verdict } = desk.query;
+  const { show, verdict, text, groupBy } = desk.query;
   const isBlank = counts.flagged + counts.clear === 0 && counts.unchecked > 0;
   const nothing = isBlank ? 'No row is checked. Press 3 to see why.' : NOTHING[show];
   return (
@@ -181,6 +182,9 @@ function Empty({ desk, overview: { counts } }: { desk: DeskModel; overview: Over
       {desk.isFiltered ? (
         <>
           <p>{verdict === 'none' ? 'No row here is left without a verdict.' : 'Nothing matches the filters.'}</p>
+          {text && (show === 'unchecked' || groupBy === 'pattern') && (
+            <p>Press 1 to search every row, and not only these.</p>
+          )}
           <button class="link" onClick={() => desk.clearFilters()}>
             Clear the filters
           </button>
@@ -198,7 +202,7 @@ function QueueFoot({ page: { chosen, length } }: { page: Page }): JSX.Element {
       <span>{chosen && `${count(chosen.position + 1)} of ${count(length)}`}</span>
       <span class="keys">
         <kbd>↑</kbd>
-        <kbd>↓</kbd> move <kbd>/</kbd> search <kbd>x</kbd> no verdict
+        <kbd>↓</kbd> move <kbd>/</kbd> search <kbd>x</kbd> no verdict <kbd>space</kbd> read on
       </span>
     </p>
   );

@@ -37,7 +37,7 @@ export function RowItem({ line }: { line: RowLine }): JSX.Element {
 export function GroupItem({ line, query }: { line: GroupLine; query: DeskQuery }): JSX.Element {
   const [facts, isOpen] = [
     [describeRate(line, query.groupBy), describeVerdicts(line.verdicts)],
-    line.name === query.openGroup,
+    line.key === query.openGroup,
   ];
   return (
     <>
@@ -50,11 +50,11 @@ export function GroupItem({ line, query }: { line: GroupLine; query: DeskQuery }
   );
 }
 
-export function describeRate({ size, outOf, warnings }: GroupLine, groupBy: Grouping | undefined): string {
-  return [
-    `${percent(size / outOf)} of ${groupBy?.startsWith('column:') ? 'its' : 'all'} ${count(outOf)}`,
-    ...warnings,
-  ].join(', and ');
+export function describeRate({ size, outOf, signals, dataset }: GroupLine, groupBy: Grouping | undefined): string {
+  const whole = `${groupBy?.startsWith('column:') ? 'its' : 'all'} ${count(outOf)}`;
+  const rates = signals.map(([rule, rows]) => `${rule} ${count(rows)} (${percent(rows / outOf)})`);
+  const share = rates.length > 0 ? `of ${whole}: ${rates.join(', ')}` : `${percent(size / outOf)} of ${whole}`;
+  return dataset === undefined ? share : `in ${inert(dataset)}, ${share}`;
 }
 
 export function nameOf({ name }: GroupLine): string {

@@ -55,11 +55,23 @@ function Notices({ desk, overview: { files, lapsed, auditRemarks = [], glances }
           {inert(remark)}
         </p>
       ))}
-      {lapsed > 0 && (
+      {lapsed.verdicts > 0 && (
         <p class="caution">
-          {plural(lapsed, 'verdict')} lapsed, as the text or label has changed or gone.{' '}
-          <button class="link" onClick={() => desk.filter({ show: 'findings', verdict: 'lapsed' })}>
-            Show the changed rows
+          {plural(lapsed.verdicts, 'verdict')} lapsed, as the text or label has changed or gone.{' '}
+          {lapsed.rows > 0 && (
+            <button
+              class="link"
+              onClick={() => desk.filter({ show: 'findings', verdict: 'lapsed', groupBy: undefined })}
+            >
+              Show the {lapsed.rows > 1 ? `${count(lapsed.rows)} changed rows` : 'changed row'}
+            </button>
+          )}{' '}
+          <button
+            class="link"
+            title="They stay in the file, and hold again if their rows return"
+            onClick={() => desk.dismissLapsed()}
+          >
+            Dismiss
           </button>
         </p>
       )}
@@ -108,16 +120,16 @@ function Coverage({ desk, overview }: Props): JSX.Element {
 }
 
 function Progress({ overview }: Props): JSX.Element {
-  const { counts, verdicts, spotCheck } = overview;
+  const { review, verdicts, spotCheck } = overview;
   const decision = spotCheck.signOff?.decision;
-  const judged = totalJudged(verdicts);
+  const judged = review.all - review.left;
   return (
     <section class="progress">
       <h2>
-        {count(judged)} of {count(counts.flagged)} judged
+        {count(judged)} of {count(review.all)} judged
       </h2>
       <div class="shares" aria-hidden="true">
-        {Object.entries({ ...verdicts, clear: counts.flagged - judged }).map(
+        {Object.entries({ ...verdicts, unchecked: judged - totalJudged(verdicts), clear: review.left }).map(
           ([name, rows]) => rows > 0 && <span class={name} style={{ flexGrow: rows }} />,
         )}
       </div>

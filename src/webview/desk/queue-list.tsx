@@ -40,8 +40,10 @@ export function QueueList({
       box.scrollTop = Math.min(top, Math.max(box.scrollTop, top + 2 * LINE_HEIGHT - box.clientHeight));
     };
     reveal();
-    window.addEventListener('resize', reveal);
-    return () => window.removeEventListener('resize', reveal);
+    // A panel that opens, or a notice that appears, leaves the list less room.
+    const observer = new ResizeObserver(reveal);
+    observer.observe(box);
+    return () => observer.disconnect();
   }, [desk.reveals]);
 
   return (

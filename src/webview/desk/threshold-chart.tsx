@@ -1,5 +1,4 @@
 import type { JSX } from 'preact';
-import { totalJudged } from '../../core/review';
 import { count, describeThreshold, plural } from '../../core/wording/phrases';
 import type { Overview } from '../../protocol';
 import { leaveField } from '../use-keys';
@@ -8,7 +7,7 @@ import type { DeskModel } from './desk-model';
 /** The heights are logarithms, since the few rows that matter would vanish beside the many. */
 export function ThresholdChart({
   desk,
-  overview: { scores, hasScores, counts, verdicts, files },
+  overview: { scores, hasScores, counts, review, files },
 }: {
   desk: DeskModel;
   overview: Overview;
@@ -22,7 +21,7 @@ export function ThresholdChart({
         leaveField();
       }}
     >
-      <strong>{count(counts.flagged - totalJudged(verdicts))}</strong> left to review
+      <strong>{count(review.left)}</strong> left to review
     </button>
   );
   if (!scores) {
@@ -62,11 +61,15 @@ export function ThresholdChart({
         </span>
       </div>
       <div class="histogram" style={{ '--threshold': Math.max(0, Math.min(1, share)).toString() }}>
-        {scores.counts.map((rows, bin, { length }) => (
-          <span
-            class={(bin + 0.5) / length > share ? 'bin flagged' : 'bin'}
-            style={{ height: `${(100 * Math.log1p(rows)) / tallest}%` }}
-          />
+        {scores.counts.map((rows, bin) => (
+          <span class="bin" style={{ height: `${(100 * Math.log1p(rows)) / tallest}%` }}>
+            {(scores.above[bin] ?? 0) > 0 && (
+              <span
+                class="flagged"
+                style={{ height: `${(100 * Math.log1p(scores.above[bin] ?? 0)) / Math.log1p(rows)}%` }}
+              />
+            )}
+          </span>
         ))}
         <span class="handle" />
         <input

@@ -22,7 +22,7 @@ describe('the rule leak', () => {
   });
 
   it('cannot run without a test set, and the other rules leave the test set alone', async () => {
-    assert.match(await patternsIn('leak', [ITEM]), /--against/);
+    assert.match(await patternsIn('leak', [ITEM]), /no test set was named/);
     const reworded = ITEM.replace('battered', 'dented');
     for (const rule of ['duplicate', 'reworded-copy']) {
       assert.deepEqual(await patternsIn(rule, among(ITEM), [ITEM, reworded, reworded]), []);
