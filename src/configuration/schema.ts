@@ -57,7 +57,10 @@ export const configurationSchema = layerSchema.extend({
     .record(z.string().min(1), layerSchema)
     .optional()
     .describe('The options of some files, by their paths from here or by globs.'),
-  datasets: z.array(datasetSchema).optional().describe('What "audit --save" wrote. Paths are from here.'),
+  datasets: z
+    .array(datasetSchema)
+    .optional()
+    .describe('The files that are audited together, and how. Paths are from here.'),
   ...runSchema.shape,
 });
 

@@ -131,7 +131,7 @@ describe("the papers' other detectors", () => {
     );
     assert.match(
       await errorOf('--detector', 'rde', '--fitted', 'mle', ...VICTIM),
-      /has to be fitted\. mle is for mle\. Run "rtd-guard fit rde/,
+      /has to be fitted\. mle is for mle\. Fit it with "rtd-guard fit rde/,
     );
     assert.match((await run('fit', 'rde', 'odd.jsonl', '--output', 'few')).stderr, /100 components need 200/);
     const { stderr } = await run('eval', 'log.csv', '--detector', 'confidence', '--detector', 'wdr');

@@ -166,7 +166,12 @@ describe('an open document', () => {
   it('drops the diagnostic of a finding judged fine, until its text changes', async () => {
     const { document, session, services, settled, edit } = await open(rows(2, 'dreadfulness'));
     await settled();
-    const target = { ...anchorOf(session.listed[0]), ...session.reviews.traceOf(1), file: URI.parse(document.uri).fsPath, rules: ['substitution'] };
+    const target = {
+      ...anchorOf(session.listed[0]),
+      ...session.reviews.traceOf(1),
+      file: URI.parse(document.uri).fsPath,
+      rules: ['substitution'],
+    };
     await services.verdicts.give([target], { verdict: 'fine' });
     const judged = await settled();
     assert.deepEqual(

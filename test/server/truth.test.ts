@@ -6,17 +6,56 @@ import { startServers, World } from './truth/world';
 
 type Step = readonly [name: string, file: number, ...choices: number[]];
 
-const steps = fc.tuple(fc.constantFrom(...Object.keys(STEPS), 'scan', 'scan', 'audit', 'audit', 'edit', 'verdict'), fc.nat(5), fc.nat(11), fc.nat(11));
+const steps = fc.tuple(
+  fc.constantFrom(...Object.keys(STEPS), 'scan', 'scan', 'audit', 'audit', 'edit', 'verdict'),
+  fc.nat(5),
+  fc.nat(11),
+  fc.nat(11),
+);
 
 /** Runs that once went wrong. The files are a.jsonl, sub/d.jsonl and sub/deep/e.jsonl, and a renamed one comes last. */
 const RUNS: Record<string, Step[]> = {
-  'an annotator is judged fine': [['audit', 2, 0], ['judgeAnnotator', 2, 1], ['undo', 2], ['report', 2, 0]],
-  'a test set is edited and not saved': [['audit', 0, 0], ['edit', 1, 0, 0], ['discard', 1]],
-  'a test set is renamed outside the editor': [['audit', 0, 0], ['rename', 1, 0, 0], ['restart', 0]],
-  'a second delivery comes': [['deliverAgain', 2, 4, 1], ['deliverAgain', 2, 7, 0], ['dismiss', 2], ['undo', 2]],
-  'a clear row is judged an attack': [['scan', 0, 0], ['verdict', 2, 30, 7], ['edit', 2, 0, 0], ['scan', 2, 1]],
-  'a scan is paused and cancelled': [['edit', 2, 0, 0], ['pause', 2, 1], ['switchVictim', 0], ['pause', 2, 0]],
-  'a folder gets its own classifier': [['chooseField', 0, 1], ['connect', 1, 1, 1], ['scan', 0, 0], ['connect', 1, 0, 0], ['moveThreshold', 0, 2, 1]],
+  'an annotator is judged fine': [
+    ['audit', 2, 0],
+    ['judgeAnnotator', 2, 1],
+    ['undo', 2],
+    ['report', 2, 0],
+  ],
+  'a test set is edited and not saved': [
+    ['audit', 0, 0],
+    ['edit', 1, 0, 0],
+    ['discard', 1],
+  ],
+  'a test set is renamed outside the editor': [
+    ['audit', 0, 0],
+    ['rename', 1, 0, 0],
+    ['restart', 0],
+  ],
+  'a second delivery comes': [
+    ['deliverAgain', 2, 4, 1],
+    ['deliverAgain', 2, 7, 0],
+    ['dismiss', 2],
+    ['undo', 2],
+  ],
+  'a clear row is judged an attack': [
+    ['scan', 0, 0],
+    ['verdict', 2, 30, 7],
+    ['edit', 2, 0, 0],
+    ['scan', 2, 1],
+  ],
+  'a scan is paused and cancelled': [
+    ['edit', 2, 0, 0],
+    ['pause', 2, 1],
+    ['switchVictim', 0],
+    ['pause', 2, 0],
+  ],
+  'a folder gets its own classifier': [
+    ['chooseField', 0, 1],
+    ['connect', 1, 1, 1],
+    ['scan', 0, 0],
+    ['connect', 1, 0, 0],
+    ['moveThreshold', 0, 2, 1],
+  ],
 };
 
 describe('the views of the editor', () => {
@@ -31,7 +70,9 @@ describe('the views of the editor', () => {
       for (const [index, [step, file, ...choices]] of all.entries()) {
         await STEPS[step](world, [...world.files.keys()][file % world.files.size], ...choices)
           .then(() => checkViews(world))
-          .catch((error) => Promise.reject(Object.assign(error, { message: `After step ${index + 1}, ${step}: ${error.message}` })));
+          .catch((error) =>
+            Promise.reject(Object.assign(error, { message: `After step ${index + 1}, ${step}: ${error.message}` })),
+          );
       }
     } finally {
       world.editor.stop();

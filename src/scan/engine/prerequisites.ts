@@ -71,7 +71,7 @@ export async function findFitted({
     others.push(` ${folder} is for ${manifest.detector}.`);
   }
   throw new Problem(
-    `The detector ${detector} has to be fitted.${others.join('')} Run "rtd-guard fit ${detector} FILE --output FOLDER", and name that folder in the "fitted" option.`,
+    `The detector ${detector} has to be fitted.${others.join('')} Fit it with "rtd-guard fit ${detector}", and name the folder that this writes in the "fitted" option.`,
   );
 }
 

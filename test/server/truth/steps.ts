@@ -10,7 +10,16 @@ import { until } from '../../support/waiting';
 import { expectedOf, untilShown } from './views';
 import type { File, World } from './world';
 
-const TEXTS = ['calm', 'so calm', 'all so calm', 'it is all so calm', 'a dull film', 'a very dull film', 'od\u200Bd', ''];
+const TEXTS = [
+  'calm',
+  'so calm',
+  'all so calm',
+  'it is all so calm',
+  'a dull film',
+  'a very dull film',
+  'od\u200Bd',
+  '',
+];
 const NAMES = ['a.jsonl', 'b.jsonl', 'c.jsonl', 'sub/a.jsonl', 'sub/d.jsonl', 'sub/deep/e.jsonl'];
 const THRESHOLDS = [0.05, 0.2, 0.35, 0.42];
 const rowOf = (id: number, text: number) => ({ id, text: TEXTS[text], other: TEXTS[(text + 3) % 6] });
@@ -65,7 +74,10 @@ export const STEPS: Record<string, (world: World, name: string, ...choices: numb
       const [uri, { isOpen }] = [world.uri(name), world.files.get(name)];
       await editor.request('locate', { id: '' });
       const { counts } = (await editor.page({ uri })).overview;
-      await untilShown(() => [editor.listings.get(uri)?.totals.counts, editor.states.get(uri)?.totals.counts], [counts, isOpen ? counts : undefined]);
+      await untilShown(
+        () => [editor.listings.get(uri)?.totals.counts, editor.states.get(uri)?.totals.counts],
+        [counts, isOpen ? counts : undefined],
+      );
     };
     await agree();
     if (cancels % 2) await scan.cancel().then(agree);
@@ -82,7 +94,11 @@ export const STEPS: Record<string, (world: World, name: string, ...choices: numb
     // A click on the tree as it was before the edit lands on the same text, or nowhere if that has gone.
     const location = clicked && (await editor.request('locate', { id: clicked.id }));
     const texts = file.rows.map((row) => row[file.field ?? 'text'].replace('\u200B', ''));
-    if (clicked) assert.equal(location ? texts[location.range.start.line] : undefined, texts.find((one) => one === clicked.excerpt.replace('\u200B', '')));
+    if (clicked)
+      assert.equal(
+        location ? texts[location.range.start.line] : undefined,
+        texts.find((one) => one === clicked.excerpt.replace('\u200B', '')),
+      );
   },
   async save(world, name, closes) {
     const file = world.files.get(name);
@@ -108,14 +124,20 @@ export const STEPS: Record<string, (world: World, name: string, ...choices: numb
     await STEPS.discard(world, name);
     await STEPS.scan(world, name, 1);
     await editor.request('dismissLapsed', { uri });
-    await editor.request('judge', { target: targetIn(await editor.page({ uri, text: `line ${at + 1}` })), verdict: 'fine' });
+    await editor.request('judge', {
+      target: targetIn(await editor.page({ uri, text: `line ${at + 1}` })),
+      verdict: 'fine',
+    });
     const fresh = () => ({ text: sentence(world.nextId++), other: sentence(world.nextId++), annotator: 'al' });
     file.rows.splice(at, 1, ...(choice % 2 ? [{ ...file.rows[at], [field]: fresh().text }] : []));
     file.rows.unshift(fresh(), fresh(), fresh());
     await STEPS.save(world, name, 0);
     await STEPS.scan(world, name, 1);
     const { lines, overview } = await editor.page({ uri, verdict: 'lapsed' });
-    assert.deepEqual([overview.lapsed.verdicts, lines.map(({ place }) => place)], [1, choice % 2 ? [`line ${at + 4}`] : []]);
+    assert.deepEqual(
+      [overview.lapsed.verdicts, lines.map(({ place }) => place)],
+      [1, choice % 2 ? [`line ${at + 4}`] : []],
+    );
   },
   async dismiss(world, name) {
     if (!world.files.get(name).isListed) return;
@@ -123,7 +145,8 @@ export const STEPS: Record<string, (world: World, name: string, ...choices: numb
     assert.equal((await world.editor.page({ uri: world.uri(name) })).overview.lapsed.verdicts, 0);
   },
   async rename(world, name, choice, inEditor) {
-    const free = NAMES.filter((other) => !world.files.has(other));
+    // A file that comes to where a scanned one was deleted is taken for its return.
+    const free = NAMES.filter((other) => !world.files.has(other) && !world.deleted.has(other));
     const [file, to] = [world.files.get(name), free[choice % free.length]];
     await STEPS.save(world, name, 1);
     await world.editor.request('locate', { id: '' });
@@ -143,6 +166,7 @@ export const STEPS: Record<string, (world: World, name: string, ...choices: numb
     await STEPS.discard(world, name);
     await STEPS.chooseField(world, name, 0);
     rmSync(world.path(name));
+    world.deleted.add(name);
     world.files.delete(name);
     await world.editor.notify('filesChanged', { changed: [world.uri(name)], created: [] });
   },
@@ -160,7 +184,13 @@ export const STEPS: Record<string, (world: World, name: string, ...choices: numb
     const { reach, datasets } = plans[way % plans.length];
     await world.editor.request('saveConnection', { ...request, reach });
     const covered = [...world.files.keys()].filter((own) => world.optionsOf(own).victim === request.choice.victim);
-    assert.deepEqual(datasets.filter(({ isCovered }) => isCovered).map((dataset) => dataset.name).sort(), covered.sort());
+    assert.deepEqual(
+      datasets
+        .filter(({ isCovered }) => isCovered)
+        .map((dataset) => dataset.name)
+        .sort(),
+      covered.sort(),
+    );
     assert.ok(covered.includes(name));
   },
   async moveThreshold(world, name, choice, inDesk) {
@@ -168,7 +198,10 @@ export const STEPS: Record<string, (world: World, name: string, ...choices: numb
     if (inDesk % 2 === 0 || !world.files.get(name).isListed) return world.changeOptions(() => ({ threshold }));
     const wanted = listedIn(world).map((own) => (own === name ? threshold : world.optionsOf(own).threshold));
     await world.editor.request('saveThreshold', { uri: world.uri(name), threshold });
-    assert.deepEqual(listedIn(world).map((own) => world.optionsOf(own).threshold), wanted);
+    assert.deepEqual(
+      listedIn(world).map((own) => world.optionsOf(own).threshold),
+      wanted,
+    );
   },
   async toggleServer(world) {
     world.setDown(!world.isDown);
@@ -176,12 +209,14 @@ export const STEPS: Record<string, (world: World, name: string, ...choices: numb
   /** On a finding, or on any row that a search finds. */
   async verdict(world, name, position, choice) {
     const { chosen } = await world.editor.page({ uri: world.uri(name), text: choice < 6 ? '' : 'a' }, { position });
-    if (chosen?.panelText) await world.editor.request('judge', { target: targetIn({ chosen }), verdict: ['fine', 'attack'][choice % 2] });
+    if (chosen?.panelText)
+      await world.editor.request('judge', { target: targetIn({ chosen }), verdict: ['fine', 'attack'][choice % 2] });
   },
   async judgeAnnotator(world, name, choice) {
     const query = { show: 'findings', uri: world.uri(name), groupBy: 'column:annotator' };
     const [group] = (await world.editor.page(query)).lines;
-    if (group) await world.editor.request('judge', { target: { query, group: group.key }, verdict: choice % 3 ? 'fine' : null });
+    if (group)
+      await world.editor.request('judge', { target: { query, group: group.key }, verdict: choice % 3 ? 'fine' : null });
   },
   async undo({ editor }) {
     await editor.request('undo', {});
@@ -191,12 +226,22 @@ export const STEPS: Record<string, (world: World, name: string, ...choices: numb
     if (!world.files.get(name).isListed) return;
     await world.editor.request('spotCheck', { uri: inSpotCheck.uri, more: 2, tolerance: 0.5 });
     const { chosen } = await world.editor.page(inSpotCheck, { step: 'unjudged' });
-    if (chosen) await world.editor.request('judge', { target: targetIn({ chosen }), verdict: choice % 3 ? 'fine' : 'drop', inSpotCheck });
+    if (chosen)
+      await world.editor.request('judge', {
+        target: targetIn({ chosen }),
+        verdict: choice % 3 ? 'fine' : 'drop',
+        inSpotCheck,
+      });
   },
   async report(world, name, choice) {
     if (!(await mayHandOn(world, name))) return;
     const [threshold, output] = [[-9, ...THRESHOLDS][choice % 5], join(folderWith(), 'report.html')];
-    const lines = await world.editor.request('report', { paths: [world.path(name)], threshold, format: 'html', output });
+    const lines = await world.editor.request('report', {
+      paths: [world.path(name)],
+      threshold,
+      format: 'html',
+      output,
+    });
     world.payFor(name);
     await world.editor.request('locate', { id: '' });
     const { counts } = (await world.editor.page({ uri: world.uri(name), threshold })).overview;
@@ -208,7 +253,10 @@ export const STEPS: Record<string, (world: World, name: string, ...choices: numb
     await world.editor.request('export', { paths: [world.path(name)], kept, quarantine });
     world.payFor(name);
     const { rows } = await expectedOf(world, name);
-    assert.deepEqual(readFileSync(kept, 'utf8'), toJsonl(world.files.get(name).rows.filter((_, row) => rows[row].outcome === 'keep')));
+    assert.deepEqual(
+      readFileSync(kept, 'utf8'),
+      toJsonl(world.files.get(name).rows.filter((_, row) => rows[row].outcome === 'keep')),
+    );
   },
   async restart(world) {
     await world.editor.request('locate', { id: '' });

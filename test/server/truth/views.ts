@@ -12,7 +12,12 @@ export async function expectedOf(world: World, name: string) {
   const rows = results.map(({ findings: [{ text, origin }], decision }) => {
     const isAnswered = decision.status === 'unchecked' || world.answered.has(prefix + text);
     const isCertain = decision.rules.some(({ severity, isByScore }) => severity === 'error' && !isByScore);
-    return { ...decision, line: origin.line, isAnswered, status: isAnswered || isCertain ? decision.status : 'unchecked' };
+    return {
+      ...decision,
+      line: origin.line,
+      isAnswered,
+      status: isAnswered || isCertain ? decision.status : 'unchecked',
+    };
   });
   return { scan, rows };
 }
@@ -51,9 +56,16 @@ async function checkFile(world: World, name: string) {
   if (!rows.every(({ isAnswered }) => isAnswered)) return;
 
   const standouts = scan.audit?.groups.compare() ? describeStandouts(scan.audit.groups.compare()) : [];
-  const standoutsAmong = (remarks = []) => remarks.filter((remark) => /stands out/.test(remark)).map((remark) => remark.replace(/^A/, 'a'));
+  const standoutsAmong = (remarks = []) =>
+    remarks.filter((remark) => /stands out/.test(remark)).map((remark) => remark.replace(/^A/, 'a'));
   assert.deepEqual(
-    [overview.review.left, overview.causes, overview.lapsed.verdicts, standoutsAmong(overview.auditRemarks), overview.spotCheck.signOff],
+    [
+      overview.review.left,
+      overview.causes,
+      overview.lapsed.verdicts,
+      standoutsAmong(overview.auditRemarks),
+      overview.spotCheck.signOff,
+    ],
     [
       rows.filter(({ needsVerdict }) => needsVerdict).length,
       scan.tally.totals.causes,
@@ -66,15 +78,23 @@ async function checkFile(world: World, name: string) {
   const scored = rows.filter(({ status, rules }) => status === 'flagged' && rules[0].isByScore);
   assert.equal(overview.scores?.above.reduce((a, b) => a + b) ?? 0, scored.length, 'the flagged colour of the chart');
 
-  const isWrong = ({ status, open, cause }) => status !== 'unchecked' && (open[0]?.severity === 'error' || (open.length === 0 && /^judged/.test(cause)));
+  const isWrong = ({ status, open, cause }) =>
+    status !== 'unchecked' && (open[0]?.severity === 'error' || (open.length === 0 && /^judged/.test(cause)));
   const wrong = rows.filter(isWrong).map(({ line }) => line);
-  await untilShown(() => {
-    const { findings, auditRemarks } = editor.listings.get(uri);
-    const warnings = editor.diagnostics.get(uri)?.filter(({ severity }) => severity === 2) ?? [];
-    return {
-      tree: sorted(findings.filter(({ rule }) => rule?.severity === 'error').map(({ location }) => location.range.start.line + 1)),
-      problems: sorted(warnings.map(({ range }) => range.start.line + 1)),
-      standouts: standoutsAmong(auditRemarks),
-    };
-  }, { tree: wrong, problems: wrong, standouts });
+  await untilShown(
+    () => {
+      const { findings, auditRemarks } = editor.listings.get(uri);
+      const warnings = editor.diagnostics.get(uri)?.filter(({ severity }) => severity === 2) ?? [];
+      return {
+        tree: sorted(
+          findings
+            .filter(({ rule }) => rule?.severity === 'error')
+            .map(({ location }) => location.range.start.line + 1),
+        ),
+        problems: sorted(warnings.map(({ range }) => range.start.line + 1)),
+        standouts: standoutsAmong(auditRemarks),
+      };
+    },
+    { tree: wrong, problems: wrong, standouts },
+  );
 }

@@ -10,7 +10,7 @@ import { passOver } from '../../../src/operations/audit';
 import { findDataset } from '../../../src/operations/dataset';
 import { allResultsOf } from '../../../src/operations/scan';
 import { recorder } from '../../support/fakes';
-import { folderWith, toJsonl } from '../../support/files';
+import { folderWith, ROOT, toJsonl } from '../../support/files';
 import { languageClient, uriOf } from '../../support/language-client';
 import { mockServer, status, teiRoutes } from '../../support/mock-victim';
 
@@ -44,6 +44,7 @@ export class World {
   readonly settings = { folders: [this.root], storage: folderWith(), cacheDir: folderWith() };
   /** Each text that has been paid for, with its classifier. */
   readonly answered = new Set<string>();
+  readonly deleted = new Set<string>();
   isDown = false;
   nextId = 100;
   editor;
@@ -99,17 +100,25 @@ export class World {
 
   /** By the command line's own code, with no cache, on a copy in which every edit is saved. */
   async fresh(name: string) {
-    const [copy, { testSet, field = 'text' }, { victims, references }] = [folderWith(), this.files.get(name), this.servers];
+    const [copy, { testSet, field = 'text' }, { victims, references }] = [
+      folderWith(),
+      this.files.get(name),
+      this.servers,
+    ];
     assert.deepEqual(this.optionsOf(name).field ?? ['text'], [field], `the field of ${name}`);
     cpSync(this.root, copy, { recursive: true });
     for (const [own, { rows }] of this.files) writeFileSync(join(copy, own), toJsonl(rows));
     const victim = references[victims.findIndex(({ url }) => url === this.optionsOf(name).victim)].url;
     const against = testSet && [join(copy, this.nameOf(testSet))];
     const dataset = { method: testSet ? 'audit' : 'scan', paths: [join(copy, name)], against };
-    return new Shell(new Terminal(new PassThrough()), '').run(undefined, { victim, detector: 'confidence' }, async (context) => {
-      const [scan, results] = [await passOver(await findDataset(dataset, {}, context), context), []];
-      for await (const batch of allResultsOf(scan, context)) results.push(...batch);
-      return { scan, results };
-    });
+    return new Shell(new Terminal(new PassThrough()), join(ROOT, 'dist')).run(
+      undefined,
+      { victim, detector: 'confidence' },
+      async (context) => {
+        const [scan, results] = [await passOver(await findDataset(dataset, {}, context), context), []];
+        for await (const batch of allResultsOf(scan, context)) results.push(...batch);
+        return { scan, results };
+      },
+    );
   }
 }
