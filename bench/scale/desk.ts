@@ -18,8 +18,11 @@ const ACTIONS = {
   'Give a verdict': `press('a')`,
   'Scroll to a far place': `find('.list').scrollTop = (find('.list').scrollHeight * (turn + 1)) / 10`,
   'Move the threshold': `enter('[type=range]', turn / 1000, 'input')`,
-  'Group by suspect word, the first time': `enter('[aria-label=Group]', 0, 'change')`,
-  'Search the texts': `enter('[aria-label=Search]', 'joy dull tired plot that cast'.slice(0, 3 + turn), 'input')`,
+  'Search for a word that most rows have': `enter('[aria-label=Search]', 'film joy dull tired plot that cast save open'.split(' ')[turn], 'input')`,
+  'Search for a rare phrase': `enter('[aria-label=Search]', 'joy dull tired plot'.slice(0, 11 + turn), 'input')`,
+  'Clear the search, once': `enter('[aria-label=Search]', '', 'input')`,
+  'Group by suspect word, once': `choose('By suspect word')`,
+  'Group by a column, once': `choose('By label')`,
 };
 
 /** It ends when the desk has been busy and is no longer, and the chosen passage is explained. */
@@ -28,6 +31,7 @@ const timed = (action: string, turn: number): string => `(async () => {
   const find = (selector) => document.querySelector(selector);
   const press = (key) => document.dispatchEvent(new KeyboardEvent('keydown', { key }));
   const enter = (selector, value, type) => Object.assign(find(selector), { value }).dispatchEvent(new Event(type));
+  const choose = (title) => enter('[aria-label=Group]', [...find('[aria-label=Group]').options].find(({ text }) => text === title).value, 'change');
   const when = (holds) => new Promise((resolve) => {
     const observer = new MutationObserver(() => holds() && resolve(observer.disconnect()));
     observer.observe(document.body, { subtree: true, attributes: true, childList: true, characterData: true });
@@ -57,7 +61,7 @@ async function millisecondsAt(rows: number): Promise<number[]> {
     const medians = [];
     for (const [name, action] of Object.entries(ACTIONS)) {
       const times = [];
-      for (let turn = 0; turn < (name.includes('first time') ? 1 : REPEATS); turn++) {
+      for (let turn = 0; turn < (name.endsWith('once') ? 1 : REPEATS); turn++) {
         times.push(await page.evaluate<number>(timed(action, turn)));
       }
       medians.push(median(times) ?? NaN);

@@ -2,12 +2,14 @@
  * A few bytes by which a text is known again after it was reworded. It is a one-permutation MinHash of the runs of four
  * characters, with one byte kept of each bin. Sketches are stored, so the method cannot change.
  */
+import { sort } from 'd3-array';
 
 const BINS = 32;
-const EMPTY = '00';
+const ZERO = '0'.charCodeAt(0);
 /** Sketches that agree in neither of two neighbouring bins, anywhere, are not compared. */
 const BAND_DIGITS = 4;
-const LEAST_LIKENESS = 0.4;
+/** A band that more sketches share tells none of them apart. */
+const MOST_IN_A_BAND = 300;
 
 /** In hexadecimal. */
 export function sketchOf(text: string): string {
@@ -30,32 +32,33 @@ export function sketchOf(text: string): string {
 export function likenessOf(one: string, other: string): number {
   let [same, used] = [0, 0];
   for (let at = 0; at < 2 * BINS; at += 2) {
-    const [a, b] = [one.slice(at, at + 2), other.slice(at, at + 2)];
-    if (a === EMPTY && b === EMPTY) continue;
+    const [high, low] = [one.charCodeAt(at), one.charCodeAt(at + 1)];
+    const isSame = high === other.charCodeAt(at) && low === other.charCodeAt(at + 1);
+    if (isSame && high === ZERO && low === ZERO) continue;
     used++;
-    if (a === b) same++;
+    if (isSame) same++;
   }
   return same / Math.max(1, used);
 }
 
-/** For each of some sketches, the numbers of those among many others that are like it. */
-export function alikeAmong(
-  sought: readonly string[],
+/** Gives a search among many sketches, for the few that are sought. It finds the two that are most alike, the likest first. */
+export function searchAmong(
   count: number,
   sketchAt: (index: number) => string,
-): Map<string, number[]> {
-  const alike = new Map(sought.map((sketch) => [sketch, [] as number[]]));
-  const byBand = new Map<number, string[]>();
-  for (const sketch of alike.keys()) {
-    for (const band of bandsOf(sketch)) byBand.set(band, [...(byBand.get(band) ?? []), sketch]);
-  }
+  sought: readonly string[],
+): (sketch: string) => number[] {
+  const byBand = new Map(sought.flatMap(bandsOf).map((band) => [band, [] as { index: number; sketch: string }[]]));
   for (let index = 0; index < count; index++) {
-    const sketch = sketchAt(index);
-    for (const other of new Set(bandsOf(sketch).flatMap((band) => byBand.get(band) ?? []))) {
-      if (likenessOf(sketch, other) >= LEAST_LIKENESS) alike.get(other)?.push(index);
+    const entry = { index, sketch: sketchAt(index) };
+    for (const band of bandsOf(entry.sketch)) {
+      if ((byBand.get(band)?.push(entry) ?? 0) > MOST_IN_A_BAND) byBand.delete(band);
     }
   }
-  return alike;
+  return (sketch) => {
+    const entries = [...new Set(bandsOf(sketch).flatMap((band) => byBand.get(band) ?? []))];
+    const likest = sort(entries, (other) => -likenessOf(sketch, other.sketch));
+    return likest.slice(0, 2).map(({ index }) => index);
+  };
 }
 
 function bandsOf(sketch: string): number[] {

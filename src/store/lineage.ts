@@ -3,7 +3,7 @@ import { bisectLeft, group, sort } from 'd3-array';
 import { itemAt } from '../core/failure';
 import type { Passage } from '../core/passage';
 import { taskOf } from '../core/tasks';
-import { alikeAmong, likenessOf, sketchOf } from '../numerics/sketch';
+import { likenessOf, searchAmong, sketchOf } from '../numerics/sketch';
 import { exampleKeyOf } from './reviews';
 import type { Recorded } from './verdict-file';
 
@@ -76,7 +76,7 @@ export function successorsOf(
   );
   byId.delete(undefined);
   const isFree = (index: number): boolean => index in rows && !isTaken(itemAt(rows, index));
-  let alike: Map<string, number[]> | undefined;
+  let alikeTo: ReturnType<typeof searchAmong> | undefined;
 
   const successorOf = ({ id, key, near, sketch }: Recorded): number | undefined => {
     if (id !== undefined && byId.size > 0) return byId.get(id);
@@ -98,13 +98,13 @@ export function successorsOf(
     );
     if (between !== undefined || hasClosed) return between;
 
-    alike ??= alikeAmong(
-      lapsed.flatMap((record) => record.sketch ?? []),
+    alikeTo ??= searchAmong(
       rows.length,
       (index) => examples.sketchAt(index),
+      lapsed.flatMap((record) => record.sketch ?? []),
     );
     const [best, next] = sort(
-      [...new Set([...beside, ...(alike.get(sketch) ?? [])])].filter(isNew).map((index) => ({
+      [...new Set([...beside, ...alikeTo(sketch)])].filter(isNew).map((index) => ({
         index,
         margin: likenessOf(sketch, examples.sketchAt(index)) - (sidesAt(index) > 0 ? ALIKE.beside : ALIKE.alone),
       })),

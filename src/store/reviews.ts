@@ -2,7 +2,7 @@
 import { hash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { max, rollup, sort } from 'd3-array';
+import { group, sort } from 'd3-array';
 import { classesOfSet, labelOfSet } from '../core/classes';
 import type { Passage } from '../core/passage';
 import { sidesOf } from '../core/query';
@@ -114,12 +114,12 @@ export function reviewFrom(records: readonly Recorded[]): Review | undefined {
 /** The reviews of one data file, for one pass over its passages. */
 export class Reviews {
   private readonly used = new Set<Recorded>();
-  /** The ids of the rows that have a review. */
-  private readonly reviewedIds = new Set<string | undefined>();
+  /** By the id of a row that has a review, its key. */
+  private readonly reviewedIds = new Map<string | undefined, string>();
 
   constructor(
     private readonly file: string,
-    private readonly records: Records,
+    private records: Records,
   ) {}
 
   get isEmpty(): boolean {
@@ -131,11 +131,22 @@ export class Reviews {
     const onPart = recordsOnPart(anchor, this.file, this.records);
     if (own.length + onPart.length === 0) return this.carriedOver(anchor);
     for (const record of [...own, ...onPart]) this.used.add(record);
-    this.reviewedIds.add(anchor.id);
+    this.reviewedIds.set(anchor.id, anchor.key);
     const review = reviewFrom(own.some(({ verdict }) => verdict) ? own : [...own, ...onPart]);
     // A row without a label, once corrected, has that label in the copy.
     const isCopy = review?.correction === anchor.label && own.some(({ label }) => label !== anchor.label);
     return review?.correction !== undefined && isCopy ? carried(review) : review;
+  }
+
+  /** Goes by other records from now on. Gives the keys whose records differ, whose passages `of` must see again. */
+  follow(records: Records): Set<string> {
+    const changed = new Set<string>();
+    for (const [key, own] of records) if (this.records.get(key) !== own) changed.add(key);
+    for (const key of this.records.keys()) if (!records.has(key)) changed.add(key);
+    for (const key of changed) for (const record of this.records.get(key) ?? []) this.used.delete(record);
+    for (const [id, key] of this.reviewedIds) if (changed.has(key)) this.reviewedIds.delete(id);
+    this.records = records;
+    return changed;
   }
 
   private carriedOver(anchor: Anchor): Review | undefined {
@@ -153,16 +164,19 @@ export class Reviews {
     const formerNames = [...new Set(Array.from(this.used, ({ file }) => file))].filter(
       (name) => !existsSync(join(dirname(this.file), name)),
     );
-    const names = new Set([basename(this.file), ...formerNames]);
-    const unused = [...this.records.values()]
-      .flat()
-      .filter((record) => names.has(record.file) && !this.used.has(record));
-    const usedKeys = new Set(Array.from(this.used, ({ key }) => key));
-    const judgedAt = rollup(this.used, (same) => max(same, ({ at }) => at) ?? '', placeKey);
-    const isAnswered = (record: Recorded): boolean =>
-      record.id === undefined
-        ? usedKeys.has(record.key) || (!record.near && (judgedAt.get(placeKey(record)) ?? '') > record.at)
-        : this.reviewedIds.has(record.id);
+    const [names, unused] = [new Set([basename(this.file), ...formerNames]), [] as Recorded[]];
+    for (const own of this.records.values()) {
+      for (const record of own) if (!this.used.has(record) && names.has(record.file)) unused.push(record);
+    }
+    const usedByRow = group(unused.some(({ near }) => !near) ? this.used : [], ({ row }) => row);
+    const isAnswered = ({ id, key, near, row, at }: Recorded): boolean => {
+      if (id !== undefined) return this.reviewedIds.has(id);
+      // One of version 1 knows its row only by its number.
+      const atItsPlace = near ? [] : (usedByRow.get(row) ?? []);
+      return (
+        atItsPlace.some((later) => later.at > at) || (this.records.get(key) ?? []).some((other) => this.used.has(other))
+      );
+    };
     const latestLast = sort(
       unused,
       ({ at }) => at,

@@ -2,6 +2,7 @@
 import { range } from 'd3-array';
 import type { Decision } from '../../core/decision';
 import { itemAt } from '../../core/failure';
+import type { Review } from '../../core/review';
 import type { Rule, Suggestion } from '../../core/signal';
 import { countIn, noTotals, type Totals } from '../../core/totals';
 import { decide, type PartState } from '../../scan/decide';
@@ -68,18 +69,17 @@ export function totalsOf(rows: Iterable<IndexedRow>): Totals {
   return totals;
 }
 
-/** Most rows have one part and no review, and millions of those share a few lists of rules. */
-const plainDecisions = new WeakMap<readonly Rule[], Decision>();
+/** Most rows have one part, and millions of those share a few lists of rules. One with a review keeps its decision with that. */
+const decisions = new WeakMap<readonly Rule[] | Review, Decision & { readonly of: readonly Rule[] }>();
 
 function decisionOn(parts: readonly IndexedFinding[], threshold: number | undefined): Decision {
   const first = itemAt(parts, 0);
-  const rules =
-    parts.length === 1 && !first.review && first.kind.standing !== 'withdrawn' ? rulesOf(first, threshold) : undefined;
-  const known = rules && plainDecisions.get(rules);
-  if (known) return known;
-  const decision = decide(parts.map((part) => stateOf(part, threshold)));
-  if (rules) plainDecisions.set(rules, decision);
-  return decision;
+  if (parts.length > 1) return decide(parts.map((part) => stateOf(part, threshold)));
+  const rules = rulesOf(first, threshold);
+  const key = first.review ?? rules;
+  let known = decisions.get(key);
+  if (known?.of !== rules) decisions.set(key, (known = { ...decide([stateOf(first, threshold)]), of: rules }));
+  return known;
 }
 
 function stateOf(part: IndexedFinding, threshold: number | undefined): PartState {

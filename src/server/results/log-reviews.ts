@@ -4,14 +4,17 @@ import type { Reviews } from '../../store/reviews';
 import type { Recorded, Records } from '../../store/verdict-file';
 import type { Verdicts } from '../../store/verdicts';
 import { dataFileOf } from '../paths';
-import { findingsIn } from './indexed-finding';
+import { findingsIn, findingsWith, type IndexedFinding } from './indexed-finding';
 import type { ScanLog } from './scan-log';
+
+/** With more keys changed than this, one pass over the log is quicker than a search for each. */
+const MOST_SOUGHT = 50;
 
 /** How far a log's findings have been given their reviews. */
 interface Reviewed {
-  readonly records: Records;
+  records: Records;
   readonly reviews: Reviews;
-  /** By the line of a lapsed verdict, the row that it was given on, as that is numbered now. It outlasts a change of verdicts. */
+  /** By the line of a lapsed verdict, the row that it was given on, as that is numbered now. */
   readonly successors: Map<string, number | undefined>;
   findings: number;
   lapsed?: readonly Recorded[];
@@ -30,19 +33,30 @@ export class LogReviews {
   update(log: ScanLog): readonly Recorded[] {
     const file = dataFileOf(log.scanned.uri);
     const records = this.verdicts.recordsFor(file);
-    let state = this.reviewed.get(log);
-    if (state?.records !== records) {
-      const successors = state?.successors ?? new Map<string, number | undefined>();
-      this.reviewed.set(log, (state = { records, reviews: this.verdicts.reviewsIn(file), successors, findings: 0 }));
-      for (const given of [log.index.reviews, log.index.lapsed]) given.clear();
-      this.onChange();
-    }
-    for (const finding of findingsIn(state.reviews.isEmpty ? [] : [log], state.findings)) {
+    const state: Reviewed = this.reviewed.get(log) ?? {
+      records,
+      reviews: this.verdicts.reviewsIn(file),
+      successors: new Map(),
+      findings: 0,
+    };
+    if (!this.reviewed.has(log) || state.records !== records) this.onChange();
+    this.reviewed.set(log, state);
+    const review = (finding: IndexedFinding): void => {
       // An anchor is slow to make, and few texts have a verdict.
-      const review =
+      const given =
         (records.has(finding.key) || records.has(finding.partKey ?? '')) && state.reviews.of(finding.anchor);
-      if (review) log.index.reviews.set(finding.position, review);
+      if (given) log.index.reviews.set(finding.position, given);
+      else log.index.reviews.delete(finding.position);
+    };
+    if (state.records !== records) {
+      const changed = state.reviews.follow(records);
+      if (changed.size > MOST_SOUGHT) state.findings = 0;
+      else for (const key of changed) findingsWith(log, key).forEach(review);
+      [state.records, state.lapsed] = [records, undefined];
+      log.index.lapsed.clear();
     }
+    const isBlank = records.size === 0 && log.index.reviews.size === 0;
+    for (const finding of findingsIn(isBlank ? [] : [log], state.findings)) review(finding);
     state.findings = log.index.length;
     if (state.lapsed === undefined && log.scanned.ending === 'whole') {
       markSuccessors((state.lapsed = state.reviews.lapsed()), log, state.successors);
