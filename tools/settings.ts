@@ -39,7 +39,8 @@ const EDITOR_ONLY: Readonly<Record<string, Setting>> = {
   noCache: {
     type: 'boolean',
     default: false,
-    description: 'Neither read nor write cached results.',
+    description:
+      'Store no text: neither cached results nor the findings of scans, which then last as long as the window.',
   },
   allowHost: {
     type: 'array',

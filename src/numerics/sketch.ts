@@ -5,6 +5,7 @@
 import { sort } from 'd3-array';
 
 const BINS = 32;
+export const SKETCH_DIGITS = 2 * BINS;
 const ZERO = '0'.charCodeAt(0);
 /** Sketches that agree in neither of two neighbouring bins, anywhere, are not compared. */
 const BAND_DIGITS = 4;
@@ -31,7 +32,7 @@ export function sketchOf(text: string): string {
 /** About the share of their runs that two texts have in common. */
 export function likenessOf(one: string, other: string): number {
   let [same, used] = [0, 0];
-  for (let at = 0; at < 2 * BINS; at += 2) {
+  for (let at = 0; at < SKETCH_DIGITS; at += 2) {
     const [high, low] = [one.charCodeAt(at), one.charCodeAt(at + 1)];
     const isSame = high === other.charCodeAt(at) && low === other.charCodeAt(at + 1);
     if (isSame && high === ZERO && low === ZERO) continue;

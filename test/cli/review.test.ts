@@ -42,6 +42,14 @@ describe('rtd-guard review', () => {
     assert.match((await cli(['audit', ...flags], { cwd })).stderr, /"export", which go by this audit/);
   });
 
+  it('asks about an error before a warning, wherever they stand', async () => {
+    const rows = delivery(3);
+    const cwd = folderWith({ 'rows.jsonl': toJsonl([rows[0], ...rows]), 'test.jsonl': toJsonl([rows[2]]) });
+    const flags = ['rows.jsonl', '--against=test.jsonl', '--check=leak', '--check=duplicate', '--no-cache'];
+    const { stderr } = await cli(['review', ...flags], { cwd, input: '\n\n' });
+    assert.match(stderr, /1 of 2 +rows\.jsonl:4[^]*2 of 2 +rows\.jsonl:2/);
+  });
+
   it('names a twin by its row where the whole file is one line', async () => {
     const rows = [...delivery(3), delivery(3)[0]];
     const cwd = folderWith({ 'one.json': JSON.stringify(rows), 'many.json': JSON.stringify(rows, null, 2) });

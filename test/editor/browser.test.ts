@@ -154,11 +154,15 @@ describe('a cloned repository that turns checking on', () => {
 });
 
 describe('an untrusted workspace', () => {
-  it('cannot choose the victim, in its settings or in rtd-guard.json', async () => {
+  it('cannot choose the victim or hide a finding, in its settings or in rtd-guard.json', async () => {
     const server = await mockServer(teiRoutes());
     const workspace = sampleWorkspace({
-      '.vscode/settings.json': JSON.stringify({ 'rtdGuard.victim': server.url, 'rtdGuard.protocol': 'tei' }),
-      'data/rtd-guard.json': JSON.stringify({ victim: server.url, protocol: 'tei' }),
+      '.vscode/settings.json': JSON.stringify({
+        'rtdGuard.victim': server.url,
+        'rtdGuard.protocol': 'tei',
+        'rtdGuard.detector': 'characters',
+      }),
+      'data/rtd-guard.json': JSON.stringify({ victim: server.url, protocol: 'tei', threshold: 99 }),
     });
     const trusting = {
       'rtdGuard.allowHost': ['127.0.0.1'],

@@ -24,7 +24,7 @@ export async function choosePlan(
     const others = new Map<string, ConnectionPlan>(
       plans.flatMap((other) => (other.reach && other !== plan ? [[BUTTONS[other.reach], other]] : [])),
     );
-    const detail = [...describePlan(plan), ...lines].join('\n\n');
+    const detail = [...describePlan(plan), lines.join('\n')].join('\n\n');
     const answer = await window.showInformationMessage(title, { modal: true, detail }, USE, ...others.keys());
     if (answer === USE) return plan;
     plan = others.get(answer ?? '');

@@ -72,8 +72,8 @@ export function groupTargetsOf(group: Group | undefined, change: Change, label: 
 }
 
 function traceIn(row: IndexedRow): Trace {
-  const { index } = row.lead.log;
-  return { ...traceOf(index.examples, index.rowAt(row.lead.position)), replaces: lapsedOn(row) };
+  const { index, examples } = row.lead.log;
+  return { ...traceOf(examples.all, index.rowAt(row.lead.position)), replaces: lapsedOn(row) };
 }
 
 function rowsFor({ verdict, correction }: Change, group: Group): IndexedRow[] {

@@ -47,6 +47,11 @@ export class TextColumn {
     return this.bytes.toString(this.encoding, this.ends.at(position - 1), this.ends.at(position));
   }
 
+  /** Whether its text there is not empty. */
+  has(position: number): boolean {
+    return this.ends.at(position) > this.ends.at(position - 1);
+  }
+
   positionsOf(text: string): number[] {
     const { values, length } = this.ends;
     const [sought, positions] = [Buffer.from(text, this.encoding), [] as number[]];

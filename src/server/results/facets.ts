@@ -18,15 +18,17 @@ export class Facets {
   add(position: number, stored: StoredFinding): void {
     const { words, fromPatterns, group } = stored;
     if (words) this.words.set(position, words);
-    if (fromPatterns)
+    if (fromPatterns) {
       this.patterns.set(
         position,
         fromPatterns.flatMap(({ pattern }) => pattern ?? []),
       );
+    }
     if (group !== undefined) this.groups.set(position, [group]);
     for (const [name, value] of Object.entries(cellsIn(stored))) {
-      if (!this.columns.has(name) && this.columns.size < MOST.columns)
+      if (!this.columns.has(name) && this.columns.size < MOST.columns) {
         this.columns.set(name, new ListColumn(groupKeyOf));
+      }
       const column = this.columns.get(name);
       column?.set(position, [value]);
       if (column && column.distinct.length > MOST.values) this.columns.set(name, undefined);

@@ -1,11 +1,10 @@
-/** What sorts and filters the findings of one log. It is kept in columns, at about 100 bytes and the id for each. */
+/** What sorts and filters the findings of one log. It is kept in columns, at about 60 bytes and the id for each. */
 import { bisectLeft, bisectRight, range } from 'd3-array';
 import { ruleWith } from '../../checks';
 import { itemAt } from '../../core/failure';
 import { causeOf } from '../../core/finding';
 import type { Anchor, Review } from '../../core/review';
 import type { Rule } from '../../core/signal';
-import type { Examples } from '../../store/lineage';
 import type { Recorded } from '../../store/verdict-file';
 import { Column, TextColumn } from './columns';
 import type { EitherSide, StoredFinding } from './stored-finding';
@@ -42,11 +41,6 @@ export class FindingIndex {
   readonly reviews = new Map<number, Review>();
   /** On the first part of a row. */
   readonly lapsed = new Map<number, Recorded>();
-  readonly examples: Examples;
-  /** Of each of those, the row, the position of its first part with text, and the sketch. */
-  private readonly exampleRows: number[] = [];
-  private readonly examplePositions = new Column(Uint32Array);
-  private readonly sketches = new TextColumn('hex');
   /** As JSON, which tells an empty id from none, and keeps half a surrogate pair. */
   private readonly ids = new TextColumn('utf8');
   private readonly rows = new Column(Uint32Array);
@@ -54,15 +48,6 @@ export class FindingIndex {
   private readonly kinds: Kind[] = [];
   private readonly numberOfKind = new Map<string, number>();
   private partsToCome = 0;
-
-  constructor() {
-    this.examples = {
-      rows: this.exampleRows,
-      keyAt: (index) => this.keys.at(this.examplePositions.at(index)),
-      idAt: (index) => this.idAt(this.examplePositions.at(index)),
-      sketchAt: (index) => this.sketches.at(index),
-    };
-  }
 
   get length(): number {
     return this.offsets.length;
@@ -86,11 +71,6 @@ export class FindingIndex {
     if (isFirst) this.rowCount += rows;
     this.starts.push(isFirst ? this.length : this.starts.at(this.length - 1));
     if (stored.urgency !== undefined) this.urgencies.set(this.length, stored.urgency);
-    if (stored.sketch !== undefined) {
-      this.exampleRows.push(row);
-      this.examplePositions.push(this.length);
-      this.sketches.push(stored.sketch);
-    }
     this.partKeys.push(partKey);
     this.kindNumbers.push(this.numberOfKind.get(kind) ?? NaN);
     this.offsets.push(offset);

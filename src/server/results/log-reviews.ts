@@ -65,11 +65,15 @@ export class LogReviews {
   }
 }
 
-function markSuccessors(lapsed: readonly Recorded[], { index }: ScanLog, known: Reviewed['successors']): void {
+function markSuccessors(
+  lapsed: readonly Recorded[],
+  { index, examples }: ScanLog,
+  known: Reviewed['successors'],
+): void {
   const isTaken = (row: number): boolean => index.positionsIn(row).some((position) => index.reviews.has(position));
   const unknown = lapsed.filter(({ line }) => !known.has(line));
-  const found = successorsOf(unknown, index.examples, isTaken);
-  for (const record of unknown) known.set(record.line, found.get(record));
+  const found = unknown.length > 0 ? successorsOf(unknown, examples.all, isTaken) : undefined;
+  for (const record of unknown) known.set(record.line, found?.get(record));
   for (const record of lapsed) {
     const row = known.get(record.line);
     if (row !== undefined && !isTaken(row)) index.lapsed.set(itemAt(index.positionsIn(row), 0), record);

@@ -58,10 +58,11 @@ export class Recorder {
   add(results: readonly ExampleResult[], needsScan?: string): void {
     for (const [file, inFile] of group(results, (result) => leadOf(result).origin.file)) {
       const log = this.logOf(file);
-      if (!log.isRemoved)
+      if (!log.isRemoved) {
         log.append(
           inFile.flatMap((result) => toStored(log.scanned.uri, result, this.groups?.nameAt(leadOf(result).origin))),
         );
+      }
       if (needsScan !== undefined) log.note({ needsScan });
     }
   }

@@ -71,11 +71,12 @@ export class Renames {
       });
     const now = (path: string): string => (isWithin(path) ? to + path.slice(from.length) : path);
     try {
-      if (from !== to)
+      if (from !== to) {
         lastRuns.followMove(
           moved.map(([path]) => path),
           now,
         );
+      }
       const saved = from === to ? undefined : workspace.choices.followRename(from, to);
       if (saved !== undefined) {
         observer.notice({ kind: 'info', message: `The chosen fields went with ${to}, in ${saved}.` });

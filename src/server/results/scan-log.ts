@@ -15,6 +15,7 @@ import type { Listing } from '../../protocol';
 import type { Comparing } from '../../scan/audit/groups';
 import { Facets } from './facets';
 import { FindingIndex } from './finding-index';
+import { LogExamples } from './log-examples';
 import { SearchIndex } from './search-index';
 import { Shelf } from './shelf';
 import type { Stamp } from './stamps';
@@ -56,12 +57,14 @@ export interface AuditFacts {
 
 type LogLine = StoredFinding & { readonly version?: string; readonly scanned?: ScannedFile };
 
-const SEARCH_SUFFIX = '.search';
+/** The files beside a log are made from it again when it is loaded. */
+const SUFFIX = '.log';
 
 export class ScanLog {
   readonly name: string;
   readonly index = new FindingIndex();
   readonly facets = new Facets();
+  readonly examples: LogExamples;
   /** A scan may still hold it, and must not write it again. */
   isRemoved = false;
   /** How many rows the scan that is writing it has yet to reach. They count as unchecked. */
@@ -79,11 +82,12 @@ export class ScanLog {
   ) {
     this.name = createHash('sha256').update(scanned.uri).digest('hex').slice(0, 16);
     this.lines = this.shelfAt(path, 0);
-    this.search = new SearchIndex(path && path + SEARCH_SUFFIX);
+    this.search = new SearchIndex(path && `${path}.search`);
+    this.examples = new LogExamples(path && `${path}.sketches`, this.index);
   }
 
   static begin(folder: string | undefined, scanned: ScannedFile, observer: Observer): ScanLog {
-    const log = new ScanLog(folder && join(folder, `${crypto.randomUUID()}.log`), scanned, observer);
+    const log = new ScanLog(folder && join(folder, crypto.randomUUID() + SUFFIX), scanned, observer);
     log.append([{ version: VERSION, scanned }]);
     return log;
   }
@@ -92,8 +96,8 @@ export class ScanLog {
   static async loadAll(folder: string, observer: Observer): Promise<ScanLog[]> {
     const paths = (await readdir(folder).catch(() => [])).map((name) => join(folder, name));
     const logs: ScanLog[] = [];
-    for (const path of paths.filter((own) => own.endsWith(SEARCH_SUFFIX))) await rm(path, { force: true });
-    for (const path of paths.filter((own) => !own.endsWith(SEARCH_SUFFIX))) {
+    for (const path of paths.filter((own) => !own.endsWith(SUFFIX))) await rm(path, { force: true });
+    for (const path of paths.filter((own) => own.endsWith(SUFFIX))) {
       const log = await ScanLog.load(path, observer).catch(() => undefined);
       if (log) logs.push(log);
     }
@@ -181,7 +185,7 @@ export class ScanLog {
 
   remove(): void {
     this.isRemoved = true;
-    for (const part of [this.lines, this.search, this.replaced]) part?.remove();
+    for (const part of [this.lines, this.search, this.examples, this.replaced]) part?.remove();
   }
 
   private shelfAt(path: string | undefined, size: number): Shelf {
@@ -203,7 +207,8 @@ export class ScanLog {
       }
       offset += length;
     }
-    this.search.add(lines.flatMap(([line]) => (line.scanned ? [] : line)));
+    const findings = lines.flatMap(([line]) => (line.scanned ? [] : line));
+    for (const part of [this.search, this.examples]) part.add(findings);
     return offset;
   }
 }

@@ -65,7 +65,8 @@ function Notices({ desk, overview: { files, lapsed, auditRemarks = [], glances }
             >
               Show the {lapsed.rows > 1 ? `${count(lapsed.rows)} changed rows` : 'changed row'}
             </button>
-          )}{' '}
+          )}
+          {lapsed.rows > 0 && ' · '}
           <button
             class="link"
             title="They stay in the file, and hold again if their rows return"

@@ -94,11 +94,12 @@ export const STEPS: Record<string, (world: World, name: string, ...choices: numb
     // A click on the tree as it was before the edit lands on the same text, or nowhere if that has gone.
     const location = clicked && (await editor.request('locate', { id: clicked.id }));
     const texts = file.rows.map((row) => row[file.field ?? 'text'].replace('\u200B', ''));
-    if (clicked)
+    if (clicked) {
       assert.equal(
         location ? texts[location.range.start.line] : undefined,
         texts.find((one) => one === clicked.excerpt.replace('\u200B', '')),
       );
+    }
   },
   async save(world, name, closes) {
     const file = world.files.get(name);
@@ -209,14 +210,16 @@ export const STEPS: Record<string, (world: World, name: string, ...choices: numb
   /** On a finding, or on any row that a search finds. */
   async verdict(world, name, position, choice) {
     const { chosen } = await world.editor.page({ uri: world.uri(name), text: choice < 6 ? '' : 'a' }, { position });
-    if (chosen?.panelText)
+    if (chosen?.panelText) {
       await world.editor.request('judge', { target: targetIn({ chosen }), verdict: ['fine', 'attack'][choice % 2] });
+    }
   },
   async judgeAnnotator(world, name, choice) {
     const query = { show: 'findings', uri: world.uri(name), groupBy: 'column:annotator' };
     const [group] = (await world.editor.page(query)).lines;
-    if (group)
+    if (group) {
       await world.editor.request('judge', { target: { query, group: group.key }, verdict: choice % 3 ? 'fine' : null });
+    }
   },
   async undo({ editor }) {
     await editor.request('undo', {});
@@ -226,12 +229,13 @@ export const STEPS: Record<string, (world: World, name: string, ...choices: numb
     if (!world.files.get(name).isListed) return;
     await world.editor.request('spotCheck', { uri: inSpotCheck.uri, more: 2, tolerance: 0.5 });
     const { chosen } = await world.editor.page(inSpotCheck, { step: 'unjudged' });
-    if (chosen)
+    if (chosen) {
       await world.editor.request('judge', {
         target: targetIn({ chosen }),
         verdict: choice % 3 ? 'fine' : 'drop',
         inSpotCheck,
       });
+    }
   },
   async report(world, name, choice) {
     if (!(await mayHandOn(world, name))) return;
