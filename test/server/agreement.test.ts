@@ -65,6 +65,19 @@ describe('the editor', () => {
     }
   });
 
+  it("lists what an open document's own check had found before its scan was cancelled", async () => {
+    const rows = [{ text: 'the dull plot' }, { text: 'a good film' }];
+    await start({ 'a.jsonl': rows }, { options: MODELS, include: ['*.jsonl'] });
+    const uri = uriOf(path('a.jsonl'));
+    await editor.edit(path('a.jsonl'), toJsonl(rows));
+    await until('its own check', () => editor.states.get(uri)?.criterion && editor.states.get(uri).pending === 0);
+    const { counts } = editor.states.get(uri).totals;
+    const scan = editor.startScan({ paths: [root] }, { isPaused: true });
+    await until('the pause', () => editor.progress.at(-1)?.isPaused);
+    await scan.cancel();
+    assert.deepEqual((await overview()).counts, { ...counts, unchecked: 0 });
+  });
+
   it("gives a scan's squiggles the hover and the quick fixes of an open document", async () => {
     const rows = [{ text: 'the dull plot was a joy' }, { text: 'good fi\u200Blm' }];
     await start({ 'a.jsonl': rows }, { options: { ...MODELS, threshold: -50 } });
