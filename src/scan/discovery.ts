@@ -58,15 +58,17 @@ interface Hints {
   readonly optionsFor?: (file: string) => ReadingOptions;
   /** Whether a named file of an unknown format is listed as it would be in a folder, and is no error. */
   readonly isLenient?: boolean;
+  /** Lets a walk pass over files by their names, unopened and unlisted. */
+  readonly isWanted?: (name: string) => boolean;
 }
 
 /** The files under some paths. Git's ignore rules are not followed, because datasets usually sit in an ignored folder. */
 export async function discover(
   paths: readonly string[],
   signal: AbortSignal,
-  { format, optionsFor = () => ({}), isLenient }: Hints = {},
+  { format, optionsFor = () => ({}), isLenient, isWanted = () => true }: Hints = {},
 ): Promise<Discovery> {
-  const walk = new Walk(signal, optionsFor);
+  const walk = new Walk(signal, optionsFor, isWanted);
   for (const path of paths) {
     const facts = await stat(path).catch((error: unknown) => {
       throw new Problem(`Cannot read ${path}: ${describeFileError(error)}.`);
@@ -122,6 +124,7 @@ class Walk {
   constructor(
     private readonly signal: AbortSignal,
     private readonly optionsFor: (file: string) => ReadingOptions,
+    private readonly isWanted: (name: string) => boolean,
   ) {}
 
   async folder(path: string): Promise<void> {
@@ -129,7 +132,10 @@ class Walk {
       if (!(await this.isNew(path))) return;
       const prefix = path.endsWith(sep) || path.endsWith('/') ? path : path + sep;
       const dataFiles = await dataFilesIn(path);
-      for (const name of (await readdir(path)).sort()) {
+      const entries = (await readdir(path, { withFileTypes: true })).filter(
+        (entry) => !entry.isFile() || this.isWanted(entry.name),
+      );
+      for (const name of entries.map((entry) => entry.name).sort()) {
         const isCache = name.endsWith('.arrow') && dataFiles?.includes(name) === false;
         if (isCache) this.found.skipped.push({ file: prefix + name, reason: 'a cache of a saved dataset' });
         else await this.guarded(prefix + name, () => this.visit(prefix + name, name));

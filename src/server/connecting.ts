@@ -14,6 +14,7 @@ import {
   type Saved,
 } from '../core/options';
 import type { Outcomes } from '../core/wording/phrases';
+import { formatOfFile } from '../formats';
 import { checkModels } from '../operations/check';
 import type { Context } from '../operations/context';
 import { findInputs } from '../operations/scan';
@@ -30,9 +31,10 @@ type Parts = Services & { readonly results: Results };
 /** The tables that are listed or lie in the workspace, without any file of our own. */
 export async function datasetsIn({ workspace, results }: Parts, signal: AbortSignal): Promise<string[]> {
   const optionsFor = (file: string): Options => workspace.optionsFor(URI.file(file).toString());
-  const { inputs } = await discover(workspace.folders, signal, { optionsFor });
+  const isWanted = (name: string): boolean => formatOfFile(name) !== undefined && !formatOfFile(name)?.isDocument;
+  const { inputs } = await discover(workspace.folders, signal, { optionsFor, isWanted });
   const listed = results.logs.flatMap(({ scanned }) => (scanned.fields ? scanned.uri : []));
-  const found = inputs.flatMap(({ file, format }) => (format.isDocument ? [] : URI.file(file).toString()));
+  const found = inputs.filter(({ file }) => isWanted(file)).map(({ file }) => URI.file(file).toString());
   return [...new Set([...listed, ...found])];
 }
 

@@ -152,7 +152,7 @@ describe('the editor, when things change under it', function () {
 
   it('takes a note on a group, and says what X did there', async () => {
     await editor.panel.getByLabel('Group').selectOption({ label: 'By vendor' });
-    await desk('.line.group', /south.*50\.0% of its 4/).click();
+    await desk('.line.group', /south.*of its 4: substitution \d \(\d+\.0%\)/).click();
     await press('x');
     await desk('.outcome', 'Removed the verdict: 2 rows').waitFor();
     await press('n');

@@ -196,7 +196,7 @@ describe('a review', function () {
     await desk('button', 'Scan again').click();
     await desk('.coverage', /121 rows.*\D0 unchecked/).waitFor();
     assert.notEqual(cached().join(), before, 'the chosen cache is still in use after the reload');
-    await desk('button', 'Show the changed rows').click();
+    await desk('button', 'Show the changed row').click();
     await desk('.verdict-bar', 'the earlier verdict “fine” has lapsed').waitFor();
     await editor.screenshot('desk-lapsed');
   });

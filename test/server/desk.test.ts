@@ -53,7 +53,7 @@ async function windowOn(root = folderWith({ 'a.jsonl': `${toJsonl(ROWS)}{"text":
   const listings = [];
   const results = new Results(storage, true, services, (changed) => listings.push(...changed));
   const refresher = new Refresher({ ...services, results }, () => undefined);
-  const desk = new Desk(results, refresher, services);
+  const desk = new Desk(results, refresher, services, () => ({}));
   const queryOf = (query) => ({ show: 'findings', ...query });
   const page = (query = {}, cursor = {}, top = undefined) => desk.page({ query: queryOf(query), cursor, top });
   return {

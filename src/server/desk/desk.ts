@@ -24,7 +24,7 @@ import { Refresher } from '../results/refresher';
 import { panelTextIn, type Results } from '../results/results';
 import { ScanLog } from '../results/scan-log';
 import type { Services } from '../services';
-import { groupTargetsOf, rowTargetOf, typedLabelIn } from './judging';
+import { groupTargetsOf, rowTargetOf, type TraceInDocument, typedLabelIn } from './judging';
 import { copiesOf, describeGroup, describeRow, detailsOf, groupIdOf } from './lines';
 import { glancesAt, overviewOf } from './overview';
 import { isGroup, type Line, linesOf, MOST_LINES, unjudgedIn } from './queue';
@@ -62,7 +62,7 @@ export class Desk {
     private readonly results: Results,
     private readonly refresher: Refresher,
     private readonly services: Pick<Services, 'verdicts' | 'workspace'>,
-    private readonly traceInDocument: Parameters<typeof rowTargetOf>[4] = () => ({}),
+    private readonly traceInDocument: TraceInDocument,
   ) {
     this.spotChecks = new SpotChecks(services);
   }

@@ -15,6 +15,9 @@ import { unjudgedIn } from './queue';
 
 type Change = Omit<JudgeRequest, 'target'>;
 
+/** For a row that no scan has found. */
+export type TraceInDocument = (uri: string, row: number | undefined) => Trace;
+
 /** @param logs those whose labels a typed one is spelled by. */
 export function typedLabelIn({ correction }: Change, logs: readonly ScanLog[]): TypedLabel | undefined {
   if (correction?.label === undefined) return undefined;
@@ -27,13 +30,12 @@ export function typedLabelIn({ correction }: Change, logs: readonly ScanLog[]): 
   return labelMeantBy(correction.label, labels);
 }
 
-/** @param traceInDocument serves for a row that no scan has found. */
 export function rowTargetOf(
   { uri, anchor, rules }: RowTarget,
   log: ScanLog | undefined,
   change: Change,
   label: string | undefined,
-  traceInDocument: (uri: string, row: number | undefined) => Trace,
+  traceInDocument: TraceInDocument,
 ): Target {
   const finding = log && findingsInRow(log, anchor.row).find(({ key }) => key === anchor.key);
   const row = finding && rowOf(finding);

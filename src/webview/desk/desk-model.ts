@@ -265,7 +265,9 @@ export class DeskModel {
     this.cursor = page.chosen ? { id: page.chosen.line.id, position: page.chosen.position } : cursor;
     if (top === undefined) this.reveals++;
     const { uri, threshold } = this.applied;
-    host.setState({ query: this.applied, id: this.cursor.id });
+    // The editor stores this, and a group's key quotes the data.
+    const id = page.chosen?.line.kind === 'group' ? undefined : this.cursor.id;
+    host.setState({ query: { ...this.applied, openGroup: undefined }, id });
     send({ type: 'scope', scope: { uri, threshold } });
   }
 }
