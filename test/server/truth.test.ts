@@ -26,6 +26,10 @@ const RUNS: Record<string, Step[]> = {
     ['edit', 1, 0, 0],
     ['discard', 1],
   ],
+  "a test set's field is chosen": [
+    ['audit', 0, 0],
+    ['chooseField', 1, 1],
+  ],
   'a test set is renamed outside the editor': [
     ['audit', 0, 0],
     ['rename', 1, 0, 0],

@@ -9,21 +9,20 @@ import { URI } from 'vscode-uri';
 import { COMPRESSED } from '../../core/compression';
 import type { Dataset } from '../../core/dataset';
 import { Problem } from '../../core/failure';
-import { MODEL_OPTIONS, type Options, TRAFFIC_OPTIONS } from '../../core/options';
+import { MODEL_OPTIONS, type Options, READING_OPTIONS, TRAFFIC_OPTIONS } from '../../core/options';
 import type { Unreadable } from '../../core/passage';
 import { pythonFunctionIn } from '../../core/python/reference';
 import { quoted } from '../../core/wording/phrases';
-import { areWithin } from '../../disk/paths';
 import { stampOf } from '../../disk/stamp';
 import { formatOfFile } from '../../formats';
 import { type Neighbours, neighboursOf } from '../../formats/text/neighbours';
 import { textFile } from '../../formats/text/read';
-import { EDITOR_LIMITS, isRecord } from '../../protocol';
+import { EDITOR_LIMITS } from '../../protocol';
 import type { Discovery } from '../../scan/discovery';
 import type { Input } from '../../scan/input';
 import { dataFileOf } from '../paths';
 import { Workspace } from '../workspace';
-import { stampOfOthers } from './dataset-stamp';
+import { digestUnder, stampOfOthers } from './dataset-stamp';
 
 /** A digest of the `content`, of the `models` that are in folders, and of each option that is set. */
 export type Stamp = Readonly<Record<string, string>>;
@@ -42,7 +41,7 @@ export class Stamps {
   private lastOptions: { readonly key: string; readonly stamp: Stamp } | undefined;
 
   constructor(
-    private readonly documents: Pick<TextDocuments<TextDocument>, 'get' | 'keys'>,
+    private readonly documents: Pick<TextDocuments<TextDocument>, 'get'>,
     private readonly workspace: Workspace,
   ) {}
 
@@ -56,7 +55,7 @@ export class Stamps {
       text === undefined ? (digest ?? fileStamp) : digestOf(text),
       ...stampsOfLabels(dataFileOf(uri)),
       stampOfOthers(dataFileOf(uri), dataset),
-      ...this.editsUnder(dataset?.against ?? []),
+      dataset?.against ? digestUnder('test sets', dataset.against, (file) => this.ofTestSet(file)) : '',
     ].join();
     try {
       return { content, ...this.ofOptions(this.workspace.optionsFor(uri)) };
@@ -102,12 +101,12 @@ export class Stamps {
     return this.lastOptions.stamp;
   }
 
-  /** The digests of the documents that differ from their files. */
-  private editsUnder(paths: readonly string[]): string[] {
-    return (paths.length > 0 ? [...this.documents.keys()] : []).flatMap((uri) => {
-      const text = !isRecord(uri) && areWithin([dataFileOf(uri)], paths) ? this.textOf(uri) : undefined;
-      return text === undefined || digestOf(text) === this.diskOf(uri).digest ? [] : digestOf(text);
-    });
+  /** What decides a test set's rows besides its file: how it is read, and any edit that is not saved. */
+  private ofTestSet(file: string): string {
+    const uri = URI.file(file).toString();
+    const [options, text] = [this.workspace.soundOptionsFor(uri), this.textOf(uri)];
+    const edit = text === undefined || digestOf(text) === this.diskOf(uri).digest ? '' : digestOf(text);
+    return JSON.stringify([READING_OPTIONS.map((key) => options?.[key]), edit]);
   }
 
   private textOf(uri: string): string | undefined {
