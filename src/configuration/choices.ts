@@ -48,10 +48,11 @@ export class Choices {
     const top = dirname(file);
     const [own, others] = [paths.map((path) => scopeOf(top, path)), without(choice, READING_OPTIONS)];
     const scopes = { dataset: own, folder: [scopeOf(top, folderAround(paths))], all: [undefined] }[reach];
-    for (const scope of own) this.write(file, scope, without(choice, Object.keys(others)));
-    for (const scope of scopes) this.write(file, scope, others);
+    const writeAll = (some: readonly Scope[], layer: OptionLayer): string[] =>
+      Object.keys(layer).length > 0 ? some.map((scope) => this.write(file, scope, layer)) : [];
+    const [written] = [...writeAll(own, without(choice, Object.keys(others))), ...writeAll(scopes, others)];
     for (const path of paths) this.clearWay(file, path, scopes, others);
-    return { path: this.edit(file, () => []), covers: listed(scopes.map(describeScope)) };
+    return { path: written ?? this.edit(file, () => []), covers: listed(scopes.map(describeScope)) };
   }
 
   /**
@@ -87,10 +88,7 @@ export class Choices {
   /** For all the data that has the classifier of the rows that it was fitted on. */
   saveCalibration(calibration: Calibration, rows: string): Saved {
     const file = this.homeOf(dirname(rows));
-    const configuration = this.read(file);
-    const [scope] =
-      (configuration && entriesFor(rows, configuration).findLast(([, layer]) => layer.victim ?? layer.calibration)) ??
-      [];
+    const scope = this.lastScopeFor(rows, file, (layer) => layer.victim ?? layer.calibration);
     return { path: this.write(file, scope, { calibration }), covers: describeScope(scope) };
   }
 
@@ -132,12 +130,20 @@ export class Choices {
   private clearWay(file: string, path: string, chosen: readonly Scope[], choice: OptionLayer): void {
     const own = scopeOf(dirname(file), path);
     const keys = keysReplacedBy(choice);
-    this.edit(file, (written) => editsToClear(written, keys, (glob) => !chosen.includes(glob) && liesIn(glob, own)));
-    const configuration = this.read(file);
-    const [last] =
-      (configuration && entriesFor(path, configuration).findLast(([, layer]) => keys.some((key) => key in layer))) ??
-      [];
+    const edits = editsToClear(
+      this.read(file)?.files ?? {},
+      keys,
+      (glob) => !chosen.includes(glob) && liesIn(glob, own),
+    );
+    if (edits.length > 0) this.edit(file, () => edits);
+    const last = this.lastScopeFor(path, file, (layer) => keys.some((key) => key in layer));
     if (last !== undefined && !chosen.includes(last)) this.write(file, own, choice);
+  }
+
+  /** Of the entries that apply to a data file and say something, the one that wins. */
+  private lastScopeFor(dataFile: string, file: string, saysIt: (layer: OptionLayer) => unknown): Scope {
+    const configuration = this.read(file);
+    return configuration && entriesFor(dataFile, configuration).findLast(([, layer]) => saysIt(layer))?.[0];
   }
 
   private homeOf(folder: string): string {

@@ -22,7 +22,7 @@ export class Configurations {
   private readonly warnings = new Set<string>();
 
   constructor(
-    readonly observer: Observer,
+    private readonly observer: Observer,
     public reader: Reader = { isTrusted: true },
     readonly texts: Texts = ON_DISK,
   ) {}

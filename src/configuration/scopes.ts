@@ -59,7 +59,7 @@ export function editsToSet(written: Written, scope: Scope, values: OptionLayer):
 
 /** Removes some keys from some entries, and an entry that has no others. */
 export function editsToClear(
-  { files = {} }: Written,
+  files: Readonly<Record<string, OptionLayer>>,
   keys: readonly string[],
   isMeant: (glob: string) => boolean,
 ): Edit[] {

@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import { sep } from 'node:path';
 import { Disposable, EventEmitter, type Memento, Uri } from 'vscode';
 import {
   type Activity,
@@ -10,6 +9,7 @@ import {
   toExtension,
   toServer,
 } from '../protocol';
+import { holds } from './files';
 import type { Server } from './language-server';
 import { describeListings } from './outcomes';
 
@@ -80,8 +80,7 @@ export class Findings implements Disposable {
   }
 
   async begin(paths: readonly string[]): Promise<void> {
-    const isCovered = (uri: string): boolean =>
-      paths.some((path) => (Uri.parse(uri).fsPath + sep).startsWith(path + sep));
+    const isCovered = (uri: string): boolean => paths.some((path) => holds(Uri.file(path), Uri.parse(uri)));
     await this.remember({
       paths,
       isFinished: false,

@@ -7,7 +7,7 @@ const HASHES = 2 * BANDS;
 /** Within a bucket, a set is compared with this many before it. A large bucket comes from common elements, and true twins share rarer ones too. */
 const NEIGHBOURS = 4;
 
-/** Murmur3's finaliser. */
+/** Murmur3's finaliser. Stored sketches depend on it. */
 export function mixed(value: number): number {
   const first = Math.imul(value ^ (value >>> 16), 0x85ebca6b);
   const second = Math.imul(first ^ (first >>> 13), 0xc2b2ae35);

@@ -3,6 +3,7 @@
  * characters, with one byte kept of each bin. Sketches are stored, so the method cannot change.
  */
 import { sort } from 'd3-array';
+import { mixed } from './minhash';
 
 const BINS = 32;
 export const SKETCH_DIGITS = 2 * BINS;
@@ -19,9 +20,7 @@ export function sketchOf(text: string): string {
   for (let index = 0; index < plain.length; index++) {
     const code = plain.charCodeAt(index);
     run = (run << 8) | ((code ^ (code >>> 8)) & 0xff);
-    let hash = Math.imul(run ^ (run >>> 16), 0x85ebca6b);
-    hash = Math.imul(hash ^ (hash >>> 13), 0xc2b2ae35);
-    hash = (hash ^ (hash >>> 16)) >>> 0;
+    const hash = mixed(run);
     if (hash < (least[hash % BINS] ?? 0)) least[hash % BINS] = hash;
   }
   return Buffer.from(Uint8Array.from(least, (hash) => (hash === 2 ** 32 - 1 ? 0 : 1 + ((hash >>> 5) % 255)))).toString(

@@ -62,9 +62,10 @@ async function optionsThatScore(
   context: Context,
 ): Promise<Options> {
   const options = context.optionsFor(file);
-  const [last] = options.hasOwnVictim ? [] : lastRuns.of([file]);
+  if (options.hasOwnVictim) return options;
+  const [last] = lastRuns.of([file]);
   const dataset = last?.dataset ?? configurations.datasetWith([file]);
-  if (options.hasOwnVictim || dataset?.method !== 'audit' || last?.options.victim !== undefined) return options;
+  if (dataset?.method !== 'audit' || last?.options.victim !== undefined) return options;
   const { audit } = await passOver(await findDataset(dataset, {}, context), context);
   return audit?.overrides.audit?.standIn === undefined ? options : { ...options, ...audit.overrides };
 }

@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { STAND_IN_FILE } from '../core/own-files';
 import type { Outcomes } from '../core/wording/phrases';
 import { DEFAULT_TRAINING_TEXTS, drawTrainingSet, fitStandIn } from '../fitting/victim';
 import { prepareFolder } from '../models/fitted/output-folder';
@@ -16,7 +17,7 @@ export interface StandInPlan {
 export async function fitVictim(files: readonly string[], plan: StandInPlan, context: Context): Promise<Outcomes> {
   const { output, sample = DEFAULT_TRAINING_TEXTS, seed = 0 } = plan;
   const training = await drawTrainingSet(rowsOf(files, context), sample, seed);
-  prepareFolder(output, 'victim.json');
+  prepareFolder(output, STAND_IN_FILE);
   const options = context.optionsFor(files[0]);
   const embedder = await context.engine.openEmbedder(plan.encoder ?? options.embedder, options);
   const origin = { files: files.map((file) => basename(file)), seed };

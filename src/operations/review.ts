@@ -1,16 +1,15 @@
 import { dirname } from 'node:path';
 import { RULES } from '../checks';
 import { type ExampleResult, leadOf } from '../core/decision';
-import { Problem } from '../core/failure';
+import { declared, Problem } from '../core/failure';
 import { passageOf, signalsIn, urgencyOf } from '../core/finding';
 import type { Origin, Unreadable } from '../core/passage';
 import type { Anchor } from '../core/review';
 import { plainLabel } from '../core/scoring/labels';
 import { isHeldOut } from '../core/splits';
 import { Scan } from '../scan/scan';
-import { ExampleList, successorsOf, type Trace, traceOf } from '../store/lineage';
+import { ExampleList, type Trace, traceOf } from '../store/lineage';
 import { anchorOf } from '../store/reviews';
-import type { Recorded } from '../store/verdict-file';
 import type { Target } from '../store/verdicts';
 import type { Context } from './context';
 import { allResultsOf, noText } from './scan';
@@ -34,16 +33,18 @@ export async function findUnjudged(scan: Scan, context: Context): Promise<Docket
   const queue: { readonly result: ExampleResult; readonly key: string }[] = [];
   const unread: Unreadable[] = [];
   const copies = new Map<string, number>();
-  const files = new Map<string, { readonly examples: ExampleList; readonly judged: Set<number | undefined> }>();
+  const files = new Map<string, ExampleList>();
   for await (const results of allResultsOf(scan, context)) {
     for (const result of results) {
       const lead = leadOf(result);
       const passage = passageOf(lead);
       if (lead.status === 'unchecked' && lead.origin.row === undefined) unread.push(lead);
-      const file = files.get(lead.origin.file) ?? { examples: new ExampleList(), judged: new Set() };
-      files.set(lead.origin.file, file);
-      file.examples.add(result.findings.flatMap((finding) => passageOf(finding) ?? []));
-      if (result.findings.some(({ review }) => review)) file.judged.add(lead.origin.row);
+      const examples = files.get(lead.origin.file) ?? new ExampleList();
+      files.set(lead.origin.file, examples);
+      examples.add(
+        result.findings.flatMap((finding) => passageOf(finding) ?? []),
+        result.findings.some(({ review }) => review),
+      );
       if (!passage) continue;
       const key = copyKeyOf(anchorOf(passage), passage.origin.file, scan.audit?.heldOut);
       copies.set(key, (copies.get(key) ?? 0) + 1);
@@ -64,14 +65,12 @@ export async function findUnjudged(scan: Scan, context: Context): Promise<Docket
   const worstFirst = queue
     .map(({ result, key }) => ({ ...result, copies: (copies.get(key) ?? 1) - 1 }))
     .sort((a, b) => isFlagged(b) - isFlagged(a) || urgency(b) - urgency(a) || scoreOf(b) - scoreOf(a) || 0);
-  const tracers = new Map(
-    Array.from(files, ([file, { examples, judged }]) => {
-      const successors = successorsOf(scan.lapsed.get(file) ?? [], examples, (row) => judged.has(row));
-      const byRow = new Map<number | undefined, Recorded>(Array.from(successors, ([record, row]) => [row, record]));
-      return [file, (row: number | undefined): Trace => ({ ...traceOf(examples, row), replaces: byRow.get(row) })];
-    }),
-  );
-  return { queue: worstFirst, labels, traceOf: ({ file, row }) => tracers.get(file)?.(row) ?? {} };
+  const lapsed = new Map(Array.from(files, ([file, examples]) => [file, examples.byRow(scan.lapsed.get(file) ?? [])]));
+  const traceAt = ({ file, row }: Origin): Trace => ({
+    ...traceOf(declared(files.get(file)), row),
+    replaces: lapsed.get(file)?.get(row),
+  });
+  return { queue: worstFirst, labels, traceOf: traceAt };
 }
 
 /** The same for the rows that count as exact copies of one another, which one verdict covers. */

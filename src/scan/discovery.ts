@@ -219,7 +219,8 @@ async function isReport(file: string, size: number): Promise<boolean> {
     return buffer.toString('utf8', 0, bytesRead);
   };
   try {
-    return isOwnReport(await textAt(0), await textAt(Math.max(0, size - TELLING_LENGTH)));
+    const start = await textAt(0);
+    return isOwnReport(start, size > TELLING_LENGTH ? await textAt(size - TELLING_LENGTH) : start);
   } finally {
     await handle.close();
   }

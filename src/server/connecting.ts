@@ -43,10 +43,9 @@ export async function testConnection(
   parts: Parts,
   signal: AbortSignal,
 ): Promise<Outcomes> {
-  const { dataset, isSampled, isInSettings } = connection;
+  const { dataset, isSampled } = connection;
   const choice = parseChoice(connection.choice);
-  const tried = parts.workspace.drafted(isInSettings ? choice : undefined);
-  if (!isInSettings) saveIn(tried, connection, undefined, [], parts);
+  const tried = asIfSaved(connection, undefined, [], parts);
   // An rtd-guard.json may beat the settings, and the classifier is then for other data.
   const isBeaten = !isChosen(tried.optionsFor(dataset), choice);
   const options = isBeaten ? tried.optionsOver(undefined, choice) : tried.optionsFor(dataset);
@@ -73,8 +72,7 @@ export async function planConnection(
     return options ? { uri, name: workspace.relativeNameOf(uri), classifier: describeClassifier(options) } : [];
   });
   const planFor = (reach: Reach | undefined): ConnectionPlan => {
-    const tried = workspace.drafted(isInSettings ? choice : undefined);
-    if (!isInSettings) saveIn(tried, connection, reach, all, parts);
+    const tried = asIfSaved(connection, reach, all, parts);
     return {
       reach,
       datasets: datasets.map((one) => ({ ...one, isCovered: isChosen(tried.optionsFor(one.uri), choice) })),
@@ -94,6 +92,13 @@ export async function saveConnection(
 ): Promise<Saved> {
   const others = connection.reach === 'all' ? await datasetsIn(parts, signal) : [];
   return saveIn(parts.workspace, connection, connection.reach, others, parts);
+}
+
+function asIfSaved(connection: Connection, reach: Reach | undefined, all: readonly string[], parts: Parts): Workspace {
+  if (connection.isInSettings) return parts.workspace.drafted(parseChoice(connection.choice));
+  const draft = parts.workspace.drafted();
+  saveIn(draft, connection, reach, all, parts);
+  return draft;
 }
 
 /** A choice for all goes to each dataset without a classifier, also where its own rtd-guard.json hides the one above. */

@@ -154,12 +154,11 @@ function partsFor(
 function serveChanges(parts: Parts, debounceMs: number): void {
   const { connection, documents, open, workspace, cache, engine, results, refresher, renames } = parts;
   /** Itself, and the files that it is a test set of. */
-  const dependingOn = (uri: string): string[] => [
-    uri,
-    ...results.logs.flatMap(({ scanned }) =>
-      areWithin([dataFileOf(uri)], scanned.audit?.dataset.against ?? []) ? scanned.uri : [],
-    ),
-  ];
+  const dependingOn = (uri: string): string[] => {
+    const file = dataFileOf(uri);
+    const audits = results.logs.filter(({ scanned }) => areWithin([file], scanned.audit?.dataset.against ?? []));
+    return [uri, ...audits.map(({ scanned }) => scanned.uri)];
+  };
   documents.onDidChangeContent(({ document }) => {
     open.update(document);
     refresher.check(dependingOn(document.uri), debounceMs);

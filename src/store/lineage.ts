@@ -30,12 +30,21 @@ const MOST_COPIES = 50;
 export class ExampleList implements Examples {
   readonly rows: number[] = [];
   private readonly facts: { readonly key: string; readonly id: string | undefined; readonly sketch: string }[] = [];
+  private readonly judged = new Set<number>();
 
-  add(parts: readonly Passage[]): void {
+  add(parts: readonly Passage[], isJudged = false): void {
     const [first] = parts;
     if (!first) return;
-    this.rows.push(first.origin.row ?? 0);
+    const { row = 0 } = first.origin;
+    this.rows.push(row);
+    if (isJudged) this.judged.add(row);
     this.facts.push({ key: exampleKeyOf(first), id: first.origin.id, sketch: sketchOfExample(parts) });
+  }
+
+  /** By its row, each of some lapsed verdicts whose row has not gone. */
+  byRow(lapsed: readonly Recorded[]): Map<number | undefined, Recorded> {
+    const successors = successorsOf(lapsed, this, (row) => this.judged.has(row));
+    return new Map(Array.from(successors, ([record, row]) => [row, record]));
   }
 
   keyAt = (index: number): string => itemAt(this.facts, index).key;

@@ -3,9 +3,10 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { describeFileError, Problem } from '../../core/failure';
+import { STAND_IN_FILE } from '../../core/own-files';
 
 /** The files by which a folder is known for one kind of model or another. */
-const MANIFESTS = ['config.json', 'head.json', 'victim.json', 'detector.json'] as const;
+const MANIFESTS = ['config.json', 'head.json', STAND_IN_FILE, 'detector.json'] as const;
 
 /** Minutes of fitting must not end at a folder that cannot take the result. */
 export function prepareFolder(folder: string, manifest: (typeof MANIFESTS)[number]): void {

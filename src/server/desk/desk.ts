@@ -1,5 +1,5 @@
 import { dirname } from 'node:path';
-import { groups, sort, sum } from 'd3-array';
+import { difference, groups, sort, sum } from 'd3-array';
 import PQueue from 'p-queue';
 import { itemAt } from '../../core/failure';
 import type { Saved } from '../../core/options';
@@ -137,9 +137,7 @@ export class Desk {
   /** For the files in view, and their folders unless that would move the threshold of another file in the list. */
   saveThreshold(uri: string | undefined, threshold: number): Saved {
     const shown = this.logsOf(uri);
-    const others = this.results.logs
-      .filter((log) => !shown.includes(log))
-      .map(({ scanned }) => dataFileOf(scanned.uri));
+    const others = Array.from(difference(this.results.logs, shown), ({ scanned }) => dataFileOf(scanned.uri));
     const byFolder = groups(
       shown.map(({ scanned }) => dataFileOf(scanned.uri)),
       (file) => dirname(file),

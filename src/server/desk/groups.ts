@@ -110,16 +110,16 @@ function byWord({ lead: { log, position, kind } }: IndexedRow): Heading[] {
 }
 
 function byPattern(logs: readonly ScanLog[]): (row: IndexedRow) => Heading[] {
-  const places = new Map(logs.map((log) => [log, log.scanned.audit?.dataset.paths ?? []]));
-  const numbers = [...new Set(Array.from(places.values(), String))];
+  const pathsOf = ({ scanned }: ScanLog): readonly string[] => scanned.audit?.dataset.paths ?? [];
+  const areSeveral = new Set(logs.map((log) => String(pathsOf(log))).filter(Boolean)).size > 1;
+  const names = new Map(areSeveral ? logs.map((log) => [log, listed(pathsOf(log).map((path) => basename(path)))]) : []);
   return ({ parts }) =>
-    parts.flatMap(({ log, position }) => {
-      const paths = places.get(log) ?? [];
-      return log.facets.patterns.at(position).map(({ id, rule, message }) => ({
-        key: `${String(paths)} ${id} ${message}`,
+    parts.flatMap(({ log, position }) =>
+      log.facets.patterns.at(position).map(({ id, rule, message }) => ({
+        key: `${String(pathsOf(log))} ${id} ${message}`,
         name: message,
         rule: rule.id,
-        dataset: numbers.filter(Boolean).length > 1 ? listed(paths.map((path) => basename(path))) : undefined,
-      }));
-    });
+        dataset: names.get(log),
+      })),
+    );
 }

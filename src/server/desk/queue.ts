@@ -22,7 +22,7 @@ export function lapsedOf(row: IndexedRow): Review | undefined {
   return record && reviewFrom([record]);
 }
 
-export function awaitsVerdict({ decision: { review, needsVerdict } }: IndexedRow): boolean {
+function awaitsVerdict({ decision: { review, needsVerdict } }: IndexedRow): boolean {
   return needsVerdict || !review?.verdict;
 }
 

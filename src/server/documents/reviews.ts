@@ -1,7 +1,7 @@
 import { type Entry, ExampleGatherer, type Passage, passagesIn } from '../../core/passage';
 import type { Review, Verdict } from '../../core/review';
 import { isRecord } from '../../protocol';
-import { ExampleList, successorsOf, type Trace, traceOf } from '../../store/lineage';
+import { ExampleList, type Trace, traceOf } from '../../store/lineage';
 import { anchorOf } from '../../store/reviews';
 import type { Recorded } from '../../store/verdict-file';
 import type { Verdicts } from '../../store/verdicts';
@@ -23,9 +23,7 @@ export class DocumentReviews {
     const passages = reviews.isEmpty ? [] : passagesIn(entries);
     this.held = new Map(passages.map((passage) => [passage, reviews.of(anchorOf(passage))]));
     const records = isRecord(uri) ? [] : reviews.lapsed();
-    const judged = new Set(passages.flatMap((passage) => (this.held.get(passage) ? [passage.origin.row] : [])));
-    const rows = records.length > 0 ? successorsOf(records, this.examples(), (row) => judged.has(row)) : [];
-    this.byRow = new Map(Array.from(rows, ([record, row]) => [row, record]));
+    this.byRow = records.length > 0 ? this.examples().byRow(records) : new Map();
     this.lapsed = passages.flatMap((passage, index) => {
       const { row } = passage.origin;
       const verdict = this.byRow.get(row)?.verdict;
@@ -39,7 +37,13 @@ export class DocumentReviews {
 
   private examples(): ExampleList {
     const [examples, gatherer] = [new ExampleList(), new ExampleGatherer<Entry>()];
-    for (const entry of this.entries) examples.add(passagesIn(gatherer.add(entry, entry) ?? []));
+    for (const entry of this.entries) {
+      const parts = passagesIn(gatherer.add(entry, entry) ?? []);
+      examples.add(
+        parts,
+        parts.some((part) => this.held.get(part)),
+      );
+    }
     return examples;
   }
 }

@@ -2,6 +2,7 @@
 import type { Position } from 'vscode-languageserver';
 import { signalsOf } from '../../checks';
 import { itemAt } from '../../core/failure';
+import { isError } from '../../core/signal';
 import type { Listing } from '../../protocol';
 import { type Shown, withOpenSignals } from '../documents/presentation';
 import { dataFileOf } from '../paths';
@@ -25,7 +26,7 @@ function shownOf(finding: IndexedFinding): Shown[] {
   const { score, review } = finding;
   const examined = { ...panelText, ...method.criterion, ...grounds, score };
   const signals = signalsOf({ ...examined, isAboveThreshold: sideOf(finding) === 'above' }, fromPatterns);
-  const status = signals[0]?.rule.severity === 'error' ? 'flagged' : 'clear';
+  const status = isError(signals[0]?.rule) ? 'flagged' : 'clear';
   return withOpenSignals({
     ...examined,
     origin: { file: dataFileOf(uri) },

@@ -105,7 +105,8 @@ export class Stamps {
   private ofTestSet(file: string): string {
     const uri = URI.file(file).toString();
     const [options, text] = [this.workspace.soundOptionsFor(uri), this.textOf(uri)];
-    const edit = text === undefined || digestOf(text) === this.diskOf(uri).digest ? '' : digestOf(text);
+    const shown = text === undefined ? undefined : digestOf(text);
+    const edit = shown === undefined || shown === this.diskOf(uri).digest ? '' : shown;
     return JSON.stringify([READING_OPTIONS.map((key) => options?.[key]), edit]);
   }
 
