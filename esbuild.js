@@ -39,6 +39,10 @@ const forNode = {
   external: ['vscode', ...COPIED],
 };
 
+/** The decompressors look for their WebAssembly beside the module that they are in. */
+const CODECS = ['gzip', 'zstd', 'bz2', 'xz', 'lz4'];
+const withCodecs = { ...forNode, inject: ['.ci/bundle-url.mjs'] };
+
 function targets() {
   if (process.argv.includes('--all-platforms')) return Object.keys(PLATFORMS);
   const named = process.argv.find((argument) => argument.startsWith('--target='))?.split('=')[1];
@@ -78,6 +82,10 @@ function writeData() {
     cpSync(join(__dirname, 'models', head), join(__dirname, 'dist', head), { recursive: true });
   }
   cpSync(join(__dirname, 'src/models/python/bridge.py'), join(__dirname, 'dist/bridge.py'));
+  for (const name of CODECS) {
+    const folder = join(__dirname, 'node_modules/compress-utils/dist/algorithms', name, 'decompress');
+    cpSync(join(folder, `${name}.wasm`), join(__dirname, `dist/${name}.wasm`));
+  }
   writeFileSync(join(__dirname, 'dist/wordnet.json'), wordNet.toJson());
   cpSync(wordNet.license, join(__dirname, 'dist/wordnet.LICENSE'));
 }
@@ -95,9 +103,9 @@ async function main() {
   mkdirSync(join(__dirname, 'dist'), { recursive: true });
   const [, ...bundles] = await Promise.all([
     writeConfigurationSchema(),
-    build({ ...forNode, entryPoints: { cli: 'src/cli/main.ts' }, banner: { js: '#!/usr/bin/env node' } }),
+    build({ ...withCodecs, entryPoints: { cli: 'src/cli/main.ts' }, banner: { js: '#!/usr/bin/env node' } }),
     build({
-      ...forNode,
+      ...withCodecs,
       entryPoints: {
         extension: 'src/extension/main.ts',
         server: 'src/server/main.ts',

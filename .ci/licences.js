@@ -16,7 +16,7 @@ exports.licencesOf = (files) => {
       throw new Error(`${name} has the licence "${license}". May we ship it?`);
     }
     const texts = readdirSync(join(__dirname, '..', folder)).filter((file) =>
-      /^(licen[cs]e|copying|notice)/i.test(file),
+      /^(licen[cs]e|copying|(third.party.)?notice)/i.test(file),
     );
     const text =
       texts.map((file) => read(file).trim()).join('\n\n') ||

@@ -1,7 +1,7 @@
 /** Where the texts of configurations are kept. */
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { legacyHookDecode as decode } from '@exodus/bytes/encoding-lite.js';
-import { replaceFile } from '../disk/replace-file';
+import { replaceFile } from '../disk/draft';
 
 export interface Texts {
   has(file: string): boolean;

@@ -94,6 +94,8 @@ const FILE_ERRORS: Readonly<Record<string, string>> = {
   ENOENT: 'there is no such file or folder',
   ELOOP: 'it is a link that leads back to itself',
   EACCES: 'permission denied',
+  EPERM: 'that is not permitted, or another program has it open',
+  EBUSY: 'another program has it open',
   EROFS: 'the disk is read-only',
   ENOSPC: 'the disk is full',
   EDQUOT: 'your disk quota is used up',

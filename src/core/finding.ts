@@ -85,7 +85,7 @@ export function passageOf(finding: Finding): Passage | undefined {
   return finding.status === 'unchecked' ? finding.passage : finding;
 }
 
-/** Without its numbers, so that reasons which differ only in a line or a column count as one. */
+/** Without the numbers that are of one row, and those in another program's words, so that like reasons count as one. */
 export function causeOf(reason: string): string {
-  return reason.replace(/(?<![\w-])\d(,?\d)*/g, '…');
+  return reason.replace(/(?<=\b(line|column|row has) |\((|.*[^\w-]))\d(,?\d)*/g, '…');
 }

@@ -171,7 +171,12 @@ export function isBuiltinHead(reference: string): boolean {
   return BUILTIN_HEADS.some((name) => name === reference);
 }
 
-export const DEFAULT_EMBEDDER = 'sentence-transformers/all-MiniLM-L6-v2';
+/** Those that `auto` chooses between, by the language of the rows. */
+export const EMBEDDERS = {
+  english: 'sentence-transformers/all-MiniLM-L6-v2',
+  multilingual: 'sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2',
+} as const;
+export const DEFAULT_EMBEDDER = EMBEDDERS.english;
 
 export const DEFAULTS = {
   victim: DEFAULT_VICTIM,

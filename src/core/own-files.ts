@@ -5,11 +5,11 @@ import { VERDICTS_FILE } from './review';
 export const STAND_IN_FILE = 'victim.json';
 
 const NAMES = [
-  // With the draft that a killed save leaves behind, and the lock.
+  // With the lock, and a draft that an earlier release left behind.
   ...[CONFIGURATION_FILE, VERDICTS_FILE].map((name) => String.raw`${name.replace('.', '\\.')}(\.\d+|\.lock)?`),
   // What is in the folder of a stand-in, a head or a detector.
   String.raw`((victim|head|detector)\.(json|safetensors|hashes)|\w+-[\da-f]{12}\.(bin|safetensors))(\.\d+)?`,
-  // The draft of an export or a report.
+  // A draft of any file.
   String.raw`.*\.rtd-guard-\d+\.tmp`,
 ];
 const OWN_NAME = new RegExp(`^(${NAMES.join('|')})$`);

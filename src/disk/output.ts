@@ -1,10 +1,12 @@
 import { once } from 'node:events';
 import { fstatSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { open, readdir, realpath, rename, stat } from 'node:fs/promises';
+import { open, readdir, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { codeOf, describeFileError, Problem } from '../core/failure';
 import { CONFIGURATION_FILE } from '../core/options';
 import { VERDICTS_FILE } from '../core/review';
+import { Draft, DRAFT_NAME } from './draft';
+import { placeOf } from './paths';
 
 export interface Output {
   write(content: string | Uint8Array): Promise<void>;
@@ -42,10 +44,6 @@ const RESERVED_NAMES = new Map([
   [CONFIGURATION_FILE, 'the configuration'],
 ]);
 
-/** Those that are neither finished nor discarded. */
-const drafts = new Set<string>();
-process.once('exit', () => drafts.forEach((draft) => rmSync(draft, { force: true })));
-
 /** Opens the files that one operation writes. None of them can take the place of a file that it reads. */
 export class Outputs {
   private inputIdentities: Set<string | undefined> | undefined;
@@ -64,57 +62,58 @@ export class Outputs {
     if (this.inputIdentities.has(identity)) throw new Problem(`Cannot write ${path}: it is one of the files to read.`);
   }
 
-  /** write-file-atomic takes a file in one piece, and cannot find the draft of a process that was killed. */
   async open(path: string | Output): Promise<Output> {
     if (typeof path !== 'string') return path;
     this.check(path);
     const existing = await stat(path).catch(() => undefined);
     // Something like /dev/null must be written to, and not replaced.
-    const isDevice = existing !== undefined && !existing.isFile();
-    const target = existing && !isDevice ? await realpath(path) : path;
-    const draft = isDevice ? target : `${target}.rtd-guard-${process.pid}.tmp`;
-    const cannotWrite = (error: unknown): never => {
-      throw new Problem(`Cannot write ${path}: ${describeFileError(error)}.`);
-    };
-    if (!isDevice) await this.removeOrphanedDrafts(target);
-    const handle = await open(draft, 'w', existing?.mode).catch(cannotWrite);
-    if (!isDevice) drafts.add(draft);
-    if (existing && !isDevice) {
-      // Only root may give a file away, and some file systems have no permissions at all.
-      await handle.chown(existing.uid, existing.gid).catch(() => undefined);
-      await handle.chmod(existing.mode).catch(() => undefined);
-    }
-    let closed: Promise<void> | undefined;
-    const close = (): Promise<void> =>
-      (closed ??= (isDevice ? handle.close() : handle.sync().then(() => handle.close())).catch(cannotWrite));
-    return {
-      write: (text) => handle.writeFile(text).catch(cannotWrite),
-      close,
-      async finish() {
-        await close();
-        if (!isDevice) await rename(draft, target).catch(cannotWrite);
-      },
-      async discard() {
-        await handle.close();
-        if (drafts.delete(draft)) rmSync(draft, { force: true });
-      },
-    };
+    if (existing && !existing.isFile()) return deviceAt(path);
+    await this.removeOrphanedDrafts(placeOf(path));
+    return draftFor(path);
   }
 
   /** A process that was killed could not remove its own. */
   private async removeOrphanedDrafts(target: string): Promise<void> {
     const folder = dirname(target);
     const names =
-      this.listings.get(folder) ?? (await readdir(folder).catch(() => [])).filter((name) => DRAFT.test(name));
+      this.listings.get(folder) ?? (await readdir(folder).catch(() => [])).filter((name) => DRAFT_NAME.test(name));
     this.listings.set(folder, names);
     for (const name of names) {
-      const [, owner, pid] = DRAFT.exec(name) ?? [];
+      const [, owner, pid] = DRAFT_NAME.exec(name) ?? [];
       if (owner === basename(target) && !isRunning(Number(pid))) rmSync(join(folder, name), { force: true });
     }
   }
 }
 
-const DRAFT = /^(.*)\.rtd-guard-(\d+)\.tmp$/;
+async function draftFor(path: string): Promise<Output> {
+  const draft = await writing(path, () => new Draft(path));
+  const close = (): Promise<void> => writing(path, () => draft.close());
+  return {
+    write: (content) => writing(path, () => draft.write(content)),
+    close,
+    async finish() {
+      await close();
+      // It may have taken hours.
+      draft.keep();
+      await writing(path, () => draft.finish(), ` What was to be there is whole, in ${draft.path}.`);
+    },
+    discard: () => writing(path, () => draft.discard()),
+  };
+}
+
+async function deviceAt(path: string): Promise<Output> {
+  const handle = await writing(path, () => open(path, 'w'));
+  const close = (): Promise<void> => writing(path, () => handle.close());
+  return { write: (content) => writing(path, () => handle.writeFile(content)), close, finish: close, discard: close };
+}
+
+async function writing<T>(path: string, step: () => T | Promise<T>, remark = ''): Promise<T> {
+  try {
+    return await step();
+  } catch (error) {
+    throw new Problem(`Cannot write ${path}: ${describeFileError(error)}.${remark}`);
+  }
+}
 
 function identityOf(path: string): string | undefined {
   try {

@@ -12,7 +12,7 @@ const PLAN = { steps: 5, batch: 16, rate: 5e-5 };
 export async function tuneLastLayer(
   attacks: readonly Query[],
   victim: Victim,
-  save: (weights: readonly Weight[]) => Promise<TunedLayer>,
+  save: (weights: readonly Weight[]) => TunedLayer,
   { signal, onProgress }: Pace,
 ): Promise<TunedLayer> {
   const { steps, batch, rate } = PLAN;
@@ -27,7 +27,7 @@ export async function tuneLastLayer(
     rateAt: () => rate,
     differentiate: (step) => declared(victim.internals).certaintyGradients(batchAt(step), signal, tuned),
     async afterStep(done, weights) {
-      tuned = await save(weights);
+      tuned = save(weights);
       onProgress(done, steps);
     },
   });

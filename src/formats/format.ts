@@ -28,15 +28,15 @@ interface Named {
   readonly isDocument?: boolean;
   /** Deals a file's rows out to two files. Absent from a format that has no rows. */
   readonly split?: (plan: Plan, context: ExportContext) => AsyncIterable<Piece>;
-  /** The name of the format that `split` writes, if it is another. */
-  readonly splitsInto?: string;
+  /** The extension of what `split` writes, where that need not be the file's own. */
+  readonly writtenAs?: string;
 }
 
 export interface ReadingContext extends DecodingContext {
   readonly file: string;
   readonly options: ReadingOptions & Pick<OptionLayer, 'trustLabels'>;
-  /** Whether it comes through a pipe, whose writer may be waiting for results. */
-  readonly isStream?: boolean;
+  /** Whether only its first rows are wanted, and none is judged, so that its checksums are not waited for. */
+  readonly isGlimpse?: boolean;
   /** Where it is on disk, for a format that takes its labels from the files and folders around it. */
   readonly path?: string;
   /** Gives its lines anew. A pipe cannot. */

@@ -30,8 +30,8 @@ const CODE_AND_MEDIA = extensions(`
   webm woff2? ttf otf safetensors onnx pt pth ckpt gguf model`);
 export const ABOUT_THE_FOLDER = /^(readme|licen[cs]e|copying|notice|authors|changelog|citation)\b/i;
 const OTHER_DATA = extensions(`
-  feather orc avro xls xlsb ods numbers docx? odt rtf pdf xml html? conllu? arff spacy db sqlite3? duckdb pkl pickle npz h5 hdf5
-  tfrecords? msgpack sav dta rds tar tgz 7z rar xz lz4 parquet xlsx arrow zip`);
+  orc avro xls xlsb ods numbers docx? odt rtf pdf xml html? conllu? arff spacy db sqlite3? duckdb pkl pickle npz h5 hdf5
+  tfrecords? msgpack sav dta rds tar tgz 7z rar lz4 parquet xlsx arrow feather zip`);
 const YAML_WITH_TEXTS = /^[\s-]*(nlu|examples|texts?|sentences?|utterances?):/m;
 const BINARY_FORMATS = { parquet: /^PAR1/, arrow: /^(ARROW1|\xff{4})/, zip: /^PK\x03\x04/ }; // eslint-disable-line no-control-regex
 

@@ -43,16 +43,29 @@ export class ModelLibrary {
     return explained(reference, () => this.find(reference, use, mode, signal), use);
   }
 
+  /** Offline, a copy that lacks the files of sentence-transformers is read as that library then reads it. */
+  async locateEmbedder(reference: string, signal: AbortSignal): Promise<LocatedModel> {
+    try {
+      return await this.find(reference, 'embedder', 'locate', signal);
+    } catch (error) {
+      if (!(error instanceof Outage) || (await this.missingFor(reference, 'meanEmbedder')))
+        throw explain(reference, error);
+      this.observer.notice({
+        kind: 'warning',
+        message: `The cache lacks the files that say how ${reference} pools its tokens, and ${error.message}. It takes their mean until it is online again.`,
+      });
+      return this.locate(reference, 'meanEmbedder', signal);
+    }
+  }
+
   /** Also takes a stand-in. Its name goes by its contents, so it keeps that when it is copied. */
   async locateVictim(reference: string, signal: AbortSignal, mode: Mode = 'locate'): Promise<LocatedModel> {
     if (!isStandInFolder(reference)) return this.locate(reference, 'classifier', signal, mode);
     const { encoder, classes } = (await explained(reference, () => StandIn.read(reference))).manifest;
-    const { digest } = await readStandInManifest(reference);
+    const { digest, use } = await readStandInManifest(reference);
     const hash = createHash('sha256').update(JSON.stringify([digest, classes]));
     return {
-      ...(await explained(`${encoder}, the encoder of ${reference}`, () =>
-        this.find(encoder, 'embedder', mode, signal),
-      )),
+      ...(await explained(`${encoder}, the encoder of ${reference}`, () => this.find(encoder, use, mode, signal))),
       name: `stand-in@${hash.digest('hex').slice(0, 12)}`,
       digest: undefined,
       standIn: resolve(reference),
@@ -107,7 +120,8 @@ export class ModelLibrary {
       return this.missingFor(isRefused ? ELECTRA_SUBSTITUTE : known.discriminator);
     }
     if (isStandInFolder(reference)) {
-      return this.missingFor((await explained(reference, () => readStandInManifest(reference))).encoder, 'embedder');
+      const manifest = await explained(reference, () => readStandInManifest(reference));
+      return this.missingFor(manifest.encoder, manifest.use);
     }
     const head = this.headFolderOf(reference);
     const id = head === undefined ? reference : (await explained(reference, () => readHead(head))).encoder;

@@ -70,13 +70,13 @@ export async function fitDiscriminator(files: readonly string[], plan: HeadPlan,
     layers,
     languages,
   };
-  const save = (facts: object): Promise<void> =>
+  const save = (facts: object): void =>
     writeHead(plan.output, { ...manifest, training: facts }, head.standardisation, head.parameters);
-  await save(training);
+  save(training);
   // It is tested as it was saved, in half precision and through the graph that scans use.
   const saved = await models.discriminator(await engine.library.locateDiscriminator(resolve(plan.output), signal));
   const wordAuc = await testHead(corpus.heldOut, saved, swapper, signal);
-  await save({ ...training, wordAuc });
+  save({ ...training, wordAuc });
 
   return [
     ['encoder', `${located.name}, layers ${listed(layers.map(String))}`],

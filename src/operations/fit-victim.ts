@@ -22,6 +22,6 @@ export async function fitVictim(files: readonly string[], plan: StandInPlan, con
   const embedder = await context.engine.openEmbedder(plan.encoder ?? options.embedder, options);
   const origin = { files: files.map((file) => basename(file)), seed };
   const { standIn, lines } = await fitStandIn(training, embedder, origin, paceOf(context, 'Embedding'));
-  await standIn.write(output);
+  standIn.write(output);
   return lines;
 }

@@ -101,7 +101,7 @@ function withoutExports(found: Discovery): Discovery {
     found.inputs.map(({ file }) =>
       basename(file)
         .replace(COMPRESSED, '')
-        .replace(/\.xls[xm]$/i, '.csv'),
+        .replace(/\.xlsm$/i, '.xlsx'),
     ),
   );
   const files = new Set(found.inputs.map(({ file }) => file));
@@ -169,6 +169,10 @@ class Walk {
     }
     if (!facts.isFile()) return skip('not a regular file');
     if (facts.size === 0) return skip('empty');
+    const tracked = file.replace(/\.dvc$/, '');
+    if (tracked !== file && formatOfFile(tracked) && !existsSync(tracked)) {
+      throw new Problem('it is a DVC pointer, and its data is missing. Fetch that with "dvc pull"');
+    }
     const found = await recogniseFile(name, () => bytesIn(file), FORMATS);
     if (!('format' in found) && (await this.isLabels(file))) return;
     if ('skipped' in found) this.found.skipped.push({ file, reason: found.skipped, isProse: found.isProse });
@@ -201,9 +205,8 @@ class Walk {
 async function asSettings(file: string, options: ReadingOptions): Promise<Skipped | undefined> {
   let isProse = false;
   try {
-    const entries = read({ file, format: json }, options, { onLeftOut: () => (isProse = true) })[
-      Symbol.asyncIterator
-    ]();
+    const listeners = { isGlimpse: true, onLeftOut: () => (isProse = true) };
+    const entries = read({ file, format: json }, options, listeners)[Symbol.asyncIterator]();
     await entries.next();
     await entries.return?.();
     return undefined;

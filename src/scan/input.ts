@@ -3,8 +3,9 @@ import { describeFileError, Problem } from '../core/failure';
 import type { Observer } from '../core/observer';
 import type { Entry } from '../core/passage';
 import type { Split } from '../core/splits';
-import type { Format, ReadingContext } from '../formats/format';
-import { type Bytes, bytesIn } from '../formats/text/bytes';
+import type { BinaryFormat, Format, ReadingContext } from '../formats/format';
+import { refusePointer } from '../formats/impostors';
+import { type Bytes, bytesIn, verified, withStart } from '../formats/text/bytes';
 import { type Lines, linesOfBytes, linesOfText } from '../formats/text/lines';
 
 export interface Input {
@@ -22,7 +23,15 @@ export interface Input {
 export type Listeners = Partial<
   Pick<
     ReadingContext,
-    'wantsCells' | 'wantsUnread' | 'wantsTurns' | 'onNote' | 'onLeftOut' | 'onFields' | 'onEncoding' | 'onLabel'
+    | 'isGlimpse'
+    | 'wantsCells'
+    | 'wantsUnread'
+    | 'wantsTurns'
+    | 'onNote'
+    | 'onLeftOut'
+    | 'onFields'
+    | 'onEncoding'
+    | 'onLabel'
   >
 >;
 
@@ -47,13 +56,19 @@ export function read(
   const { file, format, stream, text } = input;
   const context = contextFor(input, options, listeners);
   if ('read' in format) {
-    return format.read(
-      text === undefined ? linesOfBytes(stream?.() ?? bytesIn(file), context) : linesOfText(text),
-      context,
-    );
+    const open = (): Bytes => bytesIn(file);
+    const bytes = stream?.() ?? (context.isGlimpse ? open() : verified(open));
+    return format.read(text === undefined ? linesOfBytes(bytes, context) : linesOfText(text), context);
   }
   if (stream) throw new Problem(`the ${format.name} format cannot be read from a pipe. Name a file`);
-  return format.readFile(context);
+  return entriesOfBinary(format, context);
+}
+
+async function* entriesOfBinary(format: BinaryFormat, context: ReadingContext): AsyncGenerator<Entry, void> {
+  const { start, chunks } = await withStart(bytesIn(context.file));
+  await chunks.close();
+  refusePointer(start.toString('latin1'));
+  yield* format.readFile(context);
 }
 
 export function contextFor(

@@ -11,7 +11,7 @@ import type { Observer } from '../core/observer';
 import { type OptionLayer, optionsSchema, parseOptions } from '../core/options';
 import { versionSchema } from '../core/version';
 import { folderAround, isFolder, placeOf } from '../disk/paths';
-import { replaceFile } from '../disk/replace-file';
+import { replaceFile } from '../disk/draft';
 
 const VERSION = 1;
 const strings = z.array(z.string());

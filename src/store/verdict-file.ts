@@ -3,7 +3,6 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { legacyHookDecode as decode } from '@exodus/bytes/encoding-lite.js';
 import { sort } from 'd3-array';
-import { lock } from 'proper-lockfile';
 import { z } from 'zod';
 import { codeOf, describeFileError, Problem } from '../core/failure';
 import type { Observer } from '../core/observer';
@@ -11,7 +10,8 @@ import { VERDICTS, VERDICTS_FILE } from '../core/review';
 import { SPLITS } from '../core/splits';
 import { jsonLine } from '../core/wording/inert';
 import { plural } from '../core/wording/phrases';
-import { replaceFile } from '../disk/replace-file';
+import { replaceFile } from '../disk/draft';
+import { waitForLock } from '../disk/lock';
 import { stampOf } from '../disk/stamp';
 
 /** A line of version 1 is one of version 2 that has no `rules`, so the two can be merged, and none is rewritten. */
@@ -123,7 +123,7 @@ export class VerdictFile {
   async change<T>(edit: (records: Map<string, readonly Recorded[]>, strays: string[]) => T): Promise<T> {
     let release;
     try {
-      release = await lock(this.path, LOCKING);
+      release = await waitForLock(this.path, { maxRetryTime: 15_000 });
       const before = this.read();
       const [records, strays] = [new Map(before.records), [...before.strays]];
       const result = edit(records, strays);
@@ -135,7 +135,7 @@ export class VerdictFile {
         ? error
         : new Problem(`The verdict was not saved in ${this.path}: ${describeFileError(error)}.`);
     } finally {
-      await release?.().catch(() => undefined);
+      await release?.();
     }
   }
 
@@ -182,15 +182,6 @@ export class VerdictFile {
     replaceFile(this.path, `${[header, ...lines, ...strays].join('\n')}\n`);
   }
 }
-
-/** The lock of a killed process lapses after `stale`, and a writer waits for longer than that. */
-const LOCKING = {
-  realpath: false,
-  stale: 5000,
-  // A lock is only found to be lost by a timer, and none runs between taking it and writing.
-  onCompromised: () => undefined,
-  retries: { retries: 150, minTimeout: 10, maxTimeout: 100, randomize: true },
-};
 
 /** Both sides of a merge conflict are kept. What diff3 shows between them is their ancestor, which both have replaced. */
 function linesIn(text: string): Set<string> {

@@ -7,7 +7,7 @@ import { plainAnswerOf, type Victim } from '../../core/scoring/models';
 import type { Prediction } from '../../core/scoring/prediction';
 import { isRecordOf, recordOf, victimRecordSchema } from '../../core/scoring/victim-record';
 import { listed } from '../../core/wording/phrases';
-import { replaceFile } from '../../disk/replace-file';
+import { replaceFile } from '../../disk/draft';
 import { type AttackLog, type AttackRecord, lineOf, LOG_HEADER, type LoggedAttack, readAttackLog } from '../attack-log';
 
 const VERSION = 1;

@@ -144,7 +144,7 @@ async function chooseOutputs(
         : basename(dataset)
             .replace(COMPRESSED, '.gz')
             .replace(/(\.\w+(\.gz)?)?$/i, `.${side}$&`)
-            .replace(/\.xls[xm]$/i, '.csv'),
+            .replace(/\.xlsm$/i, '.xlsx'),
     );
   const [kept, quarantine] = [pathOf('kept'), pathOf('quarantine')];
   const stem = isFolder(Uri.file(dataset))

@@ -1,6 +1,7 @@
 import { open, stat } from 'node:fs/promises';
 import type * as Arrow from 'apache-arrow';
 import { codeOf, messageOf, Problem } from '../../core/failure';
+import { blockDecoder } from '../codecs';
 import { bytesIn } from '../text/bytes';
 
 /** It is large, and is loaded only for an Arrow file. */
@@ -34,7 +35,10 @@ async function loadLibrary(): Promise<Library> {
     if (length > this.capacity()) throw new Error('its metadata lists more than it can hold');
     return length;
   };
-  return import('apache-arrow');
+  const library = await import('apache-arrow');
+  library.compressionRegistry.set(library.CompressionType.LZ4_FRAME, { decode: await blockDecoder('lz4') });
+  library.compressionRegistry.set(library.CompressionType.ZSTD, { decode: await blockDecoder('zstd') });
+  return library;
 }
 
 export async function* withBatches<T>(
@@ -47,12 +51,13 @@ export async function* withBatches<T>(
   try {
     for await (const batch of await (handle ? RecordBatchReader.from(handle) : RecordBatchReader.from(bytes))) {
       // The library believes a damaged count, and makes up the rows with nulls.
-      if (batch.numRows > size) throw new Error('a batch has more rows than the file can hold');
+      if (batch.numRows > Math.max(size, batch.data.byteLength))
+        throw new Error('a batch has more rows than the file can hold');
       yield* use(batch, library);
     }
   } catch (error) {
     if (error instanceof Problem || codeOf(error) === 'EACCES') throw error;
-    throw new Problem(`it is damaged, compressed, or not an Arrow file (${messageOf(error)})`);
+    throw new Problem(`it is damaged, or not an Arrow file (${messageOf(error)})`);
   } finally {
     await Promise.all([handle?.close(), bytes.return()]);
   }

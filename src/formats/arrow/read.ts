@@ -6,11 +6,11 @@ import { featuresIn, namesOnlyColumns, valuesIn } from '../rows/typed-values';
 import { type Library, withBatches } from './batches';
 import { splitArrow } from './export';
 
-/** What `save_to_disk` of `datasets` writes. */
+/** What `save_to_disk` of `datasets` writes, and `to_feather` of pandas. */
 export const arrow: BinaryFormat = {
   name: 'arrow',
   title: 'Arrow',
-  extensions: ['.arrow'],
+  extensions: ['.arrow', '.feather'],
   readFile: (context) =>
     entriesOfRows(withBatches(context.file, rowsOf), context, { hasColumns: namesOnlyColumns(context.options) }),
   split: splitArrow,
@@ -30,7 +30,8 @@ function* rowsOf(batch: RecordBatch, library: Library): Generator<Row, void> {
 
 /** Lists of fractions, such as embeddings, are large, and hold no text, id or label. */
 function mayMatter(type: DataType, { DataType }: Library): boolean {
-  return !(DataType.isList(type) || DataType.isFixedSizeList(type)) || !DataType.isFloat(type.valueType as DataType);
+  const isList = DataType.isList(type) || DataType.isLargeList(type) || DataType.isFixedSizeList(type);
+  return !isList || !DataType.isFloat(type.valueType as DataType);
 }
 
 /** The library's lists, structs and maps as arrays and objects. */

@@ -45,7 +45,9 @@ function typed(written: Written, type: DataType, library: Library): unknown {
     const items = item && written.map((inner) => typed(inner, item, library));
     return items?.includes(undefined) ? undefined : items;
   }
-  if (typeof written === 'string') return DataType.isUtf8(type) || DataType.isLargeUtf8(type) ? written : undefined;
+  if (typeof written === 'string') {
+    return DataType.isUtf8(type) || DataType.isLargeUtf8(type) || DataType.isUtf8View(type) ? written : undefined;
+  }
   if (!(written instanceof Literal)) return undefined;
   if (DataType.isBool(type)) return /^true$/i.test(written.spelling);
   const number = Number(written.spelling);

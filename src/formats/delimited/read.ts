@@ -4,6 +4,7 @@ import { type Attempt, isFailure, itemAt, mapSuccess, Problem } from '../../core
 import { isTextName, namesText } from '../fields/names';
 import { SAMPLE_ROWS } from '../fields/sample';
 import type { ReadingContext, TextFormat } from '../format';
+import { refuseMarkup } from '../impostors';
 import { cellOf, type Change, type Splice } from '../labels/change';
 import { layoutOf } from '../layouts';
 import { Lookahead } from '../lookahead';
@@ -11,6 +12,7 @@ import { entriesOfRows } from '../rows/entries';
 import { indexOfHeader, TOP_ROWS } from '../rows/header';
 import { isMissing, type Row, type Value } from '../rows/row';
 import { withoutTotals } from '../rows/totals';
+import { drain } from '../text/bytes';
 import { atRowLines, splitText } from '../text/export';
 import { editorLines, type Line, type Lines, wholeLines } from '../text/lines';
 import { dialectOf, isBlank, isSpaced, recordsIn } from './dialect';
@@ -35,7 +37,7 @@ function delimited(name: string, delimiters: readonly string[]): TextFormat {
         { ...context, onNote: () => undefined },
         (line) => (totals = Math.min(totals, line)),
       );
-      while (!(await rows.next()).done);
+      await drain(rows);
       const lines = new Lookahead(source);
       yield* atRowLines(
         lines.while(({ number }) => number < totals),
@@ -57,6 +59,7 @@ export async function* rowsOfTable(
 ): AsyncGenerator<Row, void> {
   const lines = new Lookahead(wholeLines(editorLines(source)));
   try {
+    refuseMarkup((await lines.peek((some) => some.some((line) => !isBlank(line)))).at(-1)?.text ?? '');
     const table = await readHeading(lines, delimiters, context);
     if (!table) return;
     const { dialect, names, columns } = table;

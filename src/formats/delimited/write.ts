@@ -6,7 +6,7 @@ const FORMULA = /^(?=\s*[=+\-@])|(?<=;)(?=[\s"]*[=@]|[+-])/g;
 const NUMBER = /^[+-]?\d+(\.\d+)?(e[+-]?\d+)?$/i;
 
 /** An apostrophe keeps it text. csv-stringify's own escape misses a formula after a space or a semicolon, and spoils "-1". */
-export function withoutFormulas(cell: string): string {
+function withoutFormulas(cell: string): string {
   return NUMBER.test(cell) ? cell : cell.replace(FORMULA, "'");
 }
 

@@ -1,57 +1,72 @@
-import { plural } from '../../core/wording/phrases';
-import { csvLine, withoutFormulas } from '../delimited/write';
-import { checkCount, type Piece, type Plan, sideAt } from '../export-plan';
+import { checkCount, type Piece, type Plan, sideAt, SIDES } from '../export-plan';
 import type { ExportContext } from '../format';
-import { cellOf } from '../labels/change';
-import { revisionsFor } from '../labels/revision';
+import { cellOf, type Change, Literal } from '../labels/change';
+import { cannotRelabel, revisionsFor } from '../labels/revision';
+import { Lookahead } from '../lookahead';
 import type { Value } from '../rows/row';
+import { drain } from '../text/bytes';
+import type { Cell, Workbook } from './workbook';
+import { workbookOf, type WrittenCell } from './write';
 
 export interface SheetRow {
   readonly table: string;
-  readonly cells: readonly Value[];
+  readonly header: readonly Cell[] | undefined;
+  readonly cells: readonly Cell[];
+  readonly values: readonly Value[];
 }
 
-/** As CSV that Excel opens. Several sheets share one header, and a first column names the sheet. */
-export async function* sheetsAsCsv(
-  read: () => AsyncIterable<SheetRow>,
+/**
+ * Two new workbooks, with the values and styles of the cells. Formulas, comments, charts and the table of shared texts
+ * are not carried over: they would point at other rows than before, or hold the texts of the other side.
+ */
+export async function* splitWorkbook(
+  source: Workbook,
+  read: () => AsyncGenerator<SheetRow, void>,
   plan: Plan,
   context: ExportContext,
 ): AsyncGenerator<Piece, void> {
-  const { onNote, onLeftOut } = context;
   const { byRow } = await revisionsFor(plan, context);
-  const names = new Map<string, string>();
-  for await (const { table, cells } of read()) {
-    if (plan.tables.has(table)) for (const [column, { field }] of byColumn(cells)) names.set(column, field);
-    else onLeftOut(`"${table}", which seems to hold no examples`);
+  const names: string[] = [];
+  for await (const { name } of source.sheets()) if (plan.tables.has(name)) names.push(name);
+  async function* examples(): AsyncGenerator<SheetRow, void> {
+    for await (const row of read()) {
+      if (plan.tables.has(row.table)) yield row;
+      else context.onLeftOut(`"${row.table}", which seems to hold no examples`);
+    }
   }
-  const lineOf = (sheet: string, cells: Iterable<string>): string =>
-    csvLine([...(plan.tables.size > 1 ? [sheet] : []), ...cells]);
-  yield { side: 'both', bytes: Buffer.from(`\uFEFF${lineOf('sheet', names.values())}`) };
 
-  let [rows, guarded] = [0, 0];
-  for await (const { table, cells } of read()) {
-    if (!plan.tables.has(table)) continue;
-    const values = byColumn(cells);
-    const texts = Array.from(names.keys(), (column) => {
-      const change = byRow.get(rows)?.changes.find(({ path }) => path === column);
-      return change ? cellOf(change.to) : (values.get(column)?.spelling ?? '');
-    });
-    guarded += texts.filter((text) => withoutFormulas(text) !== text).length;
-    yield { side: sideAt(plan, rows++), bytes: Buffer.from(lineOf(table, texts)) };
-  }
-  checkCount(plan, rows);
-  if (guarded > 0) {
-    onNote(`put an apostrophe in ${plural(guarded, 'cell')} that a spreadsheet would take for a formula`);
+  for (const side of SIDES) {
+    const rows = new Lookahead(examples());
+    let count = 0;
+    async function* rowsOf(name: string): AsyncGenerator<readonly WrittenCell[], void> {
+      const first = count;
+      for await (const row of rows.while(({ table }) => table === name)) {
+        if (count === first && row.header) yield row.header;
+        const cells = withChanges(row, byRow.get(count)?.changes ?? []);
+        if (!cells) throw cannotRelabel(plan, count);
+        if (sideAt(plan, count++) === side) yield cells;
+      }
+    }
+    const sheets = names.map((name) => ({ name, rows: () => rowsOf(name) }));
+    for await (const bytes of workbookOf(sheets, source)) yield { side, bytes };
+    await drain(rows.rest());
+    checkCount(plan, count);
   }
 }
 
-/** Two columns of one name stay apart. */
-function byColumn(cells: readonly Value[]): Map<string, Value> {
-  const values = new Map<string, Value>();
-  for (const cell of cells) {
-    let column = cell.field;
-    while (values.has(column)) column += '\0';
-    values.set(column, cell);
+function withChanges({ cells, values }: SheetRow, changes: readonly Change[]): readonly WrittenCell[] | undefined {
+  if (changes.length === 0) return cells;
+  const byColumn = new Map<string, WrittenCell>(cells.map((cell) => [cell.column, cell]));
+  for (const { path, to } of changes) {
+    const column = values.find((value) => value.path === path)?.cell?.replace(/\d+$/, '');
+    if (column === undefined) return undefined;
+    const text = cellOf(to);
+    const type = to instanceof Literal ? (/^(true|false)$/i.test(text) ? 'boolean' : 'number') : 'string';
+    byColumn.set(column, { column, type, text, style: byColumn.get(column)?.style });
   }
-  return values;
+  return [...byColumn.values()].sort((a, b) => byLetters(a.column, b.column));
+}
+
+export function byLetters(a: string, b: string): number {
+  return a.length - b.length || a.localeCompare(b);
 }

@@ -1,4 +1,4 @@
-import { codeOf, itemAt, messageOf, Problem } from '../../core/failure';
+import { itemAt, messageOf, Problem } from '../../core/failure';
 import { SAMPLE_ROWS } from '../fields/sample';
 import type { BinaryFormat, ReadingContext } from '../format';
 import { Lookahead } from '../lookahead';
@@ -6,7 +6,7 @@ import { entriesOfRows } from '../rows/entries';
 import { indexOfHeader } from '../rows/header';
 import { isMissing, type Row, type Value } from '../rows/row';
 import { withoutTotals } from '../rows/totals';
-import { type SheetRow, sheetsAsCsv } from './export';
+import { byLetters, type SheetRow, splitWorkbook } from './export';
 import { type Cell, Workbook } from './workbook';
 
 /** Each sheet is a table. */
@@ -14,24 +14,34 @@ export const excel: BinaryFormat = {
   name: 'excel',
   title: 'Excel',
   extensions: ['.xlsx', '.xlsm'],
-  readFile: (context) => entriesOfRows(rowsOf(context), context, { hasColumns: true }),
-  split: (plan, context) => sheetsAsCsv(() => rowsOf({ ...context, onNote: () => undefined }), plan, context),
-  splitsInto: 'csv',
+  readFile(context) {
+    const rows = withWorkbook(context.file, async function* (workbook) {
+      if (!context.isGlimpse) await workbook.verify();
+      yield* rowsOf(workbook, context);
+    });
+    return entriesOfRows(rows, context, { hasColumns: true });
+  },
+  split: (plan, context) =>
+    withWorkbook(context.file, (workbook) =>
+      splitWorkbook(workbook, () => rowsOf(workbook, { ...context, onNote: () => undefined }), plan, context),
+    ),
+  writtenAs: '.xlsx',
 };
 
-async function* rowsOf(context: ReadingContext): AsyncGenerator<Row & SheetRow, void> {
-  let workbook;
+async function* withWorkbook<T>(file: string, use: (workbook: Workbook) => AsyncIterable<T>): AsyncGenerator<T, void> {
+  const workbook = await Workbook.open(file);
   try {
-    workbook = await Workbook.open(context.file);
-    for await (const { name, rows } of workbook.sheets()) {
-      yield* rowsOfSheet(name, new Lookahead(filled(rows)), context);
-    }
+    yield* use(workbook);
   } catch (error) {
-    if (error instanceof Problem || codeOf(error) === 'EACCES') throw error;
-    throw new Problem(`it is damaged, has a password, or is not an .xlsx workbook (${messageOf(error)})`);
+    if (error instanceof Problem) throw error;
+    throw new Problem(`it is damaged, or not an .xlsx workbook (${messageOf(error)})`);
   } finally {
-    workbook?.close();
+    workbook.close();
   }
+}
+
+async function* rowsOf(workbook: Workbook, context: ReadingContext): AsyncGenerator<Row & SheetRow, void> {
+  for await (const { name, rows } of workbook.sheets()) yield* rowsOfSheet(name, new Lookahead(filled(rows)), context);
 }
 
 async function* rowsOfSheet(
@@ -40,9 +50,7 @@ async function* rowsOfSheet(
   context: ReadingContext,
 ): AsyncGenerator<Row & SheetRow, void> {
   const top = await rows.peek(({ length }) => length === SAMPLE_ROWS);
-  const letters = [...new Set(top.flat().map(({ column }) => column))].sort(
-    (a, b) => a.length - b.length || a.localeCompare(b),
-  );
+  const letters = [...new Set(top.flat().map(({ column }) => column))].sort(byLetters);
   const aligned = top.map((cells) => ({
     number: itemAt(cells, 0).row,
     cells: letters.map((letter) => cells.find(({ column }) => column === letter)?.text ?? ''),
@@ -57,8 +65,7 @@ async function* rowsOfSheet(
     (some) => some.map(({ text }) => text),
     (some) => context.onLeftOut(`${describe(itemAt(some, 0).row)}, taken for a row of totals`),
   )) {
-    const values = valuesOf(cells, names);
-    yield { table, values, cells: values };
+    yield { table, values: valuesOf(cells, names), header, cells };
   }
 }
 

@@ -4,10 +4,12 @@
  */
 import { posix } from 'node:path';
 import { SaxesParser } from 'saxes';
-import { type Entry, openPromise, type ZipFile } from 'yauzl';
+import type { Entry } from 'yauzl';
 import { Problem } from '../../core/failure';
 import { megabytes } from '../../core/wording/phrases';
-import { checkExpansion, MOST_NESTING, MOST_TABLE_BYTES } from '../limits';
+import { MOST_NESTING, MOST_TABLE_BYTES } from '../limits';
+import { type Bytes, drain } from '../text/bytes';
+import { Archive } from '../zip/archive';
 
 export interface Cell {
   /** Such as "B" and 7. */
@@ -15,31 +17,41 @@ export interface Cell {
   readonly row: number;
   readonly type: 'string' | 'number' | 'date' | 'boolean' | 'formula error';
   readonly text: string;
+  /** The number of its style, and for a date its number of days. */
+  readonly style?: string;
+  readonly days?: string;
 }
 
 export class Workbook {
+  /** Whether its dates count from 1904, as an old Mac's do. */
+  is1904 = false;
+  /** The part that the styles of its cells are in. */
+  styles: string | undefined;
   /** End to end as bytes, which take half the room and hold on to no chunk of XML. */
   private strings = Buffer.alloc(0);
   private readonly stringBounds = [0];
   /** By the number of a cell's style. */
   private dateStyles: boolean[] = [];
-  private epoch = Date.UTC(1899, 11, 30);
 
-  private constructor(
-    private readonly zip: ZipFile,
-    private readonly parts: ReadonlyMap<string, Entry>,
-  ) {}
+  private readonly parts: ReadonlyMap<string, Entry>;
+
+  private constructor(private readonly archive: Archive) {
+    this.parts = new Map(archive.files.map((entry) => [`/${entry.fileName.toLowerCase()}`, entry]));
+  }
 
   static async open(path: string): Promise<Workbook> {
-    const zip = await openPromise(path, { autoClose: false });
-    const parts = new Map<string, Entry>();
-    try {
-      for await (const entry of zip.eachEntry()) parts.set(`/${entry.fileName.toLowerCase()}`, entry);
-    } catch (error) {
-      zip.close();
-      throw error;
-    }
-    return new Workbook(zip, parts);
+    return new Workbook(await Archive.open(path, 'an .xlsx workbook without a password'));
+  }
+
+  /** A checksum shows only at the end of its part, after the rows that it is about. */
+  async verify(): Promise<void> {
+    for (const part of this.parts.keys()) if (part.endsWith('.xml')) await drain(this.bytesOf(part));
+  }
+
+  bytesOf(part: string): Bytes {
+    const entry = this.parts.get(part.toLowerCase());
+    if (!entry) throw new Error(`it lacks ${part}`);
+    return this.archive.bytesOf(entry);
   }
 
   /** Hidden ones too. */
@@ -49,10 +61,10 @@ export class Workbook {
       const part = posix.resolve('/xl', attributes.Target ?? '');
       if (attributes.Type?.endsWith('/worksheet')) links.set(attributes.Id, part);
       if (attributes.Type?.endsWith('/sharedStrings')) await this.readStrings(part);
-      if (attributes.Type?.endsWith('/styles')) await this.readStyles(part);
+      if (attributes.Type?.endsWith('/styles')) await this.readStyles((this.styles = part));
     }
     for await (const { attributes } of this.elements('/xl/workbook.xml', 'workbookPr')) {
-      if (['1', 'true'].includes(attributes.date1904 ?? '')) this.epoch = Date.UTC(1904, 0, 1);
+      this.is1904 = ['1', 'true'].includes(attributes.date1904 ?? '');
     }
     for await (const { attributes } of this.elements('/xl/workbook.xml', 'sheet')) {
       const part = links.get(Object.entries(attributes).find(([name]) => name.endsWith(':id'))?.[1]);
@@ -61,7 +73,7 @@ export class Workbook {
   }
 
   close(): void {
-    this.zip.close();
+    this.archive.close();
   }
 
   private async readStrings(part: string): Promise<void> {
@@ -69,6 +81,7 @@ export class Workbook {
     if (size > MOST_TABLE_BYTES) {
       throw new Problem(`its texts unpack to more than ${megabytes(MOST_TABLE_BYTES)}. Save it as CSV`);
     }
+    if (this.strings.length > 0) return;
     this.strings = Buffer.allocUnsafe(size);
     let end = 0;
     for await (const item of this.elements(part, 'si')) {
@@ -109,11 +122,12 @@ export class Workbook {
 
   private cellOf(cell: Element, row: number, index: number): Cell {
     const { t: kind = 'n', r: address, s: style } = cell.attributes;
-    const place = { column: address?.replace(/\d+$/, '') ?? columnAt(index), row };
+    const place = { column: address?.replace(/\d+$/, '') ?? columnAt(index), row, style };
     const text = textIn(cell);
     if (kind === 'b') return { ...place, type: 'boolean', text: text === '1' ? 'TRUE' : 'FALSE' };
-    const date = kind === 'n' && this.dateStyles[Number(style)] ? dateAfter(this.epoch, parseFloat(text)) : undefined;
-    if (date !== undefined) return { ...place, type: 'date', text: date };
+    const epoch = this.is1904 ? Date.UTC(1904, 0, 1) : Date.UTC(1899, 11, 30);
+    const date = kind === 'n' && this.dateStyles[Number(style)] ? dateAfter(epoch, parseFloat(text)) : undefined;
+    if (date !== undefined) return { ...place, type: 'date', text: date, days: text };
     if (kind === 'n' || kind === 'e') return { ...place, type: kind === 'n' ? 'number' : 'formula error', text };
     const shared = kind === 's' && text !== '' ? this.stringAt(Number(text)) : text;
     if (shared === undefined) throw new Error(`${place.column}${row} points at no text`);
@@ -122,9 +136,6 @@ export class Workbook {
 
   /** Each element of that name, with all that is in it. */
   private async *elements(part: string, wanted: string): AsyncGenerator<Element, void> {
-    const entry = this.parts.get(part.toLowerCase());
-    if (!entry) throw new Error(`it lacks ${part}`);
-    checkExpansion(entry.compressedSize, entry.uncompressedSize); // yauzl holds the data to the size that it declares.
     const [open, done]: [Element[], Element[]] = [[], []];
     const parser = new SaxesParser();
     const onText = (text: string): void => {
@@ -144,7 +155,7 @@ export class Workbook {
     parser.on('text', onText);
     parser.on('cdata', onText);
     const decoder = new TextDecoder();
-    for await (const chunk of (await this.zip.openReadStreamPromise(entry)) as AsyncIterable<Buffer>) {
+    for await (const chunk of this.bytesOf(part)) {
       parser.write(decoder.decode(chunk, { stream: true }));
       yield* done.splice(0);
     }

@@ -4,6 +4,7 @@ import { excerpt } from '../../core/wording/phrases';
 import type { Plan } from '../export-plan';
 import type { ExportContext } from '../format';
 import type { Value } from '../rows/row';
+import { drain } from '../text/bytes';
 import type { Change, Relabel, Revision } from './change';
 import { whole } from './annotation';
 import { splicerOf } from './splices';
@@ -38,13 +39,14 @@ export async function revisionsFor(
     else if (wanted && relabel) waiting.set(row, relabel);
     return revision;
   };
-  const entries = read({
-    onLabel: (row, relabel) => void revise(row - 1, relabel),
-    onEncoding: (found) => (encoding = found),
-    onNote: () => undefined,
-    onLeftOut: () => undefined,
-  })[Symbol.asyncIterator]();
-  while (!(await entries.next()).done);
+  await drain(
+    read({
+      onLabel: (row, relabel) => void revise(row - 1, relabel),
+      onEncoding: (found) => (encoding = found),
+      onNote: () => undefined,
+      onLeftOut: () => undefined,
+    }),
+  );
 
   // A later row may have shown how the file writes a class.
   for (const row of labels.keys()) {

@@ -3,8 +3,8 @@ import { type FileHandle, open } from 'node:fs/promises';
 import { type AsyncBuffer, type Compressors, type FileMetaData, parquetMetadataAsync } from 'hyparquet';
 import { codeOf, messageOf, Problem } from '../../core/failure';
 import { megabytes } from '../../core/wording/phrases';
+import { blockDecoder } from '../codecs';
 import { MOST_TABLE_BYTES } from '../limits';
-import { withDeadline } from '../zstd-deadline';
 
 export interface ParquetFile {
   readonly file: ColumnFile;
@@ -23,7 +23,7 @@ export async function* withParquet<T>(
     yield* use({
       file,
       metadata: await parquetMetadataAsync(file, { geoparquet: false }),
-      compressors: guarded(compressors),
+      compressors: guarded({ ...compressors, GZIP: await blockDecoder('gzip'), ZSTD: await blockDecoder('zstd') }),
     });
   } catch (error) {
     if (error instanceof Problem || codeOf(error) === 'EACCES') throw error;
@@ -40,7 +40,7 @@ function guarded(compressors: Compressors): Compressors {
       codec,
       (input: Uint8Array, length: number) => {
         checkSize(4 * length);
-        return codec === 'ZSTD' ? withDeadline(() => unpack(input, length), length) : unpack(input, length);
+        return unpack(input, length);
       },
     ]),
   );

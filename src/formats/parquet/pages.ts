@@ -2,6 +2,7 @@
  * hyparquet believes the lengths in a page, so one damaged byte can keep it busy for ever or fill the memory. No
  * release of it bounds them, so the pages of a column are checked here before it decodes them.
  */
+import { crc32 } from 'node:zlib';
 import type { ColumnMetaData, DataReader, PageHeader, SchemaTree } from 'hyparquet';
 import { parquetHeader } from 'hyparquet/src/column.js';
 import { decompressPage } from 'hyparquet/src/datapage.js';
@@ -22,7 +23,10 @@ export async function checkedPages(opened: ParquetFile, chunk: ColumnMetaData): 
   for (const reader = readerOf(bytes); reader.offset < bytes.length - 1;) {
     const header = parquetHeader(reader);
     const end = reader.offset + within(header.compressed_page_size, bytes.length);
-    checkPage(bytes.subarray(reader.offset, end), header, { chunk, path, unpack });
+    const page = bytes.subarray(reader.offset, end);
+    // Spark writes checksums, and pyarrow when it is asked to.
+    if (header.crc !== undefined && crc32(page) !== header.crc >>> 0) throw new Error('a page fails its checksum');
+    checkPage(page, header, { chunk, path, unpack });
     reader.offset = end;
   }
   return readerOf(bytes);

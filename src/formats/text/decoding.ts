@@ -2,8 +2,8 @@
 import { isAscii, isUtf8 } from 'node:buffer';
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import iconv from 'iconv-lite';
-import { detect } from 'jschardet';
 import { codeOf, Problem } from '../../core/failure';
+import type { Lookahead } from '../lookahead';
 import type { Bytes } from './bytes';
 
 export interface Decoded {
@@ -12,36 +12,58 @@ export interface Decoded {
   readonly fault?: string;
 }
 
-/** Given more to choose from, detectors misread short Western texts: "déjà vu" becomes Russian. */
-const DETECTED = { detectEncodings: ['utf-8', 'windows-1252'] };
+export const UTF8 = 'utf-8';
 const SEE_OPTION = 'See the "encoding" option';
 
-/**
- * The libraries that both detect and decode a stream judge it by its start, which is often plain ASCII. So this decodes
- * a line at a time, and asks at the first line that is not. A damaged line then costs only itself.
- */
-export function lineDecoder(
-  named: string | undefined,
-  onDetected: (encoding: string) => void,
-): (bytes: Buffer, isLineStart: boolean) => Decoded {
-  let encoding = named;
-  // A byte order mark can open any line of files that were joined.
-  return (bytes, stripBOM) => {
-    if (bytes.includes(0)) {
-      const fault = `NUL bytes: the file is binary, or UTF-16 with no byte order mark. ${SEE_OPTION}`;
-      return { text: bytes.toString(), fault };
-    }
-    if (encoding === undefined && !isAscii(bytes)) {
-      // Without a line end, a last letter such as "ß" passes for UTF-8 that was cut short.
-      encoding = detect(Buffer.concat([bytes, Buffer.from('\n')]), DETECTED).encoding?.toLowerCase();
-      if (encoding !== undefined && encoding !== 'utf-8') onDetected(encoding);
-    }
-    // One damaged line must not turn the sound ones after it into another encoding.
-    if (/^utf-?8/i.test(named ?? 'utf-8') && isUtf8(bytes)) return { text: iconv.decode(bytes, 'utf-8', { stripBOM }) };
-    const text = iconv.decode(bytes, encoding ?? 'utf-8', { stripBOM });
-    const fault = `the line is not valid ${encoding ?? 'utf-8'}. ${SEE_OPTION}`;
-    return text.includes('\uFFFD') ? { text, fault } : { text };
-  };
+/** Those that spreadsheets and editors save in. Each keeps ASCII as it is, which an export relies on. */
+const CODE_PAGES = [
+  ...Array.from({ length: 9 }, (_, index) => `windows-${1250 + index}`),
+  ...['cp874', 'cp932', 'cp949', 'gb18030', 'big5', 'euc-jp', 'koi8-r', 'cp866', 'iso-8859-2', 'mac-roman'],
+];
+/** Fewer bytes beyond ASCII tell a detector nothing: it takes "déjà vu" for Russian. */
+const TELLING_BYTES = 4;
+
+/** Names a file's encoding, once. The detector sees only the lines that are not ASCII, or English rows would outvote them. */
+export async function encodingOf(sample: Buffer): Promise<string> {
+  const lines = sample
+    .toString('latin1')
+    .split('\n')
+    .filter((line) => /[\x80-\xff]/.test(line))
+    .join('\n');
+  const runs = lines.match(/[\x80-\xff]+/g) ?? [];
+  // To a detector, one damaged byte rules UTF-8 out.
+  if (2 * runs.filter((run) => isUtf8(Buffer.from(run, 'latin1'))).length >= runs.length) return UTF8;
+  if (runs.join('').length < TELLING_BYTES) return 'windows-1252';
+  const { detect } = await import('jschardet');
+  return detect(lines, { detectEncodings: CODE_PAGES }).encoding?.toLowerCase() ?? UTF8;
+}
+
+const SAMPLE_BYTES = { notAscii: 2 ** 18, all: 2 ** 24 };
+/** How long a pipe may pause after a line before its encoding is named from what has come. */
+const PATIENCE_MS = 200;
+
+/** The coming bytes, which stay in the stream. */
+export async function sampleOf(chunks: Lookahead<Buffer>, isStream = false): Promise<Buffer> {
+  const seen = { notAscii: 0, all: 0 };
+  const taken = await chunks.peek(async (some) => {
+    const last = some.at(-1);
+    if (!last) return false;
+    seen.all += last.length;
+    if (!isAscii(last)) seen.notAscii += last.length;
+    if (seen.all >= SAMPLE_BYTES.all || seen.notAscii >= SAMPLE_BYTES.notAscii) return true;
+    return isStream && last.at(-1) === 0x0a && chunks.stallsFor(PATIENCE_MS);
+  });
+  return Buffer.concat(taken);
+}
+
+/** A damaged line costs only itself. A byte order mark can open any line of files that were joined. */
+export function decodeLine(bytes: Buffer, encoding: string, stripBOM: boolean): Decoded {
+  const text = iconv.decode(bytes, encoding, { stripBOM });
+  if (bytes.includes(0)) {
+    return { text, fault: `NUL bytes: the file is binary, or UTF-16 with no byte order mark. ${SEE_OPTION}` };
+  }
+  const isDamaged = text.includes('\uFFFD') && !(/^utf-?8/i.test(encoding) && isUtf8(bytes));
+  return isDamaged ? { text, fault: `the line is not valid ${encoding}. ${SEE_OPTION}` } : { text };
 }
 
 export function checkEncoding(named: string): void {

@@ -1,6 +1,19 @@
+import { isAscii } from 'node:buffer';
+import { refuseBinary, refusePointer } from '../impostors';
 import { MOST_ROW_CHARACTERS, TOO_LONG } from '../limits';
-import { type Bytes, textOnly, unpacked } from './bytes';
-import { checkEncoding, type Decoded, fromUtf16, lineDecoder, utf16Of } from './decoding';
+import { Lookahead } from '../lookahead';
+import { type Bytes, unpacked } from './bytes';
+import {
+  byteOrderMarkOf,
+  checkEncoding,
+  type Decoded,
+  decodeLine,
+  encodingOf,
+  fromUtf16,
+  sampleOf,
+  UTF8,
+  utf16Of,
+} from './decoding';
 
 /** Its text is without its line end, and without the file's byte order mark. */
 export interface Line extends Decoded {
@@ -14,6 +27,8 @@ export type Lines = AsyncIterable<Line> | Iterable<Line>;
 
 export interface DecodingContext {
   readonly options: { readonly encoding?: string };
+  /** Whether it comes through a pipe, whose writer may be waiting for results. */
+  readonly isStream?: boolean;
   readonly onNote: (message: string) => void;
   /** Hears the encoding of a file that an editor would misread. */
   readonly onEncoding?: (encoding: string) => void;
@@ -25,29 +40,41 @@ export const PART_BYTES = 2 ** 18;
 /** Splits at line feeds only: U+2028 may stand raw inside a JSON string. */
 export async function* linesOfBytes(
   source: Bytes,
-  { options: { encoding }, onNote, onEncoding }: DecodingContext,
+  { options: { encoding: named }, isStream, onNote, onEncoding }: DecodingContext,
 ): AsyncGenerator<Line, void> {
-  if (encoding !== undefined) {
-    checkEncoding(encoding);
-    onEncoding?.(encoding);
-  }
+  if (named !== undefined) checkEncoding(named);
   const { start, bytes } = await unpacked(source);
-  const utf16 = utf16Of(start, encoding);
-  const decode = lineDecoder(utf16 ? 'utf-8' : encoding, (detected) => {
-    onNote(`it is not UTF-8, so it is read as ${detected}. See the "encoding" option`);
-    onEncoding?.(detected);
-  });
+  const utf16 = utf16Of(start, named);
+  const hasMark = byteOrderMarkOf(start).length > 0;
+  if (named !== undefined && !hasMark) onEncoding?.(named);
+  const chunks = Lookahead.of(utf16 ? fromUtf16(bytes, utf16) : bytes);
+  /** Undefined while all is ASCII, which every encoding reads alike. */
+  let encoding = utf16 || hasMark ? UTF8 : named;
   let [number, isAtStart] = [1, true];
   let rest: Buffer = Buffer.alloc(0);
   const cut = (end: number, goesOn: boolean): Line => {
     const isCrlf = !goesOn && rest[end - 1] === CARRIAGE_RETURN;
-    const line = { number, ...decode(rest.subarray(0, isCrlf ? end - 1 : end), isAtStart), goesOn };
+    const line = {
+      number,
+      ...decodeLine(rest.subarray(0, isCrlf ? end - 1 : end), encoding ?? UTF8, isAtStart),
+      goesOn,
+    };
     rest = rest.subarray(goesOn ? end : end + 1);
     isAtStart = !goesOn;
     if (!goesOn) number++;
     return line;
   };
-  for await (const chunk of utf16 ? fromUtf16(bytes, utf16) : textOnly(start, bytes)) {
+  for await (const chunk of chunks.rest()) {
+    refusePointer(start.toString('latin1'));
+    refuseBinary(start.toString('latin1'));
+    if (encoding === undefined && !isAscii(chunk)) {
+      chunks.rewind([chunk]);
+      encoding = await encodingOf(await sampleOf(chunks, isStream));
+      if (encoding === UTF8) continue;
+      onNote(`it is not UTF-8, so it is read as ${encoding}. See the "encoding" option`);
+      onEncoding?.(encoding);
+      continue;
+    }
     rest = Buffer.concat([rest, chunk]);
     for (let end; (end = rest.indexOf(LINE_FEED)) >= 0;) yield cut(end, false);
     if (rest.length > PART_BYTES) yield cut(safeCutIn(rest), true);
@@ -67,6 +94,7 @@ function safeCutIn(bytes: Buffer): number {
 }
 
 export function linesOfText(text: string): Line[] {
+  refusePointer(text);
   return text.split(/\r?\n/).map((line, index) => ({ number: index + 1, text: line }));
 }
 

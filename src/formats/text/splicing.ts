@@ -1,5 +1,4 @@
 /** Puts new labels into the undecoded lines of a text file. Every other byte stays. */
-import { isAscii, isUtf8 } from 'node:buffer';
 import iconv from 'iconv-lite';
 import { Problem } from '../../core/failure';
 import type { Place } from '../../core/source-map';
@@ -41,12 +40,8 @@ function withSplices(
   raw: readonly string[],
   first: number,
   splices: readonly Splice[],
-  named: string | undefined,
+  encoding: string | undefined,
 ): string {
-  const bytes = Buffer.from(raw.join(''), 'latin1');
-  // Files that were joined may differ in their encodings.
-  const encoding =
-    named !== undefined && isUtf8(bytes) && !isAscii(bytes) && named === 'windows-1252' ? 'utf-8' : named;
   const decode = (text: string): string =>
     encoding === undefined ? text : iconv.decode(Buffer.from(text, 'latin1'), encoding, { stripBOM: false });
   const encode = (text: string): string =>

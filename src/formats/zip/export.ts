@@ -1,9 +1,7 @@
-import { PassThrough, Readable } from 'node:stream';
-import { ZipFile } from 'yazl';
 import { COMPRESSED } from '../../core/compression';
 import { checkCount, type Piece, type Plan, type Side, SIDES } from '../export-plan';
-import type { Bytes } from '../text/bytes';
 import type { Member } from './members';
+import { zipped } from './write';
 
 /** Two zip files with the same members. One that has no rows goes to both, and a document goes whole to one. */
 export async function* splitZip(members: readonly Member[], plan: Plan): AsyncGenerator<Piece, void> {
@@ -26,22 +24,15 @@ export async function* splitZip(members: readonly Member[], plan: Plan): AsyncGe
   checkCount(plan, before);
 
   for (const side of SIDES) {
-    const zip = new ZipFile();
-    const output = zip.outputStream.pipe(new PassThrough());
-    for (const [{ name, modified, format, context }, own] of plans) {
+    const files = [...plans].flatMap(([{ name, modified, format, context }, own]) => {
       const split = own.sides.length > 0 ? format?.split : undefined;
+      if (split) {
+        return { name: name.replace(COMPRESSED, ''), modified, content: () => bytesFor(side, split(own, context)) };
+      }
       const whole = own.sides.includes('quarantine') ? 'quarantine' : 'kept';
-      if (!split && own.sides.length > 0 && whole !== side) continue;
-      zip.addReadStreamLazy(split ? name.replace(COMPRESSED, '') : name, { mtime: modified }, (give) => {
-        const bytes = split ? bytesFor(side, split(own, context)) : context.bytes();
-        give(
-          null,
-          Readable.from(bytes).on('error', (error) => output.destroy(error)),
-        );
-      });
-    }
-    zip.end();
-    for await (const bytes of output as Bytes) yield { side, bytes };
+      return own.sides.length > 0 && whole !== side ? [] : { name, modified, content: context.bytes };
+    });
+    for await (const bytes of zipped(files)) yield { side, bytes };
   }
 }
 

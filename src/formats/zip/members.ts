@@ -1,13 +1,13 @@
 import { posix } from 'node:path';
-import { openPromise, type Entry as ZipEntry } from 'yauzl';
-import { codeOf, messageOf, Problem } from '../../core/failure';
+import type { Entry as ZipEntry } from 'yauzl';
+import { messageOf, Problem } from '../../core/failure';
 import type { Entry } from '../../core/passage';
 import { NoRows } from '../fields/choice';
 import type { ExportContext, Format, ReadingContext, TextFormat } from '../format';
-import { checkExpansion } from '../limits';
 import { recogniseFile } from '../recognition';
-import type { Bytes } from '../text/bytes';
+import { type Bytes, drain, verified } from '../text/bytes';
 import { linesOfBytes } from '../text/lines';
+import { Archive } from './archive';
 
 /** A file within a zip file. */
 export interface Member {
@@ -27,35 +27,16 @@ export async function* withMembers<T>(
   formats: readonly Format[],
   use: (members: readonly Member[]) => AsyncIterable<T>,
 ): AsyncGenerator<T, void> {
-  const zip = await openPromise(context.file, { autoClose: false }).catch(explain);
+  const archive = await Archive.open(context.file, 'a zip file');
   try {
     const members: Member[] = [];
-    let size = 0;
-    for await (const entry of zip.eachEntry()) {
-      // Entries may share their bytes, so they are held to the limit together too. yauzl holds each to its size.
-      checkExpansion(zip.fileSize, (size += entry.uncompressedSize));
-      const bytes = async function* (): Bytes {
-        checkExpansion(entry.compressedSize, entry.uncompressedSize);
-        if (entry.isEncrypted()) throw new Problem('it has a password. Unpack it first');
-        try {
-          yield* (await zip.openReadStreamPromise(entry)) as Bytes;
-        } catch (error) {
-          explain(error);
-        }
-      };
-      if (!entry.fileName.endsWith('/')) members.push(await memberOf(entry, bytes, context, formats));
+    for (const entry of archive.files) {
+      members.push(await memberOf(entry, () => archive.bytesOf(entry), context, formats));
     }
     yield* use(members);
-  } catch (error) {
-    explain(error);
   } finally {
-    zip.close();
+    archive.close();
   }
-}
-
-function explain(error: unknown): never {
-  if (error instanceof Problem || codeOf(error) === 'EACCES') throw error;
-  throw new Problem(`it is damaged, or not a zip file (${messageOf(error)})`);
 }
 
 async function memberOf(
@@ -89,7 +70,8 @@ async function memberOf(
       return;
     }
     try {
-      yield* format.read(linesOfBytes(bytes(), own), own);
+      if (!own.isGlimpse) await drain(bytes());
+      yield* format.read(linesOfBytes(own.isGlimpse ? bytes() : verified(bytes), own), own);
     } catch (error) {
       if (!(error instanceof Problem)) throw error;
       const isSettings = error instanceof NoRows && format.name === 'json';

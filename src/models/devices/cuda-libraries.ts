@@ -1,5 +1,5 @@
 import { createWriteStream } from 'node:fs';
-import { rename, rm } from 'node:fs/promises';
+import { rm } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { EnvHttpProxyAgent, fetch, type Response } from 'undici';
@@ -9,6 +9,7 @@ import { devDependencies } from '../../../package.json';
 import { Problem } from '../../core/failure';
 import { describeNetworkError } from '../../core/network/errors';
 import type { Observer } from '../../core/observer';
+import { move } from '../../disk/draft';
 
 export const NUGET_FEED = 'https://api.nuget.org/v3/index.json';
 
@@ -66,7 +67,7 @@ async function extract(archive: string, folder: string): Promise<void> {
     if (!missing.delete(entry.fileName)) continue;
     const target = join(folder, posix.basename(entry.fileName));
     await pipeline(await zip.openReadStreamPromise(entry), createWriteStream(`${target}.tmp`));
-    await rename(`${target}.tmp`, target);
+    move(`${target}.tmp`, target);
   }
   if (missing.size > 0) throw new Problem(`the package lacks ${[...missing].join(', ')}`);
 }

@@ -6,10 +6,14 @@ import { architectureOf } from '../families';
 import { CHECKPOINTS, type FileSource, firstPresent, MissingFile, NeedsPython, present } from './file-source';
 import { readJsonFile } from './json-file';
 import { type ModelConfig, modelConfigSchema } from './model-config';
+import { MEAN, type Recipe, selectRecipe, Unsupported } from './sentence-recipe';
 import { SAVE_TOKENIZER, selectTokenizer } from './tokenizer-files';
 
-/** What a model is wanted for. An `encoder` is a discriminator, a filler, or what a head stands on, and a `base` is under an adapter. */
-export type Use = 'classifier' | 'encoder' | 'languageModel' | 'embedder' | 'base';
+/**
+ * What a model is wanted for. An `encoder` is a discriminator, a filler, or what a head stands on, and a `base` is under
+ * an adapter. A `meanEmbedder` takes the mean of its states, whatever its files say.
+ */
+export type Use = 'classifier' | 'encoder' | 'languageModel' | 'embedder' | 'meanEmbedder' | 'base';
 
 /** A model on disk. */
 export interface LocatedModel {
@@ -50,6 +54,8 @@ export interface ModelFiles {
   /** If it is not the model's own. */
   readonly tokenizerFolder?: string;
   readonly weights: readonly string[];
+  /** It matters only to an embedder. */
+  readonly recipe: Recipe;
 }
 
 const EXPORTS = ['onnx/model.onnx', 'model.onnx'];
@@ -58,6 +64,7 @@ const EXPORTS = ['onnx/model.onnx', 'model.onnx'];
 export async function selectFiles(source: FileSource, use?: Use): Promise<ModelFiles> {
   const library = use === 'classifier' ? await otherLibraryOf(source) : undefined;
   if (library) throw new NeedsPython(`it is a ${PYTHON_RECIPES[library].title} model`, library);
+  const recipe = await recipeFor(use, source);
   if (!(await source.has('config.json'))) throw new MissingFile('it has no config.json');
   const config = await readJsonFile(await source.fetch('config.json'), modelConfigSchema);
   const weights = await selectWeights(source, config, use);
@@ -65,7 +72,16 @@ export async function selectFiles(source: FileSource, use?: Use): Promise<ModelF
   if (weights.kind === 'onnx-export' && !tokenizer.includes('tokenizer.json')) {
     throw new MissingFile(`an ONNX export needs a tokenizer.json beside it. ${SAVE_TOKENIZER}`);
   }
-  return { config, ...weights, tokenizer };
+  return { config, ...weights, tokenizer, recipe };
+}
+
+/** A model that is fetched for no use in particular may serve as an embedder later, or else as something other. */
+async function recipeFor(use: Use | undefined, source: FileSource): Promise<Recipe> {
+  if (use !== undefined) return use === 'embedder' ? selectRecipe(source) : MEAN;
+  return selectRecipe(source).catch((error: unknown) => {
+    if (error instanceof Unsupported) return MEAN;
+    throw error;
+  });
 }
 
 async function selectWeights(

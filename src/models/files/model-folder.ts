@@ -5,6 +5,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import type { LocatedModel, ModelFiles } from './model-files';
+import { MEAN, type Recipe, weightsOf } from './sentence-recipe';
 
 /** By name, so that weights are read again only after they have been written to. */
 const digests = new LRUCache<string, string>({ max: 100 });
@@ -14,11 +15,13 @@ export async function modelIn(
   folder: string,
   {
     tokenizer,
-    weights,
-    settings = ['config.json'],
-  }: Pick<ModelFiles, 'tokenizer' | 'weights'> & { settings?: readonly string[] },
+    weights: own,
+    recipe = MEAN,
+    settings = ['config.json', ...recipe.settings],
+  }: Pick<ModelFiles, 'tokenizer' | 'weights'> & { recipe?: Recipe; settings?: readonly string[] },
 ): Promise<LocatedModel> {
   const texts = [...settings, ...tokenizer];
+  const weights = [...own, ...weightsOf(recipe)];
   const fingerprint = createHash('sha256');
   for (const name of [...texts, ...weights]) {
     const { size, mtimeMs, ctimeMs } = statSync(join(folder, name));

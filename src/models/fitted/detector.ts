@@ -62,7 +62,7 @@ export async function writeFitted(
 ): Promise<void> {
   const [json, encoded] = [JSON.stringify(data), tables && encodeTables(tables)];
   const files = { data: digestOf(json), tables: encoded && digestOf(encoded), tunedLayer: tunedLayer?.digest };
-  await writeFiles(folder, {
+  writeFiles(folder, {
     [nameOf('data', files.data)]: json,
     ...(encoded && { [nameOf('tables', digestOf(encoded))]: encoded }),
     [FITTED_MANIFEST]: `${JSON.stringify({ version: VERSION, ...facts, files }, null, 2)}\n`,
@@ -81,13 +81,13 @@ function removeUnfinishedLayers(): void {
   for (const file of unfinishedLayers) rmSync(file, { force: true });
 }
 
-export async function writeTunedLayer(folder: string, weights: readonly Weight[]): Promise<TunedLayer> {
+export function writeTunedLayer(folder: string, weights: readonly Weight[]): TunedLayer {
   const content = encodeSafetensors(weights.map((weight) => ({ ...weight, dtype: 'F32' })));
   const name = nameOf('tunedLayer', digestOf(content));
   const file = resolve(folder, name);
   process.off('exit', removeUnfinishedLayers).once('exit', removeUnfinishedLayers);
   if (!existsSync(file)) unfinishedLayers.add(file);
-  await writeFiles(folder, { [name]: content });
+  writeFiles(folder, { [name]: content });
   return { file, digest: digestOf(content) };
 }
 

@@ -55,19 +55,19 @@ export function readManifest(folder: string): Promise<HeadManifest> {
   return readJsonFile(join(folder, HEAD_FILES.manifest), manifestSchema);
 }
 
-export async function writeHead(
+export function writeHead(
   folder: string,
   manifest: Omit<HeadManifest, 'version'>,
   { mean, scale }: Standardisation,
   parameters: HeadParameters,
-): Promise<void> {
+): void {
   const shapes = shapesOf(mean.length, parameters.hiddenBias.length);
   const weights = encodeSafetensors([
     { name: 'mean', dtype: 'F32', shape: [mean.length], values: mean },
     { name: 'scale', dtype: 'F32', shape: [scale.length], values: scale },
     ...PARAMETERS.map((name) => ({ name, dtype: 'F16' as const, shape: shapes[name], values: parameters[name] })),
   ]);
-  await writeFiles(folder, {
+  writeFiles(folder, {
     [HEAD_FILES.weights]: weights,
     [HEAD_FILES.manifest]: `${JSON.stringify({ version: VERSIONS.plain, ...manifest }, null, 2)}\n`,
   });

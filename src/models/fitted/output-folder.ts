@@ -1,9 +1,8 @@
 import { accessSync, constants, mkdirSync, readdirSync } from 'node:fs';
-import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { describeFileError, Problem } from '../../core/failure';
 import { STAND_IN_FILE } from '../../core/own-files';
+import { replaceFiles } from '../../disk/draft';
 
 /** The files by which a folder is known for one kind of model or another. */
 const MANIFESTS = ['config.json', 'head.json', STAND_IN_FILE, 'detector.json'] as const;
@@ -22,19 +21,11 @@ export function prepareFolder(folder: string, manifest: (typeof MANIFESTS)[numbe
   }
 }
 
-/** Replaces all the files or none, since each is written before any is put in place. The last one appears last. */
-export async function writeFiles(folder: string, files: Readonly<Record<string, string | Buffer>>): Promise<void> {
-  const write = async (remaining: [string, string | Buffer][]): Promise<void> => {
-    const [name, content] = remaining.pop() ?? [];
-    if (name === undefined || content === undefined) return;
-    // The library's own write does not notice that a full disk took only a part, so we fill its draft.
-    const tmpfileCreated: (draft: string) => unknown = async (draft) => {
-      await writeFile(draft, content, { flush: true });
-      await write(remaining);
-    };
-    await writeFileAtomic(join(folder, name), '', { tmpfileCreated });
-  };
-  await write(Object.entries(files)).catch((error: unknown) => {
+/** Replaces all the files or none. The last one appears last. */
+export function writeFiles(folder: string, files: Readonly<Record<string, string | Buffer>>): void {
+  try {
+    replaceFiles(Object.entries(files).map(([name, content]) => [join(folder, name), content]));
+  } catch (error) {
     throw new Problem(`Cannot write the folder ${folder}: ${describeFileError(error)}.`);
-  });
+  }
 }

@@ -4,7 +4,7 @@
  */
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { readFile, writeFile } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { itemAt, Problem } from '../../core/failure';
@@ -12,19 +12,20 @@ import { STAND_IN_FILE } from '../../core/own-files';
 import type { Query } from '../../core/query';
 import { type Prediction, predictionOf, softmax } from '../../core/scoring/prediction';
 import { versionSchema } from '../../core/version';
-import { replaceFile } from '../../disk/replace-file';
 import { hashOfSource } from '../../numerics/text-hash';
 import { Checkpoint } from '../checkpoint/checkpoint';
 import { encodeSafetensors } from '../checkpoint/safetensors';
 import { readFloats } from '../checkpoint/tensor';
 import { readJsonFile } from '../files/json-file';
+import type { Use } from '../files/model-files';
 import { resolvedReference, storedReference } from './encoder-reference';
+import { writeFiles } from './output-folder';
 
 const FILES = { manifest: STAND_IN_FILE, weights: 'victim.safetensors', texts: 'victim.hashes' } as const;
-const VERSION = 1;
+const VERSION = 2;
 
 const manifestSchema = z.object({
-  version: versionSchema(VERSION),
+  version: versionSchema(1, VERSION),
   /** A hub id or a folder. */
   encoder: z.string().min(1),
   /** The start of its embedding of a plain sentence, by which it is known again. */
@@ -61,18 +62,19 @@ export class StandIn {
     return new StandIn(manifest, weights, new Set(trainedOn));
   }
 
-  /** The manifest comes last, and whole, so a write that is cut short is noticed. */
-  async write(folder: string): Promise<void> {
+  write(folder: string): void {
     const weights = encodeSafetensors([
       { name: 'weights', dtype: 'F32', shape: shapeOf(this.manifest), values: this.weights },
     ]);
     const hashes = Buffer.alloc(4 * this.trainedOn.size);
     for (const [index, hash] of [...this.trainedOn].entries()) hashes.writeUInt32LE(hash, 4 * index);
-    await writeFile(join(folder, FILES.weights), weights);
-    await writeFile(join(folder, FILES.texts), hashes);
     const encoder = storedReference(this.manifest.encoder, folder);
     const manifest = { version: VERSION, ...this.manifest, encoder, digest: digestOf(weights, hashes) };
-    replaceFile(join(folder, FILES.manifest), `${JSON.stringify(manifest, null, 2)}\n`);
+    writeFiles(folder, {
+      [FILES.weights]: weights,
+      [FILES.texts]: hashes,
+      [FILES.manifest]: `${JSON.stringify(manifest, null, 2)}\n`,
+    });
   }
 
   classify(query: Query, embedding: Float32Array): Prediction {
@@ -89,9 +91,11 @@ export function isStandInFolder(folder: string): boolean {
   return existsSync(join(folder, FILES.manifest));
 }
 
-export async function readStandInManifest(folder: string): Promise<StandInManifest> {
+/** One of version 1 was fitted on the mean of its encoder's states, and holds for no other vector. */
+export async function readStandInManifest(folder: string): Promise<StandInManifest & { readonly use: Use }> {
   const manifest = await readJsonFile(join(folder, FILES.manifest), manifestSchema);
-  return { ...manifest, encoder: resolvedReference(manifest.encoder, folder) };
+  const use = manifest.version === 1 ? 'meanEmbedder' : 'embedder';
+  return { ...manifest, use, encoder: resolvedReference(manifest.encoder, folder) };
 }
 
 export function logitsOf(weights: Float32Array, embedding: Float32Array): number[] {

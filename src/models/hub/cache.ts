@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
-import { copyFile, mkdir, readdir, readFile, rename, symlink, writeFile } from 'node:fs/promises';
+import { copyFile, mkdir, readdir, readFile, symlink, writeFile } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
-import { replaceFile } from '../../disk/replace-file';
+import { move, replaceFile } from '../../disk/draft';
 import { isCommit, type Repository } from './repository';
 
 /** One model's folder in the Hugging Face cache, laid out as Python's client lays it out, so that the two share it. */
@@ -41,8 +41,8 @@ export class CachedRepository {
    */
   async link(path: string, blob: string, isNew: boolean): Promise<void> {
     const draft = await withFolder(`${path}.${crypto.randomUUID()}.tmp`);
-    await symlink(relative(dirname(path), blob), draft).catch(() => (isNew ? rename : copyFile)(blob, draft));
-    await rename(draft, path);
+    await symlink(relative(dirname(path), blob), draft).catch(() => (isNew ? move : copyFile)(blob, draft));
+    move(draft, path);
   }
 
   /** Python's scan of the cache reports a repository without a folder of snapshots as damaged. */
@@ -52,7 +52,16 @@ export class CachedRepository {
 
   /** Lets Python's client know, offline, that a file is absent and not merely missing from the cache. */
   async markAbsent(commit: string, name: string): Promise<void> {
-    await writeFile(await withFolder(join(this.root, '.no_exist', commit, name)), '');
+    await writeFile(await withFolder(join(this.absentFrom(commit), name)), '');
+  }
+
+  /** Whether the file is here, or is known to be absent from the hub. */
+  knowsOf(commit: string, name: string): boolean {
+    return [this.snapshot(commit), this.absentFrom(commit)].some((folder) => existsSync(join(folder, name)));
+  }
+
+  private absentFrom(commit: string): string {
+    return join(this.root, '.no_exist', commit);
   }
 
   private refPath(): string {

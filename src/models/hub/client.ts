@@ -7,9 +7,10 @@ import pRetry from 'p-retry';
 import { type Dispatcher, EnvHttpProxyAgent, fetch, type RequestInit, type Response } from 'undici';
 import { Problem } from '../../core/failure';
 import { describeNetworkError } from '../../core/network/errors';
+import { LONGEST_WAIT_SECONDS, secondsAskedBy } from '../../core/network/retry-after';
 import type { Observer } from '../../core/observer';
 import { plural } from '../../core/wording/phrases';
-import { errorFor, Outage } from './errors';
+import { errorFor, Outage, Refusal } from './errors';
 import { isCommit, type Repository } from './repository';
 import type { HubSettings } from './settings';
 
@@ -21,12 +22,15 @@ export interface RemoteFile {
   readonly size: number;
 }
 
+type Asked = [url: URL, method: 'HEAD' | 'GET', range: Record<string, string>, signal: AbortSignal];
+
 const BACK_OFF = { retries: 2, minTimeout: 500 };
-const LONGEST_WAIT_SECONDS = 300;
 const MOST_REDIRECTS = 10;
 
 export class HubClient {
   private dispatcher: Dispatcher | undefined;
+  /** What the hub said of the token, once it has rejected that. */
+  private rejection: string | undefined;
 
   constructor(
     private readonly settings: HubSettings,
@@ -36,7 +40,7 @@ export class HubClient {
   async describe({ id, revision }: Repository, name: string, signal: AbortSignal): Promise<RemoteFile> {
     const urlAt = (version: string): URL =>
       new URL(`${this.settings.endpoint}/${id}/resolve/${encodeURIComponent(version)}/${name}`);
-    const { headers } = await this.follow(urlAt(revision), 'HEAD', {}, signal);
+    const { headers } = await this.request(urlAt(revision), 'HEAD', {}, signal);
     const commit = headers.get('x-repo-commit') ?? '';
     const etag = (headers.get('x-linked-etag') ?? headers.get('etag') ?? '').replace(/^W\/|"/g, '');
     const size = headers.get('x-linked-size') ?? headers.get('content-length') ?? '';
@@ -50,20 +54,32 @@ export class HubClient {
 
   /** The status is 206 if the body starts at `from`, and 200 if it starts at the beginning. */
   open(file: RemoteFile, from: number, signal: AbortSignal): Promise<Response> {
-    return this.follow(file.url, 'GET', from > 0 ? { range: `bytes=${from}-` } : {}, signal);
+    return this.request(file.url, 'GET', from > 0 ? { range: `bytes=${from}-` } : {}, signal);
+  }
+
+  /** A public model needs no token, so one that has expired must not stand in its way. */
+  private async request(...asked: Asked): Promise<Response> {
+    const token = this.rejection === undefined ? this.settings.token : undefined;
+    try {
+      return await this.follow(token, ...asked);
+    } catch (error) {
+      if (!(error instanceof Refusal) || error.isForMissingFile) throw error;
+      // With a good token, a model that is missing is a 404 and one that is gated a 403.
+      if (token !== undefined && error.status === 401) {
+        this.rejection = error.message;
+        return this.request(...asked);
+      }
+      if (this.rejection === undefined || error.status !== 401) throw error;
+      throw new Problem(`${this.rejection}. Renew your token, which is in HF_TOKEN or was stored by "hf auth login"`);
+    }
   }
 
   /**
    * A small file redirects within the hub, as a renamed model does, and the target describes it. A large file redirects to a
    * CDN, and there it is the redirect that describes it.
    */
-  private async follow(
-    start: URL,
-    method: 'HEAD' | 'GET',
-    range: Record<string, string>,
-    signal: AbortSignal,
-  ): Promise<Response> {
-    const { token, endpoint } = this.settings;
+  private async follow(token: string | undefined, ...[start, method, range, signal]: Asked): Promise<Response> {
+    const { endpoint } = this.settings;
     let url = start;
     for (let redirects = 0; redirects < MOST_REDIRECTS; redirects++) {
       const authorization = token && url.origin === start.origin ? { authorization: `Bearer ${token}` } : undefined;
@@ -92,7 +108,8 @@ export class HubClient {
       if (response.status !== 429 && response.status < 500) return response;
       await response.body?.cancel();
       const error = errorFor(response, endpoint);
-      const seconds = Math.min(secondsAskedBy(response), LONGEST_WAIT_SECONDS);
+      const asked = secondsAskedBy(response.status, (name) => response.headers.get(name));
+      const seconds = Math.min(asked, LONGEST_WAIT_SECONDS);
       if (seconds > 0 && number <= BACK_OFF.retries) {
         const message = `${error.message}. Waiting ${plural(seconds, 'second')}, as it asks, before trying again.`;
         this.observer.notice({ kind: 'warning', message });
@@ -102,10 +119,4 @@ export class HubClient {
     };
     return pRetry(attempt, { ...BACK_OFF, signal });
   }
-}
-
-/** Every answer has a RateLimit header, which says when the quota is renewed. Only a 429 says that it is used up. */
-function secondsAskedBy({ status, headers }: Response): number {
-  const renewal = status === 429 ? /\bt=(\d+)/.exec(headers.get('ratelimit') ?? '')?.[1] : undefined;
-  return Number(renewal ?? headers.get('retry-after')) || 0;
 }

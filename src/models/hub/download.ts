@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
 import { createReadStream, existsSync } from 'node:fs';
-import { open, rename, rm, stat } from 'node:fs/promises';
+import { open, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { lock } from 'proper-lockfile';
-import { codeOf, Problem } from '../../core/failure';
+import { Problem } from '../../core/failure';
 import { describeNetworkError } from '../../core/network/errors';
+import { move } from '../../disk/draft';
+import { waitForLock } from '../../disk/lock';
 import type { CachedRepository } from './cache';
 import type { HubClient, RemoteFile } from './client';
 import { Outage } from './errors';
@@ -26,7 +26,8 @@ const FRUITLESS_ATTEMPTS = 3;
 export async function download(job: Download): Promise<string> {
   const { cache, file, name } = job;
   const [path, blob] = [join(cache.snapshot(file.commit), name), cache.blob(file.etag)];
-  const release = await waitForLock(blob, job.signal);
+  // The editor and the command line may want one file at once.
+  const release = await waitForLock(blob, { signal: job.signal });
   try {
     if (await isIntact(path, file)) return path;
     const isNew = !existsSync(blob);
@@ -43,24 +44,10 @@ async function receiveVerified(job: Download, blob: string): Promise<void> {
   // Twice, because the fault may lie in the bytes that were resumed from.
   for (let attempt = 0; attempt < 2; attempt++) {
     await receiveAll(job, partial);
-    if (await isIntact(partial, job.file)) return rename(partial, blob);
+    if (await isIntact(partial, job.file)) return move(partial, blob);
     await rm(partial);
   }
   throw new Problem(`${job.name} arrived damaged twice: its hash is not the one that the hub announced`);
-}
-
-/** The editor and the command line may want one file at once. The lock of a killed process lapses in seconds. */
-async function waitForLock(blob: string, signal: AbortSignal): Promise<() => Promise<void>> {
-  for (;;) {
-    try {
-      // Should the lock be lost, as after a laptop's sleep, the hash still guards the result.
-      const release = await lock(blob, { realpath: false, stale: 5000, onCompromised: () => undefined });
-      return () => release().catch(() => undefined);
-    } catch (error) {
-      if (codeOf(error) !== 'ELOCKED') throw error;
-      await sleep(250, undefined, { signal });
-    }
-  }
 }
 
 async function receiveAll(job: Download, partial: string): Promise<void> {

@@ -47,9 +47,5 @@ export function errorFor({ url, status, headers }: Response, endpoint: string): 
   const { host, origin } = new URL(url);
   const answer = `${host} answered ${status}${details && ` (${details})`}`;
   if (origin !== new URL(endpoint).origin || ![401, 403, 404].includes(status)) return new Outage(answer);
-  // A bad token has no code, and the same status as a mistyped name. The official client too goes by the message.
-  if (status === 401 && code === undefined && /credentials|token/i.test(message ?? '')) {
-    return new Problem(`${answer}. Renew or remove your token, which is in HF_TOKEN or was stored by "hf auth login"`);
-  }
   return new Refusal(answer, status, code);
 }

@@ -3,6 +3,7 @@ import type { Observer } from '../../core/observer';
 import { ADAPTER_CONFIG, type AdapterFiles, selectAdapter } from '../files/adapter';
 import { type FileSource, folderSource } from '../files/file-source';
 import { type LocatedModel, type ModelFiles, selectFiles, type Use } from '../files/model-files';
+import { MODULES_FILE, weightsOf } from '../files/sentence-recipe';
 import { checkTokenizerClass } from '../files/tokenizer-files';
 import { cachedIds, CachedRepository } from './cache';
 import { HubClient, type RemoteFile } from './client';
@@ -30,6 +31,8 @@ export class Hub {
     const cache = new CachedRepository(this.settings.cache, repository);
     const commit = await cache.commit();
     if (commit === undefined) return undefined;
+    // Another program may have fetched the weights alone.
+    if (use === 'embedder' && !cache.knowsOf(commit, MODULES_FILE)) return undefined;
     try {
       const source = folderSource(cache.snapshot(commit));
       if (!(await selectAdapter(source))) await selectFiles(source, use);
@@ -61,7 +64,11 @@ export class Hub {
     if ('base' in files) await onAdapter?.(files);
     else if (use === 'classifier') checkLooksLikeClassifier(files.config, repository.id);
     // The weights come last, so a snapshot that has them is complete.
-    for (const name of [...('base' in files ? files.settings : []), ...files.tokenizer, ...files.weights]) {
+    for (const name of [
+      ...('base' in files ? files.settings : weightsOf(files.recipe)),
+      ...files.tokenizer,
+      ...files.weights,
+    ]) {
       await source.fetch(name);
     }
     await cache.setCommit(commit);

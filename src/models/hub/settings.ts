@@ -23,13 +23,15 @@ export function hubSettings(env: NodeJS.ProcessEnv): HubSettings {
           (whole, bare?: string, braced?: string) => env[bare ?? braced ?? ''] ?? whole,
         ),
     );
+  const isOn = (...names: string[]): boolean => /^(1|on|yes|true)$/i.test(first(...names) ?? '');
   const home = path(first('HF_HOME') ?? join(first('XDG_CACHE_HOME') ?? '~/.cache', 'huggingface'));
   return {
     endpoint: (first('HF_ENDPOINT') ?? 'https://huggingface.co').replace(/\/+$/, ''),
     cache: path(first('HF_HUB_CACHE', 'HUGGINGFACE_HUB_CACHE') ?? join(home, 'hub')),
-    token:
-      first('HF_TOKEN', 'HUGGING_FACE_HUB_TOKEN') ?? readToken(path(first('HF_TOKEN_PATH') ?? join(home, 'token'))),
-    offline: /^(1|on|yes|true)$/i.test(first('HF_HUB_OFFLINE', 'TRANSFORMERS_OFFLINE') ?? ''),
+    token: isOn('HF_HUB_DISABLE_IMPLICIT_TOKEN')
+      ? undefined
+      : (first('HF_TOKEN', 'HUGGING_FACE_HUB_TOKEN') ?? readToken(path(first('HF_TOKEN_PATH') ?? join(home, 'token')))),
+    offline: isOn('HF_HUB_OFFLINE', 'TRANSFORMERS_OFFLINE'),
     timeoutMs: 1000 * (Number(first('HF_HUB_DOWNLOAD_TIMEOUT')) || 30),
   };
 }

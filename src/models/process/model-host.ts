@@ -62,7 +62,7 @@ export class ModelHost implements HostMethods {
     const [model, texts] = args as [ModelSpec, never];
     if (method === 'score') await this.scorers.ifLoaded(model)?.tokenizer.tokenize(texts);
     if (method === 'predict') await this.classifiers.ifLoaded(model)?.tokenizer?.encode(texts);
-    if (method === 'embed') await this.embedders.ifLoaded(model)?.tokenizer?.encode(texts);
+    if (method === 'embed') await this.embedders.ifLoaded(model)?.prepare(texts);
   }
 
   async loadDiscriminator(model: ModelSpec): Promise<DiscriminatorFacts> {

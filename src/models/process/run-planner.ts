@@ -2,7 +2,9 @@ import { itemAt, messageOf, Problem } from '../../core/failure';
 import type { Runtime } from '../devices/runtime';
 import type { Sequence } from './packing';
 
-const OUT_OF_MEMORY = /out of memory|outofmemory|failed to allocate|bad.alloc|ALLOC_FAILED|exceeds the max.*buffer/i;
+/** DirectML gives the code of Windows, with words in the user's language. */
+const OUT_OF_MEMORY =
+  /out of memory|outofmemory|8007000E|failed to allocate|bad.alloc|ALLOC_FAILED|exceeds the max.*buffer/i;
 
 export interface RunLimits {
   /** Of attention's padded grid, which is why texts of like length go together. */

@@ -96,7 +96,7 @@ export class Tokenizer {
   }
 }
 
-function oncePerList<List extends object, T>(work: (list: List) => T): (list: List) => T {
+export function oncePerList<List extends object, T>(work: (list: List) => T): (list: List) => T {
   const done = new WeakMap<List, T>();
   return (list) => declared((done.has(list) ? done : done.set(list, work(list))).get(list));
 }

@@ -47,7 +47,10 @@ export class Transformer {
       files.tokenizer,
       architecture.firstPosition > 0,
     );
-    const tokenizer = await Tokenizer.create(definition, architecture.positions - architecture.firstPosition);
+    const tokenizer = await Tokenizer.create(
+      { ...definition, maxLength: files.recipe.mostTokens ?? definition.maxLength },
+      architecture.positions - architecture.firstPosition,
+    );
     const supply =
       (model.isImmutable && !model.tuned ? MappedWeights.of(checkpoint) : undefined) ?? new CopiedWeights();
     const layers = new Layers(checkpoint, architecture, supply, {

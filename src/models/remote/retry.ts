@@ -1,5 +1,6 @@
 /** What to do about a request that failed. */
 import pRetry from 'p-retry';
+import { LONGEST_WAIT_SECONDS, secondsAskedBy } from '../../core/network/retry-after';
 
 export interface Reply {
   readonly status: number;
@@ -9,7 +10,6 @@ export interface Reply {
 
 /** About half a second, which doubles up to eight. */
 const BACK_OFF = { minTimeout: 375, randomize: true, maxTimeout: 8000 };
-const LONGEST_WAIT_SECONDS = 300;
 
 /** The server is busy, down or silent, which may pass. */
 export class Unavailable extends Error {
@@ -36,23 +36,12 @@ export function withRetries(
 ): Promise<Reply> {
   const shouldRetry = ({ error, attemptNumber }: { error: Error; attemptNumber: number }): boolean => {
     if (!(error instanceof Unavailable)) return false;
-    const seconds = error.reply ? secondsAskedIn(error.reply) : 0;
+    const { reply } = error;
+    const seconds = reply ? secondsAskedBy(reply.status, (name) => reply.headers[name]?.toString()) : 0;
     // A 500 that outlasts one retry is how some servers refuse one text.
-    if (seconds > LONGEST_WAIT_SECONDS || (error.reply?.status === 500 && attemptNumber > 1)) return false;
+    if (seconds > LONGEST_WAIT_SECONDS || (reply?.status === 500 && attemptNumber > 1)) return false;
     pause(seconds);
     return true;
   };
   return pRetry(send, { ...BACK_OFF, retries, shouldRetry, signal });
-}
-
-function secondsAskedIn({ status, headers }: Reply): number {
-  const header = (name: string): string => String(headers[name] ?? NaN);
-  const asked = [
-    Number(header('retry-after-ms')) / 1000,
-    Number(header('retry-after')),
-    (Date.parse(header('retry-after')) - Date.now()) / 1000,
-    // RateLimit comes with every reply, and tells when the quota renews. Only a 429 has to wait for that.
-    status === 429 ? Number(/\bt=(\d+)/.exec(header('ratelimit'))?.[1]) : NaN,
-  ];
-  return asked.find((seconds) => seconds >= 0) ?? 0;
 }

@@ -4,7 +4,7 @@ import { extname, join, relative } from 'node:path';
 import { COMPRESSED } from '../../core/compression';
 import { Problem } from '../../core/failure';
 import { isFolder, isWithin, placeOf } from '../../disk/paths';
-import { formatNamed, formatOfFile } from '../../formats';
+import { formatOfFile } from '../../formats';
 import { type Side, SIDES } from '../../formats/export-plan';
 import type { Input } from '../../scan/input';
 
@@ -13,16 +13,21 @@ export const GZIP = /\.gz$/i;
 export type Sides = Readonly<Record<Side, string>>;
 
 export function checkFiles(paths: Sides, { file, format }: Input): void {
-  const written = formatNamed(format.splitsInto ?? format.name) ?? format;
   for (const path of SIDES.map((side) => paths[side])) {
     if (COMPRESSED.test(path) && !GZIP.test(path)) {
       throw new Problem(
         `Cannot write ${path}: the rows go out plain or under gzip, so end its name without ${extname(path)}, or with .gz.`,
       );
     }
-    const named = formatOfFile(path.replace(GZIP, ''));
-    if (named && named.title !== written.title && (written !== format || named !== formatOfFile(file))) {
-      throw new Problem(`Cannot write ${path}: the rows go out as ${written.name}, so give it that extension.`);
+    const plain = path.replace(GZIP, '');
+    const named = formatOfFile(plain);
+    const fits = format.writtenAs
+      ? plain.toLowerCase().endsWith(format.writtenAs)
+      : named?.title === format.title || named === formatOfFile(file);
+    if (named && !fits) {
+      throw new Problem(
+        `Cannot write ${path}: the rows go out as ${format.writtenAs ?? format.name}, so give it that extension.`,
+      );
     }
   }
   if (placeOf(paths.kept).toLowerCase() === placeOf(paths.quarantine).toLowerCase()) {
@@ -63,12 +68,12 @@ export class Mirror {
     return { kept: join(this.folders.kept, within), quarantine: join(this.folders.quarantine, within) };
   }
 
-  /** For a file whose rows are dealt out, which may change its format or its compression. */
+  /** For a file whose rows are dealt out, which may change its extension or its compression. */
   pathsOfRows({ file, format }: Input): Sides {
     const { kept, quarantine } = this.pathsOf(file);
     const renamed = (path: string): string =>
-      format.splitsInto
-        ? `${path.slice(0, -extname(path).length)}.${format.splitsInto}`
+      format.writtenAs
+        ? path.slice(0, path.length - extname(path).length) + format.writtenAs
         : path.replace(COMPRESSED, '.gz');
     return { kept: renamed(kept), quarantine: renamed(quarantine) };
   }

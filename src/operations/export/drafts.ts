@@ -43,8 +43,8 @@ export class Drafts {
   }
 
   async finish(): Promise<void> {
-    await Promise.all(Array.from(this.opened.values(), (output) => output.finish()));
     this.madeFolders.length = 0;
+    await Promise.all(Array.from(this.opened.values(), (output) => output.finish()));
   }
 
   /** Removes what was not finished. */

@@ -1,4 +1,5 @@
 /** SARIF 2.1.0, as GitHub's "SARIF support for code scanning" asks for it. */
+import { gzipSync } from 'node:zlib';
 import type { ReportingDescriptor, Result, Run } from 'sarif';
 import { version } from '../../../package.json';
 import { PASSAGE_RULES, RULES } from '../../checks';
@@ -18,8 +19,8 @@ import { Locator } from './location';
 
 const SCHEMA = 'https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json';
 
-/** It refuses a file of more than 10 MB. The rest of those is left for the rules and the summary. */
-const GITHUB = { shows: 5000, takes: 25_000, bytesOfResults: 9.8e6 };
+/** It refuses a file of more than 10 MB under gzip. The action that uploads it adds a little. */
+const GITHUB = { shows: 5000, takes: 25_000, packedBytes: 9.8e6 };
 
 /** SARIF has no result without a rule. */
 const UNCHECKED = {
@@ -44,20 +45,20 @@ export const sarifReport: ReportKind = ({ all, withText }) => {
       return '';
     },
     end(summary, { observer, audit }) {
-      let room = GITHUB.bytesOfResults;
-      const kept = worst.values().filter(({ json }) => {
-        const bytes = Buffer.byteLength(json) + 2;
-        if (bytes > room) return false;
-        room -= bytes;
-        return true;
-      });
-      const leftOut = worst.total - kept.length;
-      const message = `The SARIF report holds the worst ${count(kept.length)} of ${plural(worst.total, 'result')}, and leaves out ${count(leftOut)}, to stay within GitHub's limits. The JSONL and CSV reports hold them all.`;
-      if (leftOut > 0) observer.notice({ kind: 'warning', message });
-      const results = kept.sort((a, b) => a.position - b.position).map(({ json }) => `\n${json}`);
       const rules = new Set([...PASSAGE_RULES, ...(audit?.rules ?? []), UNCHECKED]);
-      const run = jsonLine(runOf(summary, rules, leftOut, message)).slice(1);
-      return `{"$schema":"${SCHEMA}","version":"2.1.0","runs":[{"results":[${results.join()}\n],${run}]}\n`;
+      for (let kept = worst.values(); ;) {
+        const leftOut = worst.total - kept.length;
+        const message = `The SARIF report holds the worst ${count(kept.length)} of ${plural(worst.total, 'result')}, and leaves out ${count(leftOut)}, to stay within GitHub's limits. The JSONL and CSV reports hold them all.`;
+        const results = kept.toSorted((a, b) => a.position - b.position).map(({ json }) => `\n${json}`);
+        const run = jsonLine(runOf(summary, rules, leftOut, message)).slice(1);
+        const log = `{"$schema":"${SCHEMA}","version":"2.1.0","runs":[{"results":[${results.join()}\n],${run}]}\n`;
+        const share = GITHUB.packedBytes / gzipSync(log).length;
+        if (share >= 1 || kept.length === 0) {
+          if (leftOut > 0) observer.notice({ kind: 'warning', message });
+          return log;
+        }
+        kept = kept.slice(0, Math.floor(0.99 * share * kept.length));
+      }
     },
   };
 };

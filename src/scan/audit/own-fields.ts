@@ -55,7 +55,7 @@ export async function ownFieldsOf(
 export async function firstTableOf(input: Input, options: ReadingOptions): Promise<FirstTable | undefined> {
   let table: Pick<FirstTable, 'fields' | 'sample'> | undefined;
   const onFields = (fields: Fields, sample: FieldSample): void => void (table ??= { fields, sample });
-  for await (const entry of entriesIn(input, options, { onFields })) {
+  for await (const entry of entriesIn(input, options, { onFields, isGlimpse: true })) {
     const isOneOfSeveral = !isFailure(entry) && (entry.origin.table ?? entry.origin.member) !== undefined;
     return table && { ...table, isOneOfSeveral };
   }

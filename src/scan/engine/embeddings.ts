@@ -9,7 +9,8 @@ export class Embeddings {
   constructor(
     readonly embedder: Embedder,
     private readonly cache: ResultCache,
-    private readonly precision: string,
+    /** All else that its vectors depend on. */
+    private readonly manner: string,
   ) {}
 
   /** @param unaskedBecause if set, the encoder does not run, and a text that the cache lacks fails for this reason. */
@@ -18,7 +19,7 @@ export class Embeddings {
     const plain = queries.map(({ text, pair }) => ({ text, pair }));
     const results = await throughCache(
       cache,
-      `embeddings of ${this.embedder.name} in ${this.precision}`,
+      `embeddings of ${this.embedder.name} as ${this.manner}`,
       plain,
       async (unknown) =>
         unaskedBecause === undefined

@@ -139,14 +139,18 @@ export class Engine {
   }
 
   async openEmbedder(reference: string, options: Options): Promise<Embedder> {
-    const embedder = await this.library.locate(reference, 'embedder', this.lifetime.signal);
+    const embedder = await this.library.locateEmbedder(reference, this.lifetime.signal);
     return (await this.place({ embedder }, options)).embedder(embedder);
   }
 
   async openEmbeddings(options: Options): Promise<Embeddings> {
-    const located = await this.library.locate(options.embedder, 'embedder', this.lifetime.signal);
+    const located = await this.library.locateEmbedder(options.embedder, this.lifetime.signal);
     const local = await this.place({ embedder: located }, options);
-    return new Embeddings(await local.embedder(located), this.parts.cache, local.placement.precision);
+    return new Embeddings(
+      await local.embedder(located),
+      this.parts.cache,
+      `${located.use ?? ''} in ${local.placement.precision}`,
+    );
   }
 
   openWordNet(): Promise<WordNet> {

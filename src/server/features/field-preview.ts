@@ -16,7 +16,7 @@ export async function previewFields(uri: string, workspace: Workspace, signal: A
   const tables: { fields: Fields; sample: FieldSample }[] = [];
   const onFields = (fields: Fields, sample: FieldSample): void => void tables.push({ fields, sample });
   let fault = 'it is a document, and not a dataset';
-  for await (const entry of input ? entriesIn(input, workspace.optionsFor(uri), { onFields }) : []) {
+  for await (const entry of input ? entriesIn(input, workspace.optionsFor(uri), { onFields, isGlimpse: true }) : []) {
     if ('reason' in entry) fault = entry.reason;
     break;
   }

@@ -1,52 +1,68 @@
-import { andThen, type Attempt, mapSuccess } from '../../../core/failure';
+import { andThen, type Attempt, itemAt, mapSuccess, succeeded } from '../../../core/failure';
 import type { Sides } from '../../../core/query';
 import type { ModelFiles } from '../../files/model-files';
 import { featuresTask } from '../../graph/fitted-head';
 import type { ModelSpec, VictimFacts } from '../../requests';
-import type { Tokenizer } from '../tokenizer';
+import { oncePerList } from '../tokenizer';
 import { Transformer } from '../transformer';
 import { ExportedModel, type ModelOutput } from './exported-model';
+import { poolerFor } from './pooling';
 
 export interface LoadedEmbedder {
   readonly facts: VictimFacts;
-  /** Absent from a graph that someone else exported. */
-  readonly tokenizer?: Tokenizer;
+  /** Tokenizes texts before their turn. */
+  prepare(texts: readonly Sides[]): unknown;
   embed(texts: readonly Sides[]): Promise<Attempt<Float32Array>[]>;
   release(): Promise<unknown>;
 }
 
+/** It gives a state for each token. */
+interface Reader extends Pick<LoadedEmbedder, 'facts' | 'release'> {
+  /** Absent from a graph that someone else exported. */
+  readonly prepare?: LoadedEmbedder['prepare'];
+  run(texts: readonly Sides[]): Promise<Attempt<ModelOutput>[]>;
+}
+
 export async function loadEmbedder(model: ModelSpec, files: ModelFiles): Promise<LoadedEmbedder> {
-  if (files.kind === 'onnx-export') {
-    const exported = await ExportedModel.load(model, files, 'embedding');
-    return {
-      facts: exported.facts,
-      embed: async (texts) => (await exported.run(texts)).map((output) => mapSuccess(output, pooled)),
-      release: () => exported.release(),
-    };
-  }
+  const reader: Reader =
+    files.kind === 'onnx-export' ? await ExportedModel.load(model, files, 'embedding') : await readerOf(model, files);
+  const { prompt = '', poolsPrompt, isLowerCase } = files.recipe;
+  const cased = (text: string): string => (isLowerCase ? text.toLowerCase() : text);
+  const prompted = oncePerList((texts: readonly Sides[]) =>
+    texts.map(([first, second]): Sides =>
+      second === undefined ? [cased(prompt + first)] : [cased(prompt + first), cased(second)],
+    ),
+  );
+  const skipped = prompt === '' || poolsPrompt ? 0 : await lengthOf(cased(prompt), reader);
+  const pool = await poolerFor(files.recipe, model.folder, skipped);
+  return {
+    facts: reader.facts,
+    prepare: (texts) => reader.prepare?.(prompted(texts)),
+    embed: async (texts) => (await reader.run(prompted(texts))).map((output) => mapSuccess(output, pool)),
+    release: () => reader.release(),
+  };
+}
+
+async function readerOf(model: ModelSpec, files: ModelFiles): Promise<Reader> {
   const transformer = await Transformer.load(model, files, ({ architecture }) => featuresTask([architecture.depth]));
   const { tokenizer, architecture } = transformer;
   return {
     facts: { maskToken: tokenizer.special('mask')?.text, unknownToken: tokenizer.special('unk')?.text },
-    tokenizer,
-    async embed(texts) {
+    prepare: tokenizer.encode,
+    async run(texts) {
       const outputs = await andThen(await tokenizer.encode(texts), (batch) =>
         transformer.run(batch.map((sequence) => ({ asked: [...sequence.ids.keys()], ...sequence }))),
       );
       return outputs.map((output) =>
-        mapSuccess(output, ({ scores }) => pooled({ values: scores, width: architecture.hidden })),
+        mapSuccess(output, ({ scores }) => ({ values: scores, width: architecture.hidden })),
       );
     },
     release: () => transformer.release(),
   };
 }
 
-/** The mean of the tokens' states, at unit length, as sentence-transformers pools them. */
-function pooled({ values, width }: ModelOutput): Float32Array {
-  const sums = new Float32Array(width);
-  for (let index = 0; index < values.length; index++) {
-    sums[index % width] = (sums[index % width] ?? 0) + (values[index] ?? 0);
-  }
-  const length = Math.hypot(...sums) || 1;
-  return sums.map((sum) => sum / length);
+/** In tokens, with the one that opens a text and without the one that ends it. */
+async function lengthOf(prompt: string, reader: Reader): Promise<number> {
+  const { values, width } = succeeded(itemAt(await reader.run([[prompt]]), 0));
+  return values.length / width - 1;
 }

@@ -49,7 +49,7 @@ export class ExportedModel {
     private readonly model: PreTrainedModel,
     private readonly tokenizer: PreTrainedTokenizer,
     private readonly task: Task,
-    { config }: ModelFiles,
+    { config, recipe }: ModelFiles,
   ) {
     const { mask_token, unk_token, model_max_length } = tokenizer as {
       mask_token?: string | null;
@@ -59,7 +59,7 @@ export class ExportedModel {
     this.facts = { maskToken: mask_token ?? undefined, unknownToken: unk_token ?? undefined };
     const positions = Math.max(config.max_position_embeddings ?? config.n_positions ?? 0, 0) || 512;
     // Two are held back, because RoBERTa and its relatives never use their first two positions.
-    this.limit = Math.min(model_max_length ?? Infinity, positions - (positions % 8 === 2 ? 2 : 0));
+    this.limit = Math.min(recipe.mostTokens ?? model_max_length ?? Infinity, positions - (positions % 8 === 2 ? 2 : 0));
   }
 
   static async load(spec: ModelSpec, files: ModelFiles, task: keyof typeof TASKS): Promise<ExportedModel> {

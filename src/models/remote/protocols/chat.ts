@@ -5,7 +5,7 @@ import { type Connection, type Protocol, route, type Row, type Server } from './
 import { parseReply } from './replies';
 import { servedModel } from './served-model';
 
-const ROUTES = /(\/v1)?(\/chat\/completions)?$/;
+const ROUTE = /\/chat\/completions$/;
 /** As many as any hosted server lists candidates for. Labels get letters, so that they differ in their first token. */
 const LETTERS = 'ABCDEFGHIJKLMNOPQRST';
 
@@ -29,8 +29,10 @@ async function connect(server: Server, opening: AbortSignal): Promise<Connection
   if (labels.length < 2 || labels.length > LETTERS.length) {
     throw new Problem(`The chat protocol needs 2 to ${LETTERS.length} classes in the "labels" option.`);
   }
-  const model = await servedModel(server, route(url, ROUTES, '/v1/models'), opening);
-  const target = url.pathname.endsWith('/chat/completions') ? url : route(url, ROUTES, '/v1/chat/completions');
+  // A base address has its version somewhere, as in /v1/openai or /v1beta/openai. A server's root has none.
+  const version = /\/v\d+[a-z\d]*(\/|$)|\/chat\/completions\/*$/.test(url.pathname) ? '' : '/v1';
+  const model = await servedModel(server, route(url, ROUTE, `${version}/models`), opening);
+  const target = route(url, ROUTE, `${version}/chat/completions`);
   const menu = labels.map((label, index) => `${LETTERS.charAt(index)}. ${label}`).join('\n');
   const instruction = `${options.prompt ?? "Classify the user's text."}\n${menu}\nAnswer with the letter only.`;
 

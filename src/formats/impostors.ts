@@ -1,0 +1,44 @@
+/** Files that are not what their names say. Each is known by its first bytes, read as Latin-1. */
+import { Problem } from '../core/failure';
+
+type Signs = readonly (readonly [RegExp, string])[];
+
+const POINTERS: Signs = [
+  [/^version https:\/\/git-lfs\./, 'a Git LFS pointer, and not the data. Fetch that with "git lfs pull"'],
+  [/^(\/|(\.\.\/)*\.git\/)annex\/objects\//, 'a git-annex pointer, and not the data. Fetch that with "git annex get"'],
+];
+
+/* eslint-disable no-control-regex */
+const BINARY: Signs = [
+  [/^PK\x03\x04/, 'a zip file or an Excel workbook'],
+  [/^PAR1/, 'a Parquet file'],
+  [/^(ARROW1|\xff{4})/, 'an Arrow file'],
+  [/^\xd0\xcf\x11\xe0/, 'an old or encrypted Excel workbook'],
+  [/^%PDF-/, 'a PDF file'],
+  [/^\{\\rtf/, 'an RTF document'],
+  [/^SQLite format/, 'an SQLite database'],
+  [/^(7z\xbc\xaf|Rar!\x1a|\x04"M\x18)/, 'packed with 7-Zip, RAR or LZ4'],
+];
+/* eslint-enable no-control-regex */
+
+/** What a checkout leaves in the place of a large file that it has not fetched. */
+export function refusePointer(start: string): void {
+  const what = signIn(start, POINTERS);
+  if (what !== undefined) throw new Problem(`it is ${what}`);
+}
+
+export function refuseBinary(start: string): void {
+  const what = signIn(start, BINARY);
+  if (what !== undefined) throw new Problem(`it is ${what}, and not text. Give it the right extension`);
+}
+
+/** What a failed download leaves, and what some programs call a spreadsheet. */
+export function refuseMarkup(firstLine: string): void {
+  if (/^\s*<(!doctype html|html[\s>]|\?xml )/i.test(firstLine)) {
+    throw new Problem('it is a web page or XML, and not a table. Download or save it again');
+  }
+}
+
+function signIn(start: string, signs: Signs): string | undefined {
+  return signs.find(([sign]) => sign.test(start))?.[1];
+}
