@@ -4,7 +4,7 @@
   description: Checks the staged datasets and documents for odd characters. It needs no model.
   entry: rtd-guard scan --detector characters
   language: node
-  files: &readable (?i)\.(jsonl|csv|tsv|parquet|arrow|xlsx|md|txt)(\.gz)?$
+  files: &readable (?i)\.(jsonl|csv|tsv|parquet|arrow|feather|xlsx|md|txt)(\.(gz|zst|bz2|xz))?$
   require_serial: true
 
 - id: rtd-guard-scan

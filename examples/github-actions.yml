@@ -21,6 +21,7 @@ jobs:
     runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v4
+        with: { lfs: true } # Without it, a file in Git LFS is only a pointer.
       - uses: actions/setup-node@v4
         with: { node-version: 22 }
 
@@ -31,7 +32,7 @@ jobs:
           key: rtd-guard-models-${{ env.RTD_GUARD }}-${{ hashFiles('**/rtd-guard.json') }}
 
       - name: Install
-        run: npm install --global "$RTD_GUARD"
+        run: npm install --global --allow-git=root "$RTD_GUARD"
 
       # Codes 1 and 3 are findings. They become alerts and do not fail the job, which would save no cache.
       - name: Audit

@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { exportOf, EXPORTS, namesOf } from './fixtures/released/cases';
 import { ROOT } from './support/files';
+import { readAllOf } from './support/reading';
 
 const recorded = (name: string) => readFileSync(join(ROOT, 'test/fixtures/released/outputs', name));
 
@@ -18,7 +19,14 @@ describe('what programs rely on in the last release', () => {
     assert.deepEqual(lost, []);
   });
 
-  for (const file of Object.keys(EXPORTS)) {
+  it('is exported to the same rows from a workbook, now as a workbook and without the apostrophe', async () => {
+    for (const [name, bytes] of Object.entries(await exportOf(ROOT, 'rows.xlsx', 'xlsx'))) {
+      const before = String(recorded(name.replace(/xlsx$/, 'csv'))).replace("'-", '-');
+      assert.deepEqual((await readAllOf('a.xlsx', bytes)).rows, (await readAllOf('a.csv', before)).rows);
+    }
+  });
+
+  for (const file of Object.keys(EXPORTS).filter((name) => name !== 'rows.xlsx')) {
     it(`is exported to the same bytes from ${file}`, async () => {
       for (const [name, bytes] of Object.entries(await exportOf(ROOT, file))) {
         assert.deepEqual(bytes, recorded(name), name);

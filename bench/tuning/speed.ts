@@ -63,7 +63,10 @@ async function reviews(): Promise<object[]> {
 async function secondsFor(rows: readonly object[]): Promise<{ ours: number; others: number }> {
   const wordNet = await WordNet.read(join(ROOT, 'dist/wordnet.json'));
   const embed = (): Promise<never> => Promise.reject(new Error('No rule needs vectors of these rows.'));
-  const corpus = new Corpus({ embed, encoderLanguages: undefined, dictionary: () => Promise.resolve(wordNet) }, NEVER);
+  const corpus = new Corpus(
+    { embed, encoderLanguages: () => Promise.resolve(undefined), dictionary: () => Promise.resolve(wordNet) },
+    NEVER,
+  );
   const input = { file: 'rows.jsonl', format: jsonl, text: toJsonl(rows) };
   const seconds = new Map<string, number>();
   const timed = async (name: string, work: () => unknown): Promise<void> => {

@@ -23,7 +23,9 @@ const modelOptions = {
     'The model that points at replaced words: a hub id, a folder, "builtin", "builtin-2" or "auto".',
   ),
   filler: name.describe('The masked language model that proposes words: a hub id, a folder or "auto".'),
-  embedder: name.describe('The sentence encoder of an audit and of a stand-in: a hub id or a folder.'),
+  embedder: name.describe(
+    'The sentence encoder of an audit and of a stand-in: a hub id, a folder, or "auto", which goes by the language of the rows.',
+  ),
   languageModel: name.describe('The GPT-2 of the ppl detector: a hub id or a folder.'),
 };
 
@@ -39,7 +41,7 @@ const endpointOptions = {
     "The victim's classes, from number 0 up, where it does not give their order. The chat protocol needs them.",
   ),
   multiLabel: z.boolean().describe("The server's classes are independent, so its logits go through a sigmoid."),
-  maskToken: name.describe("The mask token of the server's model. The default is [MASK], or <mask> for a RoBERTa."),
+  maskToken: name.describe("The mask token of the server's model. It is found out when absent."),
   maxLength: z
     .int()
     .min(16)
@@ -122,7 +124,7 @@ export const optionsSchema = z
     intervention: z
       .enum(['mask', 'unknown', 'delete', 'fill'])
       .describe(
-        'What takes the place of a suspect word. The default is mask, or delete for a Python victim with no mask token.',
+        'What takes the place of a suspect word. The default is mask, or delete for a classifier with no mask token.',
       ),
     ...readingOptions,
     groupField: name.describe('The field that names who labelled a row, or its source. An audit compares the groups.'),
@@ -176,13 +178,12 @@ export const EMBEDDERS = {
   english: 'sentence-transformers/all-MiniLM-L6-v2',
   multilingual: 'sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2',
 } as const;
-export const DEFAULT_EMBEDDER = EMBEDDERS.english;
 
 export const DEFAULTS = {
   victim: DEFAULT_VICTIM,
   discriminator: 'auto',
   filler: 'auto',
-  embedder: DEFAULT_EMBEDDER,
+  embedder: 'auto',
   languageModel: 'openai-community/gpt2',
   detector: 'rtd-cascade',
   device: 'auto',

@@ -34,7 +34,7 @@ export function adaptVictim(own: Own.Victim): Victim {
     ...specialTokensFor(own.maskToken),
     predict: (queries, signal) =>
       andThen(
-        queries.map((query) => withinLimit(query, own.maxLength)),
+        queries.map((query) => withinLimit(query, own.maxLength, own.maskToken)),
         async (batch) => (await oneEach('victim', batch, (texts) => own.predict(texts, signal))).map(read),
       ),
   };

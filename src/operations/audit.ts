@@ -18,6 +18,7 @@ import { Groups } from '../scan/audit/groups';
 import { foreignAmong } from '../scan/audit/languages';
 import { modelsFor } from '../scan/audit/models';
 import { readRows, readTestSets, settleLabels } from '../scan/audit/reading';
+import { availableEmbedderFor } from '../scan/engine/embedder-choice';
 import { Scan, type ScanParts } from '../scan/scan';
 import { type Context, paceOf } from './context';
 import { type Found, heldOutIn, optionsIn } from './dataset';
@@ -58,8 +59,17 @@ async function auditOf(found: Found, context: Context, unaskedBecause: string | 
 
   const groups = new Groups();
   const unembedded = new Map<string, Failure>();
-  const models = modelsFor(options, context.engine, paceOf(context, 'Embedding'), unembedded, unaskedBecause);
-  const corpus = new Corpus(models, context.signal);
+  const { engine, observer, signal } = context;
+  let choice: Promise<string> | undefined;
+  const embedder = (): Promise<string> =>
+    (choice ??= availableEmbedderFor(
+      options.embedder,
+      corpus.rows,
+      { library: engine.library, observer },
+      unaskedBecause === undefined ? signal : undefined,
+    ));
+  const models = modelsFor(options, embedder, engine, paceOf(context, 'Embedding'), unembedded, unaskedBecause);
+  const corpus: Corpus = new Corpus(models, context.signal);
   await readRows(whole.inputs, corpus, groups, context);
   if (checks.length > 0) await readTestSets(testSets, corpus, context);
   found.sources.checkUnchanged();
@@ -102,7 +112,7 @@ async function auditOf(found: Found, context: Context, unaskedBecause: string | 
   }
 
   const scored = PASSAGE_RULES.find((rule) => rule.isByScore && isWanted(rule));
-  const scoring = scored && (await scoringOf(corpus, found, options, context, unaskedBecause));
+  const scoring = scored && (await scoringOf(corpus, found, options, embedder, context, unaskedBecause));
   if (scored && scoring && isFailure(scoring)) cannotRun(scored, scoring.reason);
   const rules = wanted.filter((rule) => !notRun.has(rule.id) && !idle.includes(rule));
   if (rules.length === 0 && unaskedBecause === undefined) {
@@ -133,12 +143,13 @@ async function auditOf(found: Found, context: Context, unaskedBecause: string | 
     ),
     overrides: {
       audit: { rules: rules.map(({ id }) => id), ...scoringOptions },
+      ...(choice && { embedder: await choice }),
       ...(!rules.some(({ isByScore }) => isByScore) && { detector: 'characters' }),
     },
     splits: bySplit.size > 1 ? Object.fromEntries(bySplit) : undefined,
     heldOut: heldOutIn(found),
     against: { files: testSets.map(({ file }) => file), rows: corpus.against.length },
-    labelModel: fitted && !isFailure(fitted) ? { embedder: options.embedder, accuracy: fitted.accuracy } : undefined,
+    labelModel: fitted && !isFailure(fitted) ? { embedder: await embedder(), accuracy: fitted.accuracy } : undefined,
   };
 }
 
@@ -152,6 +163,7 @@ async function scoringOf(
   corpus: Corpus,
   { whole, dataset }: Found,
   options: Options,
+  embedder: () => Promise<string>,
   { engine }: Context,
   unaskedBecause: string | undefined,
 ): Promise<Attempt<Scoring>> {
@@ -175,7 +187,7 @@ async function scoringOf(
   // A rule that is asked for by name must see every row.
   const spared = dataset.check?.length ? undefined : foreign;
   return {
-    standIn: model && engine.standIns.keep(model, options.embedder, place),
+    standIn: model && engine.standIns.keep(model, await embedder(), place),
     sparedLanguages: spared?.languages,
     remark: spared?.reason,
   };

@@ -3,6 +3,7 @@ import { STAND_IN_FILE } from '../core/own-files';
 import type { Outcomes } from '../core/wording/phrases';
 import { DEFAULT_TRAINING_TEXTS, drawTrainingSet, fitStandIn } from '../fitting/victim';
 import { prepareFolder } from '../models/fitted/output-folder';
+import { availableEmbedderFor } from '../scan/engine/embedder-choice';
 import { type Context, paceOf, rowsOf } from './context';
 
 export interface StandInPlan {
@@ -19,7 +20,10 @@ export async function fitVictim(files: readonly string[], plan: StandInPlan, con
   const training = await drawTrainingSet(rowsOf(files, context), sample, seed);
   prepareFolder(output, STAND_IN_FILE);
   const options = context.optionsFor(files[0]);
-  const embedder = await context.engine.openEmbedder(plan.encoder ?? options.embedder, options);
+  const { engine, observer, signal } = context;
+  const named = plan.encoder ?? options.embedder;
+  const reference = await availableEmbedderFor(named, training.rows, { library: engine.library, observer }, signal);
+  const embedder = await engine.openEmbedder(reference, options);
   const origin = { files: files.map((file) => basename(file)), seed };
   const { standIn, lines } = await fitStandIn(training, embedder, origin, paceOf(context, 'Embedding'));
   standIn.write(output);

@@ -290,16 +290,19 @@ export interface ImportRequest {
   readonly matchingOnly?: boolean;
 }
 
+export interface PlannedCommand {
+  readonly uri: string | undefined;
+  readonly choice?: object;
+  /** Without it, the command scans. */
+  readonly job?: 'audit' | 'stand-in';
+}
+
 export const toServer = {
   configure: new NotificationType<EditorSettings>('rtdGuard/configure'),
   /** What is on screen, by document. */
   visibleRanges: new NotificationType<Record<string, Range[]>>('rtdGuard/visibleRanges'),
   /** What would have to be downloaded to check the resource, in words. */
-  pendingDownload: new RequestType<
-    { uri: string | undefined; choice?: object; isAudit?: boolean },
-    string | null,
-    void
-  >('rtdGuard/pendingDownload'),
+  pendingDownload: new RequestType<PlannedCommand, string | null, void>('rtdGuard/pendingDownload'),
   /** The URIs of the tables that are listed or lie in the workspace. */
   findDatasets: new RequestType<object, Attempt<readonly string[]>, void>('rtdGuard/findDatasets'),
   /** `isSampled` lets it compare the answers with the dataset's labels. */

@@ -2,12 +2,9 @@ import { basename } from 'node:path';
 import type { Connection, Position } from 'vscode-languageserver';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import { CodeActionKind, TextDocuments, TextDocumentSyncKind } from 'vscode-languageserver/node';
-import { modelsNeededBy } from '../checks/detectors';
-import { parseChoice } from '../configuration/schema';
-import { CONFIGURATION_FILE, resolveOptions, type Saved } from '../core/options';
+import { CONFIGURATION_FILE, type Saved } from '../core/options';
 import { VERDICTS_FILE } from '../core/review';
 import { areWithin } from '../disk/paths';
-import { describeDownload } from '../models/inventory';
 import { type EditorSettings, forPanel, toExtension, toServer } from '../protocol';
 import { Engine, type Gate } from '../scan/engine/engine';
 import { Scheduler } from '../scan/engine/scheduler';
@@ -19,6 +16,7 @@ import { datasetsIn, planConnection, saveConnection, testConnection } from './co
 import { Desk } from './desk/desk';
 import { OpenDocuments } from './documents/open-documents';
 import type { Shown } from './documents/presentation';
+import { pendingDownloadOf } from './features/downloads';
 import { explain, originals, probe } from './features/explanations';
 import { previewFields } from './features/field-preview';
 import { hoverAt } from './features/hover';
@@ -266,17 +264,10 @@ function serveReviews(parts: Parts): void {
 function serveSetUp(parts: Parts): void {
   const { connection, workspace, engine } = parts;
   const handle = handlerOn(connection);
-  connection.onRequest(toServer.pendingDownload, async ({ uri, choice, isAudit }) => {
-    const inForce = workspace.soundOptionsFor(uri);
-    const options = resolveOptions(inForce ?? {}, parseChoice(choice ?? {}));
-    const { victim, ...others } = modelsNeededBy(options);
-    const needed = [
-      ...Object.values(others),
-      ...(isAudit ? [options.embedder] : []),
-      ...(victim && (!isAudit || inForce?.hasOwnVictim) ? [victim] : []),
-    ];
-    return (await describeDownload(engine.library, needed)) ?? null;
-  });
+  connection.onRequest(
+    toServer.pendingDownload,
+    async (command) => (await pendingDownloadOf(command, workspace, engine.library)) ?? null,
+  );
   handle(toServer.findDatasets, (_, signal) => datasetsIn(parts, signal));
   handle(toServer.testConnection, (request, signal) => testConnection(request, parts, signal));
   handle(toServer.planConnection, (request, signal) => planConnection(request, parts, signal));

@@ -24,6 +24,14 @@ async function audit(args: string[], cwd: string, env = {}) {
 }
 
 describe('audit', () => {
+  it('counts like faults as one cause, and keeps the number of a limit', async () => {
+    const lines = [toJsonl([{ text: ORIGINAL }, { text: 'a'.repeat(10e6) }]), '{"text": x}\n', '{"text":  x}\n'];
+    const cwd = folderWith({ 'a.jsonl': lines.join('') });
+    const { stdout } = await cli(['audit', 'a.jsonl', '--check', 'duplicate', '--no-cache'], { cwd });
+    assert.match(stdout, /longer than 10 million characters/);
+    assert.match(stdout, /2 .*invalid JSON at column …/);
+  });
+
   const rows = delivery(90).map((row, index) => ({ ...row, Annotator: ['ann', 'bo', 'cy'][Math.floor(index / 30)] }));
   for (let index = 60; index < 72; index++) rows[index].text += ' r3fund';
   rows[5].text = rows[2].text;

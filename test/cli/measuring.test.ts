@@ -148,9 +148,9 @@ describe('rtd-guard attack', () => {
   it('stops at its budget, and resumes to the same log, even from a torn row', async () => {
     const cwd = folderWith({ 'rows.jsonl': toJsonl(rows) });
     await attack(cwd, 'whole.csv');
-    const { stdout, stderr } = await attack(cwd, 'parts.csv', '--query-budget', '60');
+    const { stdout, stderr } = await attack(cwd, 'parts.csv', '--query-budget', '75');
     assert.match(stderr, /budget is spent after [1-4] of 5 rows/);
-    assert.ok(Number(/queries +(\d+)/.exec(stdout)![1]) <= 60);
+    assert.ok(Number(/queries +(\d+)/.exec(stdout)![1]) <= 75);
     appendFileSync(join(cwd, 'parts.csv'), '"half a\nrow');
     assert.match((await attack(cwd, 'parts.csv')).stderr, /Resuming after [1-4] row/);
     assert.equal(readFileSync(join(cwd, 'parts.csv'), 'utf8'), readFileSync(join(cwd, 'whole.csv'), 'utf8'));

@@ -97,8 +97,9 @@ describe('a Python victim', () => {
       return /\[MASK\]|<mask>/.exec((await run(projectWith(source), ...masking, ...args)).passages[0].maskedText)?.[0];
     };
     const knowsMasks = sourceWith().replace('bad = 0.9 if', 'bad = 0.5 if "[MASK]" in text else 0.9 if');
-    assert.equal(await isMasked(sourceWith()), undefined);
-    assert.equal(await isMasked(sourceWith(), '--intervention', 'mask'), '[MASK]');
+    const readsWords = sourceWith().replace('bad = 0.9 if', 'bad = 0.5 if "mask" in text.lower() else 0.9 if');
+    assert.equal(await isMasked(readsWords), undefined);
+    assert.equal(await isMasked(readsWords, '--intervention', 'mask'), '[MASK]');
     assert.equal(await isMasked(knowsMasks), '[MASK]');
     assert.equal(await isMasked(`MASK_TOKEN = None\n${knowsMasks}`), undefined);
     assert.equal(await isMasked(sourceWith('pass', 'MASK_TOKEN = "<mask>"')), '<mask>');

@@ -40,6 +40,39 @@ async function limited(args: string[], cwd: string, { input = '', redirect = '',
   return { code, stdout, stderr };
 }
 
+describe('a file that a virus scanner holds', () => {
+  /** Each of the first renames fails, as on Windows. The clock leaps, so that no time is spent waiting. */
+  const held = (renames: number) => {
+    const scanner = `const fs = require('node:fs'), { renameSync } = fs, { now } = Date; let tries = 0;
+      Date.now = () => now() + 100 * tries;
+      fs.renameSync = (...paths) => {
+        if (tries++ < ${renames}) throw Object.assign(new Error('EPERM'), { code: 'EPERM' });
+        renameSync(...paths);
+      };`;
+    return { NODE_OPTIONS: `--require ${JSON.stringify(join(folderWith({ 'a.js': scanner }), 'a.js'))}` };
+  };
+  const REPORT = ['scan', 'rows.jsonl', '--all', '--format', 'csv', '--output', 'old', ...QUICK];
+
+  it('for a moment is still put in place, as a report and as verdicts', async () => {
+    const cwd = workspace();
+    assert.equal((await cli(REPORT, { cwd, env: held(5) })).code, 0);
+    await cli(['review', 'rows.jsonl', ...TINY, '--threshold=-1', '--no-cache'], {
+      cwd,
+      env: held(5),
+      input: 'fine\n',
+    });
+    const { old, 'rtd-guard.verdicts': verdicts } = contentsOf(cwd);
+    assert.match(old + verdicts, /^file,row,[^]*"verdict":"fine"/);
+  });
+
+  it('for good is left whole under the name that the error gives', async () => {
+    const cwd = workspace();
+    const { code, stderr } = await cli(REPORT, { cwd, env: held(Infinity) });
+    const [, draft] = /another program has it open\. What was to be there is whole, in (.*)\.\n/.exec(stderr);
+    assert.deepEqual([code, readFileSync(draft, 'utf8').split('\n').length, contentsOf(cwd).old], [2, 402, 'whole']);
+  });
+});
+
 describe('a command that cannot write', () => {
   before(function () {
     if (process.platform === 'win32') this.skip();

@@ -14,6 +14,7 @@ const csvOf = (delimiter = ',', header = ['id', 'text', 'label']) =>
   [header, ...ROWS.map(({ id, text, label }) => [id, quote(text), label])]
     .map((cells) => `${cells.join(delimiter)}\n`)
     .join('');
+const NOT_UTF8 = '(the line is not valid utf-8. See the "encoding" option)';
 const rowsIn = (entries) => entries.map(({ origin: { id, label }, text, reason }) => reason ?? { id, text, label });
 
 describe('a file as people save it gives the rows of a clean one', () => {
@@ -80,8 +81,33 @@ describe('a file as people save it gives the rows of a clean one', () => {
     const texts = ['BMW’s', 'ID3 é', 'Ã©', 'a lost \uFFFD', '<meta charset="koi8-r"> é', '+AGE- \x1b$B x', 'g\u043eod'];
     for (const text of texts) {
       assert.deepEqual(shown(await readFileOf('a.txt', text)), [text]);
-      const joined = Buffer.concat([Buffer.from('caf\xe9\n\n', 'latin1'), Buffer.from(`\uFEFF${text}`)]);
-      assert.deepEqual(shown(await readFileOf('a.txt', joined)), ['café', text]);
+      const damaged = Buffer.concat([Buffer.from('caf\xe9\n\n', 'latin1'), Buffer.from(`\uFEFF${text}`)]);
+      assert.deepEqual(shown(await readFileOf('a.txt', damaged)), [NOT_UTF8, text]);
+    }
+  });
+
+  it('in UTF-8 whose damaged line stands far above the first other one that is not ASCII', async () => {
+    const source = [Buffer.from('text\nbad \xff byte\n', 'latin1'), Buffer.from(`${'plain words\n'.repeat(50_000)}é`)];
+    const texts = shown(await readFileOf('a.csv', Buffer.concat(source)));
+    assert.deepEqual([texts[0], texts.at(-1)], [NOT_UTF8, 'é']);
+  });
+
+  it('in the code page of its country, also among English rows', async () => {
+    for (const [encoding, ...texts] of [
+      ['windows-1251', 'Отличный фильм, всем советую'],
+      ['koi8-r', 'Отличный фильм, всем советую'],
+      ['windows-1250', 'Świetny film, gorąco polecam', 'Bardzo słaba obsługa, nie wrócę'],
+      ['windows-1253', 'Πολύ καλή ταινία'],
+      ['windows-1254', 'Çok güzel bir film, teşekkürler', 'Ürün kırık geldi, iade ettim'],
+      ['windows-1256', 'كان الفيلم رائعا جدا وأنصح بمشاهدته'],
+      ['gbk', '这部电影很好看'],
+      ['big5', '這部電影很好看'],
+      ['shift_jis', '表示がとても良い映画でした'],
+      ['euc-kr', '정말 좋은 영화였다'],
+    ]) {
+      const all = [...Array(300).fill('The parcel came a day early.'), ...texts];
+      const bytes = iconv.encode(`text\n${all.map((text) => `"${text}"\r\n`).join('')}`, encoding);
+      assert.deepEqual(shown(await readFileOf('a.csv', bytes)), all, encoding);
     }
   });
 
@@ -99,6 +125,9 @@ describe('a file that cannot be read as it seems names the cause', () => {
     'UTF-16 without its mark': ['a.txt', Buffer.from('fine', 'utf16le'), /UTF-16 with no byte order mark/],
     'an unknown encoding': ['a.txt', 'fine', /no encoding "klingon"/, { encoding: 'klingon' }],
     'a workbook named .csv': ['a.csv', readFileSync(dataset('openpyxl.xlsx')), /Excel workbook, and not text/],
+    'a PDF named .txt': ['a.txt', '%PDF-1.7\nThe lid cracked at once.', /a PDF file, and not text/],
+    'a web page named .csv': ['a.csv', '\n<!DOCTYPE html>\n<p>Sign in to go on.</p>', /a web page or XML/],
+    'a git-annex pointer': ['a.csv', '/annex/objects/SHA256E-s9--4d7a.csv\n', /git annex get/],
     'a field that fits two columns': ['a.csv', 'Text,TEXT\na,b', /could be any of "Text", "TEXT"/, { field: ['text'] }],
     'gzip that is cut short': ['a.jsonl.gz', whole.subarray(0, -500), /gzip data is damaged or cut short/],
     'a decompression bomb': ['a.jsonl.gz', gzipSync(Buffer.alloc(30e6, 'a')), /decompression bomb/],

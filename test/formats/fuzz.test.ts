@@ -54,7 +54,7 @@ const PASSAGES = {
   'a.xlsx': 1,
 };
 /** These have one row, or a checksum over all of them. */
-const ALL_OR_NOTHING = ['log.csv', 'a.jsonl.gz', 'a.jsonl.zst', 'a.csv.bz2', 'a.zip'];
+const ALL_OR_NOTHING = ['log.csv', 'a.jsonl.gz', 'a.jsonl.zst', 'a.csv.bz2', 'a.zip', 'a.xlsx'];
 const SHARDS = [...'"\\[]{},:;\t\r\n\0 é😀\uFEFF', '\\u', '[[', ']]', '<SPLIT>', '[[[[P]]]]: '].map((text) =>
   Buffer.from(text),
 );

@@ -1,18 +1,100 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { gzipSync } from 'node:zlib';
+import { Readable } from 'node:stream';
+import { gunzipSync, gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { jsonl } from '../../src/formats/json/read-jsonl';
-import { zipOf } from '../support/archives';
-import { dataset, ROOT, toJsonl } from '../support/files';
+import { verified } from '../../src/formats/text/bytes';
+import { linesOfBytes } from '../../src/formats/text/lines';
+import { workbookOf, zipOf } from '../support/archives';
+import { dataset, folderWith, ROOT, toJsonl } from '../support/files';
 import { readAll, readAllOf, textsIn } from '../support/reading';
 import { fileWith, reportOn } from '../support/scans';
 
 const [A, B] = ['The kettle boils quickly.', 'The lid cracked at once.'];
 const shape = (name: string) => readFileSync(join(ROOT, 'test/fixtures/shapes', name));
 
+const fixture = (path: string) => readFileSync(join(ROOT, 'test/fixtures', path));
+const flipped = (bytes: Buffer, bit: number) => Buffer.from(bytes.with(bit >> 3, bytes[bit >> 3] ^ (1 << (bit % 8))));
+
+describe('a file with a checksum', () => {
+  const sound = async () => (await readAllOf('a.jsonl.gz', fixture('packed/rows.jsonl.gz'))).rows;
+
+  for (const name of ['rows.jsonl.gz', 'rows.jsonl.zst', 'rows.jsonl.bz2', 'rows.jsonl.xz', 'a.zip', 'a.xlsx']) {
+    it(`gives no altered row as ${name}, and loses none without a word, whichever bit is flipped`, async () => {
+      const rows = await sound();
+      const plain = gunzipSync(fixture('packed/rows.jsonl.gz'));
+      const cells = [['text', 'label'], ...rows.map((row) => row.split('|'))];
+      const made = { 'a.zip': () => zipOf({ 'a.jsonl': plain }), 'a.xlsx': () => workbookOf({ one: cells }) };
+      const bytes = (await made[name]?.()) ?? fixture(`packed/${name}`);
+      assert.deepEqual((await readAllOf(name, bytes)).rows, rows);
+      let refused = 0;
+      const property = fc.asyncProperty(fc.integer({ min: 80, max: 8 * bytes.length - 1 }), async (bit) => {
+        const { rows: given } = await readAllOf(name, flipped(bytes, bit));
+        const isRefused = given.at(-1).startsWith('(');
+        refused += Number(isRefused);
+        const texts = given.filter((row) => !row.startsWith('('));
+        assert.deepEqual(texts, isRefused ? rows.slice(0, texts.length) : rows);
+      });
+      await fc.assert(property, { seed: 3, numRuns: 60 });
+      assert.ok(refused > 20);
+    });
+  }
+
+  it('gives no row of a zip file whose text was altered', async () => {
+    const { rows } = await readAllOf('a.zip', fixture('faults/badcrc.zip'));
+    assert.deepEqual(rows, ['(it is damaged (its checksum does not match))']);
+  });
+
+  it('gives no row of a page of Parquet that was altered', async () => {
+    const bytes = fixture('packed/checksums.parquet');
+    assert.deepEqual((await readAllOf('a.parquet', bytes)).rows, await sound());
+    const { rows } = await readAllOf('a.parquet', flipped(bytes, 8 * bytes.indexOf('lamp')));
+    assert.match(rows.join(), /^\(it is damaged.*fails its checksum/);
+  });
+
+  it('is read, or what is not supported is named', async () => {
+    for (const name of ['lz4.feather', 'zstd.feather']) {
+      assert.deepEqual((await readAllOf(name, fixture(`packed/${name}`))).rows, await sound());
+    }
+    const rowsOf = async (name: string) => (await readAllOf(name, fixture(`faults/${name}`))).rows.join();
+    assert.match(await rowsOf('bz.zip'), /^[^(]*The lamp fell/);
+    assert.match(await rowsOf('lzma.zip'), /packed with LZMA, which is not supported/);
+    assert.match(await rowsOf('long31.jsonl.zst'), /long mode.* not supported/);
+  });
+});
+
+describe('a pointer to data that was never fetched', () => {
+  const POINTER = `version https://git-lfs.github.com/spec/v1\noid sha256:${'4d7a'.repeat(16)}\nsize 12345\n`;
+
+  it('is named as that in every format, also in a folder and in a zip file', async () => {
+    const names = ['csv', 'tsv', 'txt', 'md', 'json', 'jsonl', 'csv.gz', 'parquet', 'arrow', 'xlsx', 'zip'];
+    const files = Object.fromEntries(names.map((name) => [`a.${name}`, POINTER]));
+    const { rows } = await readAll(folderWith({ ...files, 'b.zip': await zipOf({ 'a.csv': POINTER }) }));
+    assert.deepEqual(
+      rows,
+      Array(12).fill('(it is a Git LFS pointer, and not the data. Fetch that with "git lfs pull")'),
+    );
+  });
+
+  it("is unchecked where it is DVC's, unless the data is there", async () => {
+    const { rows } = await readAll(folderWith({ 'a.csv.dvc': 'outs:', 'b.csv.dvc': 'outs:', 'b.csv': `text\n${A}` }));
+    assert.deepEqual(rows, [A, '(it is a DVC pointer, and its data is missing. Fetch that with "dvc pull")']);
+  });
+});
+
 describe('a compressed file', () => {
+  it('that is a bomb of empty lines gives none of them first', async () => {
+    let lines = 0;
+    const bytes = verified(() => Readable.from([gzipSync(Buffer.alloc(30e6, '\n'))]));
+    const reading = async () => {
+      for await (const { number } of linesOfBytes(bytes, { options: {}, onNote: () => undefined })) lines = number;
+    };
+    await assert.rejects(reading, /decompression bomb/);
+    assert.equal(lines, 0);
+  });
+
   it('gives every member of gzip, wherever zeros pad them', async () => {
     const property = fc.asyncProperty(fc.array(fc.nat(30), { minLength: 1, maxLength: 4 }), async (paddings) => {
       const texts = paddings.map((_, member) => `member ${member}`);
@@ -27,7 +109,7 @@ describe('a compressed file', () => {
     assert.match((await readAllOf('a.jsonl.gz', source)).rows.at(-1), /gzip data is damaged/);
   });
 
-  it('ends on damaged zstd on which its library would hang', async () => {
+  it('ends on damaged zstd that a lax decoder would loop on', async () => {
     const damaged = Object.assign(shape('shard-00.jsonl.zst'), {
       14: 0xf0,
       15: 0x9f,

@@ -78,6 +78,15 @@ describe('running out of memory', () => {
     assert.deepEqual(sizes, [8, 4, 2, 2, 2, 2, 2, 2]);
   });
 
+  it("is known by DirectML's code, whatever language Windows speaks", async () => {
+    const sizes = [];
+    await new RunPlanner({ cells: 1000, asked: Infinity }).runAll(sequences, async ({ length }) => {
+      sizes.push(length);
+      if (length > 4) throw new Error('Exception(1) tid(2f4c) 8007000E Für diesen Vorgang fehlen Speicherressourcen.');
+    });
+    assert.deepEqual(sizes, [8, 4, 4]);
+  });
+
   it('is an error when one text is too much', () =>
     assert.rejects(
       new RunPlanner({ cells: 1000, asked: Infinity }).runAll(sequences, fitting(0, [])),

@@ -7,7 +7,7 @@ import { Hub } from '../../src/models/hub/hub';
 import { hubSettings } from '../../src/models/hub/settings';
 import { ModelLibrary } from '../../src/models/model-library';
 import { NEVER, recorder } from '../support/fakes';
-import { alteredModel, folderWith, ROOT, tinyModel } from '../support/files';
+import { alteredModel, folderWith, ROOT, tinyEmbedder, tinyModel } from '../support/files';
 import { COMMIT, mockHub, TOKEN } from '../support/mock-hub';
 
 const MODEL = tinyModel('bert-classifier');
@@ -61,6 +61,28 @@ describe('downloading from the hub', () => {
   it('follows a model that was renamed', async () => {
     hub.models['old-name'] = { renamed: 'org/model' };
     assert.deepEqual(weightsOf(await locate('old-name')), WEIGHTS);
+  });
+
+  it('gets a public model although the login has expired, and sends that token only once', async () => {
+    assert.deepEqual(weightsOf(await locate('org/model', { HF_TOKEN: 'hf_expired' })), WEIGHTS);
+    assert.equal(hub.requests.filter(({ authorization }) => authorization).length, 1);
+  });
+
+  it('sends no token if HF_HUB_DISABLE_IMPLICIT_TOKEN says so', async () => {
+    const HF_HOME = folderWith({ token: TOKEN });
+    await locate('org/model', { HF_HOME, HF_TOKEN: TOKEN, HF_HUB_DISABLE_IMPLICIT_TOKEN: '1' });
+    assert.deepEqual(new Set(hub.requests.map(({ authorization }) => authorization)), new Set([undefined]));
+  });
+
+  it("adds an encoder's own files to a copy that lacks them, and offline takes the mean and says so", async () => {
+    hub.models['org/encoder'] = tinyEmbedder('dense');
+    const offline = () => library({ HF_HUB_OFFLINE: '1' }).locateEmbedder('org/encoder', NEVER);
+    await library().locate('org/encoder', 'encoder', NEVER);
+    assert.equal((await offline()).use, 'meanEmbedder');
+    assert.match(observer.notices.at(-1).message, /lacks the files that say how org\/encoder pools/);
+    await library().locateEmbedder('org/encoder', NEVER);
+    const { use, folder } = await offline();
+    assert.deepEqual([use, existsSync(join(folder, '2_Dense/model.safetensors'))], ['embedder', true]);
   });
 
   it('sends the token to the hub and not to its CDN', async () => {
@@ -161,7 +183,7 @@ describe('downloading from the hub', () => {
       ['org/gated', '', /401 \(GatedRepo: Access to model org\/gated is restricted.*\)\. The model is gated\. Ask/],
       ['org/gated', TOKEN, /403 \(GatedRepo: .*not in the authorized list\)\. The model is gated/],
       ['org/model@v9', '', /404 \(RevisionNotFound: Invalid rev id: v9\)\. Check the branch/],
-      ['org/model', 'hf_expired', /401 \(Invalid credentials.*\)\. Renew or remove your token/],
+      ['org/gated', 'hf_expired', /401 \(Invalid credentials.*\)\. Renew your token/],
       ['org/gguf', '', /404 \(EntryNotFound.*has no config\.json/],
     ] as const) {
       await assert.rejects(locate(id, { HF_TOKEN }), expected);

@@ -160,7 +160,10 @@ describe('the model library', () => {
     });
 
     it('takes no stand-in for a bad token, or for a no from the CDN', async () => {
-      await assert.rejects(auto({ HF_TOKEN: 'hf_expired' }), /Renew or remove your token/);
+      const model = hub.models[ELECTRA];
+      hub.models[ELECTRA] = { gated: model };
+      await assert.rejects(auto({ HF_TOKEN: 'hf_expired' }), /Renew your token/);
+      hub.models[ELECTRA] = model;
       hub.interceptCdn = (_, response) => response.writeHead(403).end();
       await assert.rejects(auto(), /Cannot download .* answered 403/);
       hub.interceptCdn = () => undefined;

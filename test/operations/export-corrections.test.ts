@@ -24,9 +24,7 @@ async function corrected(files, labels: Record<number, string>, name = Object.ke
     const passage = entries[Number(position)];
     await context.verdicts.give([withCorrection({ ...anchorOf(passage), file: passage.origin.file }, label)], {});
   }
-  const [kept, quarantine] = ['kept', 'quarantine'].map((side) =>
-    join(folderWith(), `${side}.${name.replace('xlsx', 'csv')}`),
-  );
+  const [kept, quarantine] = ['kept', 'quarantine'].map((side) => join(folderWith(), `${side}.${name}`));
   await exportDataset(
     { chosen: scan.discovery, sources: scan.sources },
     async () => scan,

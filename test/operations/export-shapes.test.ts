@@ -199,11 +199,11 @@ describe('an export holds each row once, with its own label, as the tool would h
     forAnyRows(async (rows) => {
       const cells = rows.map(({ text, label }) => [text, label]);
       const sheets = { one: [['text', 'label'], ...cells, ['Total', '7']], two: [['words', 'label'], cells[0]] };
-      const { paths } = await exported({ 'a.xlsx': await workbookOf(sheets) }, { field: ['text'] }, 'csv');
+      const { paths } = await exported({ 'a.xlsx': await workbookOf(sheets) }, { field: ['text'] });
       const [kept, bad] = bySide(rows).map((side) => side.map(({ text, label }) => `one ${text} ${label}`));
       const loaded = paths.map(async (path) => {
-        const { entries } = await readAll(path, { field: ['sheet'] }, { wantsCells: true });
-        return entries.map(({ text, cells: row }) => `${text} ${row.text || row.words} ${row.label}`);
+        const { entries } = await readAll(path, { field: ['text', 'words'] });
+        return entries.flatMap(({ text, origin }) => (text ? `${origin.table} ${text} ${origin.label}` : []));
       });
       assert.deepEqual(await Promise.all(loaded), [kept, [...bad, `two ${cells[0].join(' ')}`]]);
     }));

@@ -7,11 +7,13 @@ import { asyncBufferFromFile, parquetMetadataAsync, parquetReadObjects } from 'h
 import { compressors } from 'hyparquet-compressors';
 import iconv from 'iconv-lite';
 import { exportDataset } from '../../src/operations/export';
-import { dataset, folderWith, toJsonl } from '../support/files';
+import { unzipped, workbookOf } from '../support/archives';
+import { dataset, folderWith, ROOT, toJsonl } from '../support/files';
+import { readPath, shown } from '../support/reading';
 import { fakeScan, fileWith, judge } from '../support/scans';
 
 async function exported(file: string, request = {}, options = {}) {
-  const [folder, name] = [folderWith(), basename(file).replace('.xlsx', '.csv')];
+  const [folder, name] = [folderWith(), basename(file)];
   const paths = { kept: join(folder, `kept.${name}`), quarantine: join(folder, `quarantine.${name}`) };
   const { scan, context } = await fakeScan(file, options);
   const lines = await exportDataset(
@@ -154,10 +156,32 @@ describe('an export', () => {
     });
   }
 
-  it('writes a workbook as CSV, under no other extension', async () => {
-    const { texts: sides } = await exported(dataset('openpyxl.xlsx'));
-    assert.deepEqual(sides, ['\uFEFFtext,label\r\n" a fine film ",1\r\n', '\uFEFFtext,label\r\n']);
-    await assert.rejects(exported(dataset('openpyxl.xlsx'), { kept: join(folderWith(), 'a.xlsx') }), /go out as csv/);
+  it('writes a workbook as a workbook, with its texts as they are and no formula, under no other extension', async () => {
+    const texts = [';-) Fine', '@united thanks', '=1+1 is two', '-a & <b> "c"', ' a\rb\x01 _x0041_ ', BAD];
+    const asXml = (text: string) =>
+      text
+        .replace('_x', '_x005F_x')
+        .replace('\x01', '_x0001_')
+        .replace(/[&<\r]/g, (sign) => `&#${sign.charCodeAt(0)};`);
+    const file = fileWith('a.xlsx', await workbookOf({ one: [['text'], ...texts.map((text) => [asXml(text)])] }));
+    const { paths, bytes } = await exported(file);
+    assert.deepEqual(await Promise.all(paths.map(async (path) => shown(await readPath(path)))), bySide(texts, isBad));
+    assert.doesNotMatch(Object.values(await unzipped(bytes[0])).join(), /<f>|dreadfulness/);
+    for (const name of ['a.csv', 'a.xlsm']) {
+      await assert.rejects(exported(file, { kept: join(folderWith(), name) }), /go out as \.xlsx/);
+    }
+  });
+
+  it("leaves no text of one side in the other's Arrow file, also of views and categories", async () => {
+    for (const name of ['views.arrow', 'categories.feather', 'lz4.feather']) {
+      const file = join(ROOT, 'test/fixtures/packed', name);
+      const { paths, texts } = await exported(file, {}, { field: ['text'], detector: 'characters' });
+      assert.deepEqual(
+        await Promise.all(paths.map(async (path) => shown(await readPath(path, { field: ['text'] })))),
+        bySide(shown(await readPath(file, { field: ['text'] })), (text) => text.includes('\u200b')),
+      );
+      assert.deepEqual([/fell ap/.test(texts[0]), /works well/.test(texts[1])], [false, false], name);
+    }
   });
 
   it('never writes over its input, by any name, and then leaves nothing behind', async () => {

@@ -1,9 +1,11 @@
 // What GitHub requires is from its page "SARIF support for code scanning", and from "SARIF results exceed one or more limits".
 import assert from 'node:assert/strict';
+import { gzipSync } from 'node:zlib';
 import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import Ajv from 'ajv-draft-04';
 import addFormats from 'ajv-formats';
+import { Random } from '../../src/core/statistics/random';
 import { cli } from '../support/cli';
 import { dataset, folderWith, toJsonl } from '../support/files';
 import { fileWith, judge, reportOn } from '../support/scans';
@@ -95,10 +97,15 @@ describe('a SARIF report', () => {
     }
   });
 
-  it('stays under 10 MB', async () => {
-    const log = await reportOn(fileOf(Array(4000).fill(`${'悲'.repeat(990)}\u202E`)), 'sarif');
-    const { results, properties } = runIn(log);
-    assert.ok(Buffer.byteLength(log) < 10e6 && results.length > 2000);
-    assert.equal(results.length + properties.resultsLeftOut, 4000);
+  it('keeps all that fits in 10 MB under gzip, and no more', async () => {
+    const packs = await reportOn(fileOf(Array(4000).fill(`${'悲'.repeat(990)}\u202E`)), 'sarif');
+    assert.deepEqual([Buffer.byteLength(packs) > 10e6, runIn(packs).results.length], [true, 4000]);
+
+    const random = new Random(1);
+    const noise = () => String.fromCharCode(...Array.from({ length: 990 }, () => 0x4e00 + random.below(20_000)));
+    const log = await reportOn(fileOf(Array.from({ length: 5000 }, () => `${noise()}\u202E`)), 'sarif');
+    const [{ results, properties }, { length }] = [runIn(log), gzipSync(log)];
+    assert.ok(length > 9e6 && length < 10e6 && properties.resultsLeftOut > 0);
+    assert.equal(results.length + properties.resultsLeftOut, 5000);
   });
 });

@@ -2,7 +2,10 @@ import assert from 'node:assert/strict';
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { appendFileSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
+import { mock } from 'node:test';
+import { waitForLock } from '../../src/disk/lock';
 import { anchorOf } from '../../src/store/reviews';
 import { Verdicts } from '../../src/store/verdicts';
 import { recorder } from '../support/fakes';
@@ -23,6 +26,14 @@ async function reviewed(file: string, observer = recorder()) {
 }
 
 describe('verdicts', () => {
+  it('are refused at the first try where no lock can be made, as on a read-only disk', async () => {
+    // It is what the library of locks writes with.
+    const gracefulFs = createRequire(require.resolve('proper-lockfile'))('graceful-fs');
+    const mkdir = mock.method(gracefulFs, 'mkdir', (_, done) => done(Object.assign(new Error(), { code: 'EROFS' })));
+    await assert.rejects(waitForLock(dataFile(), {}), { code: 'EROFS' }).finally(() => mkdir.mock.restore());
+    assert.equal(mkdir.mock.callCount(), 1);
+  });
+
   it('of version 1 open whole, answer what a scan finds, and stay as they are', async () => {
     const rules = ['characters', 'substitution', 'label', 'unchecked'];
     const file = dataFile();

@@ -43,7 +43,7 @@ let wordNet: Promise<WordNet> | undefined;
 /** A text's meaning is how often it has each known word, and any other. */
 const MODELS = {
   dictionary: () => (wordNet ??= WordNet.read(join(ROOT, 'dist/wordnet.json'))),
-  encoderLanguages: ['en'],
+  encoderLanguages: async () => ['en'],
   embed: async (queries) =>
     queries.map(({ text }) => {
       const counts = new Int8Array(WORDS.length + 1);

@@ -25,6 +25,16 @@ export function tinyModel(name: string): string {
   return join(ROOT, 'test/fixtures/models', name);
 }
 
+/** The tiny bert-masked, with what fixtures/make-embedders.py had sentence-transformers save beside it, and more files. */
+export function tinyEmbedder(name: string, more: Record<string, object> = {}): string {
+  const folder = folderWith();
+  for (const part of [tinyModel('bert-masked'), join(ROOT, 'test/fixtures/embedders', name)]) {
+    cpSync(part, folder, { recursive: true });
+  }
+  for (const [file, json] of Object.entries(more)) writeFileSync(join(folder, file), JSON.stringify(json));
+  return folder;
+}
+
 /** A copy of a tiny model, with some of its files changed, or removed by null. */
 export function alteredModel(
   name: string,

@@ -37,7 +37,8 @@ export const rephrasedLeak: DatasetRule = {
 
 async function rephrasingsOf(items: readonly Item[], corpus: Corpus): Promise<Attempt<Found[]>> {
   const texts = await corpus.shared(textsIn);
-  const { encoderLanguages: known, embed } = corpus.models;
+  const { encoderLanguages, embed } = corpus.models;
+  const known = await encoderLanguages();
   const foreignness = known && (await languageCheck(known));
   const isForeign = ({ text }: Part): boolean => foreignness?.(text.slice(0, 1000)) !== undefined;
   const isLong = (part: Part): boolean => texts.copiesOf(part).length >= TELLING_WORDS;

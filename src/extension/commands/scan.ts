@@ -148,7 +148,7 @@ export class Scans {
   }
 
   private async mayStart(targets: readonly Uri[], isAudit = false): Promise<boolean> {
-    if (!(await this.parts.consent.allowsCommand(targets[0], undefined, isAudit))) return false;
+    if (!(await this.parts.consent.allowsCommand(targets[0], undefined, isAudit ? 'audit' : undefined))) return false;
     if (this.running) void tell('info', 'RTD-Guard is already scanning. Wait for that scan, or cancel it.');
     return !this.running;
   }

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { commands, type LogOutputChannel, Uri, window, workspace } from 'vscode';
 import { declared, isFailure, succeeded } from '../../core/failure';
 import { isRemote } from '../../core/network/hosts';
-import { DEFAULT_EMBEDDER, ENDPOINT_OPTIONS, NO_VICTIM } from '../../core/options';
+import { ENDPOINT_OPTIONS, NO_VICTIM } from '../../core/options';
 import { STAND_IN_FILE } from '../../core/own-files';
 import { type Connection, toServer } from '../../protocol';
 import { withSteps } from '../commands/progress';
@@ -76,7 +76,7 @@ export class Connector {
   }
 
   private async fitStandIn(dataset: Uri): Promise<{ folder: string; remarks: string[] } | undefined> {
-    if (!(await this.consent.allowsCommand(dataset, { victim: DEFAULT_EMBEDDER }))) return undefined;
+    if (!(await this.consent.allowsCommand(dataset, undefined, 'stand-in'))) return undefined;
     let folder = `${dataset.fsPath}.victim`;
     for (let copy = 2; existsSync(join(folder, STAND_IN_FILE)); copy++) folder = `${dataset.fsPath}.victim-${copy}`;
     const request = { uri: dataset.toString(), folder };

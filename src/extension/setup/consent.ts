@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import { type Memento, type TextDocument, type Uri, window, workspace } from 'vscode';
-import { toServer } from '../../protocol';
+import { type PlannedCommand, toServer } from '../../protocol';
 import catalogue from '../catalogue.json';
 import { isSupported } from '../files';
 import type { Server } from '../language-server';
@@ -63,11 +63,11 @@ export class Consent {
   }
 
   /** A command may go ahead if the user has consented, does so now, or has the models already. */
-  async allowsCommand(resource: Uri | undefined, choice?: object, isAudit?: boolean): Promise<boolean> {
+  async allowsCommand(resource: Uri | undefined, choice?: object, job?: PlannedCommand['job']): Promise<boolean> {
     const download =
       this.isGiven || this.memory.get<boolean>(MAY_DOWNLOAD, false)
         ? null
-        : await this.pendingDownload(resource, choice, isAudit);
+        : await this.pendingDownload(resource, choice, job);
     if (download === null) return true;
     // A notification would slide away, and leave the command waiting unseen.
     const options = { modal: true, detail: 'They are downloaded once, and run on this machine.' };
@@ -93,8 +93,12 @@ export class Consent {
       : `It downloads ${download}, to run on this machine.`;
   }
 
-  private async pendingDownload(resource: Uri | undefined, choice?: object, isAudit?: boolean): Promise<string | null> {
-    return this.server.request(toServer.pendingDownload, { uri: resource?.toString(), choice, isAudit });
+  private async pendingDownload(
+    resource: Uri | undefined,
+    choice?: object,
+    job?: PlannedCommand['job'],
+  ): Promise<string | null> {
+    return this.server.request(toServer.pendingDownload, { uri: resource?.toString(), choice, job });
   }
 }
 

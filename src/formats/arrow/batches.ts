@@ -51,7 +51,7 @@ export async function* withBatches<T>(
   try {
     for await (const batch of await (handle ? RecordBatchReader.from(handle) : RecordBatchReader.from(bytes))) {
       // The library believes a damaged count, and makes up the rows with nulls.
-      if (batch.numRows > Math.max(size, batch.data.byteLength))
+      if (batch.numRows > Math.max(size, longestBufferIn(batch.data)))
         throw new Error('a batch has more rows than the file can hold');
       yield* use(batch, library);
     }
@@ -63,4 +63,10 @@ export async function* withBatches<T>(
   }
   // The library takes a stream that was cut between two batches for a whole one.
   if (form === undefined) throw new Problem('it is cut short, or not an Arrow file');
+}
+
+/** In items. Those of a compressed file may be more than its bytes. */
+function longestBufferIn({ values, valueOffsets, children }: Arrow.Data): number {
+  const own = [values, valueOffsets].map((buffer: ArrayLike<unknown> | undefined) => buffer?.length ?? 0);
+  return Math.max(...own, ...children.map(longestBufferIn));
 }

@@ -20,8 +20,9 @@ const CODE_PAGES = [
   ...Array.from({ length: 9 }, (_, index) => `windows-${1250 + index}`),
   ...['cp874', 'cp932', 'cp949', 'gb18030', 'big5', 'euc-jp', 'koi8-r', 'cp866', 'iso-8859-2', 'mac-roman'],
 ];
-/** Fewer bytes beyond ASCII tell a detector nothing: it takes "déjà vu" for Russian. */
-const TELLING_BYTES = 4;
+const WESTERN = 'windows-1252';
+/** From few bytes, a detector takes "déjà vu" for Russian and "naïve" for Czech. So the fewer, the more lead it needs. */
+const leadNeededWith = (bytes: number): number => (bytes < 4 ? Infinity : 1 + 2 / bytes);
 
 /** Names a file's encoding, once. The detector sees only the lines that are not ASCII, or English rows would outvote them. */
 export async function encodingOf(sample: Buffer): Promise<string> {
@@ -33,9 +34,11 @@ export async function encodingOf(sample: Buffer): Promise<string> {
   const runs = lines.match(/[\x80-\xff]+/g) ?? [];
   // To a detector, one damaged byte rules UTF-8 out.
   if (2 * runs.filter((run) => isUtf8(Buffer.from(run, 'latin1'))).length >= runs.length) return UTF8;
-  if (runs.join('').length < TELLING_BYTES) return 'windows-1252';
-  const { detect } = await import('jschardet');
-  return detect(lines, { detectEncodings: CODE_PAGES }).encoding?.toLowerCase() ?? UTF8;
+  const { detectAll } = await import('jschardet');
+  const guesses = detectAll(lines, { detectEncodings: CODE_PAGES, minimumThreshold: 0 });
+  const [best, western] = [guesses[0], guesses.find(({ encoding }) => encoding?.toLowerCase() === WESTERN)];
+  const lead = (best?.confidence ?? 0) / (western?.confidence ?? 0);
+  return lead <= leadNeededWith(runs.join('').length) ? WESTERN : (best?.encoding?.toLowerCase() ?? UTF8);
 }
 
 const SAMPLE_BYTES = { notAscii: 2 ** 18, all: 2 ** 24 };

@@ -1,7 +1,7 @@
 /** A function in the user's own Python, asked and recognised as a server is. */
 
 import { resolve } from 'node:path';
-import { isFailure, Problem } from '../../core/failure';
+import { Problem } from '../../core/failure';
 import type { Options } from '../../core/options';
 import {
   describeProgram,
@@ -10,9 +10,7 @@ import {
   type PythonProgram,
   referenceTo,
 } from '../../core/python/reference';
-import { queriesOf } from '../../core/query';
 import type { Victim } from '../../core/scoring/models';
-import { distanceBetween } from '../../core/scoring/prediction';
 import { type OutsideParts, outsideVictim } from '../remote/outside-victim';
 import type { Connection } from '../remote/protocols/protocol';
 import { RateLimiter } from '../remote/rate-limiter';
@@ -62,9 +60,7 @@ export class PythonVictims {
       parts,
       signal,
     );
-    const isDeclared = options.maskToken !== undefined || facts.maskToken !== undefined;
-    const lacksMask = isDeclared ? !(options.maskToken ?? facts.maskToken) : await readsMaskAsWord(victim, signal);
-    return { ...victim, lacksMask };
+    return options.maskToken === undefined && facts.maskToken === null ? { ...victim, lacksMask: true } : victim;
   }
 
   /** The next connection loads its model afresh, in case that was retrained. */
@@ -79,13 +75,4 @@ export class PythonVictims {
   close(): void {
     for (const python of [...this.current.values(), ...this.retired]) python.stop();
   }
-}
-
-/** A bag of words drops the brackets, and then "mask" is a word that may sway it. */
-async function readsMaskAsWord(victim: Victim, signal: AbortSignal): Promise<boolean> {
-  const [masked, plain] = await victim.predict(
-    queriesOf(['[MASK]', 'mask'].map((word) => `What a ${word} story, and a good one.`)),
-    signal,
-  );
-  return !!masked && !!plain && !isFailure(masked) && !isFailure(plain) && distanceBetween(masked, plain) < 1e-6;
 }

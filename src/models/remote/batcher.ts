@@ -45,6 +45,10 @@ export class Batcher {
     return rows;
   }
 
+  get isStopped(): boolean {
+    return this.stoppedBy !== undefined;
+  }
+
   stop(problem: Problem): void {
     this.stoppedBy ??= problem;
   }

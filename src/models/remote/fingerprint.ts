@@ -1,4 +1,5 @@
 import { distanceOver, type Prediction } from '../../core/scoring/prediction';
+import type { Habits } from './habits';
 
 /** A model is known by its answers to a few plain sentences, since most servers say nothing of a version. */
 export interface Fingerprint {
@@ -7,6 +8,8 @@ export interface Fingerprint {
   readonly answers: readonly Prediction[];
   /** A GPU's answers jitter with their batch, so fingerprints are compared and not hashed. */
   readonly tolerance: number;
+  /** They are found out once for each model. */
+  readonly habits?: Habits;
 }
 
 /** Keeps one endpoint's last fingerprint from one run to the next. */

@@ -1,17 +1,19 @@
 /** What a server and a Python function share: batches, classes, and being known by their answers. */
 
 import { andThen, type Attempt, isFailure, mapSuccess, Problem } from '../../core/failure';
-import type { Observer } from '../../core/observer';
+import type { Notice, Observer } from '../../core/observer';
 import { ENDPOINT_OPTIONS, type Options } from '../../core/options';
+import { queriesOf } from '../../core/query';
 import { PLAIN_SENTENCES, type Victim } from '../../core/scoring/models';
 import type { Prediction } from '../../core/scoring/prediction';
 import { Batcher } from './batcher';
 import { Classes } from './classes';
 import { BadReply } from './errors';
 import { type FingerprintStore, recognise } from './fingerprint';
+import { type Habits, habitsOf } from './habits';
 import type { Connection, Row } from './protocols/protocol';
 import { RateLimiter } from './rate-limiter';
-import { specialTokensFor, withinLimit } from './tokenizer-guesses';
+import { specialTokensFor, USUAL_LIMIT, withinLimit } from './tokenizer-guesses';
 
 export interface OutsideParts {
   readonly fingerprints: FingerprintStore;
@@ -73,22 +75,51 @@ export async function outsideVictim(
     }
   };
 
-  const mostTokens = options.maxLength ?? connection.mostTokens;
-  const maskToken = options.maskToken ?? (/roberta/i.test(connection.model ?? '') ? '<mask>' : undefined);
+  const assumed = {
+    maskToken: options.maskToken ?? (/roberta/i.test(connection.model ?? '') ? '<mask>' : '[MASK]'),
+    mostTokens: options.maxLength ?? connection.mostTokens ?? USUAL_LIMIT,
+  };
+  const ask = async (texts: readonly string[]): Promise<Attempt<Prediction>[]> =>
+    (await batcher.rows(queriesOf(texts), opening)).map((row) => mapSuccess(row, read));
+  const habits = fingerprint?.habits ?? (await habitsOf(ask, assumed.mostTokens));
+  if (fingerprint && !batcher.isStopped) parts.fingerprints.store(endpoint, (fingerprint = { ...fingerprint, habits }));
+  for (const notice of surprisesIn(habits, assumed, options)) parts.observer.notice(notice);
+
+  const mostTokens = habits.mostTokens ?? assumed.mostTokens;
+  const maskToken = options.maskToken ?? habits.maskToken ?? assumed.maskToken;
   return {
     name: `${address}@${id}`,
     fingerprint,
     classOrder: classes.order,
     ...specialTokensFor(maskToken),
+    lacksMask: options.maskToken === undefined && habits.maskToken === null,
 
     async predict(queries, signal) {
       if (!connection.takesPairs && queries.some(({ pair }) => pair)) throw new Problem(noPairs);
       if (performance.now() - identifiedAt >= (parts.recheckMs ?? 60_000)) await recheck(signal);
-      const measured = queries.map((query) => withinLimit(query, mostTokens));
+      const measured = queries.map((query) => withinLimit(query, mostTokens, maskToken));
       const rows = await andThen(measured, (batch) => batcher.rows(batch, signal));
       return rows.map((row) => mapSuccess(row, read));
     },
   };
+}
+
+/** A mask that the user has named stands, and a limit does not: what is cut off would pass as clear. */
+function* surprisesIn(
+  habits: Habits,
+  assumed: Required<Habits>,
+  { maskToken: named }: Options,
+): Generator<Notice, void> {
+  const { maskToken, mostTokens } = habits;
+  if (mostTokens !== undefined) {
+    const message = `The classifier cuts a text of ${assumed.mostTokens} tokens without saying so. It is sent parts of at most ${mostTokens}.`;
+    yield { kind: 'warning', message };
+  }
+  if (maskToken === undefined || maskToken === assumed.maskToken) return;
+  const finding = `The classifier ${maskToken === null ? 'reads a mask as ordinary text' : `knows ${maskToken} as its mask`}`;
+  yield named === undefined
+    ? { kind: 'info', message: `${finding}, so ${maskToken === null ? 'suspect words are deleted' : 'that is used'}.` }
+    : { kind: 'warning', message: `${finding}. Check the "maskToken" option, which says ${named}.` };
 }
 
 function checked<T extends object>(read: () => T): Attempt<T> {

@@ -27,6 +27,7 @@ import { NO_CACHE, type ResultCache } from '../../store/result-cache';
 import { AuditStandIns } from './audit-stand-ins';
 import { Checker } from './checker';
 import { checkerKey } from './checker-key';
+import { embedderFor } from './embedder-choice';
 import { Embeddings } from './embeddings';
 import { DEMONSTRATION, STAND_IN } from './notices';
 import { checkGradients, checkInternals, checkVictimChoice, findFitted } from './prerequisites';
@@ -144,7 +145,7 @@ export class Engine {
   }
 
   async openEmbeddings(options: Options): Promise<Embeddings> {
-    const located = await this.library.locateEmbedder(options.embedder, this.lifetime.signal);
+    const located = await this.library.locateEmbedder(await embedderFor(options.embedder, []), this.lifetime.signal);
     const local = await this.place({ embedder: located }, options);
     return new Embeddings(
       await local.embedder(located),

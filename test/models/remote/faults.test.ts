@@ -49,13 +49,13 @@ describe("a victim's server", () => {
     assert.ok(performance.now() - began >= 5 * 50 - 5);
   });
 
-  it('gets exactly the budget, of which four texts go to the fingerprint', async () => {
-    const { victim, sizes } = await turning(healthy, { queryBudget: 7 });
+  it('gets exactly the budget, of which 17 texts go to knowing the model', async () => {
+    const { victim, sizes } = await turning(healthy, { queryBudget: 20 });
     assert.deepEqual(
       [outcomes(await victim.predict(texts(5))), sizes()],
       [['ok', 'ok', 'ok', 'failed', 'failed'], [3]],
     );
-    assert.match(await stopOf(victim), /budget of 7 texts is spent/);
+    assert.match(await stopOf(victim), /budget of 20 texts is spent/);
   });
 
   it('is asked again after the wait that it names', async () => {
@@ -137,7 +137,7 @@ describe("a victim's server", () => {
       maxLength: 16,
     });
     const answers = await victim.predict(['short', 'word '.repeat(30)]);
-    assert.deepEqual([answers.map(({ overflow }) => overflow), sizes()], [[1.5, 2], [1]]);
+    assert.deepEqual([answers.map(({ overflow }) => overflow), sizes()], [[1.5, 37 / 16], [1]]);
   });
 
   const badReplies = {

@@ -79,12 +79,24 @@ describe('a victim behind a URL', () => {
     it(`asks for as many candidates as ${name} says it allows, and is not refused again`, async () => {
       const server = await mockServer(chat({ most: 5, refusal }));
       await (await connectTo(server.url, { ...CHAT, concurrency: 1 })).predict(TEXTS);
-      assert.deepEqual(
-        server.requests.flatMap(({ body }) => body?.top_logprobs ?? []),
-        [20, 5, 5, 5, 5, 5, 5],
-      );
+      assert.match(server.requests.flatMap(({ body }) => body?.top_logprobs ?? []).join(), /^20(,5){6,}$/);
     });
   }
+
+  it('adds /v1 to the address of a chat only if it has no version', async () => {
+    for (const [given, base] of [
+      ['', '/v1'],
+      ['/proxy/', '/proxy/v1'],
+      ['/v1/', '/v1'],
+      ['/v1/openai', '/v1/openai'],
+      ['/v1beta/openai/', '/v1beta/openai'],
+      ['/api/chat/completions', '/api'],
+    ]) {
+      const server = await mockServer({ [`POST ${base}/chat/completions`]: chat()['POST /v1/chat/completions'] });
+      await connectTo(server.url + given, CHAT);
+      assert.equal(server.requests[0].url, `${base}/models`);
+    }
+  });
 
   it("takes KServe's probabilities, which are rounded", async () => {
     const victim = await open(

@@ -10,7 +10,7 @@ export interface CorpusModels {
   /** Vectors of whole numbers, of which only the direction counts. Undefined for a text that could not be embedded. */
   readonly embed: (queries: readonly Query[]) => Promise<(Int8Array | undefined)[]>;
   /** The ISO 639-1 codes of those that the encoder reads. Undefined where that is not known. */
-  readonly encoderLanguages: readonly string[] | undefined;
+  readonly encoderLanguages: () => Promise<readonly string[] | undefined>;
   readonly dictionary: () => Promise<Dictionary>;
 }
 
