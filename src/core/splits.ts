@@ -15,6 +15,7 @@ const WORDS: Readonly<Record<Split, RegExp>> = {
 export function splitNamedBy(name: string): Split | undefined {
   for (const step of name.split(/[/\\]/).reverse()) {
     const words = step
+      .normalize('NFKC')
       .replace(/(?<=[a-z])(?=[A-Z])/g, ' ')
       .toLowerCase()
       .split(/[^\p{L}]+/u);

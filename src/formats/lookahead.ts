@@ -9,10 +9,14 @@ export class Lookahead<T extends object> {
   /** Asked of the source, and not yet taken. */
   private coming: Promise<IteratorResult<T, void>> | undefined;
 
-  constructor(private readonly source: AsyncGenerator<T, void>) {}
+  /** @param prepare sees each item once, as it leaves the source. */
+  constructor(
+    private readonly source: AsyncGenerator<T, void>,
+    private readonly prepare = (item: T): T => item,
+  ) {}
 
   static of<T extends object>(source: AsyncIterable<T> | Iterable<T>): Lookahead<T> {
-    return new Lookahead(
+    return new Lookahead<T>(
       (async function* () {
         yield* source;
       })(),
@@ -29,7 +33,8 @@ export class Lookahead<T extends object> {
     if (this.returned.length > 0) return this.returned.pop();
     const coming = this.coming ?? this.source.next();
     this.coming = undefined;
-    return (await coming).value ?? undefined;
+    const { value } = await coming;
+    return value ? this.prepare(value) : undefined;
   }
 
   /** Whether the source keeps the next item waiting for this long, as a pipe may. */

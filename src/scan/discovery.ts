@@ -6,6 +6,7 @@ import { describeFileError, Problem } from '../core/failure';
 import type { ReadingOptions } from '../core/options';
 import { isOwnName, isOwnReport, TELLING_LENGTH } from '../core/own-files';
 import type { Unreadable } from '../core/passage';
+import { splitNamedBy } from '../core/splits';
 import { listed } from '../core/wording/phrases';
 import { formatOfFile, FORMATS } from '../formats';
 import { dataFilesIn } from '../formats/arrow/saved-folder';
@@ -168,6 +169,10 @@ class Walk {
       return isTools ? skip("a tool's folder") : this.folder(file);
     }
     if (!facts.isFile()) return skip('not a regular file');
+    // Spark writes empty parts, but no one delivers an empty split.
+    if (facts.size === 0 && splitNamedBy(name) && formatOfFile(name)) {
+      throw new Problem('it is empty, as a failed export or download leaves a file');
+    }
     if (facts.size === 0) return skip('empty');
     const tracked = file.replace(/\.dvc$/, '');
     if (tracked !== file && formatOfFile(tracked) && !existsSync(tracked)) {

@@ -44,10 +44,29 @@ describe('a file as people save it gives the rows of a clean one', () => {
       [csvOf('|')],
       [csvOf(',', ['ID ', 'TEXT', ' Label'])],
       [`Reviews of May\n\n${csvOf(';')};;\n`],
+      [`${csvOf()}"","",""\n`],
+      [`${csvOf('|')}||\n`],
       [`"Reviews, as of May",,\n${csvOf(',', header)}`, named],
       [`Reviews of May\n${csvOf(',', ['id', 'wording', 'label'])}`],
     ]) {
       assert.deepEqual(rowsIn(await readFileOf('a.csv', source, options)), ROWS, source);
+    }
+  });
+
+  it('with a chat in one cell, as JSON or as Python and NumPy print it', async () => {
+    const messages = [
+      { role: 'user', content: 'It\'s "fine"\u200b, None\xad \\ é\n\u{e0041}', name: null },
+      { role: 'assistant', content: "That's all." },
+    ];
+    const printed = [
+      String.raw`{'role': 'user', 'content': 'It\'s "fine"\u200b, None\xad \\ é\n\U000e0041', 'name': None}`,
+      `{'role': 'assistant', 'content': "That's all."}`,
+    ];
+    const partsIn = (entries) => entries.map(({ text, task, origin }) => [text, task, origin.part, origin.field]);
+    const clean = partsIn(await readFileOf('a.jsonl', toJsonl([{ id: 1, messages }])));
+    for (const cell of [JSON.stringify(messages), `[${printed.join(', ')}]`, `[${printed.join('\n ')}]`]) {
+      assert.deepEqual(partsIn(await readFileOf('a.csv', `id,messages\n1,"${cell.replaceAll('"', '""')}"`)), clean);
+      assert.deepEqual(partsIn(await readFileOf('a.jsonl', toJsonl([{ id: 1, messages: cell }]))), clean);
     }
   });
 

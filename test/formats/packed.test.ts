@@ -78,6 +78,13 @@ describe('a pointer to data that was never fetched', () => {
     );
   });
 
+  it('is unchecked where it is an empty split, and not where it is an empty part of one', async () => {
+    const { rows } = await readAll(
+      folderWith({ 'test.csv': '', 'train/part-1.csv': '', 'train/part-2.csv': `text\n${A}` }),
+    );
+    assert.deepEqual(rows, [A, '(it is empty, as a failed export or download leaves a file)']);
+  });
+
   it("is unchecked where it is DVC's, unless the data is there", async () => {
     const { rows } = await readAll(folderWith({ 'a.csv.dvc': 'outs:', 'b.csv.dvc': 'outs:', 'b.csv': `text\n${A}` }));
     assert.deepEqual(rows, [A, '(it is a DVC pointer, and its data is missing. Fetch that with "dvc pull")']);

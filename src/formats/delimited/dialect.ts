@@ -54,7 +54,7 @@ export function recordsIn(lines: readonly Line[], dialect: Dialect): (TopRow & {
 
 /** Or only the hint at the delimiter that Excel reads. */
 export function isBlank({ text }: Line): boolean {
-  return /^(sep=.)?[\s,;]*$/.test(text);
+  return /^((sep=.)?[\s,;|]*|""([,;|\t]"")+\s*)$/.test(text);
 }
 
 function faultsIn(lines: readonly Line[], dialect: Dialect): number {

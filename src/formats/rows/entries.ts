@@ -8,6 +8,7 @@ import { plainName } from '../fields/names';
 import { type FieldSample, mayBeText, SAMPLE_ROWS, sampleOf } from '../fields/sample';
 import type { ReadingContext } from '../format';
 import { Lookahead } from '../lookahead';
+import { withChatsUnfolded } from './chat-cells';
 import { type Row, RowValues, type Value } from './row';
 import { RowReader } from './row-reader';
 import { TextlessRows } from './textless-rows';
@@ -18,7 +19,7 @@ export async function* entriesOfRows(
   context: ReadingContext,
   { hasColumns = false } = {},
 ): AsyncGenerator<Entry> {
-  const rows = new Lookahead(source);
+  const rows = new Lookahead(source, withChatsUnfolded);
   const textless = new TextlessRows(context);
   const tables: { reader: RowReader; sample: FieldSample }[] = [];
   let [count, lastLine] = [0, 1];
