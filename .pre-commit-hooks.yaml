@@ -4,6 +4,7 @@
   description: Checks the staged datasets and documents for odd characters. It needs no model.
   entry: rtd-guard scan --detector characters
   language: node
+  minimum_pre_commit_version: 4.6.1
   files: &readable (?i)\.(jsonl|csv|tsv|parquet|arrow|feather|xlsx|md|txt)(\.(gz|zst|bz2|xz))?$
   require_serial: true
 
@@ -12,6 +13,7 @@
   description: Checks the staged datasets and documents for rewording and odd characters.
   entry: rtd-guard scan
   language: node
+  minimum_pre_commit_version: 4.6.1
   files: *readable
   require_serial: true
 
@@ -20,5 +22,6 @@
   description: Audits the whole dataset that "args" names, since its rules compare rows that did not change too.
   entry: rtd-guard audit
   language: node
+  minimum_pre_commit_version: 4.6.1
   files: *readable
   pass_filenames: false

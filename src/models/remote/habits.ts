@@ -57,15 +57,15 @@ const USUAL_LIMITS = [1024, 512, 384, 256, 192, 128, 96, 64, 48, 32];
 
 async function shorterLimitOf(ask: Ask, assumed: number): Promise<number | undefined> {
   let limit = Math.min(assumed, LONGEST_TRIAL);
-  if (!(await cutsAt(ask, limit))) return undefined;
-  for (limit of USUAL_LIMITS.filter((usual) => usual < limit)) if (!(await cutsAt(ask, limit))) break;
+  if ((await cutsAt(ask, limit)) !== true) return undefined;
+  for (limit of USUAL_LIMITS.filter((usual) => usual < limit)) if ((await cutsAt(ask, limit)) === false) break;
   return limit;
 }
 
 const PHRASES = ['and it was good', 'but it was very bad'];
 
-/** It cuts a text of this length if a change at one end moves its answer, and the same at the other end does not. */
-async function cutsAt(ask: Ask, tokens: number): Promise<boolean> {
+/** It cuts a text of this length if a change at one end moves its answer, and the same at the other does not. Undefined if neither does. */
+async function cutsAt(ask: Ask, tokens: number): Promise<boolean | undefined> {
   const room = tokens - mostTokensIn({ text: `I ${PHRASES.at(-1) ?? ''}` });
   const words = [...WHOLE_WORDS];
   const filler = range(room)
@@ -76,5 +76,5 @@ async function cutsAt(ask: Ask, tokens: number): Promise<boolean> {
     PHRASES.map((phrase) => `I ${filler} ${phrase}`),
   ]);
   const ends = shifts?.flat() ?? [0];
-  return Math.max(...ends) > SAME.distance && Math.min(...ends) < SAME.share * Math.max(...ends);
+  return Math.max(...ends) > SAME.distance ? Math.min(...ends) < SAME.share * Math.max(...ends) : undefined;
 }
