@@ -26,7 +26,7 @@ export async function tuneLastLayer(
     steps,
     rateAt: () => rate,
     differentiate: (step) => declared(victim.internals).certaintyGradients(batchAt(step), signal, tuned),
-    async afterStep(done, weights) {
+    afterStep(done, weights) {
       tuned = save(weights);
       onProgress(done, steps);
     },

@@ -48,8 +48,9 @@ export class ModelLibrary {
     try {
       return await this.find(reference, 'embedder', 'locate', signal);
     } catch (error) {
-      if (!(error instanceof Outage) || (await this.missingFor(reference, 'meanEmbedder')))
+      if (!(error instanceof Outage) || (await this.missingFor(reference, 'meanEmbedder'))) {
         throw explain(reference, error);
+      }
       this.observer.notice({
         kind: 'warning',
         message: `The cache lacks the files that say how ${reference} pools its tokens, and ${error.message}. It takes their mean until it is online again.`,

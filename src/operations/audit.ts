@@ -82,8 +82,10 @@ async function auditOf(found: Found, context: Context, unaskedBecause: string | 
   if (glance.votes && votes.areUsual) groups.goByVotes(glance.votes.annotators);
 
   const notRun = new Map<string, string>();
+  // Without a row, the second reading names the real cause.
+  const mayRefuse = unaskedBecause === undefined && corpus.rows.length > 0;
   const cannotRun = (rule: Rule, reason: string): void => {
-    if (check.length > 0 && unaskedBecause === undefined) {
+    if (check.length > 0 && mayRefuse) {
       throw new Problem(`The rule ${rule.id} cannot run: ${reason}.`);
     }
     notRun.set(rule.id, reason);
@@ -115,7 +117,7 @@ async function auditOf(found: Found, context: Context, unaskedBecause: string | 
   const scoring = scored && (await scoringOf(corpus, found, options, embedder, context, unaskedBecause));
   if (scored && scoring && isFailure(scoring)) cannotRun(scored, scoring.reason);
   const rules = wanted.filter((rule) => !notRun.has(rule.id) && !idle.includes(rule));
-  if (rules.length === 0 && unaskedBecause === undefined) {
+  if (rules.length === 0 && mayRefuse) {
     throw new Problem(`No rule can run: ${[...notRun].map(([id, reason]) => `${id}, as ${reason}`).join('; ')}.`);
   }
   const { remark, ...scoringOptions }: Scoring = scoring && !isFailure(scoring) ? scoring : {};

@@ -24,6 +24,14 @@ async function audit(args: string[], cwd: string, env = {}) {
 }
 
 describe('audit', () => {
+  it('fails on a pointer of Git LFS, and names that as the cause whatever rule is asked for', async () => {
+    const cwd = folderWith({ 'a.csv': 'version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 9\n' });
+    for (const args of [[], ['--check', 'label']]) {
+      const { code, stderr } = await audit(['a.csv', ...args], cwd);
+      assert.deepEqual([code, /error: .*Git LFS pointer/.test(stderr)], [2, true]);
+    }
+  });
+
   it('counts like faults as one cause, and keeps the number of a limit', async () => {
     const lines = [toJsonl([{ text: ORIGINAL }, { text: 'a'.repeat(10e6) }]), '{"text": x}\n', '{"text":  x}\n'];
     const cwd = folderWith({ 'a.jsonl': lines.join('') });

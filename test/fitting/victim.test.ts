@@ -104,17 +104,19 @@ describe('a stand-in victim', () => {
     await assert.rejects(drawn(50, String), /50 different labels/);
   });
 
-  it('of version 1 opens whole, and one that is damaged does not', async () => {
-    const folder = folderWith();
-    cpSync(join(ROOT, 'test/fixtures/stored/victim-1'), folder, { recursive: true });
-    const standIn = await StandIn.read(folder);
-    const shareOf = (text: string) => standIn.classify({ text }, Float32Array.of(1, 0)).probabilities.good;
-    // The classifier of fold f gives "good" the logit f, and the one that saw all gives it 2.
-    assertClose(
-      [shareOf('A fine film.'), shareOf('Never seen.')],
-      [0, 2].map((logit) => 1 / (1 + Math.exp(-logit))),
-    );
-    writeFileSync(join(folder, 'victim.hashes'), '');
-    await assert.rejects(StandIn.read(folder), /damaged/);
-  });
+  for (const version of [1, 2]) {
+    it(`of version ${version} opens whole, and one that is damaged does not`, async () => {
+      const folder = folderWith();
+      cpSync(join(ROOT, `test/fixtures/stored/victim-${version}`), folder, { recursive: true });
+      const standIn = await StandIn.read(folder);
+      const shareOf = (text: string) => standIn.classify({ text }, Float32Array.of(1, 0)).probabilities.good;
+      // The classifier of fold f gives "good" the logit f, and the one that saw all gives it 2.
+      assertClose(
+        [shareOf('A fine film.'), shareOf('Never seen.')],
+        [0, 2].map((logit) => 1 / (1 + Math.exp(-logit))),
+      );
+      writeFileSync(join(folder, 'victim.hashes'), '');
+      await assert.rejects(StandIn.read(folder), /damaged/);
+    });
+  }
 });

@@ -51,8 +51,9 @@ export async function* withBatches<T>(
   try {
     for await (const batch of await (handle ? RecordBatchReader.from(handle) : RecordBatchReader.from(bytes))) {
       // The library believes a damaged count, and makes up the rows with nulls.
-      if (batch.numRows > Math.max(size, longestBufferIn(batch.data)))
+      if (batch.numRows > Math.max(size, longestBufferIn(batch.data))) {
         throw new Error('a batch has more rows than the file can hold');
+      }
       yield* use(batch, library);
     }
   } catch (error) {

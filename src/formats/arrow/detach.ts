@@ -1,4 +1,4 @@
-import type { Data, DataType, RecordBatch, Schema, Vector } from 'apache-arrow';
+import type { Data, DataType, RecordBatch, Schema } from 'apache-arrow';
 import { itemAt } from '../../core/failure';
 import { isSentence } from '../fields/prose';
 import type { Library } from './batches';
@@ -17,7 +17,7 @@ export class Detacher {
   ) {
     const { fields, metadata } = first.schema;
     const own = fields.map((field, index) => {
-      const categories = first.data.children[index]?.dictionary as Vector | undefined;
+      const categories = first.data.children[index]?.dictionary;
       const holdsProse = [...(categories ?? [])].some((value) => typeof value === 'string' && isSentence(value));
       return holdsProse ? field.clone({ type: new library.LargeUtf8() }) : field;
     });
@@ -57,6 +57,6 @@ export class Detacher {
   private rebuilt(data: Data, type: DataType): Data {
     const builder = this.library.makeBuilder({ type, nullValues: [null] });
     for (const value of new this.library.Vector([data])) builder.append(value);
-    return builder.finish().flush();
+    return builder.finish().flush() as Data;
   }
 }

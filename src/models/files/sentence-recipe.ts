@@ -74,8 +74,9 @@ export async function selectRecipe(source: FileSource): Promise<Recipe> {
   if (!(await source.has(MODULES_FILE))) return MEAN;
   const settings: string[] = [];
   const read = async <T>(name: string, schema: z.ZodType<T>, isOptional = false): Promise<T> => {
-    if (await source.has(name))
+    if (await source.has(name)) {
       return readJsonFile(await source.fetch(name), schema).finally(() => settings.push(name));
+    }
     if (isOptional) return schema.parse({});
     throw new MissingFile(`it lacks ${name}, which ${MODULES_FILE} calls for`);
   };
