@@ -7,7 +7,6 @@ import { group, mean, range, sum } from 'd3-array';
 import { Shell } from '../../src/cli/shell';
 import { itemAt, succeeded } from '../../src/core/failure';
 import { Random } from '../../src/core/statistics/random';
-import { embedderFor } from '../../src/scan/engine/embedder-choice';
 import { ROOT, rowsIn } from '../data';
 import { terminal } from '../engine';
 import { printTable } from '../tables';
@@ -24,9 +23,6 @@ const FLIPPED = {
   'AG News': ['ag-news/clean-test.csv', 3],
   'SST-2': ['backdoors/sst2_clean.csv', 3],
   IMDB: ['imdb/clean-train.csv', 10],
-  'SIB-200, Chinese': ['languages/sib200_chinese.csv', 20],
-  'SIB-200, Japanese': ['languages/sib200_japanese.csv', 10],
-  'GermEval, German': ['languages/germeval2018_german.csv', 3],
 } as const;
 
 const linesOf = <Row>(name: string): Row[] =>
@@ -37,10 +33,9 @@ const linesOf = <Row>(name: string): Row[] =>
 
 /** With the embeddings that the audit has just used, and scikit-learn's logistic regression in five folds. */
 async function listedByCleanlab({ rows }: Planted): Promise<Set<number>> {
-  const embedder = await embedderFor('auto', rows);
   const shell = new Shell(terminal, join(ROOT, 'dist'));
   const embeddings = await shell.run(CACHE, { cache: true, cacheDir: CACHE }, async ({ engine, optionsFor, signal }) =>
-    (await engine.openEmbeddings({ ...optionsFor(undefined), embedder })).of(rows, signal),
+    (await engine.openEmbeddings(optionsFor(undefined))).of(rows, signal),
   );
   const input = rows.map(({ label }, index) => ({ label, embedding: [...succeeded(itemAt(embeddings, index))] }));
   return new Set(byPython('cleanlab', 'cleanlab_labels.py', input) as number[]);
