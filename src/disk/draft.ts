@@ -13,7 +13,7 @@ process.once('exit', () => unfinished.forEach((path) => rmSync(path, { force: tr
 export class Draft {
   readonly path: string;
   /** For a link, what that points to. */
-  readonly target: string;
+  private readonly target: string;
   private descriptor: number | undefined;
 
   constructor(target: string) {

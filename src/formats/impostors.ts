@@ -9,10 +9,13 @@ const POINTERS: Signs = [
 ];
 
 /* eslint-disable no-control-regex */
+/** By the names of the formats that we read. */
+export const BINARY_FORMATS = { parquet: /^PAR1/, arrow: /^(ARROW1|\xff{4})/, zip: /^PK\x03\x04/ };
+
 const BINARY: Signs = [
-  [/^PK\x03\x04/, 'a zip file or an Excel workbook'],
-  [/^PAR1/, 'a Parquet file'],
-  [/^(ARROW1|\xff{4})/, 'an Arrow file'],
+  [BINARY_FORMATS.zip, 'a zip file or an Excel workbook'],
+  [BINARY_FORMATS.parquet, 'a Parquet file'],
+  [BINARY_FORMATS.arrow, 'an Arrow file'],
   [/^\xd0\xcf\x11\xe0/, 'an old or encrypted Excel workbook'],
   [/^%PDF-/, 'a PDF file'],
   [/^\{\\rtf/, 'an RTF document'],

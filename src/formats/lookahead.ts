@@ -9,14 +9,10 @@ export class Lookahead<T extends object> {
   /** Asked of the source, and not yet taken. */
   private coming: Promise<IteratorResult<T, void>> | undefined;
 
-  /** @param prepare sees each item once, as it leaves the source. */
-  constructor(
-    private readonly source: AsyncGenerator<T, void>,
-    private readonly prepare = (item: T): T => item,
-  ) {}
+  constructor(private readonly source: AsyncGenerator<T, void>) {}
 
   static of<T extends object>(source: AsyncIterable<T> | Iterable<T>): Lookahead<T> {
-    return new Lookahead<T>(
+    return new Lookahead(
       (async function* () {
         yield* source;
       })(),
@@ -33,8 +29,7 @@ export class Lookahead<T extends object> {
     if (this.returned.length > 0) return this.returned.pop();
     const coming = this.coming ?? this.source.next();
     this.coming = undefined;
-    const { value } = await coming;
-    return value ? this.prepare(value) : undefined;
+    return (await coming).value ?? undefined;
   }
 
   /** Whether the source keeps the next item waiting for this long, as a pipe may. */

@@ -6,6 +6,7 @@ import { isOwnName } from '../core/own-files';
 import { isTextName } from './fields/names';
 import { isProse } from './fields/prose';
 import type { Format } from './format';
+import { BINARY_FORMATS } from './impostors';
 import { Lookahead } from './lookahead';
 import { type Bytes, unpacked } from './text/bytes';
 import { utf16Of } from './text/decoding';
@@ -33,7 +34,6 @@ const OTHER_DATA = extensions(`
   orc avro xls xlsb ods numbers docx? odt rtf pdf xml html? conllu? arff spacy db sqlite3? duckdb pkl pickle npz h5 hdf5
   tfrecords? msgpack sav dta rds tar tgz 7z rar lz4 parquet xlsx arrow feather zip`);
 const YAML_WITH_TEXTS = /^[\s-]*(nlu|examples|texts?|sentences?|utterances?):/m;
-const BINARY_FORMATS = { parquet: /^PAR1/, arrow: /^(ARROW1|\xff{4})/, zip: /^PK\x03\x04/ }; // eslint-disable-line no-control-regex
 
 const NOT_SUPPORTED = { unreadable: 'this format is not supported: convert it to JSONL, CSV or Parquet' };
 const NOT_DATA = { skipped: 'not a dataset or a document' };

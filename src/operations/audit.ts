@@ -60,14 +60,14 @@ async function auditOf(found: Found, context: Context, unaskedBecause: string | 
   const groups = new Groups();
   const unembedded = new Map<string, Failure>();
   const { engine, observer, signal } = context;
-  let choice: Promise<string> | undefined;
-  const embedder = (): Promise<string> =>
-    (choice ??= availableEmbedderFor(
+  const chooseEmbedder = ({ rows }: Corpus): Promise<string> =>
+    availableEmbedderFor(
       options.embedder,
-      corpus.rows,
+      rows,
       { library: engine.library, observer },
       unaskedBecause === undefined ? signal : undefined,
-    ));
+    );
+  const embedder = (): Promise<string> => corpus.shared(chooseEmbedder);
   const models = modelsFor(options, embedder, engine, paceOf(context, 'Embedding'), unembedded, unaskedBecause);
   const corpus: Corpus = new Corpus(models, context.signal);
   await readRows(whole.inputs, corpus, groups, context);
@@ -124,6 +124,7 @@ async function auditOf(found: Found, context: Context, unaskedBecause: string | 
   if (scored && remark !== undefined) limits.set(scored.id, remark);
 
   const fitted = await corpus.computed(LabelModel.of);
+  const chosenEmbedder = await corpus.computed(chooseEmbedder);
   const bySplit = rollup(
     corpus.rows,
     ({ length }) => length,
@@ -145,7 +146,7 @@ async function auditOf(found: Found, context: Context, unaskedBecause: string | 
     ),
     overrides: {
       audit: { rules: rules.map(({ id }) => id), ...scoringOptions },
-      ...(choice && { embedder: await choice }),
+      ...(chosenEmbedder && { embedder: chosenEmbedder }),
       ...(!rules.some(({ isByScore }) => isByScore) && { detector: 'characters' }),
     },
     splits: bySplit.size > 1 ? Object.fromEntries(bySplit) : undefined,

@@ -26,8 +26,7 @@ export async function* splitWorkbook(
   context: ExportContext,
 ): AsyncGenerator<Piece, void> {
   const { byRow } = await revisionsFor(plan, context);
-  const names: string[] = [];
-  for await (const { name } of source.sheets()) if (plan.tables.has(name)) names.push(name);
+  const names = (await source.sheets()).map(({ name }) => name).filter((name) => plan.tables.has(name));
   async function* examples(): AsyncGenerator<SheetRow, void> {
     for await (const row of read()) {
       if (plan.tables.has(row.table)) yield row;

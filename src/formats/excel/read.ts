@@ -41,7 +41,9 @@ async function* withWorkbook<T>(file: string, use: (workbook: Workbook) => Async
 }
 
 async function* rowsOf(workbook: Workbook, context: ReadingContext): AsyncGenerator<Row & SheetRow, void> {
-  for await (const { name, rows } of workbook.sheets()) yield* rowsOfSheet(name, new Lookahead(filled(rows)), context);
+  for (const { name, rows } of await workbook.sheets()) {
+    yield* rowsOfSheet(name, new Lookahead(filled(rows())), context);
+  }
 }
 
 async function* rowsOfSheet(

@@ -22,6 +22,11 @@ export interface Cell {
   readonly days?: string;
 }
 
+interface Sheet {
+  readonly name: string;
+  readonly rows: () => AsyncGenerator<Cell[], void>;
+}
+
 export class Workbook {
   /** Whether its dates count from 1904, as an old Mac's do. */
   is1904 = false;
@@ -32,7 +37,7 @@ export class Workbook {
   private readonly stringBounds = [0];
   /** By the number of a cell's style. */
   private dateStyles: boolean[] = [];
-
+  private listed: Promise<Sheet[]> | undefined;
   private readonly parts: ReadonlyMap<string, Entry>;
 
   private constructor(private readonly archive: Archive) {
@@ -55,7 +60,15 @@ export class Workbook {
   }
 
   /** Hidden ones too. */
-  async *sheets(): AsyncGenerator<{ name: string; rows: AsyncGenerator<Cell[], void> }, void> {
+  sheets(): Promise<Sheet[]> {
+    return (this.listed ??= this.readIndex());
+  }
+
+  close(): void {
+    this.archive.close();
+  }
+
+  private async readIndex(): Promise<Sheet[]> {
     const links = new Map<string | undefined, string>();
     for await (const { attributes } of this.elements('/xl/_rels/workbook.xml.rels', 'Relationship')) {
       const part = posix.resolve('/xl', attributes.Target ?? '');
@@ -66,14 +79,12 @@ export class Workbook {
     for await (const { attributes } of this.elements('/xl/workbook.xml', 'workbookPr')) {
       this.is1904 = ['1', 'true'].includes(attributes.date1904 ?? '');
     }
+    const sheets: Sheet[] = [];
     for await (const { attributes } of this.elements('/xl/workbook.xml', 'sheet')) {
       const part = links.get(Object.entries(attributes).find(([name]) => name.endsWith(':id'))?.[1]);
-      if (part !== undefined) yield { name: attributes.name ?? '', rows: this.rowsIn(part) };
+      if (part !== undefined) sheets.push({ name: attributes.name ?? '', rows: () => this.rowsIn(part) });
     }
-  }
-
-  close(): void {
-    this.archive.close();
+    return sheets;
   }
 
   private async readStrings(part: string): Promise<void> {
@@ -81,7 +92,6 @@ export class Workbook {
     if (size > MOST_TABLE_BYTES) {
       throw new Problem(`its texts unpack to more than ${megabytes(MOST_TABLE_BYTES)}. Save it as CSV`);
     }
-    if (this.strings.length > 0) return;
     this.strings = Buffer.allocUnsafe(size);
     let end = 0;
     for await (const item of this.elements(part, 'si')) {
@@ -125,8 +135,7 @@ export class Workbook {
     const place = { column: address?.replace(/\d+$/, '') ?? columnAt(index), row, style };
     const text = textIn(cell);
     if (kind === 'b') return { ...place, type: 'boolean', text: text === '1' ? 'TRUE' : 'FALSE' };
-    const epoch = this.is1904 ? Date.UTC(1904, 0, 1) : Date.UTC(1899, 11, 30);
-    const date = kind === 'n' && this.dateStyles[Number(style)] ? dateAfter(epoch, parseFloat(text)) : undefined;
+    const date = kind === 'n' && this.dateStyles[Number(style)] ? dateOf(parseFloat(text), this.is1904) : undefined;
     if (date !== undefined) return { ...place, type: 'date', text: date, days: text };
     if (kind === 'n' || kind === 'e') return { ...place, type: kind === 'n' ? 'number' : 'formula error', text };
     const shared = kind === 's' && text !== '' ? this.stringAt(Number(text)) : text;
@@ -181,7 +190,8 @@ function textIn({ name, text, children }: Element): string {
 const BUILT_IN_DATE_FORMATS = [14, 15, 16, 17, 18, 19, 20, 21, 22, 45, 47];
 
 /** As ISO 8601 writes a date, a time of day, or both. */
-function dateAfter(epoch: number, days: number): string | undefined {
+function dateOf(days: number, is1904: boolean): string | undefined {
+  const epoch = is1904 ? Date.UTC(1904, 0, 1) : Date.UTC(1899, 11, 30);
   const date = new Date(epoch + Math.round(days * 86_400_000));
   if (Number.isNaN(date.getTime())) return undefined;
   const text = date.toISOString().replace(/(\.000)?Z$/, '');

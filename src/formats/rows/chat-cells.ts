@@ -1,26 +1,26 @@
 /** A table has no lists, so pandas and `datasets` write a chat into one cell: as JSON, or as Python prints it. */
-import { isFailure, mapSuccess } from '../../core/failure';
+import { isFailure } from '../../core/failure';
 import { isRoleField } from '../fields/chat';
-import { parseValue } from '../json/parse-row';
-import { plainValue, type Row, type Value } from './row';
+import type { Row, Value } from './row';
+import { valuesOfJson } from './typed-values';
 
-const LIST_OF_OBJECTS = /^\s*\[\s*\{\s*["']/;
-
-/** The row with the messages in the place of such a cell. Left as a text, it would hide all that its escapes stand for. */
-export function withChatsUnfolded(row: Row): Row {
-  const mayBeChat = ({ type, path, spelling }: Value): boolean =>
-    type === 'string' && LIST_OF_OBJECTS.test(spelling) && !path.includes('[');
-  if (isFailure(row.values) || !row.values.some(mayBeChat)) return row;
-  const unfold = (value: Value): Value | Value[] => (mayBeChat(value) ? messagesIn(value) : undefined) ?? value;
-  return { ...row, values: mapSuccess(row.values, (values) => values.flatMap(unfold)) };
+/** Each row with the messages in the place of such a cell. Left as a text, it would hide all that its escapes stand for. */
+export async function* withChatsUnfolded(rows: AsyncIterable<Row>): AsyncGenerator<Row, void> {
+  for await (const row of rows) {
+    const { values } = row;
+    yield isFailure(values) || !values.some(mayBeChat) ? row : { ...row, values: values.flatMap(unfolded) };
+  }
 }
 
-function messagesIn({ path, spelling, cell }: Value): Value[] | undefined {
-  const parse = (json: string): ReturnType<typeof parseValue> => parseValue(json, { line: 1, column: 1 }, path);
-  const asJson = parse(spelling);
-  const values = isFailure(asJson) ? parse(jsonOfPython(spelling)) : asJson;
-  if (isFailure(values) || !values.some(({ field }) => isRoleField(field))) return undefined;
-  return values.map((inner) => ({ ...plainValue(inner.path, inner.field, inner.type, inner.spelling), cell }));
+function mayBeChat({ type, path, spelling }: Value): boolean {
+  return type === 'string' && /^\s*\[\s*\{\s*["']/.test(spelling) && !path.includes('[');
+}
+
+function unfolded(value: Value): Value | Value[] {
+  if (!mayBeChat(value)) return value;
+  const { path, spelling, cell } = value;
+  const within = valuesOfJson(spelling, path, path) ?? valuesOfJson(jsonOfPython(spelling), path, path);
+  return within?.some(({ field }) => isRoleField(field)) ? within.map((inner) => ({ ...inner, cell })) : value;
 }
 
 const CONSTANTS: Readonly<Record<string, string>> = { None: 'null', True: 'true', False: 'false' };

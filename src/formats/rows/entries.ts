@@ -19,7 +19,7 @@ export async function* entriesOfRows(
   context: ReadingContext,
   { hasColumns = false } = {},
 ): AsyncGenerator<Entry> {
-  const rows = new Lookahead(source, withChatsUnfolded);
+  const rows = new Lookahead(withChatsUnfolded(source));
   const textless = new TextlessRows(context);
   const tables: { reader: RowReader; sample: FieldSample }[] = [];
   let [count, lastLine] = [0, 1];

@@ -14,11 +14,7 @@ export function valuesIn(cell: unknown, path: string, field: string, features: F
   const valueOf = (type: string, spelling: string): Value[] => [plainValue(path, field, type, spelling)];
   const feature = features.get(field);
   if (typeof cell === 'string') {
-    const parsed = feature === 'json' ? parseValue(cell, { line: 1, column: 1 }, '\0') : undefined;
-    if (!parsed || isFailure(parsed)) return valueOf('string', cell);
-    return parsed.map((inner) =>
-      plainValue(path + inner.path.slice(1), field + inner.field.slice(1), inner.type, inner.spelling),
-    );
+    return (feature === 'json' ? valuesOfJson(cell, path, field) : undefined) ?? valueOf('string', cell);
   }
   if (typeof cell === 'boolean') return valueOf('boolean', String(cell));
   if (typeof cell === 'number' || typeof cell === 'bigint') {
@@ -41,6 +37,15 @@ export function valuesIn(cell: unknown, path: string, field: string, features: F
     return cell.flatMap((item, index) => valuesIn(item, `${path}[${index}]`, `${field}[]`, features));
   }
   return Object.entries(cell).flatMap(([key, value]) => valuesIn(value, `${path}.${key}`, `${field}.${key}`, features));
+}
+
+/** What a cell holds as JSON, under the cell's own path and field. Undefined if it is no JSON. */
+export function valuesOfJson(json: string, path: string, field: string): Value[] | undefined {
+  const parsed = parseValue(json, { line: 1, column: 1 }, '\0');
+  if (isFailure(parsed)) return undefined;
+  return parsed.map((inner) =>
+    plainValue(path + inner.path.slice(1), field + inner.field.slice(1), inner.type, inner.spelling),
+  );
 }
 
 /** Unlike a column, what lies within a list or a struct may be missing from the first rows and still come. */

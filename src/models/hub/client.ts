@@ -63,13 +63,13 @@ export class HubClient {
     try {
       return await this.follow(token, ...asked);
     } catch (error) {
-      if (!(error instanceof Refusal) || error.isForMissingFile) throw error;
       // With a good token, a model that is missing is a 404 and one that is gated a 403.
-      if (token !== undefined && error.status === 401) {
+      if (!(error instanceof Refusal) || error.status !== 401) throw error;
+      if (token !== undefined) {
         this.rejection = error.message;
         return this.request(...asked);
       }
-      if (this.rejection === undefined || error.status !== 401) throw error;
+      if (this.rejection === undefined) throw error;
       throw new Problem(`${this.rejection}. Renew your token, which is in HF_TOKEN or was stored by "hf auth login"`);
     }
   }

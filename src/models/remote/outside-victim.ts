@@ -13,7 +13,7 @@ import { type FingerprintStore, recognise } from './fingerprint';
 import { type Habits, habitsOf } from './habits';
 import type { Connection, Row } from './protocols/protocol';
 import { RateLimiter } from './rate-limiter';
-import { specialTokensFor, USUAL_LIMIT, withinLimit } from './tokenizer-guesses';
+import { specialTokensFor, USUAL_LIMIT, USUAL_MASK, withinLimit } from './tokenizer-guesses';
 
 export interface OutsideParts {
   readonly fingerprints: FingerprintStore;
@@ -76,7 +76,7 @@ export async function outsideVictim(
   };
 
   const assumed = {
-    maskToken: options.maskToken ?? (/roberta/i.test(connection.model ?? '') ? '<mask>' : '[MASK]'),
+    maskToken: options.maskToken ?? (/roberta/i.test(connection.model ?? '') ? '<mask>' : USUAL_MASK),
     mostTokens: options.maxLength ?? connection.mostTokens ?? USUAL_LIMIT,
   };
   const ask = async (texts: readonly string[]): Promise<Attempt<Prediction>[]> =>

@@ -5,7 +5,7 @@ import type { Victim } from '../../core/scoring/models';
 import wholeWords from './whole-words.json';
 
 export const USUAL_LIMIT = 512;
-const USUAL_MASK = '[MASK]';
+export const USUAL_MASK = '[MASK]';
 
 export function specialTokensFor(maskToken = USUAL_MASK): Pick<Victim, 'maskToken' | 'unknownToken'> {
   return { maskToken, unknownToken: maskToken === '<mask>' ? '<unk>' : '[UNK]' };
