@@ -7,6 +7,9 @@ const HASHES = 2 * BANDS;
 /** Within a bucket, a set is compared with this many before it. A large bucket comes from common elements, and true twins share rarer ones too. */
 const NEIGHBOURS = 4;
 
+/** So many sets are visited between two pauses. */
+const STRETCH = 32;
+
 /** Murmur3's finaliser. Stored sketches depend on it. */
 export function mixed(value: number): number {
   const first = Math.imul(value ^ (value >>> 16), 0x85ebca6b);
@@ -23,60 +26,57 @@ export function hashOfRun(values: Int32Array, start: number, length: number): nu
 const MULTIPLIERS = Int32Array.from({ length: HASHES }, (_, index) => mixed(index + 1) | 1);
 
 export class MinHashIndex {
-  /** Of each set, 16 bits of the element that comes first under each hash. */
+  /** Of each set, 16 bits of the element that comes first under each hash. Two hashes make a band. */
   private readonly signatures: Uint16Array;
+  private readonly bands: Int32Array;
 
   constructor(readonly size: number) {
     this.signatures = new Uint16Array(size * HASHES);
+    this.bands = new Int32Array(this.signatures.buffer);
   }
 
   /** @param elements well-mixed hashes. */
-  set(index: number, elements: readonly number[]): void {
+  set(index: number, elements: Int32Array): void {
     for (let hash = 0; hash < HASHES; hash++) {
       const multiplier = MULTIPLIERS[hash] ?? 1;
-      let [least, first] = [Infinity, 0];
-      for (const element of elements) {
-        const value = Math.imul(element, multiplier);
-        if (value < least) {
-          least = value;
-          first = element;
-        }
-      }
-      this.signatures[index * HASHES + hash] = first >>> 16;
+      let least = 0x7fffffff;
+      for (let at = 0; at < elements.length; at++) least = Math.min(least, Math.imul(elements[at] ?? 0, multiplier));
+      // The high bits of a least value say little.
+      this.signatures[index * HASHES + hash] = mixed(least);
     }
   }
 
   /**
-   * The pairs that meet in a band, the lower index first. A pair may come several times.
-   * @param least the share of their union that two sets must seem to have in common.
+   * Visits the pairs that meet in a band, the lower index first. A pair may come several times.
+   * @yields now and then, so that the caller can let other work in.
    */
-  *pairs(least: number): Generator<readonly [number, number]> {
-    const keys = new BigUint64Array(this.size);
-    const halves = new Uint32Array(keys.buffer);
-    const buckets = new Uint32Array(this.signatures.buffer);
+  *meetings(visit: (first: number, second: number) => void): Generator<void> {
+    const { size, bands } = this;
+    const mask = 2 ** Math.ceil(Math.log2(2 * size + 1)) - 1;
+    /** A hash table of the buckets, each with its latest set, and for each set the one before it there. */
+    const [latest, before, buckets] = [new Int32Array(mask + 1), new Int32Array(size), new Int32Array(size)];
     for (let band = 0; band < BANDS; band++) {
-      for (let index = 0; index < this.size; index++) {
-        halves[2 * index] = index;
-        halves[2 * index + 1] = buckets[index * BANDS + band] ?? 0;
-      }
-      keys.sort();
-      for (let at = 1; at < this.size; at++) {
-        for (
-          let before = at - 1;
-          before >= at - NEIGHBOURS && halves[2 * before + 1] === halves[2 * at + 1];
-          before--
-        ) {
-          const pair = [halves[2 * before] ?? 0, halves[2 * at] ?? 0] as const;
-          if (this.overlapOf(...pair) >= least) yield pair;
-        }
+      latest.fill(-1);
+      for (let index = 0; index < size; index++) {
+        const bucket = (buckets[index] = bands[index * BANDS + band] ?? 0);
+        let slot = mixed(bucket) & mask;
+        let other = latest[slot] ?? -1;
+        while (other >= 0 && buckets[other] !== bucket) other = latest[(slot = (slot + 1) & mask)] ?? -1;
+        latest[slot] = index;
+        before[index] = other;
+        for (let left = NEIGHBOURS; left > 0 && other >= 0; left--, other = before[other] ?? -1) visit(other, index);
+        if (index % STRETCH === 0) yield;
       }
     }
   }
 
-  private overlapOf(a: number, b: number): number {
+  /** The share of their union that two sets seem to have in common. */
+  overlapOf(a: number, b: number): number {
+    const { bands } = this;
     let same = 0;
-    for (let hash = 0; hash < HASHES; hash++) {
-      if (this.signatures[a * HASHES + hash] === this.signatures[b * HASHES + hash]) same++;
+    for (let band = 0; band < BANDS; band++) {
+      const gap = (bands[a * BANDS + band] ?? 0) ^ (bands[b * BANDS + band] ?? 0);
+      same += Number((gap & 0xffff) === 0) + Number(gap >>> 16 === 0);
     }
     return same / HASHES;
   }

@@ -69,7 +69,7 @@ async function familiesIn(corpus: Corpus, texts: Texts): Promise<Family[]> {
   const nearTo = (row: Example): Family['near'] => {
     for (const part of row.parts) {
       const own = texts.copiesOf(part);
-      for (const twin of own.twins.filter((other) => other.shared >= NEARLY)) {
+      for (const twin of own.twinsSharing(NEARLY)) {
         const original = twin.other.parts
           .slice(0, MOST_CANDIDATES)
           .map(({ example }) => example)

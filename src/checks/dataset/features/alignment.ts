@@ -23,6 +23,40 @@ const ANCHOR = 5;
 
 type Place = readonly [own: number, other: number];
 
+/** By word, the places that it has in one block of a text, as bits. It is all zero between two calls. */
+let placesOf = new Int32Array(1024);
+const BLOCK = 30;
+
+/**
+ * As many as `align` finds in common, or 0 if they are fewer than that. For all but long texts it needs no alignment,
+ * and takes 30 words at a step (Crochemore et al. 2001).
+ */
+export function countInCommon(own: Int32Array, other: Int32Array, fewestCommon: number): number {
+  if (Math.min(own.length, other.length) < fewestCommon) return 0;
+  if (own.length + other.length - 2 * fewestCommon > MOST_EDITS) return align(own, other, fewestCommon)?.common.length ?? 0;
+  const carries = own.length > BLOCK ? new Uint8Array(other.length) : undefined;
+  const all = 2 ** BLOCK - 1;
+  let common = 0;
+  for (let start = 0; start < own.length; start += BLOCK) {
+    const end = Math.min(own.length, start + BLOCK);
+    for (let at = start; at < end; at++) {
+      const word = own[at] ?? 0;
+      if (word >= placesOf.length) placesOf = Int32Array.from({ length: 2 * word }, (_, known) => placesOf[known] ?? 0);
+      placesOf[word] = (placesOf[word] ?? 0) | (1 << (at - start));
+    }
+    let unmatched = all;
+    for (let at = 0; at < other.length; at++) {
+      const matches = unmatched & (placesOf[other[at] ?? 0] ?? 0);
+      const total = unmatched + matches + (carries?.[at] ?? 0);
+      if (carries) carries[at] = total >>> BLOCK;
+      unmatched = (total | (unmatched - matches)) & all;
+    }
+    for (let matched = unmatched ^ all; matched > 0; matched &= matched - 1) common++;
+    for (let at = start; at < end; at++) placesOf[own[at] ?? 0] = 0;
+  }
+  return common >= fewestCommon ? common : 0;
+}
+
 /** Undefined if they have fewer words in common than that. */
 export function align(own: Int32Array, other: Int32Array, fewestCommon: number): Alignment | undefined {
   const mostEdits = Math.floor(own.length + other.length - 2 * fewestCommon);

@@ -1,15 +1,18 @@
+import { sum } from 'd3-array';
 import { itemAt } from '../../../core/failure';
 import { IntegerList } from '../../../numerics/integer-list';
+import { align } from './alignment';
 import type { Corpus } from './corpus';
 import type { Example, Part } from './example';
 import type { Vocabulary } from './tokens';
 import { Usage } from './usage';
 
-/** What all the texts share. A link to a twin is its position in `all`, the words in common, their bits, and the link before. */
+/** What all the texts share. A link to a twin is its position in `all`, the words in common, and the link before. */
 interface Store {
   readonly all: Copies[];
   readonly words: IntegerList;
   readonly links: IntegerList;
+  readonly usage: () => Usage;
 }
 
 /** The parts whose texts differ only in letter case, spacing and punctuation. */
@@ -49,8 +52,16 @@ export class Copies {
 
   /** The nearest first. */
   get twins(): Twin[] {
-    const twins: Twin[] = [];
-    for (let link = this.lastLink; link >= 0; link = this.store.links.at(link + 3)) twins.push(this.twinAt(link));
+    return this.twinsSharing(0);
+  }
+
+  /** Those that share at least so much with it, the nearest first. */
+  twinsSharing(least: number): Twin[] {
+    const [twins, { links }] = [[] as Twin[], this.store];
+    for (let link = this.lastLink; link >= 0; link = links.at(link + 2)) {
+      const twin = links.at(link + 1) / this.length >= least && this.twinAt(link);
+      if (twin && twin.shared >= least) twins.push(twin);
+    }
     return twins.reverse().sort((a, b) => b.shared - a.shared);
   }
 
@@ -69,22 +80,32 @@ export class Copies {
     return this.linkTo(other) >= 0;
   }
 
-  link(other: Copies, common: number, bits: number): void {
-    this.lastLink = this.store.links.append([other.position, common, bits, this.lastLink]);
+  /** Makes them twins of one another. */
+  link(other: Copies, common: number): void {
+    this.lastLink = this.store.links.append([other.position, common, this.lastLink]);
+    other.lastLink = this.store.links.append([this.position, common, other.lastLink]);
     this.twinCount++;
+    other.twinCount++;
+  }
+
+  /** How much the words say that it has in common with a twin. The more, the less likely it is that two people wrote them by chance. */
+  bitsWith(other: Copies): number {
+    if (other.position < this.position) return other.bitsWith(this);
+    const [{ words }, usage] = [this, this.store.usage()];
+    return Math.floor(sum(align(words, other.words, 0)?.common ?? [], (position) => usage.bitsAt(words, position)));
   }
 
   private linkTo({ position }: Copies): number {
     const { links } = this.store;
     let link = this.lastLink;
-    while (link >= 0 && links.at(link) !== position) link = links.at(link + 3);
+    while (link >= 0 && links.at(link) !== position) link = links.at(link + 2);
     return link;
   }
 
   private twinAt(link: number): Twin {
     const { all, links } = this.store;
     const other = itemAt(all, links.at(link));
-    return { other, shared: links.at(link + 1) / Math.max(this.length, other.length), bits: links.at(link + 2) };
+    return { other, shared: links.at(link + 1) / Math.max(this.length, other.length) };
   }
 }
 
@@ -92,13 +113,11 @@ export interface Twin {
   readonly other: Copies;
   /** The share of the longer text's words that both have. */
   readonly shared: number;
-  /** How much those words say. The more, the less likely it is that two people wrote them by chance. */
-  readonly bits: number;
 }
 
 /** The distinct texts among all the parts of a corpus. */
 export class Texts {
-  private readonly store: Store = { all: [], words: new IntegerList(), links: new IntegerList() };
+  private readonly store: Store = { all: [], words: new IntegerList(), links: new IntegerList(), usage: () => this.usage };
   /** By the index of a part. */
   private readonly byPart: Copies[] = [];
   private counted: Usage | undefined;
@@ -112,7 +131,9 @@ export class Texts {
     await corpus.each(partsIn([corpus.rows, corpus.against]), (part) => {
       const { tokens } = part;
       const words = tokens.filter(vocabulary.isWord);
-      const key = Array.from(words.length > 0 ? words : tokens, vocabulary.spell).join('');
+      const spelt: string[] = [];
+      for (const token of words.length > 0 ? words : tokens) spelt.push(vocabulary.spell(token));
+      const key = spelt.join('');
       let copies = byText.get(key);
       if (copies) copies.parts.push(part);
       else byText.set(key, (copies = new Copies(part, words, texts.store)));

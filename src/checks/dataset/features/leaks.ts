@@ -86,10 +86,10 @@ function matchesBetween(row: Example, item: Item, texts: Texts): Match[] {
     const fits = ({ role }: Part): boolean => row.task !== item.row.task || role === other.role;
     const same = byText.get(wanted)?.find(fits);
     if (same) return { own: same, other, shared: 1 };
-    for (const { other: copies, shared, bits } of wanted.twins) {
+    for (const { other: copies, shared } of wanted.twins) {
       const own = byText.get(copies)?.find(fits);
       // Two texts under different templates may have all their other words in common.
-      if (own && isCopied(copies, { other: wanted, shared, bits }, row.vocabulary)) {
+      if (own && isCopied(copies, { other: wanted, shared }, row.vocabulary)) {
         return { own, other, shared: Math.min(shared, 0.999) };
       }
     }
@@ -130,7 +130,8 @@ function shownAmong(matches: readonly Match[], texts: Texts): Match {
   return candidates.find(({ shared }) => shared < 1) ?? declared(candidates.find((match) => match.own === rarest));
 }
 
-function isCopied(own: Copies, { other, bits, shared }: Twin, vocabulary: Vocabulary): boolean {
+function isCopied(own: Copies, { other, shared }: Twin, vocabulary: Vocabulary): boolean {
+  const bits = own.bitsWith(other);
   const differences = differencesBetween(own, other, vocabulary).filter(({ kind }) => kind !== 'spacing');
   // "2.75" that has lost its point is the same figure only where much else is the same.
   const isStripped = ({ words: [ours, theirs] }: Difference): boolean =>
@@ -140,7 +141,7 @@ function isCopied(own: Copies, { other, bits, shared }: Twin, vocabulary: Vocabu
   const isFilledInAnew = changed.filter(hasOtherFigures).length >= Math.max(2, changed.length / 3);
   if (isFilledInAnew && own.length <= LONGEST_FORM) return false;
   if (changed.length > 0 && changed.every(({ kind }) => kind === 'contrast')) return bits >= SEVERAL_WORDS.bits;
-  const others = own.twins.filter((twin) => twin.shared >= ONE_WORD.lookAlikeShares).length - 1;
+  const others = own.twinsSharing(ONE_WORD.lookAlikeShares).length - 1;
   const size = sum(changed, (difference) => difference.size);
   if (size <= 1) return bits >= ONE_WORD.bits + ONE_WORD.forEachLookAlike * Math.max(0, others);
   return shared >= SEVERAL_WORDS.shared && bits >= SEVERAL_WORDS.bits;

@@ -33,14 +33,16 @@ interface Swap extends Difference {
  * would write twice by chance. People change names, figures and things, and put in or leave out words.
  */
 export function attackBetween(own: Copies, twin: Twin, dictionary: Dictionary): Difference[] | undefined {
-  const { other, bits, shared } = twin;
-  if (Math.min(own.length, other.length) < FEWEST_WORDS) return undefined;
-  if (bits < Math.max(BITS.least, BITS.forEachWord * shared * Math.min(own.length, LONGEST_FORM))) return undefined;
-  if (Math.min(own.twinCount, other.twinCount) > MOST_TWINS[bits < BITS.plain ? 'plain' : 'other']) return undefined;
-
-  const { vocabulary } = itemAt(own.parts, 0).example;
+  const { other, shared } = twin;
+  const [length, twins] = [Math.min(own.length, other.length), Math.min(own.twinCount, other.twinCount)];
+  if (length < FEWEST_WORDS || twins > MOST_TWINS.other) return undefined;
   // Which words an alignment pairs may depend on which text comes first, and both must get the same answer.
   if (own.position > other.position) return attackBetween(other, { ...twin, other: own }, dictionary)?.map(reversed);
+  const bits = own.bitsWith(other);
+  if (bits < Math.max(BITS.least, BITS.forEachWord * shared * Math.min(length, LONGEST_FORM))) return undefined;
+  if (bits < BITS.plain && twins > MOST_TWINS.plain) return undefined;
+
+  const { vocabulary } = itemAt(own.parts, 0).example;
   const differences = differencesBetween(own, other, vocabulary).filter(({ kind }) => kind !== 'spacing');
   const sides = [new Wording(own), new Wording(other)] as const;
   const swaps = differences

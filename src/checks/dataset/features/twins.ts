@@ -1,12 +1,11 @@
 /** Which texts are copies of which, exactly or nearly. */
-import { sum } from 'd3-array';
 import { classKeyOf } from '../../../core/classes';
 import { itemAt } from '../../../core/failure';
 import type { Span } from '../../../core/span';
 import { excerpt } from '../../../core/wording/phrases';
 import { MinHashIndex, mixed } from '../../../numerics/minhash';
 import type { Member } from '../rule';
-import { align, type Change } from './alignment';
+import { type Change, countInCommon } from './alignment';
 import { type Copies, Texts } from './copies';
 import type { Corpus } from './corpus';
 import { differencesBetween } from './differences';
@@ -28,18 +27,49 @@ export async function textsIn(corpus: Corpus): Promise<Texts> {
   await trimTemplates(all, corpus);
   const index = new MinHashIndex(all.length);
   await corpus.each(all, ({ words }, position) => index.set(position, shinglesOf(words)));
-  await corpus.each(index.pairs(LEAST_OVERLAP), ([first, second]) => {
-    const [a, b] = [itemAt(all, first), itemAt(all, second)];
-    const [fewer, more] = a.twinCount < b.twinCount ? [a, b] : [b, a];
-    if (fewer.twinCount >= MOST_TWINS || fewer.isLinkedTo(more) || isWithinOneExample(a, b)) return;
-    const { words } = a;
-    const common = align(words, b.words, LEAST_SHARED * Math.max(a.length, b.length))?.common;
-    if (!common?.length) return;
-    const bits = sum(common, (position) => texts.usage.bitsAt(words, position));
-    a.link(b, common.length, bits);
-    b.link(a, common.length, bits);
-  });
+  const known = new FirstTwins(all.length);
+  const compare = (first: number, second: number): void => {
+    if (!known.mayAdd(first, second) || index.overlapOf(first, second) < LEAST_OVERLAP) return;
+    const a = itemAt(all, first);
+    const b = itemAt(all, second);
+    const common = countInCommon(a.words, b.words, LEAST_SHARED * Math.max(a.length, b.length));
+    if (common === 0 || isWithinOneExample(a, b)) return;
+    a.link(b, common);
+    known.add(first, second);
+    known.add(second, first);
+  };
+  await corpus.each(index.meetings(compare), () => undefined);
   return texts;
+}
+
+/** The first twins of each text, by position. They settle most meetings without a look at the texts, which lie far apart in memory. */
+class FirstTwins {
+  private readonly counts: Uint8Array;
+  private readonly twins: Int32Array;
+
+  constructor(texts: number) {
+    this.counts = new Uint8Array(texts);
+    this.twins = new Int32Array(texts * MOST_TWINS);
+  }
+
+  /** Whether one of them has room for a twin, and lacks this one. */
+  mayAdd(first: number, second: number): boolean {
+    return this.counts[second] === MOST_TWINS ? this.lacks(first, second) : this.lacks(second, first);
+  }
+
+  add(own: number, other: number): void {
+    const count = this.counts[own] ?? 0;
+    if (count === MOST_TWINS) return;
+    this.twins[own * MOST_TWINS + count] = other;
+    this.counts[own] = count + 1;
+  }
+
+  private lacks(own: number, other: number): boolean {
+    const count = this.counts[own] ?? 0;
+    if (count === MOST_TWINS) return false;
+    for (let at = 0; at < count; at++) if (this.twins[own * MOST_TWINS + at] === other) return false;
+    return true;
+  }
 }
 
 /** No rule compares the turns of one chat with one another. */
@@ -83,12 +113,11 @@ export function describeLabels(row: Example, twin: Example): string {
     : '';
 }
 
-function shinglesOf(words: Int32Array): number[] {
-  const shingles: number[] = [];
-  let last = -1;
-  for (const word of words) {
-    shingles.push(mixed(word + 1), pairOf(last, word));
-    last = word;
+function shinglesOf(words: Int32Array): Int32Array {
+  const shingles = new Int32Array(2 * words.length);
+  for (let at = 0; at < words.length; at++) {
+    shingles[2 * at] = mixed((words[at] ?? 0) + 1);
+    shingles[2 * at + 1] = pairOf(words[at - 1], words[at]);
   }
   return shingles;
 }
