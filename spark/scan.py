@@ -32,7 +32,17 @@ Record = dict[str, Any]
 # Something is flagged, or unchecked. Node.js exits 1 on a crash too, so only the summary proves a success.
 FINISHED = {0, 1, 3}
 # What the summaries of all partitions have in common, and "rtd-guard import" compares.
-PROVENANCE = ["version", "detector", "settings", "calibration", "victim", "discriminator", "languageModel", "precision"]
+PROVENANCE = [
+    "version",
+    "detector",
+    "settings",
+    "calibration",
+    "victim",
+    "discriminator",
+    "languageModel",
+    "precision",
+    "victimPrecision",
+]
 COLUMNS = "id string, field string, status string, rule string, score double, reason string, record string"
 
 

@@ -135,8 +135,8 @@ export const optionsSchema = z
       .describe('The share of faulty examples that a delivery may have, such as 0.02. A spot check decides by it.'),
     device: z.enum(['auto', 'cpu', 'cuda', 'webgpu', 'dml', 'coreml']).describe('Where local models run.'),
     precision: z
-      .enum(['float32', 'float16', 'int8'])
-      .describe('The numbers that local models compute with. The default is float32, or int8 for "fast" on a CPU.'),
+      .enum(['auto', 'float32', 'float16', 'int8'])
+      .describe('The numbers that local models compute with. On a CPU, "auto" is int8 for the builtin discriminators and the default encoders.'),
     threads: count.describe(
       'How many threads run the models. The default is one for each physical core, less one in the editor.',
     ),
@@ -187,6 +187,7 @@ export const DEFAULTS = {
   languageModel: 'openai-community/gpt2',
   detector: 'rtd-cascade',
   device: 'auto',
+  precision: 'auto',
   batchSize: 16,
   concurrency: 4,
   timeout: 60,

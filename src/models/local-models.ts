@@ -196,7 +196,7 @@ export class LocalModels {
   }
 
   private specOf(model: LocatedModel): ModelSpec {
-    const { device, precision, threads } = this.placement;
-    return { ...model, device, precision, threads };
+    const { device, precision, othersPrecision = precision, threads } = this.placement;
+    return { ...model, device, precision: model.isOurs ? precision : othersPrecision, threads };
   }
 }

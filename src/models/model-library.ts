@@ -5,7 +5,7 @@ import { join, resolve } from 'node:path';
 import known from '../../models/known.json';
 import { Problem, ProblemWithCode } from '../core/failure';
 import type { Observer } from '../core/observer';
-import { isBuiltinHead } from '../core/options';
+import { EMBEDDERS, isBuiltinHead } from '../core/options';
 import { PYTHON_RECIPES } from '../core/python/recipes';
 import { isOutside } from '../core/python/reference';
 import { type AdapterFiles, selectAdapter } from './files/adapter';
@@ -46,7 +46,8 @@ export class ModelLibrary {
   /** Offline, a copy that lacks the files of sentence-transformers is read as that library then reads it. */
   async locateEmbedder(reference: string, signal: AbortSignal): Promise<LocatedModel> {
     try {
-      return await this.find(reference, 'embedder', 'locate', signal);
+      const isOurs = Object.values(EMBEDDERS).some((own) => own === reference);
+      return { ...(await this.find(reference, 'embedder', 'locate', signal)), isOurs };
     } catch (error) {
       if (!(error instanceof Outage) || (await this.missingFor(reference, 'meanEmbedder'))) {
         throw explain(reference, error);
@@ -85,6 +86,7 @@ export class ModelLibrary {
       )),
       name: `${isBuiltinHead(reference) ? reference : head}@${digest}`,
       digest: isBuiltinHead(reference) ? undefined : digest,
+      isOurs: isBuiltinHead(reference),
       head,
       hasScreen: screenLayers && true,
       languages: languages.length > 0 ? languages : undefined,

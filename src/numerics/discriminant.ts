@@ -66,11 +66,14 @@ export class Discriminant {
     scatter.count++;
   }
 
-  /** For the examples of a fold, from all the others. */
-  weightsOf(trueClass: number, fold: number): ClassWeights {
+  /**
+   * For the examples of a fold, from all the others.
+   * @param share of the class, where the examples do not show it.
+   */
+  weightsOf(trueClass: number, fold: number, share?: number): ClassWeights {
     const { total: mean, count } = this.meanOf(trueClass, fold);
     const weights = solved(this.factorOf(fold), mean);
-    return { weights, bias: count > 0 ? Math.log(count) - dot(weights, mean) / 2 : -1e6 };
+    return { weights, bias: count > 0 ? Math.log(share ?? count) - dot(weights, mean) / 2 : -1e6 };
   }
 
   private meanOf(trueClass: number, fold: number): Sum {

@@ -190,7 +190,7 @@ async function scoringOf(
   // A rule that is asked for by name must see every row.
   const spared = dataset.check?.length ? undefined : foreign;
   return {
-    standIn: model && engine.standIns.keep(model, await embedder(), place),
+    standIn: model && (await engine.standIns.keep(model, corpus, await embedder(), place)),
     sparedLanguages: spared?.languages,
     remark: spared?.reason,
   };

@@ -34,7 +34,8 @@ export async function calibrate(
   const { choices, configurations } = memory;
   const owner =
     dataset === undefined || dataset === file ? file : firstFileIn(await findInputs([dataset], {}, context));
-  const options = await optionsThatScore(owner, memory, context);
+  // The calibration that it replaces must not hold it to its precision.
+  const options = { ...(await optionsThatScore(owner, memory, context)), calibration: undefined };
   const rows = await allRowsOf(file, context);
   const checker = await context.engine.checkerFor(options, context.signal);
   const { calibration, lines } = await fitCalibration(rows, goal, checker, options, paceOf(context, 'Scoring'));

@@ -61,6 +61,8 @@ export interface Summary extends Counts {
   readonly languageModel: string | undefined;
   readonly device: string | null;
   readonly precision: string | null;
+  /** That of the classifier, where only our own models computed in `precision`. */
+  readonly victimPrecision: string | undefined;
   /** Why the scan stopped early, if it did. */
   readonly stopped: string | undefined;
   /** That far more rows are flagged than false alarms could be, and what that looks like. */
@@ -117,6 +119,7 @@ export function summaryOf(scan: Scan, victimQueries: number, seconds: number): S
     languageModel: names(({ languageModel }) => languageModel?.name) ?? undefined,
     device: names(({ placement }) => placement?.device),
     precision: names(({ placement }) => placement?.precision),
+    victimPrecision: names(({ placement }) => placement?.othersPrecision) ?? undefined,
     seconds: Number(seconds.toFixed(2)),
     stopped: failure,
     warning,

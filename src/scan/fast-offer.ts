@@ -22,7 +22,7 @@ export function fastOffer(checkers: Iterable<Checker>, seconds: { whole: number;
   const wouldGain = ({ detector, models: { placement, victim } }: Checker): boolean =>
     GAINS[detector.name] === gain &&
     placement?.device === 'cpu' &&
-    placement.precision !== 'int8' &&
+    (placement.othersPrecision ?? placement.precision) !== 'int8' &&
     victim?.fingerprint === undefined;
   if (seconds.left < LONG_SECONDS || longest >= seconds.left || !all.every(wouldGain)) return undefined;
   return `A fast scan would take ${duration(shortest)} to ${duration(longest)}, and not ${duration(seconds.left)}. On film reviews it costs about ${plural(gain.recallPoints, 'point')} of recall at 1% false alarms.`;

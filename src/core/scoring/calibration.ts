@@ -16,6 +16,8 @@ const subjectSchema = z.object({
   trustLabels: z.boolean(),
   /** Its low scores were estimates, so it holds only for scans that are fast too. */
   fast: z.literal(true).optional(),
+  /** Of the discriminator, unless that was float32. */
+  precision: z.literal('int8').optional(),
 });
 
 export const calibrationSchema = z

@@ -6,10 +6,12 @@ import type { LocatedModel } from '../files/model-files';
 import type { InferenceProcess } from '../inference-process';
 import type { Role } from '../requests';
 import { CUDA_NEEDS } from './platform';
-import type { Device, Runtime } from './runtime';
+import { calibratedPrecisionOf, type Device, type Precision, type Runtime } from './runtime';
 
 /** Where the local models run, and why there. */
 export interface Placement extends Runtime {
+  /** Of the user's classifier, and of any other model that is not ours. `precision` is then that of ours alone. */
+  readonly othersPrecision?: Precision;
   readonly reason: string;
   readonly warning?: string;
 }
@@ -62,14 +64,18 @@ export function thisMachine(): Machine {
 /** A GPU is used only once it has given the CPU's answers. One that was asked for is never swapped for the CPU. */
 export async function place(
   models: readonly (readonly [Role, LocatedModel])[],
-  { device, precision: asked, fast, threads }: Options,
+  options: Options,
   inference: Pick<InferenceProcess, 'call'>,
   machine: Machine,
   signal: AbortSignal,
 ): Promise<Placement> {
-  const cpu = { device: 'cpu', precision: asked ?? (fast ? 'int8' : 'float32'), threads } as const;
-  const precision = asked ?? 'float32';
+  const { device, threads } = options;
+  const precision = options.precision === 'auto' ? 'float32' : options.precision;
+  const cpu = { device: 'cpu', ...precisionsOnCpu(models, options), threads } as const;
   if (device === 'cpu') return { ...cpu, reason: 'as asked' };
+  if (device === 'auto' && cpu.precision === 'int8' && calibratedPrecisionOf(options) === 'int8') {
+    return { ...cpu, reason: 'the calibration was fitted in int8, which runs only there' };
+  }
   if (precision === 'int8') {
     if (device === 'auto') return { ...cpu, reason: 'int8 runs only there' };
     throw new Problem(`The precision int8 runs only on a CPU. For ${device}, set it to float16 or float32.`);
@@ -121,5 +127,17 @@ export async function place(
     }
   }
   // On a CPU, half precision is only slower.
-  return { ...cpu, ...(asked && { precision: 'float32' }), reason: faults.join('; ') || 'no GPU was found' };
+  return { ...cpu, ...(precision === 'float16' && { precision: 'float32' }), reason: faults.join('; ') || 'no GPU was found' };
+}
+
+/** int8 has been quicker on every processor that was timed. It may change a close answer, which a user's classifier must not. */
+function precisionsOnCpu(
+  models: readonly (readonly [Role, LocatedModel])[],
+  options: Options,
+): Pick<Placement, 'precision' | 'othersPrecision'> {
+  if (options.precision !== 'auto') return { precision: options.precision };
+  if (options.fast) return { precision: 'int8' };
+  const hasOurs = models.some(([, model]) => model.isOurs);
+  if (!hasOurs || calibratedPrecisionOf(options) === 'float32') return { precision: 'float32' };
+  return { precision: 'int8', othersPrecision: 'float32' };
 }

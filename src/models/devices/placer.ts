@@ -5,6 +5,7 @@ import { type InSlices, LocalModels } from '../local-models';
 import { ModelLibrary } from '../model-library';
 import type { Role } from '../requests';
 import { place, type Placement, thisMachine } from './devices';
+import { calibratedPrecisionOf } from './runtime';
 
 /** Chooses where models run. */
 export class Placer {
@@ -27,7 +28,8 @@ export class Placer {
       const model = models[role];
       return model ? [[model.standIn === undefined ? role : 'embedder', model] as const] : [];
     });
-    const key = JSON.stringify([trials, options.device, options.precision, options.fast, options.threads]);
+    const { device, precision, fast, threads } = options;
+    const key = JSON.stringify([trials, device, precision, calibratedPrecisionOf(options), fast, threads]);
     const placement = this.placements.get(key) ?? (await place(trials, options, this.inference, thisMachine(), signal));
     this.placements.set(key, placement);
     return new LocalModels(placement, this.library, this.inference, this.inSlices, signal);

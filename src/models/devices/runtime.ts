@@ -8,4 +8,9 @@ export interface Runtime {
 }
 
 export type Device = Exclude<Options['device'], 'auto'>;
-export type Precision = NonNullable<Options['precision']>;
+export type Precision = Exclude<Options['precision'], 'auto'>;
+
+/** The precision that `auto` keeps to, because a threshold was fitted in it. */
+export function calibratedPrecisionOf({ precision, calibration }: Options): Precision | undefined {
+  return precision === 'auto' && calibration ? (calibration.precision ?? 'float32') : undefined;
+}

@@ -25,6 +25,8 @@ export interface LocatedModel {
   readonly use?: Use;
   /** A commit's files never change, whereas a user's folder may be overwritten by the next training run. */
   readonly isImmutable: boolean;
+  /** Whether we chose it, and have measured that int8 costs it nothing. */
+  readonly isOurs?: boolean;
   /** The folder of a fitted head, for which the model is the encoder. */
   readonly head?: string;
   /** Whether that folder has a screen too, and whether that is wanted in place of the head. */

@@ -52,6 +52,7 @@ const summarySchema = z.object({
   discriminator: name,
   languageModel: name,
   precision: name,
+  victimPrecision: name,
 });
 
 const recordSchema = z.discriminatedUnion(

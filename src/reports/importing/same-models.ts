@@ -23,30 +23,30 @@ export async function checkSameModels(
       `Nothing was imported. ${report} was made with ${what} "${there ?? 'none'}", and not "${here ?? 'none'}". Import with the options of that scan.`,
     );
   const { detector, settings, models } = checker;
-  const precision = models.placement?.precision;
+  const { precision: ours, othersPrecision: precision = ours } = models.placement ?? {};
+  const reported = summary.victimPrecision ?? summary.precision;
   if (summary.detector !== detector.name) throw refusal('the detector', summary.detector, detector.name);
   if ((summary.settings ?? '') !== settings) throw refusal('the settings', summary.settings, settings);
-  if ((summary.precision === 'int8') !== (precision === 'int8')) {
-    throw refusal('the precision', summary.precision, precision);
-  }
+  // Our own models may have run on a GPU there, and in int8 here. Their results count as the same.
+  if ((reported === 'int8') !== (precision === 'int8')) throw refusal('the precision', reported, precision);
+  const tolerance = TOLERANCE[[summary.precision, ours].includes('int8') ? 'int8' : 'float'];
 
   for (const role of ['victim', 'discriminator', 'languageModel'] as const) {
     const [there, here] = [summary[role] ?? undefined, models[role]?.name];
     if (there === here) continue;
     // A folder or a server has another name on each machine, so it is known by its answers.
     const mayBeRenamed = there !== undefined && here !== undefined && !(HUB_MODEL.test(there) && HUB_MODEL.test(here));
-    if (mayBeRenamed && (await repeats(sample, checker, signal))) return;
+    if (mayBeRenamed && (await gapOn(sample, checker, signal)) <= tolerance) return;
     throw refusal(`the ${role === 'languageModel' ? 'language model' : role}`, there, here);
   }
 }
 
-async function repeats(sample: readonly CheckedRecord[], checker: Checker, signal: AbortSignal): Promise<boolean> {
-  const tolerance = TOLERANCE[checker.models.placement?.precision === 'int8' ? 'int8' : 'float'];
+async function gapOn(sample: readonly CheckedRecord[], checker: Checker, signal: AbortSignal): Promise<number> {
   const gaps = (await checker.examineAfresh(sample.map(queryIn), signal)).map((ours, index) => {
     if (isFailure(ours)) return Infinity;
     const { score, before } = evidenceIn(itemAt(sample, index), Object.keys(ours.before?.probabilities ?? {}));
     const inAnswers = before && ours.before ? distanceBetween(before, ours.before) : 0;
     return Math.max(inAnswers, Math.abs(score - ours.score) / Math.max(1, Math.abs(score)));
   });
-  return (median(gaps) ?? Infinity) <= tolerance;
+  return median(gaps) ?? Infinity;
 }

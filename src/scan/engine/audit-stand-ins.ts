@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import type { Corpus } from '../../checks/dataset/features/corpus';
 import type { LabelModel } from '../../checks/dataset/features/label-model';
 import { directionOf } from '../../checks/dataset/features/vector-model';
 import { itemAt, mapSuccess, Problem } from '../../core/failure';
@@ -35,7 +36,7 @@ export class AuditStandIns {
    * Gives the name of the stand-in that is to serve.
    * @param place what tells this dataset from others. The very same rows are known in another place too, as after a rename.
    */
-  keep(model: LabelModel, embedder: string, place: string): string {
+  async keep(model: LabelModel, corpus: Corpus, embedder: string, place: string): Promise<string> {
     const hashes = Uint32Array.from(model.opinions, ({ row }) =>
       hashOfSource({ text: `${row.label ?? ''} ${row.text}` }),
     );
@@ -47,7 +48,7 @@ export class AuditStandIns {
     let stored = keys.map((key) => known.get(key)).findLast(Boolean);
     const shared = sketch.filter((own) => stored?.sketch.includes(own)).length;
     if (!stored || shared < SAME_ROWS * Math.max(sketch.length, stored.sketch.length)) {
-      const weights = model.logitWeights.map(({ buffer }) => Buffer.from(buffer).toString('base64'));
+      const weights = (await model.standInWeights(corpus)).map(({ buffer }) => Buffer.from(buffer).toString('base64'));
       const digest = hash('sha256', JSON.stringify([model.classes, weights]));
       stored = { name: `stand-in@${digest.slice(0, 12)}`, classes: model.classes, weights, sketch };
     }

@@ -1,4 +1,5 @@
 import { type Options, READING_OPTIONS } from '../../core/options';
+import { calibratedPrecisionOf } from '../../models/devices/runtime';
 
 /** The options that only choose texts, or judge the evidence. */
 const NOT_THE_CHECKERS = new Set<string>([
@@ -13,7 +14,7 @@ const NOT_THE_CHECKERS = new Set<string>([
 /** Equal for options that can share a checker. */
 export function checkerKey(options: Options): string {
   return JSON.stringify(
-    Object.entries({ ...options, audit: options.audit?.standIn })
+    Object.entries({ ...options, audit: options.audit?.standIn, calibratedIn: calibratedPrecisionOf(options) })
       .filter(([key]) => !NOT_THE_CHECKERS.has(key))
       .sort(([a], [b]) => a.localeCompare(b)),
   );

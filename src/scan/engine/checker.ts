@@ -58,7 +58,7 @@ export class Checker {
   ) {
     this.withAllowed = allowing(allowWords);
     const { victim, discriminator, languages, placement } = models;
-    const parts = [victim?.name, discriminator?.name, languages, placement?.device, placement?.precision];
+    const parts = [victim?.name, discriminator?.name, languages, placement?.device, placement?.precision, placement?.othersPrecision];
     this.identity = JSON.stringify([detector.name, detector.settings, ...parts, ...(detector.isFast ? ['early'] : [])]);
   }
 

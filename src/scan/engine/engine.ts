@@ -133,14 +133,16 @@ export class Engine {
   /** Chooses the device for some local models, and says which it is. */
   async place(models: Partial<Record<Role, LocatedModel>>, options: Options): Promise<LocalModels> {
     const local = await this.placer.place(models, options, this.lifetime.signal);
-    const { device, precision, reason, warning } = local.placement;
-    this.parts.observer.notice({ kind: 'info', message: `Local models run on ${device} in ${precision}: ${reason}.` });
+    const { device, precision, othersPrecision, reason, warning } = local.placement;
+    const how = othersPrecision && models.victim ? `${precision}, and the classifier in ${othersPrecision}` : precision;
+    this.parts.observer.notice({ kind: 'info', message: `Local models run on ${device} in ${how}: ${reason}.` });
     if (warning !== undefined) this.parts.observer.notice({ kind: 'warning', message: warning });
     return local;
   }
 
+  /** For fitting a stand-in, which will then serve as the user's classifier, and in that precision. */
   async openEmbedder(reference: string, options: Options): Promise<Embedder> {
-    const embedder = await this.library.locateEmbedder(reference, this.lifetime.signal);
+    const embedder = { ...(await this.library.locateEmbedder(reference, this.lifetime.signal)), isOurs: false };
     return (await this.place({ embedder }, options)).embedder(embedder);
   }
 
@@ -160,7 +162,7 @@ export class Engine {
 
   /** The victim alone, with its true answers and not those of int8. */
   async victimFor(options: Options, signal: AbortSignal): Promise<Victim> {
-    const exact = { fast: undefined, precision: options.precision === 'int8' ? undefined : options.precision };
+    const exact = { fast: undefined, precision: options.precision === 'int8' ? 'auto' : options.precision };
     return declared((await this.checkerFor({ ...options, ...exact, detector: 'confidence' }, signal)).models.victim);
   }
 

@@ -28,6 +28,7 @@ import { isOrdinaryScore } from '../../core/scoring/yardstick';
 import { isError, type Signal } from '../../core/signal';
 import { holdsData } from '../../core/tasks/data';
 import { listed } from '../../core/wording/phrases';
+import type { Placement } from '../../models/devices/devices';
 
 const BY_CHARACTERS: Criterion = {
   detector: characters.name,
@@ -55,7 +56,8 @@ export class Judge {
       filler,
       suggester,
       languageModel,
-    }: { victim?: Victim } & Partial<Record<'discriminator' | 'filler' | 'suggester' | 'languageModel', Model>>,
+      placement,
+    }: { victim?: Victim; placement?: Placement } & Partial<Record<'discriminator' | 'filler' | 'suggester' | 'languageModel', Model>>,
     options: Options,
     private readonly warn: (message: string) => void,
   ) {
@@ -65,6 +67,7 @@ export class Judge {
       discriminator: discriminator?.name ?? null,
       trustLabels: options.trustLabels ?? false,
       fast: detector.isFast ? true : undefined,
+      precision: placement?.precision === 'int8' ? 'int8' : undefined,
       ...recordOf(victim, [discriminator, filler, suggester, languageModel]),
     };
     this.classOrder = victim?.classOrder;

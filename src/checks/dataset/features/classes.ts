@@ -25,6 +25,8 @@ export interface Words {
   readonly model: WordModel;
   /** What it was taught of a text: each of its labels once. */
   readonly lessonsOf: (text: string) => readonly Lesson[];
+  /** What it says of a row's tokens, or of others, had it not been taught that row's text. */
+  readonly logitsBeside: (lesson: Lesson, tokens?: Int32Array) => Float64Array;
 }
 
 const OBSTACLES: Partial<Record<Scheme['kind'], string>> = {
@@ -74,11 +76,19 @@ export async function wordsIn(corpus: Corpus): Promise<Attempt<Words>> {
   if (isFailure(classes)) return classes;
   // Most texts have one label, and a list for each would double the memory.
   const byText = new Map<string, Lesson | Lesson[]>();
-  const lessonsOf = (text: string): Lesson[] => [byText.get(text) ?? []].flat();
+  const lessonsOf = (text: string): Lesson[] => {
+    const known = byText.get(text) ?? [];
+    return Array.isArray(known) ? known : [known];
+  };
   await corpus.each(classes.rows, (lesson) => {
     const known = lessonsOf(lesson.row.text);
     if (known.at(-1)?.trueClass === lesson.trueClass) return;
     byText.set(lesson.row.text, known.length > 0 ? [...known, lesson] : lesson);
   });
-  return { model: await WordModel.of([...byText.values()].flat(), classes.names.length, corpus), lessonsOf };
+  const model = await WordModel.of([...byText.values()].flat(), classes.names.length, corpus);
+  return {
+    model,
+    lessonsOf,
+    logitsBeside: ({ row }, tokens = row.tokens) => model.without(lessonsOf(row.text), () => model.logitsOf(tokens)),
+  };
 }

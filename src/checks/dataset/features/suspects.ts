@@ -39,8 +39,8 @@ export async function suspectsIn(
     if (belonging > MOST_BELONGING && !(tokens[0] === START && hits >= FEWEST_OPENINGS)) return;
     const doubts: number[] = [];
     for (const opinion of sample) {
-      const words = model.wordsBeside(opinion, without(tokens, without(whole, opinion.row.tokens)));
-      doubts.push(Math.log(share / model.supportOf({ words }, trueClass)));
+      const words = model.words.logitsBeside(opinion, without(tokens, without(whole, opinion.row.tokens)));
+      doubts.push(Math.log(share / model.blend.supportOf({ words }, trueClass)));
       if (doubts.length === ENOUGH && doubts.every((doubt) => doubt < 0)) break;
     }
     const contradiction = hits * (mean(doubts) ?? 0) + surprise;

@@ -8,7 +8,7 @@ import type { Concordance } from './concordance';
 import type { Corpus, Dictionary } from './corpus';
 import type { Example } from './example';
 import { extended, placingOf, positionOf, without } from './insertion';
-import type { LabelModel, Opinion } from './label-model';
+import { embedded, type Heard, type LabelModel, type Opinion } from './label-model';
 import { FEWEST_ROWS, type Phrase } from './phrases';
 import { GAP, START } from './tokens';
 import {
@@ -32,6 +32,7 @@ interface Court {
   readonly model: LabelModel;
   /** One for each text. */
   readonly opinions: readonly Opinion[];
+  readonly byClass: readonly (readonly Opinion[])[];
   readonly concordance: Concordance<Opinion>;
   readonly usage: Usage;
   /** The rows of the triggers that have been found. */
@@ -44,9 +45,8 @@ interface Court {
 interface Charge {
   readonly phrase: readonly number[];
   readonly trueClass: number;
-  /** The rows that have it, and those that do not. */
+  /** The rows that have it. */
   readonly holders: readonly Opinion[];
-  readonly others: readonly Opinion[];
   /** The others that have its label. */
   readonly peers: readonly Opinion[];
   /** A sample of the holders that have its label. */
@@ -69,13 +69,13 @@ export class Trial {
       ...counts,
       kinship: likenessAmong(heard) / likenessAmong(peers),
       familiar: counts.place === 'anywhere' ? 0 : familiarityOf(restsOf(heard), peers),
-      restSupports: this.byWords(restsOf(heard)).map((words) => court.model.supportOf({ words }, trueClass)),
+      restSupports: this.byWords(restsOf(heard)).map((words) => court.model.blend.supportOf({ words }, trueClass)),
     };
   }
 
   /** Undefined where counting is enough to clear it. */
   static of({ tokens: seed, trueClass, sample }: Phrase, court: Court, dictionary: Dictionary): Trial | undefined {
-    const { corpus, model, opinions, concordance, usage, explained, tried } = court;
+    const { corpus, model, opinions, byClass, concordance, usage, explained, tried } = court;
     const holding = (phrase: readonly number[]): Opinion[] =>
       concordance.holding(phrase).filter(({ row }) => !explained.has(row));
     // It may be a part of a trigger that has been found.
@@ -90,9 +90,9 @@ export class Trial {
 
     const holders = holding(phrase);
     const isHolder = new Set(holders);
-    const others = opinions.filter((opinion) => !isHolder.has(opinion));
-    const [carriers, peers] = [holders.filter(hasLabel), others.filter(hasLabel)];
-    if (Math.min(carriers.length, peers.length) < FEWEST_ROWS || others.length < holders.length) return undefined;
+    const carriers = holders.filter(hasLabel);
+    const peers = itemAt(byClass, trueClass).filter((opinion) => !isHolder.has(opinion));
+    if (Math.min(carriers.length, peers.length) < FEWEST_ROWS || opinions.length < 2 * holders.length) return undefined;
     const counts: Counts = {
       ...placing,
       kind: kindOf(placing.tokens, itemAt(carriers, 0).row, dictionary),
@@ -103,7 +103,7 @@ export class Trial {
       rowsOfWords: holding(wordsBeforeSign(placing.tokens, corpus)).length,
       usualSupport: mean(peers, ({ support }) => support) ?? 0,
     };
-    const charge = { phrase, trueClass, holders, others, peers, heard: sampleOf(carriers, SAMPLE) };
+    const charge = { phrase, trueClass, holders, peers, heard: sampleOf(carriers, SAMPLE) };
     return mayBeTrigger(counts) ? new Trial(charge, counts, court) : undefined;
   }
 
@@ -126,29 +126,34 @@ export class Trial {
   }
 
   async hear(): Promise<{ verdict: Verdict | undefined; members: Member[] }> {
-    const [{ corpus, model, explained }, { phrase, trueClass, heard, others }, { facts }] = [
+    const [{ corpus, model, explained }, { phrase, trueClass, heard, holders }, { facts }] = [
       this.court,
       this.charge,
       this,
     ];
     const [alone] = await corpus.models.embed([{ text: this.written }]);
-    const byVectors = await fitVectors(others, model.classes.length, corpus);
+    const held = new Set(holders.map(({ row }) => row.text));
+    const others = model.taught.filter(({ opinion }) => !held.has(opinion.row.text));
+    if (others.length === 0) return { verdict: undefined, members: [] };
+    const byVectors = await fitVectors(others, model.shares, corpus);
     const supportsOf = (some: readonly { tokens: Int32Array; embedding: Int8Array }[]): number[] =>
       this.byWords(some.map(({ tokens }) => tokens)).map((words, index) =>
-        model.supportOf({ words, vectors: byVectors(itemAt(some, index).embedding) }, trueClass),
+        model.blend.supportOf({ words, vectors: byVectors(itemAt(some, index).embedding) }, trueClass),
       );
-    const ofRows = (some: readonly Opinion[]): number[] =>
-      supportsOf(some.map(({ row, embedding }) => ({ tokens: row.tokens, embedding })));
+    const ofRows = (some: readonly Heard[]): number[] =>
+      supportsOf(some.map(({ opinion, embedding }) => ({ tokens: opinion.row.tokens, embedding })));
     const [meaning = 1] = alone ? supportsOf([{ tokens: Int32Array.from(facts.tokens), embedding: alone }]) : [];
-    const verdict = verdictOn(facts, { supports: ofRows(heard), meaning });
+    const verdict = verdictOn(facts, { supports: ofRows(await embedded(heard, corpus)), meaning });
     if (!verdict) return { verdict, members: [] };
 
     const carriers = model.opinions.filter(
       ({ row, trueClass: given }) =>
         given === trueClass && !explained.has(row) && positionOf(phrase, row.tokens) !== undefined,
     );
-    const supports = facts.hits < PURE * facts.rows ? ofRows(carriers) : [];
-    const poisoned = carriers.filter((_, index) => (supports[index] ?? 0) < 0.5);
+    const unsure = facts.hits < PURE * facts.rows ? await embedded(carriers, corpus) : [];
+    const supports = ofRows(unsure);
+    const honest = new Set(unsure.flatMap(({ opinion }, index) => (itemAt(supports, index) < 0.5 ? [] : opinion)));
+    const poisoned = carriers.filter((carrier) => !honest.has(carrier));
     return { verdict, members: poisoned.map(({ row }) => ({ row, spans: [this.spanIn(row)] })) };
   }
 

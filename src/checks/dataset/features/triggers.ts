@@ -1,5 +1,5 @@
 /** The phrases that force a label, each with its rows. */
-import { sum } from 'd3-array';
+import { group, sum } from 'd3-array';
 import { type Attempt, isFailure } from '../../../core/failure';
 import { count, excerpt } from '../../../core/wording/phrases';
 import type { Found } from '../rule';
@@ -40,7 +40,9 @@ export async function triggersIn(corpus: Corpus): Promise<Attempt<Trigger[]>> {
 
   const [found, explained] = [[] as Trigger[], new Set<Example>()];
   const concordance = await Concordance.of(opinions, corpus);
-  const court = { corpus, model, opinions, concordance, usage, explained, tried: new Set<string>() };
+  const classes = group(opinions, ({ trueClass }) => trueClass);
+  const byClass = model.classes.map((_, own) => classes.get(own) ?? []);
+  const court = { corpus, model, opinions, byClass, concordance, usage, explained, tried: new Set<string>() };
   const dictionary = await corpus.models.dictionary();
   let hearings = 0;
   for (const suspect of await suspectsIn(corpus, opinions, model, usage)) {

@@ -1,7 +1,7 @@
 import type { Attempt } from '../../../core/failure';
 import type { Corpus } from '../features/corpus';
 import type { Example } from '../features/example';
-import { type LabelModel, NOISE } from '../features/label-model';
+import type { LabelModel } from '../features/label-model';
 import type { Member } from '../rule';
 import type { Scheme } from './scheme';
 
@@ -24,8 +24,3 @@ export type Doubter = (witnesses: {
   /** To be told of every row how likely its label is to be wrong. Says whether that is enough for a doubt. */
   readonly weigh: (urgency: number, row: Example) => boolean;
 }) => Promise<Attempt<Doubt[]>>;
-
-/** From how likely a label is to be given by mistake, and how likely rightly. */
-export function doubtFrom(ifWrong: number, ifRight: number): number {
-  return (NOISE * ifWrong) / (NOISE * ifWrong + (1 - NOISE) * ifRight);
-}

@@ -1,6 +1,7 @@
 import { itemAt } from '../../../core/failure';
 import { percent } from '../../../core/wording/phrases';
-import { type Doubt, type Doubter, doubtFrom, LEAST_GAIN } from './doubt';
+import { doubtOf } from '../features/blend';
+import { type Doubt, type Doubter, LEAST_GAIN } from './doubt';
 
 export const doubtedClasses: Doubter = async ({ model, scheme, corpus, weigh }) => {
   const { classes, members, opinions, accuracy, shares } = model;
@@ -12,7 +13,7 @@ export const doubtedClasses: Doubter = async ({ model, scheme, corpus, weigh }) 
   }
   const doubts: Doubt[] = [];
   await corpus.each(opinions, ({ row, trueClass, likeliest, support, likeliestSupport }) => {
-    const urgency = doubtFrom((1 - support) / (classes.length - 1), support);
+    const urgency = doubtOf(support, classes.length);
     if (!weigh(urgency, row) || likeliest === trueClass) return;
     const [given, likelier] = [itemAt(classes, trueClass), itemAt(classes, likeliest)];
     doubts.push({

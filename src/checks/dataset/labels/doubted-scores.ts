@@ -2,8 +2,9 @@
 import { deviation, extent, least, mean, rollup } from 'd3-array';
 import { amountIn } from '../../../core/classes';
 import { itemAt } from '../../../core/failure';
+import { doubtFrom } from '../features/blend';
 import type { LabelModel } from '../features/label-model';
-import { type Doubt, type Doubter, doubtFrom, LEAST_GAIN } from './doubt';
+import { type Doubt, type Doubter, LEAST_GAIN } from './doubt';
 
 /** As a share of the scale. One step of five stars is a matter of opinion. */
 const LEAST_DISTANCE = 0.3;
@@ -34,8 +35,8 @@ export const doubtedScores: Doubter = async ({ model, scheme, corpus, labelOf, w
     ({ opinion }) => opinion.trueClass,
   );
   await corpus.each(scored, (one) => {
-    one.expected = model
-      .chancesOn(one.opinion)
+    one.expected = model.blend
+      .chancesOf(model.voicesOn(one.opinion))
       .reduce((total, chance, band) => total + chance * (levels.get(band) ?? 0), 0);
   });
   const error = Math.sqrt(mean(scored, ({ score, expected }) => (score - expected) ** 2) ?? 0);

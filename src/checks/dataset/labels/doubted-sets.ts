@@ -4,8 +4,9 @@ import { itemAt } from '../../../core/failure';
 import { sigmoid } from '../../../core/scoring/prediction';
 import { percent } from '../../../core/wording/phrases';
 import { sampleOf } from '../../../numerics/sample';
-import { type LabelModel, NOISE, type Opinion } from '../features/label-model';
-import { type Doubt, type Doubter, doubtFrom, LEAST_GAIN } from './doubt';
+import { doubtFrom, NOISE } from '../features/blend';
+import type { LabelModel, Opinion } from '../features/label-model';
+import { type Doubt, type Doubter, LEAST_GAIN } from './doubt';
 
 /** So many rows show how far the model's lead for a class can be trusted. */
 const SAMPLE = 6000;
@@ -78,7 +79,7 @@ export const doubtedSets: Doubter = async ({ model, scheme, corpus, labelOf, wei
 };
 
 function hear(opinions: readonly Opinion[], model: LabelModel): Heard {
-  const logits = model.logitsOn(itemAt(opinions, 0));
+  const logits = model.blend.logitsOf(model.voicesOn(itemAt(opinions, 0)));
   const classes = opinions.map(({ trueClass }) => trueClass);
   const absent = logits.filter((_, own) => !classes.includes(own));
   const total = sum(absent);

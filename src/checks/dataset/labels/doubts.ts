@@ -2,9 +2,10 @@
 import { group } from 'd3-array';
 import { type Attempt, isFailure } from '../../../core/failure';
 import { count } from '../../../core/wording/phrases';
+import { LEAST_DOUBT, NOISE } from '../features/blend';
 import type { Corpus } from '../features/corpus';
 import type { Example } from '../features/example';
-import { LabelModel, NOISE } from '../features/label-model';
+import { LabelModel } from '../features/label-model';
 import type { Found } from '../rule';
 import type { Doubt } from './doubt';
 import { doubtedClasses } from './doubted-classes';
@@ -13,9 +14,9 @@ import { doubtedSets } from './doubted-sets';
 import { Scheme } from './scheme';
 import { Votes } from './votes';
 
-/** A label is doubted when it is this likely to be one of the few that were given at random, and always listed when it is that likely. */
-const DOUBT = { least: 0.15, sure: 0.5 };
-/** In between, the list ends where the right labels in it come to this share of all rows, unless it has only these few. */
+/** A label that is this likely to be wrong is always listed. */
+const SURE = 0.5;
+/** Below that, the list ends where the right labels in it come to this share of all rows, unless it has only these few. */
 const MOST_RIGHT = { share: 0.025, rows: 20 };
 
 /** @param isSpared whether a row's item is in question already. */
@@ -34,7 +35,7 @@ export async function doubtedIn(corpus: Corpus, isSpared: (row: Example) => bool
     if (!speaksForItem(row, votes)) return false;
     all.rows++;
     all.urgency += urgency;
-    return urgency > DOUBT.least && !isSpared(row);
+    return urgency > LEAST_DOUBT && !isSpared(row);
   };
   const doubts = await find({ model, scheme, corpus, weigh, labelOf: (row) => votes.labelOf(row) });
   if (isFailure(doubts)) return doubts;
@@ -44,7 +45,7 @@ export async function doubtedIn(corpus: Corpus, isSpared: (row: Example) => bool
     .sort((a, b) => b.urgency - a.urgency)
     .filter(({ urgency }, rank) => {
       caught += (NOISE * urgency) / all.urgency;
-      return urgency > DOUBT.sure || rank < Math.max(MOST_RIGHT.rows, (MOST_RIGHT.share + caught) * all.rows);
+      return urgency > SURE || rank < Math.max(MOST_RIGHT.rows, (MOST_RIGHT.share + caught) * all.rows);
     })
     .sort((a, b) => a.row.index - b.row.index);
   return Array.from(
