@@ -18,7 +18,7 @@ export const PASSAGE_RULES: readonly Rule[] = PASSAGE_CHECKS.map(({ rule }) => r
 
 /** A rule is kept apart from its work, so that a signal can be stored and sent. */
 export const DATASET_CHECKS = Object.values<DatasetRule>(datasetTable)
-  .map(({ find, ...rule }) => ({ find, rule }))
+  .map(({ find, isSlow = false, ...rule }) => ({ find, isSlow, rule }))
   .sort((a, b) => byGravity(a.rule, b.rule));
 
 /** The gravest first. A dataset rule with the id of a passage rule does that one's work in an audit. */

@@ -5,6 +5,7 @@ import { isRemote, namesHost, urlOf } from '../core/network/hosts';
 import { type OptionLayer, type Options, resolveOptions } from '../core/options';
 import { isOutside, type PythonProgram, referenceTo } from '../core/python/reference';
 import type { Outcomes } from '../core/wording/phrases';
+import { describeProgress } from '../core/wording/progress';
 import { isWithin } from '../disk/paths';
 import { programOf } from '../models/python/python-victim';
 import type { Context } from '../operations/context';
@@ -68,7 +69,7 @@ export class Shell {
         signal,
         verdicts: new Verdicts(observer),
         optionsFor: (dataFile) => this.optionsFor(dataFile, flags),
-        onProgress: (stage, done, total) => observer.progress(`${stage}: ${done} of ${total}`),
+        onProgress: (stage, progress) => observer.progress(`${stage}: ${describeProgress(progress)}`),
         onScanProgress: (scan) => observer.scanProgress(scan),
       });
     } finally {

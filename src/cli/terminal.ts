@@ -53,7 +53,7 @@ export class Terminal implements Observer {
       this.notice({ kind: 'info', message: `${fastOffer} See --fast.` });
     }
     this.hasOfferedFast ||= fastOffer !== undefined;
-    this.progress(`${describeProgress(progress)}: ${describeCounts(tally.counts)}`);
+    this.progress(`Checking each row: ${describeProgress(progress)}: ${describeCounts(tally.counts)}`);
   }
 
   table(rows: Rows): void {

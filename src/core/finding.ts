@@ -5,6 +5,9 @@ import type { Evidence } from './scoring/detector';
 import { isScoreless, type Signal } from './signal';
 import type { Span } from './span';
 
+/** Why a row is unchecked while a scan is still under way. */
+export const UNREACHED = 'the scan has not come this far yet';
+
 export type Finding = Checked | Unchecked;
 
 export interface Checked extends Passage, Assessment {
@@ -22,6 +25,8 @@ export interface Unchecked extends Unreadable {
 export interface Assessment extends Criterion {
   readonly status: Outcome;
   readonly score: number;
+  /** Set if it has only warnings, and the models have yet to read it. It counts as unchecked. */
+  readonly isPending?: true;
   /** Set if an audit warns of this score, should it be within the threshold. */
   readonly isWorthWarning?: true;
   /** By `isOrdinaryScore`. */

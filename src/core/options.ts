@@ -136,7 +136,9 @@ export const optionsSchema = z
     device: z.enum(['auto', 'cpu', 'cuda', 'webgpu', 'dml', 'coreml']).describe('Where local models run.'),
     precision: z
       .enum(['auto', 'float32', 'float16', 'int8'])
-      .describe('The numbers that local models compute with. On a CPU, "auto" is int8 for the builtin discriminators and the default encoders.'),
+      .describe(
+        'The numbers that local models compute with. On a CPU, "auto" is int8 for the builtin discriminators and the default encoders.',
+      ),
     threads: count.describe(
       'How many threads run the models. The default is one for each physical core, less one in the editor.',
     ),

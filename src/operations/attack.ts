@@ -8,6 +8,7 @@ import { plainAnswerOf } from '../core/scoring/models';
 import type { Prediction } from '../core/scoring/prediction';
 import { Random } from '../core/statistics/random';
 import { count, type Outcomes, percent, plural } from '../core/wording/phrases';
+import { progressOf } from '../core/wording/progress';
 import type { LoggedAttack } from '../eval/attack-log';
 import { RECIPES } from '../eval/attacks';
 import { askingWithin, BudgetSpent } from '../eval/attacks/budget';
@@ -107,7 +108,7 @@ async function attackAll(
         journal.add(record);
         if (record.isOutOfQueries) starved++;
       }
-      onProgress(describeResults(journal.results), journal.results.length, rows.length);
+      onProgress(describeResults(journal.results), progressOf(journal.results.length, rows.length));
     }
   } catch (error) {
     if (!(error instanceof BudgetSpent)) throw error;

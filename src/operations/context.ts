@@ -2,9 +2,10 @@
 import type { Observer } from '../core/observer';
 import type { Options } from '../core/options';
 import type { Labelled } from '../core/query';
+import type { Progress } from '../core/wording/progress';
 import { labelledTextsIn } from '../scan/labelled-texts';
 import { Engine } from '../scan/engine/engine';
-import type { Pace, Schedule } from '../scan/pace';
+import { type Pace, type Schedule, stopwatch } from '../scan/pace';
 import { Scan } from '../scan/scan';
 import type { ResultCache } from '../store/result-cache';
 import { Verdicts } from '../store/verdicts';
@@ -17,7 +18,7 @@ export interface Context {
   readonly signal: AbortSignal;
   /** Of a data file, or without one of the working directory. */
   readonly optionsFor: (file: string | undefined) => Options;
-  readonly onProgress: (stage: string, done: number, total: number) => void;
+  readonly onProgress: (stage: string, progress: Progress) => void;
   /** Told after each batch of a scan. */
   readonly onScanProgress: (scan: Scan) => void;
   /** Lets the caller put other work ahead of a batch. */
@@ -25,7 +26,8 @@ export interface Context {
 }
 
 export function paceOf({ signal, onProgress, schedule }: Context, stage: string): Pace {
-  return { signal, schedule, onProgress: (done, total) => onProgress(stage, done, total) };
+  const timed = stopwatch();
+  return { signal, schedule, onProgress: (done, total) => onProgress(stage, timed(done, total)) };
 }
 
 /** Each file is read under its own configuration. */

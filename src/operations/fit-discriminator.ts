@@ -5,6 +5,7 @@ import type { Options } from '../core/options';
 import type { Suggester } from '../core/scoring/models';
 import { Random } from '../core/statistics/random';
 import { listed, type Outcomes, plural } from '../core/wording/phrases';
+import { progressOf } from '../core/wording/progress';
 import { drawCorpus } from '../fitting/corpus';
 import { fitHead, testHead } from '../fitting/discriminator';
 import { type Sources, Swapper } from '../fitting/swapper';
@@ -52,7 +53,7 @@ export async function fitDiscriminator(files: readonly string[], plan: HeadPlan,
   };
   const swapper = new Swapper(corpus.training, sources, random);
   const onProgress = (stage: string, fraction: number): void =>
-    context.onProgress(stage, Math.floor(100 * fraction), 100);
+    context.onProgress(stage, progressOf(Math.floor(100 * fraction), 100));
   const encoder = models.encoder({ ...located, layers });
   const head = await fitHead(corpus.training, { encoder, swapper, random, onProgress }, signal);
 

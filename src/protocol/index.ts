@@ -96,8 +96,6 @@ export const RECORD_SCHEME = 'rtd-guard';
 
 export const RECORD_IS_GONE = 'The last scan no longer lists this text. Open it again from the Findings view.';
 
-export const UNREACHED = 'the scan has not come this far yet';
-
 export function isRecord(uri: string): boolean {
   return uri.startsWith(`${RECORD_SCHEME}:`);
 }

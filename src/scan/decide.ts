@@ -153,7 +153,7 @@ function stateOf(finding: Finding): PartState {
   return {
     rules: signals.map(({ rule }) => rule),
     redundantBy: signals.find(({ isRedundant }) => isRedundant)?.rule,
-    isUnchecked: finding.status === 'unchecked',
+    isUnchecked: finding.status === 'unchecked' || finding.isPending === true,
     isShared: passage !== undefined && taskOf(passage).shared.includes(part),
     isWithdrawn: finding.origin.withdrawn ?? false,
     label: finding.origin.label,

@@ -3,6 +3,7 @@ import { sum } from 'd3-array';
 import { itemAt } from '../core/failure';
 import type { Query } from '../core/query';
 import { SCAN_BATCH_CHARACTERS } from '../core/scoring/batches';
+import { type Progress, progressOf } from '../core/wording/progress';
 import { Batching, costOf } from './batching';
 
 /** Lets the caller put other work ahead of a batch. */
@@ -14,6 +15,24 @@ export interface Pace {
   readonly signal: AbortSignal;
   readonly onProgress: (done: number, total: number) => void;
   readonly schedule?: Schedule;
+}
+
+/** The pace follows the last seconds, since what the cache has goes by at once. */
+const RECENT_MS = 10_000;
+
+/** Turns a stage's counts into its pace and the time left. */
+export function stopwatch(clock = (): number => performance.now()): (done: number, total: number) => Progress {
+  let marks: { at: number; done: number; total: number }[] = [];
+  return (done, total) => {
+    const at = clock();
+    marks = [...marks.filter((mark) => mark.total === total && mark.done <= done), { at, done, total }];
+    while (at - (marks[1]?.at ?? at) > RECENT_MS) marks.shift();
+    const first = itemAt(marks, 0);
+    const rate = (1000 * (done - first.done)) / (at - first.at);
+    return rate > 0 && rate < Infinity
+      ? { done, total, rate, secondsLeft: (total - done) / rate }
+      : progressOf(done, total);
+  };
 }
 
 /**

@@ -39,6 +39,8 @@ export interface ScanParts extends FeederParts {
   readonly verdicts?: Verdicts;
   /** Makes it the second half of an audit, whose patterns add their signals to the findings. */
   readonly audit?: Audit;
+  /** Whether another pass of the same audit is to follow, so that this one must not count for it. */
+  readonly isEarly?: true;
   /** The default is the scan's own files, as they are when it is set up. */
   readonly sources?: Sources;
   /** Makes it a pilot. */
@@ -244,7 +246,7 @@ export class Scan {
 
   private counted(results: ExampleResult[]): ExampleResult[] {
     for (const result of results) this.tally.add(result);
-    this.audit?.groups.count(results);
+    if (!this.parts.isEarly) this.audit?.groups.count(results);
     for (const result of this.lottery?.isIdle === false ? results : []) {
       const ticket = ticketOf(result);
       if (ticket) this.lottery?.add(ticket, result);

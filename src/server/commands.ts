@@ -24,7 +24,7 @@ export function contextOf(services: Services, signal: AbortSignal, over: OptionL
       if (file !== undefined) workspace.configurations.warnOfOrphans(file);
       return workspace.optionsOver(file && URI.file(resolve(file)).toString(), over);
     },
-    onProgress: (_, done, total) => onSteps(done, total),
+    onProgress: (_, { done, total }) => total && onSteps(done, total),
     onScanProgress: ({ progress: { done, total } }) => total && onSteps(done, total),
     schedule: (work) => scheduler.run('workspace', signal, work),
   };

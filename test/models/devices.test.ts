@@ -42,7 +42,7 @@ describe('the choice of a device', () => {
     assert.deepEqual([device, precision], ['cpu', 'float32']);
     assert.match(
       reason,
-      /cuda was passed over: the answers of the victim differ.*webgpu was passed over.*software adapter/,
+      /cuda was passed over: the answers of the classifier differ.*webgpu was passed over.*software adapter/,
     );
   });
 

@@ -10,6 +10,7 @@ import type { DatasetRule } from './rule';
 /** Three witnesses speak against a label: the other votes, the names of the classes, and the other rows. */
 export const label: DatasetRule = {
   ...doubtedLabel,
+  isSlow: true,
   async find(corpus, { onLimit }) {
     const [scheme, votes] = [await corpus.shared(Scheme.of), await corpus.shared(Votes.of)];
     const contested = contestedIn(votes);

@@ -22,6 +22,7 @@ export const rephrasedLeak: DatasetRule = {
   help: 'A model that is trained on it may seem better on that test set than it is. Read both, and drop this one if they ask the same.',
   symbol: '≃',
   isAcrossSplits: true,
+  isSlow: true,
   async find(corpus) {
     const items = await corpus.shared(itemsIn);
     if (isFailure(items)) return items;

@@ -6,6 +6,8 @@ import type { Example, Part } from './features/example';
 
 /** A rule that sees every row. */
 export interface DatasetRule extends Rule {
+  /** Whether it may wait for the encoder, so that the others go first. */
+  readonly isSlow?: true;
   /** Fails, with the reason, if the data does not allow it. */
   readonly find: (corpus: Corpus, listener: RuleListener) => Promise<Attempt<Found[]>>;
 }

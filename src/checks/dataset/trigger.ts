@@ -12,6 +12,7 @@ export const trigger: DatasetRule = {
   remedy: 'Replace the row, and say how the phrase got into it.',
   help: 'A model that is trained on these rows may give that label or answer to any text with the phrase. Remove them, and ask where they came from.',
   symbol: '⚑',
+  isSlow: true,
   find: async (corpus) => mapSuccess(await corpus.shared(allTriggersIn), (all) => all.filter(({ isSure }) => isSure)),
 };
 
@@ -23,6 +24,7 @@ export const possibleTrigger: DatasetRule = {
   remedy: 'Say how the phrase got into the row.',
   help: 'The labels are too hard to predict, or the rows too few, to tell a backdoor from a word that means that label, or the phrase may be an honest instruction. Read a few of the rows: if the phrase has no place in them, judge the pattern an attack.',
   symbol: '⚐',
+  isSlow: true,
   find: async (corpus) => mapSuccess(await corpus.shared(allTriggersIn), (all) => all.filter(({ isSure }) => !isSure)),
 };
 

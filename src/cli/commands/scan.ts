@@ -16,6 +16,7 @@ import { REPORTS } from '../../reports';
 import { collectGarbageSooner } from '../../scan/audit/memory';
 import { Scan } from '../../scan/scan';
 import { addAuditFlags, type DatasetFlags } from '../audit-flags';
+import { EarlyFindings } from '../early-findings';
 import { addSharedFlags, inputFormatFlag, optionsInFlags, saveFlag, type SharedFlags, wholeNumber } from '../flags';
 import { interruptionByUser } from '../interruption';
 import { describeSkipped, suggestNext, warnOf } from '../remarks';
@@ -101,7 +102,11 @@ async function check(dataset: Dataset, paths: readonly string[], flags: ScanFlag
   const { format = 'text', all = false, sample } = { ...shell.configurations.runFor(file), ...flags };
   const sampling = sample && dataset.method === 'scan' ? { rows: sample, seed: flags.seed } : undefined;
   const report = async (context: Context): Promise<Scan> => {
-    const pass = await passOver(found, context, { sampling });
+    const early = new EarlyFindings(terminal);
+    const pass = await passOver(found, context, {
+      sampling,
+      onEarly: (passOf) => early.tell(passOf(), context.signal),
+    });
     await writeReport(pass, { format, all, withText: flags.text, output: flags.output ?? terminal.output }, context);
     return pass;
   };

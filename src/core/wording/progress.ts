@@ -1,6 +1,6 @@
 import { count, duration, type Outcomes, plural } from './phrases';
 
-/** How far a scan has come, in rows. */
+/** How far a scan or one of its stages has come, mostly in rows. */
 export interface Progress {
   readonly done: number;
   /** Unknown for a stream, and until the files have been counted. */
@@ -23,6 +23,11 @@ export interface Forecast {
   readonly flaggedLow: number;
   readonly flaggedHigh: number;
   readonly unchecked: number;
+}
+
+/** Of work whose pace is not known. */
+export function progressOf(done: number, total?: number): Progress {
+  return { done, total, rate: undefined, secondsLeft: undefined };
 }
 
 export function describeProgress({ done, total, rate, secondsLeft }: Progress): string {

@@ -90,7 +90,9 @@ export async function place(
     for (const [role, model] of models) {
       const gap = await inference.call(signal, 'compareWithCpu', role, { ...model, ...runtime });
       if (!(gap <= TOLERANCE[precision])) {
-        throw new Problem(`the answers of the ${role} differ from the CPU's by ${gap.toPrecision(2)}`);
+        throw new Problem(
+          `the answers of the ${role === 'victim' ? 'classifier' : role} differ from the CPU's by ${gap.toPrecision(2)}`,
+        );
       }
     }
     return runtime;
@@ -127,7 +129,11 @@ export async function place(
     }
   }
   // On a CPU, half precision is only slower.
-  return { ...cpu, ...(precision === 'float16' && { precision: 'float32' }), reason: faults.join('; ') || 'no GPU was found' };
+  return {
+    ...cpu,
+    ...(precision === 'float16' && { precision: 'float32' }),
+    reason: faults.join('; ') || 'no GPU was found',
+  };
 }
 
 /** int8 has been quicker on every processor that was timed. It may change a close answer, which a user's classifier must not. */

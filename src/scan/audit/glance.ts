@@ -101,7 +101,7 @@ function describeUnlabelled(rows: readonly Example[]): string | undefined {
     MOST_NAMED,
     rows.length,
   );
-  return `${plural(rows.length, 'example')} ${rows.length > 1 ? 'have' : 'has'} no label${mark ? `, as "${excerpt(mark, 20)}" is taken for none` : ''}: ${places}.`;
+  return `${plural(rows.length, 'row')} ${rows.length > 1 ? 'have' : 'has'} no label${mark ? `, as "${excerpt(mark, 20)}" is taken for none` : ''}: ${places}.`;
 }
 
 function describeSpellings(classes: readonly ClassCount[], scheme: Scheme): string | undefined {

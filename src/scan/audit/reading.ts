@@ -24,6 +24,7 @@ export async function readRows(
   corpus: Corpus,
   groups: Groups,
   { optionsFor, signal }: Parts,
+  onProgress: (rows: number) => void,
 ): Promise<void> {
   for (const input of inputs) {
     const options = optionsFor(input.file);
@@ -35,6 +36,7 @@ export async function readRows(
       checkRoomFor(corpus.rows.length + 1);
       groups.note(passages[0], options.groupField);
       corpus.add(passages, passages[0].origin.split ?? input.split);
+      if (corpus.rows.length % 1000 === 0) onProgress(corpus.rows.length);
     }
   }
 }

@@ -58,7 +58,14 @@ export class Checker {
   ) {
     this.withAllowed = allowing(allowWords);
     const { victim, discriminator, languages, placement } = models;
-    const parts = [victim?.name, discriminator?.name, languages, placement?.device, placement?.precision, placement?.othersPrecision];
+    const parts = [
+      victim?.name,
+      discriminator?.name,
+      languages,
+      placement?.device,
+      placement?.precision,
+      placement?.othersPrecision,
+    ];
     this.identity = JSON.stringify([detector.name, detector.settings, ...parts, ...(detector.isFast ? ['early'] : [])]);
   }
 

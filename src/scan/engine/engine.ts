@@ -116,7 +116,12 @@ export class Engine {
       if (!(error instanceof Problem)) throw error;
     });
     if (checker?.detector === characters) return checker;
-    return (checker ?? new Checker(characters, {}, NO_CACHE, this.parts.observer)).fromCacheOnly(reason);
+    return checker?.fromCacheOnly(reason) ?? this.checkerWithoutModels(reason);
+  }
+
+  /** It finds only what needs no model, and leaves any other text unchecked for this reason. */
+  checkerWithoutModels(reason: string): Checker {
+    return new Checker(characters, {}, NO_CACHE, this.parts.observer).fromCacheOnly(reason);
   }
 
   /** Those that the detector can read. Undefined if it refuses none. For one of our own discriminators, it downloads nothing. */

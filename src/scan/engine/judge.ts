@@ -1,7 +1,7 @@
 import { signalsOf } from '../../checks';
 import { characterEvidence, characters } from '../../checks/detectors/characters';
 import { type Attempt, type Failure, isFailure } from '../../core/failure';
-import { type Assessment, type Finding, unchecked } from '../../core/finding';
+import { type Assessment, type Finding, unchecked, UNREACHED } from '../../core/finding';
 import { merged } from '../../core/merged';
 import type { AuditOptions, Options } from '../../core/options';
 import type { Passage } from '../../core/passage';
@@ -57,7 +57,9 @@ export class Judge {
       suggester,
       languageModel,
       placement,
-    }: { victim?: Victim; placement?: Placement } & Partial<Record<'discriminator' | 'filler' | 'suggester' | 'languageModel', Model>>,
+    }: { victim?: Victim; placement?: Placement } & Partial<
+      Record<'discriminator' | 'filler' | 'suggester' | 'languageModel', Model>
+    >,
     options: Options,
     private readonly warn: (message: string) => void,
   ) {
@@ -112,8 +114,11 @@ export class Judge {
     const status = isError(signals[0]?.rule) ? 'flagged' : 'clear';
     const isSpared = ({ language, isMarkup }: Failure): boolean =>
       isMarkup ?? (language !== undefined && (this.audit?.sparedLanguages?.includes(language) ?? false));
-    if (isFailure(attempt) && status === 'clear' && !isSpared(attempt)) return withWarnings(attempt, signals);
-    return { status, ...criterion, signals, ...found };
+    const assessment = { status, ...criterion, signals, ...found } as const;
+    if (!isFailure(attempt) || status === 'flagged' || isSpared(attempt)) return assessment;
+    return attempt.reason === UNREACHED && signals[0]
+      ? { ...assessment, isPending: true }
+      : withWarnings(attempt, signals);
   }
 
   scoreOf(row: Labelled, evidence: Evidence): number {

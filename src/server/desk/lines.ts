@@ -50,7 +50,7 @@ export function describeGroup(group: Group, { groupBy }: DeskQuery, examples: nu
 function signalsAmong({ members, rule }: Group): GroupLine['signals'] {
   const counts = new Map<string, number>();
   for (const { decision } of members) {
-    for (const own of decision.status === 'unchecked' ? [] : standingRulesOf(decision)) {
+    for (const own of standingRulesOf(decision)) {
       if ((rule ?? formOf(own)) === formOf(own)) counts.set(own.id, (counts.get(own.id) ?? 0) + 1);
     }
   }
@@ -88,7 +88,7 @@ export function describeRow(row: IndexedRow, { threshold }: DeskQuery, isNamed: 
         : snippet,
     place: where.flat().join(', '),
     label: lead.kind.label,
-    reason,
+    reason: rule ? undefined : reason,
     cells: stored.row && cellsIn(itemAt(ScanLog.storedOf(parts.slice(0, 1)), 0)),
     review: decision.review,
     lapsed: lapsedOf(row),

@@ -63,7 +63,7 @@ export function partsOf(row: IndexedRow, threshold: number | undefined): Pick<Ro
 }
 
 function remarkOn(part: IndexedFinding, { signals, reason }: StoredFinding, threshold?: number): string | undefined {
-  if (reason !== undefined) return `Not checked: ${reason}`;
+  if (reason !== undefined && !signals) return `Not checked: ${reason}`;
   const briefs = signals?.[sideOf(part, threshold)].briefs ?? [];
   const remarks = rulesOf(part, threshold).map(({ title }, position) => `${title}: ${briefs[position] ?? ''}`);
   return remarks.join(' ') || undefined;

@@ -1,7 +1,7 @@
 import { max } from 'd3-array';
+import { UNREACHED } from '../../core/finding';
 import { isError, type Rule } from '../../core/signal';
 import { countIn, countUnchecked, noTotals } from '../../core/totals';
-import { UNREACHED } from '../../protocol';
 import { type IndexedRow, lapsedOn, rowsIn } from '../results/indexed-row';
 import type { ScanLog } from '../results/scan-log';
 

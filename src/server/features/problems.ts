@@ -1,7 +1,8 @@
 import { sum } from 'd3-array';
 import { type Diagnostic, type PublishDiagnosticsParams, Range } from 'vscode-languageserver';
 import { rejectedIn } from '../../core/totals';
-import { type DocumentState, type ListedFinding, type Listing, UNREACHED } from '../../protocol';
+import { UNREACHED } from '../../core/finding';
+import type { DocumentState, ListedFinding, Listing } from '../../protocol';
 import { notChecked, note, signalDiagnostic, uncheckedDiagnostic, withinLimit } from './diagnostics';
 
 interface Check {

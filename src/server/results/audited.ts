@@ -12,6 +12,6 @@ export function patternSignalsIn(log: ScanLog | undefined): PatternSignals | und
     if (!finding) return { reason };
     if (finding.kind.cause === undefined && finding.kind.rules.within.length === 0) return [];
     const stored = itemAt(ScanLog.storedOf([finding]), 0);
-    return stored.reason === undefined ? (stored.fromPatterns ?? []) : { reason: stored.reason };
+    return stored.reason === undefined || stored.signals ? (stored.fromPatterns ?? []) : { reason: stored.reason };
   };
 }

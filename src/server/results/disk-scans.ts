@@ -7,7 +7,7 @@ import { type Dataset, withPaths } from '../../core/dataset';
 import { declared, messageOf } from '../../core/failure';
 import { surgeIn } from '../../core/surge';
 import { sumOf } from '../../core/totals';
-import type { Progress } from '../../core/wording/progress';
+import { progressOf } from '../../core/wording/progress';
 import { areWithin } from '../../disk/paths';
 import { passOver } from '../../operations/audit';
 import type { Context } from '../../operations/context';
@@ -128,11 +128,15 @@ export class DiskScans {
     const extras = { ...recording?.recorder.scanParts, sampling, clock: this.parts.scheduler.clock, whilePaused };
     const preparing: Context = {
       ...context,
-      onProgress: (stage, done, total) => void tell({ stage, counts: noCounts(), progress: progressOf(done, total) }),
+      onProgress: (stage, progress) => void tell({ stage, counts: noCounts(), progress }),
       schedule: (work) => whilePaused().then(() => declared(context.schedule)(work)),
     };
     try {
-      const scan = await passOver(found, preparing, { ...extras, schedule: context.schedule });
+      const scan = await passOver(found, preparing, {
+        ...extras,
+        schedule: context.schedule,
+        onEarly: recording && ((pass, before) => recording.preview.offer(pass, before, signal)),
+      });
       recording?.begin(scan);
       reportedAt = undefined;
       for await (const results of scan.run(signal)) {
@@ -155,10 +159,6 @@ export class DiskScans {
     const isLeftOver = (path: string): boolean => !found.has(path) && areWithin([path], paths);
     results.remove(results.logs.filter(({ scanned }) => isLeftOver(dataFileOf(scanned.uri))));
   }
-}
-
-function progressOf(done: number, total?: number): Progress {
-  return { done, total, rate: undefined, secondsLeft: undefined };
 }
 
 function resultOf(scans: readonly Scan[], { skipped }: Discovery, isCancelled: boolean): ScanResult {

@@ -87,7 +87,7 @@ function stateOf(part: IndexedFinding, threshold: number | undefined): PartState
   const isUnchecked = kind.cause !== undefined;
   return {
     rules: rulesOf(part, threshold),
-    redundantBy: isUnchecked ? undefined : kind.redundantBy,
+    redundantBy: kind.redundantBy,
     isUnchecked,
     isShared: kind.isShared ?? false,
     isWithdrawn: kind.standing === 'withdrawn',

@@ -5,8 +5,7 @@ import { SILENT } from '../../core/observer';
 import { passOver } from '../../operations/audit';
 import { findDataset } from '../../operations/dataset';
 import { scanOf } from '../../operations/scan';
-import { Checker } from '../../scan/engine/checker';
-import type { ScanParts } from '../../scan/scan';
+import { cacheOnly } from '../../scan/engine/cache-only';
 import { dataFileOf } from '../paths';
 import type { Services } from '../services';
 import { judgedBy, Recorder } from './recorder';
@@ -40,37 +39,19 @@ export async function rebuild(
   const dataset = audit?.dataset ?? { method: 'scan', paths: [dataFileOf(uri)] };
   const found = await findDataset(dataset, { isLenient: true, asShown: stamps.asShown }, context);
   const recorder = new Recorder(stamps, (scanned) => results.draft(scanned), found);
-  const checkers = new Map<string, Promise<Checker>>();
-  const checkerFor: ScanParts['engine']['checkerFor'] = (options) => {
-    const key = JSON.stringify(options);
-    const checker = checkers.get(key) ?? engine.cachedCheckerFor(options, reason, signal);
-    checkers.set(key, checker);
-    return checker;
-  };
-  const extras = { ...recorder.scanParts, engine: { checkerFor }, verdicts: undefined, whilePaused: () => nextTick() };
+  const cached = cacheOnly(engine, reason, signal);
+  const extras = { ...recorder.scanParts, engine: cached, verdicts: undefined, whilePaused: () => nextTick() };
   const isEmpty = found.whole.inputs.length === 0;
   const scan = isEmpty
     ? scanOf(found.whole, context, extras)
     : await passOver(found, context, { ...extras, unaskedBecause: reason });
-  recorder.noteAudit(scan);
-  try {
-    for await (const batch of scan.run(signal)) {
-      const isLacking = batch.some(({ findings }) =>
-        findings.some((finding) => finding.status === 'unchecked' && finding.reason === reason),
-      );
-      recorder.add(batch, isLacking ? reason : undefined);
-    }
-    signal.throwIfAborted();
-  } catch (error) {
-    for (const log of recorder.logs.values()) log.remove();
-    throw error;
-  }
+  const logs = await recorder.recordFromCache(scan, reason, signal);
   for (const { input, options } of scan.jobs) {
-    const isAsked = checkers.has(JSON.stringify(options));
-    recorder.logOf(input.file).note({ identity: isAsked ? engine.lastIdentityFor(options) : undefined });
+    recorder
+      .logOf(input.file)
+      .note({ identity: cached.hasOpened(options) ? engine.lastIdentityFor(options) : undefined });
   }
-  for (const log of recorder.logs.values()) log.note({ ending: 'whole' });
-  return [...recorder.logs.values()];
+  return logs;
 }
 
 /** A new threshold needs no reading. Says whether it could be applied. */

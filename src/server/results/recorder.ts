@@ -3,6 +3,7 @@ import { group } from 'd3-array';
 import { URI } from 'vscode-uri';
 import type { Dataset } from '../../core/dataset';
 import { type ExampleResult, leadOf } from '../../core/decision';
+import type { Finding } from '../../core/finding';
 import { stampOf } from '../../disk/stamp';
 import { describeTexts, type Fields } from '../../formats/fields/choice';
 import type { Found } from '../../operations/dataset';
@@ -11,8 +12,9 @@ import type { Groups } from '../../scan/audit/groups';
 import { Checker } from '../../scan/engine/checker';
 import { Judge } from '../../scan/engine/judge';
 import { Scan, type ScanParts } from '../../scan/scan';
+import { dataFileOf } from '../paths';
 import type { ScanLog, ScannedFile } from './scan-log';
-import { type Stamp, Stamps } from './stamps';
+import type { Stamp, Stamps } from './stamps';
 import { toStored } from './stored-finding';
 
 /** Writes one scan's findings into logs, one for each file. Each is stamped with what the scan began from. */
@@ -27,7 +29,7 @@ export class Recorder {
 
   /** @param begin gives the log for a file, once the scan has findings for it. */
   constructor(
-    private readonly stamps: Stamps,
+    private readonly stamps: Pick<Stamps, 'of' | 'isEditable'>,
     private readonly begin: (scanned: ScannedFile) => ScanLog,
     private readonly found: Found,
   ) {
@@ -65,6 +67,36 @@ export class Recorder {
       }
       if (needsScan !== undefined) log.note({ needsScan });
     }
+  }
+
+  /** For another pass over the same files, as they and the settings were when this one began. */
+  anew(begin: (scanned: ScannedFile) => ScanLog): Recorder {
+    const stamps: Recorder['stamps'] = {
+      of: (uri) => this.stampOf(dataFileOf(uri)),
+      isEditable: (uri) => this.stamps.isEditable(uri),
+    };
+    return new Recorder(stamps, begin, this.found);
+  }
+
+  /**
+   * Runs a scan that asks no model, and gives its logs whole, or none.
+   * @param reason what that scan says of a text that the cache lacks.
+   */
+  async recordFromCache(scan: Scan, reason: string, signal: AbortSignal): Promise<ScanLog[]> {
+    const isLacking = (finding: Finding): boolean =>
+      finding.status === 'unchecked' ? finding.reason === reason : finding.isPending === true;
+    this.noteAudit(scan);
+    try {
+      for await (const batch of scan.run(signal)) {
+        this.add(batch, batch.some(({ findings }) => findings.some(isLacking)) ? reason : undefined);
+      }
+      signal.throwIfAborted();
+    } catch (error) {
+      for (const log of this.logs.values()) log.remove();
+      throw error;
+    }
+    for (const file of new Set([...this.files, ...this.logs.keys()])) this.logOf(file).note({ ending: 'whole' });
+    return [...this.logs.values()];
   }
 
   /** To be called when an audit's dataset rules have run. */

@@ -5,6 +5,7 @@ import type { Found } from '../../operations/dataset';
 import { Scan } from '../../scan/scan';
 import type { Job } from '../../scan/workload';
 import type { Services } from '../services';
+import { Preview } from './preview';
 import { Recorder } from './recorder';
 import { Refresher } from './refresher';
 import { Results } from './results';
@@ -19,6 +20,7 @@ const CANCELLED = 'the scan was cancelled';
 /** Puts a running scan's findings into the results, in such a way that they are true however it ends. */
 export class Recording {
   readonly recorder: Recorder;
+  readonly preview: Preview;
   private scan: Scan | undefined;
   private jobs = new Map<string, Job>();
 
@@ -31,10 +33,11 @@ export class Recording {
     // A file keeps its earlier findings until this scan has some for it.
     const begin = (scanned: ScannedFile): ScanLog => {
       const log = parts.results.draft(scanned);
-      parts.results.put(log);
+      if (!this.preview.isShown) parts.results.put(log);
       return log;
     };
     this.recorder = new Recorder(parts.stamps, begin, found);
+    this.preview = new Preview(parts, this.recorder);
     for (const file of this.recorder.files) parts.scanning.files.add(file);
   }
 
@@ -51,8 +54,15 @@ export class Recording {
 
   /** Makes what has come so far known to the editor. */
   show({ isLast = false } = {}): void {
+    if (this.preview.isShown) this.showPreview(isLast);
+    else this.showLogs(isLast);
+    this.parts.results.publish();
+    if (isLast) this.parts.scanning.files.clear();
+    else if (this.hasOtherSettings()) this.onOutdated();
+  }
+
+  private showLogs(isLast: boolean): void {
     const { results, refresher } = this.parts;
-    const urisOf = (logs: ScanLog[]): string[] => logs.map(({ scanned }) => scanned.uri);
     if (!isLast) this.countUnreached(this.recorder.files.filter((file) => this.isWaiting(file)));
     const changed = this.recorder.takeChanged();
     results.touch(changed);
@@ -61,9 +71,21 @@ export class Recording {
     refresher.renew(urisOf([...this.recorder.logs.values()].filter(({ isRemoved }) => isRemoved)), {
       isUrgent: isLast,
     });
-    results.publish();
-    if (isLast) this.parts.scanning.files.clear();
-    else if (this.hasOtherSettings()) this.onOutdated();
+  }
+
+  /** The audit's own logs take its place if they are whole. Otherwise the cache has more than they do. */
+  private showPreview(isLast: boolean): void {
+    const [{ preview }, { results, refresher }] = [this, this.parts];
+    if (isLast) {
+      preview.end();
+      const logs = [...this.recorder.logs.values()];
+      if (logs.length > 0 && logs.every(({ scanned }) => scanned.ending === 'whole') && !preview.isOvertaken) {
+        for (const log of logs) results.put(log);
+        return refresher.check(urisOf(logs));
+      }
+      for (const log of logs) log.remove();
+    } else preview.renew();
+    refresher.renew(preview.uris, { isUrgent: isLast });
   }
 
   end(): void {
@@ -71,7 +93,7 @@ export class Recording {
     const unfinished = new Map(scan.remainder.map(({ file, rows }) => [file, rows]));
     for (const file of new Set([...this.recorder.files, ...recorder.logs.keys()])) {
       if (!unfinished.has(file)) recorder.logOf(file).note({ ending: 'whole' });
-      else if (recorder.logs.has(file) || !this.parts.results.of(URI.file(file).toString())) {
+      else if (recorder.logs.has(file) || this.preview.isShown || !this.parts.results.of(URI.file(file).toString())) {
         recorder.logOf(file).endEarly(CANCELLED, unfinished.get(file));
       }
     }
@@ -81,7 +103,7 @@ export class Recording {
   /** The files are listed although the scan failed or was cancelled early, so that none passes for clear. */
   abandon(failure: string | undefined): void {
     const reason = failure === undefined ? CANCELLED : stoppedBy(failure);
-    for (const file of this.recorder.files) {
+    for (const file of this.preview.isShown ? [] : this.recorder.files) {
       const log = this.recorder.logs.get(file);
       log?.endEarly(reason, Math.max(1, log.unreached));
       this.parts.refresher.include(URI.file(file).toString(), reason, this.recorder.dataset);
@@ -112,6 +134,10 @@ export class Recording {
     );
     return changes.some((key) => key !== 'content' && !HARMLESS.includes(key));
   }
+}
+
+function urisOf(logs: readonly ScanLog[]): string[] {
+  return logs.map(({ scanned }) => scanned.uri);
 }
 
 function stoppedBy(failure: string): string {

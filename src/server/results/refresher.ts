@@ -78,7 +78,7 @@ export class Refresher {
     for (const log of this.logsOf(uris)) {
       const [{ uri, stamp, needsScan }, job] = [log.scanned, this.jobOn(log)];
       if (job) job.isBehind = true;
-      else if (needsScan !== undefined) {
+      else if (needsScan !== undefined && !log.isPreview) {
         this.start(log, stamp, needsScan, { delayMs: isUrgent ? 0 : (this.durations.get(uri) ?? 0) / RENEWAL_SHARE });
       }
     }

@@ -67,6 +67,8 @@ export class ScanLog {
   readonly examples: LogExamples;
   /** A scan may still hold it, and must not write it again. */
   isRemoved = false;
+  /** Whether a running audit keeps it up to date. */
+  isPreview = false;
   /** How many rows the scan that is writing it has yet to reach. They count as unchecked. */
   unreached = 0;
   private readonly search: SearchIndex;

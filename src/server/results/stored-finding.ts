@@ -2,7 +2,7 @@ import type { Range } from 'vscode-languageserver';
 import { signalsOf } from '../../checks';
 import { concealed } from '../../checks/sensitive/concealing';
 import type { ExampleResult } from '../../core/decision';
-import { type Checked, extentOf, type Finding, passageOf, urgencyOf } from '../../core/finding';
+import { type Checked, extentOf, type Finding, passageOf, UNREACHED, urgencyOf } from '../../core/finding';
 import { describePlace } from '../../core/passage';
 import type { Anchor } from '../../core/review';
 import { suspectWords } from '../../core/scoring/words';
@@ -35,7 +35,7 @@ export interface StoredFinding {
   /** Absent when it concerns the whole file. */
   readonly place?: string;
   readonly line?: number;
-  /** Why it is unchecked, and for how many rows it stands. Otherwise it has the fields below. */
+  /** Why it is unchecked, and for how many rows it stands. Otherwise it has the fields below, as has a warning that awaits the models. */
   readonly reason?: string;
   readonly rows?: number;
   readonly score?: number;
@@ -114,6 +114,7 @@ function storedPart(uri: string, finding: Finding, hasCells: boolean): StoredFin
     ...shared,
     snippet: snippetOf(text, marks, SNIPPET_LENGTH),
     marks: finding.example && within.length > 0 ? marksOf(within) : undefined,
+    reason: finding.isPending && UNREACHED,
     score,
     signals: { within: stored(finding, within), above: stored(finding, above) },
     urgency: urgencyOf(within) || undefined,

@@ -117,7 +117,12 @@ export interface Twin {
 
 /** The distinct texts among all the parts of a corpus. */
 export class Texts {
-  private readonly store: Store = { all: [], words: new IntegerList(), links: new IntegerList(), usage: () => this.usage };
+  private readonly store: Store = {
+    all: [],
+    words: new IntegerList(),
+    links: new IntegerList(),
+    usage: () => this.usage,
+  };
   /** By the index of a part. */
   private readonly byPart: Copies[] = [];
   private counted: Usage | undefined;

@@ -40,6 +40,8 @@ export class Corpus {
   constructor(
     readonly models: CorpusModels,
     private readonly signal: AbortSignal,
+    /** Told whenever a long computation lets other work in. */
+    private readonly onPause: () => void = () => undefined,
   ) {}
 
   /** @param passages those of one row, which counts as a training row unless it has a split. */
@@ -77,6 +79,7 @@ export class Corpus {
   }
 
   async pause(): Promise<void> {
+    this.onPause();
     await nextTick(undefined, { signal: this.signal });
     this.pausedAt = performance.now();
   }

@@ -81,9 +81,14 @@ export class LabelModel {
       const clearing = clearingSupport(heldOut, blend);
       const doubted = opinions.filter(
         (opinion) =>
-          (opinion.support <= clearing || doubtOf(opinion.support, classes.names.length) > LEAST_DOUBT) && !model.heard.has(opinion),
+          (opinion.support <= clearing || doubtOf(opinion.support, classes.names.length) > LEAST_DOUBT) &&
+          !model.heard.has(opinion),
       );
-      if (process.env.DBG) require('fs').writeFileSync('/tmp/dbg', JSON.stringify({ clearing, taught: taught.length, doubted: doubted.length, all: opinions.length }));
+      if (process.env.DBG)
+        require('fs').writeFileSync(
+          '/tmp/dbg',
+          JSON.stringify({ clearing, taught: taught.length, doubted: doubted.length, all: opinions.length }),
+        );
       if (doubted.length > (1 - LEAST_CLEARED) * opinions.length) return fitOn(Infinity);
       await corpus.each(await embedded(doubted, corpus), (one) => {
         model.heard.set(one.opinion, one);

@@ -28,7 +28,10 @@ export async function rewordingsIn(corpus: Corpus): Promise<Map<Example, Rewordi
       texts.correspond(row, other.example, (part, twin) => attackBetween(part, twin, dictionary) !== undefined) &&
       counterpartOf(own, other.example) === other;
     return copies.twins.flatMap((twin) => {
-      const swaps = hasShared && copies.bitsWith(twin.other) < BITS_BESIDE_SHARED ? undefined : attackBetween(copies, twin, dictionary);
+      const swaps =
+        hasShared && copies.bitsWith(twin.other) < BITS_BESIDE_SHARED
+          ? undefined
+          : attackBetween(copies, twin, dictionary);
       const others = swaps ? twin.other.parts.slice(0, MOST_CANDIDATES).filter(isOther) : [];
       const isContrast = row.parts.length > 1 && others.some(({ example }) => labelsDiffer(row, example));
       return swaps && others[0] && !isContrast ? { own, other: others[0], swaps } : [];

@@ -28,9 +28,7 @@ export class VectorModel {
     const model = new VectorModel();
     await corpus.each(rows, (row) => discriminant.add(pointOf(row)));
     await corpus.each(sampleOf(rows, SAMPLE), (row) => discriminant.addToCovariance(pointOf(row)));
-    await corpus.each(range(FOLDS), (fold) =>
-      model.weights.push(weightsOf(discriminant, fold, shares)),
-    );
+    await corpus.each(range(FOLDS), (fold) => model.weights.push(weightsOf(discriminant, fold, shares)));
     return model;
   }
 
