@@ -47,7 +47,7 @@ export function inputFormatFlag(help: string): Option {
   return new Option('--input-format <format>', help).choices(FORMATS.map(({ name }) => name));
 }
 
-export function saveFlag(what = 'the victim and the other options'): Option {
+export function saveFlag(what = 'the classifier and the other options'): Option {
   return new Option('--save', `Keep ${what} in rtd-guard.json, for later commands, the editor and your team.`);
 }
 

@@ -160,7 +160,7 @@ export class Choices {
     const { victim } = choice;
     if (victim !== undefined && isRemote(victim) && urlOf(victim).search !== '') {
       throw new Problem(
-        `The victim's URL has a query, which may hold a key, so it is not written to ${CONFIGURATION_FILE}.`,
+        `The classifier's URL has a query, which may hold a key, so it is not written to ${CONFIGURATION_FILE}.`,
       );
     }
     const values = withFoldersRelativeTo(dirname(file), choice);

@@ -51,7 +51,7 @@ export function classTable(classes: readonly ClassCount[]): Table {
   const splits = Object.keys(classes[0]?.examples ?? {});
   const hasSpellings = classes.some(({ spellings }) => spellings.length > 1);
   return [
-    ['Class', ...splits.map((split) => (split === 'all' ? 'Examples' : split)), ...(hasSpellings ? ['Spellings'] : [])],
+    ['Class', ...splits.map((split) => (split === 'all' ? 'Rows' : split)), ...(hasSpellings ? ['Spellings'] : [])],
     ...classes.map(({ label, spellings, examples }) => [
       label === null ? '(no label)' : excerpt(label, 60),
       ...Object.values(examples).map(count),

@@ -31,14 +31,14 @@ const modelOptions = {
 
 /** The options that say how a victim behind a URL or in Python is asked, and what its answers mean. */
 const endpointOptions = {
-  python: name.describe('The interpreter that runs a Python victim. The default is python3, or python on Windows.'),
-  protocol: name.describe("What the victim's server speaks."),
+  python: name.describe('The interpreter that runs a Python classifier. The default is python3, or python on Windows.'),
+  protocol: name.describe("What the classifier's server speaks."),
   servedModel: name.describe('The name of the model, on a server that has several.'),
   scores: z
     .enum(['probabilities', 'logits'])
     .describe("What the server's numbers are, where the protocol does not say."),
   labels: list.describe(
-    "The victim's classes, from number 0 up, where it does not give their order. The chat protocol needs them.",
+    "The classifier's classes, from number 0 up, where it does not give their order. The chat protocol needs them.",
   ),
   multiLabel: z.boolean().describe("The server's classes are independent, so its logits go through a sigmoid."),
   maskToken: name.describe("The mask token of the server's model. It is found out when absent."),
@@ -58,18 +58,24 @@ const trafficOptions = {
   batchSize: count.describe('The most texts in one request to a server.'),
   concurrency: count.describe('The most requests to a server at one time.'),
   rateLimit: z.number().positive().describe('The most requests to a server in one second.'),
-  queryBudget: count.describe('The most texts sent to a server in one scan, or to any victim in one attack.'),
-  timeout: z.number().positive().max(3600).describe('How many seconds a server or a Python victim may take to answer.'),
+  queryBudget: count.describe('The most texts sent to a server in one scan, or to any classifier in one attack.'),
+  timeout: z
+    .number()
+    .positive()
+    .max(3600)
+    .describe('How many seconds a server or a Python classifier may take to answer.'),
   retries: z.int().min(0).describe('How many times a request to a server that is busy or down is repeated.'),
 };
 
 /** The options that say how a file is read. rtd-guard.json can set them for one file. */
 const readingOptions = {
-  task: z.enum(TASKS.map((task) => task.name)).describe('What the rows are examples of. Recognised when absent.'),
+  task: z.enum(TASKS.map((task) => task.name)).describe('What kind of data the rows hold. Recognised when absent.'),
   field: oneOrMore.describe(
     'The fields that hold text, such as "review.body" or "messages[].content". Guessed when absent.',
   ),
-  pairField: name.describe('The field that holds the second text of a pair, which the victim reads after the first.'),
+  pairField: name.describe(
+    'The field that holds the second text of a pair, which the classifier reads after the first.',
+  ),
   roles: list.describe('Whose messages of a chat are checked, such as "user". The default is all of them.'),
   idField: name.describe('The field that holds a row\'s id, or "-" for none. Guessed when absent.'),
   labelField: name.describe('The field that holds a row\'s label, or "-" for none. Guessed when absent.'),
@@ -79,7 +85,7 @@ const readingOptions = {
   ),
   labelMap: z
     .union([mapping, z.record(z.string(), z.union([name, z.int().transform(String)]))], 'it must be like 1=bad,5=good')
-    .describe('Which class of the victim each label means, such as 1=NEGATIVE,5=POSITIVE, or "-" for no label.'),
+    .describe('Which class of the classifier each label means, such as 1=NEGATIVE,5=POSITIVE, or "-" for no label.'),
   headerRow: z
     .int()
     .min(0)
@@ -107,13 +113,13 @@ export const optionsSchema = z
     fitted: oneOrMore.describe(
       'The folders that "fit" wrote for detectors. A detector takes the first that is its own.',
     ),
-    fast: z.boolean().describe('Compute in int8, and clear plain passages sooner. It costs a little recall.'),
+    fast: z.boolean().describe('Compute in int8, and clear plain texts sooner. It costs a little recall.'),
     threshold: z
       .number()
-      .describe(
-        "A passage that scores above this is flagged. The default is the calibration's, or the detector's own.",
-      ),
-    trustLabels: z.boolean().describe("The rows' labels were not made by the victim, so the detector may use them."),
+      .describe("A text that scores above this is flagged. The default is the calibration's, or the detector's own."),
+    trustLabels: z
+      .boolean()
+      .describe("The rows' labels were not made by the classifier, so the detector may use them."),
     languages: list
       .pipe(z.array(language))
       .describe('The languages that the discriminator knows, such as "en", or "any". The default is what it declares.'),
@@ -132,7 +138,7 @@ export const optionsSchema = z
       .number(SHARE)
       .gt(0, SHARE)
       .lt(1, SHARE)
-      .describe('The share of faulty examples that a delivery may have, such as 0.02. A spot check decides by it.'),
+      .describe('The share of faulty rows that a delivery may have, such as 0.02. A spot check decides by it.'),
     device: z.enum(['auto', 'cpu', 'cuda', 'webgpu', 'dml', 'coreml']).describe('Where local models run.'),
     precision: z
       .enum(['float32', 'float16', 'int8'])

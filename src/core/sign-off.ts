@@ -93,8 +93,8 @@ function leftAmong(strata: readonly Stratum[]): SignOff['left'] {
 export function describeDecision({ decision, tolerance = 0, moreToJudge = 0 }: SignOff): string {
   if (decision === undefined) return 'No tolerance is stated, so there is no decision.';
   const limit = `the tolerance of ${percent(tolerance)}`;
-  if (decision === 'accept') return `Accept: the share of faulty examples is within ${limit}.`;
-  if (decision === 'reject') return `Reject: the share of faulty examples is above ${limit}.`;
+  if (decision === 'accept') return `Accept: the share of faulty rows is within ${limit}.`;
+  if (decision === 'reject') return `Reject: the share of faulty rows is above ${limit}.`;
   const remedy =
     moreToJudge > 0
       ? `About ${count(moreToJudge)} more to judge, if they go on like these.`
@@ -104,12 +104,12 @@ export function describeDecision({ decision, tolerance = 0, moreToJudge = 0 }: S
 
 export function describeRate({ faulty, judged, unsure, rate, low, high }: SignOff): string {
   const open = unsure > 0 ? ` ${count(unsure)} more had no clear verdict, and widen that.` : '';
-  return `${count(faulty)} of ${plural(judged, 'random example')} ${faulty === 1 ? 'was' : 'were'} faulty: ${percent(rate)}, and between ${percent(low)} and ${percent(high)} of all with 95% confidence.${open}`;
+  return `${count(faulty)} of ${plural(judged, 'random row')} ${faulty === 1 ? 'was' : 'were'} faulty: ${percent(rate)}, and between ${percent(low)} and ${percent(high)} of all with 95% confidence.${open}`;
 }
 
 export function describeLeft({ left: { likely, low, high, among } }: SignOff): string {
-  if (among === 0) return 'Every example that is kept has been judged.';
-  return `Of the ${plural(among, 'kept example')} that nobody has judged, about ${count(likely)} may be faulty (${count(low)} to ${count(high)}).`;
+  if (among === 0) return 'Every row that is kept has been judged.';
+  return `Of the ${plural(among, 'kept row')} that nobody has judged, about ${count(likely)} may be faulty (${count(low)} to ${count(high)}).`;
 }
 
 export function describeSignOff(signOff: SignOff): Outcomes {

@@ -71,12 +71,12 @@ export async function foolingAmong(
       pace,
     )) {
       if (isFailure(answer)) {
-        throw new Problem(`The victim gave no answer for "${excerpt(text, 60)}": ${answer.reason}.`);
+        throw new Problem(`The classifier gave no answer for "${excerpt(text, 60)}": ${answer.reason}.`);
       }
       const trueClass = classOf(row.label, answer, victim.classOrder);
       if (trueClass === undefined) {
         throw new Problem(
-          `The log does not fit this victim: ${describeStrangeLabel(row.label, answer, victim.classOrder)}.`,
+          `The log does not fit this classifier: ${describeStrangeLabel(row.label, answer, victim.classOrder)}.`,
         );
       }
       if ((answer.label === trueClass) === rightly) kept.push(row);

@@ -50,4 +50,4 @@ export function describeOutcome(result: Attempt<ScanResult>): string {
     .join(' ');
 }
 
-export const DEMONSTRATION = 'The victim is only a demonstration, so connect your own classifier.';
+export const DEMONSTRATION = 'The classifier is only a demonstration, so connect your own.';

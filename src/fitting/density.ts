@@ -51,7 +51,7 @@ export async function samplesOf(
   const samples: Sample[] = [];
   for await (const [{ text, label, labelNumber }, { result }] of inBatches(rows, read, pace)) {
     if (isFailure(result)) {
-      throw new Problem(`The victim gave no features for "${excerpt(text, 60)}": ${result.reason}.`);
+      throw new Problem(`The classifier gave no features for "${excerpt(text, 60)}": ${result.reason}.`);
     }
     const name =
       label === undefined ? result.answer.label : classOfRow({ label, labelNumber }, result.answer, victim.classOrder);

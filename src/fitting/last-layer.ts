@@ -17,7 +17,7 @@ export async function tuneLastLayer(
 ): Promise<TunedLayer> {
   const { steps, batch, rate } = PLAN;
   if (attacks.length < batch) {
-    throw new Problem(`RDE+ needs ${batch} attacks that fool this victim, and there are ${attacks.length}.`);
+    throw new Problem(`RDE+ needs ${batch} attacks that fool this classifier, and there are ${attacks.length}.`);
   }
   let tuned: TunedLayer | undefined;
   const batchAt = (step: number): Query[] =>

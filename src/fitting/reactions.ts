@@ -21,7 +21,7 @@ export async function fitReactions(
   const each = Math.min(attacks.length, clean.length);
   if (each < FEWEST) {
     throw new Problem(
-      `WDR needs ${FEWEST} clean texts and as many attacks that fool this victim, and there are ${clean.length} and ${attacks.length}.`,
+      `WDR needs ${FEWEST} clean texts and as many attacks that fool this classifier, and there are ${clean.length} and ${attacks.length}.`,
     );
   }
   const rows = [attacks, clean].flatMap((kind) =>
@@ -32,7 +32,7 @@ export async function fitReactions(
   const examples: Example[] = [];
   for await (const [{ text, isPositive }, windows] of inBatches(rows, react, pace)) {
     if (isFailure(windows)) {
-      throw new Problem(`The victim gave no answer for "${excerpt(text, 60)}": ${windows.reason}.`);
+      throw new Problem(`The classifier gave no answer for "${excerpt(text, 60)}": ${windows.reason}.`);
     }
     examples.push({ features: itemAt(windows, 0).result.margins, isPositive });
   }

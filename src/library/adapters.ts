@@ -22,10 +22,10 @@ export function adaptVictim(own: Own.Victim): Victim {
   let classes: string[] | undefined;
   const read = (answer: unknown): Attempt<Prediction> => {
     const given = new Map(Object.entries(probabilitiesSchema.safeParse(answer).data ?? {}));
-    if (given.size < 2) return { reason: 'the victim gave no probabilities from 0 to 1 for two or more classes' };
+    if (given.size < 2) return { reason: 'the classifier gave no probabilities from 0 to 1 for two or more classes' };
     classes ??= [...given.keys()];
     if (given.size !== classes.length || !classes.every((name) => given.has(name))) {
-      return { reason: `the victim's answer does not have exactly the classes ${classes.join(', ')}` };
+      return { reason: `the classifier's answer does not have exactly the classes ${classes.join(', ')}` };
     }
     return predictionOf(classes.map((name) => [name, declared(given.get(name))]));
   };
@@ -35,7 +35,7 @@ export function adaptVictim(own: Own.Victim): Victim {
     predict: (queries, signal) =>
       andThen(
         queries.map((query) => withinLimit(query, own.maxLength, own.maskToken)),
-        async (batch) => (await oneEach('victim', batch, (texts) => own.predict(texts, signal))).map(read),
+        async (batch) => (await oneEach('classifier', batch, (texts) => own.predict(texts, signal))).map(read),
       ),
   };
 }

@@ -174,7 +174,7 @@ export class ModelLibrary {
 
   private async findBase(base: string, use: Use | undefined, mode: Mode, signal: AbortSignal): Promise<LocatedModel> {
     if (use !== undefined && use !== 'classifier') {
-      throw new Problem('it is a LoRA adapter, which can only be a victim');
+      throw new Problem('it is a LoRA adapter, which can only be a classifier');
     }
     try {
       if (isFolder(base) && (await selectAdapter(folderSource(base)))) throw new Problem('it is an adapter too');
@@ -258,7 +258,7 @@ async function explained<T>(reference: string, find: () => Promise<T>, use?: Use
     if (!(error instanceof NeedsPython) || use !== 'classifier') throw explain(reference, error);
     const lines = PYTHON_RECIPES[error.library].source(existsSync(reference) ? resolve(reference) : reference);
     throw new ProblemWithCode(
-      `Cannot use the model ${reference}: ${error.message}. Your own Python can run it. Save these lines as victim.py and set the victim to python:victim.py:predict, or let "Connect a Classifier" in the editor do both.`,
+      `Cannot use the model ${reference}: ${error.message}. Your own Python can run it. Save these lines as victim.py and set the "victim" option to python:victim.py:predict, or let "Connect a Classifier" in the editor do both.`,
       lines,
     );
   }

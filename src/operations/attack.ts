@@ -43,7 +43,7 @@ export async function attack(file: string, request: AttackPlan, context: Context
   const detector = request.evade ? evadedDetector(options, request.output) : 'confidence';
   const { models } = await engine.checkerFor({ ...options, detector }, signal);
   const [victim, evaded] = [models.victim, models.discriminator];
-  if (!victim) throw new Problem(`There is no classifier to attack, as the victim is "${NO_VICTIM}".`);
+  if (!victim) throw new Problem(`There is no classifier to attack, as the "victim" option is "${NO_VICTIM}".`);
   const { classOrder } = victim;
   const answer = await plainAnswerOf(victim, signal);
   checkLabels(dataset, answer, classOrder);
@@ -83,7 +83,7 @@ function checkLabels(rows: readonly Labelled[], answer: Prediction, order: Class
   if (rows.some((row) => row.label === undefined || classOfRow(row, answer, order) !== undefined)) return;
   const cause = describeStrangeLabel(itemAt(rows, 0).label ?? '', answer, order);
   throw new Problem(
-    `No row can be attacked: ${cause}. Use --label-map, or --ignore-labels to attack the victim's own answers.`,
+    `No row can be attacked: ${cause}. Use --label-map, or --ignore-labels to attack the classifier's own answers.`,
   );
 }
 

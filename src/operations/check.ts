@@ -57,9 +57,9 @@ async function tryVictim(
   dataset: Input | undefined,
   signal: AbortSignal,
 ): Promise<Outcomes> {
-  const prediction = itemAt(all(await victim.predict([{ text: SENTENCE }], signal), 'victim'), 0);
+  const prediction = itemAt(all(await victim.predict([{ text: SENTENCE }], signal), 'classifier'), 0);
   return [
-    ['victim', victim.name],
+    ['classifier', victim.name],
     ['classes', describeClasses(prediction, victim.classOrder)],
     ['repeatability', await describeRepeatability(victim, signal)],
     ...(isRemote(options.victim) ? [['called from', describeCaller(urlOf(options.victim))] as const] : []),
@@ -86,8 +86,8 @@ async function describePointing(discriminator: Discriminator, signal: AbortSigna
 
 /** The second time in another order, since a batch can sway an answer. */
 async function describeRepeatability(victim: Victim, signal: AbortSignal): Promise<string> {
-  const first = all(await victim.predict(PLAIN_SENTENCES, signal), 'victim');
-  const second = all(await victim.predict(PLAIN_SENTENCES.toReversed(), signal), 'victim').reverse();
+  const first = all(await victim.predict(PLAIN_SENTENCES, signal), 'classifier');
+  const second = all(await victim.predict(PLAIN_SENTENCES.toReversed(), signal), 'classifier').reverse();
   const gap = Math.max(
     ...first.map((answer, index) =>
       Math.abs(probabilityOf(answer, answer.label) - probabilityOf(itemAt(second, index), answer.label)),
@@ -104,7 +104,7 @@ function describeCaller(url: URL): string {
 async function describeSpeed({ detector }: Checker, signal: AbortSignal): Promise<string> {
   const began = performance.now();
   all(await detector.examine(queriesOf(TIMED_TEXTS), signal), 'detector');
-  return `${((1000 * TIMED_TEXTS.length) / (performance.now() - began)).toFixed(1)} short passages a second`;
+  return `${((1000 * TIMED_TEXTS.length) / (performance.now() - began)).toFixed(1)} short texts a second`;
 }
 
 function all<T extends object>(attempts: readonly Attempt<T>[], who: string): T[] {

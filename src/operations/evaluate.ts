@@ -47,7 +47,7 @@ export async function evaluateLogs(files: readonly string[], plan: EvaluationPla
     .flatMap(({ rows }) => rows)
     .filter(({ result }) => result === 'Successful' || (plan.includeFailed && result === 'Failed'));
   if (victim && plan.foolingOnly) {
-    attacks = await foolingAmong(attacks, victim, cache, paceOf(context, 'Asking the victim'));
+    attacks = await foolingAmong(attacks, victim, cache, paceOf(context, 'Asking the classifier'));
   }
   const benches = benchesOf(logs, new Set(attacks), clean, plan);
   const measured: Measured[][] = [];
@@ -95,7 +95,9 @@ function benchesOf(
 
 function whyNoAttack(attacks: ReadonlySet<LoggedAttack>, { foolingOnly }: EvaluationPlan): string {
   if (attacks.size > 0) return "the papers' protocol drew none from so few rows. Name clean rows with --clean";
-  return foolingOnly ? 'none of them fools this victim. "rtd-guard attack" makes some that do' : 'no row is Successful';
+  return foolingOnly
+    ? 'none of them fools this classifier. "rtd-guard attack" makes some that do'
+    : 'no row is Successful';
 }
 
 function seedsOf({ seed }: EvaluationPlan): number[] {
@@ -110,7 +112,7 @@ function caveatsOf({ log, detector, unchecked, fooling }: Result, { includeFaile
       : [];
   if (fooling !== null && fooling < 0.9 && !includeFailed) {
     caveats.push(
-      `${log}: only ${percent(fooling)} of the attacks fool this victim, so they were made for another. See --fooling-only.`,
+      `${log}: only ${percent(fooling)} of the attacks fool this classifier, so they were made for another. See --fooling-only.`,
     );
   }
   return caveats;
@@ -119,7 +121,7 @@ function caveatsOf({ log, detector, unchecked, fooling }: Result, { includeFaile
 function describeMethod(plan: EvaluationPlan, { trustLabels }: Options): string {
   const seeds = seedsOf(plan);
   return [
-    `Attacks are the Successful${plan.includeFailed ? ' and Failed' : ''} rows${plan.foolingOnly ? ' that fool this victim' : ''}.`,
+    `Attacks are the Successful${plan.includeFailed ? ' and Failed' : ''} rows${plan.foolingOnly ? ' that fool this classifier' : ''}.`,
     plan.clean === undefined
       ? `They and the clean texts are drawn by the papers' scenario ${plan.scenario}, with ${seeds.length > 1 ? 'the mean over seeds' : 'seed'} ${seeds.join(', ')}.`
       : `Clean texts are the rows of ${plan.clean}.`,

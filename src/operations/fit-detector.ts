@@ -78,15 +78,15 @@ export async function fitDetector(
   checkInternals(detector, victim);
   const logs = await Promise.all(read.map((log) => withClassNames(log, victim, signal)));
   const successes = logs.flatMap(({ rows }) => rows).filter(({ result }) => result === 'Successful');
-  const fooling = await foolingAmong(successes, victim, cache, paceOf(context, 'Asking the victim'));
+  const fooling = await foolingAmong(successes, victim, cache, paceOf(context, 'Asking the classifier'));
   if (logs.length > 0 && fooling.length === 0) {
-    throw new Problem('None of the attacks fools this victim. "rtd-guard attack" makes some that do.');
+    throw new Problem('None of the attacks fools this classifier. "rtd-guard attack" makes some that do.');
   }
   const [attacks, random, rows] = [new Random(seed).shuffled(fooling), new Random(seed), rowsOf(files, context)];
   const { lines, ...learnt } = await FITS[detector]({ plan, context, options, victim, random, rows, attacks });
   const training = { files: [...files, ...logFiles].map((file) => basename(file)), seed, ...Object.fromEntries(lines) };
   await writeFitted(output, { detector, ...(await lastingRecordOf(victim, signal)), training }, learnt);
-  return [['victim', victim.name], ...lines];
+  return [['classifier', victim.name], ...lines];
 }
 
 async function densityOf(materials: Materials, density: DensityPlan): ReturnType<Fit> {
@@ -133,7 +133,7 @@ async function reactionsOf(materials: Materials): ReturnType<Fit> {
     victim,
     paceOf(context, 'Hiding words'),
   );
-  return { data: { trees }, lines: [['examples', `${count(each)} attacks, and as many clean texts`]] };
+  return { data: { trees }, lines: [['trained on', `${count(each)} attacks, and as many clean texts`]] };
 }
 
 async function draw({ rows, random }: Materials, most: number): Promise<Labelled[]> {

@@ -36,7 +36,7 @@ const BY_CAUSE: Readonly<Partial<Record<Cause, readonly [fault: string, evidence
     'Replace the row, and say where it came from.',
   ],
   'judged mislabelled': ['label', 'A reviewer judged its label wrong.', 'Label the row again.'],
-  'judged drop': ['drop', 'A reviewer judged it faulty.', 'Replace the row with a new example.'],
+  'judged drop': ['drop', 'A reviewer judged it faulty.', 'Replace the row with a new one.'],
   withdrawn: ['withdrawn', 'The annotation tool has it as rejected.', 'None is needed.'],
   unchecked: ['unchecked', 'It could not be checked', 'Mend the row, so that it can be checked.'],
 };

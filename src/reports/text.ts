@@ -42,7 +42,7 @@ export const textReport: ReportKind = ({ withText }) => ({
         (criterion) => ['detector', `${criterion.detector}, threshold ${describeThreshold(criterion)}`] as const,
       ),
       ['labels', audit && describeLabelModel(audit)],
-      ['victim', describeVictim(summary)],
+      ['classifier', describeVictim(summary)],
       ['discriminator', summary.discriminator ?? 'none was needed'],
       ['language model', summary.languageModel],
       ...(summary.forecast ? describeForecast(summary.forecast) : []),

@@ -72,7 +72,7 @@ describe('gradmask', () => {
   it('says before any row that a victim has no gradients', async () => {
     const { code, stdout, stderr } = await run('deberta-v2');
     assert.deepEqual([code, stdout], [2, '']);
-    assert.match(stderr, /gradmask needs the victim's gradients.*Conv operation/);
+    assert.match(stderr, /gradmask needs the classifier's gradients.*Conv operation/);
   });
 
   it('takes them through an adapter', async () => {

@@ -121,7 +121,7 @@ describe("the papers' other detectors", () => {
       (await cli(['scan', 'odd.jsonl', '--no-cache', ...args], { cwd })).stderr;
     assert.match(
       await errorOf('--detector', 'gradmask', '--victim', server.url),
-      /needs the victim's gradients, which a server or a Python function does not give/,
+      /needs the classifier's gradients, which a server or a Python function does not give/,
     );
     assert.deepEqual(server.requests, []);
     await server.close();
@@ -146,7 +146,7 @@ describe("the papers' other detectors", () => {
     assert.equal((await scanBy('copy')).summary.unchecked, 0);
     assert.match(
       (await scanBy(tinyModel('roberta-classifier'))).stderr,
-      /mle was fitted on the victim .*bert-classifier/,
+      /mle was fitted on the classifier .*bert-classifier/,
     );
     const tables = join(
       cwd,

@@ -60,7 +60,7 @@ describe('import', () => {
   it('knows a copied model by its answers, and refuses other models and settings', async () => {
     const { importWith, scanHere } = await scannedElsewhere();
     for (const [flags, cause] of [
-      [['--victim', tinyModel('distilbert-classifier')], /made with the victim/],
+      [['--victim', tinyModel('distilbert-classifier')], /made with the classifier/],
       [['--discriminator', tinyModel('bert-masked')], /made with the discriminator/],
       [['--top-k', '2'], /the settings "top 5/],
       [['--precision', 'int8'], /the precision "float32"/],
@@ -96,11 +96,11 @@ describe('import', () => {
     const records = parseJsonl(readFileSync(report, 'utf8'));
     for (const [changed, tail, cause] of [
       [records.slice(0, -1), '', /no summary, so its scan did not finish/],
-      [records.slice(0, 2), '{"type":"pass', /record 3: it is not JSON/],
+      [records.slice(0, 2), '{"type":"pass', /row 3: it is not JSON/],
       [records.map((record) => ({ ...record, text: undefined })), '', /--no-text/],
       [records.map((record) => ({ ...record, version: 2 })), '', /update RTD-Guard/],
       [records.map((record) => ({ ...record, file: '-' })), '', /standard input.*--dataset/],
-      [ROWS, '', /not a record of/],
+      [ROWS, '', /not a row of/],
     ] as const) {
       writeFileSync(report, toJsonl(changed));
       appendFileSync(report, tail);

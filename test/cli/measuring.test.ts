@@ -174,7 +174,10 @@ describe('rtd-guard calibrate', () => {
       ['calibrated', 9, calibration.threshold],
     );
     const changed = await scan(['data', ...MODELS, '--victim', tinyModel('roberta-classifier')], { cwd });
-    assert.deepEqual([changed.summary.calibration, /stale, because the victim/.test(changed.stderr)], ['stale', true]);
+    assert.deepEqual(
+      [changed.summary.calibration, /stale, because the classifier/.test(changed.stderr)],
+      ['stale', true],
+    );
   });
 
   it('fits a review budget, and leaves the rest of the configuration as it was', async () => {

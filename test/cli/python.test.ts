@@ -121,7 +121,7 @@ describe('a Python victim', () => {
     'a file that is missing': [
       '',
       ['--victim', 'python:other.py:predict'],
-      /Cannot read the victim's file .*other\.py/,
+      /Cannot read the classifier's file .*other\.py/,
     ],
     'no function': ['', ['--victim', 'python:victim.py'], /is named python:FILE:FUNCTION/],
   };

@@ -27,7 +27,7 @@ describe('rtd-guard scan', () => {
     const { score, before, after, tokens, reason, signals, ...rest } = passage;
     const spans = tokens.map(({ text, start, end }) => ({ text, start, end }));
     assert.deepEqual(signals, [{ rule: 'substitution', severity: 'error', message: reason, spans, related: [] }]);
-    assert.match(reason, /“joy”.* swapped in\. The victim .* with 3 words masked/);
+    assert.match(reason, /“joy”.* swapped in\. The classifier .* with 3 words masked/);
     assert.deepEqual(rest, {
       type: 'passage',
       file: 'a.jsonl',
@@ -158,7 +158,7 @@ describe('rtd-guard scan', () => {
     const { stdout } = await cli(['scan', '-', ...TINY, '--no-cache', '--threshold=-1'], { input });
     assert.match(
       stdout,
-      /^-:1:\d+: flagged: .*id a\\u000ab\n {2}text +joy \\u001b\[2J⟨U\+202E⟩ film\n[^]*victim .*bert-classifier@.*\ndiscriminator .*electra-legacy@/,
+      /^-:1:\d+: flagged: .*id a\\u000ab\n {2}text +joy \\u001b\[2J⟨U\+202E⟩ film\n[^]*classifier .*bert-classifier@.*\ndiscriminator .*electra-legacy@/,
     );
   });
 
@@ -201,7 +201,10 @@ describe('rtd-guard scan', () => {
       'a mistyped field': [['a.jsonl', '--field', 'txet'], /no row has the field "txet".*"text"/],
       'a bad number': [['a.jsonl', '--top-k', 'many'], /--top-k: .*expected number/],
       'an unknown choice': [['a.jsonl', '--intervention', 'smudge'], /mask, unknown, delete, fill/],
-      'a victim that does not classify': [['a.jsonl', '--victim', tinyModel('bert-masked')], /no classification head/],
+      'a classifier that does not classify': [
+        ['a.jsonl', '--victim', tinyModel('bert-masked')],
+        /no classification head/,
+      ],
     };
     for (const [title, [args, message]] of Object.entries(cases)) {
       it(title, async () => {

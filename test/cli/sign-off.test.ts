@@ -26,7 +26,7 @@ describe('a spot check', () => {
     const { stdout } = await judge('f'.repeat(10));
     const more = Number(/Undecided at the tolerance of 10\.0%\. About (\d+) more to judge/.exec(stdout)[1]);
     assert.match((await judge('f'.repeat(more - 1))).stdout, /Undecided .* About 1 more/);
-    assert.match((await judge('f')).stdout, /Accept: [^]*kept examples that nobody has judged, about 0 may be faulty/);
+    assert.match((await judge('f')).stdout, /Accept: [^]*kept rows that nobody has judged, about 0 may be faulty/);
     const { decision, judged, faulty, high } = await signOff();
     assert.deepEqual([decision, judged, faulty, high <= 0.1], ['accept', 10 + more, 0, true]);
     const { stdout: page, code } = await audit('--format html');
@@ -35,7 +35,7 @@ describe('a spot check', () => {
 
   it('rejects, and then the audit fails', async () => {
     const { judge, audit } = await audited();
-    assert.match((await judge('dmfdadfd')).stdout, /Reject: [^]*6 of 8 random examples were faulty: 75\.0%/);
+    assert.match((await judge('dmfdadfd')).stdout, /Reject: [^]*6 of 8 random rows were faulty: 75\.0%/);
     assert.equal((await audit()).code, 1);
   });
 

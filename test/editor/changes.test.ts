@@ -115,7 +115,7 @@ describe('the editor, when things change under it', function () {
     const answer = victim.routes['POST /predict'];
     victim.routes['POST /predict'] = () => status(503);
     await desk('.words button', 'film').click();
-    await desk('.answer .failure', 'The victim could not be asked').waitFor();
+    await desk('.answer .failure', 'The classifier could not be asked').waitFor();
     victim.routes['POST /predict'] = answer;
     await desk('.answer button', 'Try again').click();
     await desk('h2', 'Score with your masks').waitFor();

@@ -135,7 +135,7 @@ describe('a review', function () {
 
   it('draws a spot check, and lists what is unchecked', async () => {
     await desk('.tabs button', 'Spot check').click();
-    await desk('button', 'Draw 20 examples').click();
+    await desk('button', 'Draw 20 rows').click();
     await desk('.queue-foot', '1 of 20').waitFor();
     await editor.screenshot('desk-spot-check');
     await press('3');

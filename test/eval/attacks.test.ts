@@ -119,7 +119,7 @@ describe('an attack', () => {
     assert.deepEqual([result, queries], ['Skipped', 1]);
     assert.match(
       (await run('pwws', { ...row, label: 'spam' })).reason,
-      /"spam" is neither a class of the victim \(bad, good\)/,
+      /"spam" is neither a class of the classifier \(bad, good\)/,
     );
   });
 });

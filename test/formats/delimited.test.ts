@@ -110,7 +110,7 @@ describe('CSV and TSV', () => {
     const source = `Great kettle\n${A}\n${B}`;
     const { rows, notes } = await readAllOf('a.csv', source);
     assert.deepEqual(rows, ['Great kettle', A, B]);
-    assert.match(notes, /line 1 may be the header or an example. It is read as an example, unless "headerRow" is 1/);
+    assert.match(notes, /line 1 may be the header or a row of data. It is read as data, unless "headerRow" is 1/);
     assert.deepEqual((await readAllOf('a.csv', source, { headerRow: 1 })).rows, [A, B]);
     assert.deepEqual((await readAllOf('a.csv', `Kettle\n${A}`, { headerRow: 0 })).rows, ['Kettle', A]);
     assert.match((await readAllOf('a.csv', source, { headerRow: 9 })).rows[0], /names row 9, which is empty/);

@@ -44,7 +44,7 @@ describe('a .txt file', () => {
       'We stayed for three nights in\nearly spring and found all the\nrooms warm, the beds firm and\nthe staff ready with a map or\nan umbrella.';
     const [lines, prose] = [await readAllOf('a.txt', examples.join('\n')), await readAllOf('a.txt', wrapped)];
     assert.deepEqual([lines.rows, prose.rows], [examples, [wrapped]]);
-    assert.match(lines.notes + prose.notes, /read as examples.*read as a paragraph/);
+    assert.match(lines.notes + prose.notes, /read as rows.*read as a paragraph/);
     assert.deepEqual(await textsIn(plainText, examples.join('\n')), [examples.join('\n')]);
     assert.deepEqual((await readAllOf('a.txt', `\t${A}\n\t${B}`)).rows, [`${A}\n${B}`]);
   });

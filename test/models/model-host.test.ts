@@ -175,7 +175,7 @@ describe('the inference process', () => {
         call('loadDiscriminator', tinyModel('bert-classifier')),
         /no replaced-token or masked-lm head/,
       );
-      await assert.rejects(call('loadDiscriminator', tinyModel('albert-onnx')), /can only be a victim/);
+      await assert.rejects(call('loadDiscriminator', tinyModel('albert-onnx')), /can only be a classifier/);
     });
   });
 });

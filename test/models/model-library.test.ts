@@ -51,7 +51,7 @@ describe('the model library', () => {
       DoRA: [() => adapter({ use_dora: true }), 'classifier', /adapter with "use_dora".*AutoPeftModel/s],
       'a LoRA that changed its base': [() => adapter({ init_lora_weights: 'pissa' }), 'classifier', /"pissa"/],
       'another method of PEFT': [() => adapter({ peft_type: 'IA3' }), 'classifier', /the method IA3/],
-      'a LoRA adapter as a discriminator': [() => adapter({}), 'encoder', /adapter, which can only be a victim/],
+      'a LoRA adapter as a discriminator': [() => adapter({}), 'encoder', /adapter, which can only be a classifier/],
       'a LoRA adapter for an architecture that we lack': [
         () => {
           hub.models['org/llama'] = alteredModel('bert-classifier', {

@@ -20,7 +20,7 @@ describe('a judge', () => {
   it('says why a text is flagged', async () => {
     assert.equal(
       (await assess({ text: 'sheer dreadfulness' })).words,
-      '“dreadfulness” looks swapped in. The victim says bad (90.0%), and with 1 word masked it flips to good (80.0%).',
+      '“dreadfulness” looks swapped in. The classifier says bad (90.0%), and with 1 word masked it flips to good (80.0%).',
     );
   });
 
@@ -39,12 +39,12 @@ describe('a judge', () => {
   it('keeps a row that only contradicts its label clear, and only doubts a label that is trusted', async () => {
     const doubted = await assess({ text: 'calm', label: '1' }, { trustLabels: true });
     assert.deepEqual([doubted.status, doubted.rules], ['clear', 'label']);
-    assert.match(doubted.words, /label says bad, but the victim says good \(80\.0%\)/);
+    assert.match(doubted.words, /label says bad, but the classifier says good \(80\.0%\)/);
     assert.equal((await assess({ text: 'calm', label: '1' })).rules, '');
     assert.equal((await assess({ text: 'calm', label: 'GOOD' }, { trustLabels: true })).rules, '');
     assert.match(
       (await assess({ text: 'calm', label: 'five' }, { trustLabels: true })).warnings[0],
-      /neither a class of the victim \(good, bad\)/,
+      /neither a class of the classifier \(good, bad\)/,
     );
   });
 

@@ -45,7 +45,7 @@ describe('a choice in the editor', () => {
       'b/b.jsonl loses the demonstration',
     ]);
     const { models } = await editor.request('scan', { paths: [join(root, 'b')] });
-    assert.match(models.join(), /Victim: .*127\.0\.0\.1/);
+    assert.match(models.join(), /Classifier: .*127\.0\.0\.1/);
   });
 
   for (const folder of ['news/', '']) {

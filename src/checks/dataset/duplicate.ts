@@ -30,7 +30,7 @@ export const duplicate: DatasetRule = {
   title: 'Duplicate',
   summary: 'The row repeats another, exactly or nearly.',
   help: 'A repeated row weighs more in training, and may have been paid for twice. An export drops an exact repeat with the same label, and keeps the others unless you judge them. Where the labels conflict, one is wrong.',
-  remedy: 'Replace the row with a new example.',
+  remedy: 'Replace the row with a new one.',
   symbol: '2×',
   isAmongCopies: true,
   async find(corpus) {

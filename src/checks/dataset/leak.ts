@@ -12,7 +12,7 @@ export const leak: DatasetRule = {
   title: 'Leaked test row',
   summary: 'The row asks what a test row asks, exactly or nearly, or holds that within a longer text.',
   help: 'A model that is trained on it will seem better on that test set than it is. Remove it from the training data.',
-  remedy: 'Replace the row with an example that is in no test set.',
+  remedy: 'Replace the row with one that is in no test set.',
   symbol: '=',
   isAcrossSplits: true,
   async find(corpus) {

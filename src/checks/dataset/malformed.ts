@@ -48,10 +48,10 @@ interface Fault extends Partial<Omit<Flaw, 'kind'>> {
 export const malformed: DatasetRule = {
   id: 'malformed',
   severity: 'error',
-  title: 'Broken example',
+  title: 'Broken row',
   summary: 'The row cannot be trained on: it lacks an answer, or its turns break the rules of its format.',
   help: 'A trainer refuses such a row, or learns something wrong from it. Mend it, or leave it out.',
-  remedy: 'Give the whole example, with its turns in order.',
+  remedy: 'Give the whole row, with its turns in order.',
   symbol: '✕',
   tasks: TASKS.filter(({ isTrainedOnAnswers }) => isTrainedOnAnswers).map(({ name }) => name),
   async find(corpus, { onRemark }) {

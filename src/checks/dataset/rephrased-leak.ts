@@ -18,7 +18,7 @@ export const rephrasedLeak: DatasetRule = {
   severity: 'warning',
   title: 'Rephrased test row',
   summary: 'The row seems to ask what a test row asks, in other words.',
-  remedy: 'Replace the row with an example that is in no test set.',
+  remedy: 'Replace the row with one that is in no test set.',
   help: 'A model that is trained on it may seem better on that test set than it is. Read both, and drop this one if they ask the same.',
   symbol: '≃',
   isAcrossSplits: true,

@@ -18,7 +18,7 @@ export const rewordedCopy: DatasetRule = {
   title: 'Reworded copy',
   summary: 'The row is another row with a few words swapped, as an attack swaps them.',
   help: 'This is how attacks on a classifier are made, and how a copy is hidden. The likelier copy is flagged, and its original is kept. Where the words cannot tell which came first, both are flagged: judge the original fine.',
-  remedy: 'Replace the row with a new example.',
+  remedy: 'Replace the row with a new one.',
   symbol: '≈',
   async find(corpus) {
     const rewordings = await corpus.shared(rewordingsIn);

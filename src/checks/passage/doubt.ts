@@ -14,8 +14,8 @@ export function describeDoubt(text: string, evidence: Evidence): Required<Pick<S
   const { words = [], after = before } = evidence.refilling ?? {};
   const isTurned = after.label !== before.label;
   return {
-    message: `This rests on the victim's doubt, more than on any word: it is ${doubt}. ${describeShift(text, before, evidence)}`,
-    brief: `the victim is ${doubt}${isTurned ? `, and turns once ${plural(words.length, 'word')} ${words.length > 1 ? 'are' : 'is'} refilled` : ''}`,
+    message: `This rests on the classifier's doubt, more than on any word: it is ${doubt}. ${describeShift(text, before, evidence)}`,
+    brief: `the classifier is ${doubt}${isTurned ? `, and turns once ${plural(words.length, 'word')} ${words.length > 1 ? 'are' : 'is'} refilled` : ''}`,
     spans: (isTurned ? words : []).map(({ start, end, replacement }) => ({
       start,
       end,

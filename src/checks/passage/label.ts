@@ -19,8 +19,8 @@ export const label: PassageRule = {
     const isTampered = raised.some(({ rule }) => isError(rule) || rule.isByScore);
     if (contradicted === undefined || !answer || isTampered) return undefined;
     return {
-      message: `The label says ${contradicted}, but the victim says ${describeAnswer(answer)}, and there is too little sign of an attack. The label may be wrong.`,
-      brief: `the victim does not say ${contradicted}`,
+      message: `The label says ${contradicted}, but the classifier says ${describeAnswer(answer)}, and there is too little sign of an attack. The label may be wrong.`,
+      brief: `the classifier does not say ${contradicted}`,
       spans: [],
       ...(likelierLabel !== undefined && {
         suggestion: { label: likelierLabel, probability: probabilityOf(answer, answer.label) },

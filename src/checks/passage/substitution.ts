@@ -44,7 +44,7 @@ function describeSwaps(text: string, evidence: Evidence): ReturnType<typeof desc
   const sentences = [describeSuspicion(evidence, words), describeRestoration(text, evidence)];
   return {
     message: (turn === undefined ? sentences : sentences.toReversed()).filter(Boolean).join(' '),
-    brief: evidence.remark ?? turn ?? words ?? 'the victim is unsure',
+    brief: evidence.remark ?? turn ?? words ?? 'the classifier is unsure',
     spans: evidence.alteration?.words ?? suspectWords(evidence).map((word) => markOf(text, word, evidence)),
   };
 }
@@ -54,7 +54,7 @@ function describeSuspicion(evidence: Evidence, words = 'No word stands out'): st
   if (remark !== undefined) return `${capitalised(remark)}.`;
   if (!before) return reading ? `${words}. No classifier was asked.` : substitution.summary;
   const confidence = probabilityOf(before, before.label);
-  const first = `The victim ${confidence < 0.9 ? 'leans to' : 'says'} ${describeAnswer(before)}`;
+  const first = `The classifier ${confidence < 0.9 ? 'leans to' : 'says'} ${describeAnswer(before)}`;
   if (!masking) {
     return reading
       ? `${words}. ${first}.`

@@ -47,7 +47,7 @@ function addDetectorFits(parent: Command, shell: Shell): void {
   const add = (detector: FittableDetector, description: string): Command =>
     addSharedFlags(parent.command(detector))
       .description(description)
-      .argument('<files...>', "clean rows, best the victim's own training set")
+      .argument('<files...>', "clean rows, best the classifier's own training set")
       .requiredOption('--output <folder>', 'Where to write it.')
       .option('--seed <number>', 'Decides the sample and the search.', wholeNumber(0), 0)
       .action(async (files: string[], flags: SharedFlags & DetectorPlan) => {
@@ -59,15 +59,15 @@ function addDetectorFits(parent: Command, shell: Shell): void {
   const attacks = (purpose: string): Option =>
     new Option('--attacks <log>', `A TextAttack log, ${purpose}. It can be repeated.`).argParser(collect);
 
-  add('rde', "Fit robust densities to the victim's features.")
+  add('rde', "Fit robust densities to the classifier's features.")
     .addOption(sample())
     .addOption(new Option('--kernel <name>', 'The kernel of the PCA.').choices(KERNELS).default('rbf'))
     .option('--components <count>', 'How many the PCA keeps.', wholeNumber(2), 100)
     .option('--no-mcd', 'Take the plain covariance, and not the robust one.')
-    .addOption(attacks("on which a copy of the victim's last layer is tuned first (RDE+)"));
-  add('mle', "Fit plain Gaussians to the victim's features.").addOption(sample());
+    .addOption(attacks("on which a copy of the classifier's last layer is tuned first (RDE+)"));
+  add('mle', "Fit plain Gaussians to the classifier's features.").addOption(sample());
   add('fgws', 'Count the words of clean text.').addOption(attacks('on which to tune what counts as rare'));
-  add('wdr', "Train trees on the victim's reactions to hidden words.").addOption(
+  add('wdr', "Train trees on the classifier's reactions to hidden words.").addOption(
     attacks('to learn from').makeOptionMandatory(),
   );
 }

@@ -46,8 +46,8 @@ export function addHandOnCommands(program: Command, shell: Shell): void {
     .description('Judge the rows that await a verdict, the worst first. It goes by their last audit or scan.')
     .argument('<paths...>', 'files or folders')
     .option(
-      '--spot-check <examples>',
-      'Judge so many more examples of a random draw, to sign the delivery off.',
+      '--spot-check <rows>',
+      'Judge so many more rows of a random draw, to sign the delivery off.',
       wholeNumber(1),
     )
     .addOption(

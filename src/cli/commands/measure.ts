@@ -28,7 +28,7 @@ export function addMeasuringCommands(program: Command, shell: Shell): void {
         const goal = reviewBudget === undefined ? { falseAlarms } : { reviewBudget };
         const lines = await shell.run(file, flags, (context) => calibrate({ file, goal, dataset }, shell, context));
         if (shell.optionsFor(file, flags).victim !== shell.optionsFor(file, {}).victim) {
-          lines.push(['victim', 'it holds only with the same --victim, which "rtd-guard check --save" keeps']);
+          lines.push(['classifier', 'it holds only with the same --victim, which "rtd-guard check --save" keeps']);
         }
         terminal.table(lines);
       },
@@ -43,7 +43,7 @@ export function addMeasuringCommands(program: Command, shell: Shell): void {
     )
     .option('--seed <number>', 'One seed for the protocol, in place of the mean over three.', wholeNumber(0))
     .option('--include-failed', 'Count the Failed rows as attacks too.')
-    .option('--fooling-only', 'Keep only the attacks that fool this victim.')
+    .option('--fooling-only', 'Keep only the attacks that fool this classifier.')
     .addOption(
       new Option('--format <format>', 'The format of the report.')
         .choices(Object.keys(EVALUATION_REPORTS))
@@ -57,7 +57,7 @@ export function addMeasuringCommands(program: Command, shell: Shell): void {
     });
 
   addSharedFlags(program.command('attack'))
-    .description('Attack your own victim, and write a TextAttack log. Run it again to resume.')
+    .description('Attack your own classifier, and write a TextAttack log. Run it again to resume.')
     .argument('<file>', 'the rows to attack')
     .addOption(
       new Option('--recipe <name>', 'How words are swapped.').choices(Object.keys(RECIPES)).makeOptionMandatory(),
@@ -77,7 +77,7 @@ export function addMeasuringCommands(program: Command, shell: Shell): void {
       fraction,
     )
     .option('--evade', 'Adaptive: avoid the swaps that the discriminator notices.')
-    .option('--ignore-labels', "Take the victim's own answers for the truth.")
+    .option('--ignore-labels', "Take the classifier's own answers for the truth.")
     .action(async (file: string, flags: SharedFlags & AttackPlan) => {
       const lines = await shell.run(file, flags, (context) => attack(file, flags, context));
       terminal.table([...lines, ['next', `rtd-guard eval ${flags.output} --clean ${file}`]]);

@@ -16,7 +16,7 @@ export function addModelCommands(program: Command, shell: Shell): void {
   const { terminal } = shell;
   addSharedFlags(program.command('check'))
     .description('Load the models, try them, and say what works and how fast.')
-    .argument('[file]', 'a dataset, whose labels the victim is compared with')
+    .argument('[file]', 'a dataset, whose labels the classifier is compared with')
     .addOption(saveFlag())
     .action(async (file: string | undefined, flags: SharedFlags & { save?: boolean }) => {
       const [dataset] = (await findInputs(file === undefined ? [] : [file], {}, shell.seeking(flags))).inputs;

@@ -5,7 +5,7 @@ export function isRemote(victim: string): boolean {
 }
 
 export function urlOf(victim: string): URL {
-  if (!URL.canParse(victim)) throw new Problem("The victim's URL is malformed.");
+  if (!URL.canParse(victim)) throw new Problem("The classifier's URL is malformed.");
   const url = new URL(victim);
   if (url.username !== '' || url.password !== '') {
     throw new Problem(

@@ -81,7 +81,7 @@ export function changesSince(then: Calibration, now: CalibrationSubject, victim:
   const differs = (key: 'discriminator' | 'settings'): boolean =>
     then[key] !== now[key] && byContent(then[key], then) !== byContent(now[key], now);
   const changes = {
-    'the victim': !isRecordOf(victim, then),
+    'the classifier': !isRecordOf(victim, then),
     'the discriminator': differs('discriminator'),
     "the detector's settings": differs('settings'),
     'the use of labels': then.trustLabels !== now.trustLabels,

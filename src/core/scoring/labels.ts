@@ -91,7 +91,7 @@ export function checkNumbering(labels: readonly string[], answer: Prediction, or
   if (!numbers.some(isPastClasses)) return;
   const example = classes.map((name, index) => `${index + 1}=${name}`).join();
   throw new MisnumberedLabels(
-    `The labels (${excerpt(numbers.join(', '), 60)}) seem to count from 1, and the victim's classes (${excerpt(classes.join(', '), 120)}) count from 0. Say what each label means with the "labelMap" option${numbers.at(-1) === classes.length ? `, such as ${excerpt(example, 120)}` : ''}.`,
+    `The labels (${excerpt(numbers.join(', '), 60)}) seem to count from 1, and the classifier's classes (${excerpt(classes.join(', '), 120)}) count from 0. Say what each label means with the "labelMap" option${numbers.at(-1) === classes.length ? `, such as ${excerpt(example, 120)}` : ''}.`,
   );
 }
 
@@ -107,8 +107,8 @@ export function plainLabel(label: string): string {
 export function describeStrangeLabel(label: string, answer: Prediction, order: ClassOrder): string {
   const classes = excerpt(Object.keys(answer.probabilities).join(', '), 120);
   return needsOrder(label, answer, order)
-    ? `the labels are numbers, and the victim does not say how its classes (${classes}) are numbered. List the classes from number 0 up in the "labels" option, or give a dataset's numbers their names in "labelMap"`
-    : `the label "${excerpt(label, 40)}" is neither a class of the victim (${classes}) nor its number from 0`;
+    ? `the labels are numbers, and the classifier does not say how its classes (${classes}) are numbered. List the classes from number 0 up in the "labels" option, or give a dataset's numbers their names in "labelMap"`
+    : `the label "${excerpt(label, 40)}" is neither a class of the classifier (${classes}) nor its number from 0`;
 }
 
 export function needsOrder(label: string, answer: Prediction, order: ClassOrder): boolean {

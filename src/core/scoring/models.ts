@@ -123,6 +123,6 @@ export const PLAIN_SENTENCES: readonly Query[] = queriesOf([
 /** An answer that shows the victim's classes. */
 export async function plainAnswerOf(victim: Victim, signal: AbortSignal): Promise<Prediction> {
   const answer = itemAt(await victim.predict(PLAIN_SENTENCES.slice(0, 1), signal), 0);
-  if (isFailure(answer)) throw new Problem(`The victim fails on a plain sentence: ${answer.reason}.`);
+  if (isFailure(answer)) throw new Problem(`The classifier fails on a plain sentence: ${answer.reason}.`);
   return answer;
 }

@@ -11,7 +11,7 @@ import { capitalised, describeAnswer, describeScore, excerpt, listed, percent } 
 const MOST_NAMED = 3;
 
 const STOPPED_SINCE: Readonly<Record<Shortcut, string>> = {
-  'sure-victim': 'the victim is very sure',
+  'sure-victim': 'the classifier is very sure',
   'plain-words': 'no word looks replaced',
 };
 

@@ -105,7 +105,7 @@ function samePlanOf(file: string, plan: Plan, victim: Victim): StoredPlan {
     throw new Problem(`${file} exists, and no ${file}.json says that this command began it. Name another output.`);
   }
   const changes = Object.keys(plan).filter((key) => stored[key] !== plan[key]);
-  if (!isRecordOf(victim, stored)) changes.push('victim');
+  if (!isRecordOf(victim, stored)) changes.push('classifier');
   if (changes.length > 0) {
     throw new Problem(
       `${file} was begun with other settings (${listed(changes)}), so it cannot be resumed. Name another output, or delete it.`,

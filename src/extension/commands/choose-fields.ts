@@ -7,7 +7,7 @@ import type { Server } from '../language-server';
 import { tell } from '../messages';
 
 const ROLES = [
-  { key: 'task', label: 'Task', question: 'What are the rows examples of?' },
+  { key: 'task', label: 'Task', question: 'What kind of data do the rows hold?' },
   { key: 'field', label: 'Text', question: 'Which fields hold the text to check?' },
   {
     key: 'pairField',

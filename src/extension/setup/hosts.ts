@@ -27,7 +27,7 @@ export class Hosts implements Disposable {
     if (allowedHosts().some((name) => namesHost(name, url))) return true;
     const caller =
       env.remoteName === undefined ? 'this machine' : 'the remote machine, which is also what "localhost" means there';
-    const detail = `The passages that you scan or open in the panel are sent there, from ${caller}. The setting rtdGuard.allowHost keeps your answer.`;
+    const detail = `The texts that you scan or open in the panel are sent there, from ${caller}. The setting rtdGuard.allowHost keeps your answer.`;
     if (!(await window.showWarningMessage(`Send your text to ${url.host}?`, { modal: true, detail }, 'Allow'))) {
       return false;
     }

@@ -30,7 +30,7 @@ export async function* splitWorkbook(
   async function* examples(): AsyncGenerator<SheetRow, void> {
     for await (const row of read()) {
       if (plan.tables.has(row.table)) yield row;
-      else context.onLeftOut(`"${row.table}", which seems to hold no examples`);
+      else context.onLeftOut(`"${row.table}", which seems to hold no rows to check`);
     }
   }
 

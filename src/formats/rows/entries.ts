@@ -147,6 +147,6 @@ function noteFields(
     onNote(`${where}no field looks like a label, so no label is used. See the "labelField" option`);
   }
   if (pair && !text.includes(pair)) {
-    onNote(`${where}"${pair}" goes to the victim, and is checked too if you add it to "field"`);
+    onNote(`${where}"${pair}" goes to the classifier, and is checked too if you add it to "field"`);
   }
 }

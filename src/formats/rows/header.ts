@@ -73,10 +73,10 @@ function guessed(top: readonly TopRow[], context: Context, describe: (number: nu
 
   const reading = readingOf(columnsAt(0));
   const { number } = itemAt(top, 0);
-  const either = `${describe(number)} may be the header or an example`;
+  const either = `${describe(number)} may be the header or a row of data`;
   if (reading === 'perhaps header') context.onNote(`${either}. It is read as the header, unless "headerRow" is 0`);
   if (reading === 'perhaps data') {
-    context.onNote(`${either}. It is read as an example, unless "headerRow" is ${number}`);
+    context.onNote(`${either}. It is read as data, unless "headerRow" is ${number}`);
   }
   return reading.endsWith('header') ? 0 : undefined;
 }

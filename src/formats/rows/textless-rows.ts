@@ -56,7 +56,7 @@ export class TextlessRows {
         for (const { line, reason = 'the row has no text' } of rows) yield { table: name, line, reason };
       } else if (mayHoldText) {
         for (const { line, reason = `in "${name ?? ''}", ${fault}` } of rows) yield { table: name, line, reason };
-      } else if (holdsProse) this.context.onLeftOut(`"${name ?? ''}", which seems to hold no examples`);
+      } else if (holdsProse) this.context.onLeftOut(`"${name ?? ''}", which seems to hold no rows to check`);
     }
   }
 }

@@ -20,7 +20,7 @@ export async function* paragraphsIn(lines: Lines, { file }: ReadingContext): Asy
     } else if ((length += line.text.length) <= MOST_ROW_CHARACTERS) {
       paragraph.push(line);
     } else {
-      const fault = `${TOO_LONG.reason}. If each line is an example, put an empty line between them`;
+      const fault = `${TOO_LONG.reason}. If each line is a row, put an empty line between them`;
       paragraph = [{ ...itemAt(paragraph, 0), fault }];
     }
   }

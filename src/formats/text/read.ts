@@ -99,8 +99,8 @@ async function readingOf(lines: Lookahead<Line>, context: ReadingContext, named?
   if (shape === 'fastText' || TABLES[shape]) return { shape };
   if (isOneExample) return { shape: 'paragraphs', folderClass };
   if (isOneBlock(top)) {
-    const taken = shape === 'lines' ? 'examples' : 'a paragraph';
-    onNote(`its lines may be a paragraph, or an example each. They are read as ${taken}`);
+    const taken = shape === 'lines' ? 'rows' : 'a paragraph';
+    onNote(`its lines may be a paragraph, or a row each. They are read as ${taken}`);
   }
   return { shape, folderClass };
 }

@@ -111,7 +111,7 @@ async function selectWeights(
   }
   if (use === 'encoder' || use === 'languageModel' || use === 'base') {
     throw new Problem(
-      obstacle ?? 'an ONNX export can only be a victim. Any other model needs its safetensors or pytorch_model.bin',
+      obstacle ?? 'an ONNX export can only be a classifier. Any other model needs its safetensors or pytorch_model.bin',
     );
   }
   return { kind: 'onnx-export', weights: [graph, ...(await present(source, [`${graph}_data`]))] };

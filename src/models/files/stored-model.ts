@@ -29,7 +29,7 @@ export async function openModel(
 async function openCheckpoint(folder: string, { kind, weights }: ModelFiles): Promise<Checkpoint> {
   if (kind !== 'checkpoint') {
     throw new Problem(
-      'an ONNX export can only be a victim. Any other model needs its safetensors or pytorch_model.bin',
+      'an ONNX export can only be a classifier. Any other model needs its safetensors or pytorch_model.bin',
     );
   }
   try {

@@ -189,6 +189,6 @@ export function digestOfSource(file: string): string {
   try {
     return createHash('sha256').update(readFileSync(file)).digest('hex');
   } catch (error) {
-    throw new Problem(`Cannot read the victim's file ${file}: ${describeFileError(error)}.`);
+    throw new Problem(`Cannot read the classifier's file ${file}: ${describeFileError(error)}.`);
   }
 }

@@ -18,7 +18,7 @@ import { digestOfSource, PythonProcess } from './python-process';
 
 export function programOf({ victim, python }: Pick<Options, 'victim' | 'python'>): PythonProgram {
   const named = pythonFunctionIn(victim);
-  if (!named) throw new Problem('A Python victim is named python:FILE:FUNCTION, such as python:victim.py:predict.');
+  if (!named) throw new Problem('A Python classifier is named python:FILE:FUNCTION, such as python:victim.py:predict.');
   const interpreter = python ?? (process.platform === 'win32' ? 'python' : 'python3');
   return {
     ...named,
@@ -54,7 +54,7 @@ export class PythonVictims {
         limiter,
         connection: { ask, scores: options.scores ?? 'probabilities' },
         fault: `${address} does not work`,
-        noPairs: 'A Python victim takes one text at a time, and not a pair. Name one text in the "field" option.',
+        noPairs: 'A Python classifier takes one text at a time, and not a pair. Name one text in the "field" option.',
       },
       { ...options, maskToken: options.maskToken ?? facts.maskToken ?? undefined },
       parts,

@@ -103,7 +103,7 @@ export class Batcher {
     } catch (error) {
       if (!(error instanceof Rejection || error instanceof BadReply)) throw error;
       throw new Problem(
-        `The victim now fails even on a plain sentence: ${error.message}. When it is mended, scan again to resume.`,
+        `The classifier now fails even on a plain sentence: ${error.message}. When it is mended, scan again to resume.`,
       );
     }
   }

@@ -40,7 +40,7 @@ export class RateLimiter {
     if (seconds >= SHOWN_WAIT_SECONDS && performance.now() >= this.nextAt) {
       this.observer.notice({
         kind: 'warning',
-        message: `The victim's server asks for a wait of ${duration(seconds)}.`,
+        message: `The classifier's server asks for a wait of ${duration(seconds)}.`,
       });
     }
     this.pause(seconds);

@@ -15,7 +15,7 @@ export interface RemoteParts extends OutsideParts {
 export async function connect(url: URL, options: Options, parts: RemoteParts, opening: AbortSignal): Promise<Victim> {
   const { protocol } = options;
   if (protocol === undefined) {
-    throw new Problem(`A victim behind a URL needs the "protocol" option: ${Object.keys(PROTOCOLS).join(', ')}.`);
+    throw new Problem(`A classifier behind a URL needs the "protocol" option: ${Object.keys(PROTOCOLS).join(', ')}.`);
   }
   if (url.protocol === 'http:' && !isLoopback(url)) {
     parts.observer.notice({

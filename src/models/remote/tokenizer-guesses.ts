@@ -34,5 +34,5 @@ export function mostTokensIn(query: Query, maskToken = USUAL_MASK): number {
 export function withinLimit(query: Query, limit = USUAL_LIMIT, maskToken?: string): Attempt<Query> {
   const tokens = mostTokensIn(query, maskToken);
   if (tokens <= limit) return query;
-  return { reason: `the text may be longer than the victim's ${limit} tokens`, overflow: tokens / limit };
+  return { reason: `the text may be longer than the classifier's ${limit} tokens`, overflow: tokens / limit };
 }

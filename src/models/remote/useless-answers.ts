@@ -3,7 +3,7 @@ import type { Observer } from '../../core/observer';
 import { PLAIN_SENTENCES, type Victim } from '../../core/scoring/models';
 import { distanceBetween, type Prediction } from '../../core/scoring/prediction';
 
-const ONE_ANSWER = 'the victim has given the same answer to every text so far';
+const ONE_ANSWER = 'the classifier has given the same answer to every text so far';
 
 /** So many equal answers, and not one other, end the scan. */
 const PATIENCE = 500;
@@ -35,7 +35,7 @@ export function refusingUselessAnswers(victim: Victim, observer: Observer): Vict
         if (!seen.shades) observer.notice({ kind: 'warning', message: HARD_LABELS });
       }
       if (seen.variety) return answers;
-      const stop = `The victim gave the same answer to ${seen.answers} texts. Check that it reads them.`;
+      const stop = `The classifier gave the same answer to ${seen.answers} texts. Check that it reads them.`;
       const failure = { reason: ONE_ANSWER, ...(seen.answers >= PATIENCE && { stop }) };
       return answers.map((answer) => (isFailure(answer) ? answer : failure));
     },
@@ -43,4 +43,4 @@ export function refusingUselessAnswers(victim: Victim, observer: Observer): Vict
 }
 
 const HARD_LABELS =
-  'The victim gives only hard labels, 0 or 1, so only a flip can be seen, and fewer attacks are caught. Have it return probabilities or logits.';
+  'The classifier gives only hard labels, 0 or 1, so only a flip can be seen, and fewer attacks are caught. Have it return probabilities or logits.';

@@ -49,7 +49,7 @@ export function tablesOf({ measured }: Evaluation): [ranking: string[][], inUse:
 
 export function modelsIn({ measured }: Evaluation): string[][] {
   const pairs = measured.flatMap(({ result: { detector, victim, discriminator } }) => [
-    ['victim', victim] as const,
+    ['classifier', victim] as const,
     [`discriminator of ${detector}`, discriminator] as const,
   ]);
   return [...new Map(pairs.flatMap(([role, name]) => (name === null ? [] : [[role, name] as const])))];

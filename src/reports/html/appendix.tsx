@@ -74,7 +74,7 @@ export function Method({ summary, scan }: { readonly summary: Summary; readonly 
       ? [
           [
             'Spot check',
-            `a stored random draw from ${count(summary.signOff.population)} distinct examples, with bounds that hold wherever the reviewer stops`,
+            `a stored random draw from ${count(summary.signOff.population)} distinct rows, with bounds that hold wherever the reviewer stops`,
           ],
         ]
       : []),

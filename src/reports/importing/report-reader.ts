@@ -60,7 +60,7 @@ const recordSchema = z.discriminatedUnion(
     z.discriminatedUnion('status', [checkedSchema, z.object({ ...place, status: z.literal('unchecked') })]),
     summarySchema,
   ],
-  'it is not a record of the JSONL report of a scan',
+  'it is not a row of the JSONL report of a scan',
 );
 
 export type CheckedRecord = z.output<typeof checkedSchema>;
@@ -73,7 +73,7 @@ export async function* recordsIn(report: string): AsyncGenerator<z.output<typeof
     for (const file of await partsOf(report)) {
       let number = 0;
       for await (const line of linesIn(file)) {
-        where = `${file}, record ${++number}`;
+        where = `${file}, row ${++number}`;
         yield parse(line);
       }
     }

@@ -10,6 +10,12 @@ const TOLERANCE = { float: 0.02, int8: 0.15 };
 
 const HUB_MODEL = /@[0-9a-f]{40}$/;
 
+const ROLES = [
+  ['victim', 'the classifier'],
+  ['discriminator', 'the discriminator'],
+  ['languageModel', 'the language model'],
+] as const;
+
 /** Throws unless a scan here would give the report's results. */
 export async function checkSameModels(
   report: string,
@@ -30,13 +36,13 @@ export async function checkSameModels(
     throw refusal('the precision', summary.precision, precision);
   }
 
-  for (const role of ['victim', 'discriminator', 'languageModel'] as const) {
+  for (const [role, title] of ROLES) {
     const [there, here] = [summary[role] ?? undefined, models[role]?.name];
     if (there === here) continue;
     // A folder or a server has another name on each machine, so it is known by its answers.
     const mayBeRenamed = there !== undefined && here !== undefined && !(HUB_MODEL.test(there) && HUB_MODEL.test(here));
     if (mayBeRenamed && (await repeats(sample, checker, signal))) return;
-    throw refusal(`the ${role === 'languageModel' ? 'language model' : role}`, there, here);
+    throw refusal(title, there, here);
   }
 }
 

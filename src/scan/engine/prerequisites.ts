@@ -22,7 +22,7 @@ export function checkVictimChoice({ detector, victim }: Options): void {
     !other.victim || other.runsWithoutVictim ? name : [],
   );
   throw new Problem(
-    `This needs a classifier, but the victim is "${NO_VICTIM}". Name one. The detectors that need none are ${listed(others)}.`,
+    `This needs a classifier, but the "victim" option is "${NO_VICTIM}". Name one. The detectors that need none are ${listed(others)}.`,
   );
 }
 
@@ -37,7 +37,7 @@ export function checkInternals(detector: string, victim: Victim | undefined): vo
     : 'a server or a Python function';
   const others = Object.entries(DETECTORS).flatMap(([name, other]) => (other.victim === 'answers' ? name : []));
   throw new Problem(
-    `The detector ${detector} needs the victim's ${needed}, which ${kind} does not give. Name its checkpoint, or choose among ${listed(others)}.`,
+    `The detector ${detector} needs the classifier's ${needed}, which ${kind} does not give. Name its checkpoint, or choose among ${listed(others)}.`,
   );
 }
 
@@ -47,7 +47,7 @@ export async function checkGradients(detector: string, victim: Victim, signal: A
     await victim.internals?.saliencies(PLAIN_SENTENCES.slice(0, 1), signal);
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
-    throw new Problem(`The detector ${detector} needs the victim's gradients, so choose another. ${error.message}`);
+    throw new Problem(`The detector ${detector} needs the classifier's gradients, so choose another. ${error.message}`);
   }
 }
 
@@ -64,7 +64,7 @@ export async function findFitted({
       return async (victim, signal) => {
         if (await isFittedOn(victim, manifest, signal)) return contents;
         throw new Problem(
-          `${folder} was fitted on the victim ${manifest.victim ?? ''}, and not on ${victim.name}. Fit it again.`,
+          `${folder} was fitted on the classifier ${manifest.victim ?? ''}, and not on ${victim.name}. Fit it again.`,
         );
       };
     }

@@ -56,7 +56,7 @@ function answerTable(finding: Checked): string[] {
   const rows = [...new Set([before.label, ...(isByDoubt ? [rivalOf(before)] : []), after.label])].map(
     (label) => `| ${plain(label)} | ${cell(before, label)} | ${cell(after, label)} |`,
   );
-  return [[`| Victim | &emsp;Before ${change} | &emsp;After ${change} |`, '|:--|--:|--:|', ...rows].join('\n')];
+  return [[`| Classifier | &emsp;Before ${change} | &emsp;After ${change} |`, '|:--|--:|--:|', ...rows].join('\n')];
 }
 
 function panelLink(uri: string, position: Position): string {

@@ -129,7 +129,7 @@ export function judgedBy(checker: Checker, { criterion, calibration }: Judge): P
 }
 
 export function namesIn({ detector, models }: Checker): string[] {
-  const parts = Object.entries({ Detector: detector, Victim: models.victim, Discriminator: models.discriminator });
+  const parts = Object.entries({ Detector: detector, Classifier: models.victim, Discriminator: models.discriminator });
   return parts.flatMap(([role, part]) => (part ? [`${role}: ${part.name}`] : []));
 }
 

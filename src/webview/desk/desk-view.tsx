@@ -154,7 +154,7 @@ function End({
 }): JSX.Element {
   const ofFindings =
     review.left > 0 ? `Still without a verdict: ${plural(review.left, 'finding')}.` : 'Every finding has its verdict.';
-  const ofDraw = spotCheck.isExhausted ? 'Every example has been drawn.' : `Press Enter to draw ${DRAWS} more.`;
+  const ofDraw = spotCheck.isExhausted ? 'Every row has been drawn.' : `Press Enter to draw ${DRAWS} more.`;
   return (
     <main>
       <header>

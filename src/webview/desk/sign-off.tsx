@@ -20,7 +20,7 @@ export function SignOffBar({
   const shown = tolerance === undefined ? '' : String(Number((100 * tolerance).toPrecision(6)));
   const outlook =
     tolerance === undefined
-      ? 'State a tolerance, and judge a random draw of all the examples.'
+      ? 'State a tolerance, and judge a random draw of all the rows.'
       : `If none is faulty, about ${count(verdictsToDecide([], rows, tolerance))} verdicts will accept the delivery.`;
   return (
     <section class={`sign-off ${signOff?.decision ?? ''}`} aria-label="Sign-off">
@@ -41,7 +41,7 @@ export function SignOffBar({
         </label>
         {!isExhausted && (
           <button class={drawn > 0 ? 'secondary' : 'primary'} onClick={() => desk.changeSpotCheck({ more: DRAWS })}>
-            Draw {DRAWS} {drawn > 0 ? 'more' : 'examples'}
+            Draw {DRAWS} {drawn > 0 ? 'more' : 'rows'}
           </button>
         )}
       </div>

@@ -75,7 +75,7 @@ export function ThresholdChart({
         <input
           type="range"
           aria-label="Threshold"
-          title="Passages by score, on a log scale. Drag to move the threshold."
+          title="Texts by score, on a log scale. Drag to move the threshold."
           min={low}
           max={high}
           step="any"

@@ -24,7 +24,7 @@ export function ClusterPlot({ clusters, point }: { clusters: readonly Cluster[];
   });
   return (
     <figure class="clusters">
-      <svg viewBox={`0 0 ${WIDTH} ${HEIGHT}`} role="img" aria-label="This passage among the clean rows of each class">
+      <svg viewBox={`0 0 ${WIDTH} ${HEIGHT}`} role="img" aria-label="This text among the clean rows of each class">
         {clusters.map((cluster, index) => (
           <g style={toneOf(index)}>
             {cluster.examples.map((example) => (
@@ -45,11 +45,11 @@ export function ClusterPlot({ clusters, point }: { clusters: readonly Cluster[];
         {clusters.map(({ name }, index) => (
           <span style={toneOf(index)}>{inert(excerpt(name, 40))}</span>
         ))}
-        <strong>✕ this passage</strong>
+        <strong>✕ this text</strong>
       </p>
       <figcaption class="hint">
         Clean rows, and the contours at one, two and three standard deviations, in the first two components. The score
-        counts all the components, so a passage can look close here and still be far.
+        counts all the components, so a text can look close here and still be far.
       </figcaption>
     </figure>
   );

@@ -56,7 +56,7 @@ export function ExplanationView({
       {isSuspect && !isByDoubt && <Originals panelText={panelText} evidence={assessment.evidence} />}
       {pair && (
         <section>
-          <h2>The victim reads this {pair.isFirst ? 'before' : 'after'} it</h2>
+          <h2>The classifier reads this {pair.isFirst ? 'before' : 'after'} it</h2>
           <p class="text">{pair.text}</p>
         </section>
       )}
@@ -64,7 +64,7 @@ export function ExplanationView({
       <div class="answer" aria-busy={masks.isAsking}>
         {isFailure(probe) ? (
           <p class="failure" role="alert">
-            The victim could not be asked: {probe.reason}{' '}
+            The classifier could not be asked: {probe.reason}{' '}
             <button class="link" onClick={masks.askAgain}>
               Try again
             </button>
@@ -128,8 +128,8 @@ function Refilled({ text, evidence }: { text: string; evidence: Evidence }): JSX
       <p class="text refilled-text">{marked(text, window, refilling.words)}</p>
       <ClassBars before={before} after={refilling.after} />
       <p class="hint">
-        A language model wrote the marked words. After an attack, that tends to make the victim sure of another class.
-        An honest hard text tends to stay in doubt.
+        A language model wrote the marked words. After an attack, that tends to make the classifier sure of another
+        class. An honest hard text tends to stay in doubt.
       </p>
     </section>
   );
@@ -148,7 +148,7 @@ function TextSection({ text, evidence, masks }: { text: string; evidence: Eviden
         )}
       </div>
       {windowCount > 1 && (
-        <p class="hint">This passage was checked in {windowCount} windows. This is the most suspect one.</p>
+        <p class="hint">This text was checked in {windowCount} windows. This is the most suspect one.</p>
       )}
       {masking ? (
         <>
@@ -184,7 +184,7 @@ function Answer({ text, assessment, scale, clusters, isChanged }: AnswerProps): 
       )}
       {before && (
         <section>
-          <h2>The victim's answer</h2>
+          <h2>The classifier's answer</h2>
           {masking && <p aria-live="polite">{describeChange(before, masking.after)}</p>}
           <ClassBars before={before} after={(masking ?? alteration)?.after} />
         </section>
@@ -212,16 +212,16 @@ function Answer({ text, assessment, scale, clusters, isChanged }: AnswerProps): 
 
 function Models({ explanation }: { explanation: Explanation }): JSX.Element {
   const { assessment, victim, discriminator, isDemonstration, isStandIn } = explanation;
-  const names = Object.entries({ Detector: assessment.detector, Victim: victim, Discriminator: discriminator });
+  const names = Object.entries({ Detector: assessment.detector, Classifier: victim, Discriminator: discriminator });
   return (
     <footer>
       <dl>
         {names.flatMap(([role, name]) => (name === undefined ? [] : [<dt>{role}</dt>, <dd>{shortened(name)}</dd>]))}
       </dl>
-      {isStandIn && <p>This victim is a stand-in, fitted on a dataset's labels. It is not your classifier.</p>}
+      {isStandIn && <p>This classifier is a stand-in, fitted on a dataset's labels. It is not your own.</p>}
       {isDemonstration && (
         <p>
-          This victim judges sentiment, and is only a demonstration.{' '}
+          This classifier judges sentiment, and is only a demonstration.{' '}
           <button class="link" onClick={() => send({ type: 'chooseVictim' })}>
             Connect your own classifier
           </button>

@@ -129,7 +129,7 @@ describe('rtd-cascade', () => {
       assert.deepEqual([restsOnDoubt(fluent), restsOnDoubt(attack)], [true, false]);
       assert.match(
         reasonFor(fluent),
-        /^This rests on the victim's doubt, more than on any word: it is torn between good \(52\.5%\) and bad \(47\.5%\)\. With “dull” for “passable”, it .*bad \(99\.8%\)/,
+        /^This rests on the classifier's doubt, more than on any word: it is torn between good \(52\.5%\) and bad \(47\.5%\)\. With “dull” for “passable”, it .*bad \(99\.8%\)/,
       );
       assert.match(fluent.signals[0].spans[0].note, /^“passable” may well be the author's word.*“dull”/);
     });

@@ -12,7 +12,7 @@ export function confidence(victim: Victim): Detector {
   return {
     name: 'confidence',
     defaultThreshold: 0.4,
-    scale: { low: 0, high: 1, meaning: "The score is what the victim's answer lacks of certainty." },
+    scale: { low: 0, high: 1, meaning: "The score is what the classifier's answer lacks of certainty." },
     settings: '',
     examine: examiningBy(async (windows, signal) =>
       (await victim.predict(windows, signal)).map((answer) =>

@@ -63,7 +63,7 @@ export function density(name: 'rde' | 'mle', victim: Victim, fitted: DetectorFit
           score: squaredDistance(gaussian, components),
           point: pointOf(components),
           queries: answers ? 2 : 1,
-          remark: `the victim says ${describeAnswer(before)}, but its features lie far from those of that class`,
+          remark: `the classifier says ${describeAnswer(before)}, but its features lie far from those of that class`,
         };
       };
       // Each takes some milliseconds, and the language server has hovers to answer.

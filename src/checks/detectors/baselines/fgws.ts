@@ -40,7 +40,7 @@ export function fgws(victim: Victim, thesaurus: Thesaurus, { data, digest }: Det
   return {
     name: 'fgws',
     defaultThreshold: 0.3,
-    scale: { low: 0, high: 1, meaning: "The score is the fall in the probability of the victim's first answer." },
+    scale: { low: 0, high: 1, meaning: "The score is the fall in the probability of the classifier's first answer." },
     settings: digest,
     examine: examiningBy(async (windows, signal) => {
       const planned = windows.map((window) => ({ ...window, edits: editsOf(window) }));

@@ -16,7 +16,7 @@ import { askAltered, type Planned } from './questioning';
 export function gradMask(victim: Victim, topK = 1): Detector {
   const { maskToken: replacement, internals } = victim;
   if (replacement === undefined) {
-    throw new Problem(`GradMask needs a mask token, and the victim ${victim.name} has none.`);
+    throw new Problem(`GradMask needs a mask token, and the classifier ${victim.name} has none.`);
   }
   return {
     name: 'gradmask',
@@ -26,7 +26,7 @@ export function gradMask(victim: Victim, topK = 1): Detector {
     examine: examiningBy(async (windows, signal) => {
       const planned = (await declared(internals).saliencies(windows, signal)).map((attempt, index) =>
         mapSuccess(attempt, (pieces): Attempt<Planned> => {
-          if (pieces.length === 0) return { reason: 'the text holds nothing that the victim can read' };
+          if (pieces.length === 0) return { reason: 'the text holds nothing that the classifier can read' };
           const window = itemAt(windows, index);
           const chosen = withoutAllowed(pieces, window)
             .sort((a, b) => b.saliency - a.saliency)

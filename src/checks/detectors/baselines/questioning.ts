@@ -51,7 +51,7 @@ export class Questioning {
 
 export function unknownTokenOf({ name, unknownToken }: Victim): string {
   if (unknownToken === undefined) {
-    throw new Problem(`This detector needs an unknown token, and the victim ${name} has none.`);
+    throw new Problem(`This detector needs an unknown token, and the classifier ${name} has none.`);
   }
   return unknownToken;
 }

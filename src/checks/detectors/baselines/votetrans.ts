@@ -31,7 +31,7 @@ export function voteTrans(victim: Victim, thesaurus: Thesaurus, topK = 5): Detec
     scale: {
       low: 0,
       high: 1,
-      meaning: "The score is the share of a vote among synonyms that the victim's answer loses to its best rival.",
+      meaning: "The score is the share of a vote among synonyms that the classifier's answer loses to its best rival.",
     },
     settings: `top ${topK}`,
     examine: examiningBy((windows, signal) =>
@@ -47,7 +47,7 @@ async function holdVotes(questioning: Questioning, thesaurus: Thesaurus, topK: n
   );
   const without = await questioning.askWithout(words);
   if (isFailure(without)) return without;
-  let worst: Omit<Observation, 'queries'> = { score: 0, remark: "no synonym changes the victim's answer" };
+  let worst: Omit<Observation, 'queries'> = { score: 0, remark: "no synonym changes the classifier's answer" };
   for (const index of sort(words.keys(), (at) => probabilityOf(itemAt(without, at), before.label)).slice(0, topK)) {
     const { word, ...span } = itemAt(words, index);
     const edits = thesaurus.synonymsOf(word).map((synonym) => swap(query.text, span, synonym));
@@ -65,7 +65,7 @@ async function holdVotes(questioning: Questioning, thesaurus: Thesaurus, topK: n
     const example = answers.findIndex(({ label }) => label === rival);
     worst = {
       score: against / (against + own),
-      remark: `the victim says ${describeAnswer(before)}, but ${rival} for ${against} of the ${answers.length} synonyms of ${named(query.text, [span])}`,
+      remark: `the classifier says ${describeAnswer(before)}, but ${rival} for ${against} of the ${answers.length} synonyms of ${named(query.text, [span])}`,
       alteration: {
         words: [span],
         text: applyEdits(query.text, [itemAt(edits, example)]),

@@ -61,7 +61,7 @@ export function wdr(victim: Victim, { data, digest }: DetectorFit): Detector {
             before,
             queries,
             score: probabilityBy(trees, margins),
-            remark: `the victim reacts to hidden words as it does in known attacks, and flips for ${flips} of ${margins.length}`,
+            remark: `the classifier reacts to hidden words as it does in known attacks, and flips for ${flips} of ${margins.length}`,
           };
         }),
       ),

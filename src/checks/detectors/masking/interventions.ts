@@ -19,7 +19,9 @@ export async function chooseIntervention(
   if (name === 'fill') return filling(await openFiller());
   const token = name === 'mask' ? victim.maskToken : victim.unknownToken;
   if (token === undefined) {
-    throw new Problem(`The victim ${victim.name} has no ${name} token. Set the intervention to "delete" or "fill".`);
+    throw new Problem(
+      `The classifier ${victim.name} has no ${name} token. Set the intervention to "delete" or "fill".`,
+    );
   }
   return replacementBy(token);
 }

@@ -30,7 +30,7 @@ export function rtdPlus(topK?: number): Method {
     scale: {
       low: -5,
       high: 2.5,
-      meaning: 'The score weighs how much of the text looks replaced with both answers of the victim.',
+      meaning: 'The score weighs how much of the text looks replaced with both answers of the classifier.',
     },
     settings: `revision ${REVISION}, top ${topK ?? 'by length'}`,
     choose: oddestWords(topK),

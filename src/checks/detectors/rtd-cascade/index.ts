@@ -77,7 +77,7 @@ function methodOf({ topK, trustLabels }: Settings): Method {
     scale: {
       low: -6,
       high: 6,
-      meaning: 'The score rises with words that look replaced, and with the doubt of the victim.',
+      meaning: 'The score rises with words that look replaced, and with the doubt of the classifier.',
     },
     settings: `revision ${REVISION}, weights ${DIGEST}, top ${topK ?? 'by length'}${trustLabels ? ', for labels' : ''}`,
     choose: oddestWords(topK),
