@@ -6,6 +6,7 @@ import { addHandOnCommands } from './commands/hand-on';
 import { addMeasuringCommands } from './commands/measure';
 import { addModelCommands } from './commands/models';
 import { addScanCommands } from './commands/scan';
+import { groupFlags } from './help';
 import { handleInterruptions } from './interruption';
 import { Shell } from './shell';
 import { EXIT, Terminal } from './terminal';
@@ -24,6 +25,7 @@ addHandOnCommands(program, shell);
 addMeasuringCommands(program, shell);
 addFitCommands(program, shell);
 addModelCommands(program, shell);
+groupFlags(program);
 handleInterruptions(terminal);
 
 program.parseAsync().catch((error: unknown) => {
