@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { cli, scan, startCli, TINY } from '../support/cli';
+import { cli, scan, startCli, TINY, TINY_DEFAULT } from '../support/cli';
 import { dataset, folderWith, parseJsonl, SAMPLE, toJsonl } from '../support/files';
 import { until } from '../support/waiting';
 
@@ -11,7 +11,7 @@ describe('rtd-guard scan, on datasets', () => {
 
   it('finds the same in Parquet and in gzip as in JSONL, with no lines or columns in a binary file', async () => {
     const cwd = folderWith({ 'a.jsonl.gz': gzipSync(readFileSync(SAMPLE)) });
-    const { passages } = await scan([SAMPLE, 'a.jsonl.gz', dataset('reviews.parquet'), ...TINY], { cwd });
+    const { passages } = await scan([SAMPLE, 'a.jsonl.gz', dataset('reviews.parquet'), ...TINY_DEFAULT], { cwd });
     const [plain, packed, binary] = [0, 24, 48].map((start) => passages.slice(start, start + 24));
     const gist = (some) =>
       some.map(({ row, id, label, maskedText, score }) => [row, id, label, maskedText, score.toFixed(5)]);
@@ -25,20 +25,20 @@ describe('rtd-guard scan, on datasets', () => {
   it('refuses damaged Parquet on which its library would hang, or end the process', async () => {
     const damaged = (changes: object) => Object.assign(readFileSync(dataset('reviews.parquet')), changes);
     const cwd = folderWith({ 'a.parquet': damaged({ 2448: 0o42 }), 'b.parquet': damaged({ 2679: 0o327 }) });
-    const { code, stderr } = await scan(['.', ...TINY], { cwd });
+    const { code, stderr } = await scan(['.', ...TINY_DEFAULT], { cwd });
     assert.equal(code, 2);
     assert.match(stderr, /^error: .*a\.parquet: it is damaged.*more than it can hold.*b\.parquet: it is damaged/m);
   });
 
   it('refuses damaged Arrow on which its library would run out of memory', async () => {
     const damaged = Object.assign(readFileSync(dataset('types.arrow')), { 3429: 0o71, 3430: 0o273, 3431: 0o130 });
-    const { code, passages } = await scan(['a.arrow', ...TINY], { cwd: folderWith({ 'a.arrow': damaged }) });
+    const { code, passages } = await scan(['a.arrow', ...TINY_DEFAULT], { cwd: folderWith({ 'a.arrow': damaged }) });
     assert.notEqual(code, 0);
     assert.match(passages.at(-1).reason, /it is damaged.*more than it can hold/);
   });
 
   it("names a workbook's cells, and reads one example a line", async () => {
-    const flags = [...TINY, '--no-cache', '--all'];
+    const flags = [...TINY_DEFAULT, '--no-cache', '--all'];
     assert.match((await cli(['scan', dataset('openpyxl.xlsx'), ...flags])).stdout, /openpyxl\.xlsx, Sheet!A2: /);
     assert.match(
       (await cli(['scan', '-', '--input-format', 'lines', ...flags], { input: 'a\nb\n' })).stdout,
@@ -48,10 +48,10 @@ describe('rtd-guard scan, on datasets', () => {
 
   it('pilots, and says that the other rows were not checked', async () => {
     const cwd = folderWith({ 'a.jsonl': ROWS });
-    const { passages, summary } = await scan(['a.jsonl', ...TINY, '--sample', '50'], { cwd });
+    const { passages, summary } = await scan(['a.jsonl', ...TINY_DEFAULT, '--sample', '50'], { cwd });
     assert.deepEqual([passages.length, summary.victimQueries, summary.forecast.victimQueries], [50, 100, 10_000]);
     assert.match(
-      (await cli(['scan', 'a.jsonl', ...TINY, '--no-cache', '--sample', '50'], { cwd })).stdout,
+      (await cli(['scan', 'a.jsonl', ...TINY_DEFAULT, '--no-cache', '--sample', '50'], { cwd })).stdout,
       /50 of 5,000 rows.*not checked[^]*time +about \d+ s/,
     );
   });
@@ -110,7 +110,7 @@ describe('rtd-guard fit victim @real', function () {
     const fitted = await cli(['fit', 'victim', 'a.jsonl', '--output', 'mine'], { cwd });
     assert.match(fitted.stdout, /sport \(20\), weather \(20\)[^]*accuracy +(100|9\d)\.\d%/, fitted.stderr);
 
-    const { passages, summary } = await scan(['a.jsonl', ...TINY, '--victim', 'mine'], { cwd });
+    const { passages, summary } = await scan(['a.jsonl', ...TINY_DEFAULT, '--victim', 'mine'], { cwd });
     assert.ok(passages.filter(({ label, before }) => before.label === label).length >= 36);
     assert.deepEqual([summary.standIn, /^stand-in@\w+$/.test(summary.victim)], [true, true]);
     const attack = [

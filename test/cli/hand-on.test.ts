@@ -1,13 +1,13 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { cli, scan, TINY } from '../support/cli';
+import { cli, scan, TINY_DEFAULT } from '../support/cli';
 import { folderWith, toJsonl } from '../support/files';
 import { fileWith, judge } from '../support/scans';
 
 describe('rtd-guard, after a review', () => {
   const rows = ['the film was dull', 'a joy'].map((text) => ({ text }));
-  const FLAG_ALL = [...TINY, '--threshold', '-1'];
+  const FLAG_ALL = [...TINY_DEFAULT, '--threshold', '-50'];
 
   it('no longer fails a build once every finding is judged fine', async () => {
     const file = fileWith('a.jsonl', toJsonl(rows));

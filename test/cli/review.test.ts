@@ -2,12 +2,12 @@ import assert from 'node:assert/strict';
 import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
-import { cli, scan, TINY } from '../support/cli';
+import { cli, scan, TINY_DEFAULT } from '../support/cli';
 import { delivery } from '../support/deliveries';
 import { folderWith, tinyModel, toJsonl } from '../support/files';
 import { mockServer, teiRoutes } from '../support/mock-victim';
 
-const ALL_FLAGGED = [...TINY, '--threshold', '-1', '--cache-dir', 'cache'];
+const ALL_FLAGGED = [...TINY_DEFAULT, '--threshold', '-50', '--cache-dir', 'cache'];
 const TEXTS = ['the film was a dull joy', 'no good \u001b[2J plot', 'that cast can not save it'];
 
 describe('rtd-guard review', () => {

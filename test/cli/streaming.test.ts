@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
-import { startCli, TINY } from '../support/cli';
+import { startCli, TINY_DEFAULT } from '../support/cli';
 import { parseJsonl } from '../support/files';
 import { until } from '../support/waiting';
 
 describe('scan -', () => {
   const start = (...args: string[]) =>
-    startCli(['scan', '-', '--format', 'jsonl', '--all', '--no-cache', ...TINY, ...args], { input: null });
+    startCli(['scan', '-', '--format', 'jsonl', '--all', '--no-cache', ...TINY_DEFAULT, ...args], { input: null });
 
   it('answers each row while the pipe stays open, under its id', async () => {
     const { child, output, ended } = start();

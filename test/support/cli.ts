@@ -1,13 +1,28 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
+import { DEFAULTS } from '../../src/core/options';
 import { folderWith, parseJsonl, ROOT, tinyModel } from './files';
 
+/** The paper's detector, on tiny models. */
 export const TINY = [
   '--detector',
   'rtd-guard',
   '--discriminator',
   tinyModel('electra-legacy'),
+  '--victim',
+  tinyModel('bert-classifier'),
+];
+
+/**
+ * The default detector, which must be named since a discriminator of one's own would choose `rtd-plus`. To this one every
+ * word is odd, but for those that are allowed.
+ */
+export const TINY_DEFAULT = [
+  '--detector',
+  DEFAULTS.detector,
+  '--discriminator',
+  tinyModel('bert-masked'),
   '--victim',
   tinyModel('bert-classifier'),
 ];
