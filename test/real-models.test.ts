@@ -63,11 +63,15 @@ describe('published models @real', function () {
   });
 
   it('find the same rows fast, with scores that do not depend on the other rows', async () => {
-    const flaggedIn = ({ passages }) => passages.filter(({ score }) => score > 1).map(({ id }) => id);
     const [full, fast] = [await scan([SAMPLE]), await scan([SAMPLE, '--fast', '--device', 'cpu'])];
-    assert.ok(flaggedIn(full).length > 0);
+    const fastWhere = (holds: (fullScore: number) => boolean) =>
+      fast.passages.filter((_, index) => holds(full.passages[index].score));
+    const statusesOf = (rows) => [...new Set(rows.map(({ status }) => status))];
+    // Near the threshold, int8 may tip a row either way, but the screen must still hand it on.
+    assert.deepEqual(statusesOf(fastWhere((score) => score > 1)), ['flagged']);
+    assert.deepEqual(statusesOf(fastWhere((score) => score < -1)), ['clear']);
     assert.deepEqual(
-      flaggedIn(full).filter((id) => fast.passages.find((row) => row.id === id).status !== 'flagged'),
+      fastWhere((score) => score >= -1).filter(({ shortcut }) => shortcut),
       [],
     );
     const { precision, clearedEarly } = fast.summary;
