@@ -1,18 +1,11 @@
 /** Files that are not what their names say. Each is known by its first bytes, read as Latin-1. */
 import { Problem } from '../core/failure';
 
-type Signs = readonly (readonly [RegExp, string])[];
-
-const POINTERS: Signs = [
-  [/^version https:\/\/git-lfs\./, 'a Git LFS pointer, and not the data. Fetch that with "git lfs pull"'],
-  [/^(\/|(\.\.\/)*\.git\/)annex\/objects\//, 'a git-annex pointer, and not the data. Fetch that with "git annex get"'],
-];
-
 /* eslint-disable no-control-regex */
 /** By the names of the formats that we read. */
 export const BINARY_FORMATS = { parquet: /^PAR1/, arrow: /^(ARROW1|\xff{4})/, zip: /^PK\x03\x04/ };
 
-const BINARY: Signs = [
+const BINARY: readonly (readonly [RegExp, string])[] = [
   [BINARY_FORMATS.zip, 'a zip file or an Excel workbook'],
   [BINARY_FORMATS.parquet, 'a Parquet file'],
   [BINARY_FORMATS.arrow, 'an Arrow file'],
@@ -24,14 +17,8 @@ const BINARY: Signs = [
 ];
 /* eslint-enable no-control-regex */
 
-/** What a checkout leaves in the place of a large file that it has not fetched. */
-export function refusePointer(start: string): void {
-  const what = signIn(start, POINTERS);
-  if (what !== undefined) throw new Problem(`it is ${what}`);
-}
-
 export function refuseBinary(start: string): void {
-  const what = signIn(start, BINARY);
+  const what = BINARY.find(([sign]) => sign.test(start))?.[1];
   if (what !== undefined) throw new Problem(`it is ${what}, and not text. Give it the right extension`);
 }
 
@@ -40,8 +27,4 @@ export function refuseMarkup(firstLine: string): void {
   if (/^\s*<(!doctype html|html[\s>]|\?xml )/i.test(firstLine)) {
     throw new Problem('it is a web page or XML, and not a table. Download or save it again');
   }
-}
-
-function signIn(start: string, signs: Signs): string | undefined {
-  return signs.find(([sign]) => sign.test(start))?.[1];
 }

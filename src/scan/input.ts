@@ -2,9 +2,9 @@ import { isNotable } from '../checks';
 import { describeFileError, Problem } from '../core/failure';
 import type { Observer } from '../core/observer';
 import type { Entry } from '../core/passage';
+import { refusePointer } from '../core/pointers';
 import type { Split } from '../core/splits';
 import type { BinaryFormat, Format, ReadingContext } from '../formats/format';
-import { refusePointer } from '../formats/impostors';
 import { type Bytes, bytesIn, verified, withStart } from '../formats/text/bytes';
 import { type Lines, linesOfBytes, linesOfText } from '../formats/text/lines';
 

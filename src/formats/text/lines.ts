@@ -1,5 +1,6 @@
 import { isAscii } from 'node:buffer';
-import { refuseBinary, refusePointer } from '../impostors';
+import { refusePointer } from '../../core/pointers';
+import { refuseBinary } from '../impostors';
 import { MOST_ROW_CHARACTERS, TOO_LONG } from '../limits';
 import { Lookahead } from '../lookahead';
 import { type Bytes, unpacked } from './bytes';

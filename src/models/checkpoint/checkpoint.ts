@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { messageOf, Problem } from '../../core/failure';
+import { refusePointer } from '../../core/pointers';
 import { indexSafetensors } from './safetensors';
 import { checkReadable, readBytes, type StoredTensor, type TensorIndex } from './tensor';
 import { indexTorchLegacy } from './torch-legacy';
@@ -98,9 +99,7 @@ export class Checkpoint {
 async function indexFile(file: string): Promise<TensorIndex> {
   const { size } = statSync(file);
   const start = readBytes(file, 0, Math.min(size, 32)).toString('latin1');
-  if (start.startsWith('version https://git-lfs')) {
-    throw new Problem('it is a Git LFS pointer. Run "git lfs pull" in its folder');
-  }
+  refusePointer(start);
   if (file.endsWith('.safetensors')) return indexSafetensors(file, size);
   if (start.startsWith('PK\x03\x04')) return indexTorchZip(file);
   if (start.startsWith('\x80')) return indexTorchLegacy(file, size);
