@@ -63,4 +63,12 @@ export class Steps {
     writeFileSync(join(this.folder, name), toJsonl(rows));
     return name;
   }
+
+  /** As rows with no other field. */
+  writeTexts(name: string, texts: readonly string[]): string {
+    return this.writeRows(
+      name,
+      texts.map((text) => ({ text })),
+    );
+  }
 }

@@ -25,10 +25,7 @@ export async function everyday({ data, steps }: Bench, handbook: string, nltk: s
   const checked = ({ passages, unchecked }: Summary): number => passages - unchecked;
   const flagged = (summary: Summary): string => percent((summary.signals.substitution ?? 0) / checked(summary));
   const rows = Object.entries(corpora).map(([name, texts], index) => {
-    const file = steps.writeRows(
-      `everyday-${index}.jsonl`,
-      texts.map((text) => ({ text })),
-    );
+    const file = steps.writeTexts(`everyday-${index}.jsonl`, texts);
     const usual = steps.scan(`everyday-${index}`, file, '--no-cache');
     const alone = steps.scan(`everyday-${index}-alone`, file, '--victim', 'none');
     return [name, String(checked(usual)), flagged(usual), flagged(alone), figure(usual.victimQueries / checked(usual))];

@@ -10,14 +10,7 @@ import type { Bench } from './bench';
 export async function speed({ data, steps }: Bench, release: string): Promise<void> {
   const texts = await textsIn(data('sst2/clean-test.tsv'));
   const sample = await textsIn(join(ROOT, 'media/sample/reviews.jsonl'), 'text');
-  const fileOf = (name: string, rows: readonly string[]): string =>
-    join(
-      steps.folder,
-      steps.writeRows(
-        name,
-        rows.map((text) => ({ text })),
-      ),
-    );
+  const fileOf = (name: string, rows: readonly string[]): string => join(steps.folder, steps.writeTexts(name, rows));
   const [start, all] = [fileOf('start.jsonl', sample), fileOf('all.jsonl', [...sample, ...texts])];
   const rows = [];
   for (const args of [[], ['--fast']]) {

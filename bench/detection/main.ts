@@ -163,10 +163,7 @@ async function ownAttacks(): Promise<void> {
 async function german(): Promise<void> {
   const isForeign = await languageCheck(['de']); // Some of the book is not translated.
   const paragraphs = paragraphsIn(handbook).filter((text) => text.length > 80 && !isForeign(text));
-  const file = steps.writeRows(
-    'german.jsonl',
-    paragraphs.map((text) => ({ text })),
-  );
+  const file = steps.writeTexts('german.jsonl', paragraphs);
   const report = steps.run(
     'german',
     'fit',

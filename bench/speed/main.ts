@@ -43,13 +43,7 @@ async function compareScans(texts: Texts, steps: Steps, flags: Flags): Promise<v
   const python = flags.python ?? join(virtualEnvironment('reference'), 'python');
   process.env.OMP_NUM_THREADS = threads;
   const fileOf = (name: string, some: readonly string[]): string =>
-    join(
-      steps.folder,
-      steps.writeRows(
-        `${name}.jsonl`,
-        some.map((text) => ({ text })),
-      ),
-    );
+    join(steps.folder, steps.writeTexts(`${name}.jsonl`, some));
   const byPyTorch = (file: string, startUp?: number): Promise<Run> =>
     inPyTorch(python, [baseline, file, '--discriminator', discriminator], startUp);
   const contestants = {

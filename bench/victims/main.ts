@@ -40,13 +40,7 @@ const models = once('victim-models', (folder) => {
 async function parity(): Promise<void> {
   const { short, long } = await textsFor(data('.'));
   const texts = [...short.slice(0, 160), ...long.slice(0, 4)];
-  const file = join(
-    steps.folder,
-    steps.writeRows(
-      'parity.jsonl',
-      texts.map((text) => ({ text })),
-    ),
-  );
+  const file = join(steps.folder, steps.writeTexts('parity.jsonl', texts));
   const references = new Map<string, { seconds: number; answers: number[][] }>();
   const rows = [];
   for (const [name, model, same, precision] of [

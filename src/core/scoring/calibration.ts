@@ -60,7 +60,7 @@ export function falseAlarmsAt(threshold: number, { rows, cleanScores, ...fitted 
 }
 
 /** The share of clean rows that a score may make errors of in an audit, whose export leaves them out. */
-export const STRICT_FALSE_ALARMS = 0.003;
+const STRICT_FALSE_ALARMS = 0.003;
 
 /**
  * The lowest threshold, from the calibration's own up, that keeps to that share. A review budget stands as it is.
