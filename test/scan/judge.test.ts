@@ -65,10 +65,14 @@ describe('a judge', () => {
     assert.equal(await ruleOf(), '0.09 uncalibrated');
     assert.equal(await ruleOf({ threshold: 0.3 }, { calibration }), '0.7 calibrated');
     assert.equal(await ruleOf({ calibration }, { threshold: 0.3 }), '0.3 manual');
-    for (const key of ['victim', 'discriminator', 'detector']) {
+    for (const [key, name] of Object.entries({
+      victim: 'classifier',
+      discriminator: 'discriminator',
+      detector: 'detector',
+    })) {
       assert.match(
         await ruleOf({ calibration: { ...calibration, [key]: 'other' } }),
-        new RegExp(`^0.09 stale .*because the ${key} changed`),
+        new RegExp(`^0.09 stale .*because the ${name} changed`),
       );
     }
     assert.match(await ruleOf({ calibration, trustLabels: true }), /stale .*the use of labels changed/);
