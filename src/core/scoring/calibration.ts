@@ -62,7 +62,7 @@ export function falseAlarmsAt(threshold: number, { rows, cleanScores, ...fitted 
 }
 
 /** The share of clean rows that a score may make errors of in an audit, whose export leaves them out. */
-export const STRICT_FALSE_ALARMS = 0.003;
+const STRICT_FALSE_ALARMS = 0.003;
 
 /**
  * The lowest threshold, from the calibration's own up, that keeps to that share. A review budget stands as it is.
@@ -83,7 +83,7 @@ export function changesSince(then: Calibration, now: CalibrationSubject, victim:
   const differs = (key: 'discriminator' | 'settings'): boolean =>
     then[key] !== now[key] && byContent(then[key], then) !== byContent(now[key], now);
   const changes = {
-    'the victim': !isRecordOf(victim, then),
+    'the classifier': !isRecordOf(victim, then),
     'the discriminator': differs('discriminator'),
     "the detector's settings": differs('settings'),
     'the use of labels': then.trustLabels !== now.trustLabels,
