@@ -11,7 +11,9 @@ export async function embedWhole(
 ): Promise<Attempt<Float32Array>[]> {
   return (await inWindows(queries, (windows) => embedder.embed(windows, signal))).map((outcome) =>
     mapSuccess(outcome, (windows) =>
-      itemAt(windows, 0).result.map((_, index) => mean(windows, ({ result }) => result[index]) ?? 0),
+      windows.length === 1
+        ? itemAt(windows, 0).result
+        : itemAt(windows, 0).result.map((_, index) => mean(windows, ({ result }) => result[index]) ?? 0),
     ),
   );
 }

@@ -27,7 +27,7 @@ describe('the dataset at a glance', () => {
     for (const remark of [
       /\nweather +0 +1\n\(no label\) +2 +0\n/,
       /No training row has the class "weather"/,
-      /2 examples have no label: /,
+      /2 rows have no label: /,
       /The labels have 6 spellings for 4 classes/,
       /1 id stands for rows with different texts: "r9"/,
     ]) {

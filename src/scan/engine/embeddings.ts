@@ -33,8 +33,8 @@ export class Embeddings {
 }
 
 function packed(vector: Float32Array): { base64: string } {
-  const scale = 127 / (Math.max(...vector.map(Math.abs)) || 1);
-  return {
-    base64: Buffer.from(Int8Array.from(vector, (value) => Math.round(value * scale)).buffer).toString('base64'),
-  };
+  let peak = 0;
+  for (const value of vector) peak = Math.max(peak, Math.abs(value));
+  const bytes = new Int8Array(vector.map((value) => Math.round((127 * value) / (peak || 1))));
+  return { base64: Buffer.from(bytes.buffer).toString('base64') };
 }

@@ -190,10 +190,10 @@ export class Desk {
     const [survey, spotCheck] = [new Survey(logs, threshold), this.spotChecks.of(logs, threshold)];
     const overview = {
       ...overviewOf(survey, results.logs),
-      files: results.logs.map(({ scanned: { uri: own, needsScan } }) => ({
+      files: results.logs.map(({ scanned: { uri: own, needsScan }, isPreview }) => ({
         uri: own,
         name: this.services.workspace.relativeNameOf(own),
-        needsScan,
+        needsScan: isPreview ? undefined : needsScan,
       })),
       lapsed: {
         verdicts: sum(lapsed.values(), ({ length }) => length),

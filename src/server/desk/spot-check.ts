@@ -116,6 +116,6 @@ function obstacleAmong(logs: readonly ScanLog[]): string | undefined {
   if (new Set(logs.map(({ scanned }) => JSON.stringify(scanned.audit?.dataset))).size > 1) {
     return 'These files are of several datasets. Choose one in the File menu.';
   }
-  const isWhole = logs.length > 0 && logs.every(({ scanned }) => scanned.ending === 'whole');
+  const isWhole = logs.length > 0 && logs.every(({ scanned, isPreview }) => scanned.ending === 'whole' && !isPreview);
   return isWhole ? undefined : 'A spot check draws from all the rows, so it waits for a whole scan.';
 }

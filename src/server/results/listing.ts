@@ -43,13 +43,14 @@ export function listingOf(log: ScanLog, standouts: readonly string[]): Listing {
     uri,
     dataset: audit?.dataset.paths,
     testSets: audit?.dataset.against ?? [],
-    unreached,
     isEditable,
     fields,
     leftOut,
     method,
-    needsScan,
-    awaitingScan,
+    // What a running audit has yet to reach needs no other scan.
+    ...(log.isPreview
+      ? { unreached: awaitingScan, needsScan: undefined, awaitingScan: 0 }
+      : { unreached, needsScan, awaitingScan }),
     auditRemarks: audit && [...standouts, ...(audit.remarks ?? [])],
     hasVotes: audit?.hasVotes ?? false,
     totals,

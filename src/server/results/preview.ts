@@ -19,7 +19,6 @@ export class Preview {
   private logs: readonly ScanLog[] = [];
   /** The pass to repeat, and when that is due. */
   private next: { readonly pass: EarlyPass; readonly at: number } | undefined;
-  private renewal: Promise<void> | undefined;
   private readonly ending = new AbortController();
 
   /** @param recorder that of the audit itself. */
@@ -49,28 +48,34 @@ export class Preview {
       const isAudited = audit?.overrides !== undefined && JSON.stringify(audit.dataset) === JSON.stringify(dataset);
       return isAudited && (before === 'encoder' || needsScan === undefined);
     };
-    if (this.isShown || !files.every(showsEnough)) await this.show(pass, signal);
+    if (!this.isShown && files.every(showsEnough)) return;
+    await (before === 'detector' ? this.showAndRepeat(pass, signal) : this.show(pass, signal));
   }
 
   /** Brings in what the detector has found since, if that is due. It does not hold up the audit. */
   renew(): void {
     const { next } = this;
-    if (!next || this.renewal || performance.now() < next.at) return;
+    if (!next || performance.now() < next.at) return;
     // The audit's own pass meets the same fault, and reports it.
-    this.renewal = this.show(next.pass, this.ending.signal)
-      .catch(() => undefined)
-      .finally(() => (this.renewal = undefined));
+    this.showAndRepeat(next.pass, this.ending.signal).catch(() => undefined);
   }
 
   /** Its logs stay until others take their place. */
   end(): void {
     this.ending.abort();
     for (const log of this.logs) log.isPreview = false;
+    this.parts.results.touch(this.logs.filter(({ isRemoved }) => !isRemoved));
+  }
+
+  private async showAndRepeat(pass: EarlyPass, signal: AbortSignal): Promise<void> {
+    const began = performance.now();
+    this.next = undefined;
+    await this.show(pass, signal);
+    this.next = { pass, at: began + (performance.now() - began) / SHARE_OF_TIME };
   }
 
   private async show(pass: EarlyPass, signal: AbortSignal): Promise<void> {
-    const [{ results, refresher }, began] = [this.parts, performance.now()];
-    this.next = undefined;
+    const { results, refresher } = this.parts;
     if (this.isOvertaken) return;
     const recorder = this.recorder.anew((scanned) => results.draft(scanned));
     const scan = pass({ ...recorder.scanParts, observer: SILENT, verdicts: undefined, whilePaused: () => nextTick() });
@@ -82,6 +87,5 @@ export class Preview {
     }
     refresher.check(this.uris);
     results.publish();
-    this.next = { pass, at: began + (performance.now() - began) / SHARE_OF_TIME };
   }
 }

@@ -32,7 +32,7 @@ export class Copies {
 
   constructor(
     first: Part,
-    words: Int32Array,
+    words: readonly number[],
     private readonly store: Store,
   ) {
     this.parts = [first];
@@ -135,10 +135,9 @@ export class Texts {
     const byText = new Map<string, Copies>();
     await corpus.each(partsIn([corpus.rows, corpus.against]), (part) => {
       const { tokens } = part;
-      const words = tokens.filter(vocabulary.isWord);
-      const spelt: string[] = [];
-      for (const token of words.length > 0 ? words : tokens) spelt.push(vocabulary.spell(token));
-      const key = spelt.join('');
+      const words: number[] = [];
+      for (const token of tokens) if (vocabulary.isWord(token)) words.push(token);
+      const key = (words.length > 0 ? words : [...tokens]).map(vocabulary.spell).join('');
       let copies = byText.get(key);
       if (copies) copies.parts.push(part);
       else byText.set(key, (copies = new Copies(part, words, texts.store)));

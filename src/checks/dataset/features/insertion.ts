@@ -1,5 +1,5 @@
 /** Where a phrase stands in its rows: how far it reaches, and whether it belongs to their sentences. */
-import { cross, greatest, least, max, mean, range, rollup, sum } from 'd3-array';
+import { cross, greatest, least, max, mean, range, sum } from 'd3-array';
 import { declared } from '../../../core/failure';
 import { GAP, START, type Vocabulary } from './tokens';
 import type { Usage } from './usage';
@@ -103,11 +103,9 @@ function neighboursAt(occurrences: readonly Occurrence[], offset: number): Neigh
 }
 
 function tally(neighbours: readonly Neighbour[]): Map<Neighbour, number> {
-  return rollup(
-    neighbours,
-    ({ length }) => length,
-    (token) => token,
-  );
+  const times = new Map<Neighbour, number>();
+  for (const token of neighbours) times.set(token, (times.get(token) ?? 0) + 1);
+  return times;
 }
 
 export function without(phrase: readonly number[], tokens: Int32Array): Int32Array {

@@ -14,11 +14,11 @@ import { type Embedded, VectorModel } from './vector-model';
 import type { Lesson } from './word-model';
 
 /** How many rows the vectors' model is fitted on. A stand-in hears no words, and takes more. */
-const SAMPLE = { labels: +(process.env.SAMPLE ?? 3000), standIn: 20_000 };
+const SAMPLE = { labels: 4000, standIn: 20_000 };
 /** So many of those show how far each voice can be trusted. */
 const HELD_OUT = 2000;
-/** Where the words clear less than this share of the rows, all are embedded, and the vectors' model learns from all. */
-const LEAST_CLEARED = +(process.env.CLEARED ?? 0.5);
+/** Where more than this share of the rows would be embedded, all are, and the vectors' model learns from all. */
+const MOST_EMBEDDED = 0.5;
 
 /** What the model says of a row whose label is one of its classes. */
 export interface Opinion extends Lesson {
@@ -40,7 +40,10 @@ export class LabelModel {
   readonly shares: readonly number[];
   private readonly heard: Map<Opinion, Heard>;
 
-  /** @param taught the rows that the vectors' model was fitted on. */
+  /**
+   * @param taught the rows that the vectors' model was fitted on.
+   * @param clearing the probability above which the words alone clear a label.
+   */
   private constructor(
     { names, members, shares }: Classes,
     readonly opinions: readonly Opinion[],
@@ -48,6 +51,7 @@ export class LabelModel {
     private readonly vectors: VectorModel,
     readonly words: Words,
     readonly blend: Blend,
+    private readonly clearing: number,
   ) {
     [this.classes, this.members, this.shares] = [names, members, shares];
     this.heard = new Map(taught.map((one) => [one.opinion, one]));
@@ -61,44 +65,46 @@ export class LabelModel {
       const lot = hashOfSource(row.query);
       opinions.push({ row, trueClass, lot, support: 0, likeliest: 0, likeliestSupport: 0 });
     });
-    const fitOn = async (size: number): Promise<Attempt<LabelModel>> => {
-      // The encoder has a process of its own, so the words are counted meanwhile.
-      const [taught, words] = await Promise.all([
-        embedded(drawnFrom(opinions, size), corpus),
-        corpus.shared(wordsIn).then(succeeded),
-      ]);
-      if (taught.length === 0) return { reason: 'no text could be embedded' };
-      const vectors = await VectorModel.of(taught, classes.shares, corpus);
-      const heldOut: HeldOut[] = [];
-      await corpus.each(taught.slice(0, HELD_OUT), (one) =>
-        heldOut.push([{ vectors: vectors.logitsOf(one), words: words.logitsBeside(one.opinion) }, one.trueClass]),
-      );
-      const blend = await Blend.of(heldOut, classes.shares, corpus);
-      const model = new LabelModel(classes, opinions, taught, vectors, words, blend);
-      await corpus.each(opinions, (opinion) => model.weigh(opinion));
-      if (size >= opinions.length) return model;
-
-      const clearing = clearingSupport(heldOut, blend);
-      const doubted = opinions.filter(
-        (opinion) =>
-          (opinion.support <= clearing || doubtOf(opinion.support, classes.names.length) > LEAST_DOUBT) &&
-          !model.heard.has(opinion),
-      );
-      if (process.env.DBG)
-        require('fs').writeFileSync(
-          '/tmp/dbg',
-          JSON.stringify({ clearing, taught: taught.length, doubted: doubted.length, all: opinions.length }),
-        );
-      if (doubted.length > (1 - LEAST_CLEARED) * opinions.length) return fitOn(Infinity);
-      await corpus.each(await embedded(doubted, corpus), (one) => {
-        model.heard.set(one.opinion, one);
-        model.weigh(one.opinion);
-      });
-      return model;
-    };
+    const most = MOST_EMBEDDED * opinions.length;
     // The words cannot show that a set of labels lacks a class.
-    return fitOn((await corpus.shared(Scheme.of)).kind === 'sets' ? Infinity : SAMPLE.labels);
+    if (SAMPLE.labels <= most && (await corpus.shared(Scheme.of)).kind !== 'sets') {
+      const model = await LabelModel.fitted(SAMPLE.labels, opinions, classes, corpus);
+      if (isFailure(model)) return model;
+      const doubted = model.leftInDoubt();
+      if (model.taught.length + doubted.length <= most) {
+        await corpus.each(await embedded(doubted, corpus), (heard) => {
+          model.heard.set(heard.opinion, heard);
+          model.weigh(heard.opinion);
+        });
+        return model;
+      }
+    }
+    return LabelModel.fitted(Infinity, opinions, classes, corpus);
   };
+
+  /** With the vectors of about so many rows. */
+  private static async fitted(
+    size: number,
+    opinions: readonly Opinion[],
+    classes: Classes,
+    corpus: Corpus,
+  ): Promise<Attempt<LabelModel>> {
+    // The encoder has a process of its own, so the words are counted meanwhile.
+    const [taught, words] = await Promise.all([
+      embedded(drawnFrom(opinions, size), corpus),
+      corpus.shared(wordsIn).then(succeeded),
+    ]);
+    if (taught.length === 0) return { reason: 'no text could be embedded' };
+    const vectors = await VectorModel.of(taught, classes.shares, corpus);
+    const heldOut: HeldOut[] = [];
+    await corpus.each(taught.slice(0, HELD_OUT), (heard) =>
+      heldOut.push([{ vectors: vectors.logitsOf(heard), words: words.logitsBeside(heard.opinion) }, heard.trueClass]),
+    );
+    const blend = await Blend.of(heldOut, classes.shares, corpus);
+    const model = new LabelModel(classes, opinions, taught, vectors, words, blend, clearingSupport(heldOut, blend));
+    await corpus.each(opinions, (opinion) => model.weigh(opinion));
+    return model;
+  }
 
   get accuracy(): number {
     return mean(this.opinions, ({ trueClass, likeliest }) => Number(trueClass === likeliest)) ?? 0;
@@ -124,6 +130,13 @@ export class LabelModel {
   voicesOn(opinion: Opinion): Voices {
     const heard = this.heard.get(opinion);
     return { vectors: heard && this.vectors.logitsOf(heard), words: this.words.logitsBeside(opinion) };
+  }
+
+  /** The rows that only the words have spoken on, and have not cleared. */
+  private leftInDoubt(): Opinion[] {
+    const isCleared = ({ support }: Opinion): boolean =>
+      support > this.clearing && doubtOf(support, this.classes.length) <= LEAST_DOUBT;
+    return this.opinions.filter((opinion) => !isCleared(opinion) && !this.heard.has(opinion));
   }
 
   private weigh(opinion: Opinion): void {

@@ -1,9 +1,10 @@
 /** Which rows are an attack on which, or its original. */
+import type { Copies } from './copies';
 import type { Corpus } from './corpus';
 import type { Difference } from './differences';
 import type { Example, Part } from './example';
 import { isShared } from './items';
-import { attackBetween } from './swaps';
+import { attackBetween, isOfTemplate } from './swaps';
 import { counterpartOf, labelsDiffer, textsIn } from './twins';
 
 /** So many of the rows that have a reworded text are tried as the other one. */
@@ -19,8 +20,13 @@ export interface Rewording {
 
 export async function rewordingsIn(corpus: Corpus): Promise<Map<Example, Rewording[]>> {
   const [texts, dictionary] = [await corpus.shared(textsIn), await corpus.models.dictionary()];
+  const candidates = new Set<Copies>();
+  await corpus.each(texts.all, (copies) => {
+    for (const { other } of isOfTemplate(copies) ? [] : copies.twins) candidates.add(copies).add(other);
+  });
   const rewordingsOf = (own: Part): Rewording[] => {
     const [row, copies] = [own.example, texts.copiesOf(own)];
+    if (!candidates.has(copies)) return [];
     const hasShared = row.parts.some((part) => part !== own && part.role !== 'system' && isShared(part));
     const isOther = (other: Part): boolean =>
       other.example !== row &&

@@ -34,13 +34,13 @@ interface Swap extends Difference {
  */
 export function attackBetween(own: Copies, twin: Twin, dictionary: Dictionary): Difference[] | undefined {
   const { other, shared } = twin;
-  const [length, twins] = [Math.min(own.length, other.length), Math.min(own.twinCount, other.twinCount)];
-  if (length < FEWEST_WORDS || twins > MOST_TWINS.other) return undefined;
+  const length = Math.min(own.length, other.length);
+  if (length < FEWEST_WORDS || (isOfTemplate(own) && isOfTemplate(other))) return undefined;
   // Which words an alignment pairs may depend on which text comes first, and both must get the same answer.
   if (own.position > other.position) return attackBetween(other, { ...twin, other: own }, dictionary)?.map(reversed);
   const bits = own.bitsWith(other);
   if (bits < Math.max(BITS.least, BITS.forEachWord * shared * Math.min(length, LONGEST_FORM))) return undefined;
-  if (bits < BITS.plain && twins > MOST_TWINS.plain) return undefined;
+  if (bits < BITS.plain && Math.min(own.twinCount, other.twinCount) > MOST_TWINS.plain) return undefined;
 
   const { vocabulary } = itemAt(own.parts, 0).example;
   const differences = differencesBetween(own, other, vocabulary).filter(({ kind }) => kind !== 'spacing');
@@ -65,6 +65,11 @@ export function attackBetween(own: Copies, twin: Twin, dictionary: Dictionary): 
       (word) => vocabulary.bitsOf(word) >= BITS.rare,
     );
   return blanks === 0 && meant.some(isTelling) ? swaps : undefined;
+}
+
+/** Neither of two such texts is taken for an attack on the other. */
+export function isOfTemplate({ twinCount }: Copies): boolean {
+  return twinCount > MOST_TWINS.other;
 }
 
 /** How many words each text has in one difference. */
