@@ -46,6 +46,35 @@ describe('the choice of a device', () => {
     );
   });
 
+  describe('with one of our own models', () => {
+    const call = async (_, operation) => (operation === 'raceDevice' ? good.speedUp : good.gap);
+    const placed = async (options, candidates = []) => {
+      const models = [
+        ['victim', {}],
+        ['discriminator', { isOurs: true }],
+      ];
+      const {
+        device,
+        precision,
+        othersPrecision = precision,
+      } = await place(models, resolveOptions(options), { call }, { ...machine, candidates }, NEVER);
+      return `${device} ${precision} ${othersPrecision}`;
+    };
+
+    it("takes int8 for it on a CPU, and leaves the user's classifier in float32", async () => {
+      assert.equal(await placed({}), 'cpu int8 float32');
+      assert.equal(await placed({}, ['cuda']), 'cuda float32 float32');
+      assert.equal(await placed({ precision: 'float32' }), 'cpu float32 float32');
+      assert.equal(await placed({ precision: 'int8' }), 'cpu int8 int8');
+      assert.equal((await choose({})).precision, 'float32');
+    });
+
+    it('keeps to the precision that a calibration was fitted in', async () => {
+      assert.equal(await placed({ calibration: {} }), 'cpu float32 float32');
+      assert.equal(await placed({ calibration: { precision: 'int8' } }, ['cuda']), 'cpu int8 float32');
+    });
+  });
+
   it('has "fast" mean int8 on a CPU only, and never beat the precision that was asked for', async () => {
     const placed = async (gpus, options) =>
       Object.values(await choose(gpus, options))

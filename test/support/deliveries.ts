@@ -28,6 +28,15 @@ export function delivery(rows: number, seed = 1) {
   });
 }
 
+/** One that is large enough for an audit to show its first findings early. Its faults are in the last rows. */
+export function largeDelivery() {
+  const rows = delivery(4200);
+  rows[4197] = { ...rows[4197], label: 'food' };
+  rows[4198] = { ...rows[4198], text: `${rows[4198].text} r3fund` };
+  rows[4199] = { ...rows[2], text: rows[2].text.toUpperCase() };
+  return { rows, lines: { label: 4198, disguise: 4199, duplicate: 4200 } };
+}
+
 /** Puts a phrase into some rows, each time at another place, and gives their numbers from 1. */
 export function plant(rows, phrase: string, count: number, { from = 'food', to = 'bank' } = {}): number[] {
   const chosen = [...rows.keys()].filter((index) => rows[index].label === from).slice(0, count);
@@ -52,9 +61,10 @@ const MODELS = {
     }),
 };
 
-/** A rule's patterns in plain values, or why it cannot run. A row may be given as its text. */
-export async function patternsIn(id: string, rows, against = []) {
-  const corpus = new Corpus(MODELS, NEVER);
+/** A rule's patterns in plain values, or why it cannot run. A row may be given as its text. `embedded` gets the texts that the encoder reads. */
+export async function patternsIn(id: string, rows, against = [], embedded = new Set<string>()) {
+  const embed = (queries) => (queries.forEach(({ text }) => embedded.add(text)), MODELS.embed(queries));
+  const corpus = new Corpus({ ...MODELS, embed }, NEVER);
   const passagesOf = (row, index: number, file: string) => [
     { ...(typeof row === 'string' ? { text: row } : row), origin: { file, row: index + 1 } },
   ];
