@@ -20,7 +20,8 @@ const REPORT_STARTS = [
   /^<!doctype html>\n<html lang="en"><head>.{0,140} content="default-src 'none'; style-src 'unsafe-inline'"\/><title>/,
   /^\{"\$schema":"[^"]*\/sarif-schema-2\.1\.0\.json"/,
 ];
-const TEXT_REPORT_END = /^[\d,]+ (row|passage)s?: [\d,]+ flagged.* cached\)\n[^]*^victim {9}\S/m;
+/** A report that an earlier release wrote may still lie beside the data. */
+const TEXT_REPORT_END = /^[\d,]+ (row|passage)s?: [\d,]+ flagged.* cached\)\n[^]*^(classifier|victim) {2,}\S/m;
 
 /** How much of a file's start and of its end tells whether it is a report. */
 export const TELLING_LENGTH = 8192;

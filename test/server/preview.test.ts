@@ -29,12 +29,13 @@ describe('a large audit, while its classifier has yet to answer', () => {
       },
     });
     const root = folderWith({ 'a.jsonl': toJsonl(rows) });
-    const models = {
+    const options = {
       victim: victim.url,
-      discriminator: tinyModel('electra-safetensors'),
+      protocol: 'tei',
+      detector: 'confidence',
       embedder: tinyModel('bert-masked'),
+      threshold: 1000,
     };
-    const options = { ...models, protocol: 'tei', languages: ['any'], threshold: 1000 };
     editor = await languageClient({ folders: [root], storage: folderWith(), cacheDir: folderWith(), options });
     audit = editor.startScan({ paths: [(file = join(root, 'a.jsonl'))], against: [] });
     await Promise.race([asked, audit.ended.then((result) => assert.fail(JSON.stringify(result)))]);

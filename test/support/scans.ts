@@ -25,6 +25,7 @@ export async function fakeScan(file: string, options = {}, parts = {}) {
     verdicts: new Verdicts(observer),
     observer,
     signal: NEVER,
+    onProgress: () => undefined,
     onScanProgress: () => undefined,
   };
   return { scan: scanOf(await findInputs([file], {}, context), context, parts), context };

@@ -198,7 +198,9 @@ export class Engine {
   private async checkerAtHand(options: Options, signal: AbortSignal): Promise<Checker | undefined> {
     const [needed, last] = [modelsNeededBy(options), this.lastOpened.get(checkerKey(options))];
     const missing = await Promise.all(Object.values(needed).map((reference) => this.library.missingFor(reference)));
-    if (missing.some(Boolean) || (mayNeedFiller(options) && !last)) return undefined;
+    // A calibration may ask for another precision, but for no other models.
+    const wasOpened = last ?? this.lastOpened.get(checkerKey({ ...options, calibration: undefined }));
+    if (missing.some(Boolean) || (mayNeedFiller(options) && !wasOpened)) return undefined;
     if (!isOutside(needed.victim ?? '')) return this.checkerFor(options, signal);
     const victim = this.remembered.recall(options);
     if (!victim || victim.name === last?.models.victim?.name) return last;

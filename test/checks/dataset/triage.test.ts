@@ -38,10 +38,9 @@ describe('the rules that ask the encoder, on a large dataset', () => {
   });
 
   it('embeds every row where the labels are sets', async () => {
-    const rows = delivery(ROWS).map((row, index) => ({
-      ...row,
-      label: labelOfSet([row.label, ...(index % 2 ? ['odd'] : index % 4 ? ['even'] : [])]),
-    }));
+    const rows = delivery(ROWS).map((row, index) =>
+      index % 6 === 1 ? { ...row, label: labelOfSet(['bank', 'food']) } : row,
+    );
     const embedded = new Set<string>();
     await patternsIn('label', rows, [], embedded);
     assert.equal(embedded.size, ROWS);
