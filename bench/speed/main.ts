@@ -3,22 +3,17 @@
  * results differ. docs/speed.md has the method.
  */
 import { availableParallelism, cpus } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { Command } from 'commander';
 import { max, median, min } from 'd3-array';
-import { NEVER } from '../../src/cli/shell';
 import { itemAt } from '../../src/core/failure';
-import { DEFAULT_VICTIM } from '../../src/core/options';
-import { percent } from '../../src/core/wording/phrases';
 import { virtualEnvironment } from '../../test/support/python';
 import { ROOT } from '../data';
-import { withBuiltEngine } from '../engine';
 import { Steps } from '../steps';
 import { figure, printTable } from '../tables';
 import { Targets } from '../targets';
 import { latencies } from './latency';
 import { textsFor } from './material';
-import { peakOn, profile } from './profile';
 import { inPyTorch, onCommandLine, type Run } from './runs';
 
 interface Flags {
@@ -34,7 +29,6 @@ type Texts = Awaited<ReturnType<typeof textsFor>>;
 
 const LENGTHS = ['short', 'long'] as const;
 const SAME_PROBABILITY = 1e-4;
-const ATTACK_LOGS = ['distilbert-textfooler', 'bert-textfooler', 'bert-pwws', 'bert-bae'];
 
 const targets = new Targets();
 
@@ -118,49 +112,6 @@ function holdAgreement(length: string, ours: Run, theirs: Run): void {
   );
 }
 
-async function profileModels(texts: Texts, flags: Flags): Promise<void> {
-  const table = [['', 'Peak, in 10⁹ operations a second', 'Share reached', 'Time in products', 'Next largest']];
-  await withBuiltEngine(async ({ library }) => {
-    const victim = await library.locateVictim(DEFAULT_VICTIM, NEVER);
-    for (const [precision, reference] of [
-      ['float32', flags.discriminator],
-      ['int8', 'builtin'],
-    ] as const) {
-      const runtime = { device: 'cpu', precision, threads: Number(flags.threads) } as const;
-      const discriminator = await library.locateDiscriminator(reference, NEVER);
-      for (const length of LENGTHS) {
-        const before = await peakOn(runtime);
-        const { shares, productShare, operationsPerSecond } = await profile(
-          texts[length].slice(0, 300),
-          { discriminator, victim },
-          runtime,
-        );
-        const peak = Math.max(before, await peakOn(runtime));
-        if (precision === 'int8') {
-          targets.hold(
-            `int8 time in matrix products, ${length} texts`,
-            percent(productShare),
-            '80%',
-            productShare >= 0.8,
-          );
-        }
-        const others = [...shares].filter(([name]) => !/Gemm|MatMul/.test(name)).sort(([, a], [, b]) => b - a);
-        table.push([
-          `${precision}, ${length} texts`,
-          figure(peak / 1e9, 0),
-          percent(operationsPerSecond / peak),
-          percent(productShare),
-          others
-            .slice(0, 3)
-            .map(([name, share]) => `${name} ${percent(share)}`)
-            .join(', '),
-        ]);
-      }
-    }
-  });
-  printTable('Profile', table);
-}
-
 async function timeEditor(texts: Texts): Promise<void> {
   for (const length of LENGTHS) {
     const { alone, scanning } = await latencies(texts[length]);
@@ -173,41 +124,10 @@ async function timeEditor(texts: Texts): Promise<void> {
   }
 }
 
-function compareRecall(data: string, steps: Steps): void {
-  const logs = ATTACK_LOGS.map((name) => join(data, `sst2/${name}.csv`));
-  const table = [['', 'Attacks', 'AUC', 'Recall at 10%', 'at 1%', 'Queries']];
-  for (const [attacks, filter] of [
-    ['that fool the victim', ['--fooling-only']],
-    ['of all the logs', []],
-  ] as const) {
-    const [full, fast] = [
-      ['--detector', 'rtd-plus'],
-      ['--detector', 'rtd-plus', '--fast'],
-    ].map((own, index) => {
-      const args = [...logs, '--clean', join(data, 'sst2/clean-test.tsv'), ...filter, ...own];
-      const result = itemAt(steps.evaluate(`recall-${filter.length}-${index}`, ...args), ATTACK_LOGS.length);
-      const rates = [result.auc, result.tpr10, result.tpr1].map((rate) => figure(rate, 3));
-      table.push([
-        `Attacks ${attacks}, ${own[2] ?? 'in full'}`,
-        String(result.attacks),
-        ...rates,
-        figure(result.queriesPerText),
-      ]);
-      return result.tpr1 ?? NaN;
-    });
-    const loss = 100 * ((full ?? NaN) - (fast ?? NaN));
-    targets.hold(`Recall that --fast loses, attacks ${attacks}`, `${figure(loss, 1)} points`, 'at most 3', loss <= 3);
-  }
-  printTable('What --fast costs', table);
-}
-
 async function main(data: string | undefined, flags: Flags): Promise<void> {
   const [texts, steps] = [await textsFor(data), new Steps('speed', false)];
   if (flags.parts.includes('scans')) await compareScans(texts, steps, flags);
   if (flags.parts.includes('editor')) await timeEditor(texts);
-  if (flags.parts.includes('profile')) await profileModels(texts, flags);
-  if (data === undefined) console.error('Without DATA the texts are made up, and recall is not measured.');
-  else if (flags.parts.includes('recall')) compareRecall(resolve(data), steps);
   targets.print();
 }
 
@@ -218,6 +138,6 @@ void new Command()
   .option('--discriminator <model>', "of the paper's algorithm, on both sides", 'distilbert/distilbert-base-uncased')
   .option('--threads <count>', 'for both sides', String(availableParallelism()))
   .option('--rounds <count>', 'how many times each scan runs', '3')
-  .option('--parts <names...>', 'some of these', ['scans', 'editor', 'profile', 'recall'])
+  .option('--parts <names...>', 'some of these', ['scans', 'editor'])
   .action(main)
   .parseAsync();

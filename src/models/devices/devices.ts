@@ -136,7 +136,7 @@ export async function place(
   };
 }
 
-/** int8 has been quicker on every processor that was timed. It may change a close answer, which a user's classifier must not. */
+/** For our models, int8 has been quicker on every processor that was timed. It may change a close answer, which a user's classifier must not. */
 function precisionsOnCpu(
   models: readonly (readonly [Role, LocatedModel])[],
   options: Options,
