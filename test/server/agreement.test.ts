@@ -155,6 +155,14 @@ describe('the editor', () => {
       assert.deepEqual((await overview()).counts, { ...counts, unchecked: 0 });
     });
 
+    it('serves the next delivery with it, under another name and with a few rows changed', async () => {
+      const next = [...ROWS.slice(4), { text: 'a good film again', label: 'up' }];
+      await start({ 'a.jsonl': ROWS, 'b.jsonl': next, 'c.jsonl': ROWS.slice(100) }, { options });
+      const standInOf = async (name: string) => (await audit(name)).models.find((model) => model.includes('stand-in'));
+      const first = await standInOf('a.jsonl');
+      assert.deepEqual([first === (await standInOf('b.jsonl')), first === (await standInOf('c.jsonl'))], [true, false]);
+    });
+
     it('calibrates on that stand-in', async () => {
       await start({ 'a.jsonl': ROWS }, { options });
       await audit('a.jsonl');

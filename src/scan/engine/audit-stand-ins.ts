@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { intersection } from 'd3-array';
 import type { Corpus } from '../../checks/dataset/features/corpus';
 import type { LabelModel } from '../../checks/dataset/features/label-model';
 import { directionOf } from '../../checks/dataset/features/vector-model';
@@ -23,6 +24,8 @@ interface Stored {
 
 const IDENTITY = 'stand-ins of audits';
 const SKETCH = 256;
+/** By so many of its least hashes, the next delivery finds the stand-in of the last, under any name. */
+const CLUES = 4;
 /** A stand-in goes on serving while this share of the rows is the same, or mending one row would void the results of all. */
 const SAME_ROWS = 0.9;
 
@@ -34,20 +37,21 @@ export class AuditStandIns {
 
   /**
    * Gives the name of the stand-in that is to serve.
-   * @param place what tells this dataset from others. The very same rows are known in another place too, as after a rename.
+   * @param place what tells this dataset from others.
    */
   async keep(model: LabelModel, corpus: Corpus, embedder: string, place: string): Promise<string> {
     const hashes = Uint32Array.from(model.opinions, ({ row }) =>
       hashOfSource({ text: `${row.label ?? ''} ${row.text}` }),
     );
     const sketch = [...new Set(hashes.sort().subarray(0, SKETCH))];
-    const keys = [place, hash('sha256', hashes)].map((own) =>
+    const keys = [hash('sha256', hashes), place, ...sketch.slice(0, CLUES)].map((own) =>
       JSON.stringify([own, embedder, model.classes.toSorted()]),
     );
     const known = this.cache.recall<Stored>(IDENTITY, keys);
-    let stored = keys.map((key) => known.get(key)).findLast(Boolean);
-    const shared = sketch.filter((own) => stored?.sketch.includes(own)).length;
-    if (!stored || shared < SAME_ROWS * Math.max(sketch.length, stored.sketch.length)) {
+    const isNear = ({ sketch: other }: Stored): boolean =>
+      intersection(sketch, other).size >= SAME_ROWS * Math.max(sketch.length, other.length);
+    let stored = keys.flatMap((key) => known.get(key) ?? []).find(isNear);
+    if (!stored) {
       const weights = (await model.standInWeights(corpus)).map(({ buffer }) => Buffer.from(buffer).toString('base64'));
       const digest = hash('sha256', JSON.stringify([model.classes, weights]));
       stored = { name: `stand-in@${digest.slice(0, 12)}`, classes: model.classes, weights, sketch };
