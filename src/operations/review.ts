@@ -1,10 +1,10 @@
 import { dirname } from 'node:path';
 import { RULES } from '../checks';
-import { type ExampleResult, leadOf } from '../core/decision';
+import { type Decision, type ExampleResult, leadOf, shownOf } from '../core/decision';
 import { declared, Problem } from '../core/failure';
 import { passageOf, signalsIn, urgencyOf } from '../core/finding';
 import type { Origin, Unreadable } from '../core/passage';
-import type { Anchor } from '../core/review';
+import type { Anchor, Verdict } from '../core/review';
 import { plainLabel } from '../core/scoring/labels';
 import { isHeldOut } from '../core/splits';
 import { Scan } from '../scan/scan';
@@ -92,6 +92,25 @@ export function targetOf(
   const isAcrossSplits = RULES.some((rule) => rule.isAcrossSplits && rules.includes(rule.id));
   const hasOtherRules = !rules.every(isAboutLabel);
   return { ...anchor, file, rules, hasOtherRules, ...(isAcrossSplits && { testSets: heldOut }) };
+}
+
+/**
+ * The votes on an item share its text, so a verdict on a fault of that text goes to the votes for other labels too.
+ * Gives the rules that it answers on another vote. There are none if that one has a different verdict of its own.
+ * @param rules the ids of those that the person sees.
+ * @param judged the decision on the vote that they see.
+ */
+export function rulesOnOtherVote(
+  verdict: Verdict | null | undefined,
+  rules: readonly string[],
+  judged: Decision,
+  other: Decision,
+): string[] {
+  const isOnRepeat = RULES.some((rule) => rule.isAmongCopies && rules.includes(rule.id));
+  const own = other.review?.verdict;
+  const isOpen = own === undefined ? verdict !== null : own === judged.review?.verdict;
+  if (verdict === undefined || verdict === 'mislabelled' || isOnRepeat || !isOpen) return [];
+  return shownOf(other).filter((id) => rules.includes(id) && !isAboutLabel(id));
 }
 
 /** A correction answers only the rules that are about the label. */

@@ -23,6 +23,7 @@ export interface PanelText extends Labelled {
 
 export interface DeskQuery {
   readonly show: 'findings' | 'spotCheck' | 'unchecked' | 'dataset';
+  /** Of a file, or of one of the overview's `folders`. */
   readonly uri?: string;
   /** The id of one. */
   readonly rule?: string;
@@ -153,6 +154,8 @@ export interface GroupLine {
 /** Of the chosen file, or of all. The other filters do not change it. */
 export interface Overview extends Totals {
   readonly files: readonly { readonly uri: string; readonly name: string; readonly needsScan: string | undefined }[];
+  /** Those that were each audited as one dataset, where other files are listed beside them. */
+  readonly folders: readonly { readonly uri: string; readonly name: string }[];
   /** Undefined unless a file has been audited. */
   readonly auditRemarks: readonly string[] | undefined;
   readonly labels: readonly string[];
@@ -221,6 +224,8 @@ export interface Judged {
   readonly rows: number;
   /** How many other rows the change covers, since they have the same texts and label. */
   readonly copies: number;
+  /** How many votes for other labels got it too, since it is about the text of their item. */
+  readonly otherVotes?: number;
   /** Of the first one's line, if a scan has found it. */
   readonly id: string | undefined;
 }

@@ -1,9 +1,10 @@
+import { basename } from 'node:path';
 import { isNotable } from '../checks';
 import { describeFileError, Problem } from '../core/failure';
 import type { Observer } from '../core/observer';
 import type { Entry } from '../core/passage';
 import { refusePointer } from '../core/pointers';
-import type { Split } from '../core/splits';
+import { type Split, splitNamedBy } from '../core/splits';
 import type { BinaryFormat, Format, ReadingContext } from '../formats/format';
 import { type Bytes, bytesIn, verified, withStart } from '../formats/text/bytes';
 import { type Lines, linesOfBytes, linesOfText } from '../formats/text/lines';
@@ -42,7 +43,13 @@ export async function* entriesIn(
   listeners: Listeners = {},
 ): AsyncGenerator<Entry, void> {
   try {
-    yield* read(input, options, listeners);
+    let isEmpty = true;
+    for await (const entry of read(input, options, listeners)) {
+      isEmpty = false;
+      yield entry;
+    }
+    const split = splitNamedBy(basename(input.file));
+    if (isEmpty && split) listeners.onNote?.(`it is named as the ${split} split, but has no rows`);
   } catch (error) {
     yield { origin: { file: input.file }, reason: describeFileError(error) };
   }

@@ -18,7 +18,7 @@ import {
   without,
 } from '../core/options';
 import { describeProgram, isPython } from '../core/python/reference';
-import { isWithin } from '../disk/paths';
+import { folderAround, isFolder, isWithin } from '../disk/paths';
 import { programOf } from '../models/python/python-victim';
 import { type EditorSettings, isRecord } from '../protocol';
 import { dataFileOf, pathOf } from './paths';
@@ -27,11 +27,12 @@ import { threadsBesideEditor } from './thread-count';
 /** Which documents are checked as they are edited, and with which options. */
 export class Workspace {
   private fromSettings: OptionLayer | undefined;
+  private hasWarnedOfCache = false;
   private readonly threads = threadsBesideEditor();
 
   constructor(
     private settings: EditorSettings,
-    observer: Observer,
+    private readonly observer: Observer,
     readonly configurations = new Configurations(observer),
   ) {
     this.configure(settings);
@@ -116,9 +117,20 @@ export class Workspace {
   /** A resource that is not a file gets the configuration of the workspace's first folder. */
   private fileOptionsFor(uri: string | undefined): OptionLayer {
     const path = uri === undefined ? undefined : pathOf(uri);
-    if (path !== undefined) return this.configurations.optionsFor(path);
+    if (path !== undefined) {
+      this.warnOfCache(path);
+      return this.configurations.optionsFor(path);
+    }
     const [folder] = this.settings.folders;
     return folder === undefined ? {} : this.configurations.optionsIn(folder);
+  }
+
+  /** A window has one cache and one store of findings for all its data, so only the setting turns them off. */
+  private warnOfCache(dataFile: string): void {
+    if (this.hasWarnedOfCache || this.settings.noCache || !this.configurations.runFor(dataFile).noCache) return;
+    this.hasWarnedOfCache = true;
+    const message = `rtd-guard.json has "noCache", which holds only in a terminal. The editor stores the texts that it checks, unless you turn on the setting rtdGuard.noCache.`;
+    this.observer.notice({ kind: 'warning', message });
   }
 
   /** The editor's settings that no configuration file beats. The command line needs them to come to the same results. */
@@ -128,10 +140,12 @@ export class Workspace {
     return without(forVictimOf(configured, this.optionsInSettings()), beaten);
   }
 
+  /** @param uri of a file, or of a folder that is one dataset. */
   allowWord(uri: string | undefined, word: string): Saved {
-    const allowWords = [...new Set([...(this.optionsFor(uri).allowWords ?? []), word.toLowerCase()])].sort();
     const path = uri === undefined ? undefined : pathOf(uri);
-    return this.choices.saveForAll(path === undefined ? this.firstFolder() : dirname(path), { allowWords });
+    const inFolder = path !== undefined && isFolder(path) ? this.configurations.optionsIn(path) : {};
+    const allowWords = [...new Set([...(this.optionsOver(uri, inFolder).allowWords ?? []), word.toLowerCase()])].sort();
+    return this.choices.saveForAll(path === undefined ? this.firstFolder() : folderAround([path]), { allowWords });
   }
 
   saveOptions(uri: string, choice: object): Saved {

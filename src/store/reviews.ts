@@ -18,6 +18,9 @@ import type { Recorded, Records } from './verdict-file';
  */
 const RULES_OF_VERSION_1 = ['characters', 'substitution', 'label', UNCHECKED];
 
+/** A verdict that answers it is on all the parts that a row had, even if that was only one. */
+const RULE_OF_MISSING_PARTS = 'malformed';
+
 /** A hash of one text, and of its pair. */
 export function textKeyOf(passage: Passage): string {
   return hash('sha256', JSON.stringify([passage.text, ...(passage.pair ? sidesOf(passage) : [])])).slice(0, 32);
@@ -54,7 +57,9 @@ export function recordsOn(anchor: Anchor, file: string, records: Records): Recor
 /** The verdicts that were given on this part when it was read by itself, as every text was under version 1. */
 export function recordsOnPart(anchor: Anchor, file: string, records: Records): Recorded[] {
   const reaches = (record: Recorded): boolean =>
-    (record.file === basename(file) && placeKey(record) === placeKey(anchor)) ||
+    (record.file === basename(file) &&
+      placeKey(record) === placeKey(anchor) &&
+      !record.rules?.includes(RULE_OF_MISSING_PARTS)) ||
     (record.rules === undefined && (!anchor.isShared || record.verdict === 'fine'));
   const { partKey } = anchor;
   return partKey === undefined ? [] : recordsOn({ ...anchor, key: partKey }, file, records).filter(reaches);

@@ -172,6 +172,11 @@ export class VerdictFile {
       return decode(readFileSync(this.path));
     } catch (error) {
       if (['ENOENT', 'ENOTDIR'].includes(String(codeOf(error)))) return '';
+      if (codeOf(error) === 'EISDIR') {
+        throw new Problem(
+          `${this.path} is a folder, but verdicts are kept in a file of that name. Rename or remove it.`,
+        );
+      }
       throw new Problem(`Cannot read the verdicts in ${this.path}: ${describeFileError(error)}.`);
     }
   }

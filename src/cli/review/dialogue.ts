@@ -4,21 +4,23 @@ import { group } from 'd3-array';
 import { type ExampleResult, leadOf, shownOf, suggestionIn } from '../../core/decision';
 import { declared, Problem } from '../../core/failure';
 import { passageOf, signalsIn } from '../../core/finding';
+import type { Passage } from '../../core/passage';
 import { type Verdict, VERDICTS } from '../../core/review';
 import type { Pattern } from '../../core/signal';
 import { inert } from '../../core/wording/inert';
 import { count } from '../../core/wording/phrases';
-import { type Docket, targetOf, withCorrection } from '../../operations/review';
+import { copyKeyOf, type Docket, rulesOnOtherVote, targetOf, withCorrection } from '../../operations/review';
 import { labelMeantBy } from '../../operations/typed-label';
 import { resultOf } from '../../scan/decide';
 import { anchorOf } from '../../store/reviews';
 import type { Change, Target, Verdicts } from '../../store/verdicts';
 import { describeExample, fact } from './example';
 
-const KEYS = [
-  'a attack, m mislabelled, d drop, f fine or u unsure, and after a space any note.',
-  'l takes the suggested label, and l NAME gives another. Enter skips, z undoes, q quits.',
-];
+const KEYS = {
+  verdicts: 'a attack, m mislabelled, d drop, f fine or u unsure, and after a space any note.',
+  labels: 'l takes the suggested label, and l NAME gives another.',
+  moves: 'Enter skips, z undoes, q quits.',
+};
 
 export interface Hearing extends Pick<Docket, 'labels' | 'traceOf'> {
   readonly queue: readonly ExampleResult[];
@@ -38,27 +40,42 @@ export interface Given {
 
 interface Answer extends Change {
   readonly targets: readonly Target[];
+  /** Those for other labels on the same item, which get it too. */
+  readonly otherVotes?: readonly Target[];
 }
 
 export class Dialogue {
   private readonly given: Given[] = [];
   private readonly patterns: ReadonlyMap<number | undefined, readonly ExampleResult[]>;
+  private readonly copies: ReadonlyMap<string, readonly ExampleResult[]>;
+  private readonly items: ReadonlyMap<number | undefined, readonly ExampleResult[]>;
+  /** For each example that was passed over along with another, the position of that one. */
+  private readonly skipped = new Map<ExampleResult, number>();
+  private readonly hasLabels: boolean;
 
   constructor(private readonly hearing: Hearing) {
     this.patterns = group(hearing.drawUpTo ? [] : hearing.queue, (example) => patternOf(example)?.id);
+    this.copies = group(hearing.queue, (example) => this.copyKeyOf(example));
+    this.items = group(hearing.drawUpTo ? [] : hearing.queue, itemOf);
+    this.hasLabels = hearing.labels.size > 0;
+  }
+
+  private get keys(): string[] {
+    return [KEYS.verdicts, this.hasLabels ? `${KEYS.labels} ${KEYS.moves}` : KEYS.moves];
   }
 
   /** Gives the answers that were given and not undone. */
   async run(): Promise<Given[]> {
     const { queue, verdicts, drawUpTo } = this.hearing;
     if (queue.length === 0) return [];
-    const terminal = createInterface({ input: process.stdin, output: process.stderr, prompt: 'a, m, d, f, u or l? ' });
+    const prompt = this.hasLabels ? 'a, m, d, f, u or l? ' : 'a, m, d, f or u? ';
+    const terminal = createInterface({ input: process.stdin, output: process.stderr, prompt });
     const lines = terminal[Symbol.asyncIterator]();
     try {
-      say(...KEYS);
+      say(...this.keys);
       for (let position = 0, example; (example = queue[position]);) {
-        // It may be a copy of a row, or of a pattern, that has just been judged.
-        if (!drawUpTo && !awaitsVerdict(example, verdicts)) {
+        // It may be a copy of a row, or of a pattern, that has just been judged or skipped.
+        if (!drawUpTo && (this.skipped.has(example) || !awaitsVerdict(example, verdicts))) {
           position++;
           continue;
         }
@@ -90,7 +107,9 @@ export class Dialogue {
     const { verdicts, drawUpTo } = this.hearing;
     if (line === 'z' && this.given.length > 0) {
       await verdicts.undo();
-      return declared(this.given.pop()).position;
+      const earlier = declared(this.given.pop()).position;
+      for (const [other, at] of this.skipped) if (at >= earlier) this.skipped.delete(other);
+      return earlier;
     }
     let answer;
     try {
@@ -101,8 +120,14 @@ export class Dialogue {
       return position;
     }
     if (answer) {
-      await verdicts.give(answer.targets, { ...answer, draw: await drawUpTo?.(position) });
-      this.given.push({ position, verdict: answer.verdict ?? 'corrected', rows: answer.targets.length });
+      const { targets, otherVotes = [] } = answer;
+      await verdicts.give([...targets, ...otherVotes], { ...answer, draw: await drawUpTo?.(position) });
+      this.given.push({ position, verdict: answer.verdict ?? 'corrected', rows: targets.length });
+    } else if (!drawUpTo) {
+      const shown = shownOf(example.decision);
+      for (const other of [...(this.copies.get(this.copyKeyOf(example)) ?? []), ...this.votesBeside(example)]) {
+        if (shownOf(other.decision).every((id) => shown.includes(id))) this.skipped.set(other, position);
+      }
     }
     return position + 1;
   }
@@ -118,9 +143,15 @@ export class Dialogue {
     ].map(([own, rules]) => ({ own, target: this.targetFor(own, rules) }));
     const verdict = VERDICTS.find((name) => [name, name.charAt(0)].includes(key.toLowerCase()));
     if (verdict) {
-      return { targets: judged.map(({ target }) => target), verdict, note: rest.replace(/\s+/g, ' ') || undefined };
+      const otherVotes = rule === undefined ? this.otherVotesFor(example, verdict) : [];
+      return {
+        targets: judged.map(({ target }) => target),
+        otherVotes,
+        verdict,
+        note: rest.replace(/\s+/g, ' ') || undefined,
+      };
     }
-    if (!['l', 'label'].includes(key.toLowerCase())) throw new Problem(KEYS.join('\n'));
+    if (!this.hasLabels || !['l', 'label'].includes(key.toLowerCase())) throw new Problem(this.keys.join('\n'));
 
     const typed = rest === '' ? undefined : labelMeantBy(rest, this.hearing.labels);
     if (typed?.isNew) say(`No other row has the label "${typed.label}". Answer z if that was a slip.`);
@@ -129,7 +160,31 @@ export class Dialogue {
         typed?.label ?? (this.hearing.drawUpTo && own.decision.correction) ?? suggestionIn(own, rule)?.label;
       return label === undefined ? [] : withCorrection(target, label);
     });
-    return targets.length > 0 ? { targets } : undefined;
+    if (targets.length > 0) return { targets };
+    // A pipe of nothing but "l" takes every suggestion, and must get past the other rows.
+    if (process.stdin.isTTY) throw new Problem('No label is suggested for this row. Answer l NAME to give one.');
+    say('No label is suggested for this row, so it is skipped.');
+    return undefined;
+  }
+
+  private otherVotesFor(example: ExampleResult, verdict: Verdict): Target[] {
+    const { decision } = underVerdicts(example, this.hearing.verdicts);
+    return this.votesBeside(example).flatMap((other) => {
+      const { decision: its } = underVerdicts(other, this.hearing.verdicts);
+      const rules = rulesOnOtherVote(verdict, shownOf(decision), decision, its);
+      return rules.length > 0 ? this.targetFor(other, rules) : [];
+    });
+  }
+
+  /** Those on the same item that are for other labels. */
+  private votesBeside(example: ExampleResult): ExampleResult[] {
+    const [item, key] = [itemOf(example), this.copyKeyOf(example)];
+    return (item === undefined ? [] : (this.items.get(item) ?? [])).filter((other) => this.copyKeyOf(other) !== key);
+  }
+
+  private copyKeyOf(example: ExampleResult): string {
+    const passage = passageIn(example);
+    return copyKeyOf(anchorOf(passage), passage.origin.file, this.hearing.heldOut);
   }
 
   private othersLike(example: ExampleResult): ExampleResult[] {
@@ -139,10 +194,18 @@ export class Dialogue {
   }
 
   private targetFor(example: ExampleResult, rules: readonly string[]): Target {
-    const passage = declared(passageOf(leadOf(example)) ?? example.findings.map(passageOf).find(Boolean));
+    const passage = passageIn(example);
     const { heldOut, traceOf } = this.hearing;
     return { ...targetOf(anchorOf(passage), passage.origin.file, rules, heldOut), ...traceOf(passage.origin) };
   }
+}
+
+function passageIn(example: ExampleResult): Passage {
+  return declared(passageOf(leadOf(example)) ?? example.findings.map(passageOf).find(Boolean));
+}
+
+function itemOf(example: ExampleResult): number | undefined {
+  return passageIn(example).consensus?.item;
 }
 
 function patternOf(example: ExampleResult): Pattern | undefined {

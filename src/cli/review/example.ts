@@ -29,15 +29,19 @@ export function describeExample(example: ExampleResult & { readonly copies?: num
   const { verdict, rules = [] } = decision.outgrown ?? {};
   const [suggestion, consensus] = [suggestionIn(example), passageOf(lead)?.consensus];
   const earlier = describeReview(decision.review);
+  const covered = copies > 0 && (consensus ? `${plural(copies, 'more vote')} for this label` : describeCopies(copies));
   const facts = {
     votes:
       consensus &&
       `${plural(consensus.votes, 'vote')}, for "${consensus.label ?? ''}" (${percent(consensus.confidence)})`,
-    suggests: suggestion && `"${suggestion.label}". Answer l to take it.`,
+    suggests:
+      suggestion && suggestion.label !== decision.correction
+        ? `"${suggestion.label}". Answer l to take it.`
+        : undefined,
     earlier: verdict
       ? `It was judged ${verdict} for ${rules.join(', ') || 'no finding'}, and has another since.`
       : earlier && `It was ${earlier}.`,
-    copies: copies > 0 ? `The verdict also covers ${describeCopies(copies)}.` : undefined,
+    copies: covered ? `The verdict also covers ${covered}.` : undefined,
   };
   const linesOf = (some: Readonly<Record<string, string | undefined>>): string[] =>
     Object.entries(some).flatMap(([name, value]) => (value === undefined ? [] : fact(name, value)));

@@ -21,6 +21,8 @@ export function auditTextReport(settings: ReportSettings, audit: Audit): Report 
   const worst = new Worst<string>(settings.all ? Infinity : MOST.findings);
   const contested = new Worst<string[]>(MOST.contested);
   const causes = new Map<string, number>();
+  /** The votes on an item share its text, so one of them stands for all. */
+  const listedItems = new Set<string>();
   return {
     count({ findings, decision }) {
       const unchecked = findings.find((finding) => finding.status === 'unchecked');
@@ -42,7 +44,9 @@ export function auditTextReport(settings: ReportSettings, audit: Audit): Report 
       if (settings.all) worst.add(each.finding(finding, decision), 0, 0);
       else if (finding.status === 'flagged' && hasScore(finding)) {
         const { rule } = itemAt(finding.signals, 0);
-        if (!isSettled(finding, rule.id)) {
+        const item = consensus && JSON.stringify([consensus.item, finding.origin.part, rule.id]);
+        if (!isSettled(finding, rule.id) && !listedItems.has(item ?? '')) {
+          if (item !== undefined) listedItems.add(item);
           worst.add(each.finding(finding, decision), Number(isErrorAtAnyScore(rule)), finding.score);
         }
       }

@@ -1,6 +1,7 @@
 import { dirname } from 'node:path';
 import { difference, groups, sort, sum } from 'd3-array';
 import PQueue from 'p-queue';
+import { URI } from 'vscode-uri';
 import { itemAt } from '../../core/failure';
 import type { Saved } from '../../core/options';
 import { listed } from '../../core/wording/phrases';
@@ -24,7 +25,7 @@ import { Refresher } from '../results/refresher';
 import { panelTextIn, type Results } from '../results/results';
 import { ScanLog } from '../results/scan-log';
 import type { Services } from '../services';
-import { groupTargetsOf, rowTargetOf, type TraceInDocument, typedLabelIn } from './judging';
+import { groupTargetsOf, otherVotesOf, rowTargetOf, type TraceInDocument, typedLabelIn } from './judging';
 import { copiesOf, describeGroup, describeRow, detailsOf, groupIdOf } from './lines';
 import { glancesAt, overviewOf } from './overview';
 import { isGroup, type Line, linesOf, MOST_LINES, unjudgedIn } from './queue';
@@ -75,7 +76,7 @@ export class Desk {
     const position = Math.max(0, Math.min(length - 1, wanted ?? length));
     const offset = Math.max(0, Math.min(top ?? position, length) - PAGE.before);
     const line = wanted === undefined ? undefined : lines[position];
-    const isNamed = query.uri === undefined && overview.files.length > 1;
+    const isNamed = this.logsOf(query.uri).length > 1;
     const describe = (own: Line, examples = 0): QueueLine =>
       isGroup(own)
         ? describeGroup(own, query, examples)
@@ -106,10 +107,12 @@ export class Desk {
           );
     const { inSpotCheck } = change;
     const draw = inSpotCheck && (await this.viewOf(inSpotCheck)).spotCheck.draw;
-    await this.services.verdicts.give(targets, { ...change, draw: draw?.seed });
+    const votes = log ? otherVotesOf(itemAt(targets, 0), log, this.results.datasetOf(log), change) : [];
+    await this.services.verdicts.give([...targets, ...votes], { ...change, draw: draw?.seed });
     const [label, another] = new Set(targets.map(({ correction }) => correction));
     return {
       ...this.afterJudging(targets),
+      ...(votes.length > 0 && { otherVotes: votes.length }),
       ...(label !== undefined && another === undefined && { label, isNewLabel: typed?.isNew }),
     };
   }
@@ -154,7 +157,7 @@ export class Desk {
 
   private logsOf(uri: string | undefined): ScanLog[] {
     const { logs } = this.results;
-    const chosen = logs.filter(({ scanned }) => scanned.uri === uri);
+    const chosen = logs.filter((log) => uri !== undefined && [log.scanned.uri, folderOf(log)].includes(uri));
     return chosen.length > 0 ? chosen : logs;
   }
 
@@ -195,6 +198,7 @@ export class Desk {
         name: this.services.workspace.relativeNameOf(own),
         needsScan: isPreview ? undefined : needsScan,
       })),
+      folders: this.foldersToChoose(),
       lapsed: {
         verdicts: sum(lapsed.values(), ({ length }) => length),
         rows: sum(logs, ({ index }) => index.lapsed.size),
@@ -202,6 +206,16 @@ export class Desk {
       spotCheck: spotCheck.state,
     };
     return (this.surveyed = { key, survey, overview, spotCheck });
+  }
+
+  /** One that has a single file, or all of them, can be chosen as that. */
+  private foldersToChoose(): Overview['folders'] {
+    const { logs } = this.results;
+    return groups(logs, folderOf).flatMap(([uri, { length }]) =>
+      uri !== undefined && length > 1 && length < logs.length
+        ? { uri, name: this.services.workspace.relativeNameOf(uri) }
+        : [],
+    );
   }
 
   /** Undefined past the last line without a verdict, so that one key too many changes none. */
@@ -227,4 +241,10 @@ export class Desk {
     const rows = new Set(targets.map((target) => `${target.row ?? target.key} ${target.file}`)).size;
     return { rows, copies: copiesOf(targets, logs), id: finding && idOf(rowOf(finding).lead) };
   }
+}
+
+/** The resource that was audited as one dataset. */
+function folderOf({ scanned }: ScanLog): string | undefined {
+  const [path, another] = scanned.audit?.dataset.paths ?? [];
+  return path === undefined || another !== undefined ? undefined : URI.file(path).toString();
 }

@@ -1,13 +1,13 @@
 /** From a key in the desk, or a quick fix, to the rows that it is meant for. */
 import { shownOf } from '../../core/decision';
 import { Problem } from '../../core/failure';
-import { targetOf, withCorrection } from '../../operations/review';
+import { copyKeyOf, rulesOnOtherVote, targetOf, withCorrection } from '../../operations/review';
 import { labelMeantBy, type TypedLabel } from '../../operations/typed-label';
 import type { JudgeRequest, RowTarget } from '../../protocol';
 import { type Trace, traceOf } from '../../store/lineage';
 import type { Target } from '../../store/verdicts';
 import { dataFileOf } from '../paths';
-import { findingsIn, findingsInRow } from '../results/indexed-finding';
+import { findingsIn, findingsInRow, findingsWith, idOf } from '../results/indexed-finding';
 import { type IndexedRow, lapsedOn, rowOf, suggestionFor } from '../results/indexed-row';
 import type { ScanLog } from '../results/scan-log';
 import type { Group } from './groups';
@@ -45,6 +45,26 @@ export function rowTargetOf(
   const correction = label ?? (change.inSpotCheck && row?.decision.correction) ?? (row && suggestionFor(row)?.label);
   if (correction === undefined) throw new Problem('No label is suggested for this row. Press C to choose one.');
   return withCorrection(target, correction);
+}
+
+/**
+ * The votes for other labels on a row's item, to which its verdict goes too.
+ * @param dataset all the logs of the row's.
+ */
+export function otherVotesOf(target: Target, log: ScanLog, dataset: readonly ScanLog[], change: Change): Target[] {
+  const { hasVotes = false, heldOut } = log.scanned.audit ?? {};
+  const judged = findingsInRow(log, target.row).find(({ key }) => key === target.key);
+  if (!hasVotes || !judged || change.inSpotCheck) return [];
+  const rows = dataset.flatMap((own) => findingsWith(own, target.key)).map((finding) => rowOf(finding));
+  return [...new Map(rows.map((row) => [idOf(row.lead), row])).values()].flatMap((row) => {
+    const [{ anchor }, file] = [row.lead, dataFileOf(row.lead.log.scanned.uri)];
+    const isOther =
+      anchor.key === target.key && copyKeyOf(anchor, file, heldOut) !== copyKeyOf(target, target.file, heldOut);
+    const rules = isOther
+      ? rulesOnOtherVote(change.verdict, target.rules ?? [], rowOf(judged).decision, row.decision)
+      : [];
+    return rules.length > 0 ? { ...targetOf(anchor, file, rules, heldOut), ...traceIn(row) } : [];
+  });
 }
 
 export function groupTargetsOf(group: Group | undefined, change: Change, label: string | undefined): Target[] {

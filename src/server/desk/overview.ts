@@ -20,7 +20,7 @@ const BINS = 60;
 export function overviewOf(
   survey: Survey,
   all: readonly ScanLog[],
-): Omit<Overview, 'files' | 'lapsed' | 'spotCheck' | 'glances'> {
+): Omit<Overview, 'files' | 'folders' | 'lapsed' | 'spotCheck' | 'glances'> {
   const { logs, threshold, totals, labels, signals, reasons, scores } = survey;
   const audited = logs.filter(({ scanned }) => scanned.audit);
   const datasets = group(all, datasetKeyOf);

@@ -192,14 +192,22 @@ export class DeskModel {
     if (id !== undefined && id !== this.page?.chosen?.line.id) await this.load({ id });
     const { target, place } = this.target();
     const inSpotCheck = this.applied.show === 'spotCheck' && { inSpotCheck: this.applied };
-    const { rows, copies, label, isNewLabel } = succeeded(await ask('judge', { target, ...change, ...inSpotCheck }));
+    const {
+      rows,
+      copies,
+      otherVotes = 0,
+      label,
+      isNewLabel,
+    } = succeeded(await ask('judge', { target, ...change, ...inSpotCheck }));
     const { verdict, correction } = change;
     const given =
       label === undefined
         ? 'Corrected'
         : `Corrected to “${excerpt(label, 40)}”${isNewLabel ? ', which no other row has' : ''}`;
     const done = correction ? given : verdict ? `Judged ${verdict}` : 'Removed the verdict';
-    this.actions.say(`${done}: ${place ?? plural(rows, 'row')}${copies > 0 ? `, and ${describeCopies(copies)}` : ''}.`);
+    const others =
+      otherVotes > 0 ? `${plural(copies + otherVotes, 'more vote')} on its item` : copies > 0 && describeCopies(copies);
+    this.actions.say(`${done}: ${place ?? plural(rows, 'row')}${others ? `, and ${others}` : ''}.`);
     await this.load(verdict === null ? this.cursor : { ...this.cursor, step: 'unjudged' });
   }
 
@@ -278,7 +286,9 @@ function outdatedIn(
   now: Overview,
   before: Overview | undefined,
 ): Partial<DeskQuery> | undefined {
-  if (uri !== undefined && !now.files.some((file) => file.uri === uri)) return { uri: undefined, threshold: undefined };
+  if (uri !== undefined && ![...now.files, ...now.folders].some((file) => file.uri === uri)) {
+    return { uri: undefined, threshold: undefined };
+  }
   const detector = now.scores?.criterion.detector;
   const isOfOtherScores = detector === undefined || detector !== (before?.scores?.criterion.detector ?? detector);
   return threshold !== undefined && isOfOtherScores ? { threshold: undefined } : undefined;

@@ -19,7 +19,7 @@ const TABS: readonly (readonly [title: string, query: Pick<DeskQuery, 'show' | '
 
 export function Filters({
   desk,
-  overview: { files, signals, labels, columns, auditRemarks },
+  overview: { files, folders, signals, labels, columns, auditRemarks },
 }: {
   desk: DeskModel;
   overview: Overview;
@@ -72,7 +72,10 @@ export function Filters({
             name="File"
             none="All files"
             value={uri}
-            choices={files.map((file) => [file.uri, file.name])}
+            choices={[
+              ...folders.map((folder) => [folder.uri, `All of ${folder.name}`] as const),
+              ...files.map((file) => [file.uri, file.name] as const),
+            ]}
             onChange={(chosen) => desk.filter({ uri: chosen, rule: undefined, label: undefined, threshold: undefined })}
           />
         )}
