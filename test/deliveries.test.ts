@@ -113,6 +113,20 @@ describe('deliveries', () => {
     assert.equal((await audit(['a.jsonl'], project)).summary.verdicts.lapsed, 1);
   });
 
+  it("are exported under the editor's names, but not over an earlier export", async () => {
+    const project = projectWith({ 'data/train.jsonl': [...CHATS, ODD_CHAT], 'other/a.jsonl': [ODD_CHAT, ...CHATS] });
+    for (const [path, kept, quarantine, changes] of [
+      ['data/', 'data.kept/train.jsonl', 'data.quarantine/train.jsonl', 'data.changes.csv'],
+      ['other/a.jsonl', 'other/a.kept.jsonl', 'other/a.quarantine.jsonl', 'other/a.changes.csv'],
+    ]) {
+      assert.equal((await project.run(`export ${path}`)).code, 0);
+      assert.deepEqual([project.rowsIn(kept), project.rowsIn(quarantine)], [CHATS, [ODD_CHAT]]);
+      assert.match(project.read(changes), /quarantined,characters/);
+      assert.match((await project.run(`export ${path}`)).stderr, /^error: This would replace .*\.kept/);
+    }
+    assert.match((await project.run('export data --kept k')).stderr, /^error: Give both --kept and --quarantine/);
+  });
+
   it('say of a split with only a header that it has no rows', async () => {
     const project = projectWith({ 'data/train.csv': 'text,label\nA fine film.,1\n', 'data/test.csv': 'text,label\n' });
     for (const line of ['audit data --check characters', 'audit data/train.csv --against data/test.csv --check leak']) {

@@ -1,8 +1,12 @@
 /** `review` and `export`, which go by the last audit or scan of their files. */
+import { existsSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
 import { type Command, Option } from 'commander';
+import { exportNamesOf } from '../../core/export-names';
 import { Problem } from '../../core/failure';
 import { describeTotals } from '../../core/totals';
-import type { Outcomes } from '../../core/wording/phrases';
+import { listed, type Outcomes } from '../../core/wording/phrases';
+import { briefPath, isFolder } from '../../disk/paths';
 import { passOver } from '../../operations/audit';
 import { findDataset, type Found } from '../../operations/dataset';
 import { exportDataset, type ExportRequest } from '../../operations/export';
@@ -60,15 +64,15 @@ export function addHandOnCommands(program: Command, shell: Shell): void {
   add('export')
     .description('Split a dataset into the rows to keep and the rest, by its last audit or scan and your verdicts.')
     .argument('<path>', 'a file, or a folder')
-    .requiredOption(
-      '--kept <path>',
-      'Gets the rows that are clear, judged fine or corrected. For a folder, it is one too.',
+    .option('--kept <path>', 'Gets the rows that are clear, judged fine or corrected. For a folder, it is one too.')
+    .option(
+      '--quarantine <path>',
+      'Gets all the others. With neither, NAME.kept, NAME.quarantine and NAME.changes.csv are written beside the data.',
     )
-    .requiredOption('--quarantine <path>', 'Gets all the others.')
     .option('--keep-unchecked', 'Keep the rows that could not be checked too.')
     .option('--consensus', 'Write one row for each item, with the consensus of its votes as its label.')
     .option('--changes <file>', 'List each corrected or quarantined row there, as CSV.')
-    .action((path: string, flags: Flags & ExportRequest) => exportPath(path, flags, shell));
+    .action((path: string, flags: Flags & Partial<ExportRequest>) => exportPath(path, flags, shell));
 }
 
 async function recalled(
@@ -104,16 +108,42 @@ async function review(paths: readonly string[], given: Flags, shell: Shell): Pro
   );
 }
 
-async function exportPath(path: string, given: Flags & ExportRequest, shell: Shell): Promise<void> {
+async function exportPath(path: string, given: Flags & Partial<ExportRequest>, shell: Shell): Promise<void> {
   if (path === STANDARD_INPUT) throw new Problem(`Cannot export ${path}: name one file, or one folder.`);
+  const request = { ...given, ...placesFor(path, given) };
   const { found, flags, basis } = await recalled([path], given, shell);
   let pass: Scan | undefined;
   const lines = await shell.run(
     found.chosen.inputs[0]?.file ?? path,
     flags,
-    (context) => exportDataset(found, async () => (pass = await passOver(found, context)), given, context),
+    (context) => exportDataset(found, async () => (pass = await passOver(found, context)), request, context),
     interruptionByUser(),
   );
   if (pass) warnOf(pass, shell.terminal);
   shell.terminal.table(lines.toSpliced(2, 0, basis));
+}
+
+/** The editor's names, unless there are others. Only a place that was named is written over. */
+function placesFor(
+  path: string,
+  { kept, quarantine, changes }: Partial<ExportRequest>,
+): Pick<ExportRequest, 'kept' | 'quarantine' | 'changes'> {
+  if (kept !== undefined && quarantine !== undefined) return { kept, quarantine, changes };
+  if (kept !== undefined || quarantine !== undefined) {
+    throw new Problem('Give both --kept and --quarantine, or neither.');
+  }
+  const names = exportNamesOf(basename(resolve(path)), isFolder(path));
+  const beside = (name: string): string => briefPath(join(dirname(resolve(path)), name));
+  const places = {
+    kept: beside(names.kept),
+    quarantine: beside(names.quarantine),
+    changes: changes ?? beside(names.changes),
+  };
+  const taken = Object.values(places).filter((place) => place !== changes && existsSync(place));
+  if (taken.length > 0) {
+    throw new Problem(
+      `This would replace ${listed(taken)}. Move that away, or name the places with --kept and --quarantine.`,
+    );
+  }
+  return places;
 }

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { type QuickPickItem, QuickPickItemKind, Uri, window, workspace } from 'vscode';
-import { COMPRESSED } from '../../core/compression';
+import { exportNamesOf } from '../../core/export-names';
 import { type Attempt, Problem, succeeded } from '../../core/failure';
 import type { ReportFormat } from '../../core/options';
 import { listed, type Outcomes } from '../../core/wording/phrases';
@@ -136,23 +136,9 @@ async function chooseOutputs(
   remark: string,
   hasVotes: boolean,
 ): Promise<Omit<ExportRequest, keyof OutputRequest> | undefined> {
-  const pathOf = (side: string): string =>
-    join(
-      folder,
-      isFolder(Uri.file(dataset))
-        ? `${basename(dataset)}.${side}`
-        : basename(dataset)
-            .replace(COMPRESSED, '.gz')
-            .replace(/(\.\w+(\.gz)?)?$/i, `.${side}$&`)
-            .replace(/\.xlsm$/i, '.xlsx'),
-    );
-  const [kept, quarantine] = [pathOf('kept'), pathOf('quarantine')];
-  const stem = isFolder(Uri.file(dataset))
-    ? basename(dataset)
-    : basename(dataset)
-        .replace(COMPRESSED, '')
-        .replace(/\.\w+$/, '');
-  const changes = join(folder, `${stem}.changes.csv`);
+  const names = exportNamesOf(basename(dataset), isFolder(Uri.file(dataset)));
+  const [kept, quarantine] = [join(folder, names.kept), join(folder, names.quarantine)];
+  const changes = join(folder, names.changes);
   const byItem = {
     label: 'Export one row for each item',
     detail: 'Its label is the consensus of its votes, or your correction.',
