@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { audit } from './support/cli';
+import { audit, cli } from './support/cli';
 import { delivery } from './support/deliveries';
 import { folderWith, toJsonl } from './support/files';
 import { languageClient, targetIn, uriOf } from './support/language-client';
@@ -29,6 +29,18 @@ describe('deliveries', () => {
   afterEach(() => {
     editor?.stop();
     editor = undefined;
+  });
+
+  it('that bring verdicts of their own are warned of, unlike the next delivery beside those of the user', async () => {
+    const cwd = folderWith({ 'a.jsonl': toJsonl([...CHATS, ODD_CHAT]), 'b.jsonl': toJsonl([ODD_CHAT, ...CHATS]) });
+    const [vendor, user] = [folderWith(), folderWith()].map((state) => ({ cwd, env: { RTD_GUARD_STATE: state } }));
+    await audit(['a.jsonl'], vendor);
+    await cli(['review', 'a.jsonl'], { ...vendor, input: 'f\n' });
+    assert.match(
+      (await audit(['a.jsonl'], user)).stderr,
+      /warning: rtd-guard.verdicts already has 1 verdict by which rows are kept/,
+    );
+    assert.doesNotMatch((await audit(['b.jsonl'], vendor)).stderr, /already has/);
   });
 
   describe('of votes, on an item whose text is at fault and whose votes differ', () => {

@@ -31,6 +31,7 @@ export class Auditor {
   private readonly wanted: readonly Rule[];
   /** Those that are for other kinds of data. */
   private idle: readonly Rule[] = [];
+  private readonly began = performance.now();
   private readonly groups = new Groups();
   /** These three are by the id of a rule. */
   private readonly patterns = new Map<string, Pattern[]>();
@@ -151,6 +152,7 @@ export class Auditor {
     );
     return {
       patterns,
+      seconds: (performance.now() - this.began) / 1000,
       rules,
       idle: this.idle.map(({ id }) => id),
       groups: this.groups,

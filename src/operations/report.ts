@@ -50,7 +50,8 @@ export async function writeReport(scan: Scan, plan: ReportPlan, context: Context
     if (checkers.size === 0 && (unreadFiles.length > 0 || tally.counts.unchecked === 0)) {
       throw noText(discovery, unreadFiles, 'There is no row or paragraph in it');
     }
-    const summary = summaryOf(scan, context.engine.victimQueries - queriesBefore, (performance.now() - began) / 1000);
+    const seconds = (scan.audit?.seconds ?? 0) + (performance.now() - began) / 1000;
+    const summary = summaryOf(scan, context.engine.victimQueries - queriesBefore, seconds);
     await output.write(start + (await report.end(summary, scan)));
     await output.finish();
   } finally {

@@ -7,6 +7,7 @@ import { faultyIn, outcomesIn, type Totals } from '../../core/totals';
 import { passOver } from '../../operations/audit';
 import type { Context } from '../../operations/context';
 import { findDataset } from '../../operations/dataset';
+import { warnOfForeignVerdicts } from '../../operations/foreign-verdicts';
 import { importReports, type ImportRequest } from '../../operations/import';
 import { datasetToAudit, remember } from '../../operations/recall';
 import { writeReport } from '../../operations/report';
@@ -102,6 +103,7 @@ async function check(dataset: Dataset, paths: readonly string[], flags: ScanFlag
   const { format = 'text', all = false, sample } = { ...shell.configurations.runFor(file), ...flags };
   const sampling = sample && dataset.method === 'scan' ? { rows: sample, seed: flags.seed } : undefined;
   const report = async (context: Context): Promise<Scan> => {
+    if (dataset.method === 'audit') warnOfForeignVerdicts(found, context, shell.lastRuns);
     const early = new EarlyFindings(terminal);
     const pass = await passOver(found, context, {
       sampling,

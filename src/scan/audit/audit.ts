@@ -10,6 +10,8 @@ import { Groups } from './groups';
 /** What an audit has learnt from the whole dataset, before its passages are checked one by one. */
 export interface Audit {
   readonly patterns: Patterns;
+  /** How long that took. */
+  readonly seconds: number;
   /** Those that ran, the gravest first. */
   readonly rules: readonly Rule[];
   /** The ids of those that are for other kinds of data. */

@@ -12,6 +12,7 @@ import { areWithin } from '../../disk/paths';
 import { passOver } from '../../operations/audit';
 import type { Context } from '../../operations/context';
 import { findDataset, type Found } from '../../operations/dataset';
+import { warnOfForeignVerdicts } from '../../operations/foreign-verdicts';
 import { datasetToAudit, remember } from '../../operations/recall';
 import { firstFileIn } from '../../operations/scan';
 import type { ScanProgress, ScanRequest, ScanResult } from '../../protocol';
@@ -57,6 +58,7 @@ export class DiskScans {
       seeking,
       context,
     );
+    if (against) warnOfForeignVerdicts(all, context, lastRuns);
     const discovery = all.whole;
     const scans: Scan[] = [];
     try {

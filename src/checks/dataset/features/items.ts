@@ -23,7 +23,7 @@ export interface Item {
 export async function itemsIn(corpus: Corpus): Promise<Attempt<Item[]>> {
   const lowest = corpus.rows.reduce((least, { rank }) => Math.min(least, rank), Infinity);
   const testRows = [...corpus.rows.filter(({ rank }) => rank > lowest), ...corpus.against];
-  if (testRows.length === 0) return { reason: 'no test set was named, and there is no test split' };
+  if (testRows.length === 0) return { reason: 'no test set was named that has a row, and there is no test split' };
   const texts = await corpus.shared(textsIn);
   const items = new Map<string, Omit<Item, 'telling'>>();
   for (const row of testRows) {
