@@ -97,8 +97,9 @@ export function describeTotals(totals: Totals): string {
   const fine = verdicts.fine > 0 ? ` (${count(verdicts.fine)} judged fine)` : '';
   const remarks = [...describeWarnings(totals), ...describeRejected(totals)];
   const remark = remarks.join(', ');
-  // A row whose error is judged fine may still have a warning, and is not among the clear.
-  const [ofClear, ofAll] = fine ? ['', remark && `; ${remark}`] : [remark && ` (${remark})`, ''];
+  // A row whose error is judged fine may still have a warning, and is not among the clear. Nor is one that awaits a rule.
+  const areClear = !fine && totals.warnings.reduce((all, { rows }) => all + rows, 0) <= counts.clear;
+  const [ofClear, ofAll] = areClear ? [remark && ` (${remark})`, ''] : ['', remark && `; ${remark}`];
   return `${plural(totalOf(counts), 'row')}: ${count(counts.flagged)} flagged${fine}, ${count(counts.clear)} clear${ofClear}, ${count(counts.unchecked)} unchecked${ofAll}`;
 }
 

@@ -53,8 +53,11 @@ export async function passOver(found: Found, context: Context, extras: Extras = 
   await auditor.compare({ isSlow: true });
   const audit = await auditor.conclude();
   if (onEarly && audit.overrides.detector !== characters.name) {
-    const cached = cacheOnly(engine, UNREACHED, signal);
-    await onEarly((parts) => passWith(audit, { ...parts, isEarly: true, engine: cached }), 'detector');
+    // Each pass opens its checkers anew, since the first may come before the models are at hand.
+    await onEarly(
+      (parts) => passWith(audit, { ...parts, isEarly: true, engine: cacheOnly(engine, UNREACHED, signal) }),
+      'detector',
+    );
   }
   return passWith(audit, extras);
 }

@@ -143,7 +143,9 @@ export class DiskScans {
       reportedAt = undefined;
       for await (const results of scan.run(signal)) {
         recording?.add(results);
-        await tell({ counts: scan.tally.counts, progress: scan.progress, fastOffer: scan.fastOffer });
+        // A preview counts all the rows, and would disagree with counts of those that the pass has reached.
+        const counts = recording?.preview.isShown ? noCounts() : scan.tally.counts;
+        await tell({ counts, progress: scan.progress, fastOffer: scan.fastOffer });
       }
       recording?.end();
       return [scan];

@@ -19,6 +19,8 @@ export class Preview {
   private logs: readonly ScanLog[] = [];
   /** The pass to repeat, and when that is due. */
   private next: { readonly pass: EarlyPass; readonly at: number } | undefined;
+  /** A pass that opens the models takes longer than the next will. */
+  private quickestMs = Infinity;
   private readonly ending = new AbortController();
 
   /** @param recorder that of the audit itself. */
@@ -68,14 +70,13 @@ export class Preview {
   }
 
   private async showAndRepeat(pass: EarlyPass, signal: AbortSignal): Promise<void> {
-    const began = performance.now();
     this.next = undefined;
     await this.show(pass, signal);
-    this.next = { pass, at: began + (performance.now() - began) / SHARE_OF_TIME };
+    this.next = { pass, at: performance.now() + this.quickestMs / SHARE_OF_TIME };
   }
 
   private async show(pass: EarlyPass, signal: AbortSignal): Promise<void> {
-    const { results, refresher } = this.parts;
+    const [{ results, refresher }, began] = [this.parts, performance.now()];
     if (this.isOvertaken) return;
     const recorder = this.recorder.anew((scanned) => results.draft(scanned));
     const scan = pass({ ...recorder.scanParts, observer: SILENT, verdicts: undefined, whilePaused: () => nextTick() });
@@ -87,5 +88,6 @@ export class Preview {
     }
     refresher.check(this.uris);
     results.publish();
+    this.quickestMs = Math.min(this.quickestMs, performance.now() - began);
   }
 }
