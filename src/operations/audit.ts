@@ -3,6 +3,7 @@ import { characters } from '../checks/detectors/characters';
 import { UNREACHED } from '../core/finding';
 import type { Audit } from '../scan/audit/audit';
 import { cacheOnly } from '../scan/engine/cache-only';
+import { AT_ONCE } from '../scan/pace';
 import type { Scan, ScanParts } from '../scan/scan';
 import { Auditor } from './auditor';
 import type { Context } from './context';
@@ -43,19 +44,26 @@ export async function passOver(found: Found, context: Context, extras: Extras = 
   );
   const onEarly = sum(auditor.corpus.rows, ({ text }) => text.length) > LARGE ? extras.onEarly : undefined;
   const { engine, signal } = context;
+  // It asks no model, so it need not wait for a turn with them.
+  const earlyPass =
+    (audit: Audit, checkers: () => ScanParts['engine']): EarlyPass =>
+    (parts) =>
+      passWith(audit, { ...parts, isEarly: true, engine: checkers(), schedule: AT_ONCE });
 
   await auditor.compare({ isSlow: false });
   if (onEarly && auditor.hasSlowRules) {
-    const [early, checker] = [await auditor.soFar(), engine.checkerWithoutModels(UNREACHED)];
-    const checkerFor = (): Promise<typeof checker> => Promise.resolve(checker);
-    await onEarly((parts) => passWith(early, { ...parts, isEarly: true, engine: { checkerFor } }), 'encoder');
+    const checker = Promise.resolve(engine.checkerWithoutModels(UNREACHED));
+    await onEarly(
+      earlyPass(await auditor.soFar(), () => ({ checkerFor: () => checker })),
+      'encoder',
+    );
   }
   await auditor.compare({ isSlow: true });
   const audit = await auditor.conclude();
   if (onEarly && audit.overrides.detector !== characters.name) {
     // Each pass opens its checkers anew, since the first may come before the models are at hand.
     await onEarly(
-      (parts) => passWith(audit, { ...parts, isEarly: true, engine: cacheOnly(engine, UNREACHED, signal) }),
+      earlyPass(audit, () => cacheOnly(engine, UNREACHED, signal)),
       'detector',
     );
   }
