@@ -72,6 +72,26 @@ p.write_table(a.table({'key': [2**60 + n for n in range(5)], 'review': [{'body':
     assert.match((await cli(['import', 'out', '--dataset', 'rows.parquet', ...own], { cwd })).stdout, /4 results/);
   });
 
+  it('checks every turn of a chat, as one machine does', async () => {
+    const cwd = folderWith({ 'chats.jsonl': readFileSync(join(SAMPLE, '../chats.jsonl')) });
+    const [field, own] = [
+      ['--field', 'messages[].content'],
+      ['--detector', 'characters'],
+    ];
+    const args = ['chats.jsonl', 'out', '--models', folderWith(), '--output-format', 'jsonl', '--rows-per-task', '10'];
+    const { code, log } = await cluster.submit(job, [...args, ...field, '--', ...own], cwd);
+    assert.equal(code, 0, log);
+    const factsOf = (records) =>
+      records
+        .map(({ id, field: path, part, status, signals = [] }) =>
+          [id, path, part, status, signals.map(({ rule }) => rule)].join(),
+        )
+        .sort();
+    const local = factsOf((await scan(['chats.jsonl', ...field, ...own], { cwd })).passages);
+    assert.deepEqual(factsOf(recordsIn(join(cwd, 'out'))), local);
+    assert.match(local.join('\n'), /tool,clear,injection/);
+  });
+
   it('fails, and leaves no results, if the command fails or ends without its summary', async () => {
     const cwd = folderWith({ 'rows.jsonl': toJsonl([{ id: 1, text: 'a joy' }]) });
     for (const [args, cause] of [
