@@ -63,6 +63,8 @@ async function photographEditor(): Promise<void> {
     await editor.panel.locator('main h1', { hasText: 'qv' }).waitFor();
     await editor.runCommand('Notifications: Clear All Notifications');
     await take('patterns-light');
+    await signOff(editor);
+    await take('sign-off-light');
 
     await editor.runCommand('View: Close All Editors');
     await editor.runCommand('RTD-Guard: Clear the Findings');
@@ -74,6 +76,22 @@ async function photographEditor(): Promise<void> {
   } finally {
     await editor.stop();
   }
+}
+
+/** Judges random rows until the delivery is decided on. A row with the sample's trigger is an attack. */
+async function signOff({ panel, page }: BrowserEditor): Promise<void> {
+  await panel.getByRole('button', { name: 'Spot check' }).click();
+  await panel.getByLabel('Tolerance in percent').fill('2');
+  await page.keyboard.press('Enter');
+  await panel.locator('.sign-off', { hasText: 'verdicts will accept' }).waitFor();
+  for (let judged = 0; (await panel.locator('.sign-off.reject, .sign-off.accept').count()) === 0; judged++) {
+    if (judged % 20 === 0) await panel.getByRole('button', { name: /^Draw/ }).click();
+    await panel.locator('.queue-foot', { hasText: new RegExp(`^${judged + 1} of`) }).waitFor();
+    const text = await panel.locator('.row[aria-selected=true]').innerText();
+    await page.keyboard.press(/\bqv\b/.test(text) ? 'a' : 'f');
+    await panel.locator('.sign-off', { hasText: `of ${judged + 1} random row` }).waitFor();
+  }
+  await panel.locator('main h1').first().waitFor();
 }
 
 /** The Marketplace takes no SVG. */
