@@ -40,7 +40,7 @@ export class MinHashIndex {
     for (let hash = 0; hash < HASHES; hash++) {
       const multiplier = MULTIPLIERS[hash] ?? 1;
       let least = 0x7fffffff;
-      for (let at = 0; at < elements.length; at++) least = Math.min(least, Math.imul(elements[at] ?? 0, multiplier));
+      for (const element of elements) least = Math.min(least, Math.imul(element, multiplier));
       // The high bits of a least value say little.
       this.signatures[index * HASHES + hash] = mixed(least);
     }

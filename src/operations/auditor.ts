@@ -107,11 +107,12 @@ export class Auditor {
         onRemark: (sentence) => this.remarks.push(sentence),
       });
       if (isFailure(result)) this.cannotRun(rule, result.reason);
-      else
+      else {
         this.patterns.set(
           rule.id,
           result.sort((a, b) => b.members.length - a.members.length),
         );
+      }
     }
   }
 

@@ -43,11 +43,12 @@ async function tryModels(
   if (discriminator) {
     lines.push(['discriminator', discriminator.name], ['known swap', await describePointing(discriminator, signal)]);
   }
-  if (placement)
+  if (placement) {
     lines.push([
       'device',
       `${placement.device}, ${placement.othersPrecision ?? placement.precision} (${placement.reason})`,
     ]);
+  }
   lines.push(
     ['threshold', describeThreshold(checker.judgeFor(options).criterion)],
     ['speed', await describeSpeed(checker, signal)],

@@ -22,7 +22,7 @@ export function warnOfForeignVerdicts(
     const files = inputs.map(({ file }) => file);
     const records = files.slice(0, 1).flatMap((file) => [...verdicts.recordsFor(file).values()].flat());
     const keeping = records.filter(({ verdict, correction }) => verdict === 'fine' || correction !== undefined);
-    const judged = new Set(records.flatMap(({ file }) => (file === undefined ? [] : join(folder, file))));
+    const judged = new Set(records.map(({ file }) => join(folder, file)));
     if (keeping.length === 0 || lastRuns.of([...files, ...judged]).length > 0) continue;
     observer.notice({
       kind: 'warning',

@@ -57,7 +57,7 @@ export class Preview {
   /** Brings in what the detector has found since, if that is due. It does not hold up the audit. */
   renew(): void {
     const { next } = this;
-    if (!next || performance.now() < next.at) return;
+    if (!next || this.isOvertaken || performance.now() < next.at) return;
     // The audit's own pass meets the same fault, and reports it.
     this.showAndRepeat(next.pass, this.ending.signal).catch(() => undefined);
   }
@@ -77,7 +77,6 @@ export class Preview {
 
   private async show(pass: EarlyPass, signal: AbortSignal): Promise<void> {
     const [{ results, refresher }, began] = [this.parts, performance.now()];
-    if (this.isOvertaken) return;
     const recorder = this.recorder.anew((scanned) => results.draft(scanned));
     const scan = pass({ ...recorder.scanParts, observer: SILENT, verdicts: undefined, whilePaused: () => nextTick() });
     const logs = await recorder.recordFromCache(scan, UNREACHED, signal);

@@ -33,8 +33,9 @@ const BLOCK = 30;
  */
 export function countInCommon(own: Int32Array, other: Int32Array, fewestCommon: number): number {
   if (Math.min(own.length, other.length) < fewestCommon) return 0;
-  if (own.length + other.length - 2 * fewestCommon > MOST_EDITS)
+  if (own.length + other.length - 2 * fewestCommon > MOST_EDITS) {
     return align(own, other, fewestCommon)?.common.length ?? 0;
+  }
   const carries = own.length > BLOCK ? new Uint8Array(other.length) : undefined;
   const all = 2 ** BLOCK - 1;
   let common = 0;
