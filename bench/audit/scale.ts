@@ -20,12 +20,14 @@ const SOURCES = {
   news: 'ag-news/clean-test.csv',
   reviews: 'imdb/clean-train.csv',
 } as const;
-const TABLES = { peers, growth, whole, ways, limit };
+const TABLES = { peers, growth, whole, ways, fast, limit };
 
 program
   .requiredOption('--data <folder>', 'the folder that docs/benchmarks.md describes')
   .addOption(
-    new Option('--tables <names...>').choices(Object.keys(TABLES)).default(['peers', 'growth', 'whole', 'ways']),
+    new Option('--tables <names...>')
+      .choices(Object.keys(TABLES))
+      .default(['peers', 'growth', 'whole', 'ways', 'fast']),
   )
   .parse();
 const flags = program.opts<{ data: string; tables: (keyof typeof TABLES)[] }>();
@@ -129,6 +131,19 @@ async function ways(): Promise<void> {
     table.push([`${count(size)} ${source}`, ...timings.map((timing) => seconds(timing.seconds))]);
   }
   printTable('The default audit', table);
+}
+
+/** With the audit's stand-in. bench/cascade times it with a classifier. */
+async function fast(): Promise<void> {
+  const rows = (await rowsIn(join(dataFolder(flags.data), 'backdoors/sst2_clean.csv'), 'text')).map(
+    ({ text, label }) => ({ text, label }),
+  );
+  const delivery = { file: join(folderWith({ 'rows.jsonl': toJsonl(rows) }), 'rows.jsonl'), rows: rows.length };
+  const [full, quick] = [await byCommand(delivery), await byCommand({ ...delivery, isFast: true })];
+  printTable(`The default audit of ${count(rows.length)} sentences`, [
+    ['In full', 'With --fast', 'Speed-up'],
+    [seconds(full.seconds), seconds(quick.seconds), figure(full.seconds / quick.seconds, 1)],
+  ]);
 }
 
 async function limit(): Promise<void> {

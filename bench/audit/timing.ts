@@ -19,6 +19,7 @@ export interface Delivery {
   readonly file: string;
   readonly rows: number;
   readonly testSet?: string;
+  readonly isFast?: boolean;
 }
 
 export interface Timing {
@@ -53,8 +54,10 @@ export async function byCommand(
   rules: readonly string[] = [],
   cache = folderWith(),
 ): Promise<Timing> {
-  const { file, testSet } = delivery;
+  const { file, testSet, isFast } = delivery;
+
   const flags = [...rules.flatMap((rule) => ['--check', rule]), ...(testSet ? ['--against', testSet] : [])];
+  if (isFast) flags.push('--fast');
   const elapsed = stopwatch();
   const child = start(process.execPath, [
     join(ROOT, 'dist/cli.js'),
