@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { assertClose, assertMatchesReference } from './support/assertions';
@@ -60,6 +60,24 @@ describe('published models @real', function () {
         text,
       );
     }
+  });
+
+  it("compute ours in int8, leave the classifier's answers as they are, and take in a report of either", async () => {
+    const cwd = folderWith({ 'a.jsonl': readFileSync(SAMPLE) });
+    const onCpu = ['a.jsonl', '--device', 'cpu'];
+    const [auto, exact] = [await scan(onCpu, { cwd }), await scan([...onCpu, '--precision', 'float32'], { cwd })];
+    assert.deepEqual(
+      [auto, exact].map(({ summary }) => [summary.precision, summary.victimPrecision]),
+      [
+        ['int8', 'float32'],
+        ['float32', undefined],
+      ],
+    );
+    const answersIn = ({ passages }) => passages.map(({ before }) => before.probabilities.POSITIVE);
+    assertClose(answersIn(auto), answersIn(exact), 1e-5);
+    writeFileSync(join(cwd, 'report.jsonl'), exact.stdout);
+    const imported = await cli(['import', 'report.jsonl', '--device', 'cpu', '--cache-dir', 'cache'], { cwd });
+    assert.match(imported.stdout, /24 results/);
   });
 
   it('find the same rows fast, with scores that do not depend on the other rows', async () => {

@@ -6,6 +6,8 @@ import { ENDPOINT_OPTIONS, MODEL_OPTIONS, optionsSchema, READING_OPTIONS, TRAFFI
 /** The flags that no group has come first, with as many of these as there is room for. */
 const MOST_NEEDED = ['victim', 'field', 'labelField', 'check', 'skip', 'against', 'failOn'];
 const FIRST_FLAGS = 10;
+/** These say where a command's result goes, and lead with those that it requires. */
+const LEADING = ['kept', 'quarantine'];
 
 const DETECTION = 'Detecting rewording:';
 
@@ -25,7 +27,11 @@ const HEADINGS = [FIRST, ...Object.keys(GROUPS)];
 
 /** Commander would go by the order in which the flags were added, and the shared ones are added first. */
 const IN_ORDER: HelpConfiguration = {
-  visibleOptions: (command) => sort(new Help().visibleOptions(command), ({ mandatory }) => !mandatory),
+  visibleOptions: (command) =>
+    sort(
+      new Help().visibleOptions(command),
+      (option) => !option.mandatory && !LEADING.includes(option.attributeName()),
+    ),
   groupItems: (_, items, headingOf) =>
     group(
       sort(items, (item) => HEADINGS.indexOf(headingOf(item))),

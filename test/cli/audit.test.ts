@@ -199,13 +199,15 @@ describe('audit, with the published encoder @real', function () {
   it('embeds as sentence-transformers does, by the similarities in its README', async () => {
     const texts = ['The weather is lovely today.', "It's so sunny outside!", 'He drove to the stadium.'];
     const shell = new Shell(terminal, join(ROOT, 'dist'));
-    const vectors = await shell.run(sample, { cache: false }, async ({ engine, optionsFor, signal }) =>
-      (await engine.openEmbeddings(optionsFor(undefined))).of(
-        texts.map((text) => ({ text })),
-        signal,
-      ),
-    );
-    const [a, b, c] = vectors.map(directionOf);
-    assertClose([dot(a, b), dot(a, c), dot(b, c)], [0.666, 0.1046, 0.1411], 0.002);
+    for (const [precision, tolerance] of Object.entries({ float32: 0.002, auto: 0.02 })) {
+      const vectors = await shell.run(sample, { cache: false }, async ({ engine, optionsFor, signal }) =>
+        (await engine.openEmbeddings({ ...optionsFor(undefined), precision })).of(
+          texts.map((text) => ({ text })),
+          signal,
+        ),
+      );
+      const [a, b, c] = vectors.map(directionOf);
+      assertClose([dot(a, b), dot(a, c), dot(b, c)], [0.666, 0.1046, 0.1411], tolerance);
+    }
   });
 });

@@ -55,7 +55,7 @@ describe('--help', () => {
     });
   }
 
-  it('begins with the flags that a command cannot do without', async () => {
+  it('begins with the flags that say where an export goes', async () => {
     assert.deepEqual((await helpOf('export')).get('Options')?.slice(0, 2), ['kept', 'quarantine']);
   });
 
