@@ -124,7 +124,7 @@ async function ways(): Promise<void> {
   for (const [source, size] of [
     ['questions', 100],
     ['reviews', 100],
-    ['questions', 10_000],
+    ['questions', 5000],
   ] as const) {
     const delivery = await deliveryOf(source, size);
     const timings = [await byCommand(delivery), await byLibrary(delivery), await byServer(delivery, 'end')];

@@ -1,11 +1,8 @@
-import { duration, plural } from '../core/wording/phrases';
+import { duration } from '../core/wording/phrases';
 import type { Checker } from './engine/checker';
 
-/** From docs/speed.md. The least speed-up is without VNNI, where that of rtd-cascade is an estimate. */
-const GAINS: Readonly<Record<string, { leastSpeedUp: number; mostSpeedUp: number; recallPoints: number }>> = {
-  'rtd-cascade': { leastSpeedUp: 1.15, mostSpeedUp: 2, recallPoints: 1 },
-  'rtd-plus': { leastSpeedUp: 1.3, mostSpeedUp: 3.5, recallPoints: 2 },
-};
+/** What was measured, and with which models. docs/speed.md has the method. */
+const MEASURED = { detector: 'rtd-cascade', discriminator: 'builtin-2', speedUp: 1.6 };
 
 /** A shorter scan is not worth a question. */
 const LONG_SECONDS = 15 * 60;
@@ -15,15 +12,19 @@ const LONG_SECONDS = 15 * 60;
  * the results of a full scan.
  */
 export function fastOffer(checkers: Iterable<Checker>, seconds: { whole: number; left: number }): string | undefined {
-  const all = [...checkers];
-  const gain = GAINS[all[0]?.detector.name ?? ''];
-  if (!gain) return undefined;
-  const [shortest, longest] = [seconds.whole / gain.mostSpeedUp, seconds.whole / gain.leastSpeedUp];
-  const wouldGain = ({ detector, models: { placement, victim } }: Checker): boolean =>
-    GAINS[detector.name] === gain &&
-    placement?.device === 'cpu' &&
-    (placement.othersPrecision ?? placement.precision) !== 'int8' &&
-    victim?.fingerprint === undefined;
-  if (seconds.left < LONG_SECONDS || longest >= seconds.left || !all.every(wouldGain)) return undefined;
-  return `A fast scan would take ${duration(shortest)} to ${duration(longest)}, and not ${duration(seconds.left)}. On film reviews it costs about ${plural(gain.recallPoints, 'point')} of recall at 1% false alarms.`;
+  const [all, fast] = [[...checkers], seconds.whole / MEASURED.speedUp];
+  if (seconds.left < LONG_SECONDS || fast >= seconds.left || !all[0] || !all.every(isAsMeasured)) return undefined;
+  return `On film reviews, a fast scan was ${MEASURED.speedUp} times as quick, and cost under a point of recall. At that rate it would take ${duration(fast)}, and not ${duration(seconds.left)}.`;
+}
+
+/** Most of the gain comes from running a local classifier in int8. */
+function isAsMeasured({ detector, models: { placement, victim, discriminator } }: Checker): boolean {
+  return (
+    detector.name === MEASURED.detector &&
+    discriminator?.name.startsWith(`${MEASURED.discriminator}@`) === true &&
+    placement?.othersPrecision === 'float32' &&
+    victim !== undefined &&
+    !victim.isStandIn &&
+    victim.fingerprint === undefined
+  );
 }

@@ -103,7 +103,7 @@ describe('a large dataset, with the default detector', () => {
 
   it('is offered a fast scan by a pilot that predicts a long one', async () => {
     await editor.fromExplorer('large.jsonl', 'Pilot on a Sample');
-    await editor.find('.monaco-dialog-box', /A fast scan would take .* points? of recall/).waitFor();
+    await editor.find('.monaco-dialog-box', /a fast scan was .* point of recall/).waitFor();
     await editor.screenshot('fast-offer-light');
     await editor.page.getByRole('button', { name: 'Scan Fast' }).click();
     await outcome(/Scanning: [\d,]+ of 150,000/).waitFor();

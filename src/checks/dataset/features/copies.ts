@@ -150,7 +150,7 @@ export class Texts {
     return this.store.all;
   }
 
-  /** Its table is large, and of no use unless two texts are alike. */
+  /** It is of no use unless two texts are alike. */
   get usage(): Usage {
     return (this.counted ??= Usage.of(this.vocabulary, this.all, ({ allWords }) => allWords));
   }

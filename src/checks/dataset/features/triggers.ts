@@ -1,5 +1,5 @@
 /** The phrases that force a label, each with its rows. */
-import { group, sum } from 'd3-array';
+import { group } from 'd3-array';
 import { type Attempt, isFailure } from '../../../core/failure';
 import { count, excerpt } from '../../../core/wording/phrases';
 import type { Found } from '../rule';
@@ -32,10 +32,7 @@ export async function triggersIn(corpus: Corpus): Promise<Attempt<Trigger[]>> {
   if (isFailure(model)) return model;
   // Copies of one row are one piece of evidence.
   const opinions = [...new Map(model.opinions.map((opinion) => [opinion.row.text, opinion])).values()];
-  const usage = new Usage(
-    corpus.vocabulary,
-    sum(opinions, ({ row }) => row.length),
-  );
+  const usage = new Usage(corpus.vocabulary);
   await corpus.each(opinions, ({ row }) => usage.add(row.tokens));
 
   const [found, explained] = [[] as Trigger[], new Set<Example>()];

@@ -1,49 +1,40 @@
-import { sum } from 'd3-array';
 import { itemAt } from '../../../core/failure';
+import { HashCounts } from '../../../numerics/hash-counts';
 import { mixed } from '../../../numerics/minhash';
 import { START, Vocabulary } from './tokens';
 
-/** How commonly one token follows another in some texts. The table may confuse two pairs, which only makes one seem commoner. */
+/** How commonly one token follows another in some texts. */
 export class Usage {
-  private readonly pairs: Uint16Array;
+  private readonly pairs = new HashCounts();
   /** By token, after a place for the edge of a text: how often it stands, and how many different ones follow it. */
   private readonly times: Int32Array;
   private readonly followers: Int32Array;
   total = 0;
 
-  /** @param tokens how many the texts have. */
-  constructor(
-    private readonly vocabulary: Vocabulary,
-    tokens: number,
-  ) {
-    this.pairs = new Uint16Array(2 ** Math.min(27, Math.ceil(Math.log2(16 * tokens + 1))));
+  constructor(private readonly vocabulary: Vocabulary) {
     this.times = new Int32Array(vocabulary.spellings.length + 1);
     this.followers = this.times.slice();
   }
 
   static of<T>(vocabulary: Vocabulary, texts: readonly T[], tokensOf: (text: T) => Int32Array): Usage {
-    const usage = new Usage(
-      vocabulary,
-      sum(texts, (text) => tokensOf(text).length),
-    );
+    const usage = new Usage(vocabulary);
     for (const text of texts) usage.add(tokensOf(text));
     return usage;
   }
 
   add(tokens: Int32Array): void {
     for (let position = 0; position <= tokens.length; position++) {
-      const slot = pairOf(tokens[position - 1], tokens[position]) % this.pairs.length;
+      const isNew = this.pairs.add(pairOf(tokens[position - 1], tokens[position])) === 0;
       const first = (tokens[position - 1] ?? START) + 1;
       this.times[first] = (this.times[first] ?? 0) + 1;
-      if (this.pairs[slot] === 0) this.followers[first] = (this.followers[first] ?? 0) + 1;
-      this.pairs[slot] = Math.min(0xffff, (this.pairs[slot] ?? 0) + 1);
+      if (isNew) this.followers[first] = (this.followers[first] ?? 0) + 1;
     }
     this.total += tokens.length + 1;
   }
 
   /** Undefined stands for the start or the end of a text. */
   countOf(first: number | undefined, second: number | undefined): number {
-    return this.pairs[pairOf(first, second) % this.pairs.length] ?? 0;
+    return this.pairs.countOf(pairOf(first, second));
   }
 
   /** Its share of all tokens, but for some of its own occurrences. */
